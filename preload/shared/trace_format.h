@@ -1,0 +1,627 @@
+/*
+ * The trace file, defined here and nowhere else. docs/trace-format.md explains it.
+ *
+ * All processes of a run map one file and write it in place, so it is valid at every instant.
+ * Integers are little-endian. An "offset" counts bytes from the start of the file, is a multiple
+ * of 8, and is 0 for "none". Whatever an offset or a count names is complete before it is named.
+ *
+ *	header -> processes -> catalog: objects, functions, sites, symbol notes
+ *	       -> logs      -> ring: segments of raw events
+ *	                    -> results: threads, paths, cells, slow calls, loose events
+ *	                    -> frames, parked frames, undo journal: the fold in progress
+ */
+#ifndef TSCPROF_TRACE_FORMAT_H
+#define TSCPROF_TRACE_FORMAT_H
+
+/* ---- Events. This part is also read by the assembler. ---- */
+
+/* A tag holds, from the top: stack pointer / 8 (44 bits), site (18 bits), kind (2 bits). */
+#define EVENT_KIND_BITS 2
+#define EVENT_SITE_BITS 18
+#define EVENT_STACK_SHIFT (EVENT_KIND_BITS + EVENT_SITE_BITS)
+#define EVENT_STACK_DROPPED_BITS 3
+#define EVENT_BYTES 16
+
+#define EVENT_ENTER 0
+#define EVENT_EXIT 1
+#define EVENT_TAIL 2 /* Entered by a jump from a wrapped call, whose exit ends both. */
+#define EVENT_NOTE 3
+
+/* In place of ticks: the probe was interrupted before its stamp, or sampling skipped the call. */
+#define EVENT_UNSTAMPED 0
+#define EVENT_SKIPPED 1
+
+/* Site 0 is never used, so no event has the tag 0, which marks a free slot. */
+#define TRACE_MAX_SITES (1 << EVENT_SITE_BITS)
+
+#ifndef __ASSEMBLER__
+
+#include <stdint.h>
+
+#define TRACE_ASSERT_SIZE(name, bytes) _Static_assert(sizeof(struct name) == (bytes), #name)
+
+struct trace_event {
+	uint64_t tag;
+	uint64_t ticks;
+};
+TRACE_ASSERT_SIZE(trace_event, EVENT_BYTES);
+
+/* A note keeps its type in the site field and a 64-bit value in the rest: see event.h. */
+enum trace_note {
+	NOTE_VOID,	   /* Fills a slot that must not be used. */
+	NOTE_THREAD,	   /* Later events belong to the thread record at this offset. */
+	NOTE_OVERHEAD,	   /* The profiler itself just spent this many ticks. */
+	NOTE_UNWOUND,	   /* Calls entered at or below this stack pointer will not return. */
+	NOTE_VALUE,	   /* The argument of the next entry, or the result of the next exit. */
+	NOTE_COUNTER = 16, /* Plus i: reading i of the next entry or exit. */
+};
+
+/* ---- The header ---- */
+
+#define TRACE_MAGIC "TSCPROF\n"
+#define TRACE_MAGIC_BYTES 8
+#define TRACE_VERSION 1
+#define TRACE_KNOWN_FEATURES 0
+
+/* Fields named _q16 are fixed-point numbers with this many fraction bits. */
+#define TRACE_FRACTION_BITS 16
+
+enum trace_clock {
+	TRACE_CLOCK_COUNTER,	  /* TSC or cntvct_el0 */
+	TRACE_CLOCK_MONOTONIC,	  /* a tick is a nanosecond */
+	TRACE_CLOCK_GETTIMEOFDAY, /* a tick is a microsecond */
+	TRACE_CLOCK_COUNT
+};
+
+enum trace_fence {
+	TRACE_FENCE_FULL,
+	TRACE_FENCE_NONE,
+	TRACE_FENCE_CPUID,
+	TRACE_FENCE_COUNT
+};
+
+enum trace_run_flags {
+	RUN_KEEP_ALL = 1 << 0,
+	RUN_DEFAULT_SELECTION = 1 << 1, /* No pattern selects: the executable's calls are timed. */
+	RUN_INVARIANT_COUNTER = 1 << 2, /* The CPU says that its counter keeps one rate. */
+	RUN_CLOCK_FALLBACK = 1 << 3,	/* `auto` did not trust the counter. */
+};
+
+/* The routes that a call can take through the profiler. Each has its own cost. */
+enum trace_probe {
+	PROBE_PLAIN,
+	PROBE_DETAILED, /* also records a value or runs a hook */
+	PROBE_REGION,
+	PROBE_SKIPPED, /* counted without reading the clock */
+	PROBE_COUNT
+};
+
+/* What the run could not record. Each is a count in the header. */
+enum trace_loss {
+	LOSS_CALLS,	      /* calls that could not even be counted under their function */
+	LOSS_FUNCTIONS,	      /* selected functions left unwrapped: table full or no memory */
+	LOSS_SLOTS,	      /* GOT slots that could not be written */
+	LOSS_OBJECTS,	      /* loaded objects whose calls were not wrapped */
+	LOSS_PROCESSES,	      /* processes that found no room in the trace */
+	LOSS_NAMESPACES,      /* dlmopen calls: other namespaces are not seen */
+	LOSS_KEPT_EVENTS,     /* events in the statistics that TSCPROF_KEEP=all could not keep */
+	LOSS_SYMBOL_NOTES,    /* symbol notes left out of a catalog */
+	LOSS_COUNTER_THREADS, /* threads whose counters could not be opened */
+	LOSS_REGIONS,	      /* region ends and begins that had no usable name or site */
+	LOSS_SLOTS_IN_HEADER = 16
+};
+
+struct trace_text {
+	uint64_t offset;
+	uint64_t bytes; /* A NUL follows, and is not counted. */
+};
+
+/*
+ * One round of calibration. The first is made before the program starts; the others are a sample
+ * of those made during the run, and the last slot holds the newest. `ticks` is 0 while a slot is
+ * unused or being rewritten. A cost of 0 was not measured.
+ */
+struct trace_calibration {
+	uint64_t ticks;
+	uint64_t monotonic_ns; /* CLOCK_MONOTONIC_RAW at `ticks` */
+	uint32_t cycles_per_tick_q16;
+	uint32_t reserved;
+	uint32_t inner_ticks_q16[PROBE_COUNT]; /* what the probe adds to the call that it times */
+	uint32_t outer_ticks_q16[PROBE_COUNT]; /* what it adds to the caller, in all */
+};
+TRACE_ASSERT_SIZE(trace_calibration, 56);
+
+#define TRACE_MAX_COUNTERS 12
+
+/* An event that is read around each call. */
+struct trace_counter {
+	char name[48];
+	uint64_t config; /* as in struct perf_event_attr, like the next three */
+	uint64_t config1;
+	uint32_t type;
+	uint32_t flags;		  /* COUNTER_ */
+	int32_t error;		  /* errno if it could not be opened; it then has no readings */
+	uint32_t reading;	  /* its index among the readings, if it has any */
+	uint64_t inner_count_q16; /* the probe's own share, as in struct trace_calibration */
+	uint64_t outer_count_q16;
+};
+TRACE_ASSERT_SIZE(trace_counter, 96);
+
+enum trace_counter_flags {
+	COUNTER_USER_ONLY = 1 << 0, /* opened with exclude_kernel */
+};
+
+#define TRACE_CALIBRATION_SLOTS 48
+#define TRACE_SEEN_OBJECT_SLOTS 512
+#define TRACE_SPACE_UNIT_BYTES 256
+
+struct trace_header {
+	char magic[TRACE_MAGIC_BYTES];
+	uint32_t version;
+	uint32_t header_bytes;
+	uint64_t features; /* A reader refuses a file with a bit that it does not know. */
+	uint64_t run_id;
+	uint32_t machine; /* EM_X86_64 or EM_AARCH64 */
+	uint32_t clock;	  /* enum trace_clock */
+	uint32_t fence;	  /* enum trace_fence */
+	uint32_t flags;	  /* enum trace_run_flags */
+	uint32_t sample_period;
+	uint32_t paused;    /* Entries are not recorded while this is set: see pause.h. */
+	int32_t rank;	    /* -1 outside a parallel launcher */
+	int32_t rank_count; /* 0 if unknown */
+
+	uint64_t job_hash; /* the same in all ranks of one job; 0 if unknown */
+	uint64_t start_ticks;
+	uint64_t start_monotonic_ns;
+	uint64_t start_realtime_ns;
+	uint32_t step_ticks; /* the clock advances in steps of this size */
+	uint32_t counter_count;
+	/* Readings per event. The last is the time for which the group was multiplexed out. */
+	uint32_t reading_count;
+	int32_t perf_event_paranoid;
+	uint64_t counters; /* offset of struct trace_counter[counter_count] */
+	uint64_t pid_namespace;
+
+	char boot_id[40];
+	char clocksource[24];
+	char host[64];
+	char cpu[64];
+	struct trace_text symbols;	/* the pattern list, as pattern.h reads it */
+	struct trace_text args;		/* the value list, as value_spec.h reads it */
+	struct trace_text counter_list; /* as the user gave it */
+	struct trace_text moved_to;	/* where the run writes, if it could not map this file */
+
+	/* Everything below changes during the run. */
+	uint64_t space;		/* in TRACE_SPACE_UNIT_BYTES: file size << 32 | used */
+	uint32_t resizing_pid;	/* held while the file changes size */
+	int32_t space_error;	/* errno of the first allocation that failed */
+	uint64_t last_process;	/* offset of the newest struct trace_process */
+	uint64_t first_process; /* the program that began the run */
+	uint64_t last_log;	/* offset of the newest struct trace_log */
+	uint64_t samples;	/* first block of RECORD_MAPPING and RECORD_SAMPLES */
+	uint64_t paused_ns;	/* length of the pauses that have ended */
+	uint64_t paused_at_ns;	/* CLOCK_MONOTONIC_RAW at the start of the current pause */
+	int32_t wait_status;	/* of the first process, if a launcher saw it end */
+	uint32_t has_wait_status;
+	uint64_t wait_monotonic_ns;
+	uint64_t calibration_rounds;
+	uint64_t losses[LOSS_SLOTS_IN_HEADER];
+	struct trace_calibration calibrations[TRACE_CALIBRATION_SLOTS];
+	uint64_t seen_objects[TRACE_SEEN_OBJECT_SLOTS]; /* hashes; only writers use them */
+};
+TRACE_ASSERT_SIZE(trace_header, 7384);
+
+/* ---- Streams: records in a chain of blocks ---- */
+
+struct trace_block {
+	uint64_t next;
+	uint32_t capacity_bytes;
+	uint32_t used_bytes; /* Records follow. */
+};
+TRACE_ASSERT_SIZE(trace_block, 16);
+
+enum trace_record_kind {
+	RECORD_OBJECT = 1,
+	RECORD_FUNCTION,
+	RECORD_SITE,
+	RECORD_SYMBOL,
+	RECORD_THREAD,
+	RECORD_PATH,
+	RECORD_CELL,
+	RECORD_SLOW,
+	RECORD_LOOSE,
+	RECORD_SPOOL,
+	RECORD_MAPPING,
+	RECORD_SAMPLES,
+};
+
+#define TRACE_MAX_RECORD_BYTES (UINT16_MAX * 8)
+
+struct trace_record {
+	uint8_t kind;	/* A reader skips kinds that it does not know. */
+	uint8_t flags;	/* by kind */
+	uint16_t words; /* the whole record's size / 8 */
+	uint32_t id;	/* by kind */
+};
+TRACE_ASSERT_SIZE(trace_record, 8);
+
+/* ---- Processes and their catalogs ---- */
+
+enum trace_ending {
+	ENDING_NONE,	 /* still running, or killed */
+	ENDING_EXIT,	 /* exit(), or a return from main */
+	ENDING_EXIT_NOW, /* _exit() and its kin */
+	ENDING_EXEC,	 /* It began an exec. A later record with its pid is the new program. */
+	ENDING_ABORT,
+};
+
+/*
+ * One program in one process: a fork and an exec each start a new record. Objects, functions and
+ * sites are numbered from 1 in catalog order. A forked process shares its parent's up to the
+ * inherited counts, and numbers its own from there.
+ */
+struct trace_process {
+	uint64_t previous;
+	uint64_t forked_from; /* offset of the parent's record; 0 after an exec */
+	uint32_t pid;
+	uint32_t parent_pid;
+	uint64_t pid_namespace;
+	uint64_t start_ticks;
+	uint64_t end_ticks;
+	uint32_t ending; /* enum trace_ending */
+	int32_t exit_status;
+	uint32_t inherited_objects;
+	uint32_t inherited_functions;
+	uint32_t inherited_sites;
+	uint32_t boottime_seconds; /* at its start, to tell it from a later holder of its pid */
+	uint64_t catalog;	   /* first block */
+	struct trace_text command; /* argv, each word ended by a NUL */
+};
+TRACE_ASSERT_SIZE(trace_process, 96);
+
+#define TRACE_BUILD_ID_BYTES 32
+
+/* What tells a file from its rebuilt successor. */
+struct trace_file_identity {
+	uint8_t build_id[TRACE_BUILD_ID_BYTES];
+	uint64_t build_id_bytes;
+	uint64_t file_bytes; /* with the next, known only where there is no build id */
+	uint64_t modified_ns;
+};
+TRACE_ASSERT_SIZE(trace_file_identity, 56);
+
+enum trace_object_flags {
+	OBJECT_EXECUTABLE = 1 << 0,
+};
+
+struct trace_object {
+	struct trace_record record; /* id: its number */
+	uint64_t load_bias;
+	struct trace_file_identity identity;
+	char path[];
+};
+TRACE_ASSERT_SIZE(trace_object, 72);
+
+enum trace_function_flags {
+	FUNCTION_REGION = 1 << 0,
+	FUNCTION_PATCHED = 1 << 1, /* reached by patching its code */
+	FUNCTION_RETURNS_TWICE = 1 << 2,
+};
+
+/* 1 to 8 are the integer arguments. */
+#define VALUE_SOURCE_NONE 0
+#define VALUE_SOURCE_RETURN 255
+
+/* Written at the function's first call. */
+struct trace_function {
+	struct trace_record record; /* id: its number */
+	uint32_t object;	    /* that defines it; 0 if unknown */
+	uint32_t value_source;
+	uint64_t address;	 /* less the object's load bias */
+	uint64_t unlogged_calls; /* counted here because no site or no ring could be had */
+	char name[];		 /* as linked: mangled, and with any clone suffix */
+};
+TRACE_ASSERT_SIZE(trace_function, 32);
+
+enum trace_site_flags {
+	SITE_PROBE_MASK = 3, /* enum trace_probe */
+	SITE_TAIL = 1 << 2,  /* Its address is that of `base_site`, whose callee jumped here. */
+	/* Under sampling, a place has up to three sites: timed, PROBE_SKIPPED, and this one. */
+	SITE_FIRST_CALLS = 1 << 3, /* a function's first calls, which are always timed */
+	SITE_MIGRATES = 1 << 4,	   /* Its calls were seen to return on another thread. */
+};
+
+/* A place that calls one function. */
+struct trace_site {
+	struct trace_record record; /* id: its number */
+	uint32_t function;
+	uint32_t object;  /* that holds the call; 0 for generated code */
+	uint64_t address; /* the return address, less the object's load bias */
+	uint32_t base_site;
+	uint32_t reserved;
+};
+TRACE_ASSERT_SIZE(trace_site, 32);
+
+enum trace_symbol_status {
+	SYMBOL_WRAPPED,		/* Calls to it are seen. */
+	SYMBOL_POINTERS_MISSED, /* Its address had to stay, so calls through pointers are not. */
+	SYMBOL_INTERNAL_MISSED, /* Its own object may call it without a relocation. */
+	SYMBOL_DEFINED,		/* Exported here. Unless also wrapped, nothing imports it. */
+	SYMBOL_LOCAL,		/* No relocation leads here, and the pattern asked for no patch. */
+	SYMBOL_REFUSED,		/* Wrapping it is unsafe; the detail says why. */
+	SYMBOL_INLINED,		/* No copy of it is left out of line. */
+	SYMBOL_DATA,		/* It is not a function. */
+	SYMBOL_NEAREST,		/* It matches nothing, but is the nearest name in this object. */
+	SYMBOL_STATUS_COUNT
+};
+
+/*
+ * What one process learnt of a name that a pattern selects. An object is described once per run,
+ * so notes from all catalogs belong together, and one name may have several.
+ */
+struct trace_symbol {
+	struct trace_record record; /* flags: enum trace_symbol_status; id: the pattern's index */
+	uint32_t object;	    /* that defines it; 0 if not yet known */
+	uint32_t distance;	    /* SYMBOL_NEAREST: edits from the pattern */
+	char text[];		    /* the name, then the detail, each ended by a NUL */
+};
+TRACE_ASSERT_SIZE(trace_symbol, 16);
+
+/* The pattern index of a note about the default selection. */
+#define SYMBOL_NO_PATTERN UINT32_MAX
+
+/* ---- Logs: a ring and its fold, used by one thread after another ---- */
+
+#define TRACE_RING_SEGMENTS 4
+#define TRACE_SEGMENT_EVENTS 4093
+
+struct trace_segment {
+	uint64_t sequence; /* counts a log's segments from 1; 0 while this one is being cleared */
+	uint64_t thread;   /* offset of the thread record in force at its first slot */
+	uint64_t reserved[2];
+	struct trace_event events[TRACE_SEGMENT_EVENTS]; /* Free slots may lie between events. */
+	struct trace_event end; /* never free, so that the probe needs no bounds check */
+};
+TRACE_ASSERT_SIZE(trace_segment, 65536);
+
+enum trace_frame_flags {
+	FRAME_HAS_VALUE = 1 << 0,
+	FRAME_HAS_READINGS = 1 << 1,
+	FRAME_REGION = 1 << 2,
+};
+
+/* Sums that only grow. A call's share of each is the difference between its exit and entry. */
+struct trace_tally {
+	uint64_t overhead_ticks_q16; /* the profiler's own time; wraps */
+	uint64_t child_ticks;	     /* net time of finished calls, each level replacing the next */
+	uint32_t child_calls;	     /* their number; wraps */
+	uint32_t probes;	     /* finished calls at any depth; wraps */
+};
+TRACE_ASSERT_SIZE(trace_tally, 24);
+
+/* A call that has not returned. The header's `reading_count` readings follow each frame. */
+struct trace_frame {
+	uint64_t pairing; /* what its exit will show; 0 in a free parked slot */
+	uint64_t stack;	  /* the stack field of its tag; a region has its parent's */
+	uint64_t start_ticks;
+	uint64_t value;
+	struct trace_tally tally; /* at entry */
+	uint32_t site;
+	uint32_t parent_path;
+	uint32_t path;
+	uint16_t chain; /* frames directly below that share its stack field */
+	uint8_t probe;
+	uint8_t flags;
+	uint64_t readings[];
+};
+TRACE_ASSERT_SIZE(trace_frame, 72);
+
+#define TRACE_MAX_DEPTH (1 << 21)
+#define TRACE_MAX_PARKED (1 << 17)
+
+/* Everything about a fold that is not in its results. A log has two; one is in force. */
+struct trace_fold_state {
+	uint64_t sequence; /* Events before this slot of this segment are in the results. */
+	uint32_t slot;
+	uint32_t undo_count; /* Journal entries made since; undo them, newest first. */
+	uint64_t thread;     /* offset of the current thread record */
+	uint64_t frames;     /* the stack of open calls, outermost first */
+	uint64_t parked;     /* a hash table of open calls that are off the stack */
+	uint32_t depth;
+	uint32_t frame_capacity;
+	uint32_t parked_capacity;
+	uint32_t parked_count;
+	struct trace_tally tally;
+	uint64_t lost_calls;   /* whose cell found no room, over the log's whole life */
+	uint32_t pending_mask; /* notes waiting for their event: bit i reading i, top bit value */
+	uint32_t reserved;
+	uint64_t pending_value;
+	uint64_t pending_readings[TRACE_MAX_COUNTERS + 1];
+};
+TRACE_ASSERT_SIZE(trace_fold_state, 208);
+
+/* The two words at `offset` before the fold in progress changed them. */
+struct trace_undo {
+	uint64_t offset;
+	uint64_t words[2];
+};
+TRACE_ASSERT_SIZE(trace_undo, 24);
+
+#define TRACE_UNDO_ENTRIES 320
+
+struct trace_log {
+	uint64_t previous;
+	uint64_t owner;	  /* offset of the process that holds it; 0 when free */
+	uint64_t commits; /* states[commits % 2] is in force */
+	uint64_t results; /* first block */
+	uint64_t last_results_block;
+	uint64_t spool; /* first block of RECORD_SPOOL */
+	uint64_t last_spool_block;
+	uint64_t sequence;			/* of the segment being filled */
+	uint64_t segments[TRACE_RING_SEGMENTS]; /* in no order; 0 until needed */
+	struct trace_fold_state states[2];
+	struct trace_undo undo[TRACE_UNDO_ENTRIES];
+};
+TRACE_ASSERT_SIZE(trace_log, 8192);
+
+/* ---- Results. Each record belongs to the thread record before it. ---- */
+
+#define TRACE_THREAD_NAME_BYTES 16
+
+struct trace_thread {
+	struct trace_record record; /* id: the kernel's thread id */
+	uint64_t process;	    /* offset */
+	uint64_t start_ticks;
+	uint64_t last_ticks;	     /* the newest stamp that has been folded */
+	uint64_t overhead_ticks;     /* the profiler's time on this thread, as far as folded */
+	uint64_t loose_cutoff_ticks; /* Loose events from here on were not kept; 0 if all were. */
+	char name[TRACE_THREAD_NAME_BYTES];
+};
+TRACE_ASSERT_SIZE(trace_thread, 64);
+
+enum trace_path_kind {
+	PATH_CALL, /* `subject` is a function */
+	/*
+	 * The same, for a function that is already on the path. One recursive step replaces
+	 * another instead of extending it, so recursion of any depth takes few paths.
+	 */
+	PATH_RECURSIVE,
+	/* These two only group cells, which count as if they were on the parent path. */
+	PATH_VALUE,	  /* `subject` is the recorded value */
+	PATH_VALUE_RANGE, /* `subject` is the group's value nearest zero: see value_group.h */
+};
+
+#define TRACE_MAX_PATHS (1 << 22)
+
+/* A chain of open calls. Paths count from 1 in each thread; 0 is the empty chain. */
+struct trace_path {
+	struct trace_record record; /* flags: enum trace_path_kind; id: the parent, always lower */
+	uint64_t subject;
+};
+TRACE_ASSERT_SIZE(trace_path, 16);
+
+/*
+ * Each call is counted in exactly one cell of the kinds up to CELL_LAST_CALL_KIND, or is an open
+ * frame. "Net" time is exit less entry, less the profiler's time in between; it still holds the
+ * call's own inner probe cost.
+ */
+enum trace_cell_kind {
+	CELL_LEAF,	 /* timed calls with nothing of ours inside, so that net is raw */
+	CELL_NET,	 /* other timed calls, by net time; a struct trace_parent_cell */
+	CELL_SKIPPED,	 /* returned, and left untimed by sampling */
+	CELL_UNFINISHED, /* did not return on this thread; its loose entry may find an exit */
+	CELL_BACKWARDS,	 /* the exit's stamp lies before the entry's */
+	CELL_UNSTAMPED,	 /* a signal handler held the probe up until after the fold */
+	CELL_NO_ROOM,	 /* too deep, or no space for its frame */
+	CELL_LAST_CALL_KIND = CELL_NO_ROOM,
+	CELL_RAW,	    /* the calls of CELL_NET again, by raw time */
+	CELL_UNMATCHED_END, /* ends of a region that was not open */
+	CELL_VALUES,	    /* timed calls with a value; sum, min and max are of signed values */
+	CELL_SET_ASIDE,	    /* timed calls whose readings were missing or multiplexed */
+	CELL_COUNTED,	    /* timed calls with good readings; the sum is of probes inside them */
+	CELL_READING = 16,  /* Plus i: those calls again; the sum is of reading i. */
+	CELL_KIND_LIMIT = 32
+};
+
+/* A key holds, from the top: path (26 bits), site (18), kind (5), a spare bit, bucket (14). */
+#define CELL_KIND_SHIFT 15
+#define CELL_SITE_SHIFT 20
+#define CELL_PATH_SHIFT 38
+
+/* The durations in one cell differ by less than one part in 2^this. */
+#define CELL_PRECISION_BITS 7
+
+/*
+ * Calls from one site, made with one path open, that took about the same time. Several cells may
+ * have one key; they add up. A cell with a count of 0 means nothing.
+ */
+struct trace_cell {
+	struct trace_record record; /* flags and id are the writer's own */
+	uint64_t key;
+	uint64_t count;
+	uint64_t sum;
+	uint64_t min;
+	uint64_t max;
+};
+TRACE_ASSERT_SIZE(trace_cell, 48);
+
+struct trace_parent_cell {
+	struct trace_cell cell;
+	uint64_t child_calls; /* timed calls directly inside these */
+	uint64_t child_ticks; /* and their net time */
+};
+TRACE_ASSERT_SIZE(trace_parent_cell, 64);
+
+#define TRACE_SLOW_CALLS 32
+
+/* One of the TRACE_SLOW_CALLS slowest calls of a function in a thread, by net time. */
+struct trace_slow {
+	struct trace_record record;
+	uint64_t key; /* of its cell; 0 means nothing. It has a value if the path is a value's. */
+	uint64_t net_ticks;
+	uint64_t raw_ticks;
+	uint64_t start_ticks;
+	uint64_t value;
+	uint64_t reserved;
+};
+TRACE_ASSERT_SIZE(trace_slow, 56);
+
+enum trace_loose_kind {
+	LOOSE_IN_FLIGHT, /* an entry that was on the stack when its thread ended */
+	LOOSE_ENTRY,	 /* any other entry that was left open */
+	LOOSE_EXIT,	 /* an exit without an entry */
+};
+
+#define TRACE_MAX_LOOSE (1 << 15)
+
+/*
+ * An event that found no partner on its thread. Within a process, an exit belongs to the entry
+ * with the same pairing that came last before it, unless another exit lies between them.
+ */
+struct trace_loose {
+	struct trace_record record; /* flags: enum trace_loose_kind; id: the parent path */
+	uint64_t pairing;	    /* 0 means nothing */
+	uint64_t ticks;
+	uint32_t site;
+	uint32_t reserved;
+};
+TRACE_ASSERT_SIZE(trace_loose, 32);
+
+/* Under TSCPROF_KEEP=all, a segment that has left the ring, packed as spool.h describes. */
+struct trace_spool {
+	struct trace_record record; /* id: the number of events */
+	uint64_t sequence;
+	uint64_t thread;
+	uint8_t packed[];
+};
+TRACE_ASSERT_SIZE(trace_spool, 24);
+
+/* ---- Instruction samples, which the launcher appends after the run ---- */
+
+/* A file in which samples fell. */
+struct trace_mapping {
+	struct trace_record record; /* id: its number, from 1 */
+	struct trace_file_identity identity;
+	char path[];
+};
+TRACE_ASSERT_SIZE(trace_mapping, 64);
+
+struct trace_sample {
+	uint64_t file_offset;
+	uint64_t weight;  /* the sum of the samples' periods */
+	uint32_t mapping; /* 0: outside any file */
+	uint32_t count;
+};
+TRACE_ASSERT_SIZE(trace_sample, 24);
+
+/* The samples of one event. An event may have several such records. */
+struct trace_samples {
+	struct trace_record record; /* id: the number of samples */
+	char event[48];
+	uint64_t lost;
+	struct trace_sample samples[];
+};
+TRACE_ASSERT_SIZE(trace_samples, 64);
+
+#endif /* __ASSEMBLER__ */
+#endif
