@@ -46,9 +46,6 @@ struct fold_host {
 	uint32_t reading_count;
 };
 
-struct fold_path_node;
-struct fold_function;
-
 struct fold {
 	const struct fold_host *host;
 	void *context;			       /* the host's own */
@@ -60,6 +57,8 @@ struct fold {
 	uint32_t epoch;		       /* A cell with this id is already in the journal. */
 	uint32_t intact_depth;	       /* Frames below this are as the last commit left them. */
 	uint32_t loose_count;
+	bool has_migrants;
+	bool has_lost_frames;
 	uint64_t last_ticks;
 	uint64_t thread_start_overhead_q16;
 

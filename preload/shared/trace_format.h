@@ -388,6 +388,7 @@ enum trace_frame_flags {
 	FRAME_HAS_VALUE = 1 << 0,
 	FRAME_HAS_READINGS = 1 << 1,
 	FRAME_REGION = 1 << 2,
+	FRAME_TAIL = 1 << 3,
 };
 
 /* Sums that only grow. A call's share of each is the difference between its exit and entry. */
@@ -405,11 +406,11 @@ struct trace_frame {
 	uint64_t stack;	  /* the stack field of its tag; a region has its parent's */
 	uint64_t start_ticks;
 	uint64_t value;
-	struct trace_tally tally; /* at entry */
+	struct trace_tally tally; /* at entry; once parked, the child fields are its own so far */
 	uint32_t site;
 	uint32_t parent_path;
 	uint32_t path;
-	uint16_t chain; /* frames directly below that share its stack field */
+	uint16_t chain; /* tail calls, or regions, directly below one of the same kind */
 	uint8_t probe;
 	uint8_t flags;
 	uint64_t readings[];
@@ -562,7 +563,7 @@ struct trace_slow {
 	uint64_t raw_ticks;
 	uint64_t start_ticks;
 	uint64_t value;
-	uint64_t reserved;
+	uint64_t next; /* the writer's own */
 };
 TRACE_ASSERT_SIZE(trace_slow, 56);
 

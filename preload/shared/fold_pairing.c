@@ -1,0 +1,341 @@
+/*
+ * Pairs entries with exits by stack pointer and site. Stacks grow down, so an open call whose
+ * stack pointer is not above a new event's cannot enclose it, and is parked.
+ */
+#include "shared/fold_parts.h"
+#include <string.h>
+
+#define OUTERMOST_STACK event_stack(UINT64_MAX)
+/* Past this, a tail call ends the one before it, and a region's begin gives up the last one. */
+#define MAX_CHAIN 256
+/* How far below the top a region's end looks for its begin. */
+#define REGION_SEARCH_FRAMES (2 * MAX_CHAIN)
+
+/* Leaf shortcuts use kind 0, and a tag's stray kind bits can only give them multiples of 8. */
+#define EDGE_KEY_KIND 7
+#define EDGE_FLAGS_SHIFT 32
+
+/* Where a call from one site leads when one path is open. */
+struct edge {
+	uint32_t path;
+	uint8_t site_flags;
+};
+
+static uint64_t call_pairing(uint64_t tag)
+{
+	return tag & ~(uint64_t)EVENT_KIND_MASK;
+}
+
+/* No call has these kind bits. */
+static uint64_t region_pairing(uint32_t function)
+{
+	return (uint64_t)function << EVENT_KIND_BITS | EVENT_NOTE;
+}
+
+static struct call_children children_so_far(const struct fold *fold,
+					    const struct trace_frame *frame)
+{
+	return (struct call_children){
+		.ticks = fold->state.tally.child_ticks - frame->tally.child_ticks,
+		.calls = fold->state.tally.child_calls - frame->tally.child_calls,
+	};
+}
+
+static void park_top(struct fold *fold)
+{
+	journal_begin_step(fold);
+
+	const struct trace_frame *frame = frames_top(fold);
+	struct call_children children = children_so_far(fold, frame);
+
+	frames_pop(fold);
+
+	struct trace_frame *parked = parked_add(fold, frame);
+
+	if (parked) {
+		parked->tally.child_ticks = children.ticks;
+		parked->tally.child_calls = children.calls;
+	}
+	fold->state.tally.overhead_ticks_q16 += fold->outer_ticks_q16[frame->probe] / 2;
+}
+
+/* Parks the calls at or below `stack`, stopping at one with this pairing. Returns the top. */
+static inline struct trace_frame *park_down_to(struct fold *fold, uint64_t stack, uint64_t pairing)
+{
+	struct trace_frame *top;
+
+	while ((top = frames_top(fold)) && top->pairing != pairing && unlikely(top->stack <= stack))
+		park_top(fold);
+	return top;
+}
+
+void pairing_unwind(struct fold *fold, uint64_t stack)
+{
+	park_down_to(fold, stack, 0);
+}
+
+/* Returns whether the call was a tail call, so that its exit ends another as well. */
+static inline bool close_top(struct fold *fold, const struct trace_frame *frame,
+			     uint64_t exit_ticks)
+{
+	struct trace_tally *tally = &fold->state.tally;
+	bool is_tail = frame->flags & FRAME_TAIL;
+	uint64_t net_ticks;
+
+	journal_begin_step(fold);
+	frames_pop(fold);
+	if (count_return(fold, frame, exit_ticks, children_so_far(fold, frame), &net_ticks)) {
+		tally->child_ticks = frame->tally.child_ticks + net_ticks;
+		tally->child_calls = frame->tally.child_calls + 1;
+	}
+	/* A tail call has only the entry half of a probe. */
+	tally->overhead_ticks_q16 += fold->outer_ticks_q16[frame->probe] >> is_tail;
+	tally->probes++;
+	return is_tail;
+}
+
+/* A parked call ran beside those on the stack, not inside them, so it is nobody's child. */
+static const struct trace_frame *close_parked(struct fold *fold, uint64_t pairing,
+					      uint64_t exit_ticks)
+{
+	journal_begin_step(fold);
+
+	const struct trace_frame *frame = parked_take(fold, pairing);
+	uint64_t net_ticks;
+
+	if (!frame)
+		return NULL;
+	count_return(fold, frame, exit_ticks,
+		     (struct call_children){ frame->tally.child_ticks, frame->tally.child_calls },
+		     &net_ticks);
+	fold->state.tally.overhead_ticks_q16 += fold->outer_ticks_q16[frame->probe] / 2;
+	fold->state.tally.probes++;
+	return frame;
+}
+
+static bool find_edge_slowly(struct fold *fold, uint32_t parent, uint32_t site, bool is_leaf,
+			     struct edge *edge)
+{
+	struct fold_site described = fold->host->describe_site(fold, site);
+
+	if (!described.function)
+		return false;
+	edge->site_flags = described.flags;
+	/* Most calls are leaves, and a path for each would double the tree for nothing. */
+	edge->path = is_leaf ? parent : paths_enter(fold, parent, described.function);
+	if (!is_leaf && edge->path)
+		word_table_add(&fold->shortcuts, &fold->host->scratch,
+			       cell_key(parent, site, EDGE_KEY_KIND, 0),
+			       (uint64_t)edge->site_flags << EDGE_FLAGS_SHIFT | edge->path);
+	return true;
+}
+
+static inline bool find_edge(struct fold *fold, uint32_t parent, uint32_t site, bool is_leaf,
+			     struct edge *edge)
+{
+	uint64_t known =
+		word_table_find(&fold->shortcuts, cell_key(parent, site, EDGE_KEY_KIND, 0));
+
+	if (unlikely(!known))
+		return find_edge_slowly(fold, parent, site, is_leaf, edge);
+	*edge = (struct edge){ .path = known, .site_flags = known >> EDGE_FLAGS_SHIFT };
+	return true;
+}
+
+/* The fields of a new frame that depend on how the call was entered. */
+struct entry {
+	uint64_t pairing;
+	uint64_t stack;
+	const struct trace_frame *parent;
+	uint16_t chain;
+	uint8_t flags;
+};
+
+static struct entry place_tail_call(struct fold *fold, struct trace_event event)
+{
+	uint32_t base_site = fold->host->describe_site(fold, event_site(event.tag)).base_site;
+	struct entry entry = {
+		.pairing = (call_pairing(event.tag) & ~EVENT_SITE_FIELD) |
+			   event_tag(0, base_site % TRACE_MAX_SITES, EVENT_ENTER),
+		.stack = event_stack(event.tag),
+		.flags = FRAME_TAIL,
+	};
+
+	entry.parent = park_down_to(fold, entry.stack, entry.pairing);
+	if (!entry.parent || entry.parent->pairing != entry.pairing)
+		return entry;
+	entry.chain = entry.parent->chain + 1;
+	if (entry.chain > MAX_CHAIN) {
+		/* Its exit has no notes of its own: those waiting are for the new call. */
+		uint32_t pending_mask = fold->state.pending_mask;
+
+		journal_begin_step(fold);
+		fold->state.pending_mask = 0;
+		close_top(fold, entry.parent, event.ticks);
+		fold->state.pending_mask = pending_mask;
+		entry.parent = frames_top(fold);
+		entry.chain = MAX_CHAIN;
+	}
+	return entry;
+}
+
+static struct entry place_region(struct fold *fold, struct trace_event event)
+{
+	const struct trace_frame *top = frames_top(fold);
+
+	if (top && top->flags & FRAME_REGION && top->chain >= MAX_CHAIN) {
+		park_top(fold);
+		top = frames_top(fold);
+	}
+	return (struct entry){
+		.pairing = region_pairing(
+			fold->host->describe_site(fold, event_site(event.tag)).function),
+		.stack = top ? top->stack : OUTERMOST_STACK,
+		.parent = top,
+		.chain = top && top->flags & FRAME_REGION ? top->chain + 1 : 0,
+		.flags = FRAME_REGION,
+	};
+}
+
+static inline struct entry place(struct fold *fold, struct trace_event event)
+{
+	if (unlikely(event_kind(event.tag) == EVENT_TAIL))
+		return place_tail_call(fold, event);
+	if (unlikely(!event_stack(event.tag)))
+		return place_region(fold, event);
+	return (struct entry){
+		.pairing = event.tag,
+		.stack = event_stack(event.tag),
+		.parent = park_down_to(fold, event_stack(event.tag), 0),
+	};
+}
+
+static void take_notes(const struct fold *fold, struct trace_frame *frame)
+{
+	const struct trace_fold_state *state = &fold->state;
+	uint32_t count = fold->host->reading_count;
+	uint32_t all = (1U << count) - 1;
+
+	if (state->pending_mask & PENDING_VALUE) {
+		frame->value = state->pending_value;
+		frame->flags |= FRAME_HAS_VALUE;
+	}
+	if (count && (state->pending_mask & all) == all) {
+		memcpy(frame->readings, state->pending_readings, count * sizeof(uint64_t));
+		frame->flags |= FRAME_HAS_READINGS;
+	}
+}
+
+/* Counts an entry that gets no frame. */
+static void count_frameless(struct fold *fold, const struct trace_frame *frame, bool migrates)
+{
+	journal_begin_step(fold);
+	if (migrates) {
+		fold->has_migrants = true;
+		count_unfinished(fold, frame, LOOSE_ENTRY);
+	} else {
+		fold->has_lost_frames = true;
+		count_untimed(fold, frame, CELL_NO_ROOM);
+	}
+	fold->state.tally.overhead_ticks_q16 += fold->outer_ticks_q16[frame->probe];
+}
+
+void pairing_enter(struct fold *fold, struct trace_event event, bool is_leaf)
+{
+	struct entry entry = place(fold, event);
+	uint32_t parent_path = entry.parent ? entry.parent->path : 0;
+	struct edge edge;
+
+	if (!entry.pairing || !find_edge(fold, parent_path, event_site(event.tag), is_leaf, &edge))
+		return;
+
+	bool migrates = edge.site_flags & SITE_MIGRATES;
+	struct trace_frame *pushed = !migrates && (edge.path || is_leaf) ? frames_push(fold) : NULL;
+	struct trace_frame frameless;
+	struct trace_frame *frame = pushed ? pushed : &frameless;
+
+	frame->pairing = entry.pairing;
+	frame->stack = entry.stack;
+	frame->start_ticks = event.ticks;
+	frame->value = 0;
+	frame->tally = fold->state.tally;
+	frame->site = event_site(event.tag);
+	frame->parent_path = parent_path;
+	frame->path = edge.path;
+	frame->chain = entry.chain;
+	frame->probe = edge.site_flags & SITE_PROBE_MASK;
+	frame->flags = entry.flags;
+	if (unlikely(!pushed))
+		count_frameless(fold, frame, migrates);
+	else if (unlikely(fold->state.pending_mask))
+		take_notes(fold, frame);
+}
+
+static void count_stray_exit(struct fold *fold, struct trace_event event)
+{
+	struct trace_frame stray = {
+		.pairing = call_pairing(event.tag),
+		.start_ticks = event.ticks,
+		.site = event_site(event.tag),
+	};
+
+	/* Where entries went without frames, their exits say nothing about other threads. */
+	if (fold->has_lost_frames || !fold->host->describe_site(fold, stray.site).function)
+		return;
+	if (fold->host->on_stray_exit)
+		fold->host->on_stray_exit(fold, stray.site);
+	journal_begin_step(fold);
+	count_loose(fold, &stray, LOOSE_EXIT);
+}
+
+static void end_region(struct fold *fold, struct trace_event event)
+{
+	uint32_t site = event_site(event.tag);
+	uint32_t function = fold->host->describe_site(fold, site).function;
+	uint64_t pairing = region_pairing(function);
+	uint32_t depth = fold->state.depth;
+
+	if (!function)
+		return;
+	for (uint32_t above = 0; above < depth && above < REGION_SEARCH_FRAMES; above++) {
+		if (frame_in(fold, fold->state.frames, depth - 1 - above)->pairing == pairing) {
+			close_top(fold, park_down_to(fold, OUTERMOST_STACK, pairing), event.ticks);
+			return;
+		}
+	}
+	if (!close_parked(fold, pairing, event.ticks))
+		cells_add(fold, cell_key(0, site, CELL_UNMATCHED_END, 0), 0);
+}
+
+static bool site_migrates(struct fold *fold, uint64_t tag)
+{
+	return fold->host->describe_site(fold, event_site(tag)).flags & SITE_MIGRATES;
+}
+
+void pairing_exit(struct fold *fold, struct trace_event event)
+{
+	uint64_t pairing = call_pairing(event.tag);
+
+	if (unlikely(!event_stack(event.tag))) {
+		end_region(fold, event);
+		return;
+	}
+	/* This thread's last entry with that pairing may have returned elsewhere long ago. */
+	if (unlikely(fold->has_migrants) && site_migrates(fold, event.tag)) {
+		count_stray_exit(fold, event);
+		return;
+	}
+	for (bool ends_another = true; ends_another;) {
+		const struct trace_frame *frame =
+			park_down_to(fold, event_stack(event.tag), pairing);
+
+		if (likely(frame && frame->pairing == pairing)) {
+			ends_another = close_top(fold, frame, event.ticks);
+		} else if ((frame = close_parked(fold, pairing, event.ticks))) {
+			ends_another = frame->flags & FRAME_TAIL;
+		} else {
+			count_stray_exit(fold, event);
+			return;
+		}
+	}
+}

@@ -1,0 +1,165 @@
+/*
+ * What the files of the fold share.
+ *
+ * The fold advances in steps, each of which counts or moves one call. A commit may fall before any
+ * step, even within one event: replaying that event then simply takes its remaining steps.
+ */
+#ifndef TSCPROF_FOLD_PARTS_H
+#define TSCPROF_FOLD_PARTS_H
+
+#include "shared/event.h"
+#include "shared/fold.h"
+
+#define likely(condition) __builtin_expect(!!(condition), 1)
+#define unlikely(condition) __builtin_expect(!!(condition), 0)
+
+#define PENDING_VALUE (1U << 31)
+
+/* ---- fold_journal.c ---- */
+
+/* No step makes more journal entries than this. */
+#define JOURNAL_STEP_ENTRIES 48
+
+void journal_commit(struct fold *fold);
+void journal_save_range(struct fold *fold, uint64_t offset, size_t bytes);
+
+static inline bool journal_has_room(const struct fold *fold)
+{
+	return fold->state.undo_count <= TRACE_UNDO_ENTRIES - JOURNAL_STEP_ENTRIES;
+}
+
+static inline void journal_begin_step(struct fold *fold)
+{
+	if (unlikely(!journal_has_room(fold)))
+		journal_commit(fold);
+}
+
+/* Call it before changing the two words at `offset`, which `words` points to. */
+static inline void journal_save(struct fold *fold, uint64_t offset, const uint64_t *words)
+{
+	struct trace_log *log = fold->log;
+	uint32_t count = fold->state.undo_count++;
+
+	log->undo[count] = (struct trace_undo){ offset, { words[0], words[1] } };
+	/* Pairs with the reader's undo: the entry is whole, then counted, then the words change. */
+	__atomic_store_n(&log->states[log->commits % 2].undo_count, count + 1, __ATOMIC_RELEASE);
+	__atomic_thread_fence(__ATOMIC_RELEASE);
+}
+
+static inline void *fold_at(const struct fold *fold, uint64_t offset)
+{
+	return store_at(fold->results.store, offset);
+}
+
+/* ---- fold_index.c ---- */
+
+/* Things in the index that are not cells. */
+enum index_space {
+	INDEX_PATH,
+	INDEX_FUNCTION,
+	INDEX_VALUE,
+};
+
+/* What the fold keeps about a function for the current thread. */
+struct fold_function {
+	uint64_t slowest;	   /* offset of the first of its slow records */
+	uint64_t slow_floor_ticks; /* A call must exceed this once the list is full. */
+	uint32_t slow_count;
+	uint32_t value_count;
+};
+
+uint64_t index_key(enum index_space space, uint64_t owner, uint64_t subject);
+
+/* Returns NULL without memory. The pointer lasts until the next call. */
+struct fold_function *index_function(struct fold *fold, uint32_t function);
+
+/* ---- fold_paths.c. Both return 0 if there is no room. ---- */
+
+uint32_t paths_enter(struct fold *fold, uint32_t parent, uint32_t function);
+uint32_t paths_for_value(struct fold *fold, uint32_t parent, uint32_t function, uint64_t value);
+
+/* ---- fold_cells.c ---- */
+
+/* In a cell's record: no call within its range can enter the list of the slowest any more. */
+#define CELL_SETTLED 1
+
+/* These return the cell's offset, or 0 if there is no room. */
+uint64_t cells_add(struct fold *fold, uint64_t key, uint64_t amount);
+uint64_t cells_add_signed(struct fold *fold, uint64_t key, int64_t amount);
+uint64_t cells_add_carefully(struct fold *fold, uint64_t key, const struct fold_call *call);
+
+/* Whether a call of this length changes nothing in the cell but its count and sums. */
+static inline bool cell_is_ready(const struct fold *fold, const struct trace_cell *cell,
+				 uint64_t ticks)
+{
+	return cell->record.id == fold->epoch && ticks >= cell->min && ticks <= cell->max;
+}
+
+/* ---- fold_slowest.c ---- */
+
+/* Returns the time that a call of this function must now exceed to be kept. */
+uint64_t slowest_offer(struct fold *fold, uint64_t key, const struct fold_call *call);
+
+/* ---- fold_frames.c ---- */
+
+static inline struct trace_frame *frame_in(const struct fold *fold, uint64_t array, uint32_t index)
+{
+	return fold_at(fold, array + index * fold_frame_bytes(fold->host->reading_count));
+}
+
+static inline struct trace_frame *frames_top(const struct fold *fold)
+{
+	return fold->state.depth ? frame_in(fold, fold->state.frames, fold->state.depth - 1) : NULL;
+}
+
+bool frames_grow(struct fold *fold);
+void frames_save_top(struct fold *fold);
+
+/* Returns the new top frame for the caller to fill, or NULL. */
+static inline struct trace_frame *frames_push(struct fold *fold)
+{
+	if (unlikely(fold->state.depth == fold->state.frame_capacity) && !frames_grow(fold))
+		return NULL;
+	return frame_in(fold, fold->state.frames, fold->state.depth++);
+}
+
+/* The frame stays readable until the next push. */
+static inline void frames_pop(struct fold *fold)
+{
+	if (unlikely(fold->state.depth <= fold->intact_depth))
+		frames_save_top(fold);
+	fold->state.depth--;
+}
+
+/* ---- fold_parked.c: calls that were suspended or abandoned; only an exit can tell which ---- */
+
+/* Returns the stored copy; NULL if there was no room and the call has been counted unfinished. */
+struct trace_frame *parked_add(struct fold *fold, const struct trace_frame *frame);
+
+/* Removes and returns the newest frame with this pairing. It stays readable until the next add. */
+const struct trace_frame *parked_take(struct fold *fold, uint64_t pairing);
+void parked_abandon_all(struct fold *fold);
+
+/* ---- fold_count.c ---- */
+
+struct call_children {
+	uint64_t ticks;
+	uint32_t calls;
+};
+
+/* Counts a call that returned. Returns whether it was timed, and its net time if so. */
+bool count_return(struct fold *fold, const struct trace_frame *frame, uint64_t exit_ticks,
+		  struct call_children children, uint64_t *net_ticks);
+void count_untimed(struct fold *fold, const struct trace_frame *frame, enum trace_cell_kind kind);
+void count_unfinished(struct fold *fold, const struct trace_frame *frame,
+		      enum trace_loose_kind kind);
+void count_loose(struct fold *fold, const struct trace_frame *frame, enum trace_loose_kind kind);
+
+/* ---- fold_pairing.c ---- */
+
+/* `is_leaf`: the next event is this call's exit. */
+void pairing_enter(struct fold *fold, struct trace_event event, bool is_leaf);
+void pairing_exit(struct fold *fold, struct trace_event event);
+void pairing_unwind(struct fold *fold, uint64_t stack);
+
+#endif
