@@ -16,13 +16,29 @@ struct pattern {
 	size_t library_bytes;
 	bool excludes;
 	bool is_glob; /* The name has a wildcard. */
+
+	/* The rest is the matcher's own. */
+	bool is_everything;
+	const char *plain; /* the name as plain_name.h has it */
+	size_t plain_bytes;
+	const struct pattern *next; /* in its chain of a pattern_index, in the order typed */
+};
+
+/* Finds the few patterns that may match a name. */
+struct pattern_index {
+	bool initials[UINT8_MAX + 1]; /* Some pattern may match a name that begins so. */
+	const struct pattern *globs;
+	const struct pattern **buckets; /* of the exact names, by hash */
+	size_t bucket_count;
+	size_t exact_count;
 };
 
 struct pattern_list {
 	struct pattern *patterns; /* in the order typed, which gives each its index */
 	size_t count;
 	bool selects; /* At least one pattern is not an exclusion. */
-		      /* What pattern_list_init() works out to make matching quick goes here. */
+	struct pattern_index selections;
+	struct pattern_index exclusions;
 };
 
 /* The storage, aligned to 8 bytes and zeroed, that this text's list needs. */
@@ -46,6 +62,9 @@ bool pattern_list_excludes(const struct pattern_list *list, const char *symbol,
 const struct pattern *pattern_list_next_match(const struct pattern_list *list,
 					      const struct pattern *previous, const char *symbol,
 					      const char *object_path);
+
+/* The symbol's length without a compiler's clone suffixes, such as .constprop.0 or .llvm.123. */
+size_t pattern_symbol_bytes(const char *symbol);
 
 #define PATTERN_FAR UINT32_MAX
 

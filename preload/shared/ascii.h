@@ -1,0 +1,42 @@
+/* Character classes that depend on no locale and call nothing. */
+#ifndef TSCPROF_ASCII_H
+#define TSCPROF_ASCII_H
+
+#include <stdbool.h>
+
+static inline bool ascii_is_digit(char c)
+{
+	return c >= '0' && c <= '9';
+}
+
+static inline bool ascii_is_lower(char c)
+{
+	return c >= 'a' && c <= 'z';
+}
+
+static inline bool ascii_is_upper(char c)
+{
+	return c >= 'A' && c <= 'Z';
+}
+
+static inline bool ascii_is_word(char c)
+{
+	return ascii_is_lower(c) || ascii_is_upper(c) || ascii_is_digit(c) || c == '_';
+}
+
+static inline bool ascii_is_space(char c)
+{
+	return c == ' ' || (c >= '\t' && c <= '\r');
+}
+
+static inline char ascii_lower(char c)
+{
+	return (char)(ascii_is_upper(c) ? c - 'A' + 'a' : c);
+}
+
+static inline char ascii_upper(char c)
+{
+	return (char)(ascii_is_lower(c) ? c - 'a' + 'A' : c);
+}
+
+#endif
