@@ -21,4 +21,7 @@ struct rank rank_detect(char *const *envp);
 bool rank_trace_name(const char *output, const struct rank *rank, uint32_t pid, const char *host,
 		     char *name, size_t capacity);
 
+/* Where a rank or a pid goes to tell names apart: at the extension's dot, or else at the end. */
+const char *rank_name_extension(const char *name);
+
 #endif

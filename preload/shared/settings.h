@@ -58,4 +58,7 @@ uint64_t settings_environment_hash(char *const *envp);
 /* Returns the entry of `envp` that sets this variable, or NULL. */
 char **settings_find_variable(char *const *envp, const char *name);
 
+/* Returns the variable's value, or NULL if it is unset or empty. */
+const char *settings_variable_value(char *const *envp, const char *name);
+
 #endif
