@@ -1,6 +1,6 @@
 /*
  * Packs a segment's events for TSCPROF_KEEP=all, and unpacks them. Each packed segment stands
- * alone. docs/trace-format.md gives the encoding.
+ * alone. spool_format.h gives the encoding.
  */
 #ifndef TSCPROF_SPOOL_H
 #define TSCPROF_SPOOL_H
