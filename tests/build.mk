@@ -3,14 +3,14 @@ PACKAGES_TEST += libcmocka-dev bats jq g++
 # TESTS narrows a run to the files whose path holds one of its words.
 chosen = $(if $(TESTS),$(sort $(foreach word,$(TESTS:.c=),$(foreach file,$1,$(if \
 	$(findstring $(word),$(file)),$(file))))),$1)
-RUN_TESTS = BUILD=$(BUILD) CC='$(CC)' CXX='$(CXX)' tests/run
+RUN_TESTS = BUILD=$(BUILD) CC='$(CC)' CXX='$(CXX)' WARNINGS='$(WARNINGS)' tests/run
 
 UNIT_SUPPORT := $(patsubst %.c,$(BUILD)/%.o,$(wildcard tests/unit/support/*.c))
 UNIT_PROGRAMS := $(patsubst %.c,$(BUILD)/%,$(wildcard tests/unit/*_test.c))
 UNIT_FLAGS = $(TOOLS_FLAGS) -Itests/unit
 
 UNIT_TESTS := $(call chosen,$(UNIT_PROGRAMS))
-E2E_TESTS := $(call chosen,$(wildcard tests/e2e/*.bats))
+E2E_TESTS := $(call chosen,$(wildcard tests/e2e/*.bats tests/programs/counts_*.bats))
 TRANSPARENCY_TESTS := $(call chosen,$(wildcard tests/transparency/cases/*/case.json))
 
 $(UNIT_SUPPORT) $(UNIT_PROGRAMS:=.o): $(BUILD)/%.o: %.c

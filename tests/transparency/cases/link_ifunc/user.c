@@ -1,0 +1,6 @@
+long scale(long n);
+
+long scale_and_add(long n)
+{
+	return scale(n) + 1;
+}

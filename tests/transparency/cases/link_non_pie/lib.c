@@ -1,0 +1,12 @@
+long step_calls;
+
+long step(long n)
+{
+	step_calls++;
+	return n + 1;
+}
+
+long (*step_address(void))(long)
+{
+	return step;
+}

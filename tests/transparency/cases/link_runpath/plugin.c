@@ -1,0 +1,5 @@
+#ifndef ID
+#define ID 1
+#endif
+
+int plugin_id = ID;

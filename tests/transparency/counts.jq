@@ -1,0 +1,19 @@
+# Prints one line for each count in a report that differs from what its case expects.
+
+def total($name; $field): [.functions[] | select(.name == $name) | .[$field]] | add // 0;
+
+# $wanted is a number or [least, most].
+def check($name; $field; $wanted):
+	total($name; $field) as $found
+	| ([$wanted] | flatten) as $bounds
+	| select($found < $bounds[0] or $found > $bounds[-1])
+	| "\($name): \($field) is \($found), not \($wanted)";
+
+. as $report
+| $case[0] as {$calls, $timed}
+| $calls | to_entries[] as {key: $name, value: $count}
+# A count of 0 means that the case's own patterns leave the function out.
+| select($mode != "all" or $count > 0)
+| $report
+| check($name; "calls"; $count),
+	(select($mode != "native") | check($name; "timed"; $timed[$name] // $count))
