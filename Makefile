@@ -1,4 +1,4 @@
-# Plain `make` writes below $(BUILD) and nowhere else.
+# Plain `make` writes below $(BUILD) and nowhere else. `make help` lists the other goals.
 BUILD ?= build
 PREFIX ?= /usr/local
 VERSION := 0.1.0
@@ -7,12 +7,47 @@ CFLAGS ?= -O2 -g
 WARNINGS := -Wall -Wextra
 COMMON_FLAGS = -std=gnu11 -D_GNU_SOURCE $(WARNINGS) -Iinclude -Ipreload -MMD -MP
 
-.PHONY: all clean
+MAKEFLAGS += --no-print-directory
 .DELETE_ON_ERROR:
+
+ifneq ($(filter deps,$(MAKECMDGOALS)),)
+include tools/deps.mk
+else
+
+.PHONY: all clean help packages
 all:
 
 # Each part of the tree says how it is built, and adds itself to `all`.
-include $(sort $(wildcard preload/build.mk preload/*/build.mk tools/build.mk tests/build.mk tests/*/build.mk))
+include $(sort $(wildcard preload/build.mk preload/*/build.mk)) tools/build.mk tools/install.mk
+include tests/build.mk $(sort $(wildcard tests/*/build.mk))
+
+# The Debian packages that the goals in FOR need. Each build.mk adds its own to these lists.
+needed_by = $(if $(filter $1,$(FOR)),$2)
+packages:
+	@echo $(sort $(PACKAGES_BUILD) \
+		$(call needed_by,demo,$(PACKAGES_DEMO)) \
+		$(call needed_by,test test-%,$(PACKAGES_TEST)) \
+		$(call needed_by,test-programs,$(PACKAGES_PROGRAMS)) \
+		$(call needed_by,lint lint-%,$(PACKAGES_LINT)) \
+		$(call needed_by,fuzz,$(PACKAGES_FUZZ)) \
+		$(call needed_by,bench,$(PACKAGES_BENCH)))
 
 clean:
 	rm -rf $(BUILD)
+
+define HELP
+make                 build libtscprof.so, tscreport and tscprof in $(BUILD)/
+make deps GOAL...    install the Debian packages that the goals need, then make them
+make demo            profile the sqlite3 shell and print the report
+make install         install below PREFIX ($(PREFIX)) and DESTDIR; `make uninstall` undoes it
+make test            run the tests; TESTS=word runs the files with that word in their path
+make test-programs   compare large real programs with their native runs
+make lint            run clang-format, clang-tidy and shellcheck; FILES=... chooses files
+make fuzz            fuzz the parsers, each for FUZZ_SECONDS
+make bench           measure cost and accuracy; SECTIONS=... chooses sections
+make clean           remove $(BUILD)/
+endef
+help:
+	@:$(info $(HELP))
+
+endif

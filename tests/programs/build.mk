@@ -1,0 +1,20 @@
+PACKAGES_DEMO += sqlite3
+PACKAGES_TEST += sqlite3 python3 git redis-server redis-tools ltrace
+PACKAGES_PROGRAMS += nodejs default-jdk-headless gdb clang \
+	libclang-rt-dev rustc perl golang-go libjemalloc2 $(PYTHON_TEST_SUITE)
+# Named for the version of Python that the distribution ships.
+PYTHON_TEST_SUITE = $(shell apt-cache depends python3 | \
+	sed -n 's/.*Depends: \(python3\.[0-9]*\)$$/lib\1-testsuite/p')
+
+DEMO_TRACE := $(BUILD)/demo/trace.bin
+
+.PHONY: demo test-programs
+demo: all
+	@mkdir -p $(dir $(DEMO_TRACE))
+	TSCPROF_SYMBOLS='sqlite3_*,malloc,free' TSCPROF_OUTPUT=$(DEMO_TRACE) \
+		LD_PRELOAD=$(BUILD)/libtscprof.so sqlite3 -init /dev/null -batch \
+		<tests/programs/workloads/orders.sql >/dev/null
+	$(BUILD)/tscreport --top=12 $(DEMO_TRACE)
+
+test-programs: all
+	@$(RUN_TESTS) $(call chosen,$(wildcard tests/programs/*.bats))
