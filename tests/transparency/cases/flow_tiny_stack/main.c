@@ -6,7 +6,9 @@
 extern long step_calls;
 long step(long n);
 
-enum { FREE_STACK_BYTES = 8192 };
+enum {
+	FREE_STACK_BYTES = 8192
+};
 
 static void *work(void *unused)
 {
