@@ -1,5 +1,5 @@
 PACKAGES_DEMO += sqlite3
-PACKAGES_TEST += sqlite3 python3 git redis-server redis-tools ltrace
+PACKAGES_TEST += sqlite3 python3 git redis-server redis-tools valgrind
 PACKAGES_PROGRAMS += nodejs default-jdk-headless gdb clang \
 	libclang-rt-dev rustc perl golang-go libjemalloc2 $(PYTHON_TEST_SUITE)
 # Named for the version of Python that the distribution ships.

@@ -1,0 +1,6 @@
+int outer(int n);
+
+int main(void)
+{
+	return outer(20) != 41;
+}
