@@ -4,14 +4,13 @@ DESTINATION = $(DESTDIR)$(PREFIX)
 # Sources that are not built here, such as the patching module on Arm, are left out.
 INSTALLED_PROGRAMS = $(BUILD)/tscreport $(BUILD)/tscprof
 INSTALLED_LIBRARIES = $(BUILD)/libtscprof.so $(BUILD)/libtscprof-patch.so
-INSTALLED_MANUALS = $(BUILD)/man/tscprof.1 $(BUILD)/man/tscreport.1
 COMPLETIONS := share/bash-completion/completions
 
 # $(call each_installed,ACTION) calls ACTION with a mode, a source and a path below PREFIX.
 define each_installed
 $(foreach file,$(INSTALLED_PROGRAMS),$(call $1,755,$(file),bin/$(notdir $(file))))
 $(foreach file,$(INSTALLED_LIBRARIES),$(call $1,644,$(file),lib/$(notdir $(file))))
-$(foreach file,$(INSTALLED_MANUALS),$(call $1,644,$(file),$(call manual_path,$(file))))
+$(foreach file,$(MANUALS),$(call $1,644,$(file),$(call manual_path,$(file))))
 $(call $1,644,include/tscprof.h,include/tscprof.h)
 $(call $1,644,$(BUILD)/tscprof.pc,lib/pkgconfig/tscprof.pc)
 $(call $1,644,tools/completion/tscprof.bash,$(COMPLETIONS)/tscprof)

@@ -1,7 +1,0 @@
-__thread long step_calls;
-
-long step(long n)
-{
-	step_calls++;
-	return n + 1;
-}
