@@ -1,0 +1,7 @@
+long step_calls;
+
+long step(long n)
+{
+	step_calls++;
+	return n + 1;
+}
