@@ -11,13 +11,23 @@
 
 struct nesting {
 	unsigned depth;
-	uint64_t expressions; /* a bit for each level, the innermost lowest */
+	/* Each has a bit for each level, the innermost lowest. */
+	uint64_t expressions;
+	uint64_t names;
+	bool awaits_value;
 };
 
-static void open_level(struct nesting *nesting, bool is_expression)
+enum level {
+	LEVEL_TYPES,
+	LEVEL_EXPRESSION,
+	LEVEL_NAME,
+};
+
+static void open_level(struct nesting *nesting, enum level level)
 {
 	nesting->depth++;
-	nesting->expressions = nesting->expressions << 1 | is_expression;
+	nesting->expressions = nesting->expressions << 1 | (level == LEVEL_EXPRESSION);
+	nesting->names = nesting->names << 1 | (level == LEVEL_NAME);
 }
 
 static bool is_base36(char c)
@@ -54,15 +64,17 @@ static bool take_value(struct span *mangled)
 	return true;
 }
 
-static void skip_literal(struct span *mangled, struct nesting *nesting, bool *in_literal)
+static void skip_literal(struct span *mangled, struct nesting *nesting)
 {
-	open_level(nesting, false);
-	if (span_take(mangled, "_Z"))
+	bool is_symbol = span_take(mangled, "_Z");
+
+	open_level(nesting, is_symbol ? LEVEL_NAME : LEVEL_TYPES);
+	if (is_symbol)
 		return;
 	if (ascii_is_lower(span_peek(*mangled, 0)))
 		span_take_while(mangled, is_value_character);
 	else
-		*in_literal = true;
+		nesting->awaits_value = true;
 }
 
 static void skip_extended_type(struct span *mangled, struct nesting *nesting)
@@ -70,7 +82,7 @@ static void skip_extended_type(struct span *mangled, struct nesting *nesting)
 	char kind = span_next(mangled);
 
 	if (kind == 'T' || kind == 't' || kind == 'O' || kind == 'w')
-		open_level(nesting, kind != 'w');
+		open_level(nesting, kind == 'w' ? LEVEL_TYPES : LEVEL_EXPRESSION);
 	else if (kind == 'v' || kind == 'F' || kind == 'B' || kind == 'U')
 		take_index(mangled, ascii_is_digit);
 }
@@ -78,12 +90,12 @@ static void skip_extended_type(struct span *mangled, struct nesting *nesting)
 static void skip_operator(struct span *mangled, struct nesting *nesting)
 {
 	if (span_take(mangled, "cl") || span_take(mangled, "il") || span_take(mangled, "tl")) {
-		open_level(nesting, true);
+		open_level(nesting, LEVEL_EXPRESSION);
 	} else if (span_take(mangled, "fp") || span_take(mangled, "fL")) {
 		span_skip_past(mangled, '_');
 	} else if (span_take(mangled, "sr")) {
 		if (ascii_is_digit(span_peek(*mangled, 0)))
-			open_level(nesting, false);
+			open_level(nesting, LEVEL_TYPES);
 	} else {
 		mangled->at++;
 		if (ascii_is_lower(span_peek(*mangled, 0)) || span_peek(*mangled, 0) == 'Z')
@@ -95,12 +107,12 @@ static void skip_operator(struct span *mangled, struct nesting *nesting)
 static void skip_unnamed(struct span *mangled, struct nesting *nesting)
 {
 	if (span_take(mangled, "l"))
-		open_level(nesting, false);
+		open_level(nesting, LEVEL_TYPES);
 	else if (span_take(mangled, "t"))
 		take_index(mangled, ascii_is_digit);
 }
 
-static void skip_marker(struct span *mangled, struct nesting *nesting, bool *in_literal)
+static void skip_marker(struct span *mangled, struct nesting *nesting)
 {
 	char marker = span_next(mangled);
 
@@ -108,17 +120,23 @@ static void skip_marker(struct span *mangled, struct nesting *nesting, bool *in_
 	case 'E':
 		nesting->depth--;
 		nesting->expressions >>= 1;
+		nesting->names >>= 1;
 		break;
 	case 'F':
 	case 'I':
 	case 'J':
+		open_level(nesting, LEVEL_TYPES);
+		break;
 	case 'N':
-	case 'X':
 	case 'Z':
-		open_level(nesting, marker == 'X');
+		open_level(nesting, LEVEL_NAME);
+		break;
+	case 'X':
+		open_level(nesting, LEVEL_EXPRESSION);
 		break;
 	case 'L':
-		skip_literal(mangled, nesting, in_literal);
+		if (!(nesting->names & 1)) /* Within a name it marks internal linkage. */
+			skip_literal(mangled, nesting);
 		break;
 	case 'S':
 		if (!take_index(mangled, is_base36))
@@ -127,6 +145,10 @@ static void skip_marker(struct span *mangled, struct nesting *nesting, bool *in_
 	case 'A':
 	case 'T':
 		take_index(mangled, ascii_is_digit);
+		break;
+	case 'C':
+		if (ascii_is_digit(span_peek(*mangled, 0)))
+			mangled->at++;
 		break;
 	case 'D':
 		skip_extended_type(mangled, nesting);
@@ -142,7 +164,6 @@ static void skip_marker(struct span *mangled, struct nesting *nesting, bool *in_
 bool itanium_skip_list(struct span *mangled)
 {
 	struct nesting nesting = { .depth = 1 };
-	bool in_literal = false;
 
 	while (nesting.depth && nesting.depth < MAX_DEPTH && !span_is_empty(*mangled)) {
 		char c = *mangled->at;
@@ -150,9 +171,9 @@ bool itanium_skip_list(struct span *mangled)
 		if (ascii_is_lower(c) && nesting.expressions & 1)
 			skip_operator(mangled, &nesting);
 		else if (!ascii_is_digit(c))
-			skip_marker(mangled, &nesting, &in_literal);
-		else if (in_literal && take_value(mangled))
-			in_literal = false;
+			skip_marker(mangled, &nesting);
+		else if (nesting.awaits_value && take_value(mangled))
+			nesting.awaits_value = false;
 		else
 			plain_name_take_identifier(mangled);
 	}

@@ -65,7 +65,8 @@ static bool matches_text(const struct pattern *pattern, struct span text)
 {
 	struct span name = span_over(pattern->plain, pattern->plain_bytes);
 
-	return pattern->is_glob ? glob_matches(name, text) : span_equals(name, text);
+	/* Rust's `[u8]::len` looks like a glob, and must still match itself. */
+	return span_equals(name, text) || (pattern->is_glob && glob_matches(name, text));
 }
 
 static bool matches_name(const struct pattern *pattern, struct pattern_subject *subject)

@@ -8,16 +8,6 @@ static bool is_separator(char c)
 	return ascii_is_space(c) || c == ',' || c == ';' || c == '"' || c == '\'';
 }
 
-static bool take_word(struct span *list, const char *word)
-{
-	struct span rest = *list;
-
-	if (!span_take(&rest, word) || ascii_is_word(span_peek(rest, 0)))
-		return false;
-	*list = rest;
-	return true;
-}
-
 /* The spaces and commas within one piece do not end the item. */
 static void take_piece(struct span *list)
 {
@@ -25,8 +15,8 @@ static void take_piece(struct span *list)
 		if (span_starts_with(*list, " <") || span_starts_with(*list, " ("))
 			list->at++;
 	} else if (plain_name_take_group(list)) {
-		while (take_word(list, " const") || take_word(list, " volatile") ||
-		       take_word(list, " &&") || take_word(list, " &"))
+		while (span_take_word(list, " const") || span_take_word(list, " volatile") ||
+		       span_take_word(list, " &&") || span_take_word(list, " &"))
 			;
 	} else if (!span_take(list, "{unnamed type") &&
 		   span_is_empty(span_take_while(list, ascii_is_word))) {

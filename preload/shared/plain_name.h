@@ -12,6 +12,12 @@
 /* Longer names are cut. */
 #define PLAIN_NAME_BYTES 320
 
+/* Follows `operator` in place of a type: a class's conversions count as overloads of one name. */
+#define PLAIN_NAME_CONVERSION " cast"
+
+/* Any of a Rust function's closures. */
+#define PLAIN_NAME_CLOSURE "{closure}"
+
 /* The symbol without the suffixes, such as .constprop.0, that compilers give to their clones. */
 struct span plain_name_strip_clone(struct span symbol);
 

@@ -21,25 +21,12 @@ static const char *const std_templates['z' - 'a' + 1] = {
 	['i' - 'a'] = "basic_istream", ['o' - 'a'] = "basic_ostream",
 };
 
-static const char *const conversion_types['z' - 'a' + 1] = {
-	['b' - 'a'] = "bool",  ['c' - 'a'] = "char",  ['d' - 'a'] = "double",
-	['f' - 'a'] = "float", ['i' - 'a'] = "int",   ['j' - 'a'] = "unsigned",
-	['l' - 'a'] = "long",  ['s' - 'a'] = "short",
-};
-
 struct decoder {
 	struct span in;
 	struct text *name;
 	struct span class_name; /* for a constructor or destructor to repeat */
 	bool is_lost;		/* The name is complete, but where it ends is unknown. */
 };
-
-static const char *take_by_letter(struct span *in, const char *const *table)
-{
-	char letter = span_next(in);
-
-	return ascii_is_lower(letter) ? table[letter - 'a'] : NULL;
-}
 
 static void add_class(struct decoder *decoder, struct span identifier)
 {
@@ -54,7 +41,8 @@ static bool decode_std(struct decoder *decoder)
 	if (span_take(&decoder->in, "t"))
 		return true;
 
-	const char *template = take_by_letter(&decoder->in, std_templates);
+	char letter = span_next(&decoder->in);
+	const char *template = ascii_is_lower(letter) ? std_templates[letter - 'a'] : NULL;
 
 	if (template)
 		add_class(decoder, span_of(template));
@@ -65,11 +53,8 @@ static bool decode_operator(struct decoder *decoder)
 {
 	plain_name_add_scope(decoder->name, span_of("operator"));
 	if (span_take(&decoder->in, "cv")) {
-		const char *type = take_by_letter(&decoder->in, conversion_types);
-
-		text_add(decoder->name, " ");
-		text_add(decoder->name, type ? type : "cast");
-		decoder->is_lost = !type;
+		text_add(decoder->name, PLAIN_NAME_CONVERSION);
+		decoder->is_lost = true;
 		return true;
 	}
 	for (size_t i = 0; i < sizeof(operators) / sizeof(*operators); i++) {

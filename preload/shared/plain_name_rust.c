@@ -94,8 +94,8 @@ static bool read_identifier(struct decoder *decoder, bool is_silent)
 	if (bytes < span_bytes(*in))
 		span_take(in, "_");
 	if (!is_silent)
-		plain_name_add_scope(decoder->name,
-				     bytes ? span_over(in->at, bytes) : span_of("{closure}"));
+		plain_name_add_scope(decoder->name, bytes ? span_over(in->at, bytes)
+							  : span_of(PLAIN_NAME_CLOSURE));
 	in->at += bytes;
 	return true;
 }

@@ -51,19 +51,41 @@ static bool is_blank(char c)
 	return c == ' ' || c == '\t';
 }
 
+static bool take_operator_word(struct span *written)
+{
+	if (!span_take_word(written, "new") && !span_take_word(written, "delete"))
+		return span_take_word(written, "co_await");
+	if (!span_take(written, " []"))
+		span_take(written, "[]");
+	return true;
+}
+
+static bool is_type_character(char c)
+{
+	return ascii_is_word(c) || c == ':' || c == '*' || c == '&';
+}
+
+static bool take_type(struct span *written)
+{
+	if (!ascii_is_word(span_peek(*written, 0)))
+		return false;
+	do
+		span_take_while(written, is_type_character);
+	while (span_take_word(written, " const") || span_take_word(written, " char") ||
+	       span_take_word(written, " short") || span_take_word(written, " int") ||
+	       span_take_word(written, " long"));
+	return true;
+}
+
 bool plain_name_take_operator(struct span *written)
 {
 	struct span rest = *written;
 
-	if (!span_take(&rest, "operator") || ascii_is_word(span_peek(rest, 0)))
+	if (!span_take_word(&rest, "operator"))
 		return false;
 	span_take_while(&rest, is_blank);
-	if (!span_is_empty(span_take_while(&rest, ascii_is_word))) {
-		if (!span_take(&rest, " []"))
-			span_take(&rest, "[]");
-	} else if (!take_operator_sign(&rest)) {
+	if (!take_operator_word(&rest) && !take_operator_sign(&rest) && !take_type(&rest))
 		return false;
-	}
 	*written = rest;
 	return true;
 }
@@ -87,7 +109,14 @@ static void put_operator(struct text *name, struct span written)
 {
 	span_take(&written, "operator");
 	written = span_trim(written);
-	put_string(name, ascii_is_word(*written.at) ? "operator " : "operator");
+
+	bool is_word = ascii_is_word(*written.at);
+
+	if (is_word && !take_operator_word(&(struct span){ written.at, written.end })) {
+		put_string(name, "operator" PLAIN_NAME_CONVERSION);
+		return;
+	}
+	put_string(name, is_word ? "operator " : "operator");
 	if (*written.at == '*')
 		put(name, '\\');
 	for (; !span_is_empty(written); written.at++)
@@ -114,6 +143,14 @@ static bool take_hidden_scope(struct span *written)
 	return true;
 }
 
+static bool take_closure(struct span *written)
+{
+	if (!span_take(written, "{closure#"))
+		return span_take(written, "{{closure}}");
+	span_skip_past(written, '}');
+	return true;
+}
+
 static void expand_std_alias(struct span written, struct text *name)
 {
 	if (!span_equals(span_over(name->chars, name->length), span_of("std::")))
@@ -130,6 +167,10 @@ static bool convert_scope_start(struct span *written, struct text *name, bool is
 
 	if (take_hidden_scope(written))
 		return true;
+	if (take_closure(written)) {
+		put_string(name, PLAIN_NAME_CLOSURE);
+		return true;
+	}
 	if (is_in_place)
 		return false;
 	if (plain_name_take_operator(written)) {

@@ -73,6 +73,17 @@ static inline bool span_take(struct span *span, const char *prefix)
 	return true;
 }
 
+/* Like span_take(), but not from the start of a longer word. */
+static inline bool span_take_word(struct span *span, const char *word)
+{
+	struct span rest = *span;
+
+	if (!span_take(&rest, word) || ascii_is_word(span_peek(rest, 0)))
+		return false;
+	*span = rest;
+	return true;
+}
+
 static inline bool span_take_suffix(struct span *span, const char *suffix)
 {
 	size_t bytes = strlen(suffix);
