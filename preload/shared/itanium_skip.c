@@ -9,25 +9,27 @@
 
 #define MAX_DEPTH 64
 
-struct nesting {
-	unsigned depth;
-	/* Each has a bit for each level, the innermost lowest. */
-	uint64_t expressions;
-	uint64_t names;
-	bool awaits_value;
-};
-
 enum level {
 	LEVEL_TYPES,
 	LEVEL_EXPRESSION,
 	LEVEL_NAME,
+	LEVEL_LAMBDA,
+};
+
+struct nesting {
+	unsigned depth;
+	bool awaits_value;
+	uint8_t levels[MAX_DEPTH];
 };
 
 static void open_level(struct nesting *nesting, enum level level)
 {
-	nesting->depth++;
-	nesting->expressions = nesting->expressions << 1 | (level == LEVEL_EXPRESSION);
-	nesting->names = nesting->names << 1 | (level == LEVEL_NAME);
+	nesting->levels[nesting->depth++] = level;
+}
+
+static bool is_inside(const struct nesting *nesting, enum level level)
+{
+	return nesting->levels[nesting->depth - 1] == level;
 }
 
 static bool is_base36(char c)
@@ -107,7 +109,7 @@ static void skip_operator(struct span *mangled, struct nesting *nesting)
 static void skip_unnamed(struct span *mangled, struct nesting *nesting)
 {
 	if (span_take(mangled, "l"))
-		open_level(nesting, LEVEL_TYPES);
+		open_level(nesting, LEVEL_LAMBDA);
 	else if (span_take(mangled, "t"))
 		take_index(mangled, ascii_is_digit);
 }
@@ -118,9 +120,9 @@ static void skip_marker(struct span *mangled, struct nesting *nesting)
 
 	switch (marker) {
 	case 'E':
+		if (is_inside(nesting, LEVEL_LAMBDA))
+			take_index(mangled, ascii_is_digit);
 		nesting->depth--;
-		nesting->expressions >>= 1;
-		nesting->names >>= 1;
 		break;
 	case 'F':
 	case 'I':
@@ -135,7 +137,7 @@ static void skip_marker(struct span *mangled, struct nesting *nesting)
 		open_level(nesting, LEVEL_EXPRESSION);
 		break;
 	case 'L':
-		if (!(nesting->names & 1)) /* Within a name it marks internal linkage. */
+		if (!is_inside(nesting, LEVEL_NAME)) /* Within a name it marks internal linkage. */
 			skip_literal(mangled, nesting);
 		break;
 	case 'S':
@@ -168,7 +170,7 @@ bool itanium_skip_list(struct span *mangled)
 	while (nesting.depth && nesting.depth < MAX_DEPTH && !span_is_empty(*mangled)) {
 		char c = *mangled->at;
 
-		if (ascii_is_lower(c) && nesting.expressions & 1)
+		if (ascii_is_lower(c) && is_inside(&nesting, LEVEL_EXPRESSION))
 			skip_operator(mangled, &nesting);
 		else if (!ascii_is_digit(c))
 			skip_marker(mangled, &nesting);
