@@ -6,6 +6,8 @@
 #include <stddef.h>
 #include <stdint.h>
 
+#define RANK_DEFAULT_TRACE "trace.bin"
+
 struct rank {
 	int32_t rank;	   /* -1 outside a launcher */
 	int32_t count;	   /* 0 if unknown */

@@ -2,8 +2,6 @@
 #include "shared/text.h"
 #include <string.h>
 
-#define DEFAULT_NAME "trace.bin"
-
 struct placeholders {
 	uint32_t rank;
 	uint32_t pid;
@@ -54,7 +52,7 @@ bool rank_trace_name(const char *output, const struct rank *rank, uint32_t pid, 
 
 	if (!bytes || output[bytes - 1] == '/') {
 		expand(&text, output, output + bytes, &values);
-		output = DEFAULT_NAME;
+		output = RANK_DEFAULT_TRACE;
 	}
 
 	const char *extension = rank_name_extension(output);
