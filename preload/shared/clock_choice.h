@@ -1,0 +1,26 @@
+/* Which clock TSCPROF_CLOCK=auto takes. The preload and `tscprof clocks` must agree. */
+#ifndef TSCPROF_CLOCK_CHOICE_H
+#define TSCPROF_CLOCK_CHOICE_H
+
+#include <stdbool.h>
+#include <stddef.h>
+
+#define CLOCKSOURCE_PATH "/sys/devices/system/clocksource/clocksource0/current_clocksource"
+
+struct clock_facts {
+	const char *clocksource; /* the kernel's, without a newline; empty if unknown */
+	bool is_invariant;	 /* The CPU says that its counter keeps one rate. */
+};
+
+struct clock_verdict {
+	bool trusts_counter;
+	const char *reason;
+};
+
+struct clock_verdict clock_judge(struct clock_facts facts);
+
+/* These two ask the CPU that they run on. */
+bool clock_counter_is_invariant(void);
+void clock_cpu_name(char *name, size_t capacity);
+
+#endif
