@@ -1,0 +1,40 @@
+/*
+ * Sections that none of the program's signal handlers may interrupt, and the locks taken inside
+ * them. A handler could call a wrapped function, or never return.
+ */
+#ifndef TSCPROF_CRITICAL_H
+#define TSCPROF_CRITICAL_H
+
+#include <stdbool.h>
+#include <stdint.h>
+
+/* They nest. */
+void critical_enter(void);
+void critical_leave(void);
+
+/*
+ * Faults and traps cannot be blocked, so their handlers may still arrive inside a section. Code
+ * that the program calls must check this, and then keep away from all that sections protect.
+ */
+bool critical_is_active(void);
+
+/* In the order in which they are taken. A forked child finds them all free. */
+enum lock {
+	LOCK_BINDING,
+	LOCK_LOGS,
+	LOCK_CALIBRATION,
+	LOCK_CATALOG,
+	LOCK_PROCESS,
+	LOCK_SPACE,
+	LOCK_COUNT
+};
+
+bool locks_init(void);
+void locks_reset(void);
+
+/* Only inside a critical section. Not recursive. */
+void lock_take(enum lock lock);
+bool lock_try(enum lock lock);
+void lock_release(enum lock lock);
+
+#endif

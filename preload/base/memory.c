@@ -1,0 +1,76 @@
+#include "base/memory.h"
+#include "base/sys.h"
+#include <string.h>
+
+#define CHUNK_BYTES (256 << 10)
+#define FIRST_CHUNK_BYTES (64 << 10)
+#define WORD_BYTES 8
+
+struct chunk {
+	size_t capacity_bytes;
+	size_t used_bytes; /* overshoots the capacity once the chunk is full */
+	uint64_t words[];
+};
+
+size_t page_bytes = 4096;
+
+const struct scratch_allocator memory_scratch = { memory_map, memory_unmap };
+
+void *memory_map(size_t bytes)
+{
+	long address = sys(SYS_mmap, NULL, bytes, PROT_READ | PROT_WRITE,
+			   MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+
+	return address < 0 ? NULL : (void *)address;
+}
+
+void memory_unmap(void *memory, size_t bytes)
+{
+	if (memory)
+		sys(SYS_munmap, memory, bytes);
+}
+
+void *memory_map_unforked(size_t bytes)
+{
+	void *memory = memory_map(bytes);
+
+	if (memory)
+		sys(SYS_madvise, memory, bytes, MADV_WIPEONFORK);
+	return memory;
+}
+
+/* Takes no lock, so that a fork can never leave one held. */
+void *memory_keep(size_t bytes)
+{
+	static struct chunk *current;
+
+	bytes = (bytes + WORD_BYTES - 1) / WORD_BYTES * WORD_BYTES;
+	if (bytes > FIRST_CHUNK_BYTES / 2)
+		return memory_map(bytes);
+
+	struct chunk *chunk = __atomic_load_n(&current, __ATOMIC_ACQUIRE);
+
+	if (chunk) {
+		size_t start = __atomic_fetch_add(&chunk->used_bytes, bytes, __ATOMIC_RELAXED);
+
+		if (start + bytes <= chunk->capacity_bytes)
+			return (char *)chunk->words + start;
+	}
+
+	size_t chunk_bytes = chunk ? CHUNK_BYTES : FIRST_CHUNK_BYTES;
+
+	if (!(chunk = memory_map(chunk_bytes)))
+		return NULL;
+	*chunk = (struct chunk){ chunk_bytes - sizeof(*chunk), bytes };
+	/* Pairs with the load above. Of two racing chunks, one simply goes unused. */
+	__atomic_store_n(&current, chunk, __ATOMIC_RELEASE);
+	return chunk->words;
+}
+
+char *memory_keep_string(const char *string)
+{
+	size_t bytes = strlen(string) + 1;
+	char *copy = memory_keep(bytes);
+
+	return copy ? memcpy(copy, string, bytes) : NULL;
+}
