@@ -1,0 +1,75 @@
+/*
+ * What a CPU must provide. Its own cpu.h adds the inline parts: arch_system_call(), arch_claim(),
+ * arch_serialize(), arch_copy(), arch_clear(), arch_thread_pointer(), ARCH_CHAIN and the relocation
+ * types.
+ */
+#ifndef TSCPROF_ARCH_H
+#define TSCPROF_ARCH_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#if defined(__x86_64__)
+#include "arch/x86_64/cpu.h"
+#elif defined(__aarch64__)
+#include "arch/aarch64/cpu.h"
+#else
+#error "tscprof supports x86-64 and aarch64"
+#endif
+
+#pragma GCC visibility push(hidden)
+
+/* ---- Stubs and probes ---- */
+
+/* Stub i belongs to functions[i] or sites[i]. */
+extern const char arch_function_stubs[];
+extern const char arch_site_stubs[];
+
+/* How calls are recorded in this run. */
+struct arch_probe_mode {
+	bool fenced;
+	bool sampled;
+	bool general; /* Every call needs the C probe: another clock, another fence, or counters. */
+};
+
+/* Sets the way out of site stubs, and returns the quickest `entry` for a plain function. */
+const void *arch_probe_init(struct arch_probe_mode mode);
+
+/* The `entry` that saves the registers and calls probe_enter(). */
+extern const char arch_enter_general[];
+
+/* ---- The loader ---- */
+
+/* The loader's routine that binds one lazy slot and returns its value. */
+typedef uintptr_t arch_fixup(void *link_map, uintptr_t relocation);
+
+/* Finds that routine in the loader's lazy-binding trampoline. NULL if this one is unfamiliar. */
+arch_fixup *arch_find_fixup(uintptr_t trampoline);
+
+/* Stands in for that trampoline: calls lazy_bind(), then jumps to its result. */
+extern const char arch_lazy_trampoline[];
+
+/* False under a shadow stack, where a function can return only to its real caller. */
+bool arch_can_return_elsewhere(void);
+
+/* Finds code in [start, end) through which arch_call_from() can return. 0 if there is none. */
+uintptr_t arch_find_return(uintptr_t start, uintptr_t end);
+
+/* Calls `function`, which sees a return address within the code that was found. */
+uintptr_t arch_call_from(uintptr_t first, uintptr_t second, uintptr_t third, uintptr_t function,
+			 uintptr_t found_return);
+
+/* ---- Reading code. These may use vector registers, and err towards reporting too much. ---- */
+
+/* Reports each address within [low, high) that the code in [start, end) computes. */
+void arch_scan_addresses(uintptr_t start, uintptr_t end, uintptr_t low, uintptr_t high,
+			 void (*found)(void *context, uintptr_t address), void *context);
+
+/* Reports each use of a GOT slot within [low, high], and whether it only jumps through it. */
+void arch_scan_slot_uses(uintptr_t start, uintptr_t end, uintptr_t low, uintptr_t high,
+			 void (*found)(void *context, uintptr_t slot, bool is_call), void *context);
+
+#pragma GCC visibility pop
+
+#endif

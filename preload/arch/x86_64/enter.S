@@ -1,0 +1,152 @@
+/* The entry probes. A function stub has pushed its index below the caller's return address. */
+#include "arch/x86_64/stubs.h"
+#include "arch/x86_64/unwind.inc"
+#include "record/layout.h"
+#include "arch/x86_64/ring.inc"
+#include <tscprof.h>
+
+#define FUNCTION_INDEX (%rsp)
+#define RETURN_ADDRESS 8(%rsp)
+
+#define STAMP_FENCED 0
+#define STAMP_UNFENCED 1
+#define STAMP_SKIPPED 2
+
+/* Drops the index and jumps to the address in the spare slot, as if the caller had. */
+.macro JUMP_DIRECTLY
+	.cfi_remember_state
+	add $8, %rsp
+	.cfi_def_cfa_offset 8
+	jmp *SPARE_SLOT - 8(%rsp)
+	.cfi_restore_state
+.endm
+
+/* Also drops the return address, for the site's stub to put its own there. */
+.macro JUMP_TO_STUB
+	.cfi_remember_state
+	add $16, %rsp
+	CFI_POPPED_RETURN
+	jmp *SPARE_SLOT - 16(%rsp)
+	.cfi_restore_state
+.endm
+
+/* Records the entry at site r10 in recorder rcx, and goes on. A tail call needs no stub. */
+.macro RECORD stamp, tail=0
+	mov SITE_TAG(%r10), %eax
+	CLAIM_SLOT RETURN_ADDRESS, enter_slowly
+.if \tail
+	mov SITE_TARGET(%r10), %rax
+.else
+	mov SITE_TAG(%r10), %edx
+	lea arch_site_stubs(%rip), %rax
+	lea (%rax, %rdx, STUB_BYTES_PER_TAG), %rax
+.endif
+	mov %rax, SPARE_SLOT(%rsp)
+.if \stamp == STAMP_SKIPPED
+	movq $EVENT_SKIPPED, EVENT_TICKS(%r11)
+.else
+ .if \stamp == STAMP_FENCED
+	TSCPROF_FENCE_
+ .endif
+	TSCPROF_READ_
+ .if \stamp == STAMP_FENCED
+	TSCPROF_FENCE_
+ .endif
+	JOIN_COUNTER_HALVES
+	mov %rax, EVENT_TICKS(%r11)
+.endif
+	RESTORE_REGISTERS
+.if \tail
+	JUMP_DIRECTLY
+.else
+	JUMP_TO_STUB
+.endif
+.endm
+
+/* Moves r10 on to the twin site that sampling chooses, and records. */
+.macro RECORD_SAMPLED stamp
+	cmpb $0, SITE_FIRST_CALLS_LEFT(%r10)
+	jg 1f
+	imul $SAMPLE_MULTIPLIER, RECORDER_RANDOM(%rcx), %eax
+	add $SAMPLE_INCREMENT, %eax
+	mov %eax, RECORDER_RANDOM(%rcx)
+	cmp RECORDER_TIMED_UP_TO(%rcx), %eax
+	jbe 2f
+	add $TWIN_SKIPPED * SITE_BYTES, %r10
+	RECORD STAMP_SKIPPED
+1:	decb SITE_FIRST_CALLS_LEFT(%r10)
+	add $TWIN_FIRST_CALLS * SITE_BYTES, %r10
+2:	RECORD \stamp
+.endm
+
+.macro ENTER name, stamp, sampled
+	.balign 64
+BEGIN \name
+	.cfi_def_cfa_offset 16
+	SAVE_COUNTER_REGISTERS
+	SAVE_OTHER_REGISTERS
+	mov FUNCTION_INDEX, %ecx
+	mov paused_flag(%rip), %rax
+	cmpl $0, (%rax)
+	jne enter_unrecorded
+	/* The look-up of sites_find(). */
+	mov RETURN_ADDRESS, %rdx
+	imul $SITE_HASH_MULTIPLIER, %ecx, %eax
+	add %edx, %eax
+	imul $SITE_HASH_MULTIPLIER, %eax, %eax
+	shr $SITE_HASH_SHIFT, %eax
+	mov site_index(%rip), %r11
+.Lprobe\@:
+	and SITE_INDEX_MASK(%r11), %eax
+	mov SITE_INDEX_ENTRIES(%r11, %rax, 8), %r10
+	test %r10, %r10
+	jz enter_slowly
+	cmp %rdx, SITE_RETURN_ADDRESS(%r10)
+	jne .Lnext\@
+	cmp %ecx, SITE_FUNCTION(%r10)
+	jne .Lnext\@
+	LOAD_RECORDER
+	cmpb $ROUTE_STUB, SITE_ROUTE(%r10)
+	jne .Lwithout_stub\@
+.if \sampled
+	RECORD_SAMPLED \stamp
+.else
+	RECORD \stamp
+.endif
+.Lnext\@:
+	inc %eax
+	jmp .Lprobe\@
+.Lwithout_stub\@:
+	cmpb $ROUTE_UNRECORDED, SITE_ROUTE(%r10)
+	je enter_unrecorded
+.if \sampled
+	cmpb $ROUTE_TAIL, SITE_ROUTE(%r10)
+	je .Ltail\@
+	RECORD STAMP_SKIPPED, tail=1
+.Ltail\@:
+.endif
+	RECORD \stamp, tail=1
+END \name
+.endm
+
+	ENTER arch_enter_fenced, STAMP_FENCED, 0
+	ENTER arch_enter_unfenced, STAMP_UNFENCED, 0
+	ENTER arch_enter_fenced_sampled, STAMP_FENCED, 1
+	ENTER arch_enter_unfenced_sampled, STAMP_UNFENCED, 1
+
+BEGIN enter_unrecorded
+	.cfi_def_cfa_offset 16
+	imul $FUNCTION_BYTES, FUNCTION_INDEX, %ecx
+	lea functions(%rip), %rax
+	mov FUNCTION_TARGET(%rax, %rcx), %rax
+	mov %rax, SPARE_SLOT(%rsp)
+	RESTORE_REGISTERS
+	JUMP_DIRECTLY
+END enter_unrecorded
+
+/* A new site, a new thread, a full segment, or a signal handler that took our slot. */
+BEGIN enter_slowly
+	.cfi_def_cfa_offset 16
+	RESTORE_REGISTERS
+	jmp arch_enter_general
+END enter_slowly

@@ -1,0 +1,67 @@
+/* The two calls to and from the loader that C cannot make. */
+#include "arch/x86_64/unwind.inc"
+
+/* The SSE, AVX and AVX-512 registers, which may hold arguments and which the loader may use. */
+#define XSAVE_COMPONENTS 0xe6
+#define XSAVE_BYTES 2688
+#define XSAVE_HEADER 512
+#define XSAVE_HEADER_BYTES 64
+
+#define PUSHED_BYTES (8 * 8)
+
+.macro VECTOR_STATE with_xsave, without
+	mov $XSAVE_COMPONENTS, %eax
+	xor %edx, %edx
+	cmpb $0, arch_has_xsave(%rip)
+	je 1f
+	\with_xsave (%rsp)
+	jmp 2f
+1:	\without (%rsp)
+2:
+.endm
+
+/* The PLT has pushed the relocation's index, then the link map. */
+BEGIN arch_lazy_trampoline
+	.cfi_def_cfa_offset 24
+	endbr64
+	push %rbp
+	.cfi_def_cfa_offset 32
+	.cfi_offset %rbp, -32
+	mov %rsp, %rbp
+	.cfi_def_cfa_register %rbp
+	.irp register, r10, rax, r9, r8, rcx, rdx, rsi, rdi
+	push %\register
+	.endr
+	sub $XSAVE_BYTES, %rsp
+	and $-64, %rsp
+	.set at, XSAVE_HEADER
+	.rept XSAVE_HEADER_BYTES / 8
+	movq $0, at(%rsp)
+	.set at, at + 8
+	.endr
+	VECTOR_STATE xsave, fxsave
+	mov 8(%rbp), %rdi
+	mov 16(%rbp), %rsi
+	call lazy_bind
+	mov %rax, %r11
+	VECTOR_STATE xrstor, fxrstor
+	lea -PUSHED_BYTES(%rbp), %rsp
+	.irp register, rdi, rsi, rdx, rcx, r8, r9, rax, r10, rbp
+	pop %\register
+	.endr
+	.cfi_def_cfa %rsp, 24
+	.cfi_restore %rbp
+	add $16, %rsp
+	.cfi_def_cfa_offset 8
+	jmp *%r11
+END arch_lazy_trampoline
+
+/* The callee returns to a `ret` in the other object, which returns here. */
+BEGIN arch_call_from
+	call 1f
+	ret
+1:	.cfi_def_cfa_offset 16
+	push %r8
+	.cfi_def_cfa_offset 24
+	jmp *%rcx
+END arch_call_from

@@ -1,0 +1,13 @@
+/* The shape of the stubs, for both C and assembly. */
+#ifndef TSCPROF_ARCH_STUBS_H
+#define TSCPROF_ARCH_STUBS_H
+
+#define ARCH_FUNCTION_STUB_BYTES 16
+#define ARCH_SITE_STUB_BYTES 16
+
+/* Bits of arch_leave_mode. With none set, an exit is a fenced read of the counter. */
+#define LEAVE_UNFENCED 1
+#define LEAVE_SAMPLED 2
+#define LEAVE_GENERAL 4
+
+#endif
