@@ -1,0 +1,129 @@
+/* When to calibrate, and how the rounds are kept. measure.c makes them. */
+#include "record/calibrate.h"
+#include "base/critical.h"
+#include "record/measure.h"
+#include "record/probe.h"
+#include "run/clock.h"
+#include "run/run.h"
+#include "shared/word_table.h"
+
+/* The wait after a round, in units of its own length. It doubles from the first to the second. */
+#define FIRST_WAIT 16
+#define LONGEST_WAIT 512
+/* The fold follows the core's speed with the median of this many rounds. */
+#define RECENT_ROUNDS 5
+
+#define NEWEST_SLOT (TRACE_CALIBRATION_SLOTS - 1)
+
+static uint64_t due_ticks;
+static uint64_t wait = FIRST_WAIT;
+static struct {
+	uint32_t outer_ticks_q16[RECENT_ROUNDS][PROBE_COUNT];
+	unsigned count;
+} recent;
+static uint32_t outer_estimates_q16[PROBE_COUNT];
+
+static void learn_from(const struct trace_calibration *round)
+{
+	unsigned position = recent.count++ % RECENT_ROUNDS;
+	int count = recent.count < RECENT_ROUNDS ? (int)recent.count : RECENT_ROUNDS;
+
+	for (int probe = 0; probe < PROBE_COUNT; probe++) {
+		uint64_t costs[RECENT_ROUNDS];
+
+		recent.outer_ticks_q16[position][probe] = round->outer_ticks_q16[probe];
+		for (int i = 0; i < count; i++)
+			costs[i] = recent.outer_ticks_q16[i][probe];
+		tscprof_sort_(costs, count);
+		__atomic_store_n(&outer_estimates_q16[probe], costs[(count - 1) / 2],
+				 __ATOMIC_RELAXED);
+	}
+}
+
+/* Reservoir sampling, so that the kept rounds stand for the whole run. */
+static unsigned choose_slot(void)
+{
+	uint64_t round = __atomic_fetch_add(&run.header->calibration_rounds, 1, __ATOMIC_RELAXED);
+
+	if (round < NEWEST_SLOT)
+		return round;
+
+	uint64_t slot = word_hash(run.header->run_id + round) % round;
+
+	return slot && slot < NEWEST_SLOT ? slot : NEWEST_SLOT;
+}
+
+static void store(unsigned slot, struct trace_calibration round)
+{
+	struct trace_calibration *kept = &run.header->calibrations[slot];
+	uint64_t ticks;
+
+	clock_pair(&ticks, &round.monotonic_ns);
+	round.ticks = 0;
+	/* Pairs with a reader's check of `ticks`: a slot is marked unused while it is torn. */
+	__atomic_store_n(&kept->ticks, 0, __ATOMIC_RELAXED);
+	__atomic_thread_fence(__ATOMIC_RELEASE);
+	*kept = round;
+	__atomic_store_n(&kept->ticks, ticks, __ATOMIC_RELEASE);
+}
+
+static void make_round(void)
+{
+	struct trace_calibration round = { 0 };
+	uint64_t start = clock_now();
+
+	if (measure_round(&round)) {
+		learn_from(&round);
+		store(choose_slot(), round);
+	}
+
+	uint64_t end = clock_now();
+
+	__atomic_store_n(&due_ticks, end + (end - start) * wait, __ATOMIC_RELAXED);
+	if (wait < LONGEST_WAIT)
+		wait *= 2;
+}
+
+void calibrate_init(void)
+{
+	const struct trace_header *header = run.header;
+
+	measure_init();
+	if (run.began_here) {
+		/* No other thread exists yet, so a run that starts paused can look away. */
+		static const uint32_t not_paused;
+
+		paused_flag = &not_paused;
+		make_round();
+		paused_flag = &header->paused;
+		return;
+	}
+	for (int slot = 0; slot < TRACE_CALIBRATION_SLOTS; slot++)
+		if (header->calibrations[slot].ticks &&
+		    header->calibrations[slot].cycles_per_tick_q16)
+			learn_from(&header->calibrations[slot]);
+	/* The first round ended this long after the run began, which is about what one takes. */
+	due_ticks = clock_now() + (header->calibrations[0].ticks - header->start_ticks) * wait;
+}
+
+void calibrate_if_due(void)
+{
+	if (clock_now() < __atomic_load_n(&due_ticks, __ATOMIC_RELAXED) ||
+	    !lock_try(LOCK_CALIBRATION))
+		return;
+	make_round();
+	lock_release(LOCK_CALIBRATION);
+}
+
+void calibrate_at_end(void)
+{
+	calibrate_if_due();
+	store(NEWEST_SLOT, (struct trace_calibration){ 0 });
+}
+
+void calibrate_outer_costs(uint32_t outer_ticks_q16[PROBE_COUNT])
+{
+	for (int probe = 0; probe < PROBE_COUNT; probe++)
+		outer_ticks_q16[probe] =
+			__atomic_load_n(&outer_estimates_q16[probe], __ATOMIC_RELAXED);
+}

@@ -1,0 +1,22 @@
+/*
+ * Measures the probes' costs and the core's speed, at the start of a run and now and then during
+ * it, without sleeping. Use these only inside a critical section.
+ */
+#ifndef TSCPROF_CALIBRATE_H
+#define TSCPROF_CALIBRATE_H
+
+#include "shared/trace_format.h"
+
+/* The first program of a run makes its first round here; the others take the run's figures. */
+void calibrate_init(void);
+
+/* Makes a round if the last is long enough ago for its cost not to matter. */
+void calibrate_if_due(void);
+
+/* The same, and the rate of the clock over the whole run in any case. */
+void calibrate_at_end(void);
+
+/* The current estimates, for the fold. */
+void calibrate_outer_costs(uint32_t outer_ticks_q16[PROBE_COUNT]);
+
+#endif

@@ -1,0 +1,231 @@
+#include "record/measure.h"
+#include "base/memory.h"
+#include "record/probe.h"
+#include "record/region.h"
+#include "run/run.h"
+#include <string.h>
+
+/*
+ * An empty function would overstate the cost, since a call and its return overlap real work. This
+ * chain is long enough to hide them, and short enough for the core's speed to matter little.
+ */
+#define WORK_LINKS 20
+#define WORK_CYCLES (WORK_LINKS * ARCH_CHAIN_LINK_CYCLES)
+
+#define BATCH_CALLS 32
+#define MAX_BATCHES 16
+#define MINOR_BATCHES 4
+/* An entry and an exit, each with a value and every reading. */
+#define MAX_EVENTS_PER_CALL (2 * (TRACE_MAX_COUNTERS + 3))
+#define BATCH_EVENTS (BATCH_CALLS * MAX_EVENTS_PER_CALL)
+
+#define SPEED_LINKS 100
+#define SPEED_TRIALS 5
+/* A trial lasts this many steps of the clock, within these numbers of repeats. */
+#define SPEED_STEPS 256
+#define MIN_SPEED_REPEATS 16
+#define MAX_SPEED_REPEATS 2048
+
+/* A prime number of delays, so that calls start at every phase of the clock's step. */
+#define DELAYS 37
+
+#define Q16(number) ((uint64_t)(number) << TRACE_FRACTION_BITS)
+
+typedef uint64_t work_function(uint64_t value);
+
+static work_function *probed_work[PROBE_COUNT];
+static struct tscprof_region_ work_region;
+static struct trace_event *events;
+
+static __attribute__((noinline)) uint64_t work(uint64_t value)
+{
+	ARCH_CHAIN(value, WORK_LINKS);
+	return value;
+}
+
+static __attribute__((noinline)) uint64_t work_in_region(uint64_t value)
+{
+	static const struct tscprof_hooks_ *volatile hooks = &region_hooks;
+
+	hooks->begin(&work_region);
+	ARCH_CHAIN(value, WORK_LINKS);
+	hooks->end(&work_region);
+	return value;
+}
+
+static const struct function *wrap_work(struct callee *callee)
+{
+	return function_add(callee, ROLE_CALIBRATION, (uintptr_t)work);
+}
+
+void measure_init(void)
+{
+	static struct callee plain;
+	static struct callee detailed = { .value_source = 1 };
+
+	probed_work[PROBE_PLAIN] = (work_function *)function_stub(wrap_work(&plain));
+	probed_work[PROBE_DETAILED] = (work_function *)function_stub(wrap_work(&detailed));
+	probed_work[PROBE_REGION] = work_in_region;
+	if (run.header->sample_period > 1)
+		probed_work[PROBE_SKIPPED] = probed_work[PROBE_PLAIN];
+}
+
+static uint64_t read_in_order(void)
+{
+	tscprof_fence_();
+
+	uint64_t ticks = clock_now();
+
+	tscprof_fence_();
+	return ticks;
+}
+
+static uint64_t time_chain(uint64_t repeats)
+{
+	uint64_t value = 3;
+	uint64_t start = read_in_order();
+
+	for (uint64_t i = 0; i < repeats; i++)
+		ARCH_CHAIN(value, SPEED_LINKS);
+	return read_in_order() - start;
+}
+
+/* The difference of two lengths leaves out the cost of reading the clock. */
+static uint32_t measure_cycles_per_tick_q16(void)
+{
+	uint64_t repeats = MIN_SPEED_REPEATS;
+	uint64_t ticks[SPEED_TRIALS];
+	uint64_t idle_ticks = 0;
+
+	while (repeats < MAX_SPEED_REPEATS &&
+	       time_chain(repeats) < (uint64_t)SPEED_STEPS * run.header->step_ticks)
+		repeats *= 2;
+	for (int i = 0; i < SPEED_TRIALS; i++)
+		ticks[i] = time_chain(1);
+	tscprof_sort_(ticks, SPEED_TRIALS);
+	idle_ticks = ticks[SPEED_TRIALS / 2];
+	for (int i = 0; i < SPEED_TRIALS; i++)
+		ticks[i] = time_chain(repeats + 1);
+	tscprof_sort_(ticks, SPEED_TRIALS);
+	if (ticks[SPEED_TRIALS / 2] <= idle_ticks)
+		return 0;
+	return Q16(repeats * SPEED_LINKS * ARCH_CHAIN_LINK_CYCLES) /
+	       (ticks[SPEED_TRIALS / 2] - idle_ticks);
+}
+
+/* Returns the ticks that the batch took. Its events are left in `events`. */
+static __attribute__((noinline)) uint64_t run_batch(work_function *function, unsigned delay_step)
+{
+	static unsigned delay;
+	uint64_t value = 3;
+
+	for (struct trace_event *event = events; event->tag; event++)
+		*event = (struct trace_event){ 0 };
+	current_recorder->cursor = events;
+
+	uint64_t start = read_in_order();
+
+	for (int i = 0; i < BATCH_CALLS; i++) {
+		value = function(value);
+		if (!delay_step)
+			continue;
+		delay = (delay + delay_step) % DELAYS;
+		for (unsigned link = 0; link < delay; link++)
+			ARCH_CHAIN(value, 1);
+	}
+	return read_in_order() - start;
+}
+
+/* The sum of the last batch's durations; 0 if a pause or a stray handler disturbed it. */
+static uint64_t stamped_ticks(void)
+{
+	uint64_t sum = 0;
+	int entries = 0;
+	int exits = 0;
+
+	for (const struct trace_event *event = events; event->tag; event++) {
+		if (event_kind(event->tag) == EVENT_ENTER) {
+			sum -= event->ticks;
+			entries++;
+		} else if (event_kind(event->tag) == EVENT_EXIT) {
+			sum += event->ticks;
+			exits++;
+		}
+	}
+	return entries == BATCH_CALLS && exits == BATCH_CALLS ? sum : 0;
+}
+
+/* The mean of the middle half, per call, less the work itself. */
+static uint32_t cost_q16(uint64_t *batch_ticks, int batches, uint64_t work_ticks_q16)
+{
+	int dropped = batches / 4;
+	uint64_t sum = 0;
+
+	tscprof_sort_(batch_ticks, batches);
+	for (int i = dropped; i < batches - dropped; i++)
+		sum += batch_ticks[i];
+
+	uint64_t call_q16 = Q16(sum) / (batches - 2 * dropped) / BATCH_CALLS;
+
+	if (call_q16 <= work_ticks_q16)
+		return 1; /* measured, and too small to tell from nothing */
+	return call_q16 - work_ticks_q16 < UINT32_MAX ? call_q16 - work_ticks_q16 : UINT32_MAX;
+}
+
+static void measure_probe(struct trace_calibration *round, enum trace_probe probe)
+{
+	work_function *function = probed_work[probe];
+	/* Each cpuid may trap to a hypervisor, and its jitter swamps any finer measurement. */
+	bool is_slow = clock_way == CLOCK_WAY_SERIALIZED;
+	int batches = is_slow ? 1 : probe == PROBE_PLAIN ? MAX_BATCHES : MINOR_BATCHES;
+	uint64_t work_q16 = Q16(Q16(WORK_CYCLES)) / round->cycles_per_tick_q16;
+	uint64_t ticks[MAX_BATCHES];
+
+	current_recorder->timed_up_to = probe == PROBE_SKIPPED ? 0 : UINT32_MAX;
+	run_batch(function, 0);
+	for (int i = 0; i < batches; i++)
+		ticks[i] = run_batch(function, 0);
+	/* What the batch's own two readings cost is in this too. */
+	uint64_t bare[MINOR_BATCHES];
+
+	for (int i = 0; i < MINOR_BATCHES; i++)
+		bare[i] = run_batch(work, 0);
+	round->outer_ticks_q16[probe] = cost_q16(ticks, batches, cost_q16(bare, MINOR_BATCHES, 0));
+	if (probe == PROBE_SKIPPED)
+		return;
+	run_batch(function, 1);
+	for (int i = 0; i < batches; i++) {
+		run_batch(function, 1);
+		ticks[i] = stamped_ticks();
+	}
+	round->inner_ticks_q16[probe] = cost_q16(ticks, batches, work_q16);
+}
+
+static bool prepare(void)
+{
+	if (!events)
+		events = memory_keep((BATCH_EVENTS + 1) * sizeof(*events));
+	if (!work_region.site) {
+		static struct callee region = { .flags = FUNCTION_REGION };
+		const struct site *site = site_add(wrap_work(&region), (uintptr_t)work_in_region);
+
+		work_region.site = site ? site_number(site) : 0;
+	}
+	return events && work_region.site;
+}
+
+bool measure_round(struct trace_calibration *round)
+{
+	static struct recorder scratch;
+	struct recorder *own = current_recorder;
+
+	if (sites_are_full() || !prepare() || probe_is_paused() ||
+	    !(round->cycles_per_tick_q16 = measure_cycles_per_tick_q16()))
+		return false;
+	current_recorder = &scratch;
+	for (int probe = 0; probe < PROBE_COUNT; probe++)
+		if (probed_work[probe])
+			measure_probe(round, probe);
+	current_recorder = own;
+	return !probe_is_paused();
+}

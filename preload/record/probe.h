@@ -1,0 +1,55 @@
+/*
+ * The general probe: all that the assembly probes do, and all that they leave out. It runs between
+ * a caller and its callee, with the vector registers still live.
+ */
+#ifndef TSCPROF_PROBE_H
+#define TSCPROF_PROBE_H
+
+#include "record/recorder.h"
+#include "record/site.h"
+#include "run/clock.h"
+
+/* Points to the header's flag. The assembly probes read it too. */
+extern const uint32_t *paused_flag __attribute__((visibility("hidden")));
+
+struct probe_route {
+	uintptr_t destination;
+	uintptr_t is_site_stub; /* If so, the caller's return address is dropped first. */
+};
+
+void probe_init(void);
+
+struct probe_route probe_enter(struct probe_frame *frame);
+
+/* `ticks` is EVENT_UNSTAMPED if the clock has yet to be read. */
+void probe_leave(struct probe_frame *frame, uint64_t ticks);
+
+static inline bool probe_is_paused(void)
+{
+	return __atomic_load_n(paused_flag, __ATOMIC_RELAXED);
+}
+
+/* Finds or adds a site. Returns NULL if there is no room, or if now is no time to add one. */
+struct site *probe_site(const struct function *function, uintptr_t return_address);
+
+/* Under sampling, which of a site's twins this call uses. */
+unsigned probe_choose_twin(struct site *site);
+
+/* Returns false if the thread has no ring. */
+static inline bool probe_record_entry(uint64_t tag, bool is_skipped)
+{
+	struct trace_event *slot = recorder_claim(tag);
+
+	if (__builtin_expect(!slot, 0))
+		return false;
+	slot->ticks = is_skipped ? EVENT_SKIPPED : clock_begin();
+	return true;
+}
+
+static inline void probe_record_exit(uint64_t tag, uint64_t ticks)
+{
+	recorder_append((struct trace_event){ tag, ticks });
+	recorder_settle();
+}
+
+#endif

@@ -1,0 +1,103 @@
+/*
+ * Appends events to the calling thread's ring. Safe from signal handlers, which may interrupt any
+ * of it. The usual path takes no lock, makes no system call and writes no shared cache line.
+ */
+#ifndef TSCPROF_RECORDER_H
+#define TSCPROF_RECORDER_H
+
+#include "arch/arch.h"
+#include "record/layout.h"
+#include "record/ring.h"
+#include "shared/event.h"
+
+#define CACHE_LINE_PAIR_BYTES 128
+
+/* A forked child finds its recorders zeroed, so that it never writes to its parent's rings. */
+struct recorder {
+	struct trace_event *cursor; /* the slot to try next; NULL sends every probe the slow way */
+	uint32_t random;
+	uint32_t timed_up_to; /* A call is timed if the next random number is at most this. */
+	uint64_t owed_ticks;  /* the profiler's own time, not yet noted in the ring */
+	bool is_in_use;
+	bool has_no_ring;    /* None could be had, and this thread has stopped asking. */
+	bool expects_strays; /* It began inside calls, whose exits will have no entries. */
+	uint32_t tid;	     /* 0 if a vfork child was the first to record */
+	uintptr_t thread_pointer;
+	struct recorder *next;
+	struct ring ring;
+} __attribute__((aligned(CACHE_LINE_PAIR_BYTES)));
+LAYOUT_ASSERT(recorder, cursor, RECORDER_CURSOR);
+LAYOUT_ASSERT(recorder, random, RECORDER_RANDOM);
+LAYOUT_ASSERT(recorder, timed_up_to, RECORDER_TIMED_UP_TO);
+
+/* Never NULL. A thread that has not recorded yet shares one whose cursor is NULL. */
+extern __thread struct recorder *current_recorder __attribute__((visibility("hidden")));
+
+struct trace_event *recorder_claim_slowly(uint64_t tag);
+
+/* Returns a slot that holds this tag, for the caller to stamp, or NULL if there is no ring. */
+static inline struct trace_event *recorder_claim(uint64_t tag)
+{
+	struct recorder *recorder = current_recorder;
+	struct trace_event *slot = __atomic_load_n(&recorder->cursor, __ATOMIC_RELAXED);
+
+	if (__builtin_expect(!slot || !arch_claim(&slot->tag, tag), 0))
+		return recorder_claim_slowly(tag);
+	__atomic_store_n(&recorder->cursor, slot + 1, __ATOMIC_RELAXED);
+	return slot;
+}
+
+static inline void recorder_append(struct trace_event event)
+{
+	struct trace_event *slot = recorder_claim(event.tag);
+
+	if (slot)
+		slot->ticks = event.ticks;
+}
+
+void recorder_settle_slowly(void);
+
+/* Call it after an exit or a note, whose slot may have taken time that belongs to no function. */
+static inline void recorder_settle(void)
+{
+	if (__builtin_expect(current_recorder->owed_ticks != 0, 0))
+		recorder_settle_slowly();
+}
+
+/* The same choice as the assembly probe's. */
+static inline bool recorder_draws_timed(struct recorder *recorder)
+{
+	recorder->random = recorder->random * SAMPLE_MULTIPLIER + SAMPLE_INCREMENT;
+	return recorder->random <= recorder->timed_up_to;
+}
+
+/* Work of our own in the program's thread: a critical section whose time no function is billed. */
+struct detour {
+	uint64_t start_ticks;
+	uint64_t entering_ticks;
+};
+
+struct detour detour_begin(void);
+void detour_end(struct detour detour);
+/* For between an exit's stamp and its slot: the time is noted by the next recorder_settle(). */
+void detour_end_before_exit(struct detour detour);
+
+/* For work that the program would have done too, but that belongs to no function. */
+void recorder_discount_since(uint64_t start_ticks);
+
+/* ---- recorders.c: a process's recorders. Use these only inside a critical section. ---- */
+
+struct process;
+
+/* Gives the calling thread a recorder with an open ring. Returns its next slot, or NULL. */
+struct trace_event *recorder_attach(void);
+
+/* Closes the rings of the calling thread and of those that have exited. */
+void recorders_release(struct process *process);
+
+/* For where the kernel does not wipe memory at a fork. */
+void recorder_forget(void);
+
+void recorders_name_thread(uintptr_t thread_pointer, const char *name);
+
+#endif

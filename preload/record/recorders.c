@@ -1,0 +1,200 @@
+/*
+ * Hands recorders to threads, and takes them back. Nothing runs when a thread exits, since its last
+ * wrapped calls come after any destructor: a new thread looks for one that has gone instead.
+ */
+#include "base/critical.h"
+#include "base/memory.h"
+#include "base/sys.h"
+#include "record/recorder.h"
+#include "record/site.h"
+#include "run/process.h"
+#include "run/run.h"
+#include "run/space.h"
+#include "shared/text.h"
+#include <sys/prctl.h>
+
+#define RECORDERS_PER_MAPPING 64
+/* This bounds a new thread's cost, and leaves about one ring in as many to a dead thread. */
+#define THREADS_CHECKED 16
+
+static struct recorder no_recorder;
+__thread struct recorder *current_recorder = &no_recorder;
+
+static struct fold_site describe_site(struct fold *fold, uint32_t site)
+{
+	(void)fold;
+	return site_describe(site);
+}
+
+static void on_stray_exit(struct fold *fold, uint32_t site)
+{
+	const struct recorder *recorder = fold->context;
+
+	if (recorder->expects_strays || process_current()->thread_count < 2 ||
+	    site_describe(site).function_flags & FUNCTION_RETURNS_TWICE)
+		return;
+	site_mark_migrating(site);
+	if (!fold->has_migrants || recorder->ring.migration_count != sites_migration_count())
+		fold_forget_sites(fold);
+}
+
+static const struct fold_host *fold_host(void)
+{
+	static struct fold_host host = {
+		.store = &space,
+		.scratch = { memory_map, memory_unmap },
+		.describe_site = describe_site,
+		.on_stray_exit = on_stray_exit,
+	};
+
+	host.reading_count = run.header->reading_count;
+	return &host;
+}
+
+static bool has_exited(const struct process *process, const struct recorder *recorder)
+{
+	return recorder->tid && sys(SYS_tgkill, process->pid, recorder->tid, 0) == -ESRCH;
+}
+
+static void close_ring(struct recorder *recorder)
+{
+	recorder->cursor = NULL;
+	recorder->owed_ticks = 0;
+	if (recorder->ring.log)
+		ring_close(&recorder->ring);
+}
+
+static struct recorder *find_abandoned(struct process *process)
+{
+	struct recorder *first =
+		process->next_to_check ? process->next_to_check : process->recorders;
+	struct recorder *recorder = first;
+
+	for (int checked = 0; recorder && checked < THREADS_CHECKED; checked++) {
+		process->next_to_check = recorder->next ? recorder->next : process->recorders;
+		/* A thread's stack is given to another only once the first has gone. */
+		if (recorder->thread_pointer == arch_thread_pointer() ||
+		    has_exited(process, recorder))
+			return recorder;
+		if ((recorder = process->next_to_check) == first)
+			break;
+	}
+	return NULL;
+}
+
+static struct recorder *create_recorder(struct process *process)
+{
+	if (!process->spare_count) {
+		process->spare_recorders =
+			memory_map_unforked(RECORDERS_PER_MAPPING * sizeof(struct recorder));
+		if (!process->spare_recorders)
+			return NULL;
+		process->spare_count = RECORDERS_PER_MAPPING;
+	}
+
+	struct recorder *recorder = process->spare_recorders++;
+
+	process->spare_count--;
+	recorder->next = process->recorders;
+	return process->recorders = recorder;
+}
+
+static struct recorder *take_recorder(struct process *process)
+{
+	bool is_own = process_is_own(process);
+	struct recorder *recorder = find_abandoned(process);
+
+	if (recorder)
+		close_ring(recorder);
+	else if (!(recorder = create_recorder(process)))
+		return NULL;
+	recorder->is_in_use = true;
+	recorder->tid = is_own ? sys(SYS_gettid) : 0;
+	recorder->thread_pointer = arch_thread_pointer();
+	recorder->expects_strays = process->is_forked && recorder->tid == process->pid;
+	recorder->timed_up_to = UINT32_MAX / run.header->sample_period;
+	recorder->random =
+		word_hash(run.header->run_id + process->offset + process->thread_count++);
+	return recorder;
+}
+
+static struct trace_thread *thread_record(const struct recorder *recorder)
+{
+	return space_at(recorder->ring.fold.state.thread);
+}
+
+static struct trace_event *open_ring(struct process *process, struct recorder *recorder)
+{
+	struct trace_event *slot = ring_open(&recorder->ring, fold_host(), process->offset,
+					     recorder->tid ? recorder->tid : process->pid);
+
+	recorder->has_no_ring = !slot;
+	if (slot) {
+		recorder->ring.fold.context = recorder;
+		sys(SYS_prctl, PR_GET_NAME, thread_record(recorder)->name);
+	}
+	return slot;
+}
+
+struct trace_event *recorder_attach(void)
+{
+	static struct recorder refused = { .has_no_ring = true };
+	struct process *process = process_current();
+	struct recorder *recorder = current_recorder;
+	struct trace_event *slot = NULL;
+
+	if (!process) {
+		current_recorder = &refused;
+		return NULL;
+	}
+	lock_take(LOCK_LOGS);
+	if (recorder->is_in_use) {
+		/* Its ring was closed for an exit that is under way, or an exec that failed. */
+		recorder->expects_strays = true;
+		if (process->record->ending == ENDING_EXEC)
+			process_note_ending(process, ENDING_NONE, 0);
+	} else {
+		recorder = take_recorder(process);
+	}
+	if (recorder)
+		slot = open_ring(process, recorder);
+	current_recorder = recorder ? recorder : &refused;
+	lock_release(LOCK_LOGS);
+	return slot;
+}
+
+void recorders_release(struct process *process)
+{
+	lock_take(LOCK_LOGS);
+	/* The others go first, since their stray exits bear on how this thread's calls pair. */
+	for (struct recorder *other = process->recorders; other; other = other->next)
+		if (other != current_recorder && other->ring.log && has_exited(process, other))
+			close_ring(other);
+	if (current_recorder->is_in_use)
+		close_ring(current_recorder);
+	lock_release(LOCK_LOGS);
+}
+
+void recorder_forget(void)
+{
+	current_recorder = &no_recorder;
+}
+
+void recorders_name_thread(uintptr_t thread_pointer, const char *name)
+{
+	struct process *process = process_current();
+
+	if (!process)
+		return;
+	lock_take(LOCK_LOGS);
+	for (struct recorder *recorder = process->recorders; recorder; recorder = recorder->next) {
+		if (recorder->thread_pointer == thread_pointer && recorder->ring.log &&
+		    !has_exited(process, recorder)) {
+			struct text text =
+				text_over(thread_record(recorder)->name, TRACE_THREAD_NAME_BYTES);
+
+			text_add(&text, name);
+		}
+	}
+	lock_release(LOCK_LOGS);
+}

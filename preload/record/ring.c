@@ -1,0 +1,220 @@
+#include "record/ring.h"
+#include "base/memory.h"
+#include "record/calibrate.h"
+#include "record/site.h"
+#include "run/clock.h"
+#include "run/run.h"
+#include "run/space.h"
+#include "shared/event.h"
+#include "shared/spool.h"
+#include <string.h>
+
+/* A probe that has not come back after this many turns of the ring was left by a longjmp. */
+#define MAX_VOID_TURNS 16
+
+static bool is_void(const struct trace_event *event)
+{
+	return event_kind(event->tag) == EVENT_NOTE && event_note_type(*event) == NOTE_VOID;
+}
+
+/*
+ * A signal handler can hold a probe up between claiming its slot and stamping it, for as long as it
+ * likes. Such a slot stays taken, so that the late stamp cannot land in another call's event.
+ */
+static void clear_around_unstamped(struct trace_segment *segment)
+{
+	for (struct trace_event *event = segment->events; event < &segment->end; event++) {
+		uint64_t turns = is_void(event) ? event_note_value(*event) + 1 : 0;
+		bool stays =
+			event->tag && event->ticks == EVENT_UNSTAMPED && turns < MAX_VOID_TURNS;
+
+		*event =
+			(struct trace_event){ .tag = stays ? event_note(NOTE_VOID, turns).tag : 0 };
+	}
+}
+
+static bool append_to_spool(struct ring *ring, const struct trace_segment *segment)
+{
+	if (!ring->spool_buffer && !(ring->spool_buffer = memory_map(SPOOL_MAX_BYTES)))
+		return false;
+
+	struct stream spool = { &space, &ring->log->spool, &ring->log->last_spool_block };
+	size_t bytes = spool_pack(segment->events, TRACE_SEGMENT_EVENTS, ring->spool_buffer);
+	struct trace_spool *record = stream_reserve(&spool, RECORD_SPOOL, sizeof(*record) + bytes);
+
+	if (!record)
+		return false;
+	record->record.id = TRACE_SEGMENT_EVENTS;
+	record->sequence = segment->sequence;
+	record->thread = segment->thread;
+	arch_copy(record->packed, ring->spool_buffer, bytes);
+	stream_publish(&spool, &record->record);
+	return true;
+}
+
+static void recycle(struct ring *ring, struct trace_segment *segment, unsigned position)
+{
+	if (run.header->flags & RUN_KEEP_ALL && !append_to_spool(ring, segment))
+		run_count_loss(LOSS_KEPT_EVENTS, TRACE_SEGMENT_EVENTS);
+	__atomic_store_n(&segment->sequence, 0, __ATOMIC_RELAXED);
+	/* Pairs with a reader that checks the sequence on both sides of its copy. */
+	__atomic_thread_fence(__ATOMIC_RELEASE);
+	if (ring->unstamped & 1U << position)
+		clear_around_unstamped(segment);
+	else
+		arch_clear(segment->events, sizeof(segment->events));
+}
+
+/* Moves to a new segment while the ring may grow, and otherwise to its oldest. */
+static bool use_next_segment(struct ring *ring)
+{
+	struct trace_log *log = ring->log;
+	unsigned position = ring->segment ? (ring->position + 1) % TRACE_RING_SEGMENTS : 0;
+
+	if (!log->segments[position])
+		log->segments[position] = space_allocate(sizeof(struct trace_segment));
+	if (!log->segments[position])
+		position = 0;
+	if (!log->segments[position])
+		return false;
+
+	struct trace_segment *segment = space_at(log->segments[position]);
+
+	if (segment->sequence)
+		recycle(ring, segment, position);
+	segment->end = event_note(NOTE_VOID, 0);
+	segment->thread = ring->fold.state.thread;
+	__atomic_store_n(&segment->sequence, ++log->sequence, __ATOMIC_RELEASE);
+	ring->segment = segment;
+	ring->position = position;
+	return true;
+}
+
+static void fold_up_to(struct ring *ring, const struct trace_event *end)
+{
+	const struct trace_fold_state *state = &ring->fold.state;
+	const struct trace_segment *segment = ring->segment;
+	uint32_t first = state->sequence == segment->sequence ? state->slot : 0;
+	uint32_t end_slot = end - segment->events;
+	uint32_t migration_count = sites_migration_count();
+
+	if (migration_count != ring->migration_count)
+		fold_forget_sites(&ring->fold);
+	ring->migration_count = migration_count;
+	calibrate_outer_costs(ring->fold.outer_ticks_q16);
+	ring->unstamped &= ~(1U << ring->position);
+	if (fold_events(&ring->fold, segment->sequence, segment->events, first,
+			end_slot > first ? end_slot : first))
+		ring->unstamped |= 1U << ring->position;
+}
+
+struct trace_event *ring_next_slot(const struct ring *ring)
+{
+	struct trace_event *slot = &ring->segment->end;
+
+	while (slot > ring->segment->events && (!slot[-1].tag || is_void(slot - 1)))
+		slot--;
+	return slot;
+}
+
+struct trace_event *ring_advance(struct ring *ring)
+{
+	fold_up_to(ring, &ring->segment->end);
+	use_next_segment(ring);
+	return ring->segment->events;
+}
+
+static struct trace_log *take_log(uint64_t process)
+{
+	uint64_t newest = __atomic_load_n(&run.header->last_log, __ATOMIC_ACQUIRE);
+
+	for (uint64_t offset = space_catch_up() ? newest : 0; offset;) {
+		struct trace_log *log = space_at(offset);
+		uint64_t nobody = 0;
+
+		/* Pairs with the release in give_back(). Its last owner may have grown the file. */
+		if (!log->owner &&
+		    __atomic_compare_exchange_n(&log->owner, &nobody, process, false,
+						__ATOMIC_ACQUIRE, __ATOMIC_RELAXED)) {
+			if (space_catch_up())
+				return log;
+			log->owner = 0;
+		}
+		offset = log->previous;
+	}
+
+	uint64_t offset = space_allocate(sizeof(struct trace_log));
+
+	if (!offset)
+		return NULL;
+
+	struct trace_log *log = space_at(offset);
+
+	log->owner = process;
+	log->previous = newest;
+	while (!__atomic_compare_exchange_n(&run.header->last_log, &log->previous, offset, true,
+					    __ATOMIC_RELEASE, __ATOMIC_RELAXED))
+		continue;
+	return log;
+}
+
+static void give_back(struct ring *ring)
+{
+	fold_deinit(&ring->fold);
+	__atomic_store_n(&ring->log->owner, 0, __ATOMIC_RELEASE);
+	ring->log = NULL;
+}
+
+/* Carries on where the log's last thread stopped, so that short threads keep their events. */
+static struct trace_event *resume_segment(struct ring *ring)
+{
+	const struct trace_log *log = ring->log;
+	const struct trace_fold_state *state = &ring->fold.state;
+
+	ring->segment = NULL;
+	ring->unstamped = 0;
+	for (unsigned i = 0; i < TRACE_RING_SEGMENTS && log->segments[i]; i++) {
+		struct trace_segment *segment = space_at(log->segments[i]);
+
+		if (segment->sequence == log->sequence) {
+			ring->segment = segment;
+			ring->position = i;
+		}
+	}
+	if (!ring->segment || state->sequence != log->sequence ||
+	    state->slot == TRACE_SEGMENT_EVENTS)
+		return use_next_segment(ring) ? ring->segment->events : NULL;
+
+	struct trace_event *slot = &ring->segment->events[state->slot];
+
+	space_touch(slot, (&ring->segment->end - slot) * sizeof(*slot));
+	return slot;
+}
+
+struct trace_event *ring_open(struct ring *ring, const struct fold_host *host, uint64_t process,
+			      uint32_t tid)
+{
+	if (!(ring->log = take_log(process)))
+		return NULL;
+	fold_init(&ring->fold, host, ring->log);
+	ring->migration_count = 0;
+
+	struct trace_event *slot = resume_segment(ring);
+	uint64_t thread = slot ? fold_begin_thread(&ring->fold, process, tid, clock_now()) : 0;
+
+	if (!thread) {
+		give_back(ring);
+		return NULL;
+	}
+	if (slot == ring->segment->events)
+		ring->segment->thread = thread;
+	*slot = event_note(NOTE_THREAD, thread);
+	return slot + 1;
+}
+
+void ring_close(struct ring *ring)
+{
+	fold_up_to(ring, ring_next_slot(ring));
+	fold_end_thread(&ring->fold);
+	give_back(ring);
+}

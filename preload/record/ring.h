@@ -1,0 +1,30 @@
+/* A thread's ring of segments. Only its thread uses it, inside a critical section. */
+#ifndef TSCPROF_RING_H
+#define TSCPROF_RING_H
+
+#include "shared/fold.h"
+
+struct ring {
+	struct trace_log *log; /* NULL while the ring is closed */
+	struct trace_segment *segment;
+	uint8_t position;  /* of `segment` in the log's list */
+	uint8_t unstamped; /* Bit i: a probe may still write to segment i. */
+	uint32_t migration_count;
+	uint8_t *spool_buffer;
+	struct fold fold;
+};
+
+/* Takes a free log of the run, or a new one, and begins a thread in it. Returns its first slot. */
+struct trace_event *ring_open(struct ring *ring, const struct fold_host *host, uint64_t process,
+			      uint32_t tid);
+
+/* Folds what is left, ends the thread and frees the log for another. */
+void ring_close(struct ring *ring);
+
+/* The slot after the newest event. It may be the segment's end. */
+struct trace_event *ring_next_slot(const struct ring *ring);
+
+/* Folds the current segment and moves on. Returns the first slot of the next. */
+struct trace_event *ring_advance(struct ring *ring);
+
+#endif

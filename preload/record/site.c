@@ -1,0 +1,172 @@
+#include "record/site.h"
+#include "base/critical.h"
+#include "bind/objects.h"
+#include "record/site_index.h"
+#include "run/catalog.h"
+#include "run/run.h"
+#include "shared/event.h"
+
+/* Under sampling, this many calls from each site are timed before any is skipped. */
+#define FIRST_CALLS 16
+
+/* What the probes do not need, kept out of their cache lines. */
+struct site_origin {
+	struct object *caller;
+	struct trace_site *record; /* NULL for a site that records nothing in the trace */
+};
+
+struct site sites[TRACE_MAX_SITES] __attribute__((aligned(SITE_BYTES)));
+static struct site_origin origins[TRACE_MAX_SITES];
+
+/* The catalog numbers sites from 1 upwards. Those that it never hears of grow down from the top. */
+static uint32_t first_private = TRACE_MAX_SITES;
+static uint32_t migration_count;
+
+/* Where a new site is, and how its calls get through. */
+struct site_plan {
+	const struct function *function;
+	uintptr_t return_address;
+	struct object *caller;
+	const struct site *base; /* whose callee made this tail call */
+	bool is_private;
+	uint8_t route;
+};
+
+bool sites_are_full(void)
+{
+	return catalog_site_count() + TWIN_COUNT >= first_private;
+}
+
+static uint8_t probe_of(const struct function *function)
+{
+	if (function->callee->flags & FUNCTION_REGION)
+		return PROBE_REGION;
+	return function->is_detailed ? PROBE_DETAILED : PROBE_PLAIN;
+}
+
+static uint8_t flags_of(const struct site_plan *plan, unsigned twin)
+{
+	const struct trace_site *base = plan->base ? origins[site_number(plan->base)].record : NULL;
+	bool is_skipped = twin == TWIN_SKIPPED || plan->route == ROUTE_TAIL_SKIPPED;
+	uint8_t flags = is_skipped ? PROBE_SKIPPED : probe_of(plan->function);
+
+	/* A tail call is timed whenever its base is, since they share one exit. */
+	if (base)
+		flags |= SITE_TAIL | (base->record.flags & SITE_FIRST_CALLS);
+	return twin == TWIN_FIRST_CALLS ? flags | SITE_FIRST_CALLS : flags;
+}
+
+static bool fill_twin(const struct site_plan *plan, uint32_t number, unsigned twin)
+{
+	struct callee *callee = plan->function->callee;
+
+	origins[number] = (struct site_origin){ .caller = plan->caller };
+	sites[number] = (struct site){
+		.target = plan->function->target,
+		.return_address = plan->return_address,
+		.function = plan->function - functions,
+		.tag = event_tag(0, number, plan->base ? EVENT_TAIL : EVENT_ENTER),
+		.route = plan->route,
+		.leaves_in_c = callee->value_source == VALUE_SOURCE_RETURN,
+		.is_skipped = twin == TWIN_SKIPPED || plan->route == ROUTE_TAIL_SKIPPED,
+		.first_calls_left = plan->is_private ? 0 : FIRST_CALLS,
+	};
+	if (plan->is_private)
+		return true;
+	origins[number].record =
+		catalog_add_site(callee, plan->caller, site_true_caller(plan->return_address),
+				 flags_of(plan, twin), plan->base ? site_number(plan->base) : 0);
+	return origins[number].record;
+}
+
+static struct site_plan plan_site(const struct function *function, uintptr_t return_address)
+{
+	struct site_plan plan = {
+		.function = function,
+		.return_address = return_address,
+		.base = site_of_stub(return_address),
+		.is_private = function->role == ROLE_CALIBRATION,
+		.route = ROUTE_STUB,
+	};
+
+	plan.caller = plan.base ? origins[site_number(plan.base)].caller
+				: objects_find_code(return_address);
+	if (function->role == ROLE_TIMED_FROM_EXECUTABLE &&
+	    (plan.base || !plan.caller || !plan.caller->is_executable)) {
+		plan.route = ROUTE_UNRECORDED;
+		plan.is_private = true;
+	} else if (plan.base) {
+		plan.route = plan.base->is_skipped ? ROUTE_TAIL_SKIPPED : ROUTE_TAIL;
+	}
+	return plan;
+}
+
+static struct site *create(const struct function *function, uintptr_t return_address)
+{
+	if (sites_are_full() || !site_index_reserve())
+		return NULL;
+
+	struct site_plan plan = plan_site(function, return_address);
+	unsigned count = run.header->sample_period > 1 && plan.route == ROUTE_STUB ? TWIN_COUNT : 1;
+	uint32_t number = plan.is_private ? first_private -= count : catalog_site_count() + 1;
+
+	for (unsigned twin = 0; twin < count; twin++)
+		if (!fill_twin(&plan, number + twin, twin))
+			return NULL;
+	site_index_add(&sites[number]);
+	return &sites[number];
+}
+
+struct site *site_add(const struct function *function, uintptr_t return_address)
+{
+	lock_take(LOCK_CATALOG);
+
+	struct site *site = site_index_find(function - functions, return_address);
+
+	if (!site)
+		site = create(function, return_address);
+	lock_release(LOCK_CATALOG);
+	return site;
+}
+
+static void set_range_dormant(uint32_t first, uint32_t end, const struct object *caller,
+			      bool dormant)
+{
+	for (uint32_t number = first; number < end; number++)
+		if (origins[number].caller == caller)
+			sites[number].function = (sites[number].function & ~SITE_DORMANT) |
+						 (dormant ? SITE_DORMANT : 0);
+}
+
+void sites_set_dormant(const struct object *caller, bool dormant)
+{
+	set_range_dormant(1, catalog_site_count() + 1, caller, dormant);
+	set_range_dormant(first_private, TRACE_MAX_SITES, caller, dormant);
+}
+
+struct fold_site site_describe(uint32_t number)
+{
+	const struct trace_site *record = origins[number].record;
+
+	if (!record)
+		return (struct fold_site){ 0 };
+	return (struct fold_site){
+		.function = record->function,
+		.base_site = record->base_site,
+		.flags = record->record.flags,
+		.function_flags = site_function(&sites[number])->callee->flags,
+	};
+}
+
+void site_mark_migrating(uint32_t number)
+{
+	uint8_t *flags = &origins[number].record->record.flags;
+
+	if (!(__atomic_fetch_or(flags, SITE_MIGRATES, __ATOMIC_SEQ_CST) & SITE_MIGRATES))
+		__atomic_add_fetch(&migration_count, 1, __ATOMIC_SEQ_CST);
+}
+
+uint32_t sites_migration_count(void)
+{
+	return __atomic_load_n(&migration_count, __ATOMIC_ACQUIRE);
+}

@@ -1,0 +1,77 @@
+/* Call sites: one record and one stub for each pair of return address and function. */
+#ifndef TSCPROF_SITE_H
+#define TSCPROF_SITE_H
+
+#include "record/function.h"
+#include "shared/fold.h"
+
+struct site {
+	uintptr_t target;
+	uintptr_t return_address;
+	uint32_t function;
+	uint32_t tag; /* the low bits of its entries' tags */
+	uint8_t route;
+	bool leaves_in_c;
+	bool is_skipped;
+	int8_t first_calls_left; /* Threads race on it, which at worst times a few calls more. */
+};
+LAYOUT_ASSERT(site, target, SITE_TARGET);
+LAYOUT_ASSERT(site, return_address, SITE_RETURN_ADDRESS);
+LAYOUT_ASSERT(site, function, SITE_FUNCTION);
+LAYOUT_ASSERT(site, tag, SITE_TAG);
+LAYOUT_ASSERT(site, route, SITE_ROUTE);
+LAYOUT_ASSERT(site, leaves_in_c, SITE_LEAVES_IN_C);
+LAYOUT_ASSERT(site, is_skipped, SITE_IS_SKIPPED);
+LAYOUT_ASSERT(site, first_calls_left, SITE_FIRST_CALLS_LEFT);
+_Static_assert(sizeof(struct site) == SITE_BYTES, "SITE_BYTES");
+
+extern struct site sites[TRACE_MAX_SITES] __attribute__((visibility("hidden")));
+
+/* Set in `function` while the object that holds the site is unloaded. */
+#define SITE_DORMANT (1U << 31)
+
+static inline uint32_t site_number(const struct site *site)
+{
+	return site - sites;
+}
+
+static inline const struct function *site_function(const struct site *site)
+{
+	return &functions[site->function & ~SITE_DORMANT];
+}
+
+static inline uintptr_t site_stub(const struct site *site)
+{
+	return (uintptr_t)arch_site_stubs + (uintptr_t)site_number(site) * ARCH_SITE_STUB_BYTES;
+}
+
+/* Returns NULL unless the address lies in a site's stub. */
+static inline struct site *site_of_stub(uintptr_t address)
+{
+	uintptr_t number = (address - (uintptr_t)arch_site_stubs) / ARCH_SITE_STUB_BYTES;
+
+	return number < TRACE_MAX_SITES ? &sites[number] : NULL;
+}
+
+/* The program's own return address, even if a stub's stands in its place. */
+static inline uintptr_t site_true_caller(uintptr_t return_address)
+{
+	const struct site *site = site_of_stub(return_address);
+
+	return site ? site->return_address : return_address;
+}
+
+/* Inside a critical section. Returns the site, new or not; NULL if there is no room for it. */
+struct site *site_add(const struct function *function, uintptr_t return_address);
+bool sites_are_full(void);
+
+/* Under LOCK_CATALOG. Another object may take an unloaded one's addresses. */
+void sites_set_dormant(const struct object *caller, bool dormant);
+
+/* For the fold. */
+struct fold_site site_describe(uint32_t number);
+void site_mark_migrating(uint32_t number);
+/* Changes whenever site_describe() has a new answer. */
+uint32_t sites_migration_count(void);
+
+#endif

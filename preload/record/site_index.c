@@ -1,0 +1,71 @@
+#include "record/site_index.h"
+#include "base/memory.h"
+
+#define FIRST_ENTRIES 512
+/* A second probe is a mispredicted branch, so the table stays this sparse. */
+#define ENTRIES_PER_SITE 4
+
+static union {
+	struct site_index index;
+	char with_one_entry[sizeof(struct site_index) + sizeof(struct site *)];
+} empty;
+
+/* The assembly probes read it too. */
+struct site_index *site_index = &empty.index;
+
+static uint32_t hash(uint32_t function, uintptr_t return_address)
+{
+	return (function * SITE_HASH_MULTIPLIER + (uint32_t)return_address) *
+		       SITE_HASH_MULTIPLIER >>
+	       SITE_HASH_SHIFT;
+}
+
+struct site *site_index_find(uint32_t function, uintptr_t return_address)
+{
+	const struct site_index *index = __atomic_load_n(&site_index, __ATOMIC_ACQUIRE);
+
+	for (uint32_t i = hash(function, return_address);; i++) {
+		struct site *site =
+			__atomic_load_n(&index->entries[i & index->mask], __ATOMIC_ACQUIRE);
+
+		if (!site || (site->return_address == return_address && site->function == function))
+			return site;
+	}
+}
+
+static void place(struct site_index *index, struct site *site)
+{
+	uint32_t i = hash(site->function & ~SITE_DORMANT, site->return_address);
+
+	while (index->entries[i & index->mask])
+		i++;
+	index->count++;
+	/* Pairs with site_index_find() and the probes: a site is whole before it is found. */
+	__atomic_store_n(&index->entries[i & index->mask], site, __ATOMIC_RELEASE);
+}
+
+bool site_index_reserve(void)
+{
+	const struct site_index *old = site_index;
+
+	if (old->count * ENTRIES_PER_SITE < old->mask)
+		return true;
+
+	uint32_t entries = old->mask ? 2 * (old->mask + 1) : FIRST_ENTRIES;
+	/* The old table is never freed: a probe may be reading it at any time. */
+	struct site_index *larger = memory_keep(sizeof(*larger) + entries * sizeof(struct site *));
+
+	if (!larger)
+		return false;
+	larger->mask = entries - 1;
+	for (uint32_t i = 0; i <= old->mask; i++)
+		if (old->entries[i])
+			place(larger, old->entries[i]);
+	__atomic_store_n(&site_index, larger, __ATOMIC_RELEASE);
+	return true;
+}
+
+void site_index_add(struct site *site)
+{
+	place(site_index, site);
+}
