@@ -1,0 +1,22 @@
+#include "bind/calls.h"
+#include "bind/callees.h"
+#include "bind/hook.h"
+#include "bind/selection.h"
+
+uintptr_t calls_wrap(const struct object *user, const char *name, uintptr_t target)
+{
+	if (!target || function_of_stub(target))
+		return target;
+
+	struct object *definer = callees_definer(target);
+	bool is_timed = selection_times(user, name, definer);
+
+	if (!is_timed && !hook_find(name))
+		return target;
+
+	struct callee_entry *entry = callees_find(target, name, definer);
+	const struct function *function =
+		entry ? callees_function(entry, is_timed ? ROLE_TIMED : ROLE_HOOK_ONLY) : NULL;
+
+	return function ? function_stub(function) : target;
+}

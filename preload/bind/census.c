@@ -1,0 +1,187 @@
+#include "bind/census.h"
+#include "base/critical.h"
+#include "base/memory.h"
+#include "bind/selection.h"
+#include "run/catalog.h"
+#include "run/run.h"
+#include "shared/text.h"
+
+/* Notes per pattern and process, of those that only list names. */
+#define MAX_LISTING_NOTES 4096
+#define MAX_LISTING_NOTES_FOR_EVERYTHING 256
+/* Each search for a nearest name reads the object's whole symbol table. */
+#define MAX_NEAREST_SEARCHES 32
+#define DETAIL_BYTES 256
+
+struct tally {
+	uint32_t listed;
+	uint32_t missed;
+};
+
+/* One for each pattern, and a last for the default selection. */
+static struct tally *tallies;
+
+static bool is_everything(const struct pattern *pattern)
+{
+	return pattern->name_bytes == 1 && pattern->name[0] == '*' && !pattern->library;
+}
+
+static struct tally *tally_of(const struct pattern *pattern)
+{
+	static struct tally without_memory;
+
+	if (!tallies && !(tallies = memory_keep((run.patterns.count + 1) * sizeof(*tallies))))
+		return &without_memory;
+	return &tallies[pattern ? (size_t)(pattern - run.patterns.patterns) : run.patterns.count];
+}
+
+static void write_note(const struct pattern *pattern, enum trace_symbol_status status,
+		       struct object *definer, const char *name, const char *detail,
+		       uint32_t distance)
+{
+	lock_take(LOCK_CATALOG);
+	catalog_add_symbol(pattern ? pattern - run.patterns.patterns : SYMBOL_NO_PATTERN, status,
+			   definer, name, detail, distance);
+	lock_release(LOCK_CATALOG);
+}
+
+static void note(const struct pattern *pattern, enum trace_symbol_status status,
+		 struct object *definer, const char *name, const char *detail)
+{
+	struct tally *tally = tally_of(pattern);
+	uint32_t *count = status == SYMBOL_POINTERS_MISSED ? &tally->missed : &tally->listed;
+	uint32_t limit = pattern && is_everything(pattern) ? MAX_LISTING_NOTES_FOR_EVERYTHING
+							   : MAX_LISTING_NOTES;
+
+	if (++*count <= limit)
+		write_note(pattern, status, definer, name, detail, 0);
+	else
+		run_count_loss(LOSS_SYMBOL_NOTES, 1);
+}
+
+static const struct pattern *next_match(const struct pattern *previous, const char *name,
+					const struct object *definer)
+{
+	return pattern_list_next_match(&run.patterns, previous, name,
+				       definer ? definer->path : NULL);
+}
+
+static void note_for_each_pattern(enum trace_symbol_status status, struct object *definer,
+				  const char *name, const char *detail)
+{
+	if (!run.patterns.selects)
+		note(NULL, status, definer, name, detail);
+	for (const struct pattern *match = NULL; (match = next_match(match, name, definer));)
+		note(match, status, definer, name, detail);
+}
+
+bool census_is_named(const char *name, const struct object *definer)
+{
+	for (const struct pattern *match = NULL; (match = next_match(match, name, definer));)
+		if (!is_everything(match))
+			return true;
+	return false;
+}
+
+/* What dlsym returns is not part of any object's description, and may be new in any process. */
+static bool is_news(const struct object *user)
+{
+	return !user || !user->is_fresh || user->is_new_to_run;
+}
+
+void census_note_wrapped(const struct object *user, const char *name, struct object *definer)
+{
+	if (is_news(user) && selection_times(user, name, definer))
+		note_for_each_pattern(SYMBOL_WRAPPED, definer, name, "");
+}
+
+void census_note_missed_pointers(const struct object *user, const char *name,
+				 struct object *definer, const struct callee *alias)
+{
+	char buffer[DETAIL_BYTES];
+	struct text detail = text_over(buffer, sizeof(buffer));
+
+	if (!is_news(user))
+		return;
+	if (alias) {
+		text_add(&detail, "calls through pointers count as its alias ");
+		text_add(&detail, alias->name);
+	}
+	note_for_each_pattern(SYMBOL_POINTERS_MISSED, definer, name, buffer);
+}
+
+static bool has_particular_pattern(void)
+{
+	for (size_t i = 0; i < run.patterns.count; i++)
+		if (!run.patterns.patterns[i].excludes && !is_everything(&run.patterns.patterns[i]))
+			return true;
+	return false;
+}
+
+static void note_definition(const struct pattern *pattern, struct object *object,
+			    const Elf64_Sym *symbol, const char *name)
+{
+	const char *refusal = symbol->st_other & ARCH_FOREIGN_CONVENTION
+				      ? "it has a calling convention of its own"
+				      : selection_refusal(name);
+
+	if (symbol_is_function(symbol))
+		note(pattern, refusal ? SYMBOL_REFUSED : SYMBOL_DEFINED, object, name,
+		     refusal ? refusal : "");
+	else if (!pattern->is_glob)
+		note(pattern, SYMBOL_DATA, object, name, "");
+}
+
+void census_note_definitions(struct object *object)
+{
+	const struct dynamic *dynamic = &object->dynamic;
+
+	if (!object->is_new_to_run || !has_particular_pattern())
+		return;
+	for (size_t i = 1, count = dynamic_symbol_count(dynamic); i < count; i++) {
+		const Elf64_Sym *symbol = &dynamic->symbols[i];
+		const char *name = dynamic_name(dynamic, symbol);
+
+		if (symbol->st_shndx == SHN_UNDEF)
+			continue;
+		for (const struct pattern *match = NULL; (match = next_match(match, name, object));)
+			if (!is_everything(match))
+				note_definition(match, object, symbol, name);
+	}
+}
+
+static void note_nearest_to(const struct pattern *pattern, struct object *object)
+{
+	const struct dynamic *dynamic = &object->dynamic;
+	const char *nearest = NULL;
+	uint32_t least = PATTERN_FAR;
+
+	for (size_t i = 1, count = dynamic_symbol_count(dynamic); i < count; i++) {
+		const Elf64_Sym *symbol = &dynamic->symbols[i];
+
+		if (symbol->st_shndx == SHN_UNDEF || !symbol_is_function(symbol))
+			continue;
+
+		uint32_t distance = pattern_distance(pattern, dynamic_name(dynamic, symbol));
+
+		if (distance < least) {
+			least = distance;
+			nearest = dynamic_name(dynamic, symbol);
+		}
+	}
+	if (nearest)
+		write_note(pattern, SYMBOL_NEAREST, object, nearest, "", least);
+}
+
+void census_note_nearest(struct object *object)
+{
+	size_t searches = 0;
+
+	for (size_t i = 0; object->is_new_to_run && i < run.patterns.count; i++) {
+		const struct pattern *pattern = &run.patterns.patterns[i];
+
+		if (!pattern->excludes && !pattern->is_glob && !tally_of(pattern)->listed &&
+		    searches++ < MAX_NEAREST_SEARCHES)
+			note_nearest_to(pattern, object);
+	}
+}

@@ -1,0 +1,15 @@
+/* Which file an object is, so that a report can find it and notice a rebuild. */
+#ifndef TSCPROF_IDENTITY_H
+#define TSCPROF_IDENTITY_H
+
+#include "bind/object.h"
+
+void identity_read(struct object *object, const char *loaded_as);
+
+/* The result is never freed. NULL without memory. */
+const char *identity_path(const char *loaded_as, bool is_executable);
+
+/* Returns true for the first process of the run that asks about this file. */
+bool identity_claim(const struct object *object);
+
+#endif

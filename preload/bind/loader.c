@@ -1,0 +1,210 @@
+#include "bind/loader.h"
+#include "base/critical.h"
+#include "base/sys.h"
+#include "bind/census.h"
+#include "bind/objects.h"
+#include "bind/pointers.h"
+#include "bind/slots.h"
+#include "bind/system.h"
+#include "record/recorder.h"
+#include "record/region.h"
+#include "run/run.h"
+#include <string.h>
+
+/* Neither side waits for ever, since either may hold a lock of libc's that the other needs. */
+#define GATE_WAIT_NS (50 * 1000)
+#define GATE_WAITS 10000
+
+/* A fork must not copy the loader's lock, or our tables, while another thread is using them. */
+static struct {
+	uint32_t inside;
+	uint32_t forking;
+} gate;
+static __thread unsigned gate_depth;
+static bool tables_are_changing;
+
+struct visit {
+	struct relocated relocated;
+	/* A look-up to wrap, if `name` is set. */
+	const char *name;
+	uintptr_t caller;
+	uintptr_t address;
+};
+
+static void gate_enter(void)
+{
+	if (gate_depth++)
+		return;
+	for (int waits = 0;; waits++) {
+		/* Pairs with loader_before_fork(): at least one of the two sees the other. */
+		__atomic_add_fetch(&gate.inside, 1, __ATOMIC_SEQ_CST);
+		if (!__atomic_load_n(&gate.forking, __ATOMIC_SEQ_CST) || waits == GATE_WAITS)
+			return;
+		__atomic_sub_fetch(&gate.inside, 1, __ATOMIC_SEQ_CST);
+		sys_sleep_ns(GATE_WAIT_NS);
+	}
+}
+
+static void gate_leave(void)
+{
+	if (!--gate_depth)
+		__atomic_sub_fetch(&gate.inside, 1, __ATOMIC_SEQ_CST);
+}
+
+void loader_before_fork(void)
+{
+	__atomic_add_fetch(&gate.forking, 1, __ATOMIC_SEQ_CST);
+	for (int waits = 0; waits < GATE_WAITS && __atomic_load_n(&gate.inside, __ATOMIC_SEQ_CST);
+	     waits++)
+		sys_sleep_ns(GATE_WAIT_NS);
+}
+
+void loader_after_fork(void)
+{
+	__atomic_sub_fetch(&gate.forking, 1, __ATOMIC_SEQ_CST);
+}
+
+void loader_after_fork_in_child(void)
+{
+	gate.inside = gate.forking = 0;
+}
+
+bool loader_lock(void)
+{
+	gate_enter();
+	lock_take(LOCK_BINDING);
+	if (tables_are_changing) {
+		lock_release(LOCK_BINDING);
+		gate_leave();
+		return false;
+	}
+	tables_are_changing = true;
+	return true;
+}
+
+void loader_unlock(void)
+{
+	tables_are_changing = false;
+	lock_release(LOCK_BINDING);
+	gate_leave();
+}
+
+static bool is_bindable(const struct object *object)
+{
+	return object->is_fresh && object->load_bias != system_loader_bias() &&
+	       !object_holds_code(object, (uintptr_t)is_bindable);
+}
+
+/* The note holds the distance from itself to the object's pointer to the hooks. */
+static void connect_regions(struct object *object)
+{
+	size_t bytes;
+	const char *note = object_note(object, TSCPROF_NOTE_OWNER_, TSCPROF_NOTE_HOOKS_, &bytes);
+	int32_t distance;
+
+	if (!note || bytes != sizeof(distance))
+		return;
+	memcpy(&distance, note, sizeof(distance));
+	if (!object_replace_word(object, (uintptr_t)(note + distance), 0, (uintptr_t)&region_hooks))
+		run_count_loss(LOSS_SLOTS, 1);
+}
+
+static void bind_fresh_objects(void)
+{
+	objects_for_each(object) {
+		if (!is_bindable(object))
+			continue;
+		census_note_definitions(object);
+		connect_regions(object);
+		slots_bind_by_name(object);
+	}
+	objects_for_each(object) {
+		if (!is_bindable(object))
+			continue;
+		if (pointers_any_moved())
+			slots_bind_by_value(object);
+		object_protect(object);
+		census_note_nearest(object);
+	}
+	objects_for_each(object)
+		object->is_fresh = object->is_new_to_run = false;
+}
+
+static uintptr_t wrap_found(const struct visit *visit)
+{
+	uintptr_t wrapped =
+		pointers_wrap(objects_find_code(visit->caller), visit->name, visit->address, 0);
+
+	return wrapped == visit->address ? pointers_replacement(wrapped, visit->name) : wrapped;
+}
+
+/* No object can be unloaded while this runs. */
+static int visit_locked(struct dl_phdr_info *first, size_t bytes, void *context)
+{
+	struct visit *visit = context;
+
+	(void)bytes;
+	if (!loader_lock()) {
+		run_count_loss(LOSS_OBJECTS, !visit->name);
+		return 1;
+	}
+	if (objects_update(first, visit->relocated))
+		bind_fresh_objects();
+	if (visit->name)
+		visit->address = wrap_found(visit);
+	loader_unlock();
+	return 1;
+}
+
+static void visit_loader(struct visit *visit)
+{
+	gate_enter();
+	system_functions.iterate_objects(visit_locked, visit);
+	gate_leave();
+}
+
+static void visit_in_detour(struct visit *visit)
+{
+	if (critical_is_active())
+		return;
+
+	struct detour detour = detour_begin();
+
+	visit_loader(visit);
+	detour_end(detour);
+}
+
+void loader_bind_at_start(void)
+{
+	run.is_starting = true;
+	visit_loader(&(struct visit){ .relocated.all = true });
+	run.is_starting = false;
+}
+
+void loader_notice_object(uintptr_t address)
+{
+	visit_loader(&(struct visit){ .relocated.through_address = address });
+}
+
+void loader_object_initialises(uintptr_t address_within)
+{
+	const struct object *object = objects_find_code(address_within);
+
+	/* Any other is inside dlopen, which has relocated all that it loads and keeps others out.
+	 */
+	if (!object || !object->is_permanent)
+		visit_in_detour(&(struct visit){ .relocated.all = true });
+}
+
+uintptr_t loader_wrap_lookup(uintptr_t caller, const char *name, uintptr_t address)
+{
+	struct visit visit = {
+		.relocated.through_address = address,
+		.name = name,
+		.caller = caller,
+		.address = address,
+	};
+
+	visit_in_detour(&visit);
+	return visit.address;
+}

@@ -1,0 +1,174 @@
+#include "bind/pointers.h"
+#include "bind/callees.h"
+#include "bind/calls.h"
+#include "bind/census.h"
+#include "bind/code_facts.h"
+#include "bind/hook.h"
+#include "bind/objects.h"
+#include "bind/selection.h"
+#include "run/run.h"
+#include "shared/text.h"
+
+#define NAME_FILTER_BITS 4096
+
+static bool any_moved;
+/* Matters only under the default selection, where a name alone does not say what was chosen. */
+static uint8_t moved_names[NAME_FILTER_BITS / 8];
+/* The addresses that objects already running hold in their relocated words. */
+static struct word_table held_addresses;
+
+static unsigned name_bit(const char *name)
+{
+	return text_hash(TEXT_HASH_SEED, name, strlen(name)) % NAME_FILTER_BITS;
+}
+
+bool pointers_any_moved(void)
+{
+	return __atomic_load_n(&any_moved, __ATOMIC_RELAXED);
+}
+
+bool pointers_may_have_moved(const char *name)
+{
+	unsigned bit = name_bit(name);
+
+	return moved_names[bit / 8] >> bit % 8 & 1;
+}
+
+static bool list_held_addresses(struct object *object)
+{
+	const struct dynamic *dynamic = &object->dynamic;
+
+	for (size_t i = dynamic->relative_count; i < dynamic->relocation_count; i++) {
+		const Elf64_Rela *relocation = &dynamic->relocations[i];
+		uint32_t type = ELF64_R_TYPE(relocation->r_info);
+		uintptr_t value;
+
+		if (type != ARCH_RELOCATION_GLOB_DAT && type != ARCH_RELOCATION_ABSOLUTE)
+			continue;
+		memcpy(&value, (void *)(object->load_bias + relocation->r_offset), sizeof(value));
+		if (value && !word_table_find(&held_addresses, value) &&
+		    !word_table_add(&held_addresses, &memory_scratch, value, true))
+			return false;
+	}
+	return object->has_listed_pointers = true;
+}
+
+/* Code that has run may have copied its pointers anywhere, so it is too late to change them. */
+static bool is_held_by_running_code(uintptr_t address)
+{
+	if (!held_addresses.entries)
+		word_table_init(&held_addresses);
+	objects_for_each(object)
+		if (object->is_loaded && !object->is_fresh && !object->has_listed_pointers &&
+		    !list_held_addresses(object))
+			return true;
+	return word_table_find(&held_addresses, address);
+}
+
+static enum function_role role_of(bool is_timed)
+{
+	if (!is_timed)
+		return ROLE_HOOK_ONLY;
+	return run.patterns.selects ? ROLE_TIMED : ROLE_TIMED_FROM_EXECUTABLE;
+}
+
+static uintptr_t decide(struct callee_entry *entry, struct object *holder, bool is_timed)
+{
+	struct callee *callee = &entry->callee;
+
+	for (struct callee_entry *other = callees_at(callee->address); other; other = other->alias)
+		if (other->pointer && other->callee.definer == callee->definer &&
+		    other->symbol_value == entry->symbol_value)
+			return other->pointer;
+	if (code_takes_address(holder, holder->load_bias + entry->symbol_value,
+			       census_is_named(callee->name, callee->definer)) ||
+	    (!holder->is_fresh && is_held_by_running_code(callee->address)))
+		return callee->address;
+
+	const struct function *function = callees_function(entry, role_of(is_timed));
+
+	if (!function)
+		return callee->address;
+	__atomic_store_n(&any_moved, true, __ATOMIC_RELAXED);
+	if (!run.patterns.selects) {
+		unsigned bit = name_bit(callee->name);
+
+		moved_names[bit / 8] |= 1 << bit % 8;
+	}
+	return function_stub(function);
+}
+
+/* Returns NULL for data, and for the PLT entry that stands for a function in a fixed executable. */
+static struct callee_entry *find_decided(const char *name, uintptr_t address,
+					 struct object *definer, bool is_timed)
+{
+	for (struct callee_entry *entry = callees_at(address); entry; entry = entry->alias)
+		if (entry->pointer && entry->callee.definer == definer &&
+		    strcmp(entry->callee.name, name) == 0)
+			return entry;
+
+	const Elf64_Sym *symbol = dynamic_find_function(&definer->dynamic, name, address);
+
+	if (!symbol || symbol->st_other & ARCH_FOREIGN_CONVENTION)
+		return NULL;
+
+	struct callee_entry *entry = callees_find(address, name, definer);
+
+	if (entry) {
+		entry->symbol_value = symbol->st_value;
+		entry->is_indirect = symbol_is_indirect(symbol);
+		entry->pointer = decide(entry, definer, is_timed);
+	}
+	return entry;
+}
+
+uintptr_t pointers_wrap(struct object *user, const char *name, uintptr_t address,
+			uintptr_t got_slot)
+{
+	struct object *definer = function_of_stub(address) ? NULL : callees_definer(address);
+	bool is_timed = definer && selection_times(user, name, definer);
+
+	if (!definer || (!is_timed && !hook_find(name)))
+		return address;
+
+	struct callee_entry *entry = find_decided(name, address, definer, is_timed);
+
+	if (!entry)
+		return address;
+
+	const struct function *moved_to = function_of_stub(entry->pointer);
+	bool is_served = moved_to && moved_to->callee == &entry->callee &&
+			 (!is_timed || moved_to->role != ROLE_HOOK_ONLY);
+
+	/* A slot that is never read as a value can have a stub of its own. */
+	if (!is_served && got_slot &&
+	    code_only_calls_slot(user, got_slot, census_is_named(name, definer)))
+		return calls_wrap(user, name, address);
+	if (is_timed && !is_served && !entry->has_noted_pointers) {
+		entry->has_noted_pointers = true;
+		census_note_missed_pointers(user, name, definer,
+					    moved_to ? moved_to->callee : NULL);
+	} else if (is_timed && is_served) {
+		census_note_wrapped(user, name, definer);
+	}
+	return entry->pointer;
+}
+
+static bool is_alias_of(const struct callee_entry *entry, const char *name)
+{
+	if (!name || !entry->is_indirect)
+		return true;
+
+	const Elf64_Sym *symbol = dynamic_find_function(&entry->callee.definer->dynamic, name, 0);
+
+	return symbol && symbol->st_value == entry->symbol_value;
+}
+
+uintptr_t pointers_replacement(uintptr_t address, const char *name)
+{
+	for (struct callee_entry *entry = callees_at(address); entry; entry = entry->alias)
+		if (function_of_stub(entry->pointer) && entry->callee.definer->is_loaded &&
+		    is_alias_of(entry, name))
+			return entry->pointer;
+	return address;
+}

@@ -1,0 +1,45 @@
+/*
+ * The few functions that we need from libc and the vDSO, taken straight from their symbol tables.
+ * Importing them would give us whatever the program or another preload defines under those names.
+ */
+#ifndef TSCPROF_SYSTEM_H
+#define TSCPROF_SYSTEM_H
+
+#include <link.h>
+#include <stdbool.h>
+#include <sys/time.h>
+#include <time.h>
+
+struct system_functions {
+	int (*iterate_objects)(int (*visit)(struct dl_phdr_info *, size_t, void *), void *context);
+	int (*find_object)(void *address, void *result); /* NULL before glibc 2.35 */
+	int (*at_exit)(void (*handler)(void *argument, int status), void *argument, void *owner);
+	int (*at_fork)(void (*before)(void), void (*parent)(void), void (*child)(void),
+		       void *owner);
+	unsigned long (*auxiliary_value)(unsigned long type);
+	uintptr_t (*own_thread)(void);
+	int (*vdso_clock_gettime)(clockid_t clock, struct timespec *now); /* Both may be NULL. */
+	int (*vdso_gettimeofday)(struct timeval *now, void *zone);
+};
+
+extern struct system_functions system_functions __attribute__((visibility("hidden")));
+
+/* Returns false if there is no glibc. Also sets page_bytes. */
+bool system_init(void);
+
+/* Whether the program is one of our own tools. */
+bool system_is_bystander(void);
+
+/* The path by which the loader found this library. */
+const char *system_own_path(void);
+
+uintptr_t system_loader_bias(void);
+uintptr_t system_libc_bias(void);
+
+/* What arch_thread_pointer() returns in the thread with this pthread_t. */
+uintptr_t system_thread_pointer_of(uintptr_t thread);
+
+/* Updates the pointer that getauxval() follows. Returns false if it cannot be found. */
+bool system_move_auxiliary_vector(const void *from, const void *to);
+
+#endif
