@@ -1,0 +1,37 @@
+PACKAGES_BUILD += gcc make libc6-dev uthash-dev
+
+CPU := $(firstword $(subst -, ,$(shell $(CC) -dumpmachine 2>/dev/null || uname -m)))
+PRELOAD_SOURCES := $(wildcard $(patsubst %,preload/%/*.c,arch/$(CPU) base bind record run shared))
+PRELOAD_ASSEMBLY := $(wildcard preload/arch/$(CPU)/*.S)
+PRELOAD_OBJECTS := $(patsubst %,$(BUILD)/obj/%.o,$(PRELOAD_SOURCES) $(PRELOAD_ASSEMBLY))
+
+# The preload runs between a caller and its callee, where libc may be half initialised or itself
+# wrapped, so the compiler must add no calls of its own and leave the vector registers alone.
+PRELOAD_FLAGS = $(COMMON_FLAGS) -fPIC -fvisibility=hidden -ftls-model=initial-exec \
+	-fno-stack-protector -U_FORTIFY_SOURCE -fasynchronous-unwind-tables $(PRELOAD_FLAGS_$(CPU))
+PRELOAD_FLAGS_aarch64 := -mno-outline-atomics
+PRELOAD_REGISTERS = -mgeneral-regs-only
+$(BUILD)/obj/preload/arch/%/code_scan.c.o: PRELOAD_REGISTERS =
+# These loops are memcpy and its kin, and must not be turned into calls to themselves.
+$(BUILD)/obj/preload/base/string.c.o: PRELOAD_REGISTERS += -ffreestanding
+
+.PHONY: preload
+all: preload
+preload: $(BUILD)/libtscprof.so
+
+$(BUILD)/obj/preload/%.c.o: preload/%.c
+	@mkdir -p $(@D)
+	$(CC) $(CFLAGS) $(PRELOAD_FLAGS) $(PRELOAD_REGISTERS) -c -o $@ $<
+
+# Line tables for a million stub instructions would outweigh the library, hence -g0.
+$(BUILD)/obj/preload/%.S.o: preload/%.S
+	@mkdir -p $(@D)
+	$(CC) $(CFLAGS) $(PRELOAD_FLAGS) -g0 -c -o $@ $<
+
+# initfirst lets us see the constructors of other libraries.
+$(BUILD)/libtscprof.so: $(PRELOAD_OBJECTS) preload/libtscprof.map
+	$(CC) $(LDFLAGS) -shared -nostartfiles -Wl,-soname,libtscprof.so \
+		-Wl,-z,initfirst,-z,now,-z,relro,-z,defs,-z,nodelete,-z,noexecstack \
+		-Wl,--version-script=preload/libtscprof.map -o $@ $(PRELOAD_OBJECTS)
+
+-include $(PRELOAD_OBJECTS:.o=.d)

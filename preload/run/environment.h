@@ -1,0 +1,19 @@
+/* How children find their run: two variables in the environment that the program started with. */
+#ifndef TSCPROF_ENVIRONMENT_H
+#define TSCPROF_ENVIRONMENT_H
+
+#include <stdbool.h>
+#include <stdint.h>
+
+struct inherited_run {
+	uint64_t id; /* 0: the run could not be recorded */
+	const char *path;
+};
+
+/* Returns false unless a run is named and the settings are still that run's. */
+bool environment_find_run(char **envp, struct inherited_run *inherited);
+
+/* Only before the program's code has run. */
+void environment_name_run(char **envp, uint64_t id, const char *path);
+
+#endif

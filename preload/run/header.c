@@ -1,0 +1,100 @@
+#include "run/header.h"
+#include "base/file.h"
+#include "base/memory.h"
+#include "base/sys.h"
+#include "run/clock.h"
+#include "run/process.h"
+#include "run/space.h"
+#include "shared/liveness.h"
+#include "shared/pattern.h"
+#include "shared/pause.h"
+#include "shared/text.h"
+#include "shared/value_spec.h"
+#include <string.h>
+
+static bool list_selects(const char *symbols)
+{
+	size_t bytes = pattern_list_bytes(symbols) + 1;
+	void *storage = memory_map(bytes);
+	struct pattern_list list = { 0 };
+
+	if (storage)
+		pattern_list_init(&list, symbols, storage);
+	memory_unmap(storage, bytes);
+	return list.selects;
+}
+
+/* Whoever asks for a function's argument wants that function timed. */
+static const char *full_selection(const struct settings *settings)
+{
+	if (!settings->args[0] || !list_selects(settings->symbols))
+		return settings->symbols;
+
+	size_t capacity = strlen(settings->symbols) + strlen(settings->args) + sizeof(",");
+	char *both = memory_keep(capacity);
+
+	if (!both)
+		return settings->symbols;
+
+	struct text text = text_over(both, capacity);
+
+	text_add(&text, settings->symbols);
+	text_add(&text, ",");
+	value_spec_patterns(settings->args, both + text.length);
+	return both;
+}
+
+static bool store_string(struct trace_text *stored, const char *string)
+{
+	char *room = space_add_text(stored, strlen(string));
+
+	if (room)
+		memcpy(room, string, stored->bytes);
+	return room;
+}
+
+static uint64_t new_run_id(uint64_t realtime_ns, const char *host)
+{
+	uint32_t pid = sys_pid();
+	uint64_t id = text_hash(TEXT_HASH_SEED, &realtime_ns, sizeof(realtime_ns));
+
+	id = text_hash(id, &pid, sizeof(pid));
+	return text_hash(id, host, strlen(host)) | 1;
+}
+
+int header_fill(struct trace_header *header, const struct settings *settings,
+		const struct rank *rank, const char *host)
+{
+	struct text host_text = text_over(header->host, sizeof(header->host));
+
+	text_add(&host_text, host);
+	header->version = TRACE_VERSION;
+	header->header_bytes = sizeof(*header);
+	header->machine = ARCH_MACHINE;
+	header->fence = settings->fence;
+	header->flags = settings->keep == KEEP_ALL ? RUN_KEEP_ALL : 0;
+	header->sample_period = settings->sample;
+	header->rank = rank->rank;
+	header->rank_count = rank->count;
+	header->job_hash = rank->job_hash;
+	header->pid_namespace = process_pid_namespace();
+	file_read_short(LIVENESS_BOOT_ID_PATH, header->boot_id, sizeof(header->boot_id));
+
+	clock_choose(header, settings->clock);
+	clock_pair(&header->start_ticks, &header->start_monotonic_ns);
+	header->start_realtime_ns = sys_clock_ns(CLOCK_REALTIME);
+	header->run_id = new_run_id(header->start_realtime_ns, host);
+	pause_set(header, settings->paused, header->start_monotonic_ns);
+
+	if (!store_string(&header->symbols, full_selection(settings)) ||
+	    !store_string(&header->args, settings->args) ||
+	    !store_string(&header->counter_list, settings->counters))
+		return -header->space_error;
+	return 0;
+}
+
+void header_publish(struct trace_header *header)
+{
+	__atomic_thread_fence(__ATOMIC_RELEASE);
+	memcpy(header->magic, TRACE_MAGIC, TRACE_MAGIC_BYTES);
+}

@@ -1,0 +1,16 @@
+/* Describes a new run in its trace's header. */
+#ifndef TSCPROF_HEADER_H
+#define TSCPROF_HEADER_H
+
+#include "shared/rank.h"
+#include "shared/settings.h"
+#include "shared/trace_format.h"
+
+/* Also chooses the clock. Returns 0 or -errno. */
+int header_fill(struct trace_header *header, const struct settings *settings,
+		const struct rank *rank, const char *host);
+
+/* Writes the magic number, from which on the file is a trace. */
+void header_publish(struct trace_header *header);
+
+#endif

@@ -1,0 +1,166 @@
+#include "run/process.h"
+#include "base/critical.h"
+#include "base/file.h"
+#include "base/memory.h"
+#include "base/sys.h"
+#include "run/catalog.h"
+#include "run/clock.h"
+#include "run/run.h"
+#include "run/space.h"
+#include "shared/liveness.h"
+#include <string.h>
+
+/* Enough to recognise a command, without a link line's megabyte in each of a build's processes. */
+#define MAX_COMMAND_BYTES 2048
+
+static struct process *self;
+
+/* What a forked child finds of its parent. */
+static struct {
+	uint64_t offset;
+	struct trace_text command;
+} parent;
+
+uint64_t process_pid_namespace(void)
+{
+	struct stat status;
+
+	return sys_stat("/proc/self/ns/pid", 0, &status) == 0 ? status.st_ino : 0;
+}
+
+bool process_runs(const struct trace_header *header, const struct trace_process *process)
+{
+	if (process->ending == ENDING_EXIT || process->ending == ENDING_EXIT_NOW)
+		return false;
+
+	struct liveness_host host = { file_read_short, process_pid_namespace() };
+
+	return liveness_process_runs(&host, header, process);
+}
+
+static void publish(void)
+{
+	struct trace_header *header = run.header;
+	uint64_t none = 0;
+
+	self->record->previous = __atomic_load_n(&header->last_process, __ATOMIC_RELAXED);
+	/* Pairs with whoever walks the list: a record is whole before it is named. */
+	while (!__atomic_compare_exchange_n(&header->last_process, &self->record->previous,
+					    self->offset, true, __ATOMIC_RELEASE, __ATOMIC_RELAXED))
+		continue;
+	__atomic_compare_exchange_n(&header->first_process, &none, self->offset, false,
+				    __ATOMIC_RELEASE, __ATOMIC_RELAXED);
+}
+
+static void register_self(void)
+{
+	self->pid = sys_pid();
+	self->is_forked = parent.offset;
+	self->offset = space_allocate(sizeof(*self->record));
+	if (!self->offset) {
+		run_count_loss(LOSS_PROCESSES, 1);
+		return;
+	}
+	self->record = space_at(self->offset);
+	*self->record = (struct trace_process){
+		.forked_from = parent.offset,
+		.pid = self->pid,
+		.parent_pid = sys(SYS_getppid),
+		.pid_namespace = process_pid_namespace(),
+		.start_ticks = clock_now(),
+		.boottime_seconds = sys_clock_ns(CLOCK_BOOTTIME) / NS_PER_SECOND,
+		.command = parent.command,
+	};
+	catalog_note_inheritance(self->record);
+	self->catalog =
+		(struct stream){ &space, &self->record->catalog, &self->last_catalog_block };
+	publish();
+	parent.offset = self->offset;
+}
+
+static void store_command(char *const *argv)
+{
+	size_t bytes = 0;
+
+	for (char *const *word = argv; *word && bytes < MAX_COMMAND_BYTES; word++)
+		bytes += strlen(*word) + 1;
+	if (bytes > MAX_COMMAND_BYTES)
+		bytes = MAX_COMMAND_BYTES;
+
+	char *text = space_add_text(&parent.command, bytes);
+
+	for (size_t done = 0; text && done < bytes; argv++) {
+		size_t length = strlen(*argv);
+
+		/* The room is zeroed, so skipping a byte ends the word. */
+		memcpy(text + done, *argv, length < bytes - done ? length : bytes - done - 1);
+		done += length + 1;
+	}
+}
+
+bool process_start(char *const *argv)
+{
+	self = memory_map_unforked(sizeof(*self));
+	if (!self)
+		return false;
+	store_command(argv);
+	return process_current();
+}
+
+struct process *process_current(void)
+{
+	/* Pairs with the store below, for the other threads of a forked child. */
+	if (!__atomic_load_n(&self->is_set_up, __ATOMIC_ACQUIRE)) {
+		lock_take(LOCK_PROCESS);
+		if (!self->is_set_up)
+			register_self();
+		__atomic_store_n(&self->is_set_up, true, __ATOMIC_RELEASE);
+		lock_release(LOCK_PROCESS);
+	}
+	return self->record ? self : NULL;
+}
+
+void process_forget(void)
+{
+	*self = (struct process){ 0 };
+}
+
+bool process_is_own(const struct process *process)
+{
+	return process->pid == sys_pid();
+}
+
+void process_note_ending(struct process *process, enum trace_ending ending, int status)
+{
+	process->record->end_ticks = ending == ENDING_NONE ? 0 : clock_now();
+	process->record->exit_status = status;
+	/* Of two processes that end together, each then sees at least one of the endings. */
+	__atomic_store_n(&process->record->ending, ending, __ATOMIC_SEQ_CST);
+}
+
+static bool is_other_live_process(const struct process *process, uint64_t offset)
+{
+	const struct trace_process *other = space_at(offset);
+
+	return other->pid != process->pid && process_runs(run.header, other);
+}
+
+bool process_is_last_of_run(const struct process *process)
+{
+	uint64_t offset = __atomic_load_n(&run.header->last_process, __ATOMIC_SEQ_CST);
+
+	if (!space_catch_up())
+		return false;
+
+	/* The parent is nearly always there, and the list of a large build is long. */
+	uint32_t parent_pid = sys(SYS_getppid);
+	const struct trace_process *first = space_at(run.header->first_process);
+
+	if (is_other_live_process(process, run.header->first_process) ||
+	    (first->pid != process->pid && parent_pid == process->record->parent_pid))
+		return false;
+	for (; offset; offset = ((struct trace_process *)space_at(offset))->previous)
+		if (is_other_live_process(process, offset))
+			return false;
+	return true;
+}

@@ -1,0 +1,46 @@
+/* This process's record in the trace. Use these only inside a critical section. */
+#ifndef TSCPROF_PROCESS_H
+#define TSCPROF_PROCESS_H
+
+#include "shared/stream.h"
+#include <stdbool.h>
+
+struct recorder;
+
+/* What a forked child must not inherit. It finds all this zeroed, even after a raw clone. */
+struct process {
+	bool is_set_up;
+	bool is_forked;
+	uint32_t pid;
+	uint64_t offset;
+	struct trace_process *record;
+	struct stream catalog;
+	uint64_t last_catalog_block;
+
+	/* Under LOCK_LOGS. */
+	struct recorder *recorders;
+	struct recorder *next_to_check;
+	struct recorder *spare_recorders;
+	uint32_t spare_count;
+	uint32_t thread_count; /* that have ever recorded */
+};
+
+/* Registers a newly executed program. */
+bool process_start(char *const *argv);
+
+/* Registers a forked child at its first use. NULL if the trace had no room for it. */
+struct process *process_current(void);
+
+/* For where the kernel does not wipe memory at a fork. */
+void process_forget(void);
+
+/* False in the child of a vfork, which borrows its parent's memory and record. */
+bool process_is_own(const struct process *process);
+
+void process_note_ending(struct process *process, enum trace_ending ending, int status);
+bool process_is_last_of_run(const struct process *process);
+
+uint64_t process_pid_namespace(void);
+bool process_runs(const struct trace_header *header, const struct trace_process *process);
+
+#endif

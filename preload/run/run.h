@@ -1,0 +1,26 @@
+/* The run that this process belongs to. Set once, before any call is wrapped. */
+#ifndef TSCPROF_RUN_H
+#define TSCPROF_RUN_H
+
+#include "shared/pattern.h"
+#include "shared/trace_format.h"
+
+struct run {
+	struct trace_header *header;
+	struct pattern_list patterns;
+	const char *args; /* as value_spec.h reads it */
+	bool began_here;  /* This program is the run's first. */
+	bool is_starting; /* The objects that came with the program are being bound. */
+};
+
+extern struct run run __attribute__((visibility("hidden")));
+
+/* Joins the run that the environment names, or begins one. Returns false to record nothing. */
+bool run_open(char **argv, char **envp);
+
+static inline void run_count_loss(enum trace_loss loss, uint64_t count)
+{
+	__atomic_add_fetch(&run.header->losses[loss], count, __ATOMIC_RELAXED);
+}
+
+#endif
