@@ -46,6 +46,9 @@ struct fold_host {
 	uint32_t reading_count;
 };
 
+/* A loop of calls shorter than this is folded fastest. */
+#define FOLD_SHORT_TICKS 1024
+
 struct fold {
 	const struct fold_host *host;
 	void *context;			       /* the host's own */
@@ -54,8 +57,7 @@ struct fold {
 	struct trace_log *log;
 	struct stream results;
 	struct trace_fold_state state; /* the working copy, ahead of the log's */
-	uint32_t epoch;		       /* A cell with this id is already in the journal. */
-	uint32_t intact_depth;	       /* Frames below this are as the last commit left them. */
+	uint32_t committed_depth;      /* The last commit still counts this many frames as open. */
 	uint32_t loose_count;
 	bool has_migrants;
 	bool has_lost_frames;
@@ -67,6 +69,8 @@ struct fold {
 	struct word_table shortcuts;
 	struct scratch_array paths;
 	struct scratch_array functions;
+
+	uint32_t repeats[FOLD_SHORT_TICKS]; /* by duration; all 0 between uses */
 };
 
 /* The log is new and zeroed, or its last thread has been ended. */

@@ -34,13 +34,10 @@ static uint64_t add_to_sums(struct fold *fold, uint64_t key, uint64_t amount)
 	struct trace_parent_cell *parent = fold_at(fold, offset);
 	struct trace_cell *cell = &parent->cell;
 
-	if (cell->record.id != fold->epoch) {
-		journal_save(fold, offset + offsetof(struct trace_cell, count), &cell->count);
-		if (is_parent_cell(key))
-			journal_save(fold, offset + offsetof(struct trace_parent_cell, child_calls),
-				     &parent->child_calls);
-	}
-	cell->record.id = fold->epoch;
+	journal_save(fold, offset + offsetof(struct trace_cell, count), &cell->count);
+	if (is_parent_cell(key))
+		journal_save(fold, offset + offsetof(struct trace_parent_cell, child_calls),
+			     &parent->child_calls);
 	cell->count++;
 	cell->sum += amount;
 	return offset;
@@ -80,7 +77,7 @@ uint64_t cells_add_signed(struct fold *fold, uint64_t key, int64_t amount)
 	return offset;
 }
 
-uint64_t cells_add_carefully(struct fold *fold, uint64_t key, const struct fold_call *call)
+uint64_t cells_add_call(struct fold *fold, uint64_t key, const struct fold_call *call)
 {
 	uint64_t offset = cells_add(fold, key, call->net_ticks);
 
@@ -89,11 +86,7 @@ uint64_t cells_add_carefully(struct fold *fold, uint64_t key, const struct fold_
 
 	struct trace_cell *cell = fold_at(fold, offset);
 
-	if (cell->record.flags & CELL_SETTLED)
-		return offset;
-	if (cell->max <= slowest_offer(fold, key, call) && cell->count > 1)
+	if (!(cell->record.flags & CELL_SETTLED) && cell->max <= slowest_offer(fold, key, call))
 		cell->record.flags |= CELL_SETTLED;
-	else
-		cell->record.id = 0; /* Its next call must come this way too. */
 	return offset;
 }

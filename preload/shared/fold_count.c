@@ -1,7 +1,6 @@
 /* Counts one call, however it ended, in the cells where it belongs. */
 #include "shared/fold_parts.h"
 
-#define HALF_TICK_Q16 (1U << (TRACE_FRACTION_BITS - 1))
 /* Stray exits come with each longjmp to a wrapped setjmp, and need not all be kept. */
 #define MAX_LOOSE_WITHOUT_MIGRANTS 1024
 
@@ -9,7 +8,7 @@ static struct fold_call call_of(const struct fold *fold, const struct trace_fram
 {
 	return (struct fold_call){
 		.start_ticks = frame->start_ticks,
-		.value = frame->value,
+		.value = frame->flags & FRAME_HAS_VALUE ? frame->value : 0,
 		.site = frame->site,
 		.depth = fold->state.depth,
 		.has_value = frame->flags & FRAME_HAS_VALUE,
@@ -127,27 +126,14 @@ static void count_details(struct fold *fold, const struct trace_frame *frame, st
 		fold->host->on_call(fold, &call);
 }
 
-/* Returns the cell's offset if adding to its count and sum was all that was needed. */
-static inline uint64_t add_quickly(struct fold *fold, uint64_t key, uint64_t ticks)
-{
-	uint64_t offset = word_table_find(&fold->index, key);
-	struct trace_cell *cell = fold_at(fold, offset);
-
-	if (unlikely(!offset || !cell_is_ready(fold, cell, ticks)))
-		return 0;
-	cell->count++;
-	cell->sum += ticks;
-	return offset;
-}
-
 static void count_timed(struct fold *fold, const struct trace_frame *frame,
 			const struct fold_call *call, struct call_children children)
 {
 	uint32_t path = grouped_path(fold, call, frame->parent_path);
 	uint64_t key = cell_key(path, call->site, call->kind, cell_bucket(call->net_ticks));
-	uint64_t offset = add_quickly(fold, key, call->net_ticks);
+	uint64_t offset = cells_add_call(fold, key, call);
 
-	if (unlikely(!offset) && !(offset = cells_add_carefully(fold, key, call))) {
+	if (!offset) {
 		fold->state.lost_calls++;
 		return;
 	}
@@ -157,8 +143,7 @@ static void count_timed(struct fold *fold, const struct trace_frame *frame,
 		parent->child_calls += children.calls;
 		parent->child_ticks += children.ticks;
 		key = cell_key(path, call->site, CELL_RAW, cell_bucket(call->raw_ticks));
-		if (unlikely(!add_quickly(fold, key, call->raw_ticks)))
-			cells_add(fold, key, call->raw_ticks);
+		cells_add(fold, key, call->raw_ticks);
 	}
 	if (unlikely(call->has_value || fold->host->reading_count || fold->host->on_call))
 		count_details(fold, frame, *call, path);
@@ -189,13 +174,13 @@ bool count_return(struct fold *fold, const struct trace_frame *frame, uint64_t e
 		return false;
 	}
 
-	uint64_t overhead_q16 =
-		fold->state.tally.overhead_ticks_q16 - frame->tally.overhead_ticks_q16;
-	uint64_t overhead_ticks = (overhead_q16 + HALF_TICK_Q16) >> TRACE_FRACTION_BITS;
+	const struct trace_tally *tally = &fold->state.tally;
+	bool is_leaf =
+		tally->overhead_ticks_q16 == frame->tally.overhead_ticks_q16 && !children.calls;
 
 	call.raw_ticks = exit_ticks - frame->start_ticks;
-	call.net_ticks = call.raw_ticks > overhead_ticks ? call.raw_ticks - overhead_ticks : 0;
-	call.kind = overhead_q16 || children.calls ? CELL_NET : CELL_LEAF;
+	call.net_ticks = frame_net_ticks(frame, tally, call.raw_ticks);
+	call.kind = is_leaf ? CELL_LEAF : CELL_NET;
 	count_timed(fold, frame, &call, children);
 	*net_ticks = call.net_ticks;
 	return true;

@@ -1,96 +1,5 @@
-/* The loop over a segment's events, with a short cut for the commonest: calls without children. */
+/* The loop over a segment's events. */
 #include "shared/fold_parts.h"
-
-/* A shortcut's value is the offset of its cell, with the site's probe in the spare low bits. */
-#define SHORTCUT_PROBE_MASK ((uint64_t)SITE_PROBE_MASK)
-
-static bool is_leaf(const struct trace_event *event, const struct trace_event *end)
-{
-	return event + 1 < end && event[1].tag == event->tag + EVENT_EXIT;
-}
-
-/*
- * The tag's kind bits are left in, so that anything but an entry finds no shortcut. Nor does a
- * missing or backwards stamp, whose difference is absurd. A skipped call's is 0.
- */
-static uint64_t shortcut_key(uint64_t path_bits, uint64_t tag, uint64_t ticks)
-{
-	uint64_t site_and_kind = tag & ((1U << EVENT_STACK_SHIFT) - 1);
-
-	return path_bits | site_and_kind << (CELL_SITE_SHIFT - EVENT_KIND_BITS) |
-	       cell_bucket(ticks);
-}
-
-/* Puts the cell in the journal, if that is all that keeps a call off the quick way. */
-static bool make_ready(struct fold *fold, uint64_t offset, struct trace_cell *cell, uint64_t ticks)
-{
-	if (!(cell->record.flags & CELL_SETTLED) || ticks < cell->min || ticks > cell->max ||
-	    !journal_has_room(fold))
-		return false;
-	journal_save(fold, offset + offsetof(struct trace_cell, count), &cell->count);
-	cell->record.id = fold->epoch;
-	return true;
-}
-
-/* Folds leaves for as long as each needs no more than an addition. Returns the next event. */
-static const struct trace_event *fold_leaves(struct fold *fold, const struct trace_event *event,
-					     const struct trace_event *end)
-{
-	const struct trace_frame *top = frames_top(fold);
-	const uint64_t stack_limit = top ? top->stack << EVENT_STACK_SHIFT : UINT64_MAX;
-	const uint64_t path_bits = cell_key(top ? top->path : 0, 0, 0, 0);
-	const struct word_table shortcuts = fold->shortcuts;
-	char *const base = fold_at(fold, 0);
-	struct trace_tally tally = fold->state.tally;
-
-	for (; is_leaf(event, end) && event->tag < stack_limit; event += 2) {
-		uint64_t ticks = event[1].ticks - event->ticks;
-		uint64_t shortcut =
-			word_table_find(&shortcuts, shortcut_key(path_bits, event->tag, ticks));
-		uint64_t offset = shortcut & ~SHORTCUT_PROBE_MASK;
-		unsigned probe = shortcut & SHORTCUT_PROBE_MASK;
-		struct trace_cell *cell = (struct trace_cell *)(base + offset);
-
-		if (unlikely(!shortcut || (!cell_is_ready(fold, cell, ticks) &&
-					   !make_ready(fold, offset, cell, ticks))))
-			break;
-		cell->count++;
-		cell->sum += ticks;
-		tally.overhead_ticks_q16 += fold->outer_ticks_q16[probe];
-		tally.child_ticks += ticks;
-		tally.child_calls += probe != PROBE_SKIPPED;
-		tally.probes++;
-	}
-	fold->state.tally = tally;
-	return event;
-}
-
-/* After a leaf has gone the long way, lets the next one like it go the short way. */
-static void add_shortcut(struct fold *fold, const struct trace_event *entry)
-{
-	const struct trace_frame *top = frames_top(fold);
-	uint32_t path = top ? top->path : 0;
-	uint32_t site = event_site(entry->tag);
-	uint64_t ticks = entry[1].ticks - entry->ticks;
-	uint64_t key = shortcut_key(cell_key(path, 0, 0, 0), entry->tag, ticks);
-
-	if (word_table_find(&fold->shortcuts, key))
-		return;
-
-	uint8_t flags = fold->host->describe_site(fold, site).flags;
-	unsigned probe = flags & SITE_PROBE_MASK;
-	bool is_skipped = probe == PROBE_SKIPPED;
-	uint64_t offset = word_table_find(&fold->index,
-					  is_skipped ? cell_key(path, site, CELL_SKIPPED, 0) : key);
-	struct trace_cell *cell = fold_at(fold, offset);
-
-	if (!offset || flags & SITE_MIGRATES || (is_skipped && ticks))
-		return;
-	if (is_skipped)
-		cell->record.flags |= CELL_SETTLED;
-	if (cell->record.flags & CELL_SETTLED)
-		word_table_add(&fold->shortcuts, &fold->host->scratch, key, offset | probe);
-}
 
 static void take_note(struct fold *fold, struct trace_event note)
 {
@@ -138,9 +47,19 @@ static void note_last_stamp(struct fold *fold, const struct trace_event *first,
 	}
 }
 
-static bool is_unstamped(const struct trace_event *event)
+/* Folds one event, or both of a leaf's. Returns the next. */
+static const struct trace_event *fold_generally(struct fold *fold, const struct trace_event *event,
+						bool is_leaf, uint32_t *unstamped)
 {
-	return unlikely(event->ticks == EVENT_UNSTAMPED);
+	*unstamped += event->ticks == EVENT_UNSTAMPED;
+	fold_event(fold, *event, is_leaf);
+	if (!is_leaf)
+		return event + 1;
+	fold->state.slot++;
+	*unstamped += event[1].ticks == EVENT_UNSTAMPED;
+	fold_event(fold, event[1], false);
+	quick_learn_leaf(fold, event);
+	return event + 2;
 }
 
 uint32_t fold_events(struct fold *fold, uint64_t sequence, const struct trace_event *events,
@@ -148,33 +67,25 @@ uint32_t fold_events(struct fold *fold, uint64_t sequence, const struct trace_ev
 {
 	struct trace_fold_state *state = &fold->state;
 	const struct trace_event *end = events + end_slot;
-	const bool has_shortcuts = !fold->host->on_call && !fold->host->reading_count;
+	const bool may_be_quick = !fold->host->on_call && !fold->host->reading_count;
 	uint32_t unstamped = 0;
 
 	state->sequence = sequence;
-	for (const struct trace_event *event = events + first; event < end; event++) {
-		bool is_plain_leaf = is_leaf(event, end) && event_kind(event->tag) == EVENT_ENTER &&
-				     has_shortcuts && !state->pending_mask;
+	for (const struct trace_event *event = events + first; event < end;) {
+		bool is_plain = may_be_quick && !state->pending_mask;
 
-		if (is_plain_leaf) {
-			const struct trace_event *next = fold_leaves(fold, event, end);
-
-			if (next != event) {
-				event = next - 1;
-				continue;
-			}
-		}
-		if (unlikely(!event->tag))
-			continue;
+		if (is_plain && (event = quick_fold(fold, event, end)) == end)
+			break;
 		state->slot = event - events;
-		unstamped += is_unstamped(event);
-		fold_event(fold, *event, is_plain_leaf);
-		if (is_plain_leaf) {
-			state->slot++;
-			unstamped += is_unstamped(++event);
-			fold_event(fold, *event, false);
-			add_shortcut(fold, event - 1);
-		}
+		if (!event->tag)
+			event++;
+		else if (state->undo_count > JOURNAL_NEARLY_FULL)
+			journal_commit(fold);
+		else
+			event = fold_generally(fold, event,
+					       is_plain && event_kind(event->tag) == EVENT_ENTER &&
+						       event_is_leaf(event, end),
+					       &unstamped);
 	}
 	note_last_stamp(fold, events + first, end);
 	state->slot = end_slot;

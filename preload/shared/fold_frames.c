@@ -22,18 +22,8 @@ bool frames_grow(struct fold *fold)
 	memcpy(fold_at(fold, frames), fold_at(fold, state->frames), state->depth * frame_bytes);
 	state->frames = frames;
 	state->frame_capacity = capacity;
-	fold->intact_depth = 0;
+	fold->committed_depth = 0;
 	return true;
-}
-
-/* A later push will overwrite this frame, which the last commit still counts as open. */
-void frames_save_top(struct fold *fold)
-{
-	size_t frame_bytes = fold_frame_bytes(fold->host->reading_count);
-
-	fold->intact_depth = fold->state.depth - 1;
-	journal_save_range(fold, fold->state.frames + fold->intact_depth * frame_bytes,
-			   frame_bytes);
 }
 
 static bool is_sound(struct fold *fold, const struct trace_frame *frame)

@@ -34,8 +34,7 @@ void journal_commit(struct fold *fold)
 	/* Pairs with the reader's load of `commits`: a state is whole before it is in force. */
 	__atomic_store_n(&log->commits, commits, __ATOMIC_RELEASE);
 	__atomic_thread_fence(__ATOMIC_RELEASE);
-	fold->epoch = (uint32_t)commits | 1U << 31; /* never 0, which a new cell holds */
-	fold->intact_depth = fold->state.depth;
+	fold->committed_depth = fold->state.depth;
 	if (fold->state.thread)
 		update_thread(fold);
 }

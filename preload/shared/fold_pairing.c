@@ -11,16 +11,6 @@
 /* How far below the top a region's end looks for its begin. */
 #define REGION_SEARCH_FRAMES (2 * MAX_CHAIN)
 
-/* Leaf shortcuts use kind 0, and a tag's stray kind bits can only give them multiples of 8. */
-#define EDGE_KEY_KIND 7
-#define EDGE_FLAGS_SHIFT 32
-
-/* Where a call from one site leads when one path is open. */
-struct edge {
-	uint32_t path;
-	uint8_t site_flags;
-};
-
 static uint64_t call_pairing(uint64_t tag)
 {
 	return tag & ~(uint64_t)EVENT_KIND_MASK;
@@ -32,21 +22,12 @@ static uint64_t region_pairing(uint32_t function)
 	return (uint64_t)function << EVENT_KIND_BITS | EVENT_NOTE;
 }
 
-static struct call_children children_so_far(const struct fold *fold,
-					    const struct trace_frame *frame)
-{
-	return (struct call_children){
-		.ticks = fold->state.tally.child_ticks - frame->tally.child_ticks,
-		.calls = fold->state.tally.child_calls - frame->tally.child_calls,
-	};
-}
-
 static void park_top(struct fold *fold)
 {
 	journal_begin_step(fold);
 
 	const struct trace_frame *frame = frames_top(fold);
-	struct call_children children = children_so_far(fold, frame);
+	struct call_children children = frame_children(frame, &fold->state.tally);
 
 	frames_pop(fold);
 
@@ -84,10 +65,8 @@ static inline bool close_top(struct fold *fold, const struct trace_frame *frame,
 
 	journal_begin_step(fold);
 	frames_pop(fold);
-	if (count_return(fold, frame, exit_ticks, children_so_far(fold, frame), &net_ticks)) {
-		tally->child_ticks = frame->tally.child_ticks + net_ticks;
-		tally->child_calls = frame->tally.child_calls + 1;
-	}
+	if (count_return(fold, frame, exit_ticks, frame_children(frame, tally), &net_ticks))
+		frame_pass_up(frame, tally, net_ticks);
 	/* A tail call has only the entry half of a probe. */
 	tally->overhead_ticks_q16 += fold->outer_ticks_q16[frame->probe] >> is_tail;
 	tally->probes++;
@@ -113,9 +92,12 @@ static const struct trace_frame *close_parked(struct fold *fold, uint64_t pairin
 	return frame;
 }
 
-static bool find_edge_slowly(struct fold *fold, uint32_t parent, uint32_t site, bool is_leaf,
-			     struct edge *edge)
+static bool find_edge(struct fold *fold, uint32_t parent, uint32_t site, bool is_leaf,
+		      struct edge *edge)
 {
+	if (quick_find_edge(fold, parent, site, edge))
+		return true;
+
 	struct fold_site described = fold->host->describe_site(fold, site);
 
 	if (!described.function)
@@ -124,21 +106,7 @@ static bool find_edge_slowly(struct fold *fold, uint32_t parent, uint32_t site, 
 	/* Most calls are leaves, and a path for each would double the tree for nothing. */
 	edge->path = is_leaf ? parent : paths_enter(fold, parent, described.function);
 	if (!is_leaf && edge->path)
-		word_table_add(&fold->shortcuts, &fold->host->scratch,
-			       cell_key(parent, site, EDGE_KEY_KIND, 0),
-			       (uint64_t)edge->site_flags << EDGE_FLAGS_SHIFT | edge->path);
-	return true;
-}
-
-static inline bool find_edge(struct fold *fold, uint32_t parent, uint32_t site, bool is_leaf,
-			     struct edge *edge)
-{
-	uint64_t known =
-		word_table_find(&fold->shortcuts, cell_key(parent, site, EDGE_KEY_KIND, 0));
-
-	if (unlikely(!known))
-		return find_edge_slowly(fold, parent, site, is_leaf, edge);
-	*edge = (struct edge){ .path = known, .site_flags = known >> EDGE_FLAGS_SHIFT };
+		quick_learn_edge(fold, parent, site, *edge);
 	return true;
 }
 
@@ -254,16 +222,10 @@ void pairing_enter(struct fold *fold, struct trace_event event, bool is_leaf)
 	struct trace_frame frameless;
 	struct trace_frame *frame = pushed ? pushed : &frameless;
 
+	frame_fill(frame, event, fold->state.tally, parent_path, edge);
 	frame->pairing = entry.pairing;
 	frame->stack = entry.stack;
-	frame->start_ticks = event.ticks;
-	frame->value = 0;
-	frame->tally = fold->state.tally;
-	frame->site = event_site(event.tag);
-	frame->parent_path = parent_path;
-	frame->path = edge.path;
 	frame->chain = entry.chain;
-	frame->probe = edge.site_flags & SITE_PROBE_MASK;
 	frame->flags = entry.flags;
 	if (unlikely(!pushed))
 		count_frameless(fold, frame, migrates);

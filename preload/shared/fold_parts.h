@@ -19,31 +19,47 @@
 
 /* No step makes more journal entries than this. */
 #define JOURNAL_STEP_ENTRIES 48
+#define JOURNAL_NEARLY_FULL (TRACE_UNDO_ENTRIES - JOURNAL_STEP_ENTRIES)
 
 void journal_commit(struct fold *fold);
 void journal_save_range(struct fold *fold, uint64_t offset, size_t bytes);
 
-static inline bool journal_has_room(const struct fold *fold)
-{
-	return fold->state.undo_count <= TRACE_UNDO_ENTRIES - JOURNAL_STEP_ENTRIES;
-}
-
 static inline void journal_begin_step(struct fold *fold)
 {
-	if (unlikely(!journal_has_room(fold)))
+	if (fold->state.undo_count > JOURNAL_NEARLY_FULL)
 		journal_commit(fold);
 }
 
-/* Call it before changing the two words at `offset`, which `words` points to. */
-static inline void journal_save(struct fold *fold, uint64_t offset, const uint64_t *words)
+/* The journal's end, in a form that a loop can keep in registers. */
+struct journal_pen {
+	struct trace_undo *entries;
+	uint32_t *shown_count;
+	uint32_t count;
+};
+
+static inline struct journal_pen journal_pen(const struct fold *fold)
 {
 	struct trace_log *log = fold->log;
-	uint32_t count = fold->state.undo_count++;
 
-	log->undo[count] = (struct trace_undo){ offset, { words[0], words[1] } };
+	return (struct journal_pen){ log->undo, &log->states[log->commits % 2].undo_count,
+				     fold->state.undo_count };
+}
+
+/* Call it before changing the two words at `offset`, which `words` points to. */
+static inline void journal_write(struct journal_pen *pen, uint64_t offset, const uint64_t *words)
+{
+	pen->entries[pen->count++] = (struct trace_undo){ offset, { words[0], words[1] } };
 	/* Pairs with the reader's undo: the entry is whole, then counted, then the words change. */
-	__atomic_store_n(&log->states[log->commits % 2].undo_count, count + 1, __ATOMIC_RELEASE);
+	__atomic_store_n(pen->shown_count, pen->count, __ATOMIC_RELEASE);
 	__atomic_thread_fence(__ATOMIC_RELEASE);
+}
+
+static inline void journal_save(struct fold *fold, uint64_t offset, const uint64_t *words)
+{
+	struct journal_pen pen = journal_pen(fold);
+
+	journal_write(&pen, offset, words);
+	fold->state.undo_count = pen.count;
 }
 
 static inline void *fold_at(const struct fold *fold, uint64_t offset)
@@ -78,6 +94,29 @@ struct fold_function *index_function(struct fold *fold, uint32_t function);
 uint32_t paths_enter(struct fold *fold, uint32_t parent, uint32_t function);
 uint32_t paths_for_value(struct fold *fold, uint32_t parent, uint32_t function, uint64_t value);
 
+/* Where a call from one site leads when one path is open. */
+struct edge {
+	uint32_t path;
+	uint8_t site_flags;
+};
+
+/* ---- fold_quick.c: the commonest events, once the shortcuts for them are known ---- */
+
+/* Folds events for as long as each needs only additions. Returns the first that needs more. */
+const struct trace_event *quick_fold(struct fold *fold, const struct trace_event *event,
+				     const struct trace_event *end);
+
+/* Call these after a leaf, or the entry of any other call, has been folded in the general way. */
+void quick_learn_leaf(struct fold *fold, const struct trace_event *entry);
+void quick_learn_edge(struct fold *fold, uint32_t parent_path, uint32_t site, struct edge edge);
+bool quick_find_edge(const struct fold *fold, uint32_t parent_path, uint32_t site,
+		     struct edge *edge);
+
+static inline bool event_is_leaf(const struct trace_event *event, const struct trace_event *end)
+{
+	return event + 1 < end && event[1].tag == event->tag + EVENT_EXIT;
+}
+
 /* ---- fold_cells.c ---- */
 
 /* In a cell's record: no call within its range can enter the list of the slowest any more. */
@@ -86,14 +125,7 @@ uint32_t paths_for_value(struct fold *fold, uint32_t parent, uint32_t function, 
 /* These return the cell's offset, or 0 if there is no room. */
 uint64_t cells_add(struct fold *fold, uint64_t key, uint64_t amount);
 uint64_t cells_add_signed(struct fold *fold, uint64_t key, int64_t amount);
-uint64_t cells_add_carefully(struct fold *fold, uint64_t key, const struct fold_call *call);
-
-/* Whether a call of this length changes nothing in the cell but its count and sums. */
-static inline bool cell_is_ready(const struct fold *fold, const struct trace_cell *cell,
-				 uint64_t ticks)
-{
-	return cell->record.id == fold->epoch && ticks >= cell->min && ticks <= cell->max;
-}
+uint64_t cells_add_call(struct fold *fold, uint64_t key, const struct fold_call *call);
 
 /* ---- fold_slowest.c ---- */
 
@@ -113,12 +145,14 @@ static inline struct trace_frame *frames_top(const struct fold *fold)
 }
 
 bool frames_grow(struct fold *fold);
-void frames_save_top(struct fold *fold);
 
-/* Returns the new top frame for the caller to fill, or NULL. */
+/* Returns the new top frame for the caller to fill, or NULL. It begins a step. */
 static inline struct trace_frame *frames_push(struct fold *fold)
 {
-	if (unlikely(fold->state.depth == fold->state.frame_capacity) && !frames_grow(fold))
+	/* That spares the journal every frame: none that a commit counts on is ever overwritten. */
+	if (fold->state.depth < fold->committed_depth)
+		journal_commit(fold);
+	if (fold->state.depth == fold->state.frame_capacity && !frames_grow(fold))
 		return NULL;
 	return frame_in(fold, fold->state.frames, fold->state.depth++);
 }
@@ -126,9 +160,53 @@ static inline struct trace_frame *frames_push(struct fold *fold)
 /* The frame stays readable until the next push. */
 static inline void frames_pop(struct fold *fold)
 {
-	if (unlikely(fold->state.depth <= fold->intact_depth))
-		frames_save_top(fold);
 	fold->state.depth--;
+}
+
+/* Starts the frame of a plain call. `path` is the one that its own children will have. */
+static inline void frame_fill(struct trace_frame *frame, struct trace_event entry,
+			      struct trace_tally tally, uint32_t parent_path, struct edge edge)
+{
+	frame->pairing = entry.tag;
+	frame->stack = event_stack(entry.tag);
+	frame->start_ticks = entry.ticks;
+	frame->tally = tally;
+	frame->site = event_site(entry.tag);
+	frame->parent_path = parent_path;
+	frame->path = edge.path;
+	frame->chain = 0;
+	frame->probe = edge.site_flags & SITE_PROBE_MASK;
+	frame->flags = 0;
+}
+
+struct call_children {
+	uint64_t ticks;
+	uint32_t calls;
+};
+
+static inline struct call_children frame_children(const struct trace_frame *frame,
+						  const struct trace_tally *now)
+{
+	return (struct call_children){ now->child_ticks - frame->tally.child_ticks,
+				       now->child_calls - frame->tally.child_calls };
+}
+
+static inline uint64_t frame_net_ticks(const struct trace_frame *frame,
+				       const struct trace_tally *now, uint64_t raw_ticks)
+{
+	uint64_t overhead_q16 = now->overhead_ticks_q16 - frame->tally.overhead_ticks_q16;
+	uint64_t overhead_ticks =
+		(overhead_q16 + (1U << (TRACE_FRACTION_BITS - 1))) >> TRACE_FRACTION_BITS;
+
+	return raw_ticks > overhead_ticks ? raw_ticks - overhead_ticks : 0;
+}
+
+/* To its parent, a timed call takes the place of its own children. */
+static inline void frame_pass_up(const struct trace_frame *frame, struct trace_tally *now,
+				 uint64_t net_ticks)
+{
+	now->child_ticks = frame->tally.child_ticks + net_ticks;
+	now->child_calls = frame->tally.child_calls + 1;
 }
 
 /* ---- fold_parked.c: calls that were suspended or abandoned; only an exit can tell which ---- */
@@ -141,11 +219,6 @@ const struct trace_frame *parked_take(struct fold *fold, uint64_t pairing);
 void parked_abandon_all(struct fold *fold);
 
 /* ---- fold_count.c ---- */
-
-struct call_children {
-	uint64_t ticks;
-	uint32_t calls;
-};
 
 /* Counts a call that returned. Returns whether it was timed, and its net time if so. */
 bool count_return(struct fold *fold, const struct trace_frame *frame, uint64_t exit_ticks,

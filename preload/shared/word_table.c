@@ -5,8 +5,11 @@
 /* Beyond this, clearing a table for each short thread would cost more than a new one. */
 #define KEPT_BYTES (16 << 10)
 
+/* Up to this size, fewer collisions are worth twice the memory. */
+#define SPARSE_BYTES (256 << 10)
+
 /* Stands in for an empty table, so that a look-up needs no test for one. */
-static const struct word_entry no_entries;
+static const struct word_entry no_entries[2];
 
 static size_t table_bytes(const struct word_table *table)
 {
@@ -15,7 +18,7 @@ static size_t table_bytes(const struct word_table *table)
 
 void word_table_init(struct word_table *table)
 {
-	*table = (struct word_table){ .entries = (struct word_entry *)&no_entries };
+	*table = (struct word_table){ .entries = (struct word_entry *)no_entries, .shift = 63 };
 }
 
 void word_table_deinit(struct word_table *table, const struct scratch_allocator *allocator)
@@ -36,7 +39,7 @@ void word_table_clear(struct word_table *table, const struct scratch_allocator *
 
 static void place(struct word_table *table, struct word_entry entry)
 {
-	uint64_t i = word_hash(entry.key);
+	uint64_t i = word_table_home(table, entry.key);
 
 	while (table->entries[i & table->mask].key)
 		i++;
@@ -54,6 +57,7 @@ static bool grow(struct word_table *table, const struct scratch_allocator *alloc
 
 	if (!larger.entries)
 		return false;
+	larger.shift = __builtin_clzll(larger.mask);
 	for (uint64_t i = 0; i <= table->mask; i++)
 		if (table->entries[i].key)
 			place(&larger, table->entries[i]);
@@ -65,7 +69,9 @@ static bool grow(struct word_table *table, const struct scratch_allocator *alloc
 bool word_table_add(struct word_table *table, const struct scratch_allocator *allocator,
 		    uint64_t key, uint64_t value)
 {
-	if (2 * table->count >= table->mask && !grow(table, allocator))
+	uint64_t entries_per_key = table_bytes(table) < SPARSE_BYTES ? 4 : 2;
+
+	if (entries_per_key * table->count >= table->mask && !grow(table, allocator))
 		return false;
 	place(table, (struct word_entry){ key, value });
 	return true;

@@ -23,6 +23,7 @@ struct word_table {
 	struct word_entry *entries;
 	uint64_t mask;
 	uint64_t count;
+	unsigned shift; /* leaves as many bits of a product as the mask has */
 };
 
 void word_table_init(struct word_table *table);
@@ -41,11 +42,17 @@ static inline uint64_t word_hash(uint64_t key)
 	return __builtin_bswap64(key * WORD_HASH_MULTIPLIER);
 }
 
+/* The top bits spread evenly spaced keys best, and cell keys are mostly that. */
+static inline uint64_t word_table_home(const struct word_table *table, uint64_t key)
+{
+	return key * WORD_HASH_MULTIPLIER >> table->shift;
+}
+
 /* Returns the key's value, or 0. */
 static inline uint64_t word_table_find(const struct word_table *table, uint64_t key)
 {
-	for (uint64_t i = word_hash(key);; i++) {
-		const struct word_entry *entry = &table->entries[i & table->mask];
+	for (uint64_t i = word_table_home(table, key);; i = (i + 1) & table->mask) {
+		const struct word_entry *entry = &table->entries[i];
 
 		if (__builtin_expect(entry->key == key, 1) || !entry->key)
 			return entry->value;

@@ -1,0 +1,299 @@
+/* What the fold makes of events. */
+#include "support/fold_bench.h"
+#include "support/unit.h"
+#include <stdlib.h>
+
+#define STORE_BYTES (64 << 20)
+#define COUNT(array) (sizeof(array) / sizeof(*(array)))
+
+#define ENTER(stack, site, ticks)                          \
+	{                                                  \
+		event_tag(stack, site, EVENT_ENTER), ticks \
+	}
+#define EXIT(stack, site, ticks)                          \
+	{                                                 \
+		event_tag(stack, site, EVENT_EXIT), ticks \
+	}
+#define TAIL(stack, ticks)                                           \
+	{                                                            \
+		event_tag(stack, BENCH_TAIL_SITE, EVENT_TAIL), ticks \
+	}
+
+static struct fold_bench *fold_all(const struct trace_event *events, size_t count,
+				   uint32_t probe_ticks)
+{
+	struct fold_bench *bench = fold_bench_create(STORE_BYTES, false);
+
+	bench->fold.outer_ticks_q16[PROBE_PLAIN] = probe_ticks << TRACE_FRACTION_BITS;
+	fold_bench_feed(bench, events, count, TRACE_SEGMENT_EVENTS);
+	fold_end_thread(&bench->fold);
+	return bench;
+}
+
+static void assert_timed(const struct fold_bench *bench, uint32_t site, uint64_t count,
+			 uint64_t ticks)
+{
+	assert_int_equal(fold_bench_sums(bench, site, TIMED_KINDS).count, count);
+	assert_int_equal(fold_bench_sums(bench, site, TIMED_KINDS).sum, ticks);
+}
+
+static uint64_t count_of(const struct fold_bench *bench, uint32_t site, enum trace_cell_kind kind)
+{
+	return fold_bench_sums(bench, site, 1U << kind).count;
+}
+
+static void random_programs_are_counted_and_summed_exactly(void **state)
+{
+	(void)state;
+	for (uint32_t seed = 0; seed < 12; seed++) {
+		struct random random = random_seeded(seed);
+		struct random_program program = random_program(&random, 20000);
+		struct fold_bench *bench = fold_bench_create(STORE_BYTES, false);
+
+		fold_bench_feed(bench, program.events, program.count,
+				1 + random_below(&random, TRACE_SEGMENT_EVENTS));
+		fold_end_thread(&bench->fold);
+		for (uint32_t site = 1; site <= BENCH_SITES; site++) {
+			assert_int_equal(fold_bench_sums(bench, site, CALL_KINDS).count,
+					 program.sites[site].calls);
+			assert_timed(bench, site, program.sites[site].returns,
+				     program.sites[site].ticks);
+		}
+		fold_bench_destroy(bench);
+		free(program.events);
+	}
+}
+
+static void short_cuts_change_no_figure(void **state)
+{
+	struct random random = random_seeded(1);
+	struct random_program program = random_program(&random, 200000);
+	struct fold_bench *benches[2];
+
+	(void)state;
+	for (int general = 0; general < 2; general++) {
+		benches[general] = fold_bench_create(STORE_BYTES, general);
+		benches[general]->fold.outer_ticks_q16[PROBE_PLAIN] = 777777;
+		fold_bench_feed(benches[general], program.events, program.count,
+				TRACE_SEGMENT_EVENTS);
+	}
+	for (uint32_t site = 1; site <= BENCH_SITES; site++) {
+		for (unsigned kind = 0; kind <= CELL_RAW; kind++) {
+			struct cell_sums quick = fold_bench_sums(benches[0], site, 1U << kind);
+			struct cell_sums general = fold_bench_sums(benches[1], site, 1U << kind);
+
+			assert_memory_equal(&quick, &general, sizeof(quick));
+		}
+	}
+	fold_bench_destroy(benches[0]);
+	fold_bench_destroy(benches[1]);
+	free(program.events);
+}
+
+static void a_parent_is_not_billed_for_probes_or_folds(void **state)
+{
+	const struct trace_event events[] = {
+		ENTER(800, 1, 1000), ENTER(400, 2, 1100),
+		EXIT(400, 2, 1150),  event_note(NOTE_OVERHEAD, 500),
+		ENTER(400, 2, 1800), EXIT(400, 2, 1870),
+		EXIT(800, 1, 2000),
+	};
+	struct fold_bench *bench = fold_all(events, COUNT(events), 40);
+
+	(void)state;
+	assert_timed(bench, 1, 1, 1000 - 500 - 2 * 40);
+	assert_int_equal(fold_bench_sums(bench, 1, TIMED_KINDS).child_ticks, 50 + 70);
+	assert_int_equal(fold_bench_sums(bench, 1, 1U << CELL_RAW).sum, 1000);
+	fold_bench_destroy(bench);
+}
+
+static void a_backwards_or_missing_stamp_gives_no_duration(void **state)
+{
+	const struct trace_event events[] = {
+		ENTER(800, 1, 1000),
+		EXIT(800, 1, 900),
+		ENTER(800, 1, EVENT_UNSTAMPED),
+		EXIT(800, 1, 2000),
+	};
+	struct fold_bench *bench = fold_all(events, COUNT(events), 0);
+
+	(void)state;
+	assert_timed(bench, 1, 0, 0);
+	assert_int_equal(count_of(bench, 1, CELL_BACKWARDS), 1);
+	assert_int_equal(count_of(bench, 1, CELL_UNSTAMPED), 1);
+	fold_bench_destroy(bench);
+}
+
+static void a_call_of_a_week_keeps_every_tick(void **state)
+{
+	const uint64_t week_ticks = 7 * 24 * 3600 * 5000000000ULL + 1;
+	const struct trace_event events[] = { ENTER(800, 1, 10), EXIT(800, 1, 10 + week_ticks) };
+	struct fold_bench *bench = fold_all(events, COUNT(events), 0);
+
+	(void)state;
+	assert_timed(bench, 1, 1, week_ticks);
+	fold_bench_destroy(bench);
+}
+
+static void one_exit_ends_a_chain_of_tail_calls(void **state)
+{
+	enum {
+		CHAIN = 1000
+	};
+	static struct trace_event events[CHAIN + 2];
+
+	(void)state;
+	events[0] = (struct trace_event)ENTER(800, 1, 100);
+	for (int i = 1; i <= CHAIN; i++)
+		events[i] = (struct trace_event)TAIL(800, 100 + i);
+	events[CHAIN + 1] = (struct trace_event)EXIT(800, 1, 5000);
+
+	struct fold_bench *bench = fold_all(events, COUNT(events), 0);
+
+	assert_timed(bench, 1, 1, 4900);
+	assert_int_equal(fold_bench_sums(bench, BENCH_TAIL_SITE, TIMED_KINDS).count, CHAIN);
+	assert_true(bench->fold.state.frame_capacity < CHAIN);
+	fold_bench_destroy(bench);
+}
+
+static void thousands_of_coroutines_return_in_any_order(void **state)
+{
+	enum {
+		COROUTINES = 20000,
+		STACK_BYTES = 65536
+	};
+	static struct trace_event events[2 * COROUTINES];
+
+	(void)state;
+	for (uint64_t i = 0; i < COROUTINES; i++) {
+		events[i] = (struct trace_event)ENTER((i + 1) * STACK_BYTES, 1, 10 + i);
+		events[COROUTINES + i] =
+			(struct trace_event)EXIT((i + 1) * STACK_BYTES, 1, 10 + COROUTINES + i);
+	}
+
+	struct fold_bench *bench = fold_all(events, COUNT(events), 0);
+
+	assert_timed(bench, 1, COROUTINES, (uint64_t)COROUTINES * COROUTINES);
+	fold_bench_destroy(bench);
+}
+
+static void regions_may_overlap_or_lack_a_begin(void **state)
+{
+	const struct trace_event events[] = {
+		EXIT(0, BENCH_REGION_SITE, 50),
+		ENTER(0, BENCH_OTHER_REGION_SITE, 100),
+		ENTER(800, 1, 200),
+		EXIT(0, BENCH_REGION_SITE, 300),
+		EXIT(800, 1, 450),
+	};
+	struct fold_bench *bench = fold_all(events, COUNT(events), 0);
+
+	(void)state;
+	assert_int_equal(count_of(bench, BENCH_REGION_SITE, CELL_UNMATCHED_END), 1);
+	assert_timed(bench, BENCH_OTHER_REGION_SITE, 1, 200);
+	assert_timed(bench, 1, 1, 250);
+	fold_bench_destroy(bench);
+}
+
+static void deep_recursion_takes_few_paths(void **state)
+{
+	enum {
+		DEPTH = 50000
+	};
+	static struct trace_event events[DEPTH];
+	size_t paths = 0;
+
+	(void)state;
+	for (uint64_t i = 0; i < DEPTH; i++)
+		events[i] = (struct trace_event)ENTER(16 * (DEPTH - i), 1 + i % 2, 10 + i);
+
+	struct fold_bench *bench = fold_all(events, COUNT(events), 0);
+
+	for (const void *path = NULL; (path = fold_bench_next(bench, RECORD_PATH, path));)
+		paths++;
+	assert_int_equal(paths, 4);
+	assert_int_equal(count_of(bench, 0, CELL_UNFINISHED), DEPTH);
+	fold_bench_destroy(bench);
+}
+
+static void the_slowest_calls_are_kept(void **state)
+{
+	enum {
+		CALLS = 5000,
+		STRIDE = 1237
+	};
+	static struct trace_event events[2 * CALLS];
+	size_t kept = 0;
+
+	(void)state;
+	/* Each duration from 1000 up comes once, in a scrambled order. */
+	for (uint64_t i = 0; i < CALLS; i++) {
+		events[2 * i] = (struct trace_event)ENTER(800, 1, 10 + i * 10000);
+		events[2 * i + 1] =
+			(struct trace_event)EXIT(800, 1, 1010 + i * 10000 + i * STRIDE % CALLS);
+	}
+
+	struct fold_bench *bench = fold_all(events, COUNT(events), 0);
+
+	for (const struct trace_slow *slow = NULL;
+	     (slow = fold_bench_next(bench, RECORD_SLOW, slow)); kept++)
+		assert_true(slow->net_ticks >= 1000 + CALLS - TRACE_SLOW_CALLS);
+	assert_int_equal(kept, TRACE_SLOW_CALLS);
+	fold_bench_destroy(bench);
+}
+
+static void a_bucket_is_narrower_than_one_percent(void **state)
+{
+	struct random random = random_seeded(2);
+
+	(void)state;
+	for (int i = 0; i < 100000; i++) {
+		uint64_t ticks = random_magnitude(&random) / 2;
+
+		assert_true(cell_bucket(ticks) < cell_bucket(ticks + ticks / 100 + 1));
+		assert_true(cell_bucket(ticks) < 1U << (CELL_KIND_SHIFT - 1));
+	}
+}
+
+static void a_full_store_loses_no_call_unannounced(void **state)
+{
+	struct random random = random_seeded(3);
+	struct random_program program = random_program(&random, 5000);
+	uint64_t calls = 0;
+
+	(void)state;
+	for (uint32_t site = 1; site <= BENCH_SITES; site++)
+		calls += program.sites[site].calls;
+	for (size_t room = 1024; room < 200000; room += 1024) {
+		struct fold_bench *bench =
+			fold_bench_create(sizeof(struct trace_log) + room, false);
+
+		fold_bench_feed(bench, program.events, program.count, TRACE_SEGMENT_EVENTS);
+		fold_end_thread(&bench->fold);
+		assert_int_equal(fold_bench_sums(bench, 0, CALL_KINDS).count +
+					 bench->fold.state.lost_calls,
+				 calls);
+		fold_bench_destroy(bench);
+	}
+	free(program.events);
+}
+
+int main(void)
+{
+	const struct CMUnitTest tests[] = {
+		cmocka_unit_test(random_programs_are_counted_and_summed_exactly),
+		cmocka_unit_test(short_cuts_change_no_figure),
+		cmocka_unit_test(a_parent_is_not_billed_for_probes_or_folds),
+		cmocka_unit_test(a_backwards_or_missing_stamp_gives_no_duration),
+		cmocka_unit_test(a_call_of_a_week_keeps_every_tick),
+		cmocka_unit_test(one_exit_ends_a_chain_of_tail_calls),
+		cmocka_unit_test(thousands_of_coroutines_return_in_any_order),
+		cmocka_unit_test(regions_may_overlap_or_lack_a_begin),
+		cmocka_unit_test(deep_recursion_takes_few_paths),
+		cmocka_unit_test(the_slowest_calls_are_kept),
+		cmocka_unit_test(a_bucket_is_narrower_than_one_percent),
+		cmocka_unit_test(a_full_store_loses_no_call_unannounced),
+	};
+
+	return cmocka_run_group_tests(tests, NULL, NULL);
+}

@@ -1,0 +1,184 @@
+#include "support/fold_bench.h"
+#include "support/unit.h"
+#include <stdlib.h>
+
+#define MAX_PROGRAM_DEPTH 40
+#define LOOP_CALLS 30
+#define FRAME_BYTES 48
+#define STACK_TOP 0x7ffc00000000ULL
+
+static uint64_t allocate(struct store *store, size_t bytes)
+{
+	struct fold_bench *bench = (struct fold_bench *)store;
+
+	if (bytes > bench->capacity_bytes - bench->used_bytes)
+		return 0;
+	bench->used_bytes += bytes;
+	return bench->used_bytes - bytes;
+}
+
+static void *allocate_scratch(size_t bytes)
+{
+	return calloc(1, bytes);
+}
+
+static void release_scratch(void *memory, size_t bytes)
+{
+	(void)bytes;
+	free(memory);
+}
+
+static struct fold_site describe_site(struct fold *fold, uint32_t site)
+{
+	(void)fold;
+	if (site == BENCH_TAIL_SITE)
+		return (struct fold_site){ .function = 2, .base_site = 1, .flags = SITE_TAIL };
+	if (site == BENCH_REGION_SITE || site == BENCH_OTHER_REGION_SITE)
+		return (struct fold_site){ .function = BENCH_FUNCTIONS + 1, .flags = PROBE_REGION };
+	if (!site || site > BENCH_SITES)
+		return (struct fold_site){ 0 };
+	return (struct fold_site){ .function = 1 + (site - 1) % BENCH_FUNCTIONS };
+}
+
+static void ignore_call(struct fold *fold, const struct fold_call *call)
+{
+	(void)fold;
+	(void)call;
+}
+
+struct fold_bench *fold_bench_create(size_t capacity_bytes, bool general)
+{
+	struct fold_bench *bench = calloc(1, sizeof(*bench));
+
+	assert_non_null(bench);
+	bench->store = (struct store){ calloc(1, capacity_bytes), allocate };
+	bench->capacity_bytes = capacity_bytes;
+	bench->used_bytes = sizeof(struct trace_log);
+	bench->host = (struct fold_host){
+		.store = &bench->store,
+		.scratch = { allocate_scratch, release_scratch },
+		.describe_site = describe_site,
+		.on_call = general ? ignore_call : NULL,
+	};
+	fold_init(&bench->fold, &bench->host, store_at(&bench->store, 0));
+	assert_true(fold_begin_thread(&bench->fold, 0, 1, 0));
+	return bench;
+}
+
+void fold_bench_destroy(struct fold_bench *bench)
+{
+	fold_deinit(&bench->fold);
+	free(bench->store.base);
+	free(bench);
+}
+
+void fold_bench_feed(struct fold_bench *bench, const struct trace_event *events, size_t count,
+		     size_t segment_events)
+{
+	for (size_t done = 0; done < count; done += segment_events)
+		fold_events(&bench->fold, 1 + done / segment_events, events + done, 0,
+			    count - done < segment_events ? count - done : segment_events);
+}
+
+const void *fold_bench_next(const struct fold_bench *bench, unsigned kind, const void *previous)
+{
+	const struct trace_record *last = previous;
+	const char *from = last ? (const char *)previous + last->words * sizeof(uint64_t) : NULL;
+
+	for (uint64_t offset = bench->fold.log->results; offset;) {
+		const struct trace_block *block = store_at(&bench->store, offset);
+		const char *start = (const char *)(block + 1);
+
+		/* Blocks are allocated in order. */
+		for (const char *at = from > start ? from : start;
+		     at < start + block->used_bytes;) {
+			const struct trace_record *record = (const void *)at;
+
+			if (record->kind == kind)
+				return record;
+			at += record->words * sizeof(uint64_t);
+		}
+		offset = block->next;
+	}
+	return NULL;
+}
+
+struct cell_sums fold_bench_sums(const struct fold_bench *bench, uint32_t site, uint32_t kind_mask)
+{
+	struct cell_sums sums = { 0 };
+
+	for (const struct trace_cell *cell = NULL;
+	     (cell = fold_bench_next(bench, RECORD_CELL, cell));) {
+		if (!(kind_mask >> cell_key_kind(cell->key) & 1) ||
+		    (site && cell_key_site(cell->key) != site))
+			continue;
+		sums.count += cell->count;
+		sums.sum += cell->sum;
+		if (cell_key_kind(cell->key) == CELL_NET)
+			sums.child_ticks += ((const struct trace_parent_cell *)cell)->child_ticks;
+	}
+	return sums;
+}
+
+struct writer {
+	struct random *random;
+	struct random_program program;
+	struct trace_event open[MAX_PROGRAM_DEPTH + 1];
+	unsigned depth;
+	uint64_t now;
+};
+
+static struct trace_event emit(struct writer *writer, uint64_t tag)
+{
+	/* Few distinct steps, so that durations repeat as they do on a real counter. */
+	writer->now += random_below(writer->random, 200)
+			       ? 26 * (1 + random_below(writer->random, 2))
+			       : random_below(writer->random, 1 << 20);
+	return writer->program.events[writer->program.count++] =
+		       (struct trace_event){ tag, writer->now };
+}
+
+static void enter(struct writer *writer, uint32_t site)
+{
+	uint64_t stack = STACK_TOP - (uint64_t)writer->depth * FRAME_BYTES;
+
+	writer->program.sites[site].calls++;
+	writer->open[writer->depth++] = emit(writer, event_tag(stack, site, EVENT_ENTER));
+}
+
+static void leave(struct writer *writer)
+{
+	struct trace_event entry = writer->open[--writer->depth];
+	uint32_t site = event_site(entry.tag);
+
+	writer->program.sites[site].returns++;
+	writer->program.sites[site].ticks +=
+		emit(writer, entry.tag + EVENT_EXIT).ticks - entry.ticks;
+}
+
+struct random_program random_program(struct random *random, size_t least_events)
+{
+	struct writer writer = { .random = random, .now = 1000 };
+
+	writer.program.events = calloc(least_events + 2 * (size_t)(LOOP_CALLS + MAX_PROGRAM_DEPTH),
+				       sizeof(struct trace_event));
+	assert_non_null(writer.program.events);
+	while (writer.program.count < least_events) {
+		uint64_t choice = random_below(random, 100);
+		uint32_t site = 1 + random_below(random, BENCH_SITES);
+
+		if (choice == 0) {
+			writer.depth = random_below(random, writer.depth + 1);
+		} else if (choice < 4) {
+			for (int i = 0; i < LOOP_CALLS; i++) {
+				enter(&writer, site);
+				leave(&writer);
+			}
+		} else if (choice < 48 && writer.depth < MAX_PROGRAM_DEPTH) {
+			enter(&writer, site);
+		} else if (writer.depth) {
+			leave(&writer);
+		}
+	}
+	return writer.program;
+}
