@@ -2,7 +2,8 @@
 # tests link too.
 PACKAGES_BUILD += uthash-dev libdw-dev libiberty-dev libjansson-dev
 
-TOOLS_FLAGS = $(COMMON_FLAGS) -Itools -pthread -DTSCPROF_VERSION='"$(VERSION)"'
+# Both trees have a base/, and here it means ours.
+TOOLS_FLAGS = -Itools $(COMMON_FLAGS) -pthread -DTSCPROF_VERSION='"$(VERSION)"'
 TOOLS_LIBS = -ldw -lelf -liberty -ljansson -lm -pthread
 TOOLS_ARCHIVE := $(BUILD)/libtools.a
 
