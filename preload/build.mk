@@ -8,7 +8,8 @@ PRELOAD_OBJECTS := $(patsubst %,$(BUILD)/obj/%.o,$(PRELOAD_SOURCES) $(PRELOAD_AS
 # The preload runs between a caller and its callee, where libc may be half initialised or itself
 # wrapped, so the compiler must add no calls of its own and leave the vector registers alone.
 PRELOAD_FLAGS = $(COMMON_FLAGS) -fPIC -fvisibility=hidden -ftls-model=initial-exec \
-	-fno-stack-protector -U_FORTIFY_SOURCE -fasynchronous-unwind-tables $(PRELOAD_FLAGS_$(CPU))
+	-fno-stack-protector -U_FORTIFY_SOURCE -fasynchronous-unwind-tables -DTSCPROF_IN_PRELOAD_ \
+	$(PRELOAD_FLAGS_$(CPU))
 PRELOAD_FLAGS_aarch64 := -mno-outline-atomics
 PRELOAD_REGISTERS = -mgeneral-regs-only
 $(BUILD)/obj/preload/arch/%/code_scan.c.o: PRELOAD_REGISTERS =
