@@ -1,0 +1,27 @@
+/* A line on a terminal's stderr while work is taking long. Quick work shows nothing. */
+#ifndef TSCPROF_PROGRESS_H
+#define TSCPROF_PROGRESS_H
+
+#include "base/cleanup.h"
+#include <stdbool.h>
+#include <stdint.h>
+
+struct progress {
+	const char *activity;
+	uint64_t total; /* 0 if unknown, so that a count is shown instead of a share */
+	uint64_t done;
+	uint64_t due_ns; /* when to draw next; 0 for never */
+	bool is_drawn;
+};
+
+struct progress progress_begin(const char *activity, uint64_t total);
+
+/* From any thread. It reads the clock, so call it for batches of work. */
+void progress_advance(struct progress *progress, uint64_t amount);
+
+/* Erases the line. */
+void progress_end(struct progress *progress);
+
+#define AUTO_PROGRESS CLEANUP(progress_end)
+
+#endif
