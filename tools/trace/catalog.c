@@ -1,0 +1,103 @@
+#include "trace/catalog.h"
+
+/* Enough to recognise a command, and little enough to keep for each of a million processes. */
+#define MAX_COMMAND_BYTES 4096
+
+struct catalog *catalog_create(uint64_t offset, const struct trace_process *process)
+{
+	struct catalog *catalog = memory_zeroed(1, sizeof(*catalog));
+
+	catalog->offset = offset;
+	catalog->process = *process;
+	return catalog;
+}
+
+static char *read_command(struct trace_file *file, struct trace_text text)
+{
+	size_t bytes;
+
+	if (text.bytes > MAX_COMMAND_BYTES)
+		text.bytes = MAX_COMMAND_BYTES;
+
+	char *command = trace_file_read_text(file, text, &bytes);
+
+	for (size_t i = 0; i + 1 < bytes; i++)
+		if (!command[i])
+			command[i] = ' ';
+	return command;
+}
+
+/* Passes over ancestors that added nothing, so that a long line of forks costs nothing. */
+static void inherit(struct catalog_list *list, const struct catalog_list *parent, uint32_t count)
+{
+	while (parent && parent->inherited >= count)
+		parent = parent->ancestor;
+	list->inherited = count;
+	list->ancestor = parent;
+}
+
+static bool append(struct catalog_list *list, struct trace_record *record)
+{
+	if (record->id != list->inherited + list->own.count + 1)
+		return false;
+	ARRAY_ADD(&list->own, record);
+	return true;
+}
+
+static bool add_record(struct catalog *catalog, struct trace_record *record)
+{
+	switch (record->kind) {
+	case RECORD_OBJECT:
+		return append(&catalog->objects, record);
+	case RECORD_FUNCTION:
+		return append(&catalog->functions, record);
+	case RECORD_SITE:
+		return record->id < TRACE_MAX_SITES && append(&catalog->sites, record);
+	case RECORD_SYMBOL:
+		if (record->flags >= SYMBOL_STATUS_COUNT)
+			return false;
+		ARRAY_ADD(&catalog->notes, (const struct trace_symbol *)record);
+		return true;
+	default:
+		return true;
+	}
+}
+
+void catalog_read(struct catalog *catalog, struct trace_file *file, const struct catalog *parent)
+{
+	const struct trace_process *process = &catalog->process;
+
+	catalog->command = read_command(file, process->command);
+	inherit(&catalog->objects, parent ? &parent->objects : NULL, process->inherited_objects);
+	inherit(&catalog->functions, parent ? &parent->functions : NULL,
+		process->inherited_functions);
+	inherit(&catalog->sites, parent ? &parent->sites : NULL, process->inherited_sites);
+	chain_read(file, process->catalog, &catalog->blocks);
+
+	struct record_walk walk =
+		record_walk_over(file, catalog->blocks.items, catalog->blocks.count);
+
+	for (struct trace_record *record; (record = record_next(&walk));)
+		if (!add_record(catalog, record))
+			trace_file_damaged(file, "catalog", walk.offset);
+}
+
+void catalog_destroy(struct catalog *catalog)
+{
+	free(catalog->command);
+	ARRAY_FREE(&catalog->objects.own);
+	ARRAY_FREE(&catalog->functions.own);
+	ARRAY_FREE(&catalog->sites.own);
+	ARRAY_FREE(&catalog->notes);
+	extents_free(&catalog->blocks);
+	free(catalog);
+}
+
+struct trace_record *catalog_find(const struct catalog_list *list, uint64_t number)
+{
+	while (list && number <= list->inherited)
+		list = list->ancestor;
+	if (!list || number - list->inherited > list->own.count)
+		return NULL;
+	return list->own.items[number - list->inherited - 1];
+}

@@ -1,0 +1,54 @@
+/* One process record, and the objects, functions and sites that its numbers stand for. */
+#ifndef TSCPROF_TRACE_CATALOG_H
+#define TSCPROF_TRACE_CATALOG_H
+
+#include "trace/records.h"
+
+/* Records of one kind. Those up to `inherited` are in an ancestor's list. */
+struct catalog_list {
+	uint32_t inherited;
+	const struct catalog_list *ancestor;
+	ARRAY(struct trace_record *) own;
+};
+
+struct catalog {
+	uint64_t offset;
+	size_t index; /* in the trace's array */
+	struct trace_process process;
+	char *command; /* its words, joined by spaces */
+	bool is_running;
+	uint32_t thread_records; /* counted as results are read */
+
+	struct catalog_list objects;
+	struct catalog_list functions;
+	struct catalog_list sites;
+	ARRAY(const struct trace_symbol *) notes;
+	extent_array blocks;
+};
+
+struct catalog *catalog_create(uint64_t offset, const struct trace_process *process);
+/* `parent` is the catalog of the process that it was forked from, or NULL. */
+void catalog_read(struct catalog *catalog, struct trace_file *file, const struct catalog *parent);
+void catalog_destroy(struct catalog *catalog);
+
+/* Returns NULL for a number that names nothing, as the next three do. */
+struct trace_record *catalog_find(const struct catalog_list *list, uint64_t number);
+
+static inline const struct trace_object *catalog_object(const struct catalog *catalog,
+							uint64_t number)
+{
+	return (const struct trace_object *)catalog_find(&catalog->objects, number);
+}
+
+static inline const struct trace_function *catalog_function(const struct catalog *catalog,
+							    uint64_t number)
+{
+	return (const struct trace_function *)catalog_find(&catalog->functions, number);
+}
+
+static inline struct trace_site *catalog_site(const struct catalog *catalog, uint64_t number)
+{
+	return (struct trace_site *)catalog_find(&catalog->sites, number);
+}
+
+#endif

@@ -1,0 +1,13 @@
+/* Decides whether a file is a trace that this version can read. */
+#ifndef TSCPROF_TRACE_HEADER_H
+#define TSCPROF_TRACE_HEADER_H
+
+#include "trace/file.h"
+
+/* Makes a string of a fixed array of untrusted characters. */
+#define END_STRING(chars) ((chars)[sizeof(chars) - 1] = '\0')
+
+/* Close the file even after a failure. */
+struct error *header_open(const char *path, struct trace_file *file, struct trace_header *header);
+
+#endif

@@ -1,0 +1,76 @@
+#include "trace/refold.h"
+#include <math.h>
+
+/* The store is the heap itself, and an offset is an address less this. */
+#define HEAP_BASE sizeof(uint64_t)
+
+static uint64_t allocate(struct store *store, size_t bytes)
+{
+	struct refold *refold = (struct refold *)store;
+
+	return (uintptr_t)*ARRAY_ADD(&refold->allocations, memory_zeroed(1, bytes)) - HEAP_BASE;
+}
+
+static struct fold_site describe_site(struct fold *fold, uint32_t number)
+{
+	const struct refold *refold = fold->context;
+	const struct trace_site *site = catalog_site(refold->catalog, number);
+	const struct trace_function *function =
+		site ? catalog_function(refold->catalog, site->function) : NULL;
+
+	if (!function)
+		return (struct fold_site){ 0 };
+	return (struct fold_site){
+		.function = site->function,
+		.base_site = site->base_site,
+		.flags = site->record.flags,
+		.function_flags = function->record.flags,
+	};
+}
+
+struct refold *refold_create(const struct trace *trace, const struct catalog *catalog,
+			     const struct trace_thread *thread, void *owner)
+{
+	struct refold *refold = memory_zeroed(1, sizeof(*refold));
+
+	refold->store = (struct store){ .base = (char *)HEAP_BASE, .allocate = allocate };
+	refold->host = (struct fold_host){
+		.store = &refold->store,
+		.scratch = heap_scratch,
+		.describe_site = describe_site,
+		.reading_count = trace->header.reading_count,
+	};
+	refold->catalog = catalog;
+	refold->thread = thread;
+	refold->owner = owner;
+
+	struct fold *fold = &refold->fold;
+
+	fold_init(fold, &refold->host, &refold->log);
+	fold->context = refold;
+	for (unsigned probe = 0; probe < PROBE_COUNT; probe++)
+		fold->outer_ticks_q16[probe] =
+			(uint32_t)ldexp(trace->clock.outer_ticks[probe].value, TRACE_FRACTION_BITS);
+	fold_begin_thread(fold, thread->process, thread->record.id, thread->start_ticks);
+	/* The catalog may already say that some sites migrate. */
+	fold_forget_sites(fold);
+	return refold;
+}
+
+void refold_destroy(struct refold *refold)
+{
+	if (!refold)
+		return;
+	fold_deinit(&refold->fold);
+	ARRAY_EACH(allocation, &refold->allocations)
+		free(*allocation);
+	ARRAY_FREE(&refold->allocations);
+	free(refold);
+}
+
+uint32_t events_in_use(const struct trace_event *events, uint32_t count)
+{
+	while (count && !events[count - 1].tag)
+		count--;
+	return count;
+}

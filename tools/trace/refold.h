@@ -1,0 +1,27 @@
+/* Runs the recorder's own fold over one thread's events, in the reader's memory. */
+#ifndef TSCPROF_TRACE_REFOLD_H
+#define TSCPROF_TRACE_REFOLD_H
+
+#include "shared/fold.h"
+#include "trace/trace.h"
+
+struct refold {
+	struct store store; /* first, so that its allocator can find the rest */
+	ARRAY(void *) allocations;
+	struct trace_log log;
+	struct fold_host host; /* The owner may add the optional callbacks. */
+	struct fold fold;      /* Its context is this struct. */
+	const struct catalog *catalog;
+	const struct trace_thread *thread;
+	void *owner;
+};
+
+/* The fold has begun the thread, and is ready for events. */
+struct refold *refold_create(const struct trace *trace, const struct catalog *catalog,
+			     const struct trace_thread *thread, void *owner);
+void refold_destroy(struct refold *refold);
+
+/* The slots up to the last one in use. */
+uint32_t events_in_use(const struct trace_event *events, uint32_t count);
+
+#endif

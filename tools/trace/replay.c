@@ -1,0 +1,158 @@
+#include "trace/replay.h"
+#include "shared/event.h"
+#include "shared/spool.h"
+#include "trace/header.h"
+#include "trace/snapshot.h"
+
+struct replay {
+	struct trace *trace;
+	const struct replay_visitor *visitor;
+	uint64_t sequence;	/* of the last segment */
+	uint64_t thread_offset; /* of the stretch, even if that is being passed over */
+	struct replay_stretch stretch;
+	struct refold *refold; /* NULL between stretches */
+	struct trace_event unpacked[TRACE_SEGMENT_EVENTS];
+};
+
+static void on_call(struct fold *fold, const struct fold_call *call)
+{
+	const struct replay *replay = ((struct refold *)fold->context)->owner;
+
+	if (!*replay->visitor->stop)
+		replay->visitor->call(replay->visitor->context, call);
+}
+
+static void end_stretch(struct replay *replay)
+{
+	replay->thread_offset = 0;
+	if (!replay->refold)
+		return;
+	fold_end_thread(&replay->refold->fold);
+	replay->stretch.last_ticks = replay->refold->fold.last_ticks;
+	replay->visitor->end(replay->visitor->context, &replay->stretch);
+	refold_destroy(TAKE(replay->refold));
+}
+
+static void switch_thread(struct replay *replay, uint64_t offset)
+{
+	struct replay_stretch *stretch = &replay->stretch;
+	struct trace_thread *thread = &stretch->thread;
+
+	if (offset == replay->thread_offset)
+		return;
+	end_stretch(replay);
+	replay->thread_offset = offset;
+	*stretch = (struct replay_stretch){ 0 };
+	if (!offset || !trace_file_read(&replay->trace->file, offset, thread, sizeof(*thread)) ||
+	    thread->record.kind != RECORD_THREAD)
+		return;
+	END_STRING(thread->name);
+	stretch->catalog = trace_catalog_at(replay->trace, thread->process);
+	if (!stretch->catalog || !replay->visitor->begin(replay->visitor->context, stretch))
+		return;
+	replay->refold = refold_create(replay->trace, stretch->catalog, thread, replay);
+	replay->refold->host.on_call = on_call;
+}
+
+static void fold_slots(struct replay *replay, const struct trace_event *events, uint32_t first,
+		       uint32_t end)
+{
+	if (!replay->refold)
+		return;
+	for (uint32_t i = first; i < end && !replay->stretch.first_ticks; i++)
+		if (events[i].tag && event_kind(events[i].tag) != EVENT_NOTE &&
+		    events[i].ticks > EVENT_SKIPPED)
+			replay->stretch.first_ticks = events[i].ticks;
+	fold_events(&replay->refold->fold, replay->sequence, events, first, end);
+}
+
+static bool is_thread_note(struct trace_event event)
+{
+	return event_kind(event.tag) == EVENT_NOTE && event_note_type(event) == NOTE_THREAD &&
+	       event.ticks != EVENT_UNSTAMPED;
+}
+
+static void replay_segment(struct replay *replay, uint64_t sequence, uint64_t thread,
+			   const struct trace_event *events, uint32_t count)
+{
+	uint32_t first = 0;
+
+	if (sequence <= replay->sequence)
+		return;
+	/* Across a gap, exits would be paired with the wrong entries. */
+	if (sequence != replay->sequence + 1)
+		end_stretch(replay);
+	replay->sequence = sequence;
+	switch_thread(replay, thread);
+	for (uint32_t i = 0; i < count; i++) {
+		if (!is_thread_note(events[i]))
+			continue;
+		fold_slots(replay, events, first, i);
+		switch_thread(replay, event_note_value(events[i]));
+		first = i + 1;
+	}
+	fold_slots(replay, events, first, count);
+}
+
+static void replay_spool_block(struct replay *replay, const struct extent *block)
+{
+	struct trace_file *file = &replay->trace->file;
+	struct record_walk walk = record_walk_over(file, block, 1);
+
+	for (const struct trace_record *record; (record = record_next(&walk));) {
+		const struct trace_spool *spool = (const struct trace_spool *)record;
+
+		if (record->kind != RECORD_SPOOL)
+			continue;
+		if (record->id <= TRACE_SEGMENT_EVENTS &&
+		    spool_unpack(spool->packed, record_bytes(record) - sizeof(*spool), record->id,
+				 replay->unpacked))
+			replay_segment(replay, spool->sequence, spool->thread, replay->unpacked,
+				       record->id);
+		else
+			trace_file_damaged(file, "spool", walk.offset);
+	}
+}
+
+static void replay_log(struct replay *replay, const struct trace_log *log)
+{
+	struct trace_file *file = &replay->trace->file;
+	struct trace_segment *ring[TRACE_RING_SEGMENTS];
+	/* The ring is read first: what a live writer takes from it meanwhile is in the spool. */
+	size_t count = ring_read(file, log, 0, ring);
+	uint64_t next = log->spool;
+
+	replay->sequence = 0;
+	for (struct extent block; !*replay->visitor->stop && block_read(file, &next, &block);) {
+		replay_spool_block(replay, &block);
+		progress_advance(replay->visitor->progress, block.bytes);
+		free(block.data);
+	}
+	for (size_t i = 0; i < count; i++) {
+		if (!*replay->visitor->stop)
+			replay_segment(replay, ring[i]->sequence, ring[i]->thread, ring[i]->events,
+				       events_in_use(ring[i]->events, TRACE_SEGMENT_EVENTS));
+		progress_advance(replay->visitor->progress, sizeof(*ring[i]));
+		free(ring[i]);
+	}
+	end_stretch(replay);
+}
+
+void replay_calls(struct trace *trace, const struct replay_visitor *visitor)
+{
+	AUTO_FREE struct replay *replay = memory_zeroed(1, sizeof(*replay));
+	AUTO_ARRAY ARRAY(uint64_t) newest_first = { 0 };
+	struct trace_log log;
+
+	replay->trace = trace;
+	replay->visitor = visitor;
+	trace_file_rewind(&trace->file);
+	for (uint64_t offset = trace->header.last_log;
+	     offset && trace_file_read_part(&trace->file, "log", offset, &log, sizeof(log));
+	     offset = log.previous)
+		ARRAY_ADD(&newest_first, offset);
+	while (newest_first.count && !*visitor->stop)
+		if (trace_file_read(&trace->file, newest_first.items[--newest_first.count], &log,
+				    sizeof(log)))
+			replay_log(replay, &log);
+}

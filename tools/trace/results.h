@@ -1,0 +1,39 @@
+/*
+ * The statistics of every thread of a trace, complete: what the recorder folded, what its rings
+ * still held, and calls that returned on another thread. The spool is never read.
+ */
+#ifndef TSCPROF_TRACE_RESULTS_H
+#define TSCPROF_TRACE_RESULTS_H
+
+#include "shared/event.h"
+#include "trace/snapshot.h"
+
+/* Every path, site and function that these records name exists. */
+struct thread_results {
+	uint64_t offset;
+	struct trace_thread record; /* A NUL ends its name. */
+	struct catalog *catalog;
+	ARRAY(const struct trace_path *) paths; /* Path 1 comes first. */
+	ARRAY(struct trace_cell *) cells;
+	ARRAY(const struct trace_slow *) slow_calls;
+	ARRAY(struct trace_loose *) loose_events; /* A pairing of 0 has found its partner. */
+};
+
+struct results {
+	ARRAY(struct thread_results *) threads;
+	uint64_t lost_calls; /* for which a fold found no room */
+	extent_array memory; /* that the records lie in */
+};
+
+void results_read(struct trace *trace, struct results *results);
+void results_deinit(struct results *results);
+
+/* The path of open calls that a cell's path stands for: without the step that holds a value. */
+static inline uint32_t results_call_path(const struct thread_results *thread, uint32_t path)
+{
+	const struct trace_path *step = path ? thread->paths.items[path - 1] : NULL;
+
+	return step && step->record.flags >= PATH_VALUE ? step->record.id : path;
+}
+
+#endif

@@ -1,0 +1,9 @@
+/* The tools' side of shared/liveness.h. */
+#ifndef TSCPROF_TRACE_RUNNING_H
+#define TSCPROF_TRACE_RUNNING_H
+
+#include "shared/liveness.h"
+
+bool process_is_running(const struct trace_header *header, const struct trace_process *process);
+
+#endif

@@ -1,0 +1,178 @@
+#include "trace/snapshot.h"
+#include "shared/fold.h"
+
+/* A busy thread commits faster than its results can be read, so more tries would not help. */
+#define LIVE_ATTEMPTS 4
+_Static_assert(LIVE_ATTEMPTS <= TRACE_FILE_ATTEMPTS, "each attempt needs claims of its own");
+
+static uint64_t read_word(const struct trace_file *file, uint64_t offset)
+{
+	uint64_t word = 0;
+
+	trace_file_read_some(file, offset, &word, sizeof(word));
+	return word;
+}
+
+static struct trace_segment *read_segment(struct trace_file *file, uint64_t offset,
+					  uint64_t first_sequence)
+{
+	uint64_t sequence = read_word(file, offset);
+	uint64_t bytes = sizeof(struct trace_segment);
+
+	if (!trace_file_claim(file, offset, &bytes) || bytes != sizeof(struct trace_segment))
+		trace_file_damaged(file, "ring", offset);
+	else if (!sequence || sequence < first_sequence)
+		return NULL;
+	else {
+		AUTO_FREE struct trace_segment *segment = memory_resize(NULL, 1, sizeof(*segment));
+
+		if (trace_file_read(file, offset, segment, sizeof(*segment)) &&
+		    segment->sequence == sequence && read_word(file, offset) == sequence)
+			return TAKE(segment);
+	}
+	return NULL;
+}
+
+static int compare_segments(const void *left, const void *right)
+{
+	return COMPARE((*(struct trace_segment *const *)left)->sequence,
+		       (*(struct trace_segment *const *)right)->sequence);
+}
+
+size_t ring_read(struct trace_file *file, const struct trace_log *log, uint64_t first_sequence,
+		 struct trace_segment *segments[TRACE_RING_SEGMENTS])
+{
+	size_t count = 0;
+
+	for (size_t i = 0; i < TRACE_RING_SEGMENTS; i++)
+		if (log->segments[i] &&
+		    (segments[count] = read_segment(file, log->segments[i], first_sequence)))
+			count++;
+	qsort(segments, count, sizeof(struct trace_segment *), compare_segments);
+	return count;
+}
+
+static struct extent read_frames(struct trace *trace, uint64_t offset, uint32_t count,
+				 uint32_t limit)
+{
+	uint64_t bytes = count * fold_frame_bytes(trace->header.reading_count);
+	uint64_t held = bytes;
+	struct extent frames = { .offset = offset };
+
+	if (!count)
+		return frames;
+	if (count <= limit && trace_file_claim(&trace->file, offset, &held)) {
+		frames.data = memory_resize(NULL, held, 1);
+		frames.bytes = trace_file_read_some(&trace->file, offset, frames.data, held);
+	}
+	if (frames.bytes != bytes)
+		trace_file_damaged(&trace->file, "stack of open calls", offset);
+	return frames;
+}
+
+static void read_leftovers(struct trace *trace, const struct trace_log *log,
+			   struct snapshot *snapshot)
+{
+	const struct trace_fold_state *state = &snapshot->state;
+	struct trace_segment *segments[TRACE_RING_SEGMENTS];
+	size_t count = ring_read(&trace->file, log, state->sequence, segments);
+
+	for (size_t i = 0; i < count; i++)
+		ARRAY_ADD(&snapshot->segments, segments[i]);
+	snapshot->frames = read_frames(trace, state->frames, state->depth, TRACE_MAX_DEPTH);
+	snapshot->parked =
+		read_frames(trace, state->parked, state->parked_count ? state->parked_capacity : 0,
+			    TRACE_MAX_PARKED);
+}
+
+static void undo_in(const struct extent *extent, const struct trace_undo *undo)
+{
+	for (size_t i = 0; i < COUNT_OF(undo->words); i++) {
+		uint64_t at = undo->offset + i * sizeof(uint64_t) - extent->offset;
+
+		if (at < extent->bytes && extent->bytes - at >= sizeof(uint64_t))
+			memcpy(extent->data + at, &undo->words[i], sizeof(uint64_t));
+	}
+}
+
+static void roll_back(struct trace *trace, const struct trace_log *log, struct snapshot *snapshot)
+{
+	uint32_t count = log->states[log->commits % 2].undo_count;
+
+	if (count > TRACE_UNDO_ENTRIES) {
+		trace_file_damaged(&trace->file, "journal", snapshot->offset);
+		return;
+	}
+	while (count--) {
+		ARRAY_EACH(block, &snapshot->results)
+			undo_in(block, &log->undo[count]);
+		undo_in(&snapshot->frames, &log->undo[count]);
+		undo_in(&snapshot->parked, &log->undo[count]);
+	}
+}
+
+/*
+ * Returns whether no commit came in between. The results are read before the state, so that
+ * otherwise the copy lacks a few recent calls, but never holds one twice.
+ */
+static bool try_to_take(struct trace *trace, struct trace_log *log, struct snapshot *snapshot)
+{
+	struct trace_file *file = &trace->file;
+	uint64_t first_commits = log->commits;
+
+	chain_read(file, log->results, &snapshot->results);
+	if (trace->is_live)
+		trace_file_read(file, snapshot->offset, log, sizeof(*log));
+	snapshot->state = log->states[log->commits % 2];
+	if (snapshot->state.thread)
+		read_leftovers(trace, log, snapshot);
+
+	/* The journal comes last: it must cover every change that the copies above have seen. */
+	struct trace_log later;
+	bool is_steady = !trace->is_live ||
+			 (trace_file_read(file, snapshot->offset, &later, sizeof(later)) &&
+			  read_word(file, snapshot->offset + offsetof(struct trace_log, commits)) ==
+				  first_commits);
+
+	roll_back(trace, trace->is_live && is_steady ? &later : log, snapshot);
+	return is_steady;
+}
+
+bool snapshot_take(struct trace *trace, uint64_t log_offset, struct snapshot *snapshot)
+{
+	struct trace_file *file = &trace->file;
+	struct trace_log log;
+
+	*snapshot = (struct snapshot){ .offset = log_offset };
+	if (!trace_file_read_part(file, "log", log_offset, &log, sizeof(log)))
+		return false;
+	snapshot->previous_log = log.previous;
+
+	const uint64_t claimed_bytes = file->claimed_bytes;
+	const struct trace_damage damage = file->damage;
+
+	while (!try_to_take(trace, &log, snapshot) && ++file->attempt < LIVE_ATTEMPTS) {
+		snapshot_deinit(snapshot);
+		file->claimed_bytes = claimed_bytes;
+		file->damage = damage;
+		trace_file_read(file, log_offset, &log, sizeof(log));
+	}
+	file->attempt = 0;
+	return true;
+}
+
+void snapshot_drop_leftovers(struct snapshot *snapshot)
+{
+	ARRAY_EACH(segment, &snapshot->segments)
+		free(*segment);
+	ARRAY_FREE(&snapshot->segments);
+	free(snapshot->frames.data);
+	free(snapshot->parked.data);
+	snapshot->frames = snapshot->parked = (struct extent){ 0 };
+}
+
+void snapshot_deinit(struct snapshot *snapshot)
+{
+	snapshot_drop_leftovers(snapshot);
+	extents_free(&snapshot->results);
+}

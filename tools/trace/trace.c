@@ -1,0 +1,140 @@
+#include "trace/trace.h"
+#include "trace/header.h"
+#include "trace/running.h"
+
+/* Where the file system refused a mapping, the file only says where the run is writing. */
+static void follow_move(struct trace *trace)
+{
+	trace->moved_to = trace_file_read_text(&trace->file, trace->header.moved_to, NULL);
+	if (!*trace->moved_to)
+		return;
+
+	struct trace_file file;
+	struct trace_header header;
+	AUTO_ERROR struct error *error = header_open(trace->moved_to, &file, &header);
+
+	if (error || header.run_id != trace->header.run_id) {
+		trace_file_close(&file);
+		return;
+	}
+	trace_file_close(&trace->file);
+	trace->file = file;
+	trace->header = header;
+	*trace->moved_to = '\0';
+}
+
+static void read_counters(struct trace *trace)
+{
+	struct trace_header *header = &trace->header;
+
+	if (header->counter_count &&
+	    !trace_file_read_part(&trace->file, "counter list", header->counters, trace->counters,
+				  header->counter_count * sizeof(*trace->counters)))
+		header->counter_count = 0;
+	for (uint32_t i = 0; i < header->counter_count; i++)
+		END_STRING(trace->counters[i].name);
+}
+
+static struct catalog *read_process(struct trace *trace, uint64_t offset)
+{
+	struct trace_process process;
+
+	if (!trace_file_read_part(&trace->file, "process", offset, &process, sizeof(process)))
+		return NULL;
+	return catalog_create(offset, &process);
+}
+
+static void add_process(struct trace *trace, struct catalog *catalog)
+{
+	/* Only an earlier record can be the parent, so that no family is a cycle. */
+	const struct catalog *parent =
+		map_get_pointer(&trace->catalogs_by_offset, catalog->process.forked_from);
+
+	catalog->index = trace->catalogs.count;
+	catalog->is_running = process_is_running(&trace->header, &catalog->process);
+	trace->is_live |= catalog->is_running;
+	catalog_read(catalog, &trace->file, parent);
+	ARRAY_ADD(&trace->catalogs, catalog);
+	map_set_pointer(&trace->catalogs_by_offset, catalog->offset, catalog);
+}
+
+struct catalog *trace_catalog_at(struct trace *trace, uint64_t process_offset)
+{
+	struct catalog *catalog = map_get_pointer(&trace->catalogs_by_offset, process_offset);
+
+	if (!catalog && (catalog = read_process(trace, process_offset)))
+		add_process(trace, catalog);
+	return catalog;
+}
+
+static void read_processes(struct trace *trace)
+{
+	ARRAY(struct catalog *) newest_first = { 0 };
+	uint64_t offset = trace->header.last_process;
+	bool has_first = !trace->header.first_process;
+
+	for (struct catalog *catalog; offset && (catalog = read_process(trace, offset));) {
+		has_first |= offset == trace->header.first_process;
+		offset = catalog->process.previous;
+		ARRAY_ADD(&newest_first, catalog);
+	}
+	/* A cut takes the head of the list, but the first process has an offset of its own. */
+	if (!has_first)
+		trace_catalog_at(trace, trace->header.first_process);
+	while (newest_first.count)
+		add_process(trace, newest_first.items[--newest_first.count]);
+	ARRAY_FREE(&newest_first);
+}
+
+struct error *trace_peek(const char *path, struct trace *trace)
+{
+	*trace = (struct trace){ 0 };
+
+	struct error *error = header_open(path, &trace->file, &trace->header);
+
+	if (error)
+		return error;
+	follow_move(trace);
+	trace->clock = clock_of(&trace->header);
+	return NULL;
+}
+
+struct error *trace_open(const char *path, struct trace *trace)
+{
+	struct error *error = trace_peek(path, trace);
+
+	if (error)
+		return error;
+	trace->symbols = trace_file_read_text(&trace->file, trace->header.symbols, NULL);
+	trace->args = trace_file_read_text(&trace->file, trace->header.args, NULL);
+	trace->counter_list = trace_file_read_text(&trace->file, trace->header.counter_list, NULL);
+	read_counters(trace);
+	read_processes(trace);
+	return NULL;
+}
+
+void trace_close(struct trace *trace)
+{
+	ARRAY_EACH(catalog, &trace->catalogs)
+		catalog_destroy(*catalog);
+	ARRAY_FREE(&trace->catalogs);
+	map_deinit(&trace->catalogs_by_offset);
+	free(trace->symbols);
+	free(trace->args);
+	free(trace->counter_list);
+	free(trace->moved_to);
+	trace_file_close(&trace->file);
+}
+
+uint64_t trace_missing_bytes(const struct trace *trace)
+{
+	uint64_t used_bytes = (uint64_t)(uint32_t)trace->header.space * TRACE_SPACE_UNIT_BYTES;
+
+	return !trace->is_live && used_bytes > trace->file.bytes ? used_bytes - trace->file.bytes
+								 : 0;
+}
+
+bool trace_inconsistent(struct trace *trace, const char *part, uint64_t offset)
+{
+	return !trace->is_live && trace_file_damaged(&trace->file, part, offset);
+}
