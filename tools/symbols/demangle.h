@@ -1,0 +1,11 @@
+/* Names as people write them. */
+#ifndef TSCPROF_DEMANGLE_H
+#define TSCPROF_DEMANGLE_H
+
+/*
+ * The source name of a C, C++ or Rust symbol, without any clone suffix. Any bytes are safe, from
+ * any thread: what cannot be demangled stays as it is. The caller frees the result.
+ */
+char *demangle(const char *symbol);
+
+#endif
