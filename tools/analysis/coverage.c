@@ -1,0 +1,211 @@
+#include "analysis/coverage.h"
+#include "base/map.h"
+#include "base/words.h"
+#include "shared/plain_name.h"
+#include "symbols/demangle.h"
+
+#define BIT(status) (1U << (status))
+
+const char *const reach_names[] = {
+	[REACH_TIMED] = "timed",
+	[REACH_NEVER_CALLED] = "never called",
+	[REACH_UNREACHABLE] = "unreachable",
+	[REACH_NOT_FOUND] = "not found",
+};
+
+/* Where a name has several notes, the first of these explains most. */
+static const struct obstacle {
+	enum trace_symbol_status status;
+	bool affects_wrapped; /* It hides calls even of a function that is otherwise seen. */
+	bool yields_to_patching;
+	const char *reason;
+} obstacles[] = {
+	{ SYMBOL_REFUSED, true, false, "it cannot be wrapped safely" },
+	{ SYMBOL_INTERNAL_MISSED, true, true, "calls from inside its own object are not seen" },
+	{ SYMBOL_POINTERS_MISSED, true, true, "calls through pointers are not seen" },
+	{ SYMBOL_LOCAL, false, true, "it is called directly, not through the dynamic linker" },
+	{ SYMBOL_INLINED, false, false,
+	  "it was inlined everywhere; mark it noinline, or put a TSCPROF_SCOPE in it" },
+	{ SYMBOL_DEFINED, false, true, "no other object imports it" },
+	{ SYMBOL_DATA, false, false, "it is data, not a function" },
+};
+
+static struct coverage_pattern *pattern_for(struct coverage *coverage, const char *text)
+{
+	struct coverage_pattern *pattern = INTERN(
+		&coverage->patterns, &(struct coverage_pattern){ .text = text }, is_glob, NULL);
+
+	if (!text)
+		pattern->is_glob = true;
+	return pattern;
+}
+
+static struct coverage_entry *entry_for(struct coverage *coverage, struct directory *directory,
+					const char *pattern, const char *symbol)
+{
+	struct span name = symbol ? plain_name_strip_clone(span_of(symbol)) : (struct span){ 0 };
+	struct coverage_entry identity = {
+		.pattern = pattern,
+		.symbol = symbol && *name.end
+				  ? intern_string(&directory->strings, name.at, span_bytes(name))
+				  : symbol,
+	};
+	bool is_new;
+	struct coverage_entry *entry = INTERN(&coverage->entries, &identity, object, &is_new);
+
+	if (is_new)
+		ARRAY_ADD(&pattern_for(coverage, pattern)->entries, entry);
+	return entry;
+}
+
+static void add_patterns(struct coverage *coverage, const struct pattern_set *set)
+{
+	for (size_t i = 0; i < set->list.count; i++) {
+		const struct pattern *typed = &set->list.patterns[i];
+
+		if (typed->excludes)
+			continue;
+
+		struct coverage_pattern *pattern = pattern_for(coverage, set->typed[i]);
+
+		pattern->is_glob = typed->is_glob;
+	}
+}
+
+static void add_note(struct coverage *coverage, struct directory *directory,
+		     const struct symbol_note *note)
+{
+	if (note->status == SYMBOL_NEAREST) {
+		struct coverage_pattern *pattern = pattern_for(coverage, note->pattern);
+
+		if (!pattern->nearest || note->distance < pattern->nearest->distance)
+			pattern->nearest = note;
+		return;
+	}
+
+	struct coverage_entry *entry = entry_for(coverage, directory, note->pattern, note->symbol);
+
+	entry->statuses |= BIT(note->status);
+	if (note->object && (!entry->object || note->status == SYMBOL_WRAPPED))
+		entry->object = note->object;
+	if (*note->detail && (!entry->detail || note->status == SYMBOL_REFUSED))
+		entry->detail = note->detail;
+}
+
+static void add_calls(struct coverage_entry *entry, const struct definition *definition)
+{
+	entry->calls += definition->calls;
+	entry->is_region = definition->function->is_region;
+	if (definition->object)
+		entry->object = definition->object;
+}
+
+static void add_definition(struct coverage *coverage, struct directory *directory,
+			   const struct definition *definition)
+{
+	const char *path = definition->object ? definition->object->path : NULL;
+	AUTO_MAP struct map counted = { 0 }; /* Several runs may have been given one pattern. */
+
+	ARRAY_EACH(each, &directory->pattern_sets.items) {
+		const struct pattern_set *set = *each;
+		const struct pattern *match = NULL;
+
+		while ((match = pattern_list_next_match(&set->list, match, definition->symbol,
+							path))) {
+			const char *text = set->typed[match - set->list.patterns];
+
+			if (!map_get(&counted, (uintptr_t)text))
+				add_calls(entry_for(coverage, directory, text, definition->symbol),
+					  definition);
+			map_set(&counted, (uintptr_t)text, true);
+		}
+	}
+	if (!counted.table.count)
+		add_calls(entry_for(coverage, directory, NULL, definition->symbol), definition);
+}
+
+static const struct obstacle *obstacle_of(const struct coverage_entry *entry)
+{
+	for (size_t i = 0; i < COUNT_OF(obstacles); i++)
+		if (entry->statuses & BIT(obstacles[i].status) &&
+		    (obstacles[i].affects_wrapped || entry->reach == REACH_UNREACHABLE))
+			return &obstacles[i];
+	return NULL;
+}
+
+static void judge(struct coverage_entry *entry)
+{
+	if (entry->calls)
+		entry->reach = REACH_TIMED;
+	else if (entry->statuses & (BIT(SYMBOL_WRAPPED) | BIT(SYMBOL_POINTERS_MISSED)))
+		entry->reach = REACH_NEVER_CALLED;
+	else
+		entry->reach = entry->symbol ? REACH_UNREACHABLE : REACH_NOT_FOUND;
+
+	const struct obstacle *obstacle = obstacle_of(entry);
+
+	entry->obstacle = obstacle ? obstacle->status : SYMBOL_WRAPPED;
+}
+
+void coverage_init(struct coverage *coverage, struct directory *directory)
+{
+	*coverage = (struct coverage){ 0 };
+	ARRAY_EACH(set, &directory->pattern_sets.items)
+		add_patterns(coverage, *set);
+	ARRAY_EACH(note, &directory->notes.items)
+		add_note(coverage, directory, *note);
+	ARRAY_EACH(definition, &directory->definitions.items)
+		if (((const struct definition *)*definition)->calls)
+			add_definition(coverage, directory, *definition);
+	ARRAY_EACH(each, &coverage->patterns.items) {
+		const struct coverage_pattern *pattern = *each;
+
+		if (!pattern->entries.count && pattern->text)
+			entry_for(coverage, directory, pattern->text, NULL)->nearest =
+				pattern->nearest ? pattern->nearest->symbol : NULL;
+	}
+	ARRAY_EACH(entry, &coverage->entries.items)
+		judge(*entry);
+}
+
+void coverage_deinit(struct coverage *coverage)
+{
+	ARRAY_EACH(pattern, &coverage->patterns.items)
+		ARRAY_FREE(&((struct coverage_pattern *)*pattern)->entries);
+	intern_deinit(&coverage->patterns);
+	intern_deinit(&coverage->entries);
+}
+
+/* Naming the object asks for its code to be patched, unless the pattern has done so already. */
+static void add_advice(char **sentence, const struct coverage_entry *entry)
+{
+	char buffer[PLAIN_NAME_BYTES];
+	struct text plain = text_over(buffer, sizeof(buffer));
+
+	if (!entry->object || (entry->pattern && strchr(entry->pattern, '@')))
+		return;
+	words_append(sentence, "; select '%s@%s' to patch its code",
+		     plain_name_of_symbol(span_of(entry->symbol), &plain) ? buffer : entry->symbol,
+		     entry->object->name);
+}
+
+char *coverage_explain(const struct coverage_entry *entry)
+{
+	const struct obstacle *obstacle = obstacle_of(entry);
+
+	if (entry->nearest) {
+		AUTO_FREE char *name = demangle(entry->nearest);
+
+		return memory_format("did you mean '%s'?", name);
+	}
+	if (!obstacle)
+		return NULL;
+
+	char *sentence = memory_copy_string(obstacle->reason);
+
+	if (entry->detail)
+		words_append(&sentence, ": %s", entry->detail);
+	if (obstacle->yields_to_patching)
+		add_advice(&sentence, entry);
+	return sentence;
+}

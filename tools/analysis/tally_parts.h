@@ -1,0 +1,102 @@
+/*
+ * What the files behind tally.h share. A thread's cells are gathered into groups, the groups are
+ * weighed and given their children's time, and then they are added to rows.
+ */
+#ifndef TSCPROF_TALLY_PARTS_H
+#define TSCPROF_TALLY_PARTS_H
+
+#include "analysis/binding.h"
+#include "analysis/tally.h"
+#include "trace/results.h"
+
+/* A thread's calls from one site of the trace, with one path open and in one group of values. */
+struct group {
+	const struct site *site;
+	const struct trace_site *record;
+	uint32_t path;	    /* as in the cells' keys */
+	uint32_t call_path; /* without the value */
+	uint32_t own_path;  /* the one that these calls open; 0 if they never had children */
+	uint32_t next;	    /* 1 + the index of the next group on the call path */
+
+	uint64_t timed;
+	uint64_t untimed[UNTIMED_KINDS];
+	double ticks; /* of the timed calls, as reported */
+	double net_ticks;
+	double child_calls;
+	double child_net_ticks;
+	double counted;	      /* the calls that have readings */
+	double nested_probes; /* inside those */
+
+	double weight;	 /* the calls that each timed one stands for */
+	double returned; /* These two include the estimates for skipped calls. */
+	double all_ticks;
+	double children_ticks;
+
+	bool is_recursive;	      /* Its function is already on the path. */
+	const struct path *enclosing; /* if a tree or the slowest calls are wanted */
+	struct row *row;	      /* NULL unless its function is selected */
+};
+
+struct mean_ticks {
+	double calls;
+	double ticks;
+};
+
+/* What a function's timed calls took in the whole trace, for skipped calls with no timed twin. */
+struct typical_call {
+	struct mean_ticks sampled;
+	struct mean_ticks first;
+};
+
+struct tally {
+	const struct profile_options *options;
+	struct binding binding;
+	struct tables *tables;
+	struct intern_table typical_calls;
+
+	/* The rest describes the current thread. */
+	const struct thread_results *results;
+	const struct thread *thread;
+	ARRAY(struct group) groups;
+	struct map group_positions; /* from 1, by path and site */
+	bool has_skipped_calls;
+};
+
+/* Returns NULL if no cell has this key's path and site. */
+static inline struct group *tally_group(const struct tally *tally, uint64_t key)
+{
+	uint64_t position =
+		map_get(&tally->group_positions, map_pair(cell_key_path(key), cell_key_site(key)));
+
+	return position ? &tally->groups.items[position - 1] : NULL;
+}
+
+/* Whether the cell holds the durations to report. A parent's calls are in two kinds of cell. */
+static inline bool tally_reports(const struct tally *tally, const struct trace_cell *cell)
+{
+	unsigned kind = cell_key_kind(cell->key);
+
+	return kind == CELL_LEAF || kind == (tally->options->is_raw ? CELL_RAW : CELL_NET);
+}
+
+static inline double tally_cell_ticks(const struct tally *tally, const struct trace_cell *cell,
+				      const struct trace_site *site)
+{
+	return (double)cell->sum -
+	       (double)cell->count * binding_probe_ticks(&tally->binding, site->record.flags);
+}
+
+void tally_find_typical_calls(struct tally *tally, const struct results *results);
+
+/* Sets each group's `weight`, `returned` and `all_ticks`. */
+void tally_weigh(struct tally *tally);
+
+/* Sets each group's `own_path`, `children_ticks`, `is_recursive` and `enclosing`. */
+void tally_nest(struct tally *tally);
+
+void tally_add_to_rows(struct tally *tally);
+
+/* Counts calls that have a function and nothing more. */
+void tally_unlogged_calls(struct tally *tally, const struct catalog *catalog);
+
+#endif

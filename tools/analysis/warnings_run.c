@@ -1,0 +1,161 @@
+/* What is wrong with each trace on its own: its file, its ending and its losses. */
+#include "analysis/ending.h"
+#include "analysis/warnings.h"
+#include <inttypes.h>
+
+/* Thousands of ranks tend to share one complaint. */
+#define MAX_RUNS_PER_COMPLAINT 3
+
+/* Returns a sentence from the heap, or NULL. */
+typedef char *complaint(const struct run *run);
+
+static char *damage(const struct run *run)
+{
+	if (run->missing_bytes)
+		return memory_format(
+			"the trace is truncated: it lacks its last %s, so the figures may be incomplete",
+			words_count(run->missing_bytes, "byte").text);
+	if (!run->damage.count)
+		return NULL;
+	return memory_format("the trace is damaged in %s, first in a %s at byte %" PRIu64
+			     "; only what is sound is reported",
+			     words_count(run->damage.count, "place").text, run->damage.first_part,
+			     run->damage.first_offset);
+}
+
+static char *moved(const struct run *run)
+{
+	if (!*run->moved_to)
+		return NULL;
+	return memory_format(
+		"the run could not map this file and wrote to %s, which cannot be read",
+		run->moved_to);
+}
+
+static char *with_calls_in_flight(const struct run *run, char *sentence)
+{
+	struct word_list names = { 0 };
+
+	ARRAY_EACH(open, &run->in_flight) {
+		if (open->count == 1)
+			word_list_add(&names, "%s", open->function->name);
+		else
+			word_list_add(&names, "%s (%s)", open->function->name,
+				      words_number(open->count).text);
+	}
+
+	AUTO_FREE char *text = word_list_take(&names);
+
+	words_append(&sentence,
+		     *text ? "; in flight, so counted but not timed: %s"
+			   : "; no call was in flight%s",
+		     text);
+	return sentence;
+}
+
+static char *ending(const struct run *run)
+{
+	const struct ending *ending = &run->ending;
+	char *sentence = NULL;
+
+	if (ending->outcome == OUTCOME_RUNNING || ending->running)
+		words_append(&sentence, "the run is still running, so these figures are partial");
+	if (ending_is_cut_short(ending))
+		words_append(&sentence, "%s was %s", sentence ? "; its first program" : "the run",
+			     ending_words(ending).text);
+	if (ending->killed)
+		words_append(&sentence, "%s%s cut short by a kill or a crash", sentence ? "; " : "",
+			     words_count(ending->killed, "child process").text);
+	return sentence ? with_calls_in_flight(run, sentence) : NULL;
+}
+
+static char *unrecorded_programs(const struct run *run)
+{
+	uint32_t count = run->ending.unrecorded_execs + (run->ending.outcome == OUTCOME_EXEC);
+
+	if (!count)
+		return NULL;
+	return memory_format(
+		"%s started by exec left no record here (static, setuid, or given another environment)",
+		words_count(count, "program").text);
+}
+
+static const struct loss {
+	const char *noun;
+	const char *fate;
+} losses[LOSS_SLOTS_IN_HEADER] = {
+	[LOSS_CALLS] = { "call", "lost for lack of room, and in no row" },
+	[LOSS_FUNCTIONS] = { "selected function", "left unwrapped for lack of room" },
+	[LOSS_SLOTS] = { "GOT slot", "could not be written, so some calls were not seen" },
+	[LOSS_OBJECTS] = { "loaded object", "could not be wrapped, so some calls were not seen" },
+	[LOSS_PROCESSES] = { "process", "found no room in the trace, and went unrecorded" },
+	[LOSS_NAMESPACES] = { "dlmopen call", "made: calls in other namespaces are not seen" },
+	[LOSS_KEPT_EVENTS] = { "event",
+			       "counted in the statistics, but not kept for TSCPROF_KEEP=all" },
+	[LOSS_SYMBOL_NOTES] = { "symbol note", "left out, so `tscreport symbols` is incomplete" },
+	[LOSS_COUNTER_THREADS] = { "thread",
+				   "ran without the counters, which could not be opened" },
+	[LOSS_REGIONS] = { "region mark", "ignored for lack of a usable name or site" },
+};
+
+static char *loss(const struct run *run, unsigned kind)
+{
+	const struct loss *known = &losses[kind];
+
+	if (!run->losses[kind])
+		return NULL;
+	if (!known->noun)
+		return memory_format("%s of a kind that only a newer tscreport can name",
+				     words_count(run->losses[kind], "loss").text);
+	return memory_format("%s %s", words_count(run->losses[kind], known->noun).text,
+			     known->fate);
+}
+
+static char *full_trace(const struct run *run)
+{
+	return run->space_error
+		       ? memory_format("the trace could not grow: %s", strerror(run->space_error))
+		       : NULL;
+}
+
+static char *unmeasured_probe(const struct run *run)
+{
+	if (!run->calls || run->clock.outer_ticks[PROBE_PLAIN].value > 0)
+		return NULL;
+	return memory_copy_string("the probe's cost was not measured, so the figures include it");
+}
+
+static complaint *const complaints[] = {
+	damage, moved, ending, unrecorded_programs, full_trace, unmeasured_probe,
+};
+
+/* One complaint, over all the runs. */
+struct chorus {
+	unsigned said;
+	struct word_list others;
+};
+
+static void add_voice(struct profile *profile, struct chorus *chorus, const struct run *run,
+		      char *sentence)
+{
+	if (sentence && profile->runs.count == 1)
+		profile_warn(profile, "%s", sentence);
+	else if (sentence && chorus->said++ < MAX_RUNS_PER_COMPLAINT)
+		profile_warn(profile, "%s: %s", run->path, sentence);
+	else if (sentence)
+		word_list_add(&chorus->others, "%s", run->path);
+	free(sentence);
+}
+
+void warn_of_runs(struct profile *profile)
+{
+	for (unsigned i = 0; i < COUNT_OF(complaints) + COUNT_OF(losses); i++) {
+		struct chorus chorus = { 0 };
+
+		ARRAY_EACH(run, &profile->runs)
+			add_voice(profile, &chorus, run,
+				  i < COUNT_OF(complaints) ? complaints[i](run)
+							   : loss(run, i - COUNT_OF(complaints)));
+		warn_of_list(profile, "likewise", &chorus.others);
+	}
+}
