@@ -1,0 +1,20 @@
+/* Makes untrusted names and paths safe to show. The caller frees each result. */
+#ifndef TSCPROF_ESCAPE_H
+#define TSCPROF_ESCAPE_H
+
+#include <stddef.h>
+
+/* Writes as \xNN each byte that is not part of a printable UTF-8 character. */
+char *escape_for_terminal(const char *text);
+
+/* Does so only to bytes that are not UTF-8, for formats that quote control characters themselves.
+ */
+char *escape_invalid_utf8(const char *text);
+
+/* The terminal columns that escaped text takes. */
+size_t escaped_width(const char *escaped);
+
+/* Replaces the middle of escaped text with an ellipsis, if it is wider than this. */
+char *escaped_shorten(const char *escaped, size_t width);
+
+#endif

@@ -1,0 +1,101 @@
+/* A table's columns and data, apart from any format. */
+#ifndef TSCPROF_TABLE_H
+#define TSCPROF_TABLE_H
+
+#include <math.h>
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+/* How text shows a column's numbers. JSON and CSV have them plain. */
+enum style {
+	STYLE_TEXT,	/* aligned left, and shortened if the terminal is narrow */
+	STYLE_SENTENCE, /* for the last column: never cut, and below its row if it does not fit */
+	STYLE_PLAIN,	/* 12345, for ids */
+	STYLE_COUNT,	/* 12,345 */
+	STYLE_AMOUNT,	/* 12,345 or 433.1M */
+	STYLE_DURATION, /* the same, in the document's unit */
+	STYLE_MEAN,	/* a duration whose fraction means something */
+	STYLE_PERCENT,	/* 69.4 */
+	STYLE_RATIO,	/* 0.125 */
+};
+
+struct column {
+	const char *key; /* its name in JSON, CSV and options */
+	const char *heading;
+	enum style style;
+	/* In a narrow terminal, the columns with the highest go first. Those with 0 stay. */
+	unsigned dispensability;
+	const char *group; /* JSON puts neighbours with the same one in an object of that name. */
+};
+
+#define COLUMN(key, heading, style, dispensability)       \
+	{                                                 \
+		key, heading, style, dispensability, NULL \
+	}
+
+struct table {
+	const char *key; /* its name in JSON */
+	const struct column *columns;
+	size_t column_count;
+	bool is_vertical; /* Text shows each row as a list of headings and values. */
+};
+
+enum datum_kind {
+	DATUM_NONE,
+	DATUM_TEXT,
+	DATUM_INTEGER,
+	DATUM_UNSIGNED,
+	DATUM_NUMBER,
+	DATUM_BOOLEAN,
+};
+
+#define MARK_UNRESOLVED '~'
+#define MARK_ESTIMATE '*'
+
+struct datum {
+	enum datum_kind kind;
+	char mark; /* Text puts it before the number. */
+	union {
+		const char *text; /* unescaped; it need last only while its row is being added */
+		int64_t integer;
+		uint64_t count;
+		double number;
+		bool boolean;
+	};
+};
+
+#define DATUM_NULL ((struct datum){ .kind = DATUM_NONE })
+
+/* NULL gives no value. */
+static inline struct datum datum_text(const char *text)
+{
+	return text ? (struct datum){ .kind = DATUM_TEXT, .text = text } : DATUM_NULL;
+}
+
+static inline struct datum datum_integer(int64_t integer)
+{
+	return (struct datum){ .kind = DATUM_INTEGER, .integer = integer };
+}
+
+static inline struct datum datum_count(uint64_t count)
+{
+	return (struct datum){ .kind = DATUM_UNSIGNED, .count = count };
+}
+
+/* NAN and infinity give no value. */
+static inline struct datum datum_number(double number)
+{
+	return isfinite(number) ? (struct datum){ .kind = DATUM_NUMBER, .number = number }
+				: DATUM_NULL;
+}
+
+static inline struct datum datum_boolean(bool boolean)
+{
+	return (struct datum){ .kind = DATUM_BOOLEAN, .boolean = boolean };
+}
+
+/* Orders the data of one column from least to greatest, with no value before any other. */
+int datum_compare(const struct datum *left, const struct datum *right);
+
+#endif

@@ -1,0 +1,129 @@
+#include "tscreport/arguments.h"
+#include <getopt.h>
+
+/* What getopt_long() returns, besides letters. */
+#define OPERAND 1
+#define MISSING_VALUE ':'
+#define HELP 'h'
+#define VERSION 'V'
+#define FIRST_OPTION_ROW 256
+
+const struct command *const commands[] = {
+#define COMMAND(name) &command_##name,
+#include "tscreport/commands.def"
+#undef COMMAND
+};
+
+const size_t command_count = COUNT_OF(commands);
+
+struct syntax {
+	ARRAY(struct option) options;
+	char *letters;
+};
+
+static void syntax_deinit(struct syntax *syntax)
+{
+	ARRAY_FREE(&syntax->options);
+	free(syntax->letters);
+}
+
+static struct syntax syntax_of(const struct command *command)
+{
+	/* The - keeps operands in their places, and the : keeps getopt quiet. */
+	struct syntax syntax = { .letters = memory_format("-:%c%c", HELP, VERSION) };
+
+	for (int i = 0; command->options[i]; i++) {
+		const struct option_row *row = command->options[i];
+
+		ARRAY_ADD(&syntax.options,
+			  (struct option){ row->name,
+					   row->value_name ? required_argument : no_argument, NULL,
+					   FIRST_OPTION_ROW + i });
+		if (row->letter)
+			words_append(&syntax.letters, "%c%s", row->letter,
+				     row->value_name ? ":" : "");
+	}
+	ARRAY_ADD(&syntax.options, (struct option){ "help", no_argument, NULL, HELP });
+	ARRAY_ADD(&syntax.options, (struct option){ "version", no_argument, NULL, VERSION });
+	ARRAY_ADD(&syntax.options, (struct option){ 0 });
+	return syntax;
+}
+
+static struct error *take_operand(const struct command *command, struct request *request,
+				  const char *operand)
+{
+	if (command->take_operand)
+		return command->take_operand(request, operand);
+	ARRAY_ADD(&request->operands, operand);
+	return NULL;
+}
+
+static struct error *take(const struct command *command, struct request *request, int code,
+			  const char *word)
+{
+	bool is_default = command == commands[0];
+
+	if (code == OPERAND)
+		return take_operand(command, request, optarg);
+	if (code == MISSING_VALUE)
+		return error_create("%s needs a value", word);
+	for (int i = 0; command->options[i]; i++)
+		if (code == FIRST_OPTION_ROW + i || code == command->options[i]->letter)
+			return command->options[i]->apply(request, optarg);
+	return error_create("cannot use the option %s; see `tscreport %s%s--help`", word,
+			    is_default ? "" : command->name, is_default ? "" : " ");
+}
+
+static const struct command *command_named(const char *name)
+{
+	for (size_t i = 0; i < command_count; i++)
+		if (!strcmp(commands[i]->name, name))
+			return commands[i];
+	return NULL;
+}
+
+/* The command usually comes first, but `tscreport --format=json info` is understood too. */
+static const struct command *take_command(int *argc, char **argv)
+{
+	int at = 1;
+
+	while (at < *argc && !strncmp(argv[at], "--", 2) &&
+	       (strchr(argv[at], '=') || !strcmp(argv[at], "--raw")))
+		at++;
+
+	const struct command *command = at < *argc ? command_named(argv[at]) : NULL;
+
+	if (!command)
+		return commands[0];
+	memmove(&argv[at], &argv[at + 1], (*argc - at) * sizeof(*argv));
+	(*argc)--;
+	return command;
+}
+
+struct error *arguments_parse(int argc, char **argv, struct request *request,
+			      const struct command **chosen)
+{
+	const struct command *command = take_command(&argc, argv);
+	CLEANUP(syntax_deinit) struct syntax syntax = syntax_of(command);
+	struct error *error = NULL;
+
+	*chosen = NULL;
+	while (!error) {
+		const char *word = argv[optind];
+		int code = getopt_long(argc, argv, syntax.letters, syntax.options.items, NULL);
+
+		if (code == -1)
+			break;
+		if (code == HELP)
+			help_print(command);
+		if (code == VERSION)
+			puts("tscreport " TSCPROF_VERSION);
+		if (code == HELP || code == VERSION)
+			return NULL;
+		error = take(command, request, code, word);
+	}
+	while (!error && optind < argc)
+		error = take_operand(command, request, argv[optind++]);
+	*chosen = command;
+	return error;
+}

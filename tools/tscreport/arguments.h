@@ -1,0 +1,16 @@
+/* The command line: which command it names, and what it asks of it. */
+#ifndef TSCPROF_ARGUMENTS_H
+#define TSCPROF_ARGUMENTS_H
+
+#include "tscreport/command.h"
+
+/* Sets `command` to NULL if --help or --version has been answered and nothing is left to do. */
+struct error *arguments_parse(int argc, char **argv, struct request *request,
+			      const struct command **command);
+
+extern const struct command *const commands[];
+extern const size_t command_count;
+
+void help_print(const struct command *command);
+
+#endif
