@@ -10,7 +10,8 @@ PRELOAD_OBJECTS := $(patsubst %,$(BUILD)/obj/%.o,$(PRELOAD_SOURCES) $(PRELOAD_AS
 PRELOAD_FLAGS = $(COMMON_FLAGS) -fPIC -fvisibility=hidden -ftls-model=initial-exec \
 	-fno-stack-protector -U_FORTIFY_SOURCE -fasynchronous-unwind-tables -DTSCPROF_IN_PRELOAD_ \
 	$(PRELOAD_FLAGS_$(CPU))
-PRELOAD_FLAGS_aarch64 := -mno-outline-atomics
+# Outlined atomics need libc to have started, and x18 may be the program's shadow stack pointer.
+PRELOAD_FLAGS_aarch64 := -mno-outline-atomics -ffixed-x18
 PRELOAD_REGISTERS = -mgeneral-regs-only
 $(BUILD)/obj/preload/arch/%/code_scan.c.o: PRELOAD_REGISTERS =
 # These loops are memcpy and its kin, and must not be turned into calls to themselves.

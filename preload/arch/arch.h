@@ -1,7 +1,7 @@
 /*
  * What a CPU must provide. Its own cpu.h adds the inline parts: arch_system_call(), arch_claim(),
  * arch_serialize(), arch_copy(), arch_clear(), arch_thread_pointer(), ARCH_CHAIN and the relocation
- * types.
+ * types. Its identity.h adds arch_counter_is_invariant() and arch_cpu_name().
  */
 #ifndef TSCPROF_ARCH_H
 #define TSCPROF_ARCH_H
@@ -12,8 +12,10 @@
 
 #if defined(__x86_64__)
 #include "arch/x86_64/cpu.h"
+#include "arch/x86_64/identity.h"
 #elif defined(__aarch64__)
 #include "arch/aarch64/cpu.h"
+#include "arch/aarch64/identity.h"
 #else
 #error "tscprof supports x86-64 and aarch64"
 #endif

@@ -1,4 +1,5 @@
 #include "shared/clock_choice.h"
+#include "arch/arch.h"
 #include "shared/text.h"
 #include <string.h>
 
@@ -30,43 +31,19 @@ struct clock_verdict clock_judge(struct clock_facts facts)
 	return (struct clock_verdict){ false, "the counter's rate may follow the CPU's speed" };
 }
 
-#if defined(__x86_64__)
-#include <cpuid.h>
-
-#define CPUID_BRAND 0x80000002
-#define CPUID_BRAND_LEAVES 3
-#define CPUID_POWER 0x80000007
-#define INVARIANT_TSC (1U << 8)
-
 bool clock_counter_is_invariant(void)
 {
-	unsigned eax, ebx, ecx, edx;
-
-	return __get_cpuid(CPUID_POWER, &eax, &ebx, &ecx, &edx) && edx & INVARIANT_TSC;
+	return arch_counter_is_invariant();
 }
 
 void clock_cpu_name(char *name, size_t capacity)
 {
-	unsigned brand[CPUID_BRAND_LEAVES + 1][4] = { { 0 } };
 	struct text text = text_over(name, capacity);
+	const char *padded = arch_cpu_name();
 
-	for (unsigned i = 0; i < CPUID_BRAND_LEAVES; i++)
-		__cpuid(CPUID_BRAND + i, brand[i][0], brand[i][1], brand[i][2], brand[i][3]);
-	text_add(&text, (const char *)brand);
+	while (*padded == ' ')
+		padded++;
+	text_add(&text, padded);
 	while (text.length && name[text.length - 1] == ' ')
 		name[--text.length] = '\0';
 }
-#else
-/* The architecture requires it. */
-bool clock_counter_is_invariant(void)
-{
-	return true;
-}
-
-void clock_cpu_name(char *name, size_t capacity)
-{
-	struct text text = text_over(name, capacity);
-
-	text_add(&text, "aarch64");
-}
-#endif
