@@ -7,6 +7,8 @@
 #define DW_OP_const2s 0x0b
 #define DW_OP_const8u 0x0e
 #define DW_OP_dup 0x12
+#define DW_OP_over 0x14
+#define DW_OP_swap 0x16
 #define DW_OP_and 0x1a
 #define DW_OP_minus 0x1c
 #define DW_OP_plus 0x22

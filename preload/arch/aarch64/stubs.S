@@ -16,7 +16,9 @@ END arch_function_stubs
  * Each calls x17 for one site, with the stack just as the caller left it. The caller's return
  * address is in the site's record for good, so no exception, longjmp or coroutine can lose it.
  */
-	.balign 64
+	.balign ARCH_SITE_STUB_BYTES
+	.skip ARCH_SITE_STUB_BYTES - 4
+	.long sites - . - 4
 BEGIN arch_site_stubs
 	CFI_RETURN_IN_SITE
 	.set index, 0
@@ -24,7 +26,7 @@ BEGIN arch_site_stubs
 	blr x17
 	adr x30, . - 4
 	b arch_leave
-	.long sites + index * SITE_BYTES + SITE_STUB_DISTANCE - .
+	.inst index /* As data, each would bring two mapping symbols and triple the library. */
 	.set index, index + 1
 	.endr
 END arch_site_stubs

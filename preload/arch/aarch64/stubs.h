@@ -2,10 +2,14 @@
 #ifndef TSCPROF_ARCH_STUBS_H
 #define TSCPROF_ARCH_STUBS_H
 
-#define ARCH_FUNCTION_STUB_BYTES 8
-#define ARCH_SITE_STUB_BYTES 16
-/* A site stub ends with the 32-bit distance from its own start to the site's record. */
-#define SITE_STUB_DISTANCE 12
+#define ARCH_FUNCTION_STUB_BYTES (1 << FUNCTION_STUB_BYTES_LOG2)
+#define ARCH_SITE_STUB_BYTES (1 << SITE_STUB_BYTES_LOG2)
+/* A site's stub ends with the site's number, as a 32-bit word. */
+#define SITE_STUB_NUMBER 12
+
+#define FUNCTION_STUB_BYTES_LOG2 3
+#define SITE_STUB_BYTES_LOG2 4
+#define SITE_BYTES_LOG2 5
 
 #define FRAME_X18_AND_INDEX 128
 #define FRAME_RECORD 144

@@ -6,13 +6,8 @@
 #include "record/layout.h"
 #include "arch/aarch64/unwind.inc"
 
-#define FUNCTION_STUB_BYTES_LOG2 3
-#define SITE_STUB_BYTES_LOG2 4
-.if ARCH_FUNCTION_STUB_BYTES != 1 << FUNCTION_STUB_BYTES_LOG2
-.error "FUNCTION_STUB_BYTES_LOG2 is wrong"
-.endif
-.if ARCH_SITE_STUB_BYTES != 1 << SITE_STUB_BYTES_LOG2
-.error "SITE_STUB_BYTES_LOG2 is wrong"
+.if SITE_BYTES != 1 << SITE_BYTES_LOG2
+.error "SITE_BYTES_LOG2 is wrong"
 .endif
 
 .macro EACH_PAIR operation
@@ -49,23 +44,22 @@
 	.cfi_def_cfa_offset 0
 .endm
 
-/* x16 = the distance from `stubs` to `stub`. */
-.macro OFFSET_IN stubs, stub
-	adrp x17, \stubs
-	add x17, x17, :lo12:\stubs
-	sub x16, \stub, x17
+.macro LOAD_X17 symbol
+	adrp x17, \symbol
+	add x17, x17, :lo12:\symbol
 .endm
 
-/* x17 = the record of the site whose stub this is. */
-.macro LOAD_SITE stub
-	ldr w17, [\stub, SITE_STUB_DISTANCE]
-	add x17, \stub, x17
+/* x17 = the record of the site with this number. */
+.macro LOAD_SITE number
+	LOAD_X17 sites
+	add x17, x17, \number, lsl SITE_BYTES_LOG2
 .endm
 
 /* x16 is the function's stub. */
 	.balign 64
 BEGIN arch_enter_general
-	OFFSET_IN arch_function_stubs, x16
+	LOAD_X17 arch_function_stubs
+	sub x16, x16, x17
 	lsr x16, x16, FUNCTION_STUB_BYTES_LOG2
 	PUSH_FRAME
 	bl probe_enter
@@ -74,21 +68,22 @@ BEGIN arch_enter_general
 	POP_FRAME
 	cbnz x17, 1f
 	br x16
-1:	LOAD_SITE x16
-	ldr x17, [x17, SITE_TARGET]
-	mov x30, x16
+1:	mov x30, x16
 	CFI_RETURN_IN_SITE
-	br x16
+	ldr w16, [x30, SITE_STUB_NUMBER]
+	LOAD_SITE x16
+	ldr x17, [x17, SITE_TARGET]
+	br x30
 END arch_enter_general
 
 /* x30 is the site's stub. */
 	.balign 64
 BEGIN arch_leave
 	CFI_RETURN_IN_SITE
-	OFFSET_IN arch_site_stubs, x30
-	lsr x16, x16, SITE_STUB_BYTES_LOG2 - EVENT_KIND_BITS
+	ldr w16, [x30, SITE_STUB_NUMBER]
+	LOAD_SITE x16
+	lsl x16, x16, EVENT_KIND_BITS
 	add x16, x16, EVENT_EXIT
-	LOAD_SITE x30
 	ldr x30, [x17, SITE_RETURN_ADDRESS]
 	.cfi_def_cfa sp, 0
 	.cfi_restore sp
