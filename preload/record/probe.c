@@ -16,6 +16,15 @@ void probe_init(void)
 	}));
 }
 
+void probe_stop(void)
+{
+	static const uint32_t for_good = true;
+
+	paused_flag = &for_good;
+	clock_way = CLOCK_WAY_NONE;
+	arch_probe_init((struct arch_probe_mode){ .general = true });
+}
+
 struct site *probe_site(const struct function *function, uintptr_t return_address)
 {
 	struct site *site = site_index_find(function - functions, return_address);

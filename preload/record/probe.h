@@ -19,6 +19,9 @@ struct probe_route {
 
 void probe_init(void);
 
+/* From now on this process records no new call and reads no clock. Open calls end untimed. */
+void probe_stop(void);
+
 struct probe_route probe_enter(struct probe_frame *frame);
 
 /* `ticks` is EVENT_UNSTAMPED if the clock has yet to be read. */

@@ -15,7 +15,7 @@ static uint64_t read_ns(clockid_t clock)
 {
 	struct timespec now = { 0 };
 
-	if (!system_functions.vdso_clock_gettime ||
+	if (clock_way == CLOCK_WAY_NONE || !system_functions.vdso_clock_gettime ||
 	    system_functions.vdso_clock_gettime(clock, &now) != 0)
 		return sys_clock_ns(clock);
 	return timespec_ns(now);
@@ -39,6 +39,8 @@ uint64_t clock_monotonic_raw_ns(void)
 
 uint64_t clock_now(void)
 {
+	if (clock_way == CLOCK_WAY_NONE)
+		return EVENT_SKIPPED;
 	if (clock_way == CLOCK_WAY_MONOTONIC)
 		return read_ns(CLOCK_MONOTONIC);
 	return clock_way == CLOCK_WAY_GETTIMEOFDAY ? read_us() : tscprof_counter();

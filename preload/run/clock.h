@@ -12,6 +12,7 @@ enum clock_way {
 	CLOCK_WAY_SERIALIZED,
 	CLOCK_WAY_MONOTONIC,
 	CLOCK_WAY_GETTIMEOFDAY,
+	CLOCK_WAY_NONE, /* Reading the counter would fault. Every stamp is EVENT_SKIPPED. */
 };
 
 extern uint8_t clock_way __attribute__((visibility("hidden")));

@@ -103,6 +103,9 @@ bool fold_adopt_path(struct fold *fold, const struct trace_path *path);
 bool fold_adopt_frame(struct fold *fold, const struct trace_frame *frame, bool parked);
 void fold_adopt_state(struct fold *fold, const struct trace_fold_state *state);
 
+/* To carry on a dead process's fold in its own log, pass each path of its last thread in order. */
+bool fold_recall_path(struct fold *fold, const struct trace_path *path);
+
 static inline size_t fold_frame_bytes(uint32_t reading_count)
 {
 	return sizeof(struct trace_frame) + reading_count * sizeof(uint64_t);

@@ -24,17 +24,16 @@ static uint64_t path_key(uint32_t parent, enum trace_path_kind kind, uint64_t su
 	return index_key(INDEX_PATH, (uint64_t)kind << 32 | parent, subject);
 }
 
-static uint32_t add_path(struct fold *fold, uint32_t parent, enum trace_path_kind kind,
-			 uint64_t subject)
+static uint32_t number_path(struct fold *fold, uint32_t parent, enum trace_path_kind kind,
+			    uint64_t subject)
 {
 	unsigned length = node_of(fold, parent)->length + 1U;
 
 	if (fold->paths.count + 1 >= TRACE_MAX_PATHS || length > MAX_PATH_LENGTH)
 		return 0;
 
-	struct trace_path *path = stream_reserve(&fold->results, RECORD_PATH, sizeof(*path));
 	struct path_node *node =
-		path ? scratch_array_add(&fold->paths, &fold->host->scratch, sizeof(*node)) : NULL;
+		scratch_array_add(&fold->paths, &fold->host->scratch, sizeof(*node));
 
 	if (!node)
 		return 0;
@@ -44,10 +43,6 @@ static uint32_t add_path(struct fold *fold, uint32_t parent, enum trace_path_kin
 		.length = length,
 		.is_recursive = kind == PATH_RECURSIVE,
 	};
-	path->record.flags = kind;
-	path->record.id = parent;
-	path->subject = subject;
-	stream_publish(&fold->results, &path->record);
 
 	uint64_t key = path_key(parent, kind, subject);
 
@@ -55,6 +50,21 @@ static uint32_t add_path(struct fold *fold, uint32_t parent, enum trace_path_kin
 	if (!word_table_find(&fold->index, key))
 		word_table_add(&fold->index, &fold->host->scratch, key, fold->paths.count);
 	return fold->paths.count;
+}
+
+static uint32_t add_path(struct fold *fold, uint32_t parent, enum trace_path_kind kind,
+			 uint64_t subject)
+{
+	struct trace_path *path = stream_reserve(&fold->results, RECORD_PATH, sizeof(*path));
+	uint32_t number = path ? number_path(fold, parent, kind, subject) : 0;
+
+	if (!number)
+		return 0;
+	path->record.flags = kind;
+	path->record.id = parent;
+	path->subject = subject;
+	stream_publish(&fold->results, &path->record);
+	return number;
 }
 
 static uint32_t find_or_add(struct fold *fold, uint32_t parent, enum trace_path_kind kind,
@@ -108,4 +118,9 @@ bool fold_adopt_path(struct fold *fold, const struct trace_path *path)
 {
 	return path->record.id <= fold->paths.count && path->record.flags <= PATH_VALUE_RANGE &&
 	       add_path(fold, path->record.id, path->record.flags, path->subject);
+}
+
+bool fold_recall_path(struct fold *fold, const struct trace_path *path)
+{
+	return number_path(fold, path->record.id, path->record.flags, path->subject);
 }

@@ -108,6 +108,8 @@ enum trace_loss {
 	LOSS_SYMBOL_NOTES,    /* symbol notes left out of a catalog */
 	LOSS_COUNTER_THREADS, /* threads whose counters could not be opened */
 	LOSS_REGIONS,	      /* region ends and begins that had no usable name or site */
+	LOSS_FILTERED,	      /* processes whose seccomp filter denied us a system call */
+	LOSS_STOPPED,	      /* processes that gave up the counter, and recorded no more calls */
 	LOSS_SLOTS_IN_HEADER = 16
 };
 
@@ -205,11 +207,13 @@ struct trace_header {
 	uint32_t has_wait_status;
 	uint64_t wait_monotonic_ns;
 	uint64_t calibration_rounds;
+	uint64_t live_process; /* one that was lately seen running; only writers use it */
+	uint64_t last_filter;  /* offset of the newest struct trace_filter */
 	uint64_t losses[LOSS_SLOTS_IN_HEADER];
 	struct trace_calibration calibrations[TRACE_CALIBRATION_SLOTS];
 	uint64_t seen_objects[TRACE_SEEN_OBJECT_SLOTS]; /* hashes; only writers use them */
 };
-TRACE_ASSERT_SIZE(trace_header, 7384);
+TRACE_ASSERT_SIZE(trace_header, 7400);
 
 /* ---- Streams: records in a chain of blocks ---- */
 
@@ -233,6 +237,7 @@ enum trace_record_kind {
 	RECORD_SPOOL,
 	RECORD_MAPPING,
 	RECORD_SAMPLES,
+	RECORD_LAUNCH,
 };
 
 #define TRACE_MAX_RECORD_BYTES (UINT16_MAX * 8)
@@ -369,6 +374,27 @@ TRACE_ASSERT_SIZE(trace_symbol, 16);
 
 /* The pattern index of a note about the default selection. */
 #define SYMBOL_NO_PATTERN UINT32_MAX
+
+enum trace_launch_flags {
+	LAUNCH_FAILED = 1 << 0,
+};
+
+/* An exec or a spawn. It was followed if a program with this pid began after `ticks`. */
+struct trace_launch {
+	struct trace_record record; /* id: the pid; 0 if the program is known to be out of reach */
+	uint64_t ticks;
+	char path[];
+};
+TRACE_ASSERT_SIZE(trace_launch, 16);
+
+/* A seccomp filter, kept for the programs that inherit it across exec. Only writers use it. */
+struct trace_filter {
+	uint64_t previous;
+	uint32_t depth; /* The installer had this many filters before. */
+	uint32_t instruction_count;
+	uint64_t instructions[];
+};
+TRACE_ASSERT_SIZE(trace_filter, 16);
 
 /* ---- Logs: a ring and its fold, used by one thread after another ---- */
 
