@@ -2,6 +2,7 @@
 #ifndef TSCPROF_RANK_H
 #define TSCPROF_RANK_H
 
+#include "shared/text.h"
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
@@ -23,7 +24,9 @@ struct rank rank_detect(char *const *envp);
 bool rank_trace_name(const char *output, const struct rank *rank, uint32_t pid, const char *host,
 		     char *name, size_t capacity);
 
-/* Where a rank or a pid goes to tell names apart: at the extension's dot, or else at the end. */
-const char *rank_name_extension(const char *name);
+#define RANK_OTHER_NAME_ATTEMPTS 100
+
+/* For a run that finds its name taken: trace.PID.bin at attempt 1, then trace.PID-2.bin. */
+void rank_add_other_name(struct text *text, const char *name, uint32_t pid, unsigned attempt);
 
 #endif

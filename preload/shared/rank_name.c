@@ -9,7 +9,8 @@ struct placeholders {
 	bool tells_ranks_apart;
 };
 
-const char *rank_name_extension(const char *name)
+/* The extension's dot, or else the end of the name. */
+static const char *extension_of(const char *name)
 {
 	const char *slash = strrchr(name, '/');
 	const char *base = slash ? slash + 1 : name;
@@ -55,7 +56,7 @@ bool rank_trace_name(const char *output, const struct rank *rank, uint32_t pid, 
 		output = RANK_DEFAULT_TRACE;
 	}
 
-	const char *extension = rank_name_extension(output);
+	const char *extension = extension_of(output);
 
 	expand(&text, output, extension, &values);
 
@@ -69,4 +70,18 @@ bool rank_trace_name(const char *output, const struct rank *rank, uint32_t pid, 
 		expand(&text, extension, extension + strlen(extension), &values);
 	}
 	return !text.overflowed;
+}
+
+void rank_add_other_name(struct text *text, const char *name, uint32_t pid, unsigned attempt)
+{
+	const char *extension = extension_of(name);
+
+	text_add_bytes(text, name, extension - name);
+	text_add(text, ".");
+	text_add_decimal(text, pid);
+	if (attempt > 1) {
+		text_add(text, "-");
+		text_add_decimal(text, attempt);
+	}
+	text_add(text, extension);
 }

@@ -7,34 +7,37 @@
 
 #define LIBC "/usr/lib/x86_64-linux-gnu/libc.so.6"
 
-static void *parse(const char *text, struct pattern_list *list)
+static struct pattern_list parse(const char *text)
 {
-	void *storage = memory_zeroed(pattern_list_bytes(text), 1);
+	struct pattern_list list;
 
-	pattern_list_init(list, text, storage);
-	return storage;
+	pattern_list_init(&list, text, memory_zeroed(pattern_list_bytes(text), 1));
+	return list;
+}
+
+/* The patterns lie at the start of the storage. */
+static void release(struct pattern_list *list)
+{
+	free(list->patterns);
 }
 
 static bool selects(const char *text, const char *symbol, const char *object)
 {
-	struct pattern_list list;
-	AUTO_FREE void *storage = parse(text, &list);
+	CLEANUP(release) struct pattern_list list = parse(text);
 
 	return pattern_list_next_match(&list, NULL, symbol, object);
 }
 
 static size_t count(const char *text)
 {
-	struct pattern_list list;
-	AUTO_FREE void *storage = parse(text, &list);
+	CLEANUP(release) struct pattern_list list = parse(text);
 
 	return list.count;
 }
 
 static uint32_t distance(const char *text, const char *symbol)
 {
-	struct pattern_list list;
-	AUTO_FREE void *storage = parse(text, &list);
+	CLEANUP(release) struct pattern_list list = parse(text);
 
 	return pattern_distance(&list.patterns[0], symbol);
 }
@@ -159,7 +162,6 @@ static void the_index_finds_what_a_plain_walk_finds(void **state)
 	for (int round = 0; round < 2000; round++) {
 		char text[2048] = "";
 		char symbol[64] = "";
-		struct pattern_list list;
 		const struct pattern *match = NULL;
 
 		for (int i = 0; i < 40; i++) {
@@ -169,7 +171,7 @@ static void the_index_finds_what_a_plain_walk_finds(void **state)
 		}
 		add_random_pieces(&random, symbol, pieces, LETTER_PIECES);
 
-		AUTO_FREE void *storage = parse(text, &list);
+		CLEANUP(release) struct pattern_list list = parse(text);
 		AUTO_FREE char *linked = round % 2
 						 ? memory_format("_Z%zu%sv", strlen(symbol), symbol)
 						 : memory_copy_string(symbol);
