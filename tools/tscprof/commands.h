@@ -1,0 +1,24 @@
+/* What the launcher can do. Each takes its own name as argv[0], and may set the exit status. */
+#ifndef TSCPROF_LAUNCHER_COMMANDS_H
+#define TSCPROF_LAUNCHER_COMMANDS_H
+
+#include "base/error.h"
+
+struct command {
+	const char *name;
+	const char *operands;
+	const char *summary;
+	struct error *(*run)(char **argv, int *exit_status);
+};
+
+/* Ends with a NULL name. Recording is what happens when no command is named. */
+extern const struct command launcher_commands[];
+
+struct error *record_run(char **argv, int *exit_status);
+struct error *pause_run(char **argv, int *exit_status);
+struct error *resume_run(char **argv, int *exit_status);
+
+/* One line on stderr, after the launcher's name. The text may hold any characters. */
+void launcher_say(const char *format, ...) PRINTF_LIKE(1);
+
+#endif

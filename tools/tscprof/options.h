@@ -1,0 +1,22 @@
+/* The command line of a recording. */
+#ifndef TSCPROF_LAUNCHER_OPTIONS_H
+#define TSCPROF_LAUNCHER_OPTIONS_H
+
+#include "base/array.h"
+#include "base/error.h"
+#include "shared/setting_table.h"
+
+struct launch_options {
+	char *settings[SETTING_ID_COUNT]; /* checked values; NULL where no flag was given */
+	ARRAY(char *) report_flags;
+	bool no_report;
+	bool wants_help;
+	bool wants_version;
+	char **command; /* points into argv */
+};
+
+/* Deinit the options even after a failure. */
+struct error *launch_options_parse(char **argv, struct launch_options *options);
+void launch_options_deinit(struct launch_options *options);
+
+#endif

@@ -1,0 +1,16 @@
+/* Finds the program to run, and tells beforehand whether the loader will preload into it. */
+#ifndef TSCPROF_LAUNCHER_PROGRAM_H
+#define TSCPROF_LAUNCHER_PROGRAM_H
+
+#include "base/error.h"
+
+/* Searches PATH as a shell does. Returns 0 or an errno value. The caller frees the path. */
+int program_find(const char *name, char **path);
+
+/* Why a program did not start, with the exit status that a shell would give. */
+struct error *program_failure(const char *name, int number, int *exit_status);
+
+/* Follows `#!` lines. A file that cannot be judged passes, and is left to the kernel. */
+struct error *program_check(const char *path, const char *library);
+
+#endif

@@ -1,0 +1,108 @@
+/* `tscprof [FLAG...] PROGRAM`: check everything, run the program, then report. */
+#include "base/now.h"
+#include "tscprof/child.h"
+#include "tscprof/commands.h"
+#include "tscprof/companions.h"
+#include "tscprof/environment.h"
+#include "tscprof/flags.h"
+#include "tscprof/outcome.h"
+#include "tscprof/program.h"
+#include "tscprof/report.h"
+
+struct launch {
+	struct launch_options options;
+	struct launch_settings settings;
+	char *program;
+	char *preload_list;
+};
+
+static void launch_deinit(struct launch *launch)
+{
+	launch_options_deinit(&launch->options);
+	launch_settings_deinit(&launch->settings);
+	free(launch->program);
+	free(launch->preload_list);
+}
+
+static struct error *prepare(struct launch *launch, int *exit_status)
+{
+	struct error *error = environment_settle(&launch->options, &launch->settings);
+
+	if (error)
+		return error;
+
+	const char *name = launch->options.command[0];
+	int failure = program_find(name, &launch->program);
+	AUTO_FREE char *library = NULL;
+
+	if (failure)
+		return program_failure(name, failure, exit_status);
+	if ((error = companion_find(COMPANION_LIBRARY, &library)) ||
+	    (error = program_check(launch->program, library)) ||
+	    (error = report_check_flags(&launch->options)))
+		return error;
+	return companion_preload_list(library, &launch->preload_list);
+}
+
+static struct error *run_program(const struct launch *launch, struct outcome *outcome,
+				 int *exit_status)
+{
+	struct child child;
+	struct error *error = child_start_held(launch->program, launch->options.command,
+					       launch->preload_list, &child);
+
+	if (error)
+		return error;
+	outcome->pid = child.pid;
+	outcome->start_ns = now_ns();
+
+	int failure = child_release(&child);
+
+	outcome->wait_status = child_wait(&child);
+	outcome->end_ns = now_ns();
+	return failure ? program_failure(launch->program, failure, exit_status) : NULL;
+}
+
+static void tell_of(struct error *error)
+{
+	if (error)
+		launcher_say("%s", error->message);
+	error_destroy(error);
+}
+
+/* The program has run, so nothing that goes wrong here may replace its exit status. */
+static void conclude(const struct launch *launch, const struct outcome *outcome)
+{
+	struct rank rank = rank_detect(environ);
+	AUTO_FREE char *trace = NULL;
+
+	signal(SIGPIPE, SIG_IGN);
+	signal(SIGXFSZ, SIG_IGN);
+	tell_of(outcome_store(outcome, launch->settings.values.output, &rank, &trace));
+	if (trace && rank.rank < 0 && !launch->options.no_report)
+		tell_of(report_print(&launch->options, trace));
+}
+
+struct error *record_run(char **argv, int *exit_status)
+{
+	CLEANUP(launch_deinit) struct launch launch = { 0 };
+	struct outcome outcome = { 0 };
+	struct error *error = launch_options_parse(argv, &launch.options);
+
+	if (error)
+		return error;
+	if (launch.options.wants_help) {
+		flags_print_help();
+		return NULL;
+	}
+	if (launch.options.wants_version) {
+		puts("tscprof " TSCPROF_VERSION);
+		return NULL;
+	}
+	if ((error = prepare(&launch, exit_status)) ||
+	    (error = run_program(&launch, &outcome, exit_status)))
+		return error;
+	conclude(&launch, &outcome);
+	*exit_status = child_imitate_ending(outcome.wait_status);
+	return NULL;
+}

@@ -1,0 +1,13 @@
+/* The report is tscreport's work, so that the launcher starts without the reader's libraries. */
+#ifndef TSCPROF_LAUNCHER_REPORT_H
+#define TSCPROF_LAUNCHER_REPORT_H
+
+#include "tscprof/options.h"
+
+/* Has tscreport judge the report's flags, before a long run rather than after it. */
+struct error *report_check_flags(const struct launch_options *options);
+
+/* Prints on standard error. */
+struct error *report_print(const struct launch_options *options, const char *trace);
+
+#endif
