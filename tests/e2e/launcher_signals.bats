@@ -104,3 +104,16 @@ assert_job_status() {
 @test "a program's signal to its parent does not come back to it" {
 	run -0 bounded tscprof -q sh -c 'kill -USR1 $PPID; sleep 0.1'
 }
+
+@test "a program that took the terminal can suspend itself and be brought back" {
+	require script
+	cat >job.sh <<-'END'
+		set -m
+		tscprof -q bash --norc -i -c 'suspend; read -r word </dev/tty; echo "$word" >heard'
+		echo "$?" >stopped
+		fg
+	END
+	bounded script --quiet --command 'bash job.sh' /dev/null <<<hello
+	assert_equal "$(kill -l "$(<stopped)")" STOP
+	assert_equal "$(<heard)" hello
+}

@@ -1,2 +1,2 @@
 # The launcher's tests look for its children, and start it under a real MPI launcher.
-PACKAGES_TEST += procps mpich
+PACKAGES_TEST += procps mpich bsdutils

@@ -66,15 +66,28 @@ static bool has_ended(struct supervision *supervision, int *wait_status)
 	return WIFEXITED(*wait_status) || WIFSIGNALED(*wait_status);
 }
 
-/* Whoever sends SIGSTOP to the program alone will not think of continuing the launcher. */
+/*
+ * Whoever sends SIGSTOP to the program alone will not think of continuing the launcher. But a
+ * program that took the terminal for a group of its own, as a shell does, must give it up when it
+ * stops, and get it back with `fg`.
+ */
 static void follow_stop(struct supervision *supervision)
 {
 	int number = supervision->stopped_by;
 
-	if (is_job_control_stop(number) || (number && supervision->is_stop_wanted)) {
-		supervision->stopped_by = 0;
-		stop_like_program(number);
-	}
+	if (!number)
+		return;
+
+	AUTO_CLOSE int terminal = open("/dev/tty", O_RDONLY | O_CLOEXEC);
+	pid_t group = getpgid(supervision->pid);
+	bool took_terminal = group != getpgrp() && tcgetpgrp(terminal) == group;
+
+	if (!is_job_control_stop(number) && !supervision->is_stop_wanted && !took_terminal)
+		return;
+	supervision->stopped_by = 0;
+	stop_like_program(number);
+	if (took_terminal && tcgetpgrp(terminal) == getpgrp())
+		tcsetpgrp(terminal, group);
 }
 
 int child_wait(const struct child *child)
