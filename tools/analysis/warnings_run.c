@@ -60,7 +60,9 @@ static char *ending(const struct run *run)
 
 	if (ending->outcome == OUTCOME_RUNNING || ending->running)
 		words_append(&sentence, "the run is still running, so these figures are partial");
-	if (ending_is_cut_short(ending))
+	/* A wrapper such as env or sh -c ends in an exec, which is news only if it interrupts a
+	 * call. */
+	if (ending->outcome > OUTCOME_EXIT || (ending->after_exec && run->in_flight.count))
 		words_append(&sentence, "%s was %s", sentence ? "; its first program" : "the run",
 			     ending_words(ending).text);
 	if (ending->killed)
@@ -92,7 +94,7 @@ static const struct loss {
 	[LOSS_NAMESPACES] = { "dlmopen call", "made: calls in other namespaces are not seen" },
 	[LOSS_KEPT_EVENTS] = { "event",
 			       "counted in the statistics, but not kept for TSCPROF_KEEP=all" },
-	[LOSS_SYMBOL_NOTES] = { "symbol note", "left out, so `tscreport symbols` is incomplete" },
+
 	[LOSS_COUNTER_THREADS] = { "thread",
 				   "ran without the counters, which could not be opened" },
 	[LOSS_REGIONS] = { "region mark", "ignored for lack of a usable name or site" },
@@ -102,7 +104,8 @@ static char *loss(const struct run *run, unsigned kind)
 {
 	const struct loss *known = &losses[kind];
 
-	if (!run->losses[kind])
+	/* A list of names that was cut costs no calls, so only `tscreport symbols` speaks of it. */
+	if (!run->losses[kind] || kind == LOSS_SYMBOL_NOTES)
 		return NULL;
 	if (!known->noun)
 		return memory_format("%s of a kind that only a newer tscreport can name",

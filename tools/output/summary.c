@@ -14,6 +14,9 @@ static void add_command(char **line, const struct profile *profile)
 	while (bytes && (command[bytes] & CONTINUATION_MASK) == CONTINUATION_BITS)
 		bytes--;
 	words_append(line, "%.*s%s", (int)bytes, command, command[bytes] ? "…" : "");
+	/* A script given on the command line reads better on one line than with escapes. */
+	for (char *space = *line; (space = strpbrk(space, "\n\t"));)
+		*space = ' ';
 	if (profile->runs.count > 1)
 		words_append(line, SUMMARY_SEPARATOR "%s",
 			     words_count(profile->runs.count, profile->has_ranks ? "rank" : "trace")

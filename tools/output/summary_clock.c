@@ -2,6 +2,9 @@
 #include "output/numbers.h"
 #include "output/summary.h"
 
+/* Rates are shown to three digits, and rounds that agree exactly prove no more than that. */
+#define FINEST_PERCENT 0.1
+
 struct range {
 	double least;
 	double most;
@@ -83,12 +86,8 @@ static void add_rate(char **line, struct range ghz)
 	add_range(line, styled(ghz.least, STYLE_RATIO, 0), styled(ghz.most, STYLE_RATIO, 0));
 	if (isnan(percent))
 		words_append(line, " GHz (measured once)");
-	else if (percent >= 0.1)
-		words_append(line, " GHz (measured, ±%.1f%%)", percent);
-	else if (percent > 0)
-		words_append(line, " GHz (measured, ±%.1g%%)", fmax(percent, 0.001));
 	else
-		words_append(line, " GHz");
+		words_append(line, " GHz (measured, ±%.1f%%)", fmax(percent, FINEST_PERCENT));
 }
 
 static void add_unit(char **line, const struct profile *profile)

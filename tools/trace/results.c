@@ -67,7 +67,8 @@ static bool add_slow_call(struct thread_results *thread, const struct trace_slow
 {
 	if (!slow->key)
 		return true;
-	if (!has_key(thread, slow->key))
+	/* A record is reused for slower calls, so its path may come later in the stream. */
+	if (!has_site(thread, cell_key_site(slow->key)))
 		return false;
 	ARRAY_ADD(&thread->slow_calls, slow);
 	return true;

@@ -8,7 +8,7 @@
 #include "shared/event.h"
 #include "trace/snapshot.h"
 
-/* Every path, site and function that these records name exists. */
+/* Every path, site and function that these records name exists, except a slow call's path. */
 struct thread_results {
 	uint64_t offset;
 	struct trace_thread record; /* A NUL ends its name. */

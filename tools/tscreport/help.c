@@ -1,6 +1,6 @@
 #include "tscreport/arguments.h"
 
-#define OPTION_WIDTH 26
+#define OPTION_WIDTH 28
 #define COMMAND_WIDTH 10
 
 static void print_option(const struct option_row *row)
@@ -11,7 +11,10 @@ static void print_option(const struct option_row *row)
 	words_append(&usage, "--%s", row->name);
 	if (row->value_name)
 		words_append(&usage, "=%s", row->value_name);
-	printf("  %-*s %s\n", OPTION_WIDTH - 1, usage, row->help);
+	if (strlen(usage) < OPTION_WIDTH)
+		printf("  %-*s%s\n", OPTION_WIDTH, usage, row->help);
+	else
+		printf("  %s\n  %*s%s\n", usage, OPTION_WIDTH, "", row->help);
 }
 
 void help_print(const struct command *command)

@@ -70,17 +70,18 @@ static struct error *set_columns(struct request *request, const char *value)
 	return NULL;
 }
 
-const struct option_row option_format = { "format", 0, "FORMAT", "text, json or csv", set_format };
-const struct option_row option_unit = { "unit", 0, "UNIT", "cycles (the default), ticks or ns",
+const struct option_row option_format = { "format", 0, "text|json|csv",
+					  "for people (the default) or for programs", set_format };
+const struct option_row option_unit = { "unit", 0, "cycles|ticks|ns",
+					"core cycles (the default), clock ticks, or time",
 					set_unit };
 const struct option_row option_select = { "symbols", 'e', "PATTERNS",
-					  "only these functions: names, globs, !name, name@library",
+					  "only these: names, globs, !name, name@library",
 					  add_selection };
 const struct option_row option_raw = { "raw", 0, NULL,
 				       "subtract nothing for the profiler's own cost", set_raw };
-const struct option_row option_by = { "by", 0, "KEY",
-				      "split by site, thread, process, rank, library or arg",
-				      set_split };
+const struct option_row option_by = { "by", 0, "site|thread|process|rank|library|arg",
+				      "split each function's row", set_split };
 const struct option_row option_sort = { "sort", 0, "COLUMN",
 					"order by this column; -COLUMN reverses", set_sort };
 const struct option_row option_top = { "top", 0, "N", "only the first N rows", set_top };

@@ -42,6 +42,18 @@ static void print_entry(const struct request *request, const struct coverage_ent
 		     });
 }
 
+static void warn_of_cut_lists(struct profile *profile)
+{
+	ARRAY_EACH(run, &profile->runs) {
+		if (run->losses[LOSS_SYMBOL_NOTES]) {
+			profile_warn(
+				profile,
+				"a glob matched more names than a trace lists, so some that were never called are left out");
+			return;
+		}
+	}
+}
+
 static struct error *run(struct request *request)
 {
 	AUTO_PROFILE struct profile *profile = NULL;
@@ -55,6 +67,7 @@ static struct error *run(struct request *request)
 
 	if (error)
 		return error;
+	warn_of_cut_lists(profile);
 	coverage_init(&coverage, &profile->directory);
 	request_begin_document(request, profile, &document);
 	document_begin_table(&document,
