@@ -89,6 +89,7 @@ TSCPROF_INLINE_ uint64_t tscprof_counter_begin(void)
 #define TSCPROF_STEP_SAMPLES_ 96
 /* Some counters add 1 when read twice within a step, so values this close are one value. */
 #define TSCPROF_STEP_JITTER_ 2
+#define TSCPROF_FINE_GAP_ 6
 
 TSCPROF_FUNCTION_ void tscprof_sort_(uint64_t *values, int count)
 {
@@ -115,6 +116,17 @@ TSCPROF_FUNCTION_ uint64_t tscprof_advance_(uint64_t (*read)(void), int delay)
 	return end - start;
 }
 
+/* The distance that most of these gaps are, give or take a tick; 0 if they do not agree. */
+TSCPROF_FUNCTION_ uint64_t tscprof_common_gap_(uint64_t *gaps, int count)
+{
+	int agreeing = 0;
+
+	tscprof_sort_(gaps, count);
+	for (int i = 0; i < count; i++)
+		agreeing += gaps[i] + 1 >= gaps[count / 2] && gaps[i] <= gaps[count / 2] + 1;
+	return 8 * agreeing >= 5 * count ? gaps[count / 2] : 0;
+}
+
 /* Intervals of many lengths fall into clusters, one step apart. */
 TSCPROF_FUNCTION_ uint64_t tscprof_step_(uint64_t (*read)(void))
 {
@@ -123,27 +135,33 @@ TSCPROF_FUNCTION_ uint64_t tscprof_step_(uint64_t (*read)(void))
 	/* The longest intervals were interrupted. */
 	const int sound = TSCPROF_STEP_SAMPLES_ * 7 / 8;
 	int gap_count = 0;
-	uint64_t gap_sum = 0;
+	uint64_t last_middle = 0;
 	uint64_t any_bits = 0;
 
 	for (int i = 0; i < TSCPROF_STEP_SAMPLES_; i++)
 		ticks[i] = tscprof_advance_(read, 4 * i);
 	tscprof_sort_(ticks, TSCPROF_STEP_SAMPLES_);
-	for (int i = 1; i < sound; i++) {
-		any_bits |= ticks[i];
-		if (ticks[i] - ticks[i - 1] > TSCPROF_STEP_JITTER_)
-			gap_sum += gaps[gap_count++] = ticks[i] - ticks[i - 1];
+	for (int first = 0, next = 1; next <= sound; next++) {
+		any_bits |= ticks[next - 1];
+		if (next < sound && ticks[next] - ticks[first] <= TSCPROF_STEP_JITTER_)
+			continue;
+
+		uint64_t middle = ticks[(first + next) / 2];
+
+		if (first)
+			gaps[gap_count++] = middle - last_middle;
+		last_middle = middle;
+		first = next;
 	}
-
-	uint64_t range = ticks[sound - 1] - ticks[0];
-
-	if (range <= TSCPROF_STEP_JITTER_)
+	if (!gap_count)
 		return ticks[0];
-	/* A fine clock leaves gaps too, by chance, but they are many or small. */
-	if (gap_sum < range * 3 / 4 || gap_count > sound / 4)
-		return any_bits % 2 ? 1 : 2;
-	tscprof_sort_(gaps, gap_count);
-	return gaps[gap_count / 2];
+
+	/* A fine clock leaves gaps too, by chance, but they are small or of every size. */
+	uint64_t gap = tscprof_common_gap_(gaps, gap_count);
+
+	if (gap > TSCPROF_FINE_GAP_)
+		return gap;
+	return any_bits % 2 ? 1 : 2;
 }
 
 /* ---- What regions and the preload agree on ---- */
@@ -521,41 +539,6 @@ __asm__(".ifndef tscprof_connection_\n"
 extern const struct tscprof_hooks_ *volatile tscprof_connection_
 	__attribute__((__visibility__("hidden")));
 
-/* The preload takes the return address for the site, so neither call may become a jump. */
-TSCPROF_INLINE_ struct tscprof_region_ *tscprof_begin_(struct tscprof_region_ *region)
-{
-	const struct tscprof_hooks_ *hooks = tscprof_connection_;
-
-	if (__builtin_expect(!!hooks, 0)) {
-		hooks->begin(region);
-		__asm__ __volatile__("");
-	}
-	return region;
-}
-
-TSCPROF_INLINE_ void tscprof_end_(struct tscprof_region_ *region)
-{
-	const struct tscprof_hooks_ *hooks = tscprof_connection_;
-
-	if (__builtin_expect(!!hooks, 0)) {
-		hooks->end(region);
-		__asm__ __volatile__("");
-	}
-}
-
-TSCPROF_INLINE_ void tscprof_leave_scope_(struct tscprof_region_ **region)
-{
-	tscprof_end_(*region);
-}
-
-TSCPROF_INLINE_ void tscprof_set_paused_(int paused)
-{
-	const struct tscprof_hooks_ *hooks = tscprof_connection_;
-
-	if (hooks)
-		hooks->set_paused(paused);
-}
-
 /*
  * C warns of anything static in an `inline` function, since its copies would differ. Here that does
  * no harm, and only this silences gcc.
@@ -564,36 +547,61 @@ TSCPROF_INLINE_ void tscprof_set_paused_(int paused)
 #pragma GCC system_header
 #endif
 
-/* A name that changed at run time would be ignored, so it does not compile. */
-#ifdef __cplusplus
-#define TSCPROF_REGION_(variable, name)                 \
+/* In C++ too, a name that could change at run time does not compile. */
+/* clang-format off */
+#if defined(__cplusplus)
+#define TSCPROF_REGION_(variable, name) \
 	constexpr const char *variable##_name = (name); \
-	static struct tscprof_region_ variable = { variable##_name, 0 }
+	static struct tscprof_region_ variable = { variable##_name, 0 };
+#elif defined(__clang__)
+#define TSCPROF_REGION_(variable, name) \
+	_Pragma("clang diagnostic push") \
+	_Pragma("clang diagnostic ignored \"-Wstatic-local-in-inline\"") \
+	static struct tscprof_region_ variable = { (name), 0 }; \
+	_Pragma("clang diagnostic pop")
 #else
-#define TSCPROF_REGION_(variable, name) static struct tscprof_region_ variable = { (name), 0 }
+#define TSCPROF_REGION_(variable, name) static struct tscprof_region_ variable = { (name), 0 };
 #endif
+/* clang-format on */
 
-#define TSCPROF_MARK_(function, name)                 \
-	do {                                          \
-		TSCPROF_REGION_(tscprof_here_, name); \
-		function(&tscprof_here_);             \
+/* The return address is the site, so the call is on the program's own line and is never a jump. */
+#define TSCPROF_CALL_(hook, argument)                                                  \
+	__extension__({                                                                \
+		const struct tscprof_hooks_ *tscprof_connected_ = tscprof_connection_; \
+		if (__builtin_expect(!!tscprof_connected_, 0)) {                       \
+			tscprof_connected_->hook(argument);                            \
+			__asm__ __volatile__("");                                      \
+		}                                                                      \
+		(void)0;                                                               \
+	})
+
+#define TSCPROF_MARK_(hook, name)                    \
+	do {                                         \
+		TSCPROF_REGION_(tscprof_here_, name) \
+		TSCPROF_CALL_(hook, &tscprof_here_); \
 	} while (0)
 
+extern inline __attribute__((__gnu_inline__, __always_inline__)) void
+tscprof_leave_scope_(struct tscprof_region_ **region)
+{
+	TSCPROF_CALL_(end, *region);
+}
+
 #define TSCPROF_SCOPE_NUMBERED_(name, number)                                    \
-	TSCPROF_REGION_(tscprof_region_##number, name);                          \
+	TSCPROF_REGION_(tscprof_region_##number, name)                           \
 	struct tscprof_region_ *tscprof_scope_##number                           \
 		__attribute__((__cleanup__(tscprof_leave_scope_), __unused__)) = \
-			tscprof_begin_(&tscprof_region_##number)
+			(TSCPROF_CALL_(begin, &tscprof_region_##number), &tscprof_region_##number)
 #define TSCPROF_SCOPE_EXPANDED_(name, number) TSCPROF_SCOPE_NUMBERED_(name, number)
 
-#define TSCPROF_BEGIN(name) TSCPROF_MARK_(tscprof_begin_, name)
-#define TSCPROF_END(name) TSCPROF_MARK_(tscprof_end_, name)
+#define TSCPROF_BEGIN(name) TSCPROF_MARK_(begin, name)
+#define TSCPROF_END(name) TSCPROF_MARK_(end, name)
 /* From here to the end of the enclosing block. */
 #define TSCPROF_SCOPE(name) TSCPROF_SCOPE_EXPANDED_(name, __COUNTER__)
 
 /* These act on the whole run: every thread of every process. */
-#define TSCPROF_PAUSE() tscprof_set_paused_(1)
-#define TSCPROF_RESUME() tscprof_set_paused_(0)
+#define TSCPROF_PAUSE() TSCPROF_CALL_(set_paused, 1)
+#define TSCPROF_RESUME() TSCPROF_CALL_(set_paused, 0)
 
 #endif /* regions */
 

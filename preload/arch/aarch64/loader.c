@@ -6,7 +6,7 @@
 #define SUB_X1_0XC0 0xd1030021
 #define LSR_X1_3 0xd343fc21
 
-#define POP_FRAME_RECORD 0xa8c17bfd /* ldp x29, x30, [sp], #16 */
+#define OP_POP_FRAME ENCODING(0xffe0ffff, 0xa8c07bfd) /* ldp x29, x30, [sp], #16 * n */
 #define RET 0xd65f03c0
 #define RETAA 0xd65f0bff
 #define AUTIASP 0xd50323bf
@@ -34,12 +34,12 @@ bool arch_can_return_elsewhere(void)
 	return absent;
 }
 
-/* A bare `ret` would return to itself. Nearly every object has this epilogue, if only in _fini. */
+/* A bare `ret` would return to itself. Nearly every object has such an epilogue, if only in _init. */
 uintptr_t arch_find_return(uintptr_t start, uintptr_t end)
 {
 	for (const uint32_t *at = instruction_from(start);
 	     at + EPILOGUE_WORDS <= instruction_until(end); at++) {
-		if (at[0] != POP_FRAME_RECORD)
+		if (!instruction_is(at[0], OP_POP_FRAME))
 			continue;
 		if (at[1] == RET)
 			return (uintptr_t)at;

@@ -4,8 +4,12 @@
 
 #define PLT_PUSHED_BYTES 16
 #define SAVED_BYTES 208
-#define GOT_ENTRY_BYTES 8
-#define GOT_ENTRY_BYTES_LOG2 3
+#define WORD_BYTES 8
+#define WORD_BYTES_LOG2 3
+
+/* The field of an ldp that says how many words it pops. */
+#define LDP_WORDS_LOW_BIT 15
+#define LDP_WORDS_BITS 7
 
 /* The registers that the loader's own trampoline keeps. It binds variant conventions at once. */
 .macro EACH_PAIR operation
@@ -31,11 +35,11 @@ BEGIN arch_lazy_trampoline
 	sub sp, sp, SAVED_BYTES
 	.cfi_adjust_cfa_offset SAVED_BYTES
 	EACH_PAIR stp
-	ldr x0, [x16, -GOT_ENTRY_BYTES]
+	ldr x0, [x16, -WORD_BYTES]
 	ldr x1, [sp, SAVED_BYTES]
 	sub x1, x1, x16
-	sub x1, x1, GOT_ENTRY_BYTES
-	lsr x1, x1, GOT_ENTRY_BYTES_LOG2
+	sub x1, x1, WORD_BYTES
+	lsr x1, x1, WORD_BYTES_LOG2
 	bl lazy_bind
 	mov x16, x0
 	EACH_PAIR ldp
@@ -51,11 +55,14 @@ END arch_lazy_trampoline
 BEGIN arch_call_from
 	tbz x4, RETURN_IS_SIGNED_BIT, 1f
 	paciasp
-1:	stp x29, x30, [sp, -16]!
-	.cfi_def_cfa_offset 16
-	.cfi_undefined x30
+1:	.cfi_undefined x30
+	and x4, x4, ~(1 << RETURN_IS_SIGNED_BIT)
+	ldr w5, [x4]
+	ubfx x5, x5, LDP_WORDS_LOW_BIT, LDP_WORDS_BITS
+	sub sp, sp, x5, lsl WORD_BYTES_LOG2
+	stp x29, x30, [sp]
 	mov x29, sp
-	and x30, x4, ~(1 << RETURN_IS_SIGNED_BIT)
+	mov x30, x4
 	mov x16, x3
 	br x16
 END arch_call_from
