@@ -17,6 +17,7 @@ extern const struct command launcher_commands[];
 struct error *record_run(char **argv, int *exit_status);
 struct error *pause_run(char **argv, int *exit_status);
 struct error *resume_run(char **argv, int *exit_status);
+struct error *clocks_run(char **argv, int *exit_status);
 
 /* One line on stderr, after the launcher's name. The text may hold any characters. */
 void launcher_say(const char *format, ...) PRINTF_LIKE(1);

@@ -7,6 +7,7 @@
 const struct command launcher_commands[] = {
 	{ "pause", "[TRACE...]", "Stop recording the run that is writing TRACE", pause_run },
 	{ "resume", "[TRACE...]", "Record it again", resume_run },
+	{ "clocks", "", "Measure each clock, and say which one auto would choose", clocks_run },
 	{ 0 },
 };
 
