@@ -13,6 +13,8 @@
 /* The fold follows the core's speed with the median of this many rounds. */
 #define RECENT_ROUNDS 5
 
+#define STEPPING_TEST_REPEATS 200
+
 #define NEWEST_SLOT (TRACE_CALIBRATION_SLOTS - 1)
 
 static uint64_t due_ticks;
@@ -84,6 +86,12 @@ static void make_round(void)
 		wait *= 2;
 }
 
+/* The first round ended this long after the run began, which is about what one takes. */
+static uint64_t usual_round_ticks(void)
+{
+	return run.header->calibrations[0].ticks - run.header->start_ticks;
+}
+
 void calibrate_init(void)
 {
 	const struct trace_header *header = run.header;
@@ -102,13 +110,23 @@ void calibrate_init(void)
 		if (header->calibrations[slot].ticks &&
 		    header->calibrations[slot].cycles_per_tick_q16)
 			learn_from(&header->calibrations[slot]);
-	/* The first round ended this long after the run began, which is about what one takes. */
-	due_ticks = clock_now() + (header->calibrations[0].ticks - header->start_ticks) * wait;
+	due_ticks = clock_now() + usual_round_ticks() * wait;
+}
+
+/* A round would take minutes then, and swallow the calls that the trap handler makes. */
+static bool is_being_stepped(void)
+{
+	uint64_t value = 3;
+	uint64_t start = clock_now();
+
+	for (int i = 0; i < STEPPING_TEST_REPEATS; i++)
+		ARCH_CHAIN(value, 1);
+	return clock_now() - start > usual_round_ticks() / 2;
 }
 
 void calibrate_if_due(void)
 {
-	if (clock_now() < __atomic_load_n(&due_ticks, __ATOMIC_RELAXED) ||
+	if (clock_now() < __atomic_load_n(&due_ticks, __ATOMIC_RELAXED) || is_being_stepped() ||
 	    !lock_try(LOCK_CALIBRATION))
 		return;
 	make_round();

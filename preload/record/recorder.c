@@ -87,9 +87,10 @@ static struct trace_event *claim_in_detour(uint64_t tag, struct detour detour)
 
 	if (recorder->ring.log) {
 		/* Keeps the handlers of faults and traps away from the ring. */
-		recorder->cursor = NULL;
-		__atomic_signal_fence(__ATOMIC_SEQ_CST);
-		slot = ring_next_slot(&recorder->ring);
+		slot = __atomic_exchange_n(&recorder->cursor, NULL, __ATOMIC_SEQ_CST);
+		/* A probe that a handler held up may have put back a cursor from an earlier segment. */
+		if (slot < recorder->ring.segment->events || slot > &recorder->ring.segment->end)
+			slot = ring_next_slot(&recorder->ring);
 	} else if (!(slot = recorder_attach())) {
 		return NULL;
 	}

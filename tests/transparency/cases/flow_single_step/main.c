@@ -7,7 +7,7 @@
 
 enum {
 	TRAP_FLAG = 0x100,
-	STEPPED_CALLS = 300
+	STEPPED_CALLS = 160
 };
 
 extern atomic_long step_calls;
@@ -15,7 +15,7 @@ long step(long n);
 
 /* Main and the handler draw on one budget, so the total does not depend on the instructions. */
 static atomic_long budget = 100000;
-static volatile long traps;
+static volatile long traps, calling_trap;
 static volatile uintptr_t address_in_main;
 
 static int spend(void)
@@ -39,8 +39,8 @@ static void on_trap(int number)
 
 	_Unwind_Backtrace(look_for_main, &found);
 	assert(number == SIGTRAP && found);
-	traps++;
-	spend();
+	if (++traps == calling_trap)
+		spend();
 }
 
 __attribute__((noinline)) static void spend_stepwise(void)
@@ -48,8 +48,11 @@ __attribute__((noinline)) static void spend_stepwise(void)
 	address_in_main = (uintptr_t)__builtin_return_address(0);
 	on_trap(SIGTRAP); /* The unwinder's first run is not safe in a handler. */
 	__builtin_ia32_writeeflags_u64(__builtin_ia32_readeflags_u64() | TRAP_FLAG);
-	for (int i = 0; i < STEPPED_CALLS; i++)
+	for (int i = 0; i < STEPPED_CALLS; i++) {
+		/* In each round the handler makes its call one instruction later. */
+		calling_trap = traps + i;
 		spend();
+	}
 	__builtin_ia32_writeeflags_u64(__builtin_ia32_readeflags_u64() & ~TRAP_FLAG);
 }
 
