@@ -25,7 +25,7 @@ struct row_column {
 
 typedef ARRAY(struct row_column) row_column_array;
 
-/* Every column that this profile has, in the usual order. */
+/* Every column that this profile has, in the usual order. One without runs has all there are. */
 void row_columns_list(const struct profile *profile, row_column_array *columns);
 
 /* Finds a column by key or heading, in any case. Returns NULL if there is none. */

@@ -41,7 +41,7 @@ static const struct row_column value_columns[] = {
 void row_columns_add_values(const struct profile *profile, row_column_array *columns)
 {
 	bool is_wanted = profile->options.split == &split_by_value;
-	bool has_values = is_wanted;
+	bool has_values = is_wanted || !profile->runs.count;
 
 	for (size_t i = 0; i < row_table_count(&profile->rows) && !has_values; i++)
 		has_values = row_table_at(&profile->rows, i)->figures.values.calls > 0;

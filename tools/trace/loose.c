@@ -78,7 +78,7 @@ static void uncount_paired_entries(struct thread_results *thread)
 	ARRAY_EACH(loose, &thread->loose_events) {
 		uint64_t place = map_pair((*loose)->record.id, (*loose)->site);
 
-		if (!(*loose)->pairing && (*loose)->record.flags != LOOSE_EXIT)
+		if (!(*loose)->pairing)
 			map_set(&paired, place, map_get(&paired, place) + 1);
 	}
 	if (!paired.table.count)
@@ -97,23 +97,37 @@ static void uncount_paired_entries(struct thread_results *thread)
 	}
 }
 
+static bool is_partner(const struct loose_event *entry, const struct loose_event *exit)
+{
+	return !is_exit(entry) && entry->thread->catalog == exit->thread->catalog &&
+	       entry->record->pairing == exit->record->pairing;
+}
+
+/* The exit of a tail call also ends the call that jumped to it, and so on down the chain. */
+static void pair_exit(struct results *results, const loose_array *events, size_t position)
+{
+	const struct loose_event *exit = &events->items[position];
+
+	while (position-- && is_partner(&events->items[position], exit)) {
+		const struct loose_event *entry = &events->items[position];
+
+		add_timed_call(results, entry, exit->record->ticks);
+		entry->record->pairing = 0;
+		if (!(catalog_site(entry->thread->catalog, entry->record->site)->record.flags &
+		      SITE_TAIL))
+			return;
+	}
+}
+
 void loose_events_pair(struct results *results)
 {
 	AUTO_ARRAY loose_array events = { 0 };
 
 	collect(results, &events);
 	ARRAY_SORT(&events, compare_events);
-	for (size_t i = 1; i < events.count; i++) {
-		const struct loose_event *entry = &events.items[i - 1];
-		const struct loose_event *exit = &events.items[i];
-
-		if (is_exit(entry) || !is_exit(exit) ||
-		    entry->thread->catalog != exit->thread->catalog ||
-		    entry->record->pairing != exit->record->pairing)
-			continue;
-		add_timed_call(results, entry, exit->record->ticks);
-		entry->record->pairing = exit->record->pairing = 0;
-	}
+	for (size_t i = 0; i < events.count; i++)
+		if (is_exit(&events.items[i]))
+			pair_exit(results, &events, i);
 	ARRAY_EACH(thread, &results->threads)
 		uncount_paired_entries(*thread);
 }

@@ -16,7 +16,7 @@ struct thread_results {
 	ARRAY(const struct trace_path *) paths; /* Path 1 comes first. */
 	ARRAY(struct trace_cell *) cells;
 	ARRAY(const struct trace_slow *) slow_calls;
-	ARRAY(struct trace_loose *) loose_events; /* A pairing of 0 has found its partner. */
+	ARRAY(struct trace_loose *) loose_events; /* An entry with a pairing of 0 found its exit. */
 };
 
 struct results {

@@ -100,6 +100,19 @@ static const struct command *take_command(int *argc, char **argv)
 	return command;
 }
 
+/* The launcher puts --version after its report's options, to have them checked before a long run.
+ */
+static struct error *print_version(const struct request *request)
+{
+	struct profile unread = { .options = request->profile };
+	AUTO_ROW_VIEW struct row_view view;
+	struct error *error = row_view_init(&view, &unread, &request->view, true);
+
+	if (!error)
+		puts("tscreport " TSCPROF_VERSION);
+	return error;
+}
+
 struct error *arguments_parse(int argc, char **argv, struct request *request,
 			      const struct command **chosen)
 {
@@ -116,10 +129,8 @@ struct error *arguments_parse(int argc, char **argv, struct request *request,
 			break;
 		if (code == HELP)
 			help_print(command);
-		if (code == VERSION)
-			puts("tscreport " TSCPROF_VERSION);
 		if (code == HELP || code == VERSION)
-			return NULL;
+			return code == VERSION ? print_version(request) : NULL;
 		error = take(command, request, code, word);
 	}
 	while (!error && optind < argc)
