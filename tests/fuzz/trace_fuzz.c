@@ -1,0 +1,58 @@
+/* Reads any bytes as a trace, through every part of the model and every format. */
+#include "output/row_view.h"
+#include "output/summary.h"
+#include <sys/mman.h>
+
+static void print(struct profile *profile, const struct format *format, FILE *sink)
+{
+	AUTO_ROW_VIEW struct row_view view;
+	struct document document;
+
+	if (row_view_init(&view, profile, &(struct view_options){ 0 }, format == &format_text))
+		abort();
+	document_begin(&document, format, sink, profile->unit);
+	document.width = 80;
+	summary_print(profile, &document);
+	row_view_print(&view, &document);
+	error_destroy(document_end(&document, profile->warnings.items,
+				   format->end ? profile->warnings.count : 0));
+}
+
+int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t count)
+{
+	/* A split by site would open whichever files the input names. */
+	const struct split *const splits[] = { NULL, &split_by_thread, &split_by_library,
+					       &split_by_value };
+	const struct format *const formats[] = { &format_text, &format_json, &format_csv };
+	AUTO_CLOSE int descriptor = memfd_create("trace", 0);
+	AUTO_FREE char *path = memory_format("/proc/self/fd/%d", descriptor);
+	AUTO_FCLOSE FILE *sink = fopen("/dev/null", "w");
+	AUTO_PROFILE struct profile *profile = NULL;
+	/* The run's id means nothing to a reader, so the fuzzer may use it to choose the options.
+	 */
+	size_t choice = count >= sizeof(struct trace_header)
+				? bytes[offsetof(struct trace_header, run_id)]
+				: 0;
+	struct profile_options options = {
+		.unit = choice % UNIT_COUNT,
+		.is_raw = choice % 5 == 0,
+		.split = splits[choice % COUNT_OF(splits)],
+		.wants_tree = true,
+		.wants_slowest = true,
+		.is_quiet = true,
+	};
+
+	if (!sink || write(descriptor, bytes, count) != (ssize_t)count)
+		abort();
+
+	AUTO_ERROR struct error *error =
+		profile_load((const char *const *)&path, 1, &options, &profile);
+
+	if (error)
+		return 0;
+	for (size_t i = 0; i < COUNT_OF(formats); i++)
+		print(profile, formats[i], sink);
+	error_destroy(profile_visit_calls(profile, &(struct call_visitor){ 0 },
+					  &(struct call_span){ 0 }));
+	return 0;
+}

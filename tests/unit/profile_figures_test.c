@@ -1,0 +1,305 @@
+#include "support/built_fixture.h"
+#include "support/random.h"
+
+TEST(probes_are_subtracted_unless_raw)
+{
+	built_trace_set_probe(trace, 10, 30);
+
+	uint32_t parent = built_callee(process, "parent");
+	uint32_t child = built_callee(process, "child");
+	struct built_thread *thread = built_thread_add(process, 1);
+
+	built_enter(thread, parent);
+	thread->ticks += 500 + 10;
+	for (int i = 0; i < 4; i++) {
+		built_call(thread, child, 100 + 10);
+		thread->ticks += 30 - 10;
+	}
+	built_exit(thread, parent);
+
+	LOAD(.unit = UNIT_TICKS);
+	assert_exactly(statistics_of("child")->mean, 100);
+	assert_exactly(statistics_of("parent")->total, 900);
+	assert_exactly(statistics_of("parent")->self, 500);
+	assert_int_equal(profile->warnings.count, 0);
+	LOAD(.unit = UNIT_TICKS, .is_raw = true);
+	assert_exactly(statistics_of("parent")->total, 1030);
+	assert_exactly(statistics_of("parent")->self, 1030 - 440);
+	LOAD(.unit = UNIT_CYCLES);
+	assert_exactly(statistics_of("child")->max, 100 * BUILT_CYCLES_PER_TICK);
+	LOAD(.unit = UNIT_NS);
+	assert_exactly(statistics_of("child")->min, 100.0 / BUILT_TICKS_PER_NS);
+}
+
+TEST(a_coarse_clock_does_not_inflate_short_calls)
+{
+	built_trace_set_probe(trace, 10, 10);
+
+	uint32_t site = built_callee(process, "tiny");
+	struct built_thread *thread = built_thread_add(process, 1);
+
+	for (int i = 0; i < 100; i++)
+		built_call(thread, site, i % 2 ? 26 : 0);
+	LOAD(.unit = UNIT_TICKS);
+	assert_exactly(statistics_of("tiny")->mean, 3);
+	assert_exactly(statistics_of("tiny")->min, 0);
+}
+
+static int compare_ticks(const void *left, const void *right)
+{
+	return COMPARE(*(const uint64_t *)left, *(const uint64_t *)right);
+}
+
+TEST(quantiles_are_within_one_percent)
+{
+	static uint64_t ticks[20000];
+	const size_t count = COUNT_OF(ticks);
+	struct random random = random_seeded(1);
+	uint32_t site = built_callee(process, "f");
+	struct built_thread *thread = built_thread_add(process, 1);
+	double sum = 0;
+	double squares = 0;
+
+	for (size_t i = 0; i < count; i++) {
+		ticks[i] = (uint64_t)exp2(random_fraction(&random) * 44);
+		built_call(thread, site, ticks[i]);
+		sum += (double)ticks[i];
+		squares += (double)ticks[i] * (double)ticks[i];
+	}
+	qsort(ticks, count, sizeof(*ticks), compare_ticks);
+	LOAD(.unit = UNIT_TICKS);
+	for (size_t rank = 1; rank <= count; rank += 37) {
+		double exact = (double)ticks[rank - 1];
+
+		assert_near(histogram_quantile(&figures_of("f")->histogram, (double)rank / count),
+			    exact, exact / 100);
+	}
+	assert_near(statistics_of("f")->total / sum, 1, 1e-12);
+	assert_near(statistics_of("f")->stddev / sqrt(squares / count - pow(sum / count, 2)), 1,
+		    1e-3);
+	assert_exactly(statistics_of("f")->max, (double)ticks[count - 1]);
+	assert_int_equal(profile->warnings.count, 0);
+}
+
+TEST(recursion_and_clones_count_once_in_totals)
+{
+	uint32_t sites[] = { built_callee(process, "walk"), built_callee(process, "walk.part.0") };
+	struct built_thread *thread = built_thread_add(process, 1);
+
+	for (int depth = 0; depth < 10; depth++, thread->ticks += 100)
+		built_enter(thread, sites[depth % 2]);
+	for (int depth = 10; depth--;)
+		built_exit(thread, sites[depth % 2]);
+	LOAD(.unit = UNIT_TICKS, .wants_tree = true);
+	assert_int_equal(row_table_count(&profile->rows), 1);
+	assert_int_equal(figures_of("walk")->calls, 10);
+	assert_exactly(statistics_of("walk")->total, 1000);
+	assert_exactly(statistics_of("walk")->self, 1000);
+	assert_exactly(profile->tree.nodes->total, 1000);
+	assert_int_equal(profile->tree.count, 3);
+}
+
+TEST(sampled_calls_stand_for_skipped_ones)
+{
+	uint32_t outer = built_function(process, "outer")->record.id;
+	uint32_t first = built_site(process, outer, 8, SITE_FIRST_CALLS)->record.id;
+	uint32_t timed = built_site(process, outer, 8, 0)->record.id;
+	uint32_t skipped = built_site(process, outer, 8, PROBE_SKIPPED)->record.id;
+	uint32_t elsewhere = built_site(process, outer, 16, PROBE_SKIPPED)->record.id;
+	uint32_t inner = built_callee(process, "inner");
+	struct built_thread *thread = built_thread_add(process, 1);
+
+	trace->header->sample_period = 10;
+	built_call(thread, first, 50000);
+	for (int i = 0; i < 1000; i++) {
+		built_enter(thread, i % 10 ? skipped : timed);
+		built_call(thread, inner, 40);
+		thread->ticks += 60;
+		built_exit(thread, i % 10 ? skipped : timed);
+	}
+	built_call(thread, elsewhere, 100);
+	LOAD(.unit = UNIT_TICKS);
+	assert_int_equal(figures_of("outer")->calls, 1002);
+	assert_int_equal(figures_of("outer")->timed, 101);
+	assert_true(figures_of("outer")->is_estimate);
+	assert_false(figures_of("inner")->is_estimate);
+	assert_exactly(statistics_of("outer")->total, 50000 + 1001 * 100);
+	assert_exactly(statistics_of("outer")->self, 50000 + 1001 * 100 - 1000 * 40);
+	assert_exactly(statistics_of("outer")->p999, 100);
+}
+
+TEST(a_call_may_return_on_another_thread)
+{
+	uint32_t site = built_callee(process, "yield");
+	struct built_thread *threads[] = { built_thread_add(process, 1),
+					   built_thread_add(process, 2) };
+
+	/* One fiber, which changes threads within each call. */
+	for (int i = 0; i < 6; i++) {
+		struct built_thread *from = threads[i % 2];
+		struct built_thread *to = threads[!(i % 2)];
+
+		built_enter(from, site);
+		to->stack_pointer = from->stack_pointer;
+		to->ticks = from->ticks + 700;
+		built_exit(to, site);
+		to->ticks += 5;
+	}
+	LOAD(.unit = UNIT_TICKS);
+	assert_int_equal(figures_of("yield")->calls, 6);
+	assert_int_equal(figures_of("yield")->timed, 6);
+	assert_exactly(statistics_of("yield")->max, 700);
+}
+
+TEST(an_exit_on_another_thread_ends_a_whole_chain_of_tail_calls)
+{
+	uint32_t base = built_callee(process, "jumper");
+	struct trace_site *tail =
+		built_site(process, built_function(process, "target")->record.id, 8, SITE_TAIL);
+	struct built_thread *from = built_thread_add(process, 1);
+	struct built_thread *to = built_thread_add(process, 2);
+
+	tail->base_site = base;
+	built_enter(from, base);
+	built_event(from, (struct trace_event){
+				  event_tag(from->stack_pointer, tail->record.id, EVENT_TAIL),
+				  from->ticks + 100 });
+	to->stack_pointer = from->stack_pointer;
+	to->ticks += 700;
+	built_exit(to, base);
+	LOAD(.unit = UNIT_TICKS);
+	assert_exactly(statistics_of("jumper")->total, 700);
+	assert_exactly(statistics_of("target")->total, 600);
+	assert_int_equal(profile->calls, 2);
+}
+
+TEST(forked_children_share_the_catalog_but_not_its_counts)
+{
+	struct trace_function *function = built_function(process, "f");
+	uint32_t site = built_site(process, function->record.id, 8, 0)->record.id;
+	struct built_process *child = built_process_add(trace, 101, process);
+
+	function->unlogged_calls = 5;
+	built_call(built_thread_add(built_process_add(trace, 102, child), 102), site, 10);
+	LOAD(.unit = UNIT_TICKS);
+	assert_int_equal(figures_of("f")->calls, 6);
+	assert_int_equal(profile->runs.items->pid_count, 3);
+	assert_true(profile_warns_of(profile, "5 calls counted but not timed"));
+}
+
+TEST(values_are_grouped_only_when_there_are_many)
+{
+	uint32_t few = built_callee(process, "few");
+	uint32_t many = built_callee(process, "many");
+	struct built_thread *thread = built_thread_add(process, 1);
+
+	for (uint64_t i = 0; i < 1024; i++) {
+		built_event(thread, event_note(NOTE_VALUE, 100 + i % 3));
+		built_call(thread, few, 10);
+		built_event(thread, event_note(NOTE_VALUE, i));
+		built_call(thread, many, 3 * i);
+	}
+	LOAD(.unit = UNIT_TICKS, .split = &split_by_value);
+	assert_int_equal(row_table_count(&profile->rows), 3 + 11);
+	for (size_t i = 0; i < row_table_count(&profile->rows); i++) {
+		const struct row *row = row_table_at(&profile->rows, i);
+
+		if (row->part.kind != PART_VALUE_GROUP)
+			continue;
+		assert_int_equal(row->figures.calls, row->part.number ? row->part.number : 1);
+		assert_exactly(row->statistics.total, 3 * row->figures.values.sum);
+	}
+}
+
+TEST(counter_readings_lose_the_probes_share)
+{
+	struct trace_header *header = trace->header;
+
+	header->counter_count = 1;
+	header->reading_count = 2;
+	header->counters = trace->store.allocate(&trace->store, sizeof(struct trace_counter));
+	*(struct trace_counter *)store_at(&trace->store, header->counters) =
+		(struct trace_counter){ .name = "instructions",
+					.inner_count_q16 = 7 << TRACE_FRACTION_BITS };
+
+	uint32_t site = built_callee(process, "f");
+	struct built_thread *thread = built_thread_add(process, 1);
+
+	for (uint64_t event = 0; event < 6; event++) {
+		built_event(thread, event_note(NOTE_COUNTER, 107 * event));
+		built_event(thread, event_note(NOTE_COUNTER + 1, event == 5));
+		(event % 2 ? built_exit : built_enter)(thread, site);
+	}
+	LOAD(.unit = UNIT_TICKS);
+	assert_string_equal(profile->directory.events[0], "instructions");
+	assert_int_equal(figures_of("f")->counters->set_aside_calls, 1);
+	assert_exactly(figures_of("f")->counters->events[0].sum, 200);
+}
+
+TEST(the_slowest_calls_know_what_enclosed_them)
+{
+	uint32_t inner = built_callee(process, "inner");
+	uint32_t outer = built_callee(process, "outer");
+	struct built_thread *thread = built_thread_add(process, 1);
+
+	for (uint64_t i = 0; i < 5000; i++)
+		built_call(thread, inner, i % 100);
+	/* This one takes over a record that is older than its path. */
+	built_enter(thread, outer);
+	built_call(thread, inner, 9000);
+	built_exit(thread, outer);
+	built_thread_end(thread);
+	LOAD(.unit = UNIT_TICKS, .wants_slowest = true);
+
+	const struct row *row = profile_row_named(profile, "inner");
+
+	assert_int_equal(profile->warnings.count, 0);
+	assert_int_equal(row->slowest.count, TRACE_SLOW_CALLS);
+	assert_exactly(row->slowest.items[0].duration, 9000);
+	assert_string_equal(row->slowest.items[0].enclosing->function->name, "outer");
+	assert_exactly(row->slowest.items[TRACE_SLOW_CALLS - 1].duration, 99);
+}
+
+static bool add_duration(void *sum, const struct call *call)
+{
+	*(double *)sum += call->duration;
+	return true;
+}
+
+TEST(kept_calls_agree_with_the_statistics)
+{
+	uint32_t site = built_callee(process, "f");
+	struct built_thread *thread = built_thread_add(process, 1);
+	struct call_span span;
+	double sum = 0;
+
+	trace->header->flags = RUN_KEEP_ALL;
+	for (uint64_t i = 0; i < 10000; i++)
+		built_call(thread, site, i);
+	LOAD(.unit = UNIT_NS);
+	assert_null(profile_visit_calls(
+		profile, &(struct call_visitor){ .call = add_duration, .context = &sum }, &span));
+	assert_int_equal(span.calls, 10000);
+	assert_exactly(sum, statistics_of("f")->total);
+	assert_exactly(span.last_ns - span.first_ns, sum);
+}
+
+int main(void)
+{
+	const struct CMUnitTest tests[] = {
+		BUILT_TEST(probes_are_subtracted_unless_raw),
+		BUILT_TEST(a_coarse_clock_does_not_inflate_short_calls),
+		BUILT_TEST(quantiles_are_within_one_percent),
+		BUILT_TEST(recursion_and_clones_count_once_in_totals),
+		BUILT_TEST(sampled_calls_stand_for_skipped_ones),
+		BUILT_TEST(a_call_may_return_on_another_thread),
+		BUILT_TEST(an_exit_on_another_thread_ends_a_whole_chain_of_tail_calls),
+		BUILT_TEST(forked_children_share_the_catalog_but_not_its_counts),
+		BUILT_TEST(values_are_grouped_only_when_there_are_many),
+		BUILT_TEST(counter_readings_lose_the_probes_share),
+		BUILT_TEST(the_slowest_calls_know_what_enclosed_them),
+		BUILT_TEST(kept_calls_agree_with_the_statistics),
+	};
+
+	return cmocka_run_group_tests(tests, NULL, NULL);
+}
