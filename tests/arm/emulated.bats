@@ -1,5 +1,5 @@
 #!/usr/bin/env bats
-# tscprof.h and the clocks on aarch64. `make test-arm` sets CC, CXX, GUEST_PRELOAD and EMULATOR.
+# The header, clocks and unwinding on aarch64. `make test-arm` sets CC, CXX, GUEST_PRELOAD and EMULATOR.
 load ../e2e/helpers
 read -ra QEMU <<<"$EMULATOR"
 
@@ -35,4 +35,13 @@ emulate() {
 		assert_calls getppid 20000
 		assert_equal "$setting $(field getppid 'timed > 1000 and .max < 1e10' --unit=ns)" "$setting true"
 	done
+}
+
+# A PLT has no unwind rules here, and qemu delivers signals only between the blocks that it translates.
+@test "a signal at any instruction of the probes can unwind to main" {
+	$CC -O2 -fPIC -shared -o libstep.so "$ROOT/tests/transparency/common/step.c"
+	$CC -O2 -fno-plt -Wl,-z,now -o unwind "$ROOT/tests/arm/unwind_anywhere.c" -L. -lstep -Wl,-rpath,.
+	run -0 emulate QEMU_SINGLESTEP=1 QEMU_ONE_INSN_PER_TB=1 TSCPROF_SYMBOLS=step -- ./unwind
+	assert_equal "$output" '3000 of 3000'
+	assert_equal "$(field step 'timed > 0')" true
 }
