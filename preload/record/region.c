@@ -3,26 +3,10 @@
 #include "bind/callees.h"
 #include "bind/loader.h"
 #include "bind/objects.h"
+#include "record/open_regions.h"
 #include "record/probe.h"
 #include "run/run.h"
 #include "shared/pause.h"
-
-/* In a region's `site`: it is excluded, or there was no room for it. */
-#define NOT_RECORDED UINT32_MAX
-
-/*
- * A thread remembers its latest open regions, so that an end knows whether its begin was timed,
- * skipped or paused. An end that finds nothing here is timed, and the fold pairs it by name.
- */
-#define REMEMBERED_REGIONS 64
-
-struct open_region {
-	uint32_t function; /* its index plus 1; 0 in a free place */
-	uint32_t site;	   /* the twin that was recorded, or NOT_RECORDED */
-};
-
-static __thread struct open_region open_regions[REMEMBERED_REGIONS];
-static __thread unsigned newest;
 
 /* An end needs no site of its own, so it borrows the region's first. */
 static uint32_t find_site(const char *name, uintptr_t return_address, bool is_end)
@@ -78,69 +62,50 @@ static inline uint32_t known_site(const struct tscprof_region_ *region)
 	return __atomic_load_n(&region->site, __ATOMIC_ACQUIRE);
 }
 
-static inline struct open_region *remembered(unsigned age)
+static inline void record_begin(uint32_t site, bool is_skipped)
 {
-	return &open_regions[(newest - age) % REMEMBERED_REGIONS];
+	remember((struct open_region){ function_key(site), site });
+	if (!probe_record_entry(event_tag(0, site, EVENT_ENTER), is_skipped))
+		callee_count_unlogged(site_function(&sites[site])->callee);
 }
 
-static inline uint32_t function_key(uint32_t site)
+static inline bool is_sampled(void)
 {
-	return (sites[site].function & ~SITE_DORMANT) + 1;
+	return __builtin_expect(run.header->sample_period > 1, 0);
 }
 
-/* The place is taken before it is filled, so that a signal handler's regions go above it. */
-static inline void remember(struct open_region region)
-{
-	newest++;
-	__atomic_signal_fence(__ATOMIC_SEQ_CST);
-	*remembered(0) = region;
-}
-
-static inline void forget_newest(void)
-{
-	remembered(0)->function = 0;
-	__atomic_signal_fence(__ATOMIC_SEQ_CST);
-	newest--;
-}
-
-/* Returns what the latest begin of this site's region recorded, or else the site itself. */
-static uint32_t recall(uint32_t site)
-{
-	for (unsigned age = 0; age < REMEMBERED_REGIONS; age++) {
-		struct open_region found = *remembered(age);
-
-		if (found.function != function_key(site))
-			continue;
-		for (; age > 0; age--)
-			*remembered(age) = *remembered(age - 1);
-		forget_newest();
-		return found.site;
-	}
-	return site;
-}
-
-static void begin(struct tscprof_region_ *region)
+static __attribute__((noinline)) void begin_otherwise(struct tscprof_region_ *region,
+						      uintptr_t return_address)
 {
 	uint32_t site = known_site(region);
 
 	if (!site)
-		site = look_up(region, (uintptr_t)__builtin_return_address(0), false);
+		site = look_up(region, return_address, false);
 	if (site == NOT_RECORDED)
 		return;
 	if (probe_is_paused()) {
 		remember((struct open_region){ function_key(site), NOT_RECORDED });
 		return;
 	}
-	if (run.header->sample_period > 1)
-		site += probe_choose_twin(&sites[site]);
-	remember((struct open_region){ function_key(site), site });
-	if (!probe_record_entry(event_tag(0, site, EVENT_ENTER), sites[site].is_skipped))
-		callee_count_unlogged(site_function(&sites[site])->callee);
+
+	unsigned twin = is_sampled() ? probe_choose_twin(&sites[site]) : 0;
+
+	record_begin(site + twin, twin == TWIN_SKIPPED);
 }
 
-/* The first time here, or regions that do not nest. */
-static __attribute__((noinline)) void end_slowly(struct tscprof_region_ *region,
-						 uintptr_t return_address, uint64_t ticks)
+static void begin(struct tscprof_region_ *region)
+{
+	uint32_t site = known_site(region);
+
+	if (__builtin_expect(!site || site == NOT_RECORDED || probe_is_paused() || is_sampled(), 0))
+		begin_otherwise(region, (uintptr_t)__builtin_return_address(0));
+	else
+		record_begin(site, false);
+}
+
+/* The first time here, a pause, or regions that do not nest. */
+static __attribute__((noinline)) void end_otherwise(struct tscprof_region_ *region,
+						    uintptr_t return_address, uint64_t ticks)
 {
 	uint32_t site = known_site(region);
 
@@ -153,26 +118,41 @@ static __attribute__((noinline)) void end_slowly(struct tscprof_region_ *region,
 		recorder_settle();
 }
 
-static void end(struct tscprof_region_ *region)
+/* The site that the newest begin recorded, if it was this region's; otherwise NOT_RECORDED. */
+static inline uint32_t newest_begin_of(const struct tscprof_region_ *region)
 {
 	uint32_t site = known_site(region);
 	struct open_region open = *remembered(0);
 
-	if (site == NOT_RECORDED)
-		return;
-	if (__builtin_expect(!site || open.function != function_key(site), 0)) {
-		end_slowly(region, (uintptr_t)__builtin_return_address(0), clock_end());
-		return;
-	}
-	if (open.site == NOT_RECORDED) {
-		forget_newest();
-		return;
-	}
+	return site && site != NOT_RECORDED && open.function == function_key(site) ? open.site
+										   : NOT_RECORDED;
+}
 
-	uint64_t ticks = sites[open.site].is_skipped ? EVENT_SKIPPED : clock_end();
-
+static inline void record_end(uint32_t site, uint64_t ticks)
+{
 	forget_newest();
-	probe_record_exit(event_tag(0, open.site, EVENT_EXIT), ticks);
+	probe_record_exit(event_tag(0, site, EVENT_EXIT), ticks);
+}
+
+static void end(struct tscprof_region_ *region)
+{
+	uint32_t site;
+
+	if (is_sampled() && (site = newest_begin_of(region)) != NOT_RECORDED &&
+	    sites[site].is_skipped) {
+		record_end(site, EVENT_SKIPPED);
+		return;
+	}
+	if (known_site(region) == NOT_RECORDED)
+		return;
+
+	/* The fence waits for all that precedes it, while what follows overlaps the read. */
+	uint64_t ticks = clock_end();
+
+	if ((site = newest_begin_of(region)) != NOT_RECORDED)
+		record_end(site, ticks);
+	else
+		end_otherwise(region, (uintptr_t)__builtin_return_address(0), ticks);
 }
 
 static void set_paused(int paused)

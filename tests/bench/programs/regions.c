@@ -1,7 +1,7 @@
 /*
- * Usage: regions lengths | stopwatch | empty | marked | called | rate
- * The first two time chains of known length, as regions or with a stopwatch. The next three print
- * the nanoseconds of one turn of a loop, and the last the milliseconds to find the counter's rate.
+ * Usage: regions lengths | stopwatch | empty | marked | nested | called | rate
+ * The first two time chains of known length, as regions or with a stopwatch. The next four print
+ * the nanoseconds of each item in a loop, and the last the milliseconds to find the counter's rate.
  */
 #include <string.h>
 #include <tscprof.h>
@@ -72,6 +72,14 @@ static void marked(void)
 	}
 }
 
+static void nested(void)
+{
+	for (int i = 0; i < BATCH_TURNS / 2; i++) {
+		TSCPROF_SCOPE("outer");
+		TSCPROF_SCOPE("inner");
+	}
+}
+
 static void called(void)
 {
 	for (int i = 0; i < BATCH_TURNS; i++)
@@ -111,6 +119,8 @@ int main(int argc, char **argv)
 		print_turn_ns(empty);
 	else if (!strcmp(mode, "marked"))
 		print_turn_ns(marked);
+	else if (!strcmp(mode, "nested"))
+		print_turn_ns(nested);
 	else if (!strcmp(mode, "called"))
 		print_turn_ns(called);
 	else if (!strcmp(mode, "rate"))

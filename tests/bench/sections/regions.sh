@@ -34,6 +34,7 @@ variant empty ./regions empty
 variant dormant ./regions marked
 variant native-call ./regions called
 variant region profile TSCPROF_OUTPUT=region.bin ./regions marked
+variant nested profile ./regions nested
 variant call profile TSCPROF_OUTPUT=call.bin ./regions called
 variant sampled profile TSCPROF_SAMPLE=64 ./regions marked
 variant rate ./regions rate
@@ -45,9 +46,11 @@ echo
 figure 'a region without the preload' "${least[dormant]} - ${least[empty]}" ns
 figure 'a region' "${least[region]} - ${least[empty]}" ns
 figure '  TSCPROF_SAMPLE=64' "${least[sampled]} - ${least[empty]}" ns
+figure '  in nested pairs' "${least[nested]} - ${least[empty]}" ns
 figure 'a wrapped call' "${least[call]} - ${least[native-call]}" ns
 target 'region without the preload / plain call' \
 	"(${least[dormant]} - ${least[empty]}) / (${least[native-call]} - ${least[empty]})" '<=' 1
 target 'region / wrapped call' \
 	"(${least[region]} - ${least[empty]}) / (${least[call]} - ${least[native-call]})" '<=' 1
+target 'nested regions / region' "${least[nested]} / ${least[region]}" '<=' 1.2
 target "finding the counter's rate" "${median[rate]}" '<=' 1.5 ms
