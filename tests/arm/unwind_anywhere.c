@@ -35,7 +35,7 @@ static void on_alarm(int number)
 
 int main(void)
 {
-	signal(SIGALRM, on_alarm);
+	sigaction(SIGALRM, &(struct sigaction){ .sa_handler = on_alarm }, NULL);
 	arm_timer();
 	while (samples < SAMPLES)
 		step(0);

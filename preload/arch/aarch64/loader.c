@@ -34,7 +34,7 @@ bool arch_can_return_elsewhere(void)
 	return absent;
 }
 
-/* A bare `ret` would return to itself. Nearly every object has such an epilogue, if only in _init. */
+/* A bare `ret` would return to itself. Nearly all objects have such an epilogue, in _init. */
 uintptr_t arch_find_return(uintptr_t start, uintptr_t end)
 {
 	for (const uint32_t *at = instruction_from(start);
