@@ -99,6 +99,24 @@ TEST(recursion_and_clones_count_once_in_totals)
 	assert_int_equal(profile->tree.count, 3);
 }
 
+TEST(calls_side_by_side_are_no_recursion)
+{
+	uint32_t sites[] = { built_callee(process, "a"), built_callee(process, "b"),
+			     built_callee(process, "c") };
+	struct built_thread *thread = built_thread_add(process, 1);
+
+	for (int i = 0; i < 20; i++) {
+		built_enter(thread, sites[i % 2]);
+		built_enter(thread, sites[!(i % 2)]);
+		built_call(thread, sites[2], 100);
+		built_exit(thread, sites[!(i % 2)]);
+		built_exit(thread, sites[i % 2]);
+	}
+	LOAD(.unit = UNIT_TICKS);
+	assert_exactly(statistics_of("a")->total, 2000);
+	assert_exactly(statistics_of("b")->total, 2000);
+}
+
 TEST(sampled_calls_stand_for_skipped_ones)
 {
 	uint32_t outer = built_function(process, "outer")->record.id;
@@ -291,6 +309,7 @@ int main(void)
 		BUILT_TEST(a_coarse_clock_does_not_inflate_short_calls),
 		BUILT_TEST(quantiles_are_within_one_percent),
 		BUILT_TEST(recursion_and_clones_count_once_in_totals),
+		BUILT_TEST(calls_side_by_side_are_no_recursion),
 		BUILT_TEST(sampled_calls_stand_for_skipped_ones),
 		BUILT_TEST(a_call_may_return_on_another_thread),
 		BUILT_TEST(an_exit_on_another_thread_ends_a_whole_chain_of_tail_calls),

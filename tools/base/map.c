@@ -23,7 +23,7 @@ void map_set(struct map *map, uint64_t key, uint64_t value)
 {
 	struct word_table *table = &map->table;
 
-	for (uint64_t i = word_hash(key); table->count; i++) {
+	for (uint64_t i = word_table_home(table, key); table->count; i++) {
 		struct word_entry *entry = &table->entries[i & table->mask];
 
 		if (!entry->key)
