@@ -24,8 +24,8 @@ site_of() {
 
 @test "sites have their caller, line and inlined frames, from gcc and clang" {
 	require gcc clang
-	for CC in gcc clang; do
-		record_sites
+	for compiler in gcc clang; do
+		CC=$compiler record_sites
 		assert_equal "$(report '[.functions[] | [.calls, .caller, .site]] | sort' --by=site)" \
 			"[[1,\"main\",\"$(site_of direct)\"],[2,\"inlined\",\"$(site_of inlined)\"]]"
 		assert_contains "$(field getpid inlined_into --by=site)" 'main (report_sites.c:'

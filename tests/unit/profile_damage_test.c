@@ -45,6 +45,18 @@ TEST(a_killed_run_is_whole_and_names_its_open_calls)
 	assert_true(profile_warns_of(profile, "not timed: outer"));
 }
 
+TEST(a_kill_inside_the_exit_probe_leaves_the_call_in_flight)
+{
+	struct built_thread *thread = add_calls();
+
+	thread->segment->events[thread->slot - 1].ticks = EVENT_UNSTAMPED;
+	process->record->ending = ENDING_NONE;
+	LOAD(.unit = UNIT_TICKS);
+	assert_int_equal(profile->calls, CALLS);
+	assert_int_equal(profile->warnings.count, 1);
+	assert_true(profile_warns_of(profile, "not timed: outer, inner"));
+}
+
 TEST(a_fold_that_was_interrupted_is_undone)
 {
 	struct built_thread *thread = add_calls();
@@ -133,6 +145,7 @@ int main(void)
 {
 	const struct CMUnitTest tests[] = {
 		BUILT_TEST(a_killed_run_is_whole_and_names_its_open_calls),
+		BUILT_TEST(a_kill_inside_the_exit_probe_leaves_the_call_in_flight),
 		BUILT_TEST(a_fold_that_was_interrupted_is_undone),
 		BUILT_TEST(every_cut_is_refused_or_reported),
 		BUILT_TEST(cycles_end_and_count_nothing_twice),

@@ -45,6 +45,15 @@ static inline bool trace_file_read(const struct trace_file *file, uint64_t offse
 	return trace_file_read_some(file, offset, buffer, bytes) == bytes;
 }
 
+/* Returns 0 outside the file. */
+static inline uint64_t trace_file_word(const struct trace_file *file, uint64_t offset)
+{
+	uint64_t word = 0;
+
+	trace_file_read_some(file, offset, &word, sizeof(word));
+	return word;
+}
+
 /*
  * Asks to treat these bytes as one part of the trace, and cuts `bytes` to what the file holds.
  * Fails for a part that was claimed before, is misaligned or lies outside the file.

@@ -1,6 +1,7 @@
 /* Carries on each open log's fold from its last commit, as the recorder would have. */
 #include "trace/refold.h"
 #include "trace/results_parts.h"
+#include "trace/ring.h"
 
 /* What one fold added. */
 struct continuation {
@@ -49,7 +50,7 @@ static bool fold_segments(struct fold *fold, const struct snapshot *snapshot)
 	ARRAY_EACH(each, &snapshot->segments) {
 		const struct trace_segment *segment = *each;
 		uint32_t first = segment->sequence == state->sequence ? state->slot : 0;
-		uint32_t end = events_in_use(segment->events, TRACE_SEGMENT_EVENTS);
+		uint32_t end = segment_used_slots(segment);
 
 		/* Across a gap, exits would be paired with the wrong entries. */
 		if (previous ? segment->sequence != previous + 1

@@ -67,10 +67,3 @@ void refold_destroy(struct refold *refold)
 	ARRAY_FREE(&refold->allocations);
 	free(refold);
 }
-
-uint32_t events_in_use(const struct trace_event *events, uint32_t count)
-{
-	while (count && !events[count - 1].tag)
-		count--;
-	return count;
-}

@@ -21,7 +21,4 @@ struct refold *refold_create(const struct trace *trace, const struct catalog *ca
 			     const struct trace_thread *thread, void *owner);
 void refold_destroy(struct refold *refold);
 
-/* The slots up to the last one in use. */
-uint32_t events_in_use(const struct trace_event *events, uint32_t count);
-
 #endif

@@ -2,7 +2,7 @@
 #include "shared/event.h"
 #include "shared/spool.h"
 #include "trace/header.h"
-#include "trace/snapshot.h"
+#include "trace/ring.h"
 
 struct replay {
 	struct trace *trace;
@@ -119,7 +119,7 @@ static void replay_log(struct replay *replay, const struct trace_log *log)
 	struct trace_file *file = &replay->trace->file;
 	struct trace_segment *ring[TRACE_RING_SEGMENTS];
 	/* The ring is read first: what a live writer takes from it meanwhile is in the spool. */
-	size_t count = ring_read(file, log, 0, ring);
+	size_t count = ring_read(replay->trace, log, 0, ring);
 	uint64_t next = log->spool;
 
 	replay->sequence = 0;
@@ -131,7 +131,7 @@ static void replay_log(struct replay *replay, const struct trace_log *log)
 	for (size_t i = 0; i < count; i++) {
 		if (!*replay->visitor->stop)
 			replay_segment(replay, ring[i]->sequence, ring[i]->thread, ring[i]->events,
-				       events_in_use(ring[i]->events, TRACE_SEGMENT_EVENTS));
+				       segment_used_slots(ring[i]));
 		progress_advance(replay->visitor->progress, sizeof(*ring[i]));
 		free(ring[i]);
 	}

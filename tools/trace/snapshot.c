@@ -1,56 +1,10 @@
 #include "trace/snapshot.h"
 #include "shared/fold.h"
+#include "trace/ring.h"
 
 /* A busy thread commits faster than its results can be read, so more tries would not help. */
 #define LIVE_ATTEMPTS 4
 _Static_assert(LIVE_ATTEMPTS <= TRACE_FILE_ATTEMPTS, "each attempt needs claims of its own");
-
-static uint64_t read_word(const struct trace_file *file, uint64_t offset)
-{
-	uint64_t word = 0;
-
-	trace_file_read_some(file, offset, &word, sizeof(word));
-	return word;
-}
-
-static struct trace_segment *read_segment(struct trace_file *file, uint64_t offset,
-					  uint64_t first_sequence)
-{
-	uint64_t sequence = read_word(file, offset);
-	uint64_t bytes = sizeof(struct trace_segment);
-
-	if (!trace_file_claim(file, offset, &bytes) || bytes != sizeof(struct trace_segment))
-		trace_file_damaged(file, "ring", offset);
-	else if (!sequence || sequence < first_sequence)
-		return NULL;
-	else {
-		AUTO_FREE struct trace_segment *segment = memory_resize(NULL, 1, sizeof(*segment));
-
-		if (trace_file_read(file, offset, segment, sizeof(*segment)) &&
-		    segment->sequence == sequence && read_word(file, offset) == sequence)
-			return TAKE(segment);
-	}
-	return NULL;
-}
-
-static int compare_segments(const void *left, const void *right)
-{
-	return COMPARE((*(struct trace_segment *const *)left)->sequence,
-		       (*(struct trace_segment *const *)right)->sequence);
-}
-
-size_t ring_read(struct trace_file *file, const struct trace_log *log, uint64_t first_sequence,
-		 struct trace_segment *segments[TRACE_RING_SEGMENTS])
-{
-	size_t count = 0;
-
-	for (size_t i = 0; i < TRACE_RING_SEGMENTS; i++)
-		if (log->segments[i] &&
-		    (segments[count] = read_segment(file, log->segments[i], first_sequence)))
-			count++;
-	qsort(segments, count, sizeof(struct trace_segment *), compare_segments);
-	return count;
-}
 
 static struct extent read_frames(struct trace *trace, uint64_t offset, uint32_t count,
 				 uint32_t limit)
@@ -75,7 +29,7 @@ static void read_leftovers(struct trace *trace, const struct trace_log *log,
 {
 	const struct trace_fold_state *state = &snapshot->state;
 	struct trace_segment *segments[TRACE_RING_SEGMENTS];
-	size_t count = ring_read(&trace->file, log, state->sequence, segments);
+	size_t count = ring_read(trace, log, state->sequence, segments);
 
 	for (size_t i = 0; i < count; i++)
 		ARRAY_ADD(&snapshot->segments, segments[i]);
@@ -111,6 +65,13 @@ static void roll_back(struct trace *trace, const struct trace_log *log, struct s
 	}
 }
 
+static void drop_segments(struct snapshot *snapshot)
+{
+	ARRAY_EACH(segment, &snapshot->segments)
+		free(*segment);
+	ARRAY_FREE(&snapshot->segments);
+}
+
 /*
  * Returns whether no commit came in between. The results are read before the state, so that
  * otherwise the copy lacks a few recent calls, but never holds one twice.
@@ -129,12 +90,15 @@ static bool try_to_take(struct trace *trace, struct trace_log *log, struct snaps
 
 	/* The journal comes last: it must cover every change that the copies above have seen. */
 	struct trace_log later;
-	bool is_steady = !trace->is_live ||
-			 (trace_file_read(file, snapshot->offset, &later, sizeof(later)) &&
-			  read_word(file, snapshot->offset + offsetof(struct trace_log, commits)) ==
-				  first_commits);
+	bool is_steady =
+		!trace->is_live ||
+		(trace_file_read(file, snapshot->offset, &later, sizeof(later)) &&
+		 trace_file_word(file, snapshot->offset + offsetof(struct trace_log, commits)) ==
+			 first_commits);
 
 	roll_back(trace, trace->is_live && is_steady ? &later : log, snapshot);
+	if (!is_steady)
+		drop_segments(snapshot); /* The frames may be newer than they, and mispair. */
 	return is_steady;
 }
 
@@ -161,18 +125,11 @@ bool snapshot_take(struct trace *trace, uint64_t log_offset, struct snapshot *sn
 	return true;
 }
 
-void snapshot_drop_leftovers(struct snapshot *snapshot)
+void snapshot_deinit(struct snapshot *snapshot)
 {
-	ARRAY_EACH(segment, &snapshot->segments)
-		free(*segment);
-	ARRAY_FREE(&snapshot->segments);
+	drop_segments(snapshot);
 	free(snapshot->frames.data);
 	free(snapshot->parked.data);
 	snapshot->frames = snapshot->parked = (struct extent){ 0 };
-}
-
-void snapshot_deinit(struct snapshot *snapshot)
-{
-	snapshot_drop_leftovers(snapshot);
 	extents_free(&snapshot->results);
 }

@@ -19,14 +19,4 @@ struct snapshot {
 bool snapshot_take(struct trace *trace, uint64_t log_offset, struct snapshot *snapshot);
 void snapshot_deinit(struct snapshot *snapshot);
 
-/* Frees all but the results. */
-void snapshot_drop_leftovers(struct snapshot *snapshot);
-
-/*
- * Copies the ring's segments whose sequence is at least `first_sequence`, oldest first, leaving
- * out any that a live writer took back meanwhile. Returns their number. The caller frees each.
- */
-size_t ring_read(struct trace_file *file, const struct trace_log *log, uint64_t first_sequence,
-		 struct trace_segment *segments[TRACE_RING_SEGMENTS]);
-
 #endif
