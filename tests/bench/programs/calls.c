@@ -1,6 +1,7 @@
 /*
  * Usage: calls SHAPE BATCHES CALLS_PER_BATCH [THREADS]
- * Prints the nanoseconds per call of the median batch, in the slowest thread.
+ * Prints the nanoseconds per call in the slowest thread. Its batch at the first quartile counts,
+ * as other work on the machine only ever slows a batch.
  */
 #include <pthread.h>
 #include <stdint.h>
@@ -105,7 +106,8 @@ static void *run_batches(void *result_ns)
 	}
 	/* No thread may hand its memory on to another. */
 	pthread_barrier_wait(&all_threads);
-	*(double *)result_ns = median_of(batch_ns, batches) / calls_per_batch;
+	qsort(batch_ns, batches, sizeof(*batch_ns), compare_doubles);
+	*(double *)result_ns = batch_ns[batches / 4] / calls_per_batch;
 	return NULL;
 }
 
