@@ -46,8 +46,9 @@ profile_everything() {
 	profile TSCPROF_SYMBOLS='*' TSCPROF_OUTPUT="$PWD/trace.bin" "$@"
 }
 
-assert_calls_were_timed() {
+assert_trace_is_sound() {
 	assert_equal "$(report '[.functions[].timed] | add > 0')" true
+	refute_contains "$(report .warnings)" damaged
 }
 
 # assert_as_native COMMAND...: it succeeds, and shows the same with everything wrapped.
@@ -57,5 +58,5 @@ assert_as_native() {
 		fail "the native run ended with $(<native/status)" "$(cat native/std*)"
 	observe profiled profile_everything "$@"
 	diff -r native profiled
-	assert_calls_were_timed
+	assert_trace_is_sound
 }

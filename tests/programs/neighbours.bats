@@ -20,7 +20,7 @@ assert_as_with_only() {
 		rm -rf profiled trace.bin
 		observe profiled bounded env LD_PRELOAD="$order" TSCPROF_SYMBOLS='*' "${@:2}"
 		diff -r native profiled
-		assert_calls_were_timed
+		assert_trace_is_sound
 	done
 }
 

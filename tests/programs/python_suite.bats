@@ -20,7 +20,7 @@ assert_suite_as_native() {
 	(($(grep -c '^Ran [1-9]' native/stdout) >= $#)) || fail "$(tail native/std*)"
 	diff <(outcomes native/stdout) <(outcomes profiled/stdout)
 	diff native/status profiled/status
-	assert_calls_were_timed
+	assert_trace_is_sound
 }
 
 @test "CPython: the language" {

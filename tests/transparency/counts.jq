@@ -9,11 +9,15 @@ def check($name; $field; $wanted):
 	| select($found < $bounds[0] or $found > $bounds[-1])
 	| "\($name): \($field) is \($found), not \($wanted)";
 
-. as $report
-| $case[0] as {$calls, $timed}
-| $calls | to_entries[] as {key: $name, value: $count}
-# A count of 0 means that the case's own patterns leave the function out.
-| select($mode != "all" or $count > 0)
-| $report
-| check($name; "calls"; $count),
-	(select($mode != "native") | check($name; "timed"; $timed[$name] // $count))
+def wrong_counts:
+	. as $report
+	| $case[0] as {$calls, $timed}
+	| $calls | to_entries[] as {key: $name, value: $count}
+	# A count of 0 means that the case's own patterns leave the function out.
+	| select($mode != "all" or $count > 0)
+	| $report
+	| check($name; "calls"; $count),
+		(select($mode != "native") | check($name; "timed"; $timed[$name] // $count));
+
+# However a program ends, its trace is sound.
+wrong_counts, (.warnings[]? | select(test("damaged")))
