@@ -10,6 +10,7 @@ struct origin {
 	const struct process *process;
 	const struct thread *thread;
 	const struct site *site;
+	const struct path *enclosing;	/* the calls around them, if a tree is wanted */
 	const struct trace_path *value; /* a PATH_VALUE or PATH_VALUE_RANGE, or NULL */
 };
 

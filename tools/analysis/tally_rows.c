@@ -65,6 +65,7 @@ static void add_group(struct tally *tally, struct group *group)
 			     (struct origin){ .process = tally->thread->process,
 					      .thread = tally->thread,
 					      .site = group->site,
+					      .enclosing = group->enclosing,
 					      .value = value_of(tally, group) });
 	if (group->row)
 		add_sums(tally, group, calls, &group->row->figures);
