@@ -159,9 +159,9 @@ TEST(a_call_may_return_on_another_thread)
 
 		built_enter(from, site);
 		to->stack_pointer = from->stack_pointer;
-		to->ticks = from->ticks + 700;
+		to->ticks =
+			from->ticks + (i % 3 ? 0 : 700); /* A coarse clock gives equal stamps. */
 		built_exit(to, site);
-		to->ticks += 5;
 	}
 	LOAD(.unit = UNIT_TICKS);
 	assert_int_equal(figures_of("yield")->calls, 6);

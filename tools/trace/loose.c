@@ -19,15 +19,23 @@ static bool is_exit(const struct loose_event *event)
 	return event->record->record.flags == LOOSE_EXIT;
 }
 
-static int compare_events(const void *left_event, const void *right_event)
+static bool is_tail_entry(const struct loose_event *event)
 {
-	const struct loose_event *left = left_event;
-	const struct loose_event *right = right_event;
+	return !is_exit(event) &&
+	       catalog_site(event->thread->catalog, event->record->site)->record.flags & SITE_TAIL;
+}
 
+static int compare_moments(const struct loose_event *left, const struct loose_event *right)
+{
 	return COMPARE(left->thread->catalog->index, right->thread->catalog->index) ?:
 	       COMPARE(left->record->pairing, right->record->pairing) ?:
-	       COMPARE(left->record->ticks, right->record->ticks) ?:
-							  COMPARE(is_exit(left), is_exit(right));
+	       COMPARE(left->record->ticks, right->record->ticks);
+}
+
+static int compare_events(const void *left, const void *right)
+{
+	return compare_moments(left, right) ?: COMPARE(is_exit(left), is_exit(right)) ?:
+	       COMPARE(is_tail_entry(left), is_tail_entry(right));
 }
 
 /* Past any thread's cutoff, the true partner of an event may be among those that were dropped. */
@@ -103,6 +111,28 @@ static bool is_partner(const struct loose_event *entry, const struct loose_event
 	       entry->record->pairing == exit->record->pairing;
 }
 
+/*
+ * On a coarse clock, several calls may begin and end within one tick. Takes sorted events from
+ * `first` that share a stamp, lets entries and exits take turns, and returns where they end.
+ */
+static size_t interleave(const loose_array *sorted, size_t first, loose_array *events)
+{
+	const struct loose_event *items = sorted->items;
+	size_t first_exit = first;
+	size_t end = first;
+
+	for (; end < sorted->count && !compare_moments(&items[first], &items[end]); end++)
+		first_exit += !is_exit(&items[end]);
+	for (size_t entry = first, exit = first_exit; entry < first_exit || exit < end;) {
+		bool takes_exit = entry == first_exit ||
+				  (exit < end && events->count && !is_tail_entry(&items[entry]) &&
+				   is_partner(&events->items[events->count - 1], &items[exit]));
+
+		ARRAY_ADD(events, items[takes_exit ? exit++ : entry++]);
+	}
+	return end;
+}
+
 /* The exit of a tail call also ends the call that jumped to it, and so on down the chain. */
 static void pair_exit(struct results *results, const loose_array *events, size_t position)
 {
@@ -113,18 +143,20 @@ static void pair_exit(struct results *results, const loose_array *events, size_t
 
 		add_timed_call(results, entry, exit->record->ticks);
 		entry->record->pairing = 0;
-		if (!(catalog_site(entry->thread->catalog, entry->record->site)->record.flags &
-		      SITE_TAIL))
+		if (!is_tail_entry(entry))
 			return;
 	}
 }
 
 void loose_events_pair(struct results *results)
 {
+	AUTO_ARRAY loose_array sorted = { 0 };
 	AUTO_ARRAY loose_array events = { 0 };
 
-	collect(results, &events);
-	ARRAY_SORT(&events, compare_events);
+	collect(results, &sorted);
+	ARRAY_SORT(&sorted, compare_events);
+	for (size_t i = 0; i < sorted.count;)
+		i = interleave(&sorted, i, &events);
 	for (size_t i = 0; i < events.count; i++)
 		if (is_exit(&events.items[i]))
 			pair_exit(results, &events, i);
