@@ -150,7 +150,33 @@ struct trace_counter {
 TRACE_ASSERT_SIZE(trace_counter, 96);
 
 enum trace_counter_flags {
-	COUNTER_USER_ONLY = 1 << 0, /* opened with exclude_kernel */
+	COUNTER_USER_ONLY = 1 << 0,	/* opened with exclude_kernel */
+	COUNTER_KERNEL_ONLY = 1 << 1,	/* opened with exclude_user */
+	COUNTER_KERNEL_DENIED = 1 << 2, /* It is user-only because no more was allowed. */
+	COUNTER_ON_REQUEST = 1 << 3,	/* Only the kernel may read it. */
+};
+
+/* A type of our own: the config is an enum trace_account, which the kernel keeps for any thread. */
+#define COUNTER_TYPE_ACCOUNT UINT32_MAX
+
+enum trace_account {
+	ACCOUNT_FAULTS,
+	ACCOUNT_MINOR_FAULTS,
+	ACCOUNT_MAJOR_FAULTS,
+	ACCOUNT_SWITCHES,
+	ACCOUNT_VOLUNTARY_SWITCHES,
+	ACCOUNT_INVOLUNTARY_SWITCHES,
+	ACCOUNT_CPU_NS,
+	ACCOUNT_COUNT
+};
+
+/* In place of an errno. */
+enum trace_counter_error {
+	COUNTER_UNKNOWN_NAME = 4096,
+	COUNTER_UNKNOWN_CPU, /* `topdown` has no events for it. */
+	COUNTER_TOO_MANY,    /* This name and those after it found no room. */
+	COUNTER_NO_PMU,
+	COUNTER_GROUP_FULL, /* It opens alone, but not together with those before it. */
 };
 
 #define TRACE_CALIBRATION_SLOTS 48
