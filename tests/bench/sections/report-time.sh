@@ -4,12 +4,13 @@ source "$(dirname "$0")/../library.bash"
 
 # record MILLIONS TRACE [VARIABLE=VALUE...]
 record() {
-	profile TSCPROF_SYMBOLS=leaf TSCPROF_OUTPUT="$2" "${@:3}" ./calls simple "$1" 1000000 >/dev/null
+	profile TSCPROF_SYMBOLS=leaf,clock_gettime TSCPROF_OUTPUT="$2" "${@:3}" \
+		./calls simple "$1" 1000000 >/dev/null
 	expect_calls leaf $(($1 * 1000000)) "$2"
 }
 
-# To list only the calls of a function that was never called, every call must be decoded.
-readonly DECODE_ALL=(tscreport calls -e descend_odd)
+# The program reads the clock around each million calls. To list those, all must be decoded.
+readonly DECODE_ALL=(tscreport calls -e clock_gettime)
 
 build_library callees
 build_program calls -lcallees
@@ -20,6 +21,7 @@ for millions in 10 100; do
 	variant "report-$millions" peak_kib tscreport "folded-$millions.bin"
 	variant "decode-$millions" peak_kib "${DECODE_ALL[@]}" "kept-$millions.bin"
 done
+(($("${DECODE_ALL[@]}" kept-10.bin | grep -c clock_gettime) >= 20))
 measure 1
 
 variant uftrace milliseconds uftrace report --no-pager
