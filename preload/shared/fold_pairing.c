@@ -5,21 +5,12 @@
 #include "shared/fold_parts.h"
 #include <string.h>
 
-#define OUTERMOST_STACK event_stack(UINT64_MAX)
-/* Past this, a tail call ends the one before it, and a region's begin gives up the last one. */
-#define MAX_CHAIN 256
 /* How far below the top a region's end looks for its begin. */
 #define REGION_SEARCH_FRAMES (2 * MAX_CHAIN)
 
 static uint64_t call_pairing(uint64_t tag)
 {
 	return tag & ~(uint64_t)EVENT_KIND_MASK;
-}
-
-/* No call has these kind bits. */
-static uint64_t region_pairing(uint32_t function)
-{
-	return (uint64_t)function << EVENT_KIND_BITS | EVENT_NOTE;
 }
 
 static void park_top(struct fold *fold)
@@ -151,7 +142,7 @@ static struct entry place_region(struct fold *fold, struct trace_event event)
 {
 	const struct trace_frame *top = frames_top(fold);
 
-	if (top && top->flags & FRAME_REGION && top->chain >= MAX_CHAIN) {
+	if (region_chain(top) > MAX_CHAIN) {
 		park_top(fold);
 		top = frames_top(fold);
 	}
@@ -160,7 +151,7 @@ static struct entry place_region(struct fold *fold, struct trace_event event)
 			fold->host->describe_site(fold, event_site(event.tag)).function),
 		.stack = top ? top->stack : OUTERMOST_STACK,
 		.parent = top,
-		.chain = top && top->flags & FRAME_REGION ? top->chain + 1 : 0,
+		.chain = region_chain(top),
 		.flags = FRAME_REGION,
 	};
 }

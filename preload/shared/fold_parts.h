@@ -179,6 +179,22 @@ static inline void frame_fill(struct trace_frame *frame, struct trace_event entr
 	frame->flags = 0;
 }
 
+#define OUTERMOST_STACK event_stack(UINT64_MAX)
+/* Past this, a tail call ends the one before it, and a region's begin gives up the last one. */
+#define MAX_CHAIN 256
+
+/* No call has these kind bits. */
+static inline uint64_t region_pairing(uint32_t function)
+{
+	return (uint64_t)function << EVENT_KIND_BITS | EVENT_NOTE;
+}
+
+/* The `chain` of a region that begins on top of this frame, which may be NULL. */
+static inline unsigned region_chain(const struct trace_frame *top)
+{
+	return top && top->flags & FRAME_REGION ? top->chain + 1 : 0;
+}
+
 struct call_children {
 	uint64_t ticks;
 	uint32_t calls;

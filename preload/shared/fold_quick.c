@@ -168,6 +168,25 @@ static always_inline struct edge unpack_edge(uint64_t packed)
 	return (struct edge){ .path = packed, .site_flags = packed >> EDGE_FLAGS_SHIFT };
 }
 
+/* A region pairs by name, and has the stack pointer of whatever encloses it. */
+static __attribute__((noinline)) void make_region(struct fold *fold, struct trace_frame *frame)
+{
+	const struct trace_frame *below = fold->state.depth > 1 ? frame - 1 : NULL;
+
+	frame->pairing = region_pairing(fold->host->describe_site(fold, frame->site).function);
+	frame->stack = below ? below->stack : OUTERMOST_STACK;
+	frame->chain = region_chain(below);
+	frame->flags = FRAME_REGION;
+}
+
+/* A region's end usually names the site of its begin. */
+static always_inline bool is_exit_of(const struct trace_frame *frame, uint64_t tag)
+{
+	if (likely(!frame->flags))
+		return frame->pairing + EVENT_EXIT == tag;
+	return frame->flags == FRAME_REGION && event_tag(0, frame->site, EVENT_EXIT) == tag;
+}
+
 static always_inline bool fold_entry(struct quick *quick, struct trace_event entry)
 {
 	struct fold *fold = quick->fold;
@@ -176,7 +195,8 @@ static always_inline bool fold_entry(struct quick *quick, struct trace_event ent
 		word_table_find(&fold->shortcuts, key_of_entry(quick->path, entry.tag) |
 							  cell_key(0, 0, EDGE_KEY_KIND, 0)));
 
-	if (unlikely(!edge.path || edge.site_flags & SITE_MIGRATES || !event_stack(entry.tag) ||
+	if (unlikely(!edge.path || edge.site_flags & SITE_MIGRATES ||
+		     (!event_stack(entry.tag) && region_chain(top_frame(quick)) > MAX_CHAIN) ||
 		     entry.ticks == EVENT_UNSTAMPED || state->depth == state->frame_capacity ||
 		     state->depth < fold->committed_depth))
 		return false;
@@ -185,6 +205,8 @@ static always_inline bool fold_entry(struct quick *quick, struct trace_event ent
 		(struct trace_frame *)(quick->base + state->frames) + state->depth++;
 
 	frame_fill(frame, entry, quick->tally, quick->path, edge);
+	if (unlikely(!event_stack(entry.tag)))
+		make_region(fold, frame);
 	look_at(quick, frame);
 	return true;
 }
@@ -194,7 +216,7 @@ static always_inline bool fold_exit(struct quick *quick, struct trace_event exit
 	struct fold *fold = quick->fold;
 	const struct trace_frame *frame = top_frame(quick);
 
-	if (unlikely(!frame || frame->pairing + EVENT_EXIT != exit.tag || frame->flags ||
+	if (unlikely(!frame || !is_exit_of(frame, exit.tag) ||
 		     frame->start_ticks <= EVENT_SKIPPED || fold->has_migrants))
 		return false;
 
