@@ -44,6 +44,9 @@ const void *arch_probe_init(struct arch_probe_mode mode);
 /* The `entry` that saves the registers and calls probe_enter(). */
 extern const char arch_enter_general[];
 
+/* Where site stubs go once their call has returned. */
+extern const char arch_leave[];
+
 /* ---- The loader ---- */
 
 /* The loader's routine that binds one lazy slot and returns its value. */

@@ -16,6 +16,12 @@ static inline uintptr_t page_ceiling(uintptr_t address)
 	return page_floor(address + page_bytes - 1);
 }
 
+/* Takes a page's first fault now, so that no timed call does. */
+static inline void memory_touch(uintptr_t address)
+{
+	(void)*(const volatile char *)address;
+}
+
 /* These return NULL without memory, and are safe from any thread or signal handler. */
 void *memory_map(size_t bytes);
 void memory_unmap(void *memory, size_t bytes);

@@ -1,5 +1,6 @@
 #include "record/function.h"
 #include "base/critical.h"
+#include "base/memory.h"
 #include "run/catalog.h"
 #include "run/run.h"
 
@@ -28,6 +29,7 @@ struct function *function_add(struct callee *callee, enum function_role role, ui
 		.role = role,
 		.is_detailed = is_detailed,
 	};
+	memory_touch(function_stub(function));
 	return function;
 }
 

@@ -131,6 +131,7 @@ static struct trace_event *open_ring(struct process *process, struct recorder *r
 	recorder->has_no_ring = !slot;
 	if (slot) {
 		recorder->ring.fold.context = recorder;
+		sites_touch_code();
 		sys(SYS_prctl, PR_GET_NAME, thread_record(recorder)->name);
 	}
 	return slot;

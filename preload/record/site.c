@@ -1,6 +1,8 @@
 #include "record/site.h"
 #include "base/critical.h"
+#include "base/memory.h"
 #include "bind/objects.h"
+#include "record/probe.h"
 #include "record/site_index.h"
 #include "run/catalog.h"
 #include "run/run.h"
@@ -37,6 +39,16 @@ bool sites_are_full(void)
 	return catalog_site_count() + TWIN_COUNT >= first_private;
 }
 
+void sites_touch_code(void)
+{
+	for (uintptr_t at = page_floor(site_stub(&sites[0]));
+	     at <= site_stub(&sites[catalog_site_count()]); at += page_bytes)
+		memory_touch(at);
+	memory_touch((uintptr_t)arch_leave);
+	memory_touch((uintptr_t)arch_enter_general);
+	memory_touch((uintptr_t)probe_leave);
+}
+
 static uint8_t probe_of(const struct function *function)
 {
 	if (function->callee->flags & FUNCTION_REGION)
@@ -71,6 +83,7 @@ static bool fill_twin(const struct site_plan *plan, uint32_t number, unsigned tw
 		.is_skipped = twin == TWIN_SKIPPED || plan->route == ROUTE_TAIL_SKIPPED,
 		.first_calls_left = plan->is_private ? 0 : FIRST_CALLS,
 	};
+	memory_touch(site_stub(&sites[number]));
 	if (plan->is_private)
 		return true;
 	origins[number].record =

@@ -65,6 +65,9 @@ static inline uintptr_t site_true_caller(uintptr_t return_address)
 struct site *site_add(const struct function *function, uintptr_t return_address);
 bool sites_are_full(void);
 
+/* Pages in the code that runs after an entry's stamp. A new process has none of it mapped. */
+void sites_touch_code(void);
+
 /* Under LOCK_CATALOG. Another object may take an unloaded one's addresses. */
 void sites_set_dormant(const struct object *caller, bool dormant);
 

@@ -8,6 +8,7 @@
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
+#include <tscprof.h>
 
 #define ARCH_MACHINE EM_X86_64
 #define ARCH_RELOCATION_JUMP_SLOT R_X86_64_JUMP_SLOT
@@ -121,9 +122,7 @@ static inline uintptr_t arch_stack_abandoned_by(const uintptr_t *jump_buffer)
 	       sizeof(uintptr_t);
 }
 
-/* Dependent work of known length: a 32-bit multiply takes 3 cycles on Intel and AMD since Zen. */
-#define ARCH_CHAIN_LINK_CYCLES 3
-#define ARCH_CHAIN(value, links) \
-	__asm__ volatile(".rept %c1\n\timul %k0, %k0\n\t.endr" : "+r"(value) : "i"(links))
+#define ARCH_CHAIN_LINK_CYCLES TSCPROF_LINK_CYCLES_
+#define ARCH_CHAIN TSCPROF_CHAIN_
 
 #endif
