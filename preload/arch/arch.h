@@ -61,8 +61,11 @@ extern const char arch_lazy_trampoline[];
 /* False under a shadow stack, where a function can return only to its real caller. */
 bool arch_can_return_elsewhere(void);
 
-/* Finds code in [start, end) through which arch_call_from() can return. 0 if there is none. */
-uintptr_t arch_find_return(uintptr_t start, uintptr_t end);
+/*
+ * Finds code in [start, end) through which arch_call_from() can return; 0 if there is none.
+ * `unwind_index` is its object's .eh_frame_hdr, or NULL.
+ */
+uintptr_t arch_find_return(uintptr_t start, uintptr_t end, const void *unwind_index);
 
 /* Calls `function`, which sees a return address within the code that was found. */
 uintptr_t arch_call_from(uintptr_t first, uintptr_t second, uintptr_t third, uintptr_t function,

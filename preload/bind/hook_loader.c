@@ -12,11 +12,15 @@ typedef uintptr_t loader_function(uintptr_t, uintptr_t, uintptr_t, uintptr_t);
 
 static uintptr_t find_return_in(const struct object *object)
 {
+	const Elf64_Phdr *unwind = object_segment(object, PT_GNU_EH_FRAME, NULL);
+	const void *index = unwind ? (const void *)(object->load_bias + unwind->p_vaddr) : NULL;
+
 	object_for_each_segment(object, PT_LOAD, segment) {
 		uintptr_t start = object->load_bias + segment->p_vaddr;
-		uintptr_t found = segment_is_readable_code(segment)
-					  ? arch_find_return(start, start + segment->p_filesz)
-					  : 0;
+		uintptr_t found =
+			segment_is_readable_code(segment)
+				? arch_find_return(start, start + segment->p_filesz, index)
+				: 0;
 
 		if (found)
 			return found;

@@ -35,8 +35,9 @@ bool arch_can_return_elsewhere(void)
 }
 
 /* A bare `ret` would return to itself. Nearly all objects have such an epilogue, in _init. */
-uintptr_t arch_find_return(uintptr_t start, uintptr_t end)
+uintptr_t arch_find_return(uintptr_t start, uintptr_t end, const void *unwind_index)
 {
+	(void)unwind_index;
 	for (const uint32_t *at = instruction_from(start);
 	     at + EPILOGUE_WORDS <= instruction_until(end); at++) {
 		if (!instruction_is(at[0], OP_POP_FRAME))

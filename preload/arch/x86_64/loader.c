@@ -3,7 +3,6 @@
 #include <string.h>
 
 #define TRAMPOLINE_SEARCH_BYTES 256
-#define RET_OPCODE 0xc3
 #define CPUID_FEATURES 1
 
 bool arch_has_xsave;
@@ -34,9 +33,4 @@ bool arch_can_return_elsewhere(void)
 	/* This does nothing where shadow stacks are off or unknown. */
 	__asm__ volatile("rdsspq %0" : "+r"(shadow_stack));
 	return !shadow_stack;
-}
-
-uintptr_t arch_find_return(uintptr_t start, uintptr_t end)
-{
-	return (uintptr_t)memchr((const void *)start, RET_OPCODE, end - start);
 }
