@@ -1,11 +1,18 @@
 #include "base/critical.h"
 #include "base/memory.h"
+#include "base/sandbox.h"
 #include "base/sys.h"
 #include <linux/futex.h>
 #include <signal.h>
 #include <string.h>
 
 #define SIGNAL_BIT(number) (1ULL << ((number)-1))
+
+/* A waiter looks again after this long, since a seccomp filter may forbid waking it. */
+#define LOCK_WAIT_NS (50 * NS_PER_MS)
+#define DRAIN_WAITS 500
+/* No signal mask holds SIGKILL. */
+#define MASK_UNCHANGED UINT64_MAX
 
 enum lock_state {
 	FREE,
@@ -15,22 +22,35 @@ enum lock_state {
 
 static __thread unsigned depth;
 static __thread uint64_t program_mask;
+static uint32_t open_sections;
 static uint32_t *locks;
 
-void critical_enter(void)
+/* Returns the mask to restore. */
+static uint64_t block_signals(void)
 {
 	/* The kernel kills a program that raises one of these while it is blocked. */
 	static const uint64_t blocked = ~(SIGNAL_BIT(SIGSEGV) | SIGNAL_BIT(SIGBUS) |
 					  SIGNAL_BIT(SIGTRAP) | SIGNAL_BIT(SIGSYS));
-	uint64_t mask = 0;
+	uint64_t mask = MASK_UNCHANGED;
+	const long restoring[SANDBOX_ARGUMENTS] = { SIG_SETMASK, (long)&mask, 0, sizeof(mask) };
 
+	if (sandbox_allows(SYS_rt_sigprocmask, restoring))
+		sys(SYS_rt_sigprocmask, SIG_BLOCK, &blocked, &mask, sizeof(mask));
+	return mask;
+}
+
+void critical_enter(void)
+{
 	if (depth) {
 		depth++;
 		return;
 	}
-	sys(SYS_rt_sigprocmask, SIG_BLOCK, &blocked, &mask, sizeof(mask));
+
+	uint64_t mask = block_signals();
+
 	depth = 1;
-	__atomic_signal_fence(__ATOMIC_SEQ_CST);
+	/* Pairs with critical_drain(). */
+	__atomic_add_fetch(&open_sections, 1, __ATOMIC_SEQ_CST);
 	program_mask = mask;
 }
 
@@ -38,9 +58,36 @@ void critical_leave(void)
 {
 	uint64_t mask = program_mask;
 
+	if (depth > 1) {
+		depth--;
+		return;
+	}
+	__atomic_sub_fetch(&open_sections, 1, __ATOMIC_SEQ_CST);
+	depth = 0;
 	__atomic_signal_fence(__ATOMIC_SEQ_CST);
-	if (!--depth)
-		sys(SYS_rt_sigprocmask, SIG_SETMASK, &mask, NULL, sizeof(mask));
+	/* A filter that was announced during this section is not in force before its end. */
+	if (mask != MASK_UNCHANGED)
+		arch_system_call(SYS_rt_sigprocmask, SIG_SETMASK, (long)&mask, 0, sizeof(mask), 0,
+				 0);
+}
+
+void critical_drain(void)
+{
+	int waits = 0;
+
+	/* The second round is for threads that were just entering or leaving, and are not counted.
+	 */
+	for (int round = 0; round < 2; round++) {
+		while (__atomic_load_n(&open_sections, __ATOMIC_SEQ_CST) > 1 &&
+		       waits++ < DRAIN_WAITS)
+			sys_sleep_ns(NS_PER_MS);
+		sys(SYS_sched_yield);
+	}
+}
+
+void critical_enter_for_good(void)
+{
+	depth = 1;
 }
 
 bool critical_is_active(void)
@@ -57,6 +104,7 @@ bool locks_init(void)
 void locks_reset(void)
 {
 	memset(locks, 0, LOCK_COUNT * sizeof(*locks));
+	open_sections = 1;
 }
 
 bool lock_try(enum lock lock)
@@ -72,7 +120,8 @@ void lock_take(enum lock lock)
 	if (lock_try(lock))
 		return;
 	while (__atomic_exchange_n(&locks[lock], CONTENDED, __ATOMIC_ACQUIRE) != FREE)
-		sys(SYS_futex, &locks[lock], FUTEX_WAIT_PRIVATE, CONTENDED, NULL);
+		sys(SYS_futex, &locks[lock], FUTEX_WAIT_PRIVATE, CONTENDED,
+		    &(struct timespec){ .tv_nsec = LOCK_WAIT_NS });
 }
 
 void lock_release(enum lock lock)

@@ -18,6 +18,12 @@ void critical_leave(void);
  */
 bool critical_is_active(void);
 
+/* Inside a section: waits, for half a second at most, until no other thread is in one. */
+void critical_drain(void);
+
+/* Outside a section: keeps this thread away from all that they protect, with signals unblocked. */
+void critical_enter_for_good(void);
+
 /* In the order in which they are taken. A forked child finds them all free. */
 enum lock {
 	LOCK_BINDING,
@@ -30,6 +36,7 @@ enum lock {
 };
 
 bool locks_init(void);
+/* For a forked child, inside a section. */
 void locks_reset(void);
 
 /* Only inside a critical section. Not recursive. */

@@ -11,7 +11,6 @@
 /* A list of every function in a large program is a few megabytes. */
 #define MAX_WHOLE_FILE_BYTES (64 << 20)
 #define LINE_BYTES 1024
-#define CAUSE_BYTES 64
 
 bool file_read_short(const char *path, char *text, uint64_t capacity)
 {
@@ -124,7 +123,7 @@ void complain(const char *first, ...)
 
 void complain_of_error(const char *what, const char *path, int error, const char *consequence)
 {
-	char cause[CAUSE_BYTES];
+	char cause[ERROR_TEXT_BYTES];
 	struct text text = text_over(cause, sizeof(cause));
 
 	text_add_error(&text, error);

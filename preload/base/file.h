@@ -6,6 +6,9 @@
 #include <stddef.h>
 #include <stdint.h>
 
+/* Room for what text_add_error() adds. */
+#define ERROR_TEXT_BYTES 64
+
 /* Reads the start of a file, and ends it with a NUL. */
 bool file_read_short(const char *path, char *text, uint64_t capacity);
 

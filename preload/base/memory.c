@@ -4,6 +4,7 @@
 
 #define CHUNK_BYTES (256 << 10)
 #define FIRST_CHUNK_BYTES (64 << 10)
+#define RESERVE_BYTES (16 << 20)
 #define WORD_BYTES 8
 
 struct chunk {
@@ -16,12 +17,38 @@ size_t page_bytes = 4096;
 
 const struct scratch_allocator memory_scratch = { memory_map, memory_unmap };
 
+static struct {
+	char *start;
+	size_t used_bytes;
+} reserve;
+
+static void *take_from_reserve(size_t bytes)
+{
+	char *start = __atomic_load_n(&reserve.start, __ATOMIC_ACQUIRE);
+	size_t used = __atomic_load_n(&reserve.used_bytes, __ATOMIC_RELAXED);
+
+	do {
+		if (!start || page_ceiling(bytes) > RESERVE_BYTES - used)
+			return NULL;
+	} while (!__atomic_compare_exchange_n(&reserve.used_bytes, &used,
+					      used + page_ceiling(bytes), true, __ATOMIC_RELAXED,
+					      __ATOMIC_RELAXED));
+	return start + used;
+}
+
 void *memory_map(size_t bytes)
 {
 	long address = sys(SYS_mmap, NULL, bytes, PROT_READ | PROT_WRITE,
 			   MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
 
-	return address < 0 ? NULL : (void *)address;
+	return address < 0 ? take_from_reserve(bytes) : (void *)address;
+}
+
+void memory_reserve(void)
+{
+	/* Pairs with take_from_reserve(). */
+	if (!reserve.start)
+		__atomic_store_n(&reserve.start, memory_map(RESERVE_BYTES), __ATOMIC_RELEASE);
 }
 
 void memory_unmap(void *memory, size_t bytes)

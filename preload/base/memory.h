@@ -31,6 +31,9 @@ void *memory_map_unforked(size_t bytes);
 void *memory_keep(size_t bytes);
 char *memory_keep_string(const char *string);
 
+/* We may soon be unable to map memory: sets some aside for then. */
+void memory_reserve(void);
+
 extern const struct scratch_allocator memory_scratch;
 
 #endif

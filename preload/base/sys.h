@@ -10,16 +10,30 @@
 #include <sys/syscall.h>
 #include <time.h>
 
+/* The error for a call that was not made, since the program's seccomp filter forbids it. */
+#define SYS_DENIED EPERM
+
+long sys_call(long number, long a, long b, long c, long d, long e, long f);
+
 #define SYS_PAD_ARGUMENTS(number, a, b, c, d, e, f, ...) \
-	arch_system_call(number, (long)(a), (long)(b), (long)(c), (long)(d), (long)(e), (long)(f))
+	sys_call(number, (long)(a), (long)(b), (long)(c), (long)(d), (long)(e), (long)(f))
 #define sys(...) SYS_PAD_ARGUMENTS(__VA_ARGS__, 0, 0, 0, 0, 0, 0, 0)
 
 #define NS_PER_SECOND 1000000000ULL
 #define NS_PER_MS 1000000ULL
 
+/* 0 if we may not ask. */
 static inline uint32_t sys_pid(void)
 {
-	return sys(SYS_getpid);
+	long pid = sys(SYS_getpid);
+
+	return pid < 0 ? 0 : pid;
+}
+
+/* Whether no process has this pid in our namespace, not even a zombie. */
+static inline bool sys_pid_is_free(uint32_t pid)
+{
+	return (int32_t)pid > 0 && sys(SYS_kill, pid, 0) == -ESRCH;
 }
 
 static inline int sys_open(const char *path, int flags, mode_t mode)
@@ -31,6 +45,10 @@ static inline void sys_close(int fd)
 {
 	sys(SYS_close, fd);
 }
+
+/* These two move all of the bytes, or fail. */
+bool sys_read_at(int fd, void *into, size_t bytes, uint64_t offset);
+int sys_write_at(int fd, const void *from, size_t bytes, uint64_t offset);
 
 static inline int sys_stat(const char *path, int flags, struct stat *status)
 {

@@ -6,6 +6,8 @@
 #define CALLER_ARGUMENT 4
 #define CALLEE_ARGUMENT 5
 
+__thread const struct callee *hook_wide_callee;
+
 static const struct hook hooks[] = {
 	/* These search the scope or the RUNPATH of whichever object they return to. */
 	{ "dlopen", .before = hook_before_dlopen, .stand_in = hook_dlopen },
@@ -17,8 +19,7 @@ static const struct hook hooks[] = {
 	{ "dladdr", .before = hook_before_dladdr, .stand_in = hook_dladdr },
 	{ "dladdr1", .before = hook_before_dladdr, .stand_in = hook_dladdr },
 
-	/* The program ends without running exit handlers: say how, and free its rings for others.
-	 */
+	/* The program ends without its exit handlers: say how, and free its rings for others. */
 	{ "_exit", .after_entry = hook_exit_now },
 	{ "_Exit", .after_entry = hook_exit_now },
 	{ "quick_exit", .after_entry = hook_exit_now },
@@ -28,10 +29,17 @@ static const struct hook hooks[] = {
 	{ "execlp", .after_entry = hook_exec },
 	{ "execv", .after_entry = hook_exec },
 	{ "execve", .after_entry = hook_exec },
-	{ "execveat", .after_entry = hook_exec },
+	{ "execveat", .after_entry = hook_exec_at },
 	{ "execvp", .after_entry = hook_exec },
 	{ "execvpe", .after_entry = hook_exec },
-	{ "fexecve", .after_entry = hook_exec },
+	{ "fexecve", .after_entry = hook_exec_descriptor },
+	/* A program that starts, and then never joins the run, is missing from it. */
+	{ "posix_spawn", .before = hook_before_spawn, .wide_stand_in = hook_spawn },
+	{ "posix_spawnp", .before = hook_before_spawn, .wide_stand_in = hook_spawn },
+	{ "system", .before = hook_before_shell },
+	{ "popen", .before = hook_before_shell },
+	/* The child may share this thread's storage, and with it the ring. */
+	{ "clone", .before = hook_before_clone },
 
 	/* After these the trace may be unable to grow, so it grows first. */
 	{ "setrlimit", .before = hook_before_setrlimit },
@@ -57,7 +65,10 @@ static const struct hook hooks[] = {
 
 	/* Nothing of ours runs when a thread ends, so its name is noted as it is given. */
 	{ "pthread_setname_np", .before = hook_before_setname },
+
+	/* These also install seccomp filters, which would kill the program for our system calls. */
 	{ "prctl", .before = hook_before_prctl },
+	{ "syscall", .before = hook_before_syscall },
 };
 
 #define HOOK_COUNT (sizeof(hooks) / sizeof(*hooks))
@@ -105,6 +116,8 @@ void hook_after_entry(const struct hook *hook, const struct probe_frame *frame)
 
 void hook_prepare_stand_in(const struct callee *callee, struct probe_frame *frame)
 {
+	if (callee->hook->wide_stand_in)
+		hook_wide_callee = callee;
 	if (!callee->hook->stand_in)
 		return;
 	frame->arguments[CALLER_ARGUMENT] = site_true_caller(arch_return_address(frame));

@@ -19,12 +19,6 @@ void hook_abort(const struct probe_frame *frame)
 	ending_record(ENDING_ABORT, 0);
 }
 
-void hook_exec(const struct probe_frame *frame)
-{
-	(void)frame;
-	ending_record(ENDING_EXEC, 0);
-}
-
 static enum hook_verdict widen_if(bool access_may_end)
 {
 	if (access_may_end) {

@@ -1,10 +1,12 @@
-/* Hooks for the functions that unwind a thread's stack or name it. */
+/* Hooks for the functions that unwind a thread's stack, name it or share it. */
+#include "base/critical.h"
+#include "base/untrusted.h"
 #include "bind/hook.h"
 #include "bind/system.h"
 #include "record/recorder.h"
 #include "record/site.h"
+#include <sched.h>
 #include <string.h>
-#include <sys/prctl.h>
 
 static void note_unwound(uintptr_t stack_pointer)
 {
@@ -44,11 +46,20 @@ enum hook_verdict hook_before_setname(const struct probe_frame *frame)
 	return HOOK_MAY_BYPASS;
 }
 
-enum hook_verdict hook_before_prctl(const struct probe_frame *frame)
+void hook_name_own_thread(uintptr_t name)
 {
-	const char *name = (const char *)arch_argument(frame, 2);
+	char copy[TRACE_THREAD_NAME_BYTES];
 
-	if ((int)arch_argument(frame, 1) == PR_SET_NAME && name)
-		note_name(arch_thread_pointer(), name);
+	if (untrusted_copy_string(copy, name, sizeof(copy)))
+		note_name(arch_thread_pointer(), copy);
+}
+
+/* Two tasks cannot share one ring, so from here on the calls of both are only counted. */
+enum hook_verdict hook_before_clone(const struct probe_frame *frame)
+{
+	if ((arch_argument(frame, 3) & (CLONE_VM | CLONE_VFORK | CLONE_SETTLS)) == CLONE_VM) {
+		critical_enter_for_good();
+		recorder_forget();
+	}
 	return HOOK_MAY_BYPASS;
 }

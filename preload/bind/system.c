@@ -5,6 +5,7 @@
 #include "bind/object.h"
 #include "shared/liveness.h"
 #include <string.h>
+#include <unistd.h>
 
 struct system_functions system_functions;
 
@@ -56,6 +57,17 @@ bool system_is_bystander(void)
 
 	dynamic_parse(&tables, _r_debug.r_map->l_addr, _r_debug.r_map->l_ld);
 	return dynamic_find_address(&tables, LIVENESS_BYSTANDER_SYMBOL);
+}
+
+bool system_came_by_dlopen(void)
+{
+	bool is_past_loader = false;
+
+	/* A preload comes before the loader in its list, and starts before libc sets `environ`. */
+	for (const struct link_map *map = _r_debug.r_map; map && map->l_ld != _DYNAMIC;
+	     map = map->l_next)
+		is_past_loader |= map->l_addr == system_loader_bias();
+	return is_past_loader && __environ;
 }
 
 const char *system_own_path(void)

@@ -30,6 +30,9 @@ bool system_init(void);
 /* Whether the program is one of our own tools. */
 bool system_is_bystander(void);
 
+/* If so the program is already running, and it is too late to take part. */
+bool system_came_by_dlopen(void);
+
 /* The path by which the loader found this library. */
 const char *system_own_path(void);
 

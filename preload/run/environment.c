@@ -10,6 +10,14 @@
 #define RUN_ENTRY_BYTES (sizeof(SETTINGS_RUN_VARIABLE "=-") + 2 * sizeof("ffffffffffffffff"))
 #define PRELOAD_SEPARATORS ": "
 
+/* Without it, the library came from /etc/ld.so.preload or was linked in. */
+static bool has_preload_variable;
+
+void environment_init(char **envp)
+{
+	has_preload_variable = settings_variable_value(envp, "LD_PRELOAD");
+}
+
 static const char *value_of(const char *entry)
 {
 	return strchr(entry, '=') + 1;
@@ -23,12 +31,20 @@ bool environment_find_run(char **envp, struct inherited_run *inherited)
 		run && trace ? text_read_number(value_of(*run), 16, &inherited->id) : NULL;
 	uint64_t hash;
 
-	if (!rest || *rest != '-' || !text_read_number(rest + 1, 16, &hash) ||
-	    hash != settings_environment_hash(envp))
+	if (!rest || *rest != '-' || !text_read_number(rest + 1, 16, &hash))
 		return false;
-	/* A program that sets its title overwrites the original. */
-	inherited->path = memory_keep_string(value_of(*trace));
-	return inherited->path;
+	inherited->path = value_of(*trace);
+	inherited->has_same_settings = hash == settings_environment_hash(envp);
+	return true;
+}
+
+bool environment_leads_here(char **envp, uint64_t id)
+{
+	struct inherited_run inherited;
+
+	return envp && environment_find_run(envp, &inherited) && inherited.id == id &&
+	       inherited.has_same_settings &&
+	       (!has_preload_variable || settings_variable_value(envp, "LD_PRELOAD"));
 }
 
 /*

@@ -1,6 +1,8 @@
 #include "run/mapping.h"
 #include "base/memory.h"
 #include "base/sys.h"
+#include "shared/text.h"
+#include <limits.h>
 #include <string.h>
 #include <sys/resource.h>
 
@@ -10,7 +12,9 @@ static struct {
 	const char *path;
 	dev_t device;
 	ino_t inode;
+	char *mapped_at;
 	size_t mapped_bytes;
+	uint64_t reserved_end; /* What we allocate below this has its disk blocks. */
 } file;
 
 static long map_file(int fd, size_t bytes)
@@ -22,6 +26,7 @@ static long map_file(int fd, size_t bytes)
 static void adopt(long address, size_t bytes, char **base)
 {
 	sys(SYS_madvise, address, bytes, MADV_RANDOM);
+	file.mapped_at = (char *)address;
 	file.mapped_bytes = bytes;
 	__atomic_store_n(base, (char *)address, __ATOMIC_RELEASE);
 }
@@ -46,15 +51,59 @@ static bool is_our_file(const struct stat *status)
 	return status->st_dev == file.device && status->st_ino == file.inode;
 }
 
-static int reopen(void)
+static bool has_kept_its_name(void)
+{
+	struct stat status;
+
+	return sys_stat(file.path, AT_SYMLINK_NOFOLLOW, &status) == 0 && is_our_file(&status);
+}
+
+/* The file or its directory may have been renamed, and the kernel knows what it is called now. */
+static bool find_name(void)
+{
+	static char *renamed;
+	char link[sizeof("/proc/self/map_files/ffffffffffffffff-ffffffffffffffff")];
+	struct text text = text_over(link, sizeof(link));
+
+	if (has_kept_its_name())
+		return true;
+	if (!renamed && !(renamed = memory_keep(PATH_MAX)))
+		return false;
+	text_add(&text, "/proc/self/map_files/");
+	text_add_hex(&text, (uintptr_t)file.mapped_at);
+	text_add(&text, "-");
+	text_add_hex(&text, (uintptr_t)file.mapped_at + file.mapped_bytes);
+
+	long bytes = sys(SYS_readlinkat, AT_FDCWD, link, renamed, PATH_MAX - 1);
+
+	if (bytes <= 0)
+		return false;
+	renamed[bytes] = '\0';
+	file.path = renamed;
+	return has_kept_its_name();
+}
+
+static int open_by_name(void)
 {
 	int fd = sys_open(file.path, O_RDWR | O_NOFOLLOW | O_NONBLOCK, 0);
 	struct stat status;
 
-	if (fd < 0 || (sys_fstat(fd, &status) == 0 && is_our_file(&status)))
+	if (fd < 0)
+		return fd;
+
+	int error = sys_fstat(fd, &status);
+
+	if (!error && is_our_file(&status))
 		return fd;
 	sys_close(fd);
-	return -ENOENT;
+	return error ? error : -ENOENT;
+}
+
+static int reopen(void)
+{
+	int fd = open_by_name();
+
+	return fd == -ENOENT && find_name() ? open_by_name() : fd;
 }
 
 static long map_again(char *base, size_t bytes)
@@ -79,37 +128,67 @@ int mapping_cover(uint64_t bytes, char **base)
 	size_t larger = page_ceiling(2 * bytes);
 	long address = map_again(*base, larger);
 
+	/* Address space is short, so take no more of it than we must. */
+	if (address < 0) {
+		larger = page_ceiling(bytes + FIRST_MAPPING_BYTES);
+		address = map_again(*base, larger);
+	}
 	if (address < 0)
 		return (int)address;
 	adopt(address, larger, base);
 	return 0;
 }
 
+void mapping_close(void)
+{
+	sys(SYS_munmap, file.mapped_at, file.mapped_bytes);
+}
+
 /* Before Linux 5.14. The kernel's own store into a page that it cannot back gives EFAULT. */
-static int populate_by_writing(char *memory, size_t bytes)
+static long populate_by_writing(char *memory, size_t bytes)
 {
 	for (char *at = memory; at < memory + bytes; at = (char *)page_ceiling((uintptr_t)at + 1)) {
-		if (sys(SYS_clock_gettime, CLOCK_MONOTONIC, at) != 0)
-			return -ENOSPC;
+		long error = sys(SYS_clock_gettime, CLOCK_MONOTONIC, at);
+
+		if (error)
+			return error;
 		memset(at, 0, sizeof(struct timespec));
 	}
 	return 0;
 }
 
-int mapping_populate(char *memory, size_t bytes)
+int mapping_populate(uint64_t offset, size_t bytes)
 {
-	uintptr_t start = page_floor((uintptr_t)memory);
-	long error =
-		sys(SYS_madvise, start, (uintptr_t)memory + bytes - start, MADV_POPULATE_WRITE);
+	uint64_t start = page_floor(offset);
+	long error = sys(SYS_madvise, file.mapped_at + start, offset + bytes - start,
+			 MADV_POPULATE_WRITE);
 
-	if (error == -EINVAL)
-		return populate_by_writing(memory, bytes);
+	if (error == -EINVAL || error == -ENOSYS || error == -SYS_DENIED)
+		error = populate_by_writing(file.mapped_at + offset, bytes);
+	if (error == -SYS_DENIED && offset + bytes <= file.reserved_end)
+		return 0;
 	return error == -EFAULT ? -ENOSPC : (int)error;
+}
+
+void mapping_reserve(uint64_t offset, size_t bytes)
+{
+	int fd = reopen();
+
+	if (fd < 0)
+		return;
+	if (sys(SYS_fallocate, fd, FALLOC_FL_KEEP_SIZE, offset, bytes) == 0)
+		file.reserved_end = offset + bytes;
+	sys_close(fd);
+}
+
+bool mapping_is_reachable(void)
+{
+	return sys(SYS_faccessat, AT_FDCWD, file.path, R_OK | W_OK) == 0;
 }
 
 uint64_t mapping_size_limit(void)
 {
-	struct rlimit limit = { RLIM_INFINITY, RLIM_INFINITY };
+	struct rlimit limit = { 0 };
 
 	sys(SYS_prlimit64, 0, RLIMIT_FSIZE, NULL, &limit);
 	return limit.rlim_cur;
@@ -118,13 +197,9 @@ uint64_t mapping_size_limit(void)
 int mapping_resize_file(uint64_t bytes)
 {
 	int fd = reopen();
-	struct stat status;
 
-	if (fd == -EMFILE || fd == -ENFILE) {
-		if (sys_stat(file.path, AT_SYMLINK_NOFOLLOW, &status) != 0 || !is_our_file(&status))
-			return -ENOENT;
-		return (int)sys(SYS_truncate, file.path, bytes);
-	}
+	if (fd == -EMFILE || fd == -ENFILE)
+		return find_name() ? (int)sys(SYS_truncate, file.path, bytes) : -ENOENT;
 	if (fd < 0)
 		return fd;
 

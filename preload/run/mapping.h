@@ -2,16 +2,25 @@
 #ifndef TSCPROF_MAPPING_H
 #define TSCPROF_MAPPING_H
 
+#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 
 int mapping_open(int fd, const char *path, char **base);
+/* Only for a run that could not begin. */
+void mapping_close(void);
 
 /* Maps at least this much of the file. If `base` moves, the earlier mapping stays as well. */
 int mapping_cover(uint64_t bytes, char **base);
 
 /* Gives new memory its disk blocks, so that a full disk is an error here and no SIGBUS later. */
-int mapping_populate(char *memory, size_t bytes);
+int mapping_populate(uint64_t offset, size_t bytes);
+
+/* The same in advance, from the first unused byte on, for when a sandbox forbids the above. */
+void mapping_reserve(uint64_t offset, size_t bytes);
+
+/* Whether a program that this process started now could open the file. */
+bool mapping_is_reachable(void);
 
 /* Growing the file past this would raise SIGXFSZ. */
 uint64_t mapping_size_limit(void);

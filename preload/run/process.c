@@ -30,7 +30,8 @@ uint64_t process_pid_namespace(void)
 
 bool process_runs(const struct trace_header *header, const struct trace_process *process)
 {
-	if (process->ending == ENDING_EXIT || process->ending == ENDING_EXIT_NOW)
+	if ((process->ending != ENDING_NONE && process->ending != ENDING_EXEC) ||
+	    sys_pid_is_free(process->pid))
 		return false;
 
 	struct liveness_host host = { file_read_short, process_pid_namespace() };
@@ -61,11 +62,14 @@ static void register_self(void)
 		run_count_loss(LOSS_PROCESSES, 1);
 		return;
 	}
+
+	long parent_pid = sys(SYS_getppid);
+
 	self->record = space_at(self->offset);
 	*self->record = (struct trace_process){
 		.forked_from = parent.offset,
 		.pid = self->pid,
-		.parent_pid = sys(SYS_getppid),
+		.parent_pid = parent_pid < 0 ? 0 : parent_pid,
 		.pid_namespace = process_pid_namespace(),
 		.start_ticks = clock_now(),
 		.boottime_seconds = sys_clock_ns(CLOCK_BOOTTIME) / NS_PER_SECOND,
@@ -120,6 +124,11 @@ struct process *process_current(void)
 	return self->record ? self : NULL;
 }
 
+struct process *process_if_registered(void)
+{
+	return self->is_set_up && self->record ? self : NULL;
+}
+
 void process_forget(void)
 {
 	*self = (struct process){ 0 };
@@ -127,7 +136,9 @@ void process_forget(void)
 
 bool process_is_own(const struct process *process)
 {
-	return process->pid == sys_pid();
+	uint32_t pid = sys_pid();
+
+	return !pid || pid == process->pid;
 }
 
 void process_note_ending(struct process *process, enum trace_ending ending, int status)
@@ -136,31 +147,4 @@ void process_note_ending(struct process *process, enum trace_ending ending, int 
 	process->record->exit_status = status;
 	/* Of two processes that end together, each then sees at least one of the endings. */
 	__atomic_store_n(&process->record->ending, ending, __ATOMIC_SEQ_CST);
-}
-
-static bool is_other_live_process(const struct process *process, uint64_t offset)
-{
-	const struct trace_process *other = space_at(offset);
-
-	return other->pid != process->pid && process_runs(run.header, other);
-}
-
-bool process_is_last_of_run(const struct process *process)
-{
-	uint64_t offset = __atomic_load_n(&run.header->last_process, __ATOMIC_SEQ_CST);
-
-	if (!space_catch_up())
-		return false;
-
-	/* The parent is nearly always there, and the list of a large build is long. */
-	uint32_t parent_pid = sys(SYS_getppid);
-	const struct trace_process *first = space_at(run.header->first_process);
-
-	if (is_other_live_process(process, run.header->first_process) ||
-	    (first->pid != process->pid && parent_pid == process->record->parent_pid))
-		return false;
-	for (; offset; offset = ((struct trace_process *)space_at(offset))->previous)
-		if (is_other_live_process(process, offset))
-			return false;
-	return true;
 }

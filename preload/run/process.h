@@ -31,6 +31,9 @@ bool process_start(char *const *argv);
 /* Registers a forked child at its first use. NULL if the trace had no room for it. */
 struct process *process_current(void);
 
+/* The same without registering, and so without a lock. */
+struct process *process_if_registered(void);
+
 /* For where the kernel does not wipe memory at a fork. */
 void process_forget(void);
 
@@ -38,7 +41,6 @@ void process_forget(void);
 bool process_is_own(const struct process *process);
 
 void process_note_ending(struct process *process, enum trace_ending ending, int status);
-bool process_is_last_of_run(const struct process *process);
 
 uint64_t process_pid_namespace(void);
 bool process_runs(const struct trace_header *header, const struct trace_process *process);

@@ -1,19 +1,28 @@
 #include "run/run.h"
 #include "base/file.h"
 #include "base/memory.h"
+#include "base/sandbox.h"
 #include "base/sys.h"
 #include "run/clock.h"
 #include "run/environment.h"
+#include "run/filter_list.h"
 #include "run/header.h"
+#include "run/placement.h"
 #include "run/process.h"
 #include "run/space.h"
 #include "run/trace_file.h"
+#include "run/working_file.h"
+#include "shared/liveness.h"
 #include "shared/rank.h"
 #include "shared/settings.h"
 #include <limits.h>
+#include <string.h>
 #include <sys/utsname.h>
 
 struct run run;
+
+/* The run that this program is to join. Its path is NULL if there is none. */
+static struct inherited_run inherited;
 
 static void *allocate_for_settings(void *context, size_t bytes)
 {
@@ -65,34 +74,29 @@ static bool begin(char **argv, char **envp)
 	sys(SYS_uname, &system);
 
 	const char *path = trace_path(settings.output, &rank, system.nodename);
-	int fd = path ? trace_file_create(&path) : -1;
+	struct placement placement;
 
-	if (fd < 0)
+	if (!path || !placement_begin(path, envp, &placement))
 		return false;
 
-	int error = space_create(fd, path, &run.header);
+	int error = header_fill(run.header, &settings, &rank, system.nodename);
 
-	if (!error)
-		error = header_fill(run.header, &settings, &rank, system.nodename);
 	if (!error && !process_start(argv))
 		error = run.header->space_error ? -run.header->space_error : -ENOMEM;
-	if (error) {
-		trace_file_discard(fd, path);
-		complain_of_error("cannot write", path, -error, "not recording");
+	if (!error)
+		header_publish(run.header);
+	if (!placement_end(&placement, error))
 		return false;
-	}
-	header_publish(run.header);
-	trace_file_share(fd);
 	run.began_here = true;
-	environment_name_run(envp, run.header->run_id, path);
+	environment_name_run(envp, run.header->run_id, placement.path);
 	return true;
 }
 
 /* A child says nothing of its troubles: its stderr may be some other program's input. */
-static bool join(char **argv, const struct inherited_run *inherited)
+static bool join(char **argv)
 {
-	const char *path = inherited->path;
-	int fd = trace_file_open(&path, inherited->id);
+	const char *path = inherited.path;
+	int fd = working_file_open_run(&path, inherited.id);
 
 	if (fd < 0)
 		return false;
@@ -102,8 +106,43 @@ static bool join(char **argv, const struct inherited_run *inherited)
 	trace_file_share(fd);
 	if (error)
 		return false;
+	working_file_join(path, inherited.path);
 	clock_adopt(run.header);
 	return process_start(argv);
+}
+
+/* Two hosts may see one file, but never one mapping of it. */
+static bool is_from_this_boot(const char *run_boot_id)
+{
+	char boot_id[sizeof(run.header->boot_id)];
+
+	return !run_boot_id[0] ||
+	       !file_read_short(LIVENESS_BOOT_ID_PATH, boot_id, sizeof(boot_id)) ||
+	       strncmp(boot_id, run_boot_id, sizeof(boot_id)) == 0;
+}
+
+bool run_prepare(char **envp)
+{
+	char boot_id[sizeof(run.header->boot_id)] = { 0 };
+
+	environment_init(envp);
+	if (!environment_find_run(envp, &inherited))
+		return true;
+
+	/* A program that sets its title overwrites the original. */
+	const char *path = inherited.path = memory_keep_string(inherited.path);
+	int fd = inherited.id && path ? working_file_open_run(&path, inherited.id) : -1;
+
+	if (fd < 0) {
+		inherited.path = NULL;
+		return !inherited.has_same_settings;
+	}
+	sys_read_at(fd, boot_id, sizeof(boot_id), offsetof(struct trace_header, boot_id));
+	filter_list_inherit(fd);
+	sys_close(fd);
+	if (!inherited.has_same_settings || !is_from_this_boot(boot_id))
+		inherited.path = NULL;
+	return true;
 }
 
 static bool read_selection(void)
@@ -122,13 +161,12 @@ static bool read_selection(void)
 
 bool run_open(char **argv, char **envp)
 {
-	struct inherited_run inherited;
-
-	if (environment_find_run(envp, &inherited))
-		return inherited.id && join(argv, &inherited) && read_selection();
-	if (begin(argv, envp))
+	if (inherited.path ? join(argv) : begin(argv, envp)) {
+		sandbox_report_to(&run.header->losses[LOSS_FILTERED]);
 		return read_selection();
+	}
 	/* Otherwise each child would try again, and repeat the complaint. */
-	environment_name_run(envp, 0, "");
+	if (!inherited.path)
+		environment_name_run(envp, 0, "");
 	return false;
 }

@@ -15,6 +15,12 @@ struct run {
 
 extern struct run run __attribute__((visibility("hidden")));
 
+/*
+ * Comes before any other system call, and makes only those that the loader made, until it knows
+ * what seccomp filters this program has inherited. Returns false to record nothing.
+ */
+bool run_prepare(char **envp);
+
 /* Joins the run that the environment names, or begins one. Returns false to record nothing. */
 bool run_open(char **argv, char **envp);
 

@@ -3,21 +3,22 @@
 #include "base/memory.h"
 #include "base/sys.h"
 #include "run/mapping.h"
+#include "run/resizing.h"
 
 #define UNIT_BYTES TRACE_SPACE_UNIT_BYTES
 #define MAX_FILE_BYTES ((uint64_t)UINT32_MAX * UNIT_BYTES)
 #define FIRST_FILE_BYTES (2 << 20)
 #define MAX_HEADROOM_BYTES (256 << 20)
 
-/* Whoever resizes the file holds the lock for microseconds, unless it is stopped or killed. */
-#define RESIZE_WAIT_NS (100 * 1000)
-#define RESIZE_WAITS 10000
+/* With less than this beside the header, a run could not even say what it was. */
+#define FIRST_BACKED_BYTES (16 << 10)
+#define SANDBOX_RESERVE_BYTES (8 << 20)
 
 /* After a failure, this many like requests are refused without asking the kernel again. */
 #define REFUSALS_AFTER_FAILURE 4096
 
 static struct trace_header *header;
-static bool is_trimmed;
+static bool is_winding_down;
 static struct {
 	size_t bytes;
 	unsigned refusals_left;
@@ -55,35 +56,6 @@ static bool replace_word(uint64_t old, uint64_t new)
 					   __ATOMIC_RELAXED);
 }
 
-static bool take_resizing(uint32_t from_pid)
-{
-	return __atomic_compare_exchange_n(&header->resizing_pid, &from_pid, sys_pid(), false,
-					   __ATOMIC_ACQUIRE, __ATOMIC_RELAXED);
-}
-
-/* Only a dead holder is robbed: a stopped one would wake up and shrink the file under others. */
-static bool begin_resizing(bool must)
-{
-	for (int waits = 0; waits < RESIZE_WAITS; waits++) {
-		if (take_resizing(0))
-			return true;
-		if (!must)
-			return false;
-		sys_sleep_ns(RESIZE_WAIT_NS);
-	}
-
-	uint32_t holder = __atomic_load_n(&header->resizing_pid, __ATOMIC_RELAXED);
-
-	/* Our own threads take LOCK_SPACE first, so our pid there is from before an exec. */
-	return (!holder || holder == sys_pid() || sys(SYS_kill, holder, 0) == -ESRCH) &&
-	       take_resizing(holder);
-}
-
-static void end_resizing(void)
-{
-	__atomic_store_n(&header->resizing_pid, 0, __ATOMIC_RELEASE);
-}
-
 /* Grows the file towards `wanted_bytes`. Fails unless it then has `needed_bytes`. */
 static int grow(uint64_t needed_bytes, uint64_t wanted_bytes)
 {
@@ -93,7 +65,9 @@ static int grow(uint64_t needed_bytes, uint64_t wanted_bytes)
 	bytes = (bytes < MAX_FILE_BYTES ? bytes : MAX_FILE_BYTES) / UNIT_BYTES * UNIT_BYTES;
 	if (bytes < needed_bytes)
 		return -EFBIG;
-	if (!begin_resizing(needed_bytes > file_bytes(load_word())))
+	if (bytes <= file_bytes(load_word()))
+		return 0;
+	if (!resizing_begin(header, needed_bytes > file_bytes(load_word())))
 		return -EBUSY;
 
 	int error = 0;
@@ -105,13 +79,13 @@ static int grow(uint64_t needed_bytes, uint64_t wanted_bytes)
 			word = load_word();
 		while (!replace_word(word, space_word(bytes, used_bytes(word))));
 	}
-	end_resizing();
+	resizing_end(header);
 	return error;
 }
 
 static uint64_t with_headroom(uint64_t bytes)
 {
-	if (is_trimmed)
+	if (is_winding_down)
 		return bytes;
 	if (2 * bytes < FIRST_FILE_BYTES)
 		return FIRST_FILE_BYTES;
@@ -144,7 +118,7 @@ static int back_range(uint64_t offset, uint64_t bytes)
 	int error = mapping_cover(offset + bytes, &space.base);
 
 	if (!error)
-		error = mapping_populate(space.base + offset, bytes);
+		error = mapping_populate(offset, bytes);
 	if (error) {
 		uint64_t word = load_word();
 
@@ -187,18 +161,28 @@ static uint64_t allocate(struct store *store, size_t bytes)
 
 struct store space = { .allocate = allocate };
 
+bool space_is_allowed(void)
+{
+	return mapping_size_limit() >= FIRST_BACKED_BYTES;
+}
+
 int space_create(int fd, const char *path, struct trace_header **created)
 {
-	uint64_t used = whole_units(sizeof(*header));
 	uint64_t limit = mapping_size_limit() / UNIT_BYTES * UNIT_BYTES;
 	uint64_t bytes = limit < FIRST_FILE_BYTES ? limit : FIRST_FILE_BYTES;
-	int error = bytes < used ? -EFBIG : (int)sys(SYS_ftruncate, fd, bytes);
+	int error = bytes < FIRST_BACKED_BYTES ? -EFBIG : (int)sys(SYS_ftruncate, fd, bytes);
 
-	if (error || (error = mapping_open(fd, path, &space.base)) ||
-	    (error = mapping_populate(space.base, used)))
+	if (error)
 		return error;
+	/* File systems refuse a mapping with any of half a dozen errors. */
+	if ((error = mapping_open(fd, path, &space.base)))
+		return error == -ENOMEM || error == -EAGAIN ? -ENOMEM : -ENODEV;
+	if ((error = mapping_populate(0, FIRST_BACKED_BYTES))) {
+		mapping_close();
+		return error;
+	}
 	*created = header = space_at(0);
-	header->space = space_word(bytes, used);
+	header->space = space_word(bytes, whole_units(sizeof(*header)));
 	return 0;
 }
 
@@ -220,6 +204,11 @@ char *space_add_text(struct trace_text *text, size_t bytes)
 	return space_at(text->offset);
 }
 
+uint64_t space_used_bytes(void)
+{
+	return used_bytes(load_word());
+}
+
 bool space_catch_up(void)
 {
 	lock_take(LOCK_SPACE);
@@ -236,22 +225,43 @@ void space_touch(void *memory, size_t bytes)
 	    MADV_POPULATE_WRITE);
 }
 
+/* Gets as much of the headroom as the limits allow. */
+static void widen(uint64_t headroom_bytes)
+{
+	uint64_t word = load_word();
+
+	if (file_bytes(word) - used_bytes(word) < headroom_bytes / 2)
+		grow(file_bytes(word) + UNIT_BYTES, used_bytes(word) + headroom_bytes);
+}
+
 void space_widen(void)
 {
 	lock_take(LOCK_SPACE);
-
-	uint64_t word = load_word();
-
-	if (file_bytes(word) - used_bytes(word) < MAX_HEADROOM_BYTES / 2)
-		grow(0, used_bytes(word) + MAX_HEADROOM_BYTES);
+	widen(MAX_HEADROOM_BYTES);
 	lock_release(LOCK_SPACE);
+}
+
+void space_reserve(void)
+{
+	lock_take(LOCK_SPACE);
+	widen(2 * SANDBOX_RESERVE_BYTES);
+
+	uint64_t used = space_used_bytes();
+
+	mapping_cover(used + SANDBOX_RESERVE_BYTES, &space.base);
+	mapping_reserve(used, SANDBOX_RESERVE_BYTES);
+	lock_release(LOCK_SPACE);
+}
+
+void space_wind_down(void)
+{
+	is_winding_down = true;
 }
 
 void space_trim(void)
 {
 	lock_take(LOCK_SPACE);
-	is_trimmed = true;
-	if (begin_resizing(false)) {
+	if (resizing_begin(header, false)) {
 		uint64_t word = load_word();
 		uint64_t used = used_bytes(word);
 
@@ -259,7 +269,7 @@ void space_trim(void)
 		if (used < file_bytes(word) && replace_word(word, space_word(used, used)) &&
 		    mapping_resize_file(used) != 0)
 			replace_word(space_word(used, used), word);
-		end_resizing();
+		resizing_end(header);
 	}
 	lock_release(LOCK_SPACE);
 }

@@ -11,7 +11,13 @@
 /* Its allocations are backed by disk blocks and already paged in, so storing there cannot fail. */
 extern struct store space __attribute__((visibility("hidden")));
 
-/* These map the file at `path`, which `fd` is open on. They return 0 or -errno. */
+/* False if RLIMIT_FSIZE leaves no room for even the smallest trace. */
+bool space_is_allowed(void);
+
+/*
+ * These map the file at `path`, which `fd` is open on. They return 0 or -errno, and the first
+ * -ENODEV if the file system takes no shared mapping.
+ */
 int space_create(int fd, const char *path, struct trace_header **header);
 int space_join(int fd, const char *path, struct trace_header **header);
 
@@ -28,6 +34,8 @@ static inline uint64_t space_allocate(size_t bytes)
 /* Returns room for the text's bytes and a NUL, or NULL. */
 char *space_add_text(struct trace_text *text, size_t bytes);
 
+uint64_t space_used_bytes(void);
+
 /* Maps all that any process has allocated so far. Call it before following their offsets. */
 bool space_catch_up(void);
 
@@ -37,7 +45,13 @@ void space_touch(void *memory, size_t bytes);
 /* The program is about to lose the means to grow the file: grow it now, sparsely. */
 void space_widen(void);
 
-/* Cuts off what is unused. Allocations after this grow the file by no more than they need. */
+/* It is about to lose the means to map the file or page it in, too: do some of that now. */
+void space_reserve(void);
+
+/* This process is ending: from now on it grows the file by no more than it needs. */
+void space_wind_down(void);
+
+/* Cuts off what is unused. */
 void space_trim(void);
 
 #endif

@@ -41,16 +41,23 @@ static void in_forked_child(void)
 	critical_leave();
 }
 
-static bool start_recording(void)
+static bool is_welcome(void)
 {
-	char **argv = (char **)(__libc_stack_end + 1);
-	char **envp = argv + __libc_stack_end[0] + 1;
-
 	if (!system_init()) {
 		complain("this C library is not glibc; not recording", NULL);
 		return false;
 	}
-	if (system_is_bystander() || !locks_init() || !run_open(argv, envp))
+	if (system_came_by_dlopen()) {
+		complain("loaded by dlopen, not by LD_PRELOAD; not recording", NULL);
+		return false;
+	}
+	/* A set-user-ID program must not write where its caller's environment tells it to. */
+	return !system_is_bystander() && !system_functions.auxiliary_value(AT_SECURE);
+}
+
+static bool start_recording(char **argv, char **envp)
+{
+	if (!locks_init() || !run_open(argv, envp))
 		return false;
 	probe_init();
 	calibrate_init();
@@ -66,8 +73,14 @@ __attribute__((constructor)) static void start(void)
 	if (state != NOT_STARTED)
 		return;
 	state = IDLE;
+
+	char **argv = (char **)(__libc_stack_end + 1);
+	char **envp = argv + __libc_stack_end[0] + 1;
+
+	if (!is_welcome() || !run_prepare(envp))
+		return;
 	critical_enter();
-	if (start_recording())
+	if (start_recording(argv, envp))
 		state = RECORDING;
 	critical_leave();
 }

@@ -1,0 +1,41 @@
+#include "base/untrusted.h"
+#include "base/memory.h"
+#include "base/sys.h"
+
+#define NO_SUCH_OPERATION (-1)
+
+/*
+ * The kernel reads the set before it rejects the operation. Where a filter forbids asking, the
+ * program has the benefit of the doubt.
+ */
+static bool page_is_readable(uintptr_t address)
+{
+	uintptr_t page = page_floor(address);
+
+	return page &&
+	       sys(SYS_rt_sigprocmask, NO_SUCH_OPERATION, page, NULL, sizeof(uint64_t)) != -EFAULT;
+}
+
+bool untrusted_is_readable(uintptr_t address, size_t bytes)
+{
+	for (size_t done = 0; done < bytes; done = page_ceiling(address + done + 1) - address)
+		if (!page_is_readable(address + done))
+			return false;
+	return true;
+}
+
+bool untrusted_copy_string(char *copy, uintptr_t address, size_t capacity)
+{
+	size_t length = 0;
+
+	for (; length < capacity - 1; length++) {
+		uintptr_t at = address + length;
+
+		if ((!length || at == page_floor(at)) && !page_is_readable(at))
+			return false;
+		if (!(copy[length] = *(const char *)at))
+			break;
+	}
+	copy[length] = '\0';
+	return true;
+}

@@ -1,0 +1,50 @@
+#include "run/launch.h"
+#include "base/critical.h"
+#include "base/sys.h"
+#include "base/untrusted.h"
+#include "run/clock.h"
+#include "run/process.h"
+#include <string.h>
+
+#define MAX_PATH_BYTES 256
+
+static __thread struct trace_launch *last_exec;
+
+static struct trace_launch *add(uint32_t pid, uint64_t ticks, uintptr_t path)
+{
+	struct process *process = process_current();
+	char copy[MAX_PATH_BYTES];
+
+	if (!process || !untrusted_copy_string(copy, path, sizeof(copy)))
+		return NULL;
+	lock_take(LOCK_CATALOG);
+
+	struct trace_launch *launch = stream_reserve(&process->catalog, RECORD_LAUNCH,
+						     sizeof(*launch) + strlen(copy) + 1);
+
+	if (launch) {
+		launch->record.id = pid;
+		launch->ticks = ticks;
+		memcpy(launch->path, copy, strlen(copy) + 1);
+		stream_publish(&process->catalog, &launch->record);
+	}
+	lock_release(LOCK_CATALOG);
+	return launch;
+}
+
+void launch_note_spawn(uint32_t pid, uint64_t ticks, uintptr_t path)
+{
+	add(pid, ticks, path);
+}
+
+void launch_note_exec(uintptr_t path)
+{
+	launch_note_failed_exec();
+	last_exec = add(sys_pid(), clock_now(), path);
+}
+
+void launch_note_failed_exec(void)
+{
+	if (last_exec && last_exec->record.id == sys_pid())
+		last_exec->record.flags |= LAUNCH_FAILED;
+}

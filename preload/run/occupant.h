@@ -1,0 +1,24 @@
+/* Tells what holds a name that a new run wants. */
+#ifndef TSCPROF_OCCUPANT_H
+#define TSCPROF_OCCUPANT_H
+
+#include <fcntl.h>
+
+/* Never blocks on a FIFO, and never follows a link that somebody planted. */
+#define CAUTIOUS_OPEN (O_NOFOLLOW | O_NONBLOCK)
+
+enum occupant {
+	OCCUPANT_NONE,
+	OCCUPANT_EMPTY_FILE,
+	OCCUPANT_FINISHED_TRACE,
+	OCCUPANT_LIVE_TRACE,
+	OCCUPANT_FOREIGN,
+};
+
+/* Leaves `fd` open and locked against other runs, or negative. */
+enum occupant occupant_identify(const char *path, int *fd);
+
+/* The same for a file that was just opened by this name. */
+enum occupant occupant_identify_open(int fd, const char *path);
+
+#endif
