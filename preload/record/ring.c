@@ -1,6 +1,7 @@
 #include "record/ring.h"
 #include "base/memory.h"
 #include "record/calibrate.h"
+#include "record/orphan.h"
 #include "record/site.h"
 #include "run/clock.h"
 #include "run/run.h"
@@ -90,31 +91,47 @@ static bool use_next_segment(struct ring *ring)
 	return true;
 }
 
+/* Returns the number of events that had no stamp. */
+static uint32_t fold_segment(struct fold *fold, const struct trace_segment *segment,
+			     const struct trace_event *end)
+{
+	uint32_t first = fold->state.sequence == segment->sequence ? fold->state.slot : 0;
+	uint32_t end_slot = end - segment->events;
+
+	calibrate_outer_costs(fold->outer_ticks_q16);
+	return fold_events(fold, segment->sequence, segment->events, first,
+			   end_slot > first ? end_slot : first);
+}
+
 static void fold_up_to(struct ring *ring, const struct trace_event *end)
 {
-	const struct trace_fold_state *state = &ring->fold.state;
-	const struct trace_segment *segment = ring->segment;
-	uint32_t first = state->sequence == segment->sequence ? state->slot : 0;
-	uint32_t end_slot = end - segment->events;
 	uint32_t migration_count = sites_migration_count();
 
 	if (migration_count != ring->migration_count)
 		fold_forget_sites(&ring->fold);
 	ring->migration_count = migration_count;
-	calibrate_outer_costs(ring->fold.outer_ticks_q16);
 	ring->unstamped &= ~(1U << ring->position);
-	if (fold_events(&ring->fold, segment->sequence, segment->events, first,
-			end_slot > first ? end_slot : first))
+	if (fold_segment(&ring->fold, ring->segment, end))
 		ring->unstamped |= 1U << ring->position;
+}
+
+static struct trace_event *after_newest(struct trace_segment *segment)
+{
+	struct trace_event *slot = &segment->end;
+
+	while (slot > segment->events && (!slot[-1].tag || is_void(slot - 1)))
+		slot--;
+	return slot;
 }
 
 struct trace_event *ring_next_slot(const struct ring *ring)
 {
-	struct trace_event *slot = &ring->segment->end;
+	return after_newest(ring->segment);
+}
 
-	while (slot > ring->segment->events && (!slot[-1].tag || is_void(slot - 1)))
-		slot--;
-	return slot;
+void ring_fold_rest(struct fold *fold, struct trace_segment *segment)
+{
+	fold_segment(fold, segment, after_newest(segment));
 }
 
 struct trace_event *ring_advance(struct ring *ring)
@@ -124,11 +141,9 @@ struct trace_event *ring_advance(struct ring *ring)
 	return ring->segment->events;
 }
 
-static struct trace_log *take_log(uint64_t process)
+static struct trace_log *take_free_log(uint64_t newest, uint64_t process)
 {
-	uint64_t newest = __atomic_load_n(&run.header->last_log, __ATOMIC_ACQUIRE);
-
-	for (uint64_t offset = space_catch_up() ? newest : 0; offset;) {
+	for (uint64_t offset = newest; offset;) {
 		struct trace_log *log = space_at(offset);
 		uint64_t nobody = 0;
 
@@ -142,7 +157,11 @@ static struct trace_log *take_log(uint64_t process)
 		}
 		offset = log->previous;
 	}
+	return NULL;
+}
 
+static struct trace_log *add_log(uint64_t process)
+{
 	uint64_t offset = space_allocate(sizeof(struct trace_log));
 
 	if (!offset)
@@ -151,11 +170,20 @@ static struct trace_log *take_log(uint64_t process)
 	struct trace_log *log = space_at(offset);
 
 	log->owner = process;
-	log->previous = newest;
 	while (!__atomic_compare_exchange_n(&run.header->last_log, &log->previous, offset, true,
 					    __ATOMIC_RELEASE, __ATOMIC_RELAXED))
 		continue;
 	return log;
+}
+
+static struct trace_log *take_log(const struct fold_host *host, uint64_t process)
+{
+	uint64_t newest = __atomic_load_n(&run.header->last_log, __ATOMIC_ACQUIRE);
+	struct trace_log *log = NULL;
+
+	if (space_catch_up() && !(log = take_free_log(newest, process)))
+		log = orphan_adopt(host, newest, process);
+	return log ? log : add_log(process);
 }
 
 static void give_back(struct ring *ring)
@@ -194,7 +222,7 @@ static struct trace_event *resume_segment(struct ring *ring)
 struct trace_event *ring_open(struct ring *ring, const struct fold_host *host, uint64_t process,
 			      uint32_t tid)
 {
-	if (!(ring->log = take_log(process)))
+	if (!(ring->log = take_log(host, process)))
 		return NULL;
 	fold_init(&ring->fold, host, ring->log);
 	ring->migration_count = 0;

@@ -24,6 +24,9 @@ void ring_close(struct ring *ring);
 /* The slot after the newest event. It may be the segment's end. */
 struct trace_event *ring_next_slot(const struct ring *ring);
 
+/* For a log that was another process's: folds what is left in its newest segment. */
+void ring_fold_rest(struct fold *fold, struct trace_segment *segment);
+
 /* Folds the current segment and moves on. Returns the first slot of the next. */
 struct trace_event *ring_advance(struct ring *ring);
 

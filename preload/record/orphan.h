@@ -1,0 +1,16 @@
+/*
+ * Logs whose process ended without closing them. Folding what they hold frees them, so that a run
+ * that kills its children needs no ring for each. Use these only inside a critical section.
+ */
+#ifndef TSCPROF_ORPHAN_H
+#define TSCPROF_ORPHAN_H
+
+#include "shared/fold.h"
+
+/*
+ * Looks at a few of the logs from `newest` on. Returns one that is now closed and belongs to
+ * `process`, or NULL.
+ */
+struct trace_log *orphan_adopt(const struct fold_host *host, uint64_t newest, uint64_t process);
+
+#endif
