@@ -31,13 +31,20 @@ static bool returns_twice(const char *name)
 	return false;
 }
 
+void callee_describe(struct callee *callee)
+{
+	callee->flags |= returns_twice(callee->name) ? FUNCTION_RETURNS_TWICE : 0;
+	if (run.args[0])
+		callee->value_source = value_spec_source(
+			run.args, callee->name, callee->definer ? callee->definer->path : NULL);
+}
+
 static struct callee_entry *add(struct callee_entry *first, uintptr_t address, const char *name,
 				struct object *definer)
 {
 	struct callee_entry *entry = memory_keep(sizeof(*entry));
 
-	/* The name belongs to an object that may be unloaded, unless the program is just starting.
-	 */
+	/* Unless the program is just starting, the name's object may be unloaded. */
 	if (!entry || (!run.is_starting && !(name = memory_keep_string(name))))
 		return NULL;
 	entry->callee = (struct callee){ .name = name, .address = address, .definer = definer };
@@ -64,10 +71,7 @@ struct callee_entry *callees_find(uintptr_t address, const char *name, struct ob
 		return NULL;
 	}
 	entry->callee.hook = hook_find(name);
-	entry->callee.flags = returns_twice(name) ? FUNCTION_RETURNS_TWICE : 0;
-	if (run.args[0])
-		entry->callee.value_source =
-			value_spec_source(run.args, name, definer ? definer->path : NULL);
+	callee_describe(&entry->callee);
 	return entry;
 }
 
@@ -97,8 +101,6 @@ struct object *callees_definer(uintptr_t address)
 
 	/* libc's time() and gettimeofday() are indirect functions that choose the vDSO's. */
 	if (holder && object_holds_code(holder, (uintptr_t)system_functions.vdso_clock_gettime))
-		objects_for_each(object)
-			if (object->load_bias == system_libc_bias())
-				return object;
+		return objects_libc();
 	return holder;
 }

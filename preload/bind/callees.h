@@ -34,6 +34,9 @@ struct callee_entry *callees_find(uintptr_t address, const char *name, struct ob
 struct callee_entry *callees_find_region(const char *name, struct object *user);
 struct function *callees_function(struct callee_entry *entry, enum function_role role);
 
+/* Fills in what follows from the name and the definer. */
+void callee_describe(struct callee *callee);
+
 /* The object that a user would say defines the code at this address, or NULL. */
 struct object *callees_definer(uintptr_t address);
 

@@ -1,6 +1,7 @@
 #include "bind/calls.h"
 #include "bind/callees.h"
 #include "bind/hook.h"
+#include "bind/patches.h"
 #include "bind/selection.h"
 
 uintptr_t calls_wrap(const struct object *user, const char *name, uintptr_t target)
@@ -9,7 +10,7 @@ uintptr_t calls_wrap(const struct object *user, const char *name, uintptr_t targ
 		return target;
 
 	struct object *definer = callees_definer(target);
-	bool is_timed = selection_times(user, name, definer);
+	bool is_timed = selection_times(user, name, definer) && !patches_cover(definer, name, target);
 
 	if (!is_timed && !hook_find(name))
 		return target;

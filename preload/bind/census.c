@@ -2,6 +2,7 @@
 #include "base/critical.h"
 #include "base/memory.h"
 #include "bind/selection.h"
+#include "bind/symbols.h"
 #include "run/catalog.h"
 #include "run/run.h"
 #include "shared/text.h"
@@ -16,15 +17,11 @@
 struct tally {
 	uint32_t listed;
 	uint32_t missed;
+	uint32_t refused;
 };
 
 /* One for each pattern, and a last for the default selection. */
 static struct tally *tallies;
-
-static bool is_everything(const struct pattern *pattern)
-{
-	return pattern->name_bytes == 1 && pattern->name[0] == '*' && !pattern->library;
-}
 
 static struct tally *tally_of(const struct pattern *pattern)
 {
@@ -33,6 +30,14 @@ static struct tally *tally_of(const struct pattern *pattern)
 	if (!tallies && !(tallies = memory_keep((run.patterns.count + 1) * sizeof(*tallies))))
 		return &without_memory;
 	return &tallies[pattern ? (size_t)(pattern - run.patterns.patterns) : run.patterns.count];
+}
+
+/* Long lists of one kind must not crowd out the others. */
+static uint32_t *count_of(struct tally *tally, enum trace_symbol_status status)
+{
+	if (status == SYMBOL_WRAPPED || status == SYMBOL_DEFINED || status == SYMBOL_DATA)
+		return &tally->listed;
+	return status == SYMBOL_REFUSED ? &tally->refused : &tally->missed;
 }
 
 static void write_note(const struct pattern *pattern, enum trace_symbol_status status,
@@ -48,12 +53,11 @@ static void write_note(const struct pattern *pattern, enum trace_symbol_status s
 static void note(const struct pattern *pattern, enum trace_symbol_status status,
 		 struct object *definer, const char *name, const char *detail)
 {
-	struct tally *tally = tally_of(pattern);
-	uint32_t *count = status == SYMBOL_POINTERS_MISSED ? &tally->missed : &tally->listed;
-	uint32_t limit = pattern && is_everything(pattern) ? MAX_LISTING_NOTES_FOR_EVERYTHING
+	uint32_t *count = count_of(tally_of(pattern), status);
+	uint32_t limit = pattern && selection_is_everything(pattern) ? MAX_LISTING_NOTES_FOR_EVERYTHING
 							   : MAX_LISTING_NOTES;
 
-	if (++*count <= limit)
+	if (++*count <= limit || status == SYMBOL_REFUSED)
 		write_note(pattern, status, definer, name, detail, 0);
 	else
 		run_count_loss(LOSS_SYMBOL_NOTES, 1);
@@ -66,7 +70,7 @@ static const struct pattern *next_match(const struct pattern *previous, const ch
 				       definer ? definer->path : NULL);
 }
 
-static void note_for_each_pattern(enum trace_symbol_status status, struct object *definer,
+void census_note(enum trace_symbol_status status, struct object *definer,
 				  const char *name, const char *detail)
 {
 	if (!run.patterns.selects)
@@ -78,7 +82,7 @@ static void note_for_each_pattern(enum trace_symbol_status status, struct object
 bool census_is_named(const char *name, const struct object *definer)
 {
 	for (const struct pattern *match = NULL; (match = next_match(match, name, definer));)
-		if (!is_everything(match))
+		if (!selection_is_everything(match))
 			return true;
 	return false;
 }
@@ -92,7 +96,7 @@ static bool is_news(const struct object *user)
 void census_note_wrapped(const struct object *user, const char *name, struct object *definer)
 {
 	if (is_news(user) && selection_times(user, name, definer))
-		note_for_each_pattern(SYMBOL_WRAPPED, definer, name, "");
+		census_note(SYMBOL_WRAPPED, definer, name, "");
 }
 
 void census_note_missed_pointers(const struct object *user, const char *name,
@@ -107,13 +111,13 @@ void census_note_missed_pointers(const struct object *user, const char *name,
 		text_add(&detail, "calls through pointers count as its alias ");
 		text_add(&detail, alias->name);
 	}
-	note_for_each_pattern(SYMBOL_POINTERS_MISSED, definer, name, buffer);
+	census_note(SYMBOL_POINTERS_MISSED, definer, name, buffer);
 }
 
 static bool has_particular_pattern(void)
 {
 	for (size_t i = 0; i < run.patterns.count; i++)
-		if (!run.patterns.patterns[i].excludes && !is_everything(&run.patterns.patterns[i]))
+		if (!run.patterns.patterns[i].excludes && !selection_is_everything(&run.patterns.patterns[i]))
 			return true;
 	return false;
 }
@@ -121,9 +125,7 @@ static bool has_particular_pattern(void)
 static void note_definition(const struct pattern *pattern, struct object *object,
 			    const Elf64_Sym *symbol, const char *name)
 {
-	const char *refusal = symbol->st_other & ARCH_FOREIGN_CONVENTION
-				      ? "it has a calling convention of its own"
-				      : selection_refusal(name);
+	const char *refusal = selection_symbol_refusal(symbol, name);
 
 	if (symbol_is_function(symbol))
 		note(pattern, refusal ? SYMBOL_REFUSED : SYMBOL_DEFINED, object, name,
@@ -145,43 +147,51 @@ void census_note_definitions(struct object *object)
 		if (symbol->st_shndx == SHN_UNDEF)
 			continue;
 		for (const struct pattern *match = NULL; (match = next_match(match, name, object));)
-			if (!is_everything(match))
+			if (!selection_is_everything(match))
 				note_definition(match, object, symbol, name);
 	}
 }
 
-static void note_nearest_to(const struct pattern *pattern, struct object *object)
+static void note_nearest_to(const struct pattern *pattern, struct object *object,
+			    const struct symbols *symbols)
 {
-	const struct dynamic *dynamic = &object->dynamic;
 	const char *nearest = NULL;
 	uint32_t least = PATTERN_FAR;
 
-	for (size_t i = 1, count = dynamic_symbol_count(dynamic); i < count; i++) {
-		const Elf64_Sym *symbol = &dynamic->symbols[i];
-
-		if (symbol->st_shndx == SHN_UNDEF || !symbol_is_function(symbol))
-			continue;
-
-		uint32_t distance = pattern_distance(pattern, dynamic_name(dynamic, symbol));
+	for (struct symbol symbol = { 0 }; symbols_next(symbols, &symbol);) {
+		uint32_t distance = symbol_is_function(symbol.entry)
+					    ? pattern_distance(pattern, symbol.name)
+					    : PATTERN_FAR;
 
 		if (distance < least) {
 			least = distance;
-			nearest = dynamic_name(dynamic, symbol);
+			nearest = symbol.name;
 		}
 	}
 	if (nearest)
 		write_note(pattern, SYMBOL_NEAREST, object, nearest, "", least);
 }
 
+static bool has_found_nothing(const struct pattern *pattern)
+{
+	const struct tally *tally = tally_of(pattern);
+
+	return !pattern->excludes && !pattern->is_glob && !tally->listed && !tally->missed &&
+	       !tally->refused;
+}
+
 void census_note_nearest(struct object *object)
 {
+	struct symbols symbols;
 	size_t searches = 0;
 
 	for (size_t i = 0; object->is_new_to_run && i < run.patterns.count; i++) {
-		const struct pattern *pattern = &run.patterns.patterns[i];
-
-		if (!pattern->excludes && !pattern->is_glob && !tally_of(pattern)->listed &&
-		    searches++ < MAX_NEAREST_SEARCHES)
-			note_nearest_to(pattern, object);
+		if (searches == MAX_NEAREST_SEARCHES || !has_found_nothing(&run.patterns.patterns[i]))
+			continue;
+		if (!searches++)
+			symbols_init(&symbols, object);
+		note_nearest_to(&run.patterns.patterns[i], object, &symbols);
 	}
+	if (searches)
+		symbols_deinit(&symbols);
 }

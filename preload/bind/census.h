@@ -13,6 +13,10 @@ void census_note_definitions(struct object *object);
 /* Once all fresh objects have had their definitions noted. */
 void census_note_nearest(struct object *object);
 
+/* Notes it for each pattern that selects the name. */
+void census_note(enum trace_symbol_status status, struct object *definer, const char *name,
+		 const char *detail);
+
 /* `definer` may be NULL. Does nothing for a name that only has a hook. */
 void census_note_wrapped(const struct object *user, const char *name, struct object *definer);
 

@@ -1,12 +1,12 @@
 #include "bind/code_facts.h"
 #include "arch/arch.h"
 #include "base/memory.h"
+#include "bind/object_scan.h"
 
 #define LARGE_CODE_BYTES (16 << 20)
 /* From this size on, one bit stands for 8 bytes of code. Functions are hardly ever closer. */
 #define COARSE_CODE_BYTES (256 << 10)
 #define COARSE_SHIFT 3
-#define WORD_BITS 64
 #define SLOT_BYTES sizeof(uintptr_t)
 
 enum slot_use {
@@ -51,48 +51,11 @@ static void mark_taken(void *context, uintptr_t address)
 		facts->taken[bit_of(facts, address) / 8] |= 1 << bit_of(facts, address) % 8;
 }
 
-/* An even entry is the address of a word; an odd one is a bitmap of the 63 words that follow. */
-static void mark_packed_relocations(struct code_facts *facts)
-{
-	const struct dynamic *dynamic = &facts->object->dynamic;
-	const uintptr_t *word = NULL;
-
-	for (size_t i = 0; i < dynamic->packed_count; i++) {
-		uint64_t entry = dynamic->packed_relocations[i];
-
-		if (!(entry & 1)) {
-			word = (const uintptr_t *)(dynamic->load_bias + entry);
-			mark_taken(facts, *word++);
-		} else if (word) {
-			for (uint64_t bits = entry >> 1; bits; bits &= bits - 1)
-				mark_taken(facts, word[__builtin_ctzll(bits)]);
-			word += WORD_BITS - 1;
-		}
-	}
-}
-
 static bool find_taken(struct code_facts *facts)
 {
-	const struct object *object = facts->object;
-	const struct dynamic *dynamic = &object->dynamic;
-
-	if (!(facts->taken = memory_keep(bit_of(facts, object->code_end) / 8 + 1)))
+	if (!(facts->taken = memory_keep(bit_of(facts, facts->object->code_end) / 8 + 1)))
 		return false;
-	for (size_t i = 0; i < dynamic->relocation_count; i++) {
-		const Elf64_Rela *relocation = &dynamic->relocations[i];
-		uint32_t type = ELF64_R_TYPE(relocation->r_info);
-
-		if (type == ARCH_RELOCATION_RELATIVE || type == ARCH_RELOCATION_IRELATIVE)
-			mark_taken(facts, object->load_bias + relocation->r_addend);
-	}
-	mark_packed_relocations(facts);
-	object_for_each_segment(object, PT_LOAD, segment) {
-		uintptr_t start = object->load_bias + segment->p_vaddr;
-
-		if (segment_is_readable_code(segment))
-			arch_scan_addresses(start, start + segment->p_filesz, object->code_start,
-					    object->code_end, mark_taken, facts);
-	}
+	object_scan_addresses(facts->object, mark_taken, facts);
 	return true;
 }
 

@@ -4,6 +4,7 @@
 /* Older elf.h files lack these. */
 #define TAG_RELR_BYTES 35
 #define TAG_RELR 36
+#define WORD_BITS 64
 
 struct gnu_hash {
 	uint32_t bucket_count;
@@ -178,4 +179,24 @@ size_t dynamic_symbol_count(const struct dynamic *dynamic)
 	while (!(gnu_chain_entry(table, last) & 1))
 		last++;
 	return last + 1;
+}
+
+/* An even entry is the address of a word; an odd one is a bitmap of the 63 words that follow. */
+void dynamic_visit_packed(const struct dynamic *dynamic,
+			  void (*visit)(void *context, uintptr_t *word), void *context)
+{
+	uintptr_t *word = NULL;
+
+	for (size_t i = 0; i < dynamic->packed_count; i++) {
+		uint64_t entry = dynamic->packed_relocations[i];
+
+		if (!(entry & 1)) {
+			word = (uintptr_t *)(dynamic->load_bias + entry);
+			visit(context, word++);
+		} else if (word) {
+			for (uint64_t bits = entry >> 1; bits; bits &= bits - 1)
+				visit(context, word + __builtin_ctzll(bits));
+			word += WORD_BITS - 1;
+		}
+	}
 }

@@ -59,4 +59,8 @@ void *dynamic_find_address(const struct dynamic *dynamic, const char *name);
 
 size_t dynamic_symbol_count(const struct dynamic *dynamic);
 
+/* Reports each word that a packed relative relocation names. */
+void dynamic_visit_packed(const struct dynamic *dynamic,
+			  void (*visit)(void *context, uintptr_t *word), void *context);
+
 #endif

@@ -8,8 +8,9 @@
 #include <limits.h>
 #include <string.h>
 
-#define OWN_EXECUTABLE "/proc/self/exe"
 #define SEEN_PROBES 16
+#define SEEN_IN_USE 1ULL
+#define SEEN_NEEDS_NO_PATCH 2ULL
 
 void identity_read(struct object *object, const char *loaded_as)
 {
@@ -52,21 +53,40 @@ const char *identity_path(const char *loaded_as, bool is_executable)
 	return path ? path : memory_keep_string(loaded_as);
 }
 
-bool identity_claim(const struct object *object)
+/* Returns the file's slot in the header, or NULL if there is no room for one. */
+static uint64_t *find_slot(const struct object *object, bool *is_new)
 {
 	uint64_t hash = text_hash(text_hash(TEXT_HASH_SEED, object->path, strlen(object->path)),
-				  &object->identity, sizeof(object->identity)) |
-			1;
+				  &object->identity, sizeof(object->identity));
 
+	hash = (hash | SEEN_IN_USE) & ~SEEN_NEEDS_NO_PATCH;
 	for (uint64_t i = word_hash(hash), probes = 0; probes < SEEN_PROBES; i++, probes++) {
 		uint64_t *slot = &run.header->seen_objects[i % TRACE_SEEN_OBJECT_SLOTS];
 		uint64_t found = __atomic_load_n(slot, __ATOMIC_RELAXED);
 
-		if (!found && __atomic_compare_exchange_n(slot, &found, hash, false,
-							  __ATOMIC_RELAXED, __ATOMIC_RELAXED))
-			return true;
-		if (found == hash)
-			return false;
+		*is_new = !found && __atomic_compare_exchange_n(slot, &found, hash, false,
+								__ATOMIC_RELAXED, __ATOMIC_RELAXED);
+		if (*is_new || (found & ~SEEN_NEEDS_NO_PATCH) == hash)
+			return slot;
 	}
-	return true;
+	return NULL;
+}
+
+bool identity_claim(struct object *object)
+{
+	bool is_new;
+
+	object->seen = find_slot(object, &is_new);
+	return is_new || !object->seen;
+}
+
+bool identity_needs_no_patch(const struct object *object)
+{
+	return object->seen && __atomic_load_n(object->seen, __ATOMIC_RELAXED) & SEEN_NEEDS_NO_PATCH;
+}
+
+void identity_note_no_patch(const struct object *object)
+{
+	if (object->seen)
+		__atomic_or_fetch(object->seen, SEEN_NEEDS_NO_PATCH, __ATOMIC_RELAXED);
 }

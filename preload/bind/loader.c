@@ -3,6 +3,7 @@
 #include "base/sys.h"
 #include "bind/census.h"
 #include "bind/objects.h"
+#include "bind/patches.h"
 #include "bind/pointers.h"
 #include "bind/slots.h"
 #include "bind/system.h"
@@ -111,6 +112,10 @@ static void connect_regions(struct object *object)
 
 static void bind_fresh_objects(void)
 {
+	/* A slot that leads to a patched function is left alone, so patches come first. */
+	objects_for_each(object)
+		if (is_bindable(object))
+			patches_add(object);
 	objects_for_each(object) {
 		if (!is_bindable(object))
 			continue;

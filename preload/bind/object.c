@@ -40,8 +40,7 @@ void object_parse(struct object *object, uintptr_t load_bias, const Elf64_Phdr *
 		      dynamic ? (Elf64_Dyn *)(load_bias + dynamic->p_vaddr) : NULL);
 }
 
-/* The loaded segment that holds all of these bytes, or NULL. */
-static const Elf64_Phdr *segment_around(const struct object *object, uintptr_t address,
+const Elf64_Phdr *object_segment_around(const struct object *object, uintptr_t address,
 					size_t bytes)
 {
 	object_for_each_segment(object, PT_LOAD, segment) {
@@ -58,30 +57,38 @@ static uintptr_t align_up(uintptr_t address, size_t alignment)
 	return (address + alignment - 1) & -alignment;
 }
 
+const void *notes_find(uintptr_t at, size_t all_bytes, size_t alignment, const char *owner,
+		       uint32_t type, size_t *bytes)
+{
+	uintptr_t end = at + all_bytes;
+
+	alignment = alignment == WIDE_NOTE_ALIGNMENT ? WIDE_NOTE_ALIGNMENT : NOTE_ALIGNMENT;
+	while (at + sizeof(Elf64_Nhdr) <= end) {
+		const Elf64_Nhdr *note = (const Elf64_Nhdr *)at;
+		uintptr_t contents = align_up(at + sizeof(*note) + note->n_namesz, alignment);
+
+		*bytes = note->n_descsz;
+		if (contents + *bytes <= end && note->n_type == type &&
+		    note->n_namesz == strlen(owner) + 1 &&
+		    memcmp(note + 1, owner, note->n_namesz) == 0)
+			return (const void *)contents;
+		at = align_up(contents + *bytes, alignment);
+	}
+	return NULL;
+}
+
 const void *object_note(const struct object *object, const char *owner, uint32_t type,
 			size_t *bytes)
 {
+	const void *found = NULL;
+
 	object_for_each_segment(object, PT_NOTE, segment) {
-		size_t alignment = segment->p_align == WIDE_NOTE_ALIGNMENT ? WIDE_NOTE_ALIGNMENT
-									   : NOTE_ALIGNMENT;
 		uintptr_t at = object->load_bias + segment->p_vaddr;
-		uintptr_t end =
-			segment_around(object, at, segment->p_memsz) ? at + segment->p_memsz : at;
 
-		while (at + sizeof(Elf64_Nhdr) <= end) {
-			const Elf64_Nhdr *note = (const Elf64_Nhdr *)at;
-			uintptr_t contents =
-				align_up(at + sizeof(*note) + note->n_namesz, alignment);
-
-			*bytes = note->n_descsz;
-			if (contents + *bytes <= end && note->n_type == type &&
-			    note->n_namesz == strlen(owner) + 1 &&
-			    memcmp(note + 1, owner, note->n_namesz) == 0)
-				return (const void *)contents;
-			at = align_up(contents + *bytes, alignment);
-		}
+		if (!found && object_segment_around(object, at, segment->p_memsz))
+			found = notes_find(at, segment->p_memsz, segment->p_align, owner, type, bytes);
 	}
-	return NULL;
+	return found;
 }
 
 struct pages {
@@ -122,7 +129,7 @@ static void replace_in_thread_data(const struct object *object, uintptr_t addres
 
 bool object_replace_word(struct object *object, uintptr_t address, uintptr_t old, uintptr_t new)
 {
-	const Elf64_Phdr *segment = segment_around(object, address, sizeof(new));
+	const Elf64_Phdr *segment = object_segment_around(object, address, sizeof(new));
 	struct pages relro = protected_pages(object);
 
 	if (!segment || address % sizeof(new) || segment->p_flags & PF_X)

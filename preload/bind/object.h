@@ -17,6 +17,7 @@ struct object {
 	const char *loaded_as; /* the loader's name for it */
 	const char *path;      /* absolute */
 	struct trace_file_identity identity;
+	uint64_t *seen;  /* its entry in the trace's seen_objects, or NULL */
 	uint32_t number; /* in the catalog; 0 until it is written there */
 
 	bool is_executable;
@@ -33,6 +34,7 @@ struct object {
 	uintptr_t lazy_result; /* where the loader stores what we ask it to resolve */
 	uintptr_t link_map;
 	struct code_facts *code_facts;
+	struct patches *patches;
 };
 
 #define object_for_each_segment(object, type, segment)                                \
@@ -47,7 +49,13 @@ void object_parse(struct object *object, uintptr_t load_bias, const Elf64_Phdr *
 const Elf64_Phdr *object_segment(const struct object *object, uint32_t type,
 				 const Elf64_Phdr *previous);
 
-/* Returns the contents of a note, or NULL. */
+/* The loaded segment that holds all of these bytes, or NULL. */
+const Elf64_Phdr *object_segment_around(const struct object *object, uintptr_t address,
+					size_t bytes);
+
+/* These return the contents of a note, or NULL. */
+const void *notes_find(uintptr_t at, size_t all_bytes, size_t alignment, const char *owner,
+		       uint32_t type, size_t *bytes);
 const void *object_note(const struct object *object, const char *owner, uint32_t type,
 			size_t *bytes);
 

@@ -47,6 +47,16 @@ struct object *objects_find_code(uintptr_t address)
 	return NULL;
 }
 
+struct object *objects_libc(void)
+{
+	return objects_find_code((uintptr_t)system_functions.iterate_objects);
+}
+
+struct object *objects_own(void)
+{
+	return objects_find_code((uintptr_t)objects_own);
+}
+
 static bool holds_address(const struct dl_phdr_info *info, uintptr_t address)
 {
 	for (const Elf64_Phdr *at = info->dlpi_phdr; at < info->dlpi_phdr + info->dlpi_phnum; at++)

@@ -19,6 +19,10 @@ static inline struct object *objects_next(const struct object *object)
 /* The loaded object whose code holds this address, or NULL. */
 struct object *objects_find_code(uintptr_t address);
 
+/* libc.so.6 and libtscprof.so. NULL if there was no memory to list them. */
+struct object *objects_libc(void);
+struct object *objects_own(void);
+
 /* The loader lists an object before it has relocated it, and until then we must keep off. */
 struct relocated {
 	bool all;

@@ -27,6 +27,9 @@ static const struct {
 	{ PREFIX("_ZGV"), OWN_CONVENTION },
 	{ PREFIX("__regcall"), OWN_CONVENTION },
 	{ PREFIX("__svml_"), OWN_CONVENTION },
+	{ PREFIX("__x86_indirect_"), OWN_CONVENTION },
+	{ PREFIX("__x86_return_thunk"), OWN_CONVENTION },
+	{ PREFIX("__llvm_retpoline"), OWN_CONVENTION },
 };
 
 const char *selection_refusal(const char *name)
@@ -38,6 +41,12 @@ const char *selection_refusal(const char *name)
 		    strncmp(name, refusals[i].name, refusals[i].compared_bytes) == 0)
 			return refusals[i].reason;
 	return NULL;
+}
+
+const char *selection_symbol_refusal(const Elf64_Sym *symbol, const char *name)
+{
+	return symbol->st_other & ARCH_FOREIGN_CONVENTION ? OWN_CONVENTION
+							  : selection_refusal(name);
 }
 
 /* The C runtime makes these calls, not the program, and the first would enclose all the rest. */

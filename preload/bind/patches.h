@@ -1,0 +1,20 @@
+/* Functions that are timed by a jump written over their entry. */
+#ifndef TSCPROF_PATCHES_H
+#define TSCPROF_PATCHES_H
+
+#include "bind/object.h"
+#include "record/function.h"
+
+/* Patches what the patterns ask for in a fresh object. Under LOCK_BINDING. */
+void patches_add(struct object *object);
+
+/* Whether a call to this name, which leads to this address, is counted there. Takes no lock. */
+bool patches_cover(const struct object *definer, const char *name, uintptr_t address);
+
+/*
+ * gcc splits `f` into a head, which it may inline, and `f.part.0`. Returns whether the callee is
+ * such a part and `from` lies in a head that has counted the call already. Takes no lock.
+ */
+bool patches_continue(const struct callee *callee, uintptr_t from);
+
+#endif
