@@ -46,7 +46,8 @@ static bool map_whole(struct elf_file *file)
 bool elf_file_open(struct elf_file *file, const char *path)
 {
 	*file = (struct elf_file){ .fd = sys_open(path, O_RDONLY | O_NONBLOCK, 0) };
-	if (file->fd < 0 || !map_whole(file) || memcmp(file->header->e_ident, ELFMAG, SELFMAG) != 0 ||
+	if (file->fd < 0 || !map_whole(file) ||
+	    memcmp(file->header->e_ident, ELFMAG, SELFMAG) != 0 ||
 	    file->header->e_ident[EI_CLASS] != ELFCLASS64 ||
 	    file->header->e_machine != ARCH_MACHINE) {
 		elf_file_close(file);
@@ -89,8 +90,8 @@ static bool is_named(const struct elf_file *file, const Elf64_Shdr *section, con
 {
 	size_t index = file->header->e_shstrndx;
 	size_t bytes;
-	const char *names =
-		elf_file_strings(file, index == SHN_XINDEX ? file->sections->sh_link : index, &bytes);
+	const char *names = elf_file_strings(
+		file, index == SHN_XINDEX ? file->sections->sh_link : index, &bytes);
 
 	return names && section->sh_name < bytes && strcmp(names + section->sh_name, name) == 0;
 }
@@ -111,8 +112,7 @@ bool elf_file_has_build_id(const struct elf_file *file, const struct trace_file_
 			section->sh_type == SHT_NOTE ? elf_file_contents(file, section) : NULL;
 		size_t bytes;
 		const void *id = notes ? notes_find((uintptr_t)notes, section->sh_size,
-						    section->sh_addralign, ELF_NOTE_GNU,
-						    NT_GNU_BUILD_ID, &bytes)
+						    ELF_NOTE_GNU, NT_GNU_BUILD_ID, &bytes)
 				       : NULL;
 
 		if (id)

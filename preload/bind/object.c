@@ -3,8 +3,8 @@
 #include "base/sys.h"
 #include <string.h>
 
+/* Whatever the segment claims: mold mixes alignments, and wider notes need no padding. */
 #define NOTE_ALIGNMENT 4
-#define WIDE_NOTE_ALIGNMENT 8
 
 const Elf64_Phdr *object_segment(const struct object *object, uint32_t type,
 				 const Elf64_Phdr *previous)
@@ -57,22 +57,21 @@ static uintptr_t align_up(uintptr_t address, size_t alignment)
 	return (address + alignment - 1) & -alignment;
 }
 
-const void *notes_find(uintptr_t at, size_t all_bytes, size_t alignment, const char *owner,
-		       uint32_t type, size_t *bytes)
+const void *notes_find(uintptr_t at, size_t all_bytes, const char *owner, uint32_t type,
+		       size_t *bytes)
 {
 	uintptr_t end = at + all_bytes;
 
-	alignment = alignment == WIDE_NOTE_ALIGNMENT ? WIDE_NOTE_ALIGNMENT : NOTE_ALIGNMENT;
 	while (at + sizeof(Elf64_Nhdr) <= end) {
 		const Elf64_Nhdr *note = (const Elf64_Nhdr *)at;
-		uintptr_t contents = align_up(at + sizeof(*note) + note->n_namesz, alignment);
+		uintptr_t contents = align_up(at + sizeof(*note) + note->n_namesz, NOTE_ALIGNMENT);
 
 		*bytes = note->n_descsz;
 		if (contents + *bytes <= end && note->n_type == type &&
 		    note->n_namesz == strlen(owner) + 1 &&
 		    memcmp(note + 1, owner, note->n_namesz) == 0)
 			return (const void *)contents;
-		at = align_up(contents + *bytes, alignment);
+		at = align_up(contents + *bytes, NOTE_ALIGNMENT);
 	}
 	return NULL;
 }
@@ -86,7 +85,7 @@ const void *object_note(const struct object *object, const char *owner, uint32_t
 		uintptr_t at = object->load_bias + segment->p_vaddr;
 
 		if (!found && object_segment_around(object, at, segment->p_memsz))
-			found = notes_find(at, segment->p_memsz, segment->p_align, owner, type, bytes);
+			found = notes_find(at, segment->p_memsz, owner, type, bytes);
 	}
 	return found;
 }

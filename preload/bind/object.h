@@ -17,7 +17,7 @@ struct object {
 	const char *loaded_as; /* the loader's name for it */
 	const char *path;      /* absolute */
 	struct trace_file_identity identity;
-	uint64_t *seen;  /* its entry in the trace's seen_objects, or NULL */
+	uint64_t *seen;	 /* its entry in the trace's seen_objects, or NULL */
 	uint32_t number; /* in the catalog; 0 until it is written there */
 
 	bool is_executable;
@@ -54,8 +54,8 @@ const Elf64_Phdr *object_segment_around(const struct object *object, uintptr_t a
 					size_t bytes);
 
 /* These return the contents of a note, or NULL. */
-const void *notes_find(uintptr_t at, size_t all_bytes, size_t alignment, const char *owner,
-		       uint32_t type, size_t *bytes);
+const void *notes_find(uintptr_t at, size_t all_bytes, const char *owner, uint32_t type,
+		       size_t *bytes);
 const void *object_note(const struct object *object, const char *owner, uint32_t type,
 			size_t *bytes);
 
