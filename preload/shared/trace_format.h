@@ -226,7 +226,7 @@ struct trace_header {
 	uint64_t last_process;	/* offset of the newest struct trace_process */
 	uint64_t first_process; /* the program that began the run */
 	uint64_t last_log;	/* offset of the newest struct trace_log */
-	uint64_t samples;	/* first block of RECORD_MAPPING and RECORD_SAMPLES */
+	uint64_t samples;	/* first block of the instruction samples */
 	uint64_t paused_ns;	/* length of the pauses that have ended */
 	uint64_t paused_at_ns;	/* CLOCK_MONOTONIC_RAW at the start of the current pause */
 	int32_t wait_status;	/* of the first process, if a launcher saw it end */
@@ -264,6 +264,7 @@ enum trace_record_kind {
 	RECORD_MAPPING,
 	RECORD_SAMPLES,
 	RECORD_LAUNCH,
+	RECORD_SAMPLING,
 };
 
 #define TRACE_MAX_RECORD_BYTES (UINT16_MAX * 8)
@@ -650,6 +651,16 @@ struct trace_spool {
 TRACE_ASSERT_SIZE(trace_spool, 24);
 
 /* ---- Instruction samples, which the launcher appends after the run ---- */
+
+/* How the sampling went. It begins the stream. */
+struct trace_sampling {
+	struct trace_record record; /* id: how often the kernel throttled it */
+	int32_t error;		    /* errno if nothing could be sampled */
+	int32_t perf_event_paranoid;
+	uint64_t enabled_ns; /* the program's time on a CPU */
+	uint64_t running_ns; /* the part of it in which the events had their counters */
+};
+TRACE_ASSERT_SIZE(trace_sampling, 32);
 
 /* A file in which samples fell. */
 struct trace_mapping {

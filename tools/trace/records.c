@@ -20,6 +20,7 @@ static const struct record_shape {
 	[RECORD_SPOOL] = { sizeof(struct trace_spool), 0 },
 	[RECORD_MAPPING] = { sizeof(struct trace_mapping), 1 },
 	[RECORD_SAMPLES] = { sizeof(struct trace_samples), 0 },
+	[RECORD_SAMPLING] = { sizeof(struct trace_sampling), 0 },
 };
 
 void extents_free(extent_array *extents)
