@@ -20,25 +20,28 @@ static _Unwind_Reason_Code look_for_main(struct _Unwind_Context *frame, void *un
 	return _URC_END_OF_STACK;
 }
 
-static void arm_timer(void)
-{
-	setitimer(ITIMER_REAL, &(struct itimerval){ .it_value.tv_usec = 100 }, NULL);
-}
-
 static void on_alarm(int number)
 {
 	(void)number;
 	_Unwind_Backtrace(look_for_main, NULL);
-	if (++samples < SAMPLES)
-		arm_timer();
+	samples++;
+}
+
+/* To get past this frame, an unwinder needs the right stack pointer too. */
+static __attribute__((noinline)) void call_until_sample(int number)
+{
+	while (samples == number)
+		step(0);
 }
 
 int main(void)
 {
 	sigaction(SIGALRM, &(struct sigaction){ .sa_handler = on_alarm }, NULL);
-	arm_timer();
-	while (samples < SAMPLES)
-		step(0);
+	for (int i = 0; i < SAMPLES; i++) {
+		setitimer(ITIMER_REAL, &(struct itimerval){ .it_value.tv_usec = 50 + i % 100 },
+			  NULL);
+		call_until_sample(i);
+	}
 	printf("%d of %d\n", reached, samples);
 	return 0;
 }
