@@ -73,6 +73,7 @@ static struct patch_request request_for(struct object *object, const struct elf_
 		.segments = object->segments,
 		.segment_count = object->segment_count,
 		.page_bytes = page_bytes,
+		.system_call = sys_call,
 		.file = file->fd,
 		.may_be_running = is_late(object) && has_other_threads(),
 		.has_shadow_stack = !arch_can_return_elsewhere(),

@@ -1,12 +1,22 @@
 #include "base/memory.h"
+#include "base/sys.h"
 #include "patch/job.h"
 #include "patch/vetting.h"
 
 /* An entry, and perhaps a second jump in the padding nearby. */
 #define EDITS_PER_TARGET 2
 
-static void parse_object(const struct patch_request *request, struct object *object)
+static const struct patch_request *current_request;
+
+/* libtscprof.so knows which calls the program's sandbox allows. */
+long sys_call(long number, long a, long b, long c, long d, long e, long f)
 {
+	return current_request->system_call(number, a, b, c, d, e, f);
+}
+
+static void begin_request(const struct patch_request *request, struct object *object)
+{
+	current_request = request;
 	page_bytes = request->page_bytes;
 	object_parse(object, request->load_bias, request->segments, request->segment_count);
 }
@@ -51,7 +61,7 @@ static const struct edits *patch(const struct patch_request *request)
 {
 	struct job job = { .request = request };
 
-	parse_object(request, &job.object);
+	begin_request(request, &job.object);
 
 	const char *refusal = run_job(&job);
 
@@ -71,7 +81,7 @@ static bool patch_again(const struct patch_request *request, const struct edits 
 {
 	struct object object;
 
-	parse_object(request, &object);
+	begin_request(request, &object);
 	return edits_are_applied(edits) ||
 	       (!request->may_be_running && edits_apply(edits, &object, request->file));
 }

@@ -32,6 +32,7 @@ struct patch_request {
 	const Elf64_Phdr *segments;
 	size_t segment_count;
 	size_t page_bytes;
+	long (*system_call)(long number, long a, long b, long c, long d, long e, long f);
 	int file;	     /* the object's own, or negative */
 	bool may_be_running; /* Another thread may be anywhere in its code. */
 	bool has_shadow_stack;
