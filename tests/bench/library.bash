@@ -23,7 +23,7 @@ build_program() {
 
 # build_library NAME [FLAG...] makes ./libNAME.so.
 build_library() {
-	build_program "$@" -fPIC -shared
+	build_program "$@" -fPIC -shared -fsemantic-interposition
 	mv "$1" "lib$1.so"
 }
 

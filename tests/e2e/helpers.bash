@@ -41,7 +41,7 @@ build_program() {
 
 # build_library NAME [FLAG...] makes ./libNAME.so.
 build_library() {
-	compile "lib${1##*/}.so" "$@" -fPIC -shared
+	compile "lib${1##*/}.so" "$@" -fPIC -shared -fsemantic-interposition
 }
 
 # bounded COMMAND...: a hang fails the test instead of stalling the suite.
