@@ -109,7 +109,10 @@ static uintptr_t wrap_slot(struct object *object, const Elf64_Rela *relocation, 
 
 uintptr_t lazy_bind(void *link_map, size_t index)
 {
-	uint64_t start_ticks = clock_now();
+	struct discount discount;
+
+	discount_begin(&discount);
+
 	struct object *object = object_of(link_map);
 
 	if (!object)
@@ -129,7 +132,7 @@ uintptr_t lazy_bind(void *link_map, size_t index)
 		run_count_loss(LOSS_CALLS, is_wanted && selection_times(object, name, NULL));
 		return target;
 	}
-	recorder_discount_since(start_ticks);
+	discount_end(&discount);
 	if (is_wanted) {
 		struct detour detour = detour_begin();
 

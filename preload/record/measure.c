@@ -1,5 +1,5 @@
 #include "record/measure.h"
-#include "base/memory.h"
+#include "record/measure_counts.h"
 #include "record/probe.h"
 #include "record/region.h"
 #include "run/run.h"
@@ -12,12 +12,8 @@
 #define WORK_LINKS 20
 #define WORK_CYCLES (WORK_LINKS * ARCH_CHAIN_LINK_CYCLES)
 
-#define BATCH_CALLS 32
 #define MAX_BATCHES 16
 #define MINOR_BATCHES 4
-/* An entry and an exit, each with a value and every reading. */
-#define MAX_EVENTS_PER_CALL (2 * (TRACE_MAX_COUNTERS + 3))
-#define BATCH_EVENTS (BATCH_CALLS * MAX_EVENTS_PER_CALL)
 
 #define SPEED_LINKS 100
 #define SPEED_TRIALS 5
@@ -26,20 +22,18 @@
 #define MIN_SPEED_REPEATS 16
 #define MAX_SPEED_REPEATS 2048
 
-/* A prime number of delays, so that calls start at every phase of the clock's step. */
-#define DELAYS 37
-
-#define Q16(number) ((uint64_t)(number) << TRACE_FRACTION_BITS)
-
-typedef uint64_t work_function(uint64_t value);
-
 static work_function *probed_work[PROBE_COUNT];
 static struct tscprof_region_ work_region;
-static struct trace_event *events;
 
 static __attribute__((noinline)) uint64_t work(uint64_t value)
 {
 	ARCH_CHAIN(value, WORK_LINKS);
+	return value;
+}
+
+static uint64_t doubled_work(uint64_t value)
+{
+	ARCH_CHAIN(value, 2 * WORK_LINKS);
 	return value;
 }
 
@@ -70,24 +64,14 @@ void measure_init(void)
 		probed_work[PROBE_SKIPPED] = probed_work[PROBE_PLAIN];
 }
 
-static uint64_t read_in_order(void)
-{
-	tscprof_fence_();
-
-	uint64_t ticks = clock_now();
-
-	tscprof_fence_();
-	return ticks;
-}
-
 static uint64_t time_chain(uint64_t repeats)
 {
 	uint64_t value = 3;
-	uint64_t start = read_in_order();
+	uint64_t start = batch_clock();
 
 	for (uint64_t i = 0; i < repeats; i++)
 		ARCH_CHAIN(value, SPEED_LINKS);
-	return read_in_order() - start;
+	return batch_clock() - start;
 }
 
 /* The difference of two lengths leaves out the cost of reading the clock. */
@@ -113,29 +97,6 @@ static uint32_t measure_cycles_per_tick_q16(void)
 	       (ticks[SPEED_TRIALS / 2] - idle_ticks);
 }
 
-/* Returns the ticks that the batch took. Its events are left in `events`. */
-static __attribute__((noinline)) uint64_t run_batch(work_function *function, unsigned delay_step)
-{
-	static unsigned delay;
-	uint64_t value = 3;
-
-	for (struct trace_event *event = events; event->tag; event++)
-		*event = (struct trace_event){ 0 };
-	current_recorder->cursor = events;
-
-	uint64_t start = read_in_order();
-
-	for (int i = 0; i < BATCH_CALLS; i++) {
-		value = function(value);
-		if (!delay_step)
-			continue;
-		delay = (delay + delay_step) % DELAYS;
-		for (unsigned link = 0; link < delay; link++)
-			ARCH_CHAIN(value, 1);
-	}
-	return read_in_order() - start;
-}
-
 /* The sum of the last batch's durations; 0 if a pause or a stray handler disturbed it. */
 static uint64_t stamped_ticks(void)
 {
@@ -143,7 +104,7 @@ static uint64_t stamped_ticks(void)
 	int entries = 0;
 	int exits = 0;
 
-	for (const struct trace_event *event = events; event->tag; event++) {
+	for (const struct trace_event *event = batch_events(); event->tag; event++) {
 		if (event_kind(event->tag) == EVENT_ENTER) {
 			sum -= event->ticks;
 			entries++;
@@ -155,17 +116,10 @@ static uint64_t stamped_ticks(void)
 	return entries == BATCH_CALLS && exits == BATCH_CALLS ? sum : 0;
 }
 
-/* The mean of the middle half, per call, less the work itself. */
+/* Per call, less the work itself. */
 static uint32_t cost_q16(uint64_t *batch_ticks, int batches, uint64_t work_ticks_q16)
 {
-	int dropped = batches / 4;
-	uint64_t sum = 0;
-
-	tscprof_sort_(batch_ticks, batches);
-	for (int i = dropped; i < batches - dropped; i++)
-		sum += batch_ticks[i];
-
-	uint64_t call_q16 = Q16(sum) / (batches - 2 * dropped) / BATCH_CALLS;
+	uint64_t call_q16 = batch_typical_q16(batch_ticks, batches);
 
 	if (call_q16 <= work_ticks_q16)
 		return 1; /* measured, and too small to tell from nothing */
@@ -182,20 +136,20 @@ static void measure_probe(struct trace_calibration *round, enum trace_probe prob
 	uint64_t ticks[MAX_BATCHES];
 
 	current_recorder->timed_up_to = probe == PROBE_SKIPPED ? 0 : UINT32_MAX;
-	run_batch(function, 0);
+	batch_run(function, 0);
 	for (int i = 0; i < batches; i++)
-		ticks[i] = run_batch(function, 0);
+		ticks[i] = batch_run(function, 0);
 	/* What the batch's own two readings cost is in this too. */
 	uint64_t bare[MINOR_BATCHES];
 
 	for (int i = 0; i < MINOR_BATCHES; i++)
-		bare[i] = run_batch(work, 0);
+		bare[i] = batch_run(work, 0);
 	round->outer_ticks_q16[probe] = cost_q16(ticks, batches, cost_q16(bare, MINOR_BATCHES, 0));
 	if (probe == PROBE_SKIPPED)
 		return;
-	run_batch(function, 1);
+	batch_run(function, 1);
 	for (int i = 0; i < batches; i++) {
-		run_batch(function, 1);
+		batch_run(function, 1);
 		ticks[i] = stamped_ticks();
 	}
 	round->inner_ticks_q16[probe] = cost_q16(ticks, batches, work_q16);
@@ -203,15 +157,13 @@ static void measure_probe(struct trace_calibration *round, enum trace_probe prob
 
 static bool prepare(void)
 {
-	if (!events)
-		events = memory_keep((BATCH_EVENTS + 1) * sizeof(*events));
 	if (!work_region.site) {
 		static struct callee region = { .flags = FUNCTION_REGION };
 		const struct site *site = site_add(wrap_work(&region), (uintptr_t)work_in_region);
 
 		work_region.site = site ? site_number(site) : 0;
 	}
-	return events && work_region.site;
+	return batch_prepare() && work_region.site;
 }
 
 bool measure_round(struct trace_calibration *round)
@@ -222,10 +174,18 @@ bool measure_round(struct trace_calibration *round)
 	if (sites_are_full() || !prepare() || probe_is_paused() ||
 	    !(round->cycles_per_tick_q16 = measure_cycles_per_tick_q16()))
 		return false;
+	/* The first round comes before its thread has any counters to lend. */
+	scratch.counters = own->counters;
+	if (reading_count && !own->counters.is_open && !counters_open_for_run(&scratch.counters))
+		return false;
 	current_recorder = &scratch;
 	for (int probe = 0; probe < PROBE_COUNT; probe++)
 		if (probed_work[probe])
 			measure_probe(round, probe);
+	if (reading_count)
+		measure_counts(&(struct count_subjects){ work, doubled_work, probed_work });
 	current_recorder = own;
+	if (!own->counters.is_open)
+		counters_close(&scratch.counters);
 	return !probe_is_paused();
 }

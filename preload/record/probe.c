@@ -9,10 +9,11 @@ const uint32_t *paused_flag;
 void probe_init(void)
 {
 	paused_flag = &run.header->paused;
+	reading_count = run.header->reading_count;
 	functions_init(arch_probe_init((struct arch_probe_mode){
 		.fenced = clock_way == CLOCK_WAY_FENCED,
 		.sampled = run.header->sample_period > 1,
-		.general = clock_way > CLOCK_WAY_UNFENCED || run.header->reading_count,
+		.general = clock_way > CLOCK_WAY_UNFENCED || reading_count,
 	}));
 }
 

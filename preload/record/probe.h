@@ -41,6 +41,9 @@ unsigned probe_choose_twin(struct site *site);
 /* Returns false if the thread has no ring. */
 static inline bool probe_record_entry(uint64_t tag, bool is_skipped)
 {
+	if (__builtin_expect(reading_count, 0) && !is_skipped)
+		recorder_note_counters(BEFORE_CALL);
+
 	struct trace_event *slot = recorder_claim(tag);
 
 	if (__builtin_expect(!slot, 0))
@@ -51,6 +54,8 @@ static inline bool probe_record_entry(uint64_t tag, bool is_skipped)
 
 static inline void probe_record_exit(uint64_t tag, uint64_t ticks)
 {
+	if (__builtin_expect(reading_count, 0) && ticks != EVENT_SKIPPED)
+		recorder_note_counters(AFTER_CALL);
 	recorder_append((struct trace_event){ tag, ticks });
 	recorder_settle();
 }

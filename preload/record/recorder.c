@@ -3,34 +3,54 @@
 #include "base/critical.h"
 #include "record/calibrate.h"
 #include "run/clock.h"
+#include "run/run.h"
+
+static void mark_counts(struct discount *discount)
+{
+	if (reading_count)
+		counters_mark(&current_recorder->counters, &discount->counts);
+}
+
+static void exclude_counts(const struct discount *discount)
+{
+	if (reading_count)
+		counters_exclude_since(&current_recorder->counters, &discount->counts);
+}
 
 struct detour detour_begin(void)
 {
-	uint64_t start_ticks = clock_now();
+	struct detour detour = { .discount.start_ticks = clock_now() };
 
 	critical_enter();
-	return (struct detour){ start_ticks, clock_now() - start_ticks };
+	detour.entering_ticks = clock_now() - detour.discount.start_ticks;
+	mark_counts(&detour.discount);
+	return detour;
 }
 
 /*
  * Signals that were held back arrive as the section ends, and their time is the program's. So the
  * clock is read before, and leaving is taken to cost what entering did, unless that was disturbed.
  */
-static uint64_t detour_ticks(struct detour detour)
+static void discount_detour(const struct detour *detour)
 {
 	static __thread uint64_t least_entering_ticks;
+
+	exclude_counts(&detour->discount);
+
 	uint64_t now = clock_now();
 
-	if (!least_entering_ticks || detour.entering_ticks < least_entering_ticks)
-		least_entering_ticks = detour.entering_ticks;
-	return now < detour.start_ticks ? 0 : now - detour.start_ticks + least_entering_ticks;
+	if (!least_entering_ticks || detour->entering_ticks < least_entering_ticks)
+		least_entering_ticks = detour->entering_ticks;
+	if (now >= detour->discount.start_ticks)
+		current_recorder->owed_ticks +=
+			now - detour->discount.start_ticks + least_entering_ticks;
 }
 
 void detour_end_before_exit(struct detour detour)
 {
 	/* A thread without a ring has no open call that could be billed. */
 	if (current_recorder->ring.log)
-		current_recorder->owed_ticks += detour_ticks(detour);
+		discount_detour(&detour);
 	critical_leave();
 }
 
@@ -41,13 +61,35 @@ void detour_end(struct detour detour)
 		recorder_settle();
 }
 
-void recorder_discount_since(uint64_t start_ticks)
+void discount_begin(struct discount *discount)
 {
+	discount->start_ticks = clock_now();
+	mark_counts(discount);
+}
+
+void discount_end(const struct discount *discount)
+{
+	exclude_counts(discount);
+
 	uint64_t now = clock_now();
 
-	if (current_recorder->ring.log && now > start_ticks)
-		current_recorder->owed_ticks += now - start_ticks;
+	if (current_recorder->ring.log && now > discount->start_ticks)
+		current_recorder->owed_ticks += now - discount->start_ticks;
 	recorder_settle();
+}
+
+void recorder_note_counters(enum call_side side)
+{
+	uint64_t readings[MAX_READINGS];
+
+	/* A thread's counters are opened by its first event, which must so come before them. */
+	if (!current_recorder->cursor)
+		recorder_append(event_note(NOTE_OVERHEAD, 0));
+	if (counters_read(&current_recorder->counters, side, readings))
+		for (uint32_t i = 0; i < reading_count; i++)
+			recorder_append(event_note(NOTE_COUNTER + i, readings[i]));
+	if (side == BEFORE_CALL)
+		recorder_settle();
 }
 
 void recorder_settle_slowly(void)
@@ -80,7 +122,26 @@ static struct trace_event *make_room(struct ring *ring, struct trace_event *slot
 	}
 }
 
-static struct trace_event *claim_in_detour(uint64_t tag, struct detour detour)
+/* A recorder comes with the counters of the last thread that had it. */
+static struct trace_event *attach_with_counters(void)
+{
+	bool was_own = current_recorder->is_in_use;
+	struct trace_event *slot = recorder_attach();
+	struct recorder *recorder = current_recorder;
+
+	if (!reading_count || was_own || !recorder->is_in_use)
+		return slot;
+	counters_close(&recorder->counters);
+	counters_open_for_run(&recorder->counters);
+	/* A vfork child's events would go on counting the child for its parent. */
+	if (!recorder->tid && counters_have_pages(&recorder->counters))
+		counters_close(&recorder->counters);
+	if (!recorder->counters.is_open)
+		run_count_loss(LOSS_COUNTER_THREADS, 1);
+	return slot;
+}
+
+static struct trace_event *claim_in_detour(uint64_t tag, const struct detour *detour)
 {
 	struct recorder *recorder = current_recorder;
 	struct trace_event *slot;
@@ -88,15 +149,16 @@ static struct trace_event *claim_in_detour(uint64_t tag, struct detour detour)
 	if (recorder->ring.log) {
 		/* Keeps the handlers of faults and traps away from the ring. */
 		slot = __atomic_exchange_n(&recorder->cursor, NULL, __ATOMIC_SEQ_CST);
-		/* A probe that a handler held up may have put back a cursor from an earlier segment. */
+		/* A probe that a handler held up may have put back a cursor from an earlier
+		 * segment. */
 		if (slot < recorder->ring.segment->events || slot > &recorder->ring.segment->end)
 			slot = ring_next_slot(&recorder->ring);
-	} else if (!(slot = recorder_attach())) {
+	} else if (!(slot = attach_with_counters())) {
 		return NULL;
 	}
 	recorder = current_recorder;
 	slot = make_room(&recorder->ring, slot);
-	recorder->owed_ticks += detour_ticks(detour);
+	discount_detour(detour);
 	/* An entry is stamped after all this, and an exit was stamped before. */
 	if (event_kind(tag) == EVENT_ENTER || event_kind(tag) == EVENT_TAIL) {
 		*slot = event_note(NOTE_OVERHEAD, recorder->owed_ticks);
@@ -114,7 +176,8 @@ struct trace_event *recorder_claim_slowly(uint64_t tag)
 	if (critical_is_active() || current_recorder->has_no_ring)
 		return NULL;
 
-	struct trace_event *slot = claim_in_detour(tag, detour_begin());
+	struct detour detour = detour_begin();
+	struct trace_event *slot = claim_in_detour(tag, &detour);
 
 	critical_leave();
 	return slot;

@@ -6,6 +6,7 @@
 #define TSCPROF_RECORDER_H
 
 #include "arch/arch.h"
+#include "record/counters.h"
 #include "record/layout.h"
 #include "record/ring.h"
 #include "shared/event.h"
@@ -25,6 +26,7 @@ struct recorder {
 	uintptr_t thread_pointer;
 	struct recorder *next;
 	struct ring ring;
+	struct counters counters;
 } __attribute__((aligned(CACHE_LINE_PAIR_BYTES)));
 LAYOUT_ASSERT(recorder, cursor, RECORDER_CURSOR);
 LAYOUT_ASSERT(recorder, random, RECORDER_RANDOM);
@@ -64,6 +66,9 @@ static inline void recorder_settle(void)
 		recorder_settle_slowly();
 }
 
+/* Notes the counters' readings for the entry or exit that follows. The run must have some. */
+void recorder_note_counters(enum call_side side);
+
 /* The same choice as the assembly probe's. */
 static inline bool recorder_draws_timed(struct recorder *recorder)
 {
@@ -71,9 +76,15 @@ static inline bool recorder_draws_timed(struct recorder *recorder)
 	return recorder->random <= recorder->timed_up_to;
 }
 
-/* Work of our own in the program's thread: a critical section whose time no function is billed. */
-struct detour {
+/* The start of work whose time and counts belong to no function. */
+struct discount {
 	uint64_t start_ticks;
+	struct counter_mark counts;
+};
+
+/* Work of our own in the program's thread: a critical section that is discounted. */
+struct detour {
+	struct discount discount;
 	uint64_t entering_ticks;
 };
 
@@ -83,7 +94,8 @@ void detour_end(struct detour detour);
 void detour_end_before_exit(struct detour detour);
 
 /* For work that the program would have done too, but that belongs to no function. */
-void recorder_discount_since(uint64_t start_ticks);
+void discount_begin(struct discount *discount);
+void discount_end(const struct discount *discount);
 
 /* ---- recorders.c: a process's recorders. Use these only inside a critical section. ---- */
 

@@ -3,6 +3,7 @@
 #include "base/memory.h"
 #include "base/sys.h"
 #include "run/clock.h"
+#include "run/counter_trial.h"
 #include "run/process.h"
 #include "run/space.h"
 #include "shared/liveness.h"
@@ -88,7 +89,8 @@ int header_fill(struct trace_header *header, const struct settings *settings,
 
 	if (!store_string(&header->symbols, full_selection(settings)) ||
 	    !store_string(&header->args, settings->args) ||
-	    !store_string(&header->counter_list, settings->counters))
+	    !store_string(&header->counter_list, settings->counters) ||
+	    !counter_trial_run(header, settings->counters))
 		return -header->space_error;
 	return 0;
 }

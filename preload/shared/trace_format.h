@@ -141,13 +141,16 @@ struct trace_counter {
 	uint64_t config; /* as in struct perf_event_attr, like the next three */
 	uint64_t config1;
 	uint32_t type;
-	uint32_t flags;		  /* COUNTER_ */
-	int32_t error;		  /* errno if it could not be opened; it then has no readings */
-	uint32_t reading;	  /* its index among the readings, if it has any */
-	uint64_t inner_count_q16; /* the probe's own share, as in struct trace_calibration */
-	uint64_t outer_count_q16;
+	uint32_t flags;	  /* COUNTER_ */
+	int32_t error;	  /* errno if it could not be opened; it then has no readings */
+	uint32_t reading; /* its index among the readings, if it has any */
+	/* The probes' own share, as in struct trace_calibration. A skipped call has no readings. */
+	uint64_t inner_count_q16[PROBE_SKIPPED];
+	uint64_t outer_count_q16; /* of a plain probe; under sampling, of the mean one */
+	uint32_t rounds;	  /* 0 if that share was never measured */
+	uint32_t reserved;
 };
-TRACE_ASSERT_SIZE(trace_counter, 96);
+TRACE_ASSERT_SIZE(trace_counter, 120);
 
 enum trace_counter_flags {
 	COUNTER_USER_ONLY = 1 << 0,	/* opened with exclude_kernel */
@@ -169,6 +172,8 @@ enum trace_account {
 	ACCOUNT_CPU_NS,
 	ACCOUNT_COUNT
 };
+
+#define PARANOID_UNKNOWN INT32_MIN
 
 /* In place of an errno. */
 enum trace_counter_error {

@@ -201,13 +201,14 @@ struct call binding_call(const struct binding *binding, const struct trace_site 
 	return call;
 }
 
-double binding_reading(const struct binding *binding, unsigned reading, double sum, double calls,
-		       double nested_probes)
+double binding_reading(const struct binding *binding, uint8_t site_flags, unsigned reading,
+		       double sum, double calls, double nested_probes)
 {
 	const struct trace_counter *counter = binding->counters[reading];
+	unsigned probe = site_flags & SITE_PROBE_MASK;
 
-	if (binding->is_raw)
+	if (binding->is_raw || probe == PROBE_SKIPPED)
 		return sum;
-	return sum - calls * from_q16(counter->inner_count_q16) -
+	return sum - calls * from_q16(counter->inner_count_q16[probe]) -
 	       nested_probes * from_q16(counter->outer_count_q16);
 }

@@ -49,7 +49,7 @@ struct call binding_call(const struct binding *binding, const struct trace_site 
 			 const struct fold_call *folded);
 
 /* The sum of a reading over some calls, less their own probes' share and that of nested ones. */
-double binding_reading(const struct binding *binding, unsigned reading, double sum, double calls,
-		       double nested_probes);
+double binding_reading(const struct binding *binding, uint8_t site_flags, unsigned reading,
+		       double sum, double calls, double nested_probes);
 
 #endif

@@ -36,17 +36,17 @@ static void end_stretch(void *context, const struct replay_stretch *stretch)
 		visit->visitor->end(visit->visitor->context, &visit->stretch);
 }
 
-static void take_counts(const struct binding *binding, const struct fold_call *folded,
-			double counts[DIRECTORY_MAX_EVENTS])
+static void take_counts(const struct binding *binding, uint8_t site_flags,
+			const struct fold_call *folded, double counts[DIRECTORY_MAX_EVENTS])
 {
 	for (size_t i = 0; i < DIRECTORY_MAX_EVENTS; i++)
 		counts[i] = NAN;
 	for (unsigned i = 0; i < TRACE_MAX_COUNTERS; i++)
 		if (binding->events[i] >= 0)
-			counts[binding->events[i]] =
-				fmax(binding_reading(binding, i, (double)folded->readings[i], 1,
-						     folded->nested_probes),
-				     0);
+			counts[binding->events[i]] = fmax(
+				binding_reading(binding, site_flags, i, (double)folded->readings[i],
+						1, folded->nested_probes),
+				0);
 }
 
 static void widen(struct call_span *span, const struct call *call)
@@ -76,7 +76,8 @@ static void visit_call(void *context, const struct fold_call *folded)
 	call.thread = visit->stretch.thread;
 	call.site = site;
 	if (folded->readings) {
-		take_counts(binding, folded, counts);
+		take_counts(binding, catalog_site(visit->catalog, folded->site)->record.flags,
+			    folded, counts);
 		call.counts = counts;
 	}
 	widen(visit->span, &call);

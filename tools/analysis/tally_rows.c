@@ -117,9 +117,10 @@ static void add_reading(const struct tally *tally, const struct group *group,
 		&figures_counters(&group->row->figures)->events[binding->events[reading]];
 	/* Several cells may have one key, so each takes its share of the group's nested probes. */
 	double calls = (double)cell->count;
-	double sum = group->weight *
-		     binding_reading(binding, reading, (double)cell->sum, calls,
-				     group->nested_probes * calls / fmax(group->counted, 1));
+	double sum =
+		group->weight *
+		binding_reading(binding, group->record->record.flags, reading, (double)cell->sum,
+				calls, group->nested_probes * calls / fmax(group->counted, 1));
 
 	event->calls += group->weight * calls;
 	event->sum += sum;
