@@ -1,0 +1,50 @@
+#include "export/export.h"
+#include "base/words.h"
+#include "output/escape.h"
+#include <fnmatch.h>
+#include <string.h>
+
+#define MAX_COMMAND_WIDTH 60
+
+static const struct exporter *const exporters[] = {
+	&exporter_chrome, &exporter_folded, &exporter_pprof, &exporter_callgrind, &exporter_html,
+};
+
+const struct exporter *exporter_named(const char *name)
+{
+	for (size_t i = 0; i < COUNT_OF(exporters); i++)
+		if (!strcasecmp(exporters[i]->name, name))
+			return exporters[i];
+	return NULL;
+}
+
+const struct exporter *exporter_for_file(const char *path)
+{
+	for (size_t i = 0; i < COUNT_OF(exporters); i++)
+		if (!fnmatch(exporters[i]->file_names, basename(path), FNM_EXTMATCH | FNM_CASEFOLD))
+			return exporters[i];
+	return NULL;
+}
+
+char *export_run_name(const struct run *run)
+{
+	if (run->rank >= 0)
+		return memory_format("rank %d on %s", run->rank, run->host);
+	return memory_format("%s on %s", run->path, run->host);
+}
+
+char *export_process_name(const struct profile *profile, const struct process *process)
+{
+	AUTO_FREE char *run = export_run_name(process->run);
+	AUTO_FREE char *escaped = escape_for_terminal(process->command);
+	AUTO_FREE char *command = escaped_shorten(escaped, MAX_COMMAND_WIDTH);
+	bool names_run = profile->runs.count > 1 || process->run->rank >= 0;
+
+	return memory_format("%s%s%s (pid %u)", names_run ? run : "", names_run ? ": " : "",
+			     command, process->pid);
+}
+
+char *export_thread_name(const struct thread *thread)
+{
+	return memory_format("%s (tid %u)", *thread->name ? thread->name : "thread", thread->tid);
+}

@@ -1,0 +1,9 @@
+#ifndef TSCPROF_GZIP_H
+#define TSCPROF_GZIP_H
+
+#include <stdio.h>
+
+/* A stream that compresses into the descriptor, and closes it. NULL if there is no memory. */
+FILE *gzip_stream(int descriptor);
+
+#endif

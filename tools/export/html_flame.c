@@ -1,0 +1,57 @@
+/* The page's flame graph: nodes in drawing order, each as [depth, name, calls, totals...]. */
+#include "export/html_page.h"
+#include "export/stacks.h"
+
+struct step {
+	const struct stack_node *node;
+	size_t depth;
+};
+
+/* A sum of values can be negative, and so has no width. */
+static bool is_drawn(const struct stacks *stacks, size_t measure)
+{
+	return stacks->measure_names[measure] && measure != MEASURE_VALUE;
+}
+
+static void put_node(struct html_page *page, const struct stacks *stacks, struct step step)
+{
+	json_break(&page->json);
+	json_open(&page->json, NULL, '[');
+	html_put(page, NULL, datum_count(step.depth));
+	html_put(page, NULL, datum_text(step.node->name ? step.node->name : "all recorded calls"));
+	html_put(page, NULL,
+		 step.node->definition ? datum_count(llround(step.node->self[MEASURE_CALLS]))
+				       : DATUM_NULL);
+	for (size_t i = 0; i < stacks->measure_count; i++)
+		if (is_drawn(stacks, i))
+			html_put(page, NULL, datum_count(llround(step.node->total[i])));
+	json_close(&page->json, ']');
+}
+
+struct error *html_put_flame_graph(struct html_page *page)
+{
+	AUTO_PROFILE struct profile *profile = NULL;
+	AUTO_STACKS struct stacks stacks = { 0 };
+	AUTO_ARRAY ARRAY(struct step) pending = { 0 };
+	struct error *error = stacks_load(page->job, false, &profile, &stacks);
+
+	if (error)
+		return error;
+	json_open(&page->json, "measures", '[');
+	for (size_t i = 0; i < stacks.measure_count; i++)
+		if (is_drawn(&stacks, i))
+			html_put(page, NULL, datum_text(stacks.measure_names[i]));
+	json_close(&page->json, ']');
+	json_open(&page->json, "nodes", '[');
+	ARRAY_ADD(&pending, (struct step){ stacks_node(&stacks, 0), 0 });
+	while (pending.count) {
+		struct step step = pending.items[--pending.count];
+
+		put_node(page, &stacks, step);
+		for (size_t i = step.node->children.count; i--;)
+			ARRAY_ADD(&pending,
+				  (struct step){ step.node->children.items[i], step.depth + 1 });
+	}
+	json_close(&page->json, ']');
+	return NULL;
+}

@@ -1,0 +1,171 @@
+/* pprof's profile.proto. Each node of the tree is a sample, with a value for every measure. */
+#include "base/map.h"
+#include "export/protobuf.h"
+#include "export/stacks.h"
+#include "output/escape.h"
+#include "output/summary.h"
+
+/* Field numbers, by message. */
+enum {
+	PROFILE_SAMPLE_TYPE = 1,
+	PROFILE_SAMPLE = 2,
+	PROFILE_MAPPING = 3,
+	PROFILE_LOCATION = 4,
+	PROFILE_FUNCTION = 5,
+	PROFILE_STRING = 6,
+	PROFILE_TIME_NANOS = 9,
+	PROFILE_DURATION_NANOS = 10,
+	PROFILE_COMMENT = 13,
+	PROFILE_DEFAULT_SAMPLE_TYPE = 14,
+	SAMPLE_TYPE_NAME = 1,
+	SAMPLE_TYPE_UNIT = 2,
+	SAMPLE_LOCATIONS = 1,
+	SAMPLE_VALUES = 2,
+	MAPPING_ID = 1,
+	MAPPING_HAS_FUNCTIONS = 7,
+	LOCATION_ID = 1,
+	LOCATION_MAPPING = 2,
+	LOCATION_LINE = 4,
+	LINE_FUNCTION = 1,
+	FUNCTION_ID = 1,
+	FUNCTION_NAME = 2,
+	FUNCTION_FILE = 4,
+};
+
+#define ONLY_MAPPING 1
+
+struct pprof {
+	protobuf pending; /* fields of the profile that are not yet written */
+	uint64_t string_count;
+	struct map locations; /* by a node's subject; each has a function with the same id */
+};
+
+static uint64_t add_string(struct pprof *pprof, const char *string)
+{
+	AUTO_FREE char *escaped = escape_for_terminal(string);
+
+	protobuf_add_bytes(&pprof->pending, PROFILE_STRING, escaped, strlen(escaped));
+	return pprof->string_count++;
+}
+
+static uint64_t location_of(struct pprof *pprof, const struct stack_node *node)
+{
+	uint64_t id = map_get(&pprof->locations, (uintptr_t)node->subject);
+	protobuf message = { 0 };
+	protobuf line = { 0 };
+
+	if (id)
+		return id;
+	id = pprof->locations.table.count + 1;
+	map_set(&pprof->locations, (uintptr_t)node->subject, id);
+
+	protobuf_add_number(&message, FUNCTION_ID, id);
+	protobuf_add_number(&message, FUNCTION_NAME, add_string(pprof, node->name));
+	if (node->definition && node->definition->object)
+		protobuf_add_number(&message, FUNCTION_FILE,
+				    add_string(pprof, node->definition->object->name));
+	protobuf_add_nested(&pprof->pending, PROFILE_FUNCTION, &message);
+
+	protobuf_add_number(&line, LINE_FUNCTION, id);
+	protobuf_add_number(&message, LOCATION_ID, id);
+	protobuf_add_number(&message, LOCATION_MAPPING, ONLY_MAPPING);
+	protobuf_add_nested(&message, LOCATION_LINE, &line);
+	protobuf_add_nested(&pprof->pending, PROFILE_LOCATION, &message);
+	return id;
+}
+
+static void add_sample(struct pprof *pprof, const struct stacks *stacks,
+		       const struct stack_node *node)
+{
+	protobuf sample = { 0 };
+	protobuf list = { 0 };
+
+	for (const struct stack_node *frame = node; frame->parent; frame = frame->parent)
+		protobuf_add_varint(&list, location_of(pprof, frame));
+	protobuf_add_nested(&sample, SAMPLE_LOCATIONS, &list);
+	for (size_t i = 0; i < stacks->measure_count; i++)
+		if (stacks->measure_names[i])
+			protobuf_add_varint(&list, llround(node->self[i]));
+	protobuf_add_nested(&sample, SAMPLE_VALUES, &list);
+	protobuf_add_nested(&pprof->pending, PROFILE_SAMPLE, &sample);
+}
+
+static void add_sample_types(struct pprof *pprof, const struct stacks *stacks, enum unit unit,
+			     size_t default_measure)
+{
+	const char *time_unit = unit == UNIT_NS ? "nanoseconds" : unit_names[unit];
+
+	for (size_t i = 0; i < stacks->measure_count; i++) {
+		if (!stacks->measure_names[i])
+			continue;
+
+		uint64_t name = add_string(pprof, stacks->measure_names[i]);
+		protobuf type = { 0 };
+
+		protobuf_add_number(&type, SAMPLE_TYPE_NAME, name);
+		protobuf_add_number(&type, SAMPLE_TYPE_UNIT,
+				    add_string(pprof, i == MEASURE_TIME ? time_unit : "count"));
+		protobuf_add_nested(&pprof->pending, PROFILE_SAMPLE_TYPE, &type);
+		if (i == default_measure)
+			protobuf_add_number(&pprof->pending, PROFILE_DEFAULT_SAMPLE_TYPE, name);
+	}
+}
+
+static void add_comment(struct pprof *pprof, const char *comment)
+{
+	protobuf_add_number(&pprof->pending, PROFILE_COMMENT, add_string(pprof, comment));
+}
+
+static void add_run(struct pprof *pprof, const struct profile *profile)
+{
+	AUTO_FREE char *run_line = summary_run_line(profile);
+	AUTO_FREE char *clock_line = summary_clock_line(profile);
+	protobuf mapping = { 0 };
+	double end_ns = 0;
+
+	add_comment(pprof, run_line);
+	add_comment(pprof, clock_line);
+	ARRAY_EACH(warning, &profile->warnings)
+		add_comment(pprof, *warning);
+	ARRAY_EACH(run, &profile->runs)
+		end_ns = fmax(end_ns, run->start_ns + run->elapsed_ns);
+	protobuf_add_number(&pprof->pending, PROFILE_TIME_NANOS, profile->start_realtime_ns);
+	protobuf_add_number(&pprof->pending, PROFILE_DURATION_NANOS, llround(end_ns));
+
+	/* Without this, pprof goes looking for a binary to take names from. */
+	protobuf_add_number(&mapping, MAPPING_ID, ONLY_MAPPING);
+	protobuf_add_number(&mapping, MAPPING_HAS_FUNCTIONS, true);
+	protobuf_add_nested(&pprof->pending, PROFILE_MAPPING, &mapping);
+}
+
+static struct error *write_pprof(struct export_job *job)
+{
+	AUTO_STACKS struct stacks stacks = { 0 };
+	struct error *error = stacks_load(job, false, &job->profile, &stacks);
+	struct pprof pprof = { 0 };
+	size_t default_measure;
+
+	if (error || (error = stacks_find_weight(&stacks, job->weight, &default_measure)))
+		return error;
+	add_string(&pprof, "");
+	add_sample_types(&pprof, &stacks, job->profile->unit, default_measure);
+	add_run(&pprof, job->profile);
+	for (size_t i = 0; i < stacks.nodes.items.count; i++) {
+		if (stacks_node(&stacks, i)->definition)
+			add_sample(&pprof, &stacks, stacks_node(&stacks, i));
+		fwrite(pprof.pending.items, 1, pprof.pending.count, job->stream);
+		pprof.pending.count = 0;
+	}
+	ARRAY_FREE(&pprof.pending);
+	map_deinit(&pprof.locations);
+	return NULL;
+}
+
+const struct exporter exporter_pprof = {
+	.name = "pprof",
+	.file_names = "*.@(pb|pprof|prof)?(.gz)",
+	.is_gzipped = true,
+	.takes_by = true,
+	.takes_weight = true,
+	.write = write_pprof,
+};

@@ -1,0 +1,110 @@
+#include "export/export.h"
+#include "export/destination.h"
+#include "shared/rank.h"
+#include "tscreport/command.h"
+#include <fnmatch.h>
+
+#define FORMATS "chrome, folded, pprof, callgrind or html"
+
+static const struct exporter *exporter;
+static const char *output_path;
+static const char *weight;
+
+static struct error *set_format(struct request *request, const char *value)
+{
+	(void)request;
+	exporter = exporter_named(value);
+	return exporter ? NULL : error_create("--format: '%s' is not " FORMATS, value);
+}
+
+static struct error *set_output(struct request *request, const char *value)
+{
+	(void)request;
+	output_path = value;
+	return *value ? NULL : error_create("--output needs a file's name");
+}
+
+static struct error *set_weight(struct request *request, const char *value)
+{
+	(void)request;
+	weight = value;
+	return NULL;
+}
+
+static struct error *check_options(const struct request *request)
+{
+	if (!exporter && output_path)
+		exporter = exporter_for_file(output_path);
+	if (!exporter)
+		return error_create("export needs a --format: " FORMATS);
+	if (request->profile.split && !exporter->takes_by)
+		return error_create("--by does not apply to the %s format", exporter->name);
+	if (weight && !exporter->takes_weight)
+		return error_create("--weight does not apply to the %s format", exporter->name);
+	return NULL;
+}
+
+static void export_job_deinit(struct export_job *job)
+{
+	profile_destroy(job->profile);
+	free(job->note);
+}
+
+static struct error *run(struct request *request)
+{
+	AUTO_DESTINATION struct destination destination = { 0 };
+	bool is_named_gzip = output_path && !fnmatch("*.gz", output_path, 0);
+	struct error *error = check_options(request);
+
+	if (error || (error = destination_open(&destination, output_path,
+					       exporter->is_gzipped || is_named_gzip)))
+		return error;
+	if (!request->operands.count)
+		ARRAY_ADD(&request->operands, RANK_DEFAULT_TRACE);
+
+	CLEANUP(export_job_deinit)
+	struct export_job job = { .traces = request->operands.items,
+				  .trace_count = request->operands.count,
+				  .options = request->profile,
+				  .weight = weight,
+				  .stream = destination.stream };
+
+	if ((error = exporter->write(&job)) || (error = destination_commit(&destination)))
+		return error;
+	if (job.note)
+		print_diagnostic(NULL, job.note);
+	ARRAY_EACH(warning, &job.profile->warnings)
+		print_diagnostic("warning", *warning);
+	return NULL;
+}
+
+static const struct option_row option_export_format = { "format", 0,
+							"chrome|folded|pprof|callgrind|html",
+							"by default, what the file's name implies",
+							set_format };
+static const struct option_row option_output = { "output", 'o', "FILE",
+						 "instead of standard output; .gz compresses",
+						 set_output };
+static const struct option_row option_weight = {
+	"weight", 0, "NAME", "folded, pprof: time (the default), calls, value, an event", set_weight
+};
+
+static struct error *set_group(struct request *request, const char *value)
+{
+	return option_by.apply(request, value);
+}
+
+static const struct option_row option_group = { "by", 0, "thread|process|rank",
+						"folded, pprof, html: one root for each",
+						set_group };
+
+const struct command command_export = {
+	.name = "export",
+	.operands = "[TRACE...]",
+	.summary = "Write a web page, or a file for Perfetto, flame graphs, pprof or KCachegrind",
+	.options =
+		(const struct option_row *const[]){ &option_export_format, &option_output,
+						    &option_select, &option_group, &option_weight,
+						    &option_unit, &option_raw, NULL },
+	.run = run,
+};
