@@ -25,7 +25,7 @@ static double unit_per_tick(const struct clock *clock, enum unit unit)
 	return 1;
 }
 
-static bool is_first_sight(struct intern_table *seen, const struct trace_header *header)
+bool profile_is_first_sight(struct intern_table *seen, const struct trace_header *header)
 {
 	uint64_t identity[] = { header->run_id, header->start_realtime_ns, header->start_ticks,
 				header->rank };
@@ -47,7 +47,7 @@ static struct error *survey(struct profile *profile, const char *const *paths, s
 
 		if ((error = trace_peek(paths[i], &trace)))
 			break;
-		if (!is_first_sight(&seen, &trace.header)) {
+		if (!profile_is_first_sight(&seen, &trace.header)) {
 			word_list_add(&repeats, "%s", paths[i]);
 			continue;
 		}
@@ -85,6 +85,23 @@ static void merge_tables(struct tables *into, struct tables *from)
 	row_table_merge(&into->paths, &from->paths);
 }
 
+/* A better calibration would change what all the calls so far add up to. */
+static void keep_scale(const struct profile *profile, struct run *run, struct trace *trace)
+{
+	const struct profile *earlier = profile->options.earlier;
+
+	if (!earlier || earlier->unit != profile->unit || run->index >= earlier->runs.count)
+		return;
+
+	const struct run *same = &earlier->runs.items[run->index];
+
+	if (same->run_id != trace->header.run_id)
+		return;
+	run->unit_per_tick = same->unit_per_tick;
+	memcpy(trace->clock.inner_ticks, same->clock.inner_ticks, sizeof(same->clock.inner_ticks));
+	memcpy(trace->clock.outer_ticks, same->clock.outer_ticks, sizeof(same->clock.outer_ticks));
+}
+
 static struct error *read_run(struct worker *worker, struct run *run)
 {
 	AUTO_TRACE struct trace trace;
@@ -93,6 +110,7 @@ static struct error *read_run(struct worker *worker, struct run *run)
 
 	if (error)
 		return error;
+	keep_scale(worker->profile, run, &trace);
 	tally_trace(worker->profile, &trace, run, &tables);
 	row_table_end_run(&tables.rows, run->index);
 	merge_tables(&worker->tables, &tables);

@@ -34,6 +34,9 @@ struct profile_options {
 	bool wants_tree;
 	bool wants_slowest;
 	bool is_quiet; /* no progress line */
+	/* A reading of the same live traces. Its scale is kept, so that the two can be subtracted.
+	 */
+	const struct profile *earlier;
 };
 
 struct profile {
@@ -54,6 +57,9 @@ struct profile {
 /* Reads the traces on every core. The paths must outlive the profile. */
 struct error *profile_load(const char *const *paths, size_t count,
 			   const struct profile_options *options, struct profile **profile);
+
+/* Tells a trace from a copy of one that is already in `seen`, and adds it. */
+bool profile_is_first_sight(struct intern_table *seen, const struct trace_header *header);
 
 /* Accepts NULL. */
 void profile_destroy(struct profile *profile);

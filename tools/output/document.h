@@ -55,6 +55,12 @@ void document_begin(struct document *document, const struct format *format, FILE
 /* A sentence for people, which only text shows. */
 void document_line(struct document *document, const char *format, ...) PRINTF_LIKE(2);
 
+/* Leaves a blank line before the next line. */
+static inline void document_paragraph(struct document *document)
+{
+	document->after_table = true;
+}
+
 /* A value for programs, which only JSON shows. */
 void document_field(struct document *document, const char *key, struct datum datum);
 

@@ -41,6 +41,10 @@ struct table {
 	bool is_vertical; /* Text shows each row as a list of headings and values. */
 };
 
+/* For columns in an array of fixed size. */
+#define TABLE(key, columns) \
+	((struct table){ key, columns, sizeof(columns) / sizeof(*(columns)), false })
+
 enum datum_kind {
 	DATUM_NONE,
 	DATUM_TEXT,

@@ -45,7 +45,10 @@ struct command {
 #include "tscreport/commands.def"
 #undef COMMAND
 
-/* Loads the operands, or trace.bin if there are none, as `request->profile` says. */
+/* Makes trace.bin the operand if there is none. */
+void request_default_operands(struct request *request);
+
+/* Loads the operands, or that default, as `request->profile` says. */
 struct error *request_load(struct request *request, struct profile **profile);
 
 /* Begins a document on stdout, and ends it with the profile's warnings. */

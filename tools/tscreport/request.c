@@ -2,10 +2,15 @@
 
 #define DEFAULT_TRACE "trace.bin"
 
-struct error *request_load(struct request *request, struct profile **profile)
+void request_default_operands(struct request *request)
 {
 	if (!request->operands.count)
 		ARRAY_ADD(&request->operands, DEFAULT_TRACE);
+}
+
+struct error *request_load(struct request *request, struct profile **profile)
+{
+	request_default_operands(request);
 	return profile_load(request->operands.items, request->operands.count, &request->profile,
 			    profile);
 }
