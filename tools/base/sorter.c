@@ -1,0 +1,160 @@
+#include "base/sorter.h"
+#include <errno.h>
+#include <string.h>
+
+#define BUFFERED_ITEMS 64
+
+void sorter_deinit(struct sorter *sorter)
+{
+	ARRAY_EACH(run, &sorter->runs)
+		free(run->buffer);
+	ARRAY_FREE(&sorter->runs);
+	cleanup_stream(&sorter->file);
+	free(sorter->batch);
+}
+
+static const char *temporary_directory(void)
+{
+	const char *directory = getenv("TMPDIR");
+
+	return directory && *directory ? directory : P_tmpdir;
+}
+
+static struct error *file_error(void)
+{
+	return error_from_errno(errno, "cannot sort in %s (TMPDIR)", temporary_directory());
+}
+
+/* tmpfile() would ignore TMPDIR, and /tmp is often too small. */
+static FILE *open_temporary_file(void)
+{
+	AUTO_FREE char *path = memory_format("%s/tscreport.XXXXXX", temporary_directory());
+	int descriptor = mkstemp(path);
+
+	if (descriptor < 0)
+		return NULL;
+	unlink(path);
+	return memory_check(fdopen(descriptor, "w+"));
+}
+
+static void sort_batch(struct sorter *sorter)
+{
+	if (!sorter->batch_count)
+		return;
+	qsort(sorter->batch, sorter->batch_count, sorter->item_bytes, sorter->compare);
+	if (!sorter->limit || sorter->batch_count <= sorter->limit)
+		return;
+	if (sorter->wants_last)
+		memmove(sorter->batch,
+			sorter->batch + (sorter->batch_count - sorter->limit) * sorter->item_bytes,
+			sorter->limit * sorter->item_bytes);
+	sorter->batch_count = sorter->limit;
+}
+
+static struct error *file_batch(struct sorter *sorter)
+{
+	size_t count = sorter->batch_count;
+
+	if (!sorter->file && !(sorter->file = open_temporary_file()))
+		return file_error();
+	if (fwrite(sorter->batch, sorter->item_bytes, count, sorter->file) != count ||
+	    fflush(sorter->file))
+		return file_error();
+	ARRAY_ADD(
+		&sorter->runs,
+		(struct sorted_run){ .next = sorter->filed_count,
+				     .end = sorter->filed_count + count,
+				     .buffer = memory_zeroed(BUFFERED_ITEMS, sorter->item_bytes) });
+	sorter->filed_count += count;
+	sorter->batch_count = 0;
+	return NULL;
+}
+
+struct error *sorter_add(struct sorter *sorter, const void *item)
+{
+	if (!sorter->batch)
+		sorter->batch = memory_resize(NULL, sorter->batch_items, sorter->item_bytes);
+	memcpy(sorter->batch + sorter->batch_count++ * sorter->item_bytes, item,
+	       sorter->item_bytes);
+	if (sorter->batch_count < sorter->batch_items)
+		return NULL;
+	sort_batch(sorter);
+	return sorter->batch_count > sorter->batch_items / 2 ? file_batch(sorter) : NULL;
+}
+
+static const void *head_of(const struct sorter *sorter, size_t index)
+{
+	const struct sorted_run *run = &sorter->runs.items[index];
+
+	return run->buffer + run->taken * sorter->item_bytes;
+}
+
+/* The runs form a heap, with the least head first. */
+static void sift_down(struct sorter *sorter, size_t parent)
+{
+	struct sorted_run *runs = sorter->runs.items;
+
+	for (size_t child; (child = 2 * parent + 1) < sorter->runs.count; parent = child) {
+		if (child + 1 < sorter->runs.count &&
+		    sorter->compare(head_of(sorter, child + 1), head_of(sorter, child)) < 0)
+			child++;
+		if (sorter->compare(head_of(sorter, parent), head_of(sorter, child)) <= 0)
+			return;
+
+		struct sorted_run sunk = runs[parent];
+
+		runs[parent] = runs[child];
+		runs[child] = sunk;
+	}
+}
+
+/* Gives the run a next head, or removes it. */
+static struct error *advance(struct sorter *sorter, size_t index)
+{
+	struct sorted_run *run = &sorter->runs.items[index];
+	uint64_t left = run->end - run->next;
+
+	if (++run->taken >= run->buffered) {
+		run->taken = 0;
+		run->buffered = left < BUFFERED_ITEMS ? left : BUFFERED_ITEMS;
+
+		ssize_t bytes = run->buffered * sorter->item_bytes;
+
+		if (pread(fileno(sorter->file), run->buffer, bytes,
+			  run->next * sorter->item_bytes) != bytes)
+			return file_error();
+		run->next += run->buffered;
+	}
+	if (!run->buffered) {
+		free(TAKE(run->buffer));
+		*run = sorter->runs.items[--sorter->runs.count];
+	}
+	sift_down(sorter, index);
+	return NULL;
+}
+
+struct error *sorter_drain(struct sorter *sorter, bool (*visit)(void *context, const void *item),
+			   void *context)
+{
+	sort_batch(sorter);
+	if (!sorter->file) {
+		for (size_t i = 0; i < sorter->batch_count; i++)
+			if (!visit(context, sorter->batch + i * sorter->item_bytes))
+				break;
+		return NULL;
+	}
+
+	struct error *error = sorter->batch_count ? file_batch(sorter) : NULL;
+	uint64_t count = sorter->filed_count;
+	uint64_t unwanted = sorter->limit && count > sorter->limit ? count - sorter->limit : 0;
+	uint64_t first = sorter->wants_last ? unwanted : 0;
+
+	for (size_t i = sorter->runs.count; i && !error; i--)
+		error = advance(sorter, i - 1);
+	for (uint64_t i = 0; i < first + count - unwanted && !error; i++) {
+		if (i >= first && !visit(context, head_of(sorter, 0)))
+			break;
+		error = advance(sorter, 0);
+	}
+	return error;
+}
