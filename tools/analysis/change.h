@@ -1,0 +1,65 @@
+/* Decides whether a function's figure differs between two sets of runs. */
+#ifndef TSCPROF_CHANGE_H
+#define TSCPROF_CHANGE_H
+
+#include "base/array.h"
+#include <stdbool.h>
+
+/* The chance of any false verdict of slower or faster, in a whole comparison. */
+#define CHANGE_RISK 0.05
+/* A function is the same if its whole interval lies within this share. */
+#define CHANGE_SAME_WITHIN 0.05
+/* How much runs are taken to vary, where there are too few to tell. */
+#define CHANGE_ASSUMED_NOISE 0.10
+
+enum side {
+	SIDE_BASE,
+	SIDE_NEW,
+	SIDE_COUNT
+};
+
+/* What one run says of one function. */
+struct observation {
+	double value;
+	double resolution; /* A difference this small may be the clock's or the probe's. */
+	double steady; /* like the value, but without the calls that an interruption could stretch
+			*/
+	double timed;
+	double doubt; /* what interruptions may have added even to `steady` */
+};
+
+typedef ARRAY(struct observation) observation_array;
+
+/* In the order in which people want to see them. */
+enum verdict {
+	VERDICT_SLOWER,
+	VERDICT_FASTER,
+	VERDICT_ONLY_NEW,
+	VERDICT_ONLY_BASE,
+	VERDICT_INCONCLUSIVE,
+	VERDICT_SAME,
+	VERDICT_COUNT
+};
+
+extern const char *const verdict_names[VERDICT_COUNT];
+
+struct change {
+	double typical[SIDE_COUNT]; /* NAN for a side without observations */
+	/* These three are shares of the base, such as 0.1 for 10% slower, or NAN. */
+	double estimate;
+	double low;
+	double high;
+	bool is_noise_assumed;
+	enum verdict verdict;
+};
+
+/* The interval misses the truth with probability `risk`. Reorders the observations. */
+struct change change_judge(observation_array sides[SIDE_COUNT], double risk);
+
+/*
+ * One function's part of CHANGE_RISK, among `count` that are judged together. The parts add up to
+ * the whole, and most of it goes to the functions with a large share of the time.
+ */
+double change_risk(double share_of_time, size_t count);
+
+#endif

@@ -1,0 +1,25 @@
+/* The figures by which runs can be compared. */
+#ifndef TSCPROF_METRIC_H
+#define TSCPROF_METRIC_H
+
+#include "analysis/change.h"
+#include "analysis/profile.h"
+
+struct metric {
+	const char *name;
+	size_t offset; /* in struct statistics */
+	enum {
+		METRIC_MEAN,
+		METRIC_SUM,
+		METRIC_ONE_CALL
+	} kind;
+};
+
+/* The first is the default, and the last has no name. */
+extern const struct metric metrics[];
+
+/* The row, of a profile that holds one run or one job, must have timed calls. */
+struct observation metric_observe(const struct metric *metric, const struct profile *profile,
+				  const struct row *row);
+
+#endif

@@ -1,0 +1,11 @@
+/* Student's t distribution. */
+#ifndef TSCPROF_STUDENT_H
+#define TSCPROF_STUDENT_H
+
+#include <stddef.h>
+
+/* The value that |t| exceeds with probability `risk`. No degrees of freedom means infinitely many.
+ */
+double student_critical_value(double risk, size_t freedom);
+
+#endif

@@ -1,0 +1,11 @@
+/* A comparison: how it was made, the table "functions", and a count of the verdicts. */
+#ifndef TSCPROF_DIFF_VIEW_H
+#define TSCPROF_DIFF_VIEW_H
+
+#include "analysis/comparison.h"
+#include "output/document.h"
+
+/* `top` is the most rows to show, or 0. */
+void diff_view_print(const struct comparison *comparison, size_t top, struct document *document);
+
+#endif
