@@ -32,6 +32,10 @@ void histogram_deinit(struct histogram *histogram);
 void histogram_add(struct histogram *histogram, struct bin bin, double variance);
 void histogram_merge(struct histogram *into, const struct histogram *from);
 
+/* Adds the calls that one finished histogram has gained over an earlier one. */
+void histogram_since(struct histogram *into, const struct histogram *now,
+		     const struct histogram *before);
+
 /* All that follows needs a histogram that is not empty. */
 double histogram_min(const struct histogram *histogram);
 double histogram_max(const struct histogram *histogram);
