@@ -1,0 +1,10 @@
+/* Tells one parallel job from another where its variables do not. */
+#ifndef TSCPROF_JOB_H
+#define TSCPROF_JOB_H
+
+#include "shared/rank.h"
+
+/* rank_detect(), with what MPICH's launcher shows of the job added to the hash. */
+struct rank job_find_rank(char *const *envp);
+
+#endif
