@@ -43,7 +43,7 @@ static void put_function(struct html_page *page, const struct row_view *view, co
 	ARRAY_EACH(column, &view->columns)
 		html_put(page, NULL, row_column_read(column, page->profile, row, &buffer));
 	json_close(&page->json, ']');
-	if (row->figures.histogram.count)
+	if (row->figures.timed > 1 && row->figures.histogram.count)
 		put_histogram(page, row);
 	json_close(&page->json, '}');
 }

@@ -1,10 +1,6 @@
 #include "export/html_page.h"
 #include "output/escape.h"
 
-/* Two decimals are more than the page shows of any number this large. */
-#define ROUNDED_FROM 1
-#define HUNDREDTHS 100
-
 struct text {
 	const char *string; /* of the profile's directory */
 
@@ -33,8 +29,6 @@ void html_put(struct html_page *page, const char *key, struct datum datum)
 {
 	struct json_writer *json = &page->json;
 
-	if (datum.kind == DATUM_NUMBER && fabs(datum.number) >= ROUNDED_FROM)
-		datum.number = round(datum.number * HUNDREDTHS) / HUNDREDTHS;
 	if (datum.kind == DATUM_NONE || (datum.kind != DATUM_TEXT && !datum.mark)) {
 		json_put(json, key, datum);
 		return;

@@ -11,7 +11,7 @@ import { tmpdir } from 'node:os';
 const [url, script, inputPath] = process.argv.slice(2);
 const home = mkdtempSync(`${tmpdir()}/chromium.`);
 const browser = spawn('chromium', [
-	'--headless', '--disable-gpu', '--disable-quic', '--no-first-run', '--disable-sync',
+	'--headless', '--disable-gpu', '--disable-quic', '--no-first-run', '--disable-sync', '--hide-scrollbars',
 	'--disable-background-networking', '--disable-component-update', '--remote-debugging-pipe',
 	'--host-resolver-rules=MAP * ~NOTFOUND', `--user-data-dir=${home}`,
 	...process.getuid() === 0 ? ['--no-sandbox'] : [],

@@ -3,7 +3,7 @@
 const FRAME_PIXELS = 21;
 const LEAST_FRAME_SHARE = 0.001;
 const LEAST_LABEL_SHARE = 0.02;
-const HUES = { least: 8, count: 40 };
+const HUES = { least: 12, count: 34 };
 const FLAME_HINT = 'Click a frame to zoom in.';
 
 function treeOf(nodes) {
