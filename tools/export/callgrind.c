@@ -106,6 +106,7 @@ static void write_call_from_site(struct callgrind *out, const struct stack_node 
 		    (struct frame){ site && site->object ? site->object->path : UNKNOWN,
 				    place->file ? place->file : UNKNOWN,
 				    place->caller ? place->caller : place->location, false });
+	fprintf(out->stream, "%u 0\n", place->line); /* Only lines with a cost are annotated. */
 	write_call(out, callee, row->figures.calls, place->line, costs);
 }
 

@@ -1,34 +1,21 @@
 /* The page's main table, which has the report's columns, and each function's histogram. */
+#include "analysis/buckets.h"
 #include "export/html_page.h"
 #include "output/row_view.h"
 
-#define MAX_BARS 48
-#define LEAST_BAR_RATIO 1.02
+#define MAX_BARS 60
 
-/* Bars grow by one ratio, but are never narrower than the clock's step, which would leave gaps. */
 static void put_histogram(struct html_page *page, const struct row *row)
 {
-	const struct histogram *histogram = &row->figures.histogram;
-	double step = fmax(row->figures.clock_step, 1);
-	double edge = floor(row->statistics.min);
-	double ratio = fmax(pow((row->statistics.max + step) / (edge + step), 1.0 / MAX_BARS),
-			    LEAST_BAR_RATIO);
+	AUTO_ARRAY bucket_array buckets = { 0 };
 
+	buckets_fill(&buckets, &row->figures, MAX_BARS);
 	json_open(&page->json, "bars", '[');
-	html_put(page, NULL, datum_number(edge));
-	for (uint32_t bin = 0, bars = 1; bin < histogram->count; bars++) {
-		double calls = 0;
-
-		edge = fmax((edge + step) * ratio - step, edge + step);
-		for (; bin < histogram->count; bin++) {
-			const struct bin *next = &histogram->bins[bin];
-
-			if (next->sum / next->calls >= edge && bars <= MAX_BARS)
-				break;
-			calls += next->calls;
-		}
-		html_put(page, NULL, datum_count(llround(calls)));
-		html_put(page, NULL, datum_count(llround(edge)));
+	ARRAY_EACH(bucket, &buckets) {
+		if (bucket == buckets.items)
+			html_put(page, NULL, datum_number(bucket->from));
+		html_put(page, NULL, datum_number(round(bucket->calls)));
+		html_put(page, NULL, datum_number(bucket->to));
 	}
 	json_close(&page->json, ']');
 }

@@ -1,6 +1,5 @@
 #include "export/export.h"
 #include "export/destination.h"
-#include "shared/rank.h"
 #include "tscreport/command.h"
 #include <fnmatch.h>
 
@@ -59,8 +58,7 @@ static struct error *run(struct request *request)
 	if (error || (error = destination_open(&destination, output_path,
 					       exporter->is_gzipped || is_named_gzip)))
 		return error;
-	if (!request->operands.count)
-		ARRAY_ADD(&request->operands, RANK_DEFAULT_TRACE);
+	request_default_operands(request);
 
 	CLEANUP(export_job_deinit)
 	struct export_job job = { .traces = request->operands.items,

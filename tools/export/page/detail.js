@@ -1,47 +1,50 @@
 // The pane of one function: its histogram, and its table from each section.
 
-const AXIS_LABELS = 8;
-const LEAST_BARS = 12;
-const LEAST_LABEL_GAP = 0.12;
+const LEAST_AXIS_RATIO = 10;
+const EDGE_LABEL_GAP = 0.07;
+const QUANTILE_LABEL_GAP = 0.1;
 const columnIndices = new Map(data.columns.map((column, index) => [valueOf(column.key), index]));
 
 function fieldOf(row, key) {
 	return valueOf(row.cells[columnIndices.get(key)]);
 }
 
-function labelAt(share, className, text) {
-	const label = element('span', { className }, text);
+/** Returns the function that places a duration on a logarithmic axis, from 0 to 1. */
+function axisOf(bars) {
+	const shift = bars[0].low ? 0 : bars[0].high; // which gives 0 a place
+	const start = bars[0].low + shift;
+	const length = Math.log(Math.max((bars.at(-1).high + shift) / start, LEAST_AXIS_RATIO));
 
-	label.style.left = `${100 * share}%`;
-	return label;
+	return duration => Math.log((duration + shift) / start) / length;
 }
 
-function barElement({ low, high, calls }, mostCalls) {
+function barElement({ low, high, calls }, axis, mostCalls) {
 	const fill = element('i');
+	const title = `${styles.duration(low)} to ${durationText(high)}: ${counted(calls, 'call')}`;
+	const bar = element('div', { title }, fill);
 
 	// However rare a slow call is, it stays visible.
-	fill.style.height = calls ? `max(2px, ${100 * calls / mostCalls}%)` : 0;
-	return element('div', { title: `${styles.duration(low)} to ${durationText(high)}: ${counted(calls, 'call')}` }, fill);
+	fill.style.height = calls ? `max(3px, ${100 * calls / mostCalls}%)` : 0;
+	bar.style.width = `${100 * (axis(high) - axis(low))}%`;
+	return bar;
 }
 
-function quantileLabels(row, bars) {
-	const labels = [];
-	let previous = -Infinity;
+/** Takes [place, text] pairs from left to right, and leaves out those that would overlap. */
+function labels(className, gap, pairs) {
+	let free = -Infinity;
 
-	for (const key of ['p50', 'p99', 'max']) {
-		const value = fieldOf(row, key);
-		const index = Math.max(bars.findLastIndex(bar => bar.low <= value), 0);
-		const { low, high } = bars[index];
-		const share = (index + Math.min((value - low) / (high - low), 1)) / bars.length;
-		const isLate = share > 1 - LEAST_LABEL_GAP;
+	return pairs.flatMap(([place, text]) => {
+		const endsThere = place > 1 - gap;
+		const start = endsThere ? place - gap : place;
+		const label = element('span', { className }, text);
 
-		if (share - previous >= LEAST_LABEL_GAP * (isLate ? 2 : 1)) {
-			labels.push(labelAt(share, isLate ? 'quantile late' : 'quantile',
-				`${key} ${cellText(row.cells[columnIndices.get(key)], 'duration')}`));
-			previous = share;
-		}
-	}
-	return labels;
+		if (start < free)
+			return [];
+		free = start + gap;
+		label.classList.toggle('ends-there', endsThere);
+		label.style.left = `${100 * place}%`;
+		return label;
+	});
 }
 
 /** A row's `bars` alternate: an edge, the calls up to the next edge, that edge, and so on. */
@@ -51,16 +54,17 @@ function histogram(row) {
 	for (let i = 1; i < row.bars.length; i += 2)
 		bars.push({ low: row.bars[i - 1], calls: row.bars[i], high: row.bars[i + 1] });
 
+	const axis = axisOf(bars);
 	const mostCalls = Math.max(...bars.map(bar => bar.calls));
-	const stride = Math.ceil(bars.length / AXIS_LABELS);
-	const made = element('div', { className: 'histogram' },
-		element('div', { className: 'bars' }, ...bars.map(bar => barElement(bar, mostCalls))),
-		...bars.flatMap((bar, index) =>
-			index % stride ? [] : labelAt(index / bars.length, 'edge', styles.duration(bar.low))),
-		...quantileLabels(row, bars));
+	const edges = row.bars.filter((_, index) => index % 2 === 0);
 
-	made.style.width = `${100 * Math.min(bars.length / LEAST_BARS, 1)}%`;
-	return made;
+	return element('div', { className: 'histogram' },
+		element('div', { className: 'bars' }, ...bars.map(bar => barElement(bar, axis, mostCalls))),
+		...labels('edge', EDGE_LABEL_GAP, edges.map(edge => [axis(edge), styles.duration(edge)])),
+		...labels('quantile', QUANTILE_LABEL_GAP, ['p50', 'p99', 'max'].map(key => [
+			axis(fieldOf(row, key)),
+			`${key} ${cellText(row.cells[columnIndices.get(key)], 'duration')}`,
+		])));
 }
 
 function sectionOf(section, row) {

@@ -16,7 +16,7 @@ class Table {
 		Object.assign(this, { box, rows, onChoose, showsExtras: false, filter: () => true });
 		this.columns = columns
 			.map((column, index) => ({ ...column, index, key: valueOf(column.key) }))
-			.filter(({ index }) => !rows.length || rows.some(row => row.cells[index] !== null));
+			.filter(({ index }) => !rows.length || rows.some(row => (valueOf(row.cells[index]) ?? '') !== ''));
 		box.onscroll = () => {
 			if (box.scrollHeight - box.scrollTop < 3 * box.clientHeight)
 				this.addRows();
