@@ -1,0 +1,34 @@
+# shellcheck shell=bash
+# For the tests of exports: `load export_helpers` after `load helpers`.
+
+# How programs/export_nesting.c's hostile names read once they are escaped.
+# shellcheck disable=SC2034
+HOSTILE_NAMES=($'semi;colon "quoted" \\' 'two\x0alines\xff' '</script><!--<img src=x onerror=alert(1)>'
+	'phase 2' '(1) @DATA@')
+
+# record_nesting [VARIABLE=VALUE...] [hostile]
+record_nesting() {
+	local settings=() arguments=() word
+	for word in "$@"; do
+		if [[ $word == *=* ]]; then settings+=("$word"); else arguments+=("$word"); fi
+	done
+	[[ -e export_nesting ]] || build_program export_nesting
+	profile TSCPROF_SYMBOLS=write TSCPROF_ARGS=write:arg3 "${settings[@]}" \
+		./export_nesting "${arguments[@]}"
+}
+
+# Records page faults too, or skips the test where the kernel will not count them.
+record_page_faults() {
+	record_nesting TSCPROF_COUNTERS=page-faults
+	[[ $(field touch 'counters["page-faults"]') != null ]] || skip 'page faults cannot be counted here'
+}
+
+# assert_near ACTUAL EXPECTED: each node of an export is rounded to a whole number.
+assert_near() {
+	jq -en "$1 - $2 | fabs <= 5" >/dev/null || fail "expected about: $2" "actual:         $1"
+}
+
+# visit URL SCRIPT [INPUT]: see browser/visit.mjs.
+visit() {
+	bounded node "$ROOT/tests/e2e/browser/visit.mjs" "$@"
+}
