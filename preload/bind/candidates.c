@@ -50,11 +50,14 @@ static bool add(struct candidates *candidates, const struct symbol *symbol, enum
 	}
 
 	struct candidate *detail = &candidates->details[target - candidates->targets];
+	/* Of a function's aliases, people know the one without underscores. */
+	uint8_t rank = 2 * wish + (symbol->name[0] != '_');
 
-	if (!target->symbol.name || (wish == WISH_PATCH && !detail->asks_for_patch)) {
+	if (rank > detail->name_rank) {
+		detail->name_rank = rank;
 		target->symbol = (struct code_symbol){ symbol->address, symbol->entry->st_size,
 						       symbol->name };
-		detail->asks_for_patch = wish == WISH_PATCH;
+		detail->asks_for_patch = wish >= WISH_PATCH;
 		detail->is_exported = symbol->is_exported;
 	}
 	if (!target->refusal)

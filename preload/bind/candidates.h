@@ -7,12 +7,13 @@
 #include "shared/word_table.h"
 
 struct candidate {
+	uint8_t name_rank;
 	bool asks_for_patch;
 	bool is_exported;
 	bool is_called_directly;
 };
 
-/* One for each address, under the first name that was selected there. */
+/* One for each address, under the best of its selected names. */
 struct candidates {
 	struct object *object;
 	struct patch_target *targets;

@@ -1,7 +1,9 @@
 #include "bind/census.h"
 #include "base/critical.h"
 #include "base/memory.h"
+#include "bind/patch_policy.h"
 #include "bind/selection.h"
+#include "bind/substitutes.h"
 #include "bind/symbols.h"
 #include "run/catalog.h"
 #include "run/run.h"
@@ -35,7 +37,8 @@ static struct tally *tally_of(const struct pattern *pattern)
 /* Long lists of one kind must not crowd out the others. */
 static uint32_t *count_of(struct tally *tally, enum trace_symbol_status status)
 {
-	if (status == SYMBOL_WRAPPED || status == SYMBOL_DEFINED || status == SYMBOL_DATA)
+	if (status == SYMBOL_WRAPPED || status == SYMBOL_PATCHED || status == SYMBOL_DEFINED ||
+	    status == SYMBOL_DATA)
 		return &tally->listed;
 	return status == SYMBOL_REFUSED ? &tally->refused : &tally->missed;
 }
@@ -54,8 +57,9 @@ static void note(const struct pattern *pattern, enum trace_symbol_status status,
 		 struct object *definer, const char *name, const char *detail)
 {
 	uint32_t *count = count_of(tally_of(pattern), status);
-	uint32_t limit = pattern && selection_is_everything(pattern) ? MAX_LISTING_NOTES_FOR_EVERYTHING
-							   : MAX_LISTING_NOTES;
+	uint32_t limit = pattern && selection_is_everything(pattern)
+				 ? MAX_LISTING_NOTES_FOR_EVERYTHING
+				 : MAX_LISTING_NOTES;
 
 	if (++*count <= limit || status == SYMBOL_REFUSED)
 		write_note(pattern, status, definer, name, detail, 0);
@@ -70,8 +74,8 @@ static const struct pattern *next_match(const struct pattern *previous, const ch
 				       definer ? definer->path : NULL);
 }
 
-void census_note(enum trace_symbol_status status, struct object *definer,
-				  const char *name, const char *detail)
+void census_note(enum trace_symbol_status status, struct object *definer, const char *name,
+		 const char *detail)
 {
 	if (!run.patterns.selects)
 		note(NULL, status, definer, name, detail);
@@ -117,7 +121,8 @@ void census_note_missed_pointers(const struct object *user, const char *name,
 static bool has_particular_pattern(void)
 {
 	for (size_t i = 0; i < run.patterns.count; i++)
-		if (!run.patterns.patterns[i].excludes && !selection_is_everything(&run.patterns.patterns[i]))
+		if (!run.patterns.patterns[i].excludes &&
+		    !selection_is_everything(&run.patterns.patterns[i]))
 			return true;
 	return false;
 }
@@ -144,8 +149,10 @@ void census_note_definitions(struct object *object)
 		const Elf64_Sym *symbol = &dynamic->symbols[i];
 		const char *name = dynamic_name(dynamic, symbol);
 
-		if (symbol->st_shndx == SHN_UNDEF)
+		if (symbol->st_shndx == SHN_UNDEF) {
+			substitutes_note(name);
 			continue;
+		}
 		for (const struct pattern *match = NULL; (match = next_match(match, name, object));)
 			if (!selection_is_everything(match))
 				note_definition(match, object, symbol, name);
@@ -163,13 +170,16 @@ static void note_nearest_to(const struct pattern *pattern, struct object *object
 					    ? pattern_distance(pattern, symbol.name)
 					    : PATTERN_FAR;
 
-		if (distance < least) {
+		/* Nobody means one of glibc's own static functions by a slip. */
+		if (distance < least &&
+		    (!distance || symbol.is_exported || !policy_is_glibc(object))) {
 			least = distance;
 			nearest = symbol.name;
 		}
 	}
-	if (nearest)
-		write_note(pattern, SYMBOL_NEAREST, object, nearest, "", least);
+	/* Even without a name, it tells a report whose debug information to search. */
+	if (nearest || symbols->table_count)
+		write_note(pattern, SYMBOL_NEAREST, object, nearest ? nearest : "", "", least);
 }
 
 static bool has_found_nothing(const struct pattern *pattern)
@@ -186,7 +196,8 @@ void census_note_nearest(struct object *object)
 	size_t searches = 0;
 
 	for (size_t i = 0; object->is_new_to_run && i < run.patterns.count; i++) {
-		if (searches == MAX_NEAREST_SEARCHES || !has_found_nothing(&run.patterns.patterns[i]))
+		if (searches == MAX_NEAREST_SEARCHES ||
+		    !has_found_nothing(&run.patterns.patterns[i]))
 			continue;
 		if (!searches++)
 			symbols_init(&symbols, object);

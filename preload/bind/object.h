@@ -37,9 +37,11 @@ struct object {
 	struct patches *patches;
 };
 
+/* NOLINTBEGIN(bugprone-macro-parentheses): the argument is declared. */
 #define object_for_each_segment(object, type, segment)                                \
 	for (const Elf64_Phdr *segment = object_segment(object, type, NULL); segment; \
 	     segment = object_segment(object, type, segment))
+/* NOLINTEND(bugprone-macro-parentheses) */
 
 /* Fills in what the program headers tell, and zeroes the rest. */
 void object_parse(struct object *object, uintptr_t load_bias, const Elf64_Phdr *segments,

@@ -13,8 +13,10 @@ static inline struct object *objects_next(const struct object *object)
 	return __atomic_load_n(&object->next, __ATOMIC_ACQUIRE);
 }
 
+/* NOLINTBEGIN(bugprone-macro-parentheses): the argument is declared. */
 #define objects_for_each(object) \
 	for (struct object *object = objects_first(); object; object = objects_next(object))
+/* NOLINTEND(bugprone-macro-parentheses) */
 
 /* The loaded object whose code holds this address, or NULL. */
 struct object *objects_find_code(uintptr_t address);

@@ -23,18 +23,20 @@ static void note_target(struct object *object, const struct patch_target *target
 	const char *name = target->symbol.name;
 
 	if (target->is_wanted && target->refusal && detail->is_exported && !object->is_executable)
-		note_joined(SYMBOL_INTERNAL_MISSED, object, name, "it was not patched: ",
-			    target->refusal);
+		note_joined(SYMBOL_INTERNAL_MISSED, object, name,
+			    "it was not patched: ", target->refusal);
 	else if (target->is_wanted && target->refusal)
 		census_note(SYMBOL_REFUSED, object, name, target->refusal);
 	else if (target->is_wanted && is_late)
-		census_note(SYMBOL_INTERNAL_MISSED, object, name,
-			    "the loader gave no notice of its library, so early calls may be missing");
+		census_note(
+			SYMBOL_INTERNAL_MISSED, object, name,
+			"the loader gave no notice of its library, so early calls may be missing");
 	else if (target->is_wanted)
-		census_note(SYMBOL_WRAPPED, object, name, "");
+		census_note(SYMBOL_PATCHED, object, name, "");
 	else if (detail->is_called_directly)
 		census_note(SYMBOL_INTERNAL_MISSED, object, name, "");
-	else if (!detail->is_exported && !target->refusal && target->symbol.bytes)
+	else if (!detail->is_exported && !target->refusal && target->symbol.bytes &&
+		 !policy_is_glibc(object))
 		census_note(SYMBOL_LOCAL, object, name, "");
 }
 
@@ -58,9 +60,8 @@ static void note_shared_code(struct object *object, const char *patched, const c
 	if (is_same_in_source(patched, other))
 		return;
 	if (policy_wish(object, other) != WISH_NONE)
-		note_joined(SYMBOL_REFUSED, object, other,
-			    "it shares its code, and so its count, with ", patched);
-	note_joined(SYMBOL_WRAPPED, object, patched, "its count includes the calls of ", other);
+		census_note(SYMBOL_FOLDED, object, other, patched);
+	census_note(SYMBOL_SHARED, object, patched, other);
 }
 
 void patch_notes_write(const struct candidates *candidates, const struct symbols *symbols,

@@ -18,12 +18,23 @@ static bool starts_with_any(const char *text, const char *const *prefixes)
 	return false;
 }
 
-static bool is_glibc(const struct object *object)
+bool policy_is_glibc(const struct object *object)
 {
 	static const char *const files[] = {
-		"libc.so.",   "libm.so.",    "libmvec.so.",	 "libpthread.so.", "libdl.so.",
-		"librt.so.",  "libutil.so.", "libresolv.so.",	 "libanl.so.",	   "libnss_files.",
-		"libnss_dns.", "libnss_compat.", "libc_malloc_debug.so.", NULL,
+		"libc.so.",
+		"libm.so.",
+		"libmvec.so.",
+		"libpthread.so.",
+		"libdl.so.",
+		"librt.so.",
+		"libutil.so.",
+		"libresolv.so.",
+		"libanl.so.",
+		"libnss_files.",
+		"libnss_dns.",
+		"libnss_compat.",
+		"libc_malloc_debug.so.",
+		NULL,
 	};
 	const char *slash = strrchr(object->path, '/');
 
@@ -42,7 +53,7 @@ static bool exports(const struct object *object, const struct pattern *pattern)
 /* `malloc` must not cost a search of every system library for a static function of that name. */
 static bool means_libc(const struct pattern *pattern, const struct object *object)
 {
-	static const char *const system_directories[] = { "/usr/lib", "/lib", "/usr/bin/",
+	static const char *const system_directories[] = { "/usr/lib",	"/lib",	 "/usr/bin/",
 							  "/usr/sbin/", "/bin/", NULL };
 
 	return starts_with_any(object->path, system_directories) &&
@@ -51,14 +62,13 @@ static bool means_libc(const struct pattern *pattern, const struct object *objec
 
 static bool asks_for_patch(const struct pattern *pattern, const struct object *object)
 {
-	return pattern->library || (!pattern->is_glob && !is_glibc(object));
+	return pattern->library || (!pattern->is_glob && !policy_is_glibc(object));
 }
 
+/* `*` must not delay start-up by reading every library. */
 static bool wants_notes(const struct pattern *pattern, const struct object *object)
 {
-	if (selection_is_everything(pattern))
-		return object->is_executable;
-	return pattern->is_glob || !(exports(object, pattern) || exports(objects_libc(), pattern));
+	return selection_is_everything(pattern) ? object->is_executable : pattern->is_glob;
 }
 
 static bool needs_symbols(const struct pattern *pattern, const struct object *object)
@@ -86,9 +96,13 @@ enum policy_wish policy_wish(const struct object *object, const char *name)
 	enum policy_wish wish = WISH_NONE;
 
 	for (const struct pattern *match = NULL;
-	     wish != WISH_PATCH &&
-	     (match = pattern_list_next_match(&run.patterns, match, name, object->path));)
-		wish = asks_for_patch(match, object) ? WISH_PATCH : WISH_SLOTS;
+	     (match = pattern_list_next_match(&run.patterns, match, name, object->path));) {
+		enum policy_wish own = !asks_for_patch(match, object) ? WISH_SLOTS
+				       : match->is_glob		      ? WISH_PATCH
+								      : WISH_PATCH_BY_NAME;
+
+		wish = own > wish ? own : wish;
+	}
 	return wish;
 }
 
@@ -121,8 +135,7 @@ const char *policy_refusal(const struct object *object, const struct symbol *sym
 		return "it only chooses among other functions; name those";
 	if (symbol->address == system_functions.auxiliary_value(AT_ENTRY))
 		return "it is entered without a call";
-	if (is_ocaml(symbol->name) ||
-	    span_starts_with(span_of(symbol->name), "OUTLINED_FUNCTION_"))
+	if (is_ocaml(symbol->name) || span_starts_with(span_of(symbol->name), "OUTLINED_FUNCTION_"))
 		return "it has a calling convention of its own";
 	if (is_used_by_us(object, symbol) || (hook && hook->stand_in))
 		return "tscprof itself calls it";

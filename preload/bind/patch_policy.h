@@ -7,10 +7,13 @@
 /* Whether the object's symbols are worth reading, for a patch or for the run's notes. */
 bool policy_needs_symbols(const struct object *object);
 
+bool policy_is_glibc(const struct object *object);
+
 enum policy_wish {
 	WISH_NONE,
 	WISH_SLOTS, /* It is selected, but only as far as slots lead to it. */
 	WISH_PATCH,
+	WISH_PATCH_BY_NAME,
 };
 
 enum policy_wish policy_wish(const struct object *object, const char *name);

@@ -34,8 +34,9 @@ static bool is_late(const struct object *object)
 		if (ELF64_R_TYPE(relocation->r_info) == ARCH_RELOCATION_GLOB_DAT &&
 		    strcmp(dynamic_name(dynamic, dynamic_symbol_of(dynamic, relocation)),
 			   "__gmon_start__") == 0)
-			return objects_find_code(*(uintptr_t *)(object->load_bias +
-								relocation->r_offset)) != objects_own();
+			return objects_find_code(
+				       *(uintptr_t *)(object->load_bias + relocation->r_offset)) !=
+			       objects_own();
 	}
 	return !run.is_starting;
 }
@@ -55,7 +56,8 @@ static uintptr_t make_stub(void *object, const struct patch_target *target, uint
 	if (!callee)
 		return 0;
 	/* Any hook stays with the slots, which lead here afterwards. */
-	*callee = (struct callee){ name, target->symbol.address, object, .flags = FUNCTION_PATCHED };
+	*callee =
+		(struct callee){ name, target->symbol.address, object, .flags = FUNCTION_PATCHED };
 	callee_describe(callee);
 	/* A clone's arguments are not the source's. */
 	if (name[pattern_symbol_bytes(name)] && callee->value_source != VALUE_SOURCE_RETURN)
@@ -152,7 +154,8 @@ static bool patch_again(struct object *object)
 	object_file_open(&file, object);
 
 	struct patch_request request = request_for(object, &file);
-	bool is_patched = patch_module_load(&refusal)->patch_again(&request, object->patches->edits);
+	bool is_patched =
+		patch_module_load(&refusal)->patch_again(&request, object->patches->edits);
 
 	elf_file_close(&file);
 	return is_patched;

@@ -386,9 +386,13 @@ enum trace_symbol_status {
 	SYMBOL_DEFINED,		/* Exported here. Unless also wrapped, nothing imports it. */
 	SYMBOL_LOCAL,		/* No relocation leads here, and the pattern asked for no patch. */
 	SYMBOL_REFUSED,		/* Wrapping it is unsafe; the detail says why. */
-	SYMBOL_INLINED,		/* No copy of it is left out of line. */
+	SYMBOL_INLINED,		/* Calls to it were inlined. Only a reader finds this out. */
 	SYMBOL_DATA,		/* It is not a function. */
 	SYMBOL_NEAREST,		/* It matches nothing, but is the nearest name in this object. */
+	SYMBOL_SHARED,	    /* Its count includes the calls of the detail, which has its code. */
+	SYMBOL_FOLDED,	    /* Its calls are counted as the detail's, for the same reason. */
+	SYMBOL_SUBSTITUTED, /* Headers turned calls to it into calls to the detail. */
+	SYMBOL_PATCHED,	    /* Like SYMBOL_WRAPPED, but by a jump at its entry. */
 	SYMBOL_STATUS_COUNT
 };
 

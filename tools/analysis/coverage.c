@@ -1,4 +1,5 @@
 #include "analysis/coverage.h"
+#include "analysis/inlining.h"
 #include "base/map.h"
 #include "base/words.h"
 #include "shared/plain_name.h"
@@ -21,11 +22,16 @@ static const struct obstacle {
 	const char *reason;
 } obstacles[] = {
 	{ SYMBOL_REFUSED, true, false, "it cannot be wrapped safely" },
+	{ SYMBOL_FOLDED, true, false, "its calls are counted under a function with the same code" },
+	{ SYMBOL_SHARED, true, false, "its count includes a function with the same code" },
+	{ SYMBOL_SUBSTITUTED, true, false,
+	  "the program calls a variant in its place, which is not selected" },
 	{ SYMBOL_INTERNAL_MISSED, true, true, "calls from inside its own object are not seen" },
 	{ SYMBOL_POINTERS_MISSED, true, true, "calls through pointers are not seen" },
 	{ SYMBOL_LOCAL, false, true, "it is called directly, not through the dynamic linker" },
 	{ SYMBOL_INLINED, false, false,
 	  "it was inlined everywhere; mark it noinline, or put a TSCPROF_SCOPE in it" },
+	{ SYMBOL_INLINED, true, false, "some calls were inlined, and those are not seen" },
 	{ SYMBOL_DEFINED, false, true, "no other object imports it" },
 	{ SYMBOL_DATA, false, false, "it is data, not a function" },
 };
@@ -72,13 +78,24 @@ static void add_patterns(struct coverage *coverage, const struct pattern_set *se
 	}
 }
 
+/* Each obstacle has its own detail. Of variants, the user needs to know all. */
+static void add_detail(struct coverage_entry *entry, const struct symbol_note *note)
+{
+	ARRAY_EACH(known, &entry->details)
+		if ((*known)->status == note->status &&
+		    ((*known)->detail == note->detail || note->status != SYMBOL_SUBSTITUTED))
+			return;
+	ARRAY_ADD(&entry->details, note);
+}
+
 static void add_note(struct coverage *coverage, struct directory *directory,
 		     const struct symbol_note *note)
 {
 	if (note->status == SYMBOL_NEAREST) {
 		struct coverage_pattern *pattern = pattern_for(coverage, note->pattern);
 
-		if (!pattern->nearest || note->distance < pattern->nearest->distance)
+		if (*note->symbol &&
+		    (!pattern->nearest || note->distance < pattern->nearest->distance))
 			pattern->nearest = note;
 		return;
 	}
@@ -86,10 +103,11 @@ static void add_note(struct coverage *coverage, struct directory *directory,
 	struct coverage_entry *entry = entry_for(coverage, directory, note->pattern, note->symbol);
 
 	entry->statuses |= BIT(note->status);
-	if (note->object && (!entry->object || note->status == SYMBOL_WRAPPED))
+	if (note->object &&
+	    (!entry->object || note->status == SYMBOL_WRAPPED || note->status == SYMBOL_PATCHED))
 		entry->object = note->object;
-	if (*note->detail && (!entry->detail || note->status == SYMBOL_REFUSED))
-		entry->detail = note->detail;
+	if (*note->detail)
+		add_detail(entry, note);
 }
 
 static void add_calls(struct coverage_entry *entry, const struct definition *definition)
@@ -137,7 +155,8 @@ static void judge(struct coverage_entry *entry)
 {
 	if (entry->calls)
 		entry->reach = REACH_TIMED;
-	else if (entry->statuses & (BIT(SYMBOL_WRAPPED) | BIT(SYMBOL_POINTERS_MISSED)))
+	else if (entry->statuses &
+		 (BIT(SYMBOL_WRAPPED) | BIT(SYMBOL_PATCHED) | BIT(SYMBOL_POINTERS_MISSED)))
 		entry->reach = REACH_NEVER_CALLED;
 	else
 		entry->reach = entry->symbol ? REACH_UNREACHABLE : REACH_NOT_FOUND;
@@ -147,9 +166,10 @@ static void judge(struct coverage_entry *entry)
 	entry->obstacle = obstacle ? obstacle->status : SYMBOL_WRAPPED;
 }
 
-void coverage_init(struct coverage *coverage, struct directory *directory)
+void coverage_init(struct coverage *coverage, struct directory *directory, bool is_thorough)
 {
 	*coverage = (struct coverage){ 0 };
+	inlining_add_notes(directory, is_thorough);
 	ARRAY_EACH(set, &directory->pattern_sets.items)
 		add_patterns(coverage, *set);
 	ARRAY_EACH(note, &directory->notes.items)
@@ -162,7 +182,7 @@ void coverage_init(struct coverage *coverage, struct directory *directory)
 
 		if (!pattern->entries.count && pattern->text)
 			entry_for(coverage, directory, pattern->text, NULL)->nearest =
-				pattern->nearest ? pattern->nearest->symbol : NULL;
+				pattern->nearest;
 	}
 	ARRAY_EACH(entry, &coverage->entries.items)
 		judge(*entry);
@@ -172,6 +192,8 @@ void coverage_deinit(struct coverage *coverage)
 {
 	ARRAY_EACH(pattern, &coverage->patterns.items)
 		ARRAY_FREE(&((struct coverage_pattern *)*pattern)->entries);
+	ARRAY_EACH(entry, &coverage->entries.items)
+		ARRAY_FREE(&((struct coverage_entry *)*entry)->details);
 	intern_deinit(&coverage->patterns);
 	intern_deinit(&coverage->entries);
 }
@@ -194,18 +216,32 @@ char *coverage_explain(const struct coverage_entry *entry)
 	const struct obstacle *obstacle = obstacle_of(entry);
 
 	if (entry->nearest) {
-		AUTO_FREE char *name = demangle(entry->nearest);
+		AUTO_FREE char *name = demangle(entry->nearest->symbol);
 
+		/* The very name may stand in glibc, or in another object than the pattern's. */
+		if (!entry->nearest->distance && entry->nearest->object)
+			return memory_format("did you mean '%s@%s'?", name,
+					     entry->nearest->object->name);
 		return memory_format("did you mean '%s'?", name);
 	}
 	if (!obstacle)
 		return NULL;
 
 	char *sentence = memory_copy_string(obstacle->reason);
+	const char *separator = ":";
 
-	if (entry->detail)
-		words_append(&sentence, ": %s", entry->detail);
-	if (obstacle->yields_to_patching)
+	ARRAY_EACH(note, &entry->details) {
+		AUTO_FREE char *detail =
+			(*note)->status == obstacle->status ? demangle((*note)->detail) : NULL;
+
+		if (detail) {
+			words_append(&sentence, "%s %s", separator, detail);
+			separator = ",";
+		}
+	}
+	/* A detail of this obstacle means that patching has been tried. */
+	if (obstacle->yields_to_patching &&
+	    (obstacle->status != SYMBOL_INTERNAL_MISSED || *separator == ':'))
 		add_advice(&sentence, entry);
 	return sentence;
 }

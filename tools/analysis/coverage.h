@@ -15,17 +15,16 @@ extern const char *const reach_names[];
 
 struct coverage_entry {
 	const char *pattern; /* NULL for the default selection, and for regions */
-	const char
-		*symbol; /* as linked, without a clone suffix; NULL if the pattern found nothing */
+	const char *symbol;  /* as linked, less any clone suffix; NULL if nothing was found */
 
 	const struct object *object; /* NULL if unknown */
 	uint64_t calls;
 	enum reach reach;
 	/* Why some or all of its calls are not seen; SYMBOL_WRAPPED if nothing is in the way. */
 	enum trace_symbol_status obstacle;
-	const char *detail;  /* the recorder's own words about the obstacle, or NULL */
-	const char *nearest; /* for a pattern that found nothing: a symbol, or NULL */
-	uint32_t statuses;   /* a bit for each enum trace_symbol_status that was noted */
+	ARRAY(const struct symbol_note *) details; /* the notes in which the recorder says more */
+	const struct symbol_note *nearest;	   /* for a pattern that found nothing, or NULL */
+	uint32_t statuses; /* a bit for each enum trace_symbol_status that was noted */
 	bool is_region;
 };
 
@@ -42,7 +41,8 @@ struct coverage {
 	struct intern_table entries;
 };
 
-void coverage_init(struct coverage *coverage, struct directory *directory);
+/* Inlining is looked into for the names that were typed, and if `is_thorough` for globs too. */
+void coverage_init(struct coverage *coverage, struct directory *directory, bool is_thorough);
 void coverage_deinit(struct coverage *coverage);
 
 #define AUTO_COVERAGE CLEANUP(coverage_deinit)

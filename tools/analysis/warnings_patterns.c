@@ -104,7 +104,7 @@ void warn_of_patterns(struct profile *profile)
 	AUTO_COVERAGE struct coverage coverage;
 	struct verdicts verdicts = { .profile = profile };
 
-	coverage_init(&coverage, &profile->directory);
+	coverage_init(&coverage, &profile->directory, false);
 	ARRAY_EACH(pattern, &coverage.patterns.items)
 		judge(&verdicts, *pattern);
 	warn_of_list(profile, "`tscreport symbols` also explains what was missed of",

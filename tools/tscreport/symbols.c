@@ -54,6 +54,19 @@ static void warn_of_cut_lists(struct profile *profile)
 	}
 }
 
+/* What slots cannot reach leaves no note where no symbols were read. */
+static void warn_of_unread_symbols(struct profile *profile)
+{
+	ARRAY_EACH(run, &profile->runs) {
+		if (run->flags & RUN_DEFAULT_SELECTION) {
+			profile_warn(
+				profile,
+				"the default selection leaves out the program's own functions; name them, or select '*@PROGRAM'");
+			return;
+		}
+	}
+}
+
 static struct error *run(struct request *request)
 {
 	AUTO_PROFILE struct profile *profile = NULL;
@@ -68,7 +81,8 @@ static struct error *run(struct request *request)
 	if (error)
 		return error;
 	warn_of_cut_lists(profile);
-	coverage_init(&coverage, &profile->directory);
+	warn_of_unread_symbols(profile);
+	coverage_init(&coverage, &profile->directory, true);
 	request_begin_document(request, profile, &document);
 	document_begin_table(&document,
 			     (struct table){ "symbols", columns, COUNT_OF(columns), false });

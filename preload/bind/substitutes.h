@@ -1,0 +1,8 @@
+/* glibc's headers turn a call to `open` into one to `open64` or `__open_2`, and so on. */
+#ifndef TSCPROF_SUBSTITUTES_H
+#define TSCPROF_SUBSTITUTES_H
+
+/* Notes an import that is not selected, but stands in for a function that is. */
+void substitutes_note(const char *import);
+
+#endif
