@@ -3,8 +3,6 @@
 #include "analysis/student.h"
 #include <math.h>
 
-/* With fewer degrees of freedom, a measured spread gives intervals too wide for any use. */
-#define LEAST_FREEDOM 4
 #define EVENLY_SHARED_RISK 0.25
 
 const char *const verdict_names[VERDICT_COUNT] = {
@@ -15,7 +13,7 @@ struct sample {
 	double count;
 	double mean;
 	double squares; /* of the deviations from the mean */
-	double resolution;
+	double bias;
 	double steady;
 	double undisturbed;
 	double assumed_variance; /* of the mean */
@@ -32,8 +30,8 @@ static struct sample sample_of(const observation_array *runs)
 
 	ARRAY_EACH(run, runs) {
 		sample.mean += log_of(run, run->value) / sample.count;
-		sample.resolution +=
-			run->resolution / fmax(run->value, run->resolution) / sample.count;
+		sample.bias += (run->bias + run->resolution / fmax(run->value, run->resolution)) /
+			       sample.count;
 		sample.steady += log_of(run, run->steady) / sample.count;
 		sample.undisturbed += log_of(run, run->steady - run->doubt) / sample.count;
 		sample.assumed_variance += pow(CHANGE_ASSUMED_NOISE / sample.count, 2);
@@ -63,7 +61,7 @@ static void bound(struct change *change, struct sample base, struct sample new, 
 	double high = low;
 
 	change->estimate = expm1(low);
-	change->is_noise_assumed = freedom < LEAST_FREEDOM;
+	change->is_noise_assumed = base.count + new.count < CHANGE_LEAST_RUNS;
 	if (change->is_noise_assumed) {
 		/* One disturbed run cannot be told from a change, unless its quiet calls moved too.
 		 */
@@ -74,13 +72,13 @@ static void bound(struct change *change, struct sample base, struct sample new, 
 	}
 
 	double margin = student_critical_value(risk, freedom) * sqrt(variance) +
-			log1p(fmax(base.resolution, new.resolution));
+			log1p(fmax(base.bias, new.bias));
 
 	change->low = expm1(low - margin);
 	change->high = expm1(high + margin);
 }
 
-struct change change_judge(observation_array sides[SIDE_COUNT], double risk)
+struct change change_judge(const observation_array sides[SIDE_COUNT], double risk)
 {
 	struct change change = {
 		.typical = { NAN, NAN }, .estimate = NAN, .low = NAN, .high = NAN

@@ -9,7 +9,9 @@
 #define CHANGE_RISK 0.05
 /* A function is the same if its whole interval lies within this share. */
 #define CHANGE_SAME_WITHIN 0.05
-/* How much runs are taken to vary, where there are too few to tell. */
+/* With fewer runs in all, a measured spread gives intervals too wide for any use. */
+#define CHANGE_LEAST_RUNS 6
+/* How much a run is then taken to vary. */
 #define CHANGE_ASSUMED_NOISE 0.10
 
 enum side {
@@ -24,8 +26,8 @@ struct observation {
 	double resolution; /* A difference this small may be the clock's or the probe's. */
 	double steady; /* like the value, but without the calls that an interruption could stretch
 			*/
-	double timed;
-	double doubt; /* what interruptions may have added even to `steady` */
+	double doubt;  /* what interruptions may have added even to `steady` */
+	double bias;   /* the share by which all runs of one side may be off together */
 };
 
 typedef ARRAY(struct observation) observation_array;
@@ -53,8 +55,8 @@ struct change {
 	enum verdict verdict;
 };
 
-/* The interval misses the truth with probability `risk`. Reorders the observations. */
-struct change change_judge(observation_array sides[SIDE_COUNT], double risk);
+/* The interval misses the truth with probability `risk`. */
+struct change change_judge(const observation_array sides[SIDE_COUNT], double risk);
 
 /*
  * One function's part of CHANGE_RISK, among `count` that are judged together. The parts add up to

@@ -1,9 +1,11 @@
 #include "analysis/comparison.h"
 #include <math.h>
 
+#define SECOND_METRIC_RISK_SHARE 0.2
+
 static bool is_judged(const struct compared_function *function)
 {
-	return function->runs[SIDE_BASE].count && function->runs[SIDE_NEW].count;
+	return function->runs[0][SIDE_BASE].count && function->runs[0][SIDE_NEW].count;
 }
 
 /* The lesser side, so that a disturbed run does not win its function a laxer test. */
@@ -12,10 +14,33 @@ static double weight_of(const struct compared_function *function)
 	return 1 + fmin(function->total[SIDE_BASE], function->total[SIDE_NEW]);
 }
 
+static bool is_decisive(const struct change *change)
+{
+	return change->verdict == VERDICT_SLOWER || change->verdict == VERDICT_FASTER;
+}
+
+static void measure_change(const struct comparison *comparison, struct compared_function *function,
+			   double risk)
+{
+	double second_risk = comparison->metric_count > 1 ? SECOND_METRIC_RISK_SHARE * risk : 0;
+
+	function->metric = &comparison->metrics[0];
+	function->change = change_judge(function->runs[0], risk - second_risk);
+
+	struct change second = change_judge(function->runs[1], second_risk);
+
+	if (is_decisive(&second) &&
+	    (!is_decisive(&function->change) ||
+	     (second.verdict == VERDICT_SLOWER && second.low > function->change.high))) {
+		function->metric = &comparison->metrics[1];
+		function->change = second;
+	}
+}
+
 static void judge(struct comparison *comparison, struct compared_function *function, double weights)
 {
-	function->change = change_judge(
-		function->runs, change_risk(weight_of(function) / weights, comparison->judged));
+	measure_change(comparison, function,
+		       change_risk(weight_of(function) / weights, comparison->judged));
 	if (function->calls[SIDE_BASE] == 0)
 		function->change.verdict = VERDICT_ONLY_NEW;
 	else if (function->calls[SIDE_NEW] == 0)
@@ -32,6 +57,18 @@ static int compare_functions(const void *left_item, const void *right_item)
 	       COMPARE(fmax(right->total[SIDE_BASE], right->total[SIDE_NEW]),
 		       fmax(left->total[SIDE_BASE], left->total[SIDE_NEW])) ?:
 	       strcmp(left->name, right->name);
+}
+
+static void word_notes(struct comparison *comparison)
+{
+	ARRAY_EACH(each, &comparison->notes.items) {
+		const struct comparison_note *note = *each;
+		const char *side = !note->is_on[SIDE_NEW]    ? "base: "
+				   : !note->is_on[SIDE_BASE] ? "new: "
+							     : "";
+
+		ARRAY_ADD(&comparison->warnings, memory_format("%s%s", side, note->text));
+	}
 }
 
 struct error *comparison_run(struct comparison *comparison)
@@ -54,6 +91,7 @@ struct error *comparison_run(struct comparison *comparison)
 	ARRAY_EACH(function, &comparison->functions.items)
 		judge(comparison, *function, weights);
 	ARRAY_SORT(&comparison->functions.items, compare_functions);
+	word_notes(comparison);
 	return NULL;
 }
 
@@ -61,10 +99,14 @@ void comparison_deinit(struct comparison *comparison)
 {
 	for (enum side side = 0; side < SIDE_COUNT; side++) {
 		ARRAY_EACH(function, &comparison->functions.items)
-			ARRAY_FREE(&((struct compared_function *)*function)->runs[side]);
+			for (size_t i = 0; i < MAX_COMPARED_METRICS; i++)
+				ARRAY_FREE(&((struct compared_function *)*function)->runs[i][side]);
 		ARRAY_FREE(&comparison->paths[side]);
 	}
+	ARRAY_EACH(warning, &comparison->warnings)
+		free(*warning);
+	ARRAY_FREE(&comparison->warnings);
 	intern_deinit(&comparison->functions);
-	intern_deinit(&comparison->warnings);
+	intern_deinit(&comparison->notes);
 	intern_deinit(&comparison->names);
 }

@@ -5,20 +5,32 @@
 #include "analysis/metric.h"
 #include "analysis/repeats.h"
 
+#define MAX_COMPARED_METRICS 2
+
 struct compared_function {
 	const char *name;
 	uintptr_t is_region;
 
-	observation_array runs[SIDE_COUNT]; /* those that timed it */
-	double calls[SIDE_COUNT];	    /* These two are means over all of a side's runs. */
+	observation_array runs[MAX_COMPARED_METRICS][SIDE_COUNT]; /* those that timed it */
+	double calls[SIDE_COUNT]; /* These two are means over all of a side's runs. */
 	double total[SIDE_COUNT];
+	const struct metric *metric; /* the one that the change is of */
 	struct change change;
 };
 
+/* A warning of some runs. */
+struct comparison_note {
+	const char *text;
+
+	bool is_on[SIDE_COUNT];
+};
+
 struct comparison {
-	/* The caller sets these three, and zeroes the rest. */
+	/* The caller sets these four, and zeroes the rest. */
 	path_array paths[SIDE_COUNT];
-	const struct metric *metric;
+	const struct metric *metrics;
+	size_t metric_count; /* A second one is reported only where it shows what the first hides.
+			      */
 	struct profile_options options;
 
 	enum unit unit;
@@ -27,7 +39,9 @@ struct comparison {
 	struct intern_table functions;
 	size_t judged; /* the functions that were timed on both sides */
 	size_t verdict_counts[VERDICT_COUNT];
-	struct intern_table warnings; /* strings */
+	ARRAY(char *) warnings;
+
+	struct intern_table notes;
 	struct intern_table names;
 	const char *first_setup;
 };

@@ -2,14 +2,15 @@
 #include "base/progress.h"
 #include <math.h>
 
-/* A warning that every run has is given once. */
-static void warn(struct comparison *comparison, char *message)
+static void note(struct comparison *comparison, enum side side, const char *text)
 {
-	intern_string(&comparison->warnings, message, SIZE_MAX);
-	free(message);
+	struct comparison_note identity = { .text = intern_string(&comparison->names, text,
+								  SIZE_MAX) };
+
+	INTERN(&comparison->notes, &identity, is_on, NULL)->is_on[side] = true;
 }
 
-static void check_setup(struct comparison *comparison, const struct run *run)
+static void check_setup(struct comparison *comparison, enum side side, const struct run *run)
 {
 	AUTO_FREE char *text = memory_format("%s %d %d %s %s", run->cpu, run->clock_kind,
 					     run->fence, run->counter_list, run->patterns->text);
@@ -18,9 +19,8 @@ static void check_setup(struct comparison *comparison, const struct run *run)
 	if (!comparison->first_setup)
 		comparison->first_setup = setup;
 	if (setup != comparison->first_setup)
-		warn(comparison,
-		     memory_copy_string(
-			     "the runs differ in their CPU, clock, fence, counters or patterns, which can move the figures too"));
+		note(comparison, side,
+		     "another CPU, clock, fence, counter list or pattern list than in the first run, which can move the figures too");
 }
 
 static void add_row(struct comparison *comparison, enum side side, const struct profile *profile,
@@ -34,8 +34,9 @@ static void add_row(struct comparison *comparison, enum side side, const struct 
 
 	function->calls[side] += (double)row->figures.calls;
 	function->total[side] += fmax(row->statistics.total, 0);
-	if (row->figures.histogram.count)
-		ARRAY_ADD(&function->runs[side], metric_observe(comparison->metric, profile, row));
+	for (size_t i = 0; i < comparison->metric_count && row->figures.histogram.count; i++)
+		ARRAY_ADD(&function->runs[i][side],
+			  metric_observe(&comparison->metrics[i], profile, row));
 }
 
 static struct error *read_repeat(struct comparison *comparison, enum side side,
@@ -52,12 +53,11 @@ static struct error *read_repeat(struct comparison *comparison, enum side side,
 				    paths->items[0], unit_names[profile->unit],
 				    unit_names[comparison->unit]);
 	comparison->unit = profile->unit;
-	check_setup(comparison, &profile->runs.items[0]);
+	check_setup(comparison, side, &profile->runs.items[0]);
 	for (size_t i = 0; i < row_table_count(&profile->rows); i++)
 		add_row(comparison, side, profile, row_table_at(&profile->rows, i));
 	ARRAY_EACH(warning, &profile->warnings)
-		warn(comparison,
-		     memory_format("%s: %s", side == SIDE_BASE ? "base" : "new", *warning));
+		note(comparison, side, *warning);
 	return NULL;
 }
 
@@ -70,8 +70,8 @@ struct error *comparison_read_side(struct comparison *comparison, enum side side
 	comparison->options.is_quiet = repeats.list.count > 1;
 	comparison->run_counts[side] = repeats.list.count;
 	ARRAY_EACH(path, &repeats.duplicates)
-		warn(comparison,
-		     memory_format("%s is left out, as a duplicate of another trace", *path));
+		ARRAY_ADD(&comparison->warnings,
+			  memory_format("%s is left out, as a duplicate of another trace", *path));
 	for (size_t i = 0; i < repeats.list.count && !error; i++) {
 		error = read_repeat(comparison, side, &repeats.list.items[i]);
 		progress_advance(&progress, 1);

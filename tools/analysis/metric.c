@@ -3,8 +3,15 @@
 
 /* How well the probe's cost is known. */
 #define PROBE_DOUBT_NS 0.5
-/* What a run can lose to the scheduler, to a cold cache or to the disk, in any one place. */
+/* What a run can lose to the scheduler or the disk, in any one place. */
 #define INTERRUPTION_NS 20e6
+#define CLOCK_RATE_BIAS 0.005
+/*
+ * A first call finds the caches as the previous program left them, and that is often the same
+ * program for all runs of one side. It moves the call by up to this share, and this time.
+ */
+#define COLD_BIAS 0.3
+#define COLD_NS 50e3
 #define UNSTEADY_SHARE 0.25
 /* With fewer calls, even the quicker ones are first calls, which vary wildly. */
 #define STEADY_CALLS 20
@@ -43,7 +50,9 @@ struct observation metric_observe(const struct metric *metric, const struct prof
 		.value = *(const double *)((const char *)&row->statistics + metric->offset),
 		.resolution = calls * (rounding + PROBE_DOUBT_NS * unit_per_ns),
 		.steady = calls * histogram_trimmed_mean(&figures->histogram, UNSTEADY_SHARE),
-		.timed = timed,
+		.bias = CLOCK_RATE_BIAS + fmin(COLD_BIAS / sqrt(timed),
+					       COLD_NS * unit_per_ns / figures->histogram.calls /
+						       row->statistics.mean),
 		.doubt = timed < STEADY_CALLS ? calls * INTERRUPTION_NS * unit_per_ns / timed : 0,
 	};
 }

@@ -15,7 +15,7 @@ struct metric {
 	} kind;
 };
 
-/* The first is the default, and the last has no name. */
+/* The last has no name. By default the first is compared, and the second watches the tail. */
 extern const struct metric metrics[];
 
 /* The row, of a profile that holds one run or one job, must have timed calls. */

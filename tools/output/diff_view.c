@@ -16,11 +16,11 @@ static const struct column text_columns[] = {
 };
 
 static const struct column data_columns[] = {
-	{ .key = "name" },	  { .key = "verdict" },	      { .key = "base" },
-	{ .key = "new" },	  { .key = "change" },	      { .key = "change_low" },
-	{ .key = "change_high" }, { .key = "noise_assumed" }, { .key = "base_runs" },
-	{ .key = "new_runs" },	  { .key = "base_calls" },    { .key = "new_calls" },
-	{ .key = "base_total" },  { .key = "new_total" },
+	{ .key = "name" },	 { .key = "verdict" },	   { .key = "metric" },
+	{ .key = "base" },	 { .key = "new" },	   { .key = "change" },
+	{ .key = "change_low" }, { .key = "change_high" }, { .key = "noise_assumed" },
+	{ .key = "base_runs" },	 { .key = "new_runs" },	   { .key = "base_calls" },
+	{ .key = "new_calls" },	 { .key = "base_total" },  { .key = "new_total" },
 };
 
 static struct words change_words(double share)
@@ -42,7 +42,8 @@ static struct words calls_words(double calls)
 				      : words_number(llround(calls));
 }
 
-static void print_text(const struct compared_function *function, struct document *document)
+static void print_text(const struct comparison *comparison,
+		       const struct compared_function *function, struct document *document)
 {
 	const struct change *change = &function->change;
 	struct words estimate = change_words(change->estimate);
@@ -51,7 +52,10 @@ static void print_text(const struct compared_function *function, struct document
 	AUTO_FREE char *calls = memory_copy_string(base_calls.text);
 	AUTO_FREE char *interval = memory_format("%s..%s", change_words(change->low).text,
 						 change_words(change->high).text);
+	AUTO_FREE char *verdict = memory_copy_string(verdict_names[change->verdict]);
 
+	if (function->metric != comparison->metrics)
+		words_append(&verdict, " (%s)", function->metric->name);
 	if (strcmp(base_calls.text, new_calls.text) != 0)
 		words_append(&calls, " → %s", new_calls.text);
 	document_row(document, (struct datum[COUNT_OF(text_columns)]){
@@ -60,7 +64,7 @@ static void print_text(const struct compared_function *function, struct document
 				       datum_number(change->typical[SIDE_NEW]),
 				       datum_text(estimate.text),
 				       datum_text(isnan(change->estimate) ? NULL : interval),
-				       datum_text(verdict_names[change->verdict]),
+				       datum_text(verdict),
 				       datum_text(calls),
 			       });
 }
@@ -72,14 +76,15 @@ static void print_data(const struct compared_function *function, struct document
 	document_row(document, (struct datum[COUNT_OF(data_columns)]){
 				       datum_text(function->name),
 				       datum_text(verdict_names[change->verdict]),
+				       datum_text(function->metric->name),
 				       datum_number(change->typical[SIDE_BASE]),
 				       datum_number(change->typical[SIDE_NEW]),
 				       datum_number(100 * change->estimate),
 				       datum_number(100 * change->low),
 				       datum_number(100 * change->high),
 				       datum_boolean(change->is_noise_assumed),
-				       datum_count(function->runs[SIDE_BASE].count),
-				       datum_count(function->runs[SIDE_NEW].count),
+				       datum_count(function->runs[0][SIDE_BASE].count),
+				       datum_count(function->runs[0][SIDE_NEW].count),
 				       datum_number(function->calls[SIDE_BASE]),
 				       datum_number(function->calls[SIDE_NEW]),
 				       datum_number(function->total[SIDE_BASE]),
@@ -96,9 +101,15 @@ static void print_method(const struct comparison *comparison, struct document *d
 		      "%g%% confidence over %s",
 		      words_count(comparison->run_counts[SIDE_BASE], "base run").text,
 		      words_count(comparison->run_counts[SIDE_NEW], "new run").text,
-		      comparison->metric->name, unit_names[comparison->unit], confidence,
+		      comparison->metrics->name, unit_names[comparison->unit], confidence,
 		      words_count(comparison->judged, "function").text);
-	document_field(document, "metric", datum_text(comparison->metric->name));
+	if (comparison->run_counts[SIDE_BASE] + comparison->run_counts[SIDE_NEW] <
+	    CHANGE_LEAST_RUNS)
+		document_line(
+			document,
+			"Too few runs to measure their noise, so %g%% is assumed and only a gross change shows. Record five a side.",
+			100 * CHANGE_ASSUMED_NOISE);
+	document_field(document, "metric", datum_text(comparison->metrics->name));
 	document_field(document, "confidence", datum_number(confidence));
 	document_field(document, "base_runs", datum_count(comparison->run_counts[SIDE_BASE]));
 	document_field(document, "new_runs", datum_count(comparison->run_counts[SIDE_NEW]));
@@ -128,8 +139,12 @@ void diff_view_print(const struct comparison *comparison, size_t top, struct doc
 	print_method(comparison, document);
 	document_begin_table(document, is_text ? TABLE("functions", text_columns)
 					       : TABLE("functions", data_columns));
-	for (size_t i = 0; i < shown; i++)
-		(is_text ? print_text : print_data)(comparison->functions.items.items[i], document);
+	for (size_t i = 0; i < shown; i++) {
+		if (is_text)
+			print_text(comparison, comparison->functions.items.items[i], document);
+		else
+			print_data(comparison->functions.items.items[i], document);
+	}
 	document_end_table(document);
 	if (shown < count)
 		document_line(document, "%s not shown",

@@ -4,7 +4,7 @@
 
 #define EXIT_GATE_FAILED 1
 
-static struct comparison comparison = { .metric = metrics };
+static struct comparison comparison = { .metrics = metrics, .metric_count = MAX_COMPARED_METRICS };
 static path_array *named_side;
 static double gate = NAN;
 
@@ -75,8 +75,7 @@ static struct error *compare(struct request *request)
 	diff_view_print(&comparison, request->view.top, &document);
 	if (!isnan(gate))
 		request->exit_status = apply_gate(&document);
-	return document_end(&document, (char *const *)comparison.warnings.items.items,
-			    comparison.warnings.items.count);
+	return document_end(&document, comparison.warnings.items, comparison.warnings.count);
 }
 
 static struct error *run(struct request *request)
@@ -110,10 +109,11 @@ static struct error *set_metric(struct request *request, const char *value)
 	AUTO_FREE char *names = NULL;
 
 	(void)request;
-	for (comparison.metric = metrics; comparison.metric->name; comparison.metric++) {
-		if (!strcasecmp(comparison.metric->name, value))
+	comparison.metric_count = 1;
+	for (comparison.metrics = metrics; comparison.metrics->name; comparison.metrics++) {
+		if (!strcasecmp(comparison.metrics->name, value))
 			return NULL;
-		words_append(&names, "%s%s", names ? ", " : "", comparison.metric->name);
+		words_append(&names, "%s%s", names ? ", " : "", comparison.metrics->name);
 	}
 	return error_create("--metric: '%s' is not one of %s", value, names);
 }
@@ -126,7 +126,7 @@ static const struct option_row option_gate = { "fail-above", 0, "PERCENT",
 					       set_gate };
 static const struct option_row option_metric = {
 	"metric", 0, "trimmed_mean|mean|total|self|min|p50|p90|p99|p999|max",
-	"the figure to compare, by default the first", set_metric
+	"compare only this figure, not the first two", set_metric
 };
 
 const struct command command_diff = {
