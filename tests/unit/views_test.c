@@ -1,0 +1,167 @@
+/* The figures behind tree, hist, top and diff, on traces of exactly known content. */
+#include "analysis/branch.h"
+#include "analysis/buckets.h"
+#include "analysis/comparison.h"
+#include "analysis/watch.h"
+#include "base/words.h"
+#include "support/built_fixture.h"
+#include "support/random.h"
+
+#define RUNS 5
+
+static void describe_branch(void *text, const struct branch *branch)
+{
+	words_append(text, "%zu:%s=%g ", branch->depth, branch->function->name,
+		     branch->total / BUILT_CYCLES_PER_TICK);
+}
+
+static void assert_walk(bool is_bottom_up, const char *expected)
+{
+	AUTO_FREE char *text = NULL;
+
+	branches_walk(profile, &(struct branch_walk){ is_bottom_up, 0, 0, describe_branch, &text });
+	assert_string_equal(text, expected);
+}
+
+TEST(recursion_counts_once_in_either_direction)
+{
+	uint32_t f = built_callee(process, "f");
+	uint32_t g = built_callee(process, "g");
+	struct built_thread *thread = built_thread_add(process, FIXTURE_PID);
+
+	built_enter(thread, f);
+	thread->ticks += 100;
+	built_enter(thread, g);
+	thread->ticks += 20;
+	built_call(thread, f, 3);
+	built_exit(thread, g);
+	built_exit(thread, f);
+	LOAD(.wants_tree = true);
+	assert_walk(false, "0:f=123 1:g=23 2:f=3 ");
+	assert_walk(true, "0:f=123 1:g=3 2:f=3 0:g=23 1:f=23 ");
+}
+
+TEST(each_call_lies_in_its_bucket)
+{
+	struct random random = random_seeded(1);
+
+	for (int round = 0; round < 200; round++) {
+		AUTO_ARRAY bucket_array buckets = { 0 };
+		struct figures figures = { .clock_step = (double)random_below(&random, 50) };
+		double durations[40];
+		size_t limit = 1 + random_below(&random, 30);
+
+		for (size_t i = 0; i < COUNT_OF(durations); i++) {
+			/* Far enough apart for each to have a bin of its own. */
+			double duration = durations[i] =
+				floor(pow(1.1, (double)random_below(&random, 2 + round)));
+
+			histogram_add(&figures.histogram,
+				      (struct bin){ 1, duration, duration, duration, 0 }, 0);
+		}
+		histogram_finish(&figures.histogram);
+		buckets_fill(&buckets, &figures, limit);
+		assert_true(buckets.count <= limit ||
+			    buckets.count <= 2 + log10(pow(1.1, 2 + round)));
+
+		double calls = 0;
+
+		ARRAY_EACH(bucket, &buckets) {
+			size_t inside = 0;
+
+			for (size_t i = 0; i < COUNT_OF(durations); i++)
+				inside += durations[i] >= bucket->from && durations[i] < bucket->to;
+			assert_exactly(bucket->calls, inside);
+			assert_true(bucket->to - bucket->from >= figures.clock_step);
+			calls += bucket->calls;
+		}
+		assert_exactly(calls, figures.histogram.calls);
+		figures_deinit(&figures);
+	}
+}
+
+static void call_often(struct built_thread *thread, uint32_t site, int calls, uint64_t ticks)
+{
+	while (calls--)
+		built_call(thread, site, ticks);
+}
+
+TEST(an_interval_is_not_swamped_by_earlier_calls_or_a_new_calibration)
+{
+	uint32_t site = built_callee(process, "f");
+	struct built_thread *thread = built_thread_add(process, FIXTURE_PID);
+
+	call_often(thread, site, 1000, 1024);
+
+	const char *path = built_trace_save(trace);
+	CLEANUP(watch_deinit) struct watch watch = { .paths = &path, .path_count = 1 };
+
+	assert_null(watch_advance(&watch));
+	/* These move the mean of the earlier calls' cell into another bin. */
+	call_often(thread, site, 900, 1031);
+	call_often(thread, site, 1100, 50000);
+	built_trace_set_probe(trace, 100, 100);
+	path = built_trace_save(trace);
+	assert_null(watch_advance(&watch));
+
+	const struct row *row = profile_row_named(&watch.interval, "f");
+
+	assert_int_equal(row->figures.calls, 2000);
+	assert_near(row->figures.histogram.calls, 2000, 0.01);
+	assert_exactly(row->statistics.total, BUILT_CYCLES_PER_TICK * (900 * 1031 + 1100 * 50000));
+	assert_exactly(row->statistics.p50, BUILT_CYCLES_PER_TICK * 50000);
+}
+
+/* A thousand calls a run, of which five take `tail_ticks`. */
+static const struct compared_function *compare(struct comparison *comparison,
+					       const uint64_t tail_ticks[SIDE_COUNT])
+{
+	struct built_trace *runs[SIDE_COUNT * RUNS];
+
+	*comparison =
+		(struct comparison){ .metrics = metrics, .metric_count = MAX_COMPARED_METRICS };
+	for (size_t i = 0; i < COUNT_OF(runs); i++) {
+		runs[i] = built_trace_create();
+		runs[i]->header->run_id = i + 1;
+
+		struct built_process *owner = built_process_add(runs[i], FIXTURE_PID, NULL);
+		uint32_t site = built_callee(owner, "f");
+		struct built_thread *thread = built_thread_add(owner, FIXTURE_PID);
+
+		call_often(thread, site, 995, 1000 + i);
+		call_often(thread, site, 5, tail_ticks[i % SIDE_COUNT]);
+		ARRAY_ADD(&comparison->paths[i % SIDE_COUNT], built_trace_save(runs[i]));
+	}
+	assert_null(comparison_run(comparison));
+	for (size_t i = 0; i < COUNT_OF(runs); i++)
+		built_trace_destroy(runs[i]);
+	return comparison->functions.items.items[0];
+}
+
+TEST(a_slower_tail_is_not_trimmed_away)
+{
+	struct comparison comparison;
+
+	assert_int_equal(compare(&comparison, (uint64_t[]){ 2000, 2000 })->change.verdict,
+			 VERDICT_SAME);
+	comparison_deinit(&comparison);
+
+	const struct compared_function *function =
+		compare(&comparison, (uint64_t[]){ 2000, 200000 });
+
+	assert_int_equal(function->change.verdict, VERDICT_SLOWER);
+	assert_string_equal(function->metric->name, "mean");
+	comparison_deinit(&comparison);
+}
+
+int main(void)
+{
+	const struct CMUnitTest tests[] = {
+		BUILT_TEST(recursion_counts_once_in_either_direction),
+		BUILT_TEST(each_call_lies_in_its_bucket),
+		BUILT_TEST(an_interval_is_not_swamped_by_earlier_calls_or_a_new_calibration),
+		BUILT_TEST(a_slower_tail_is_not_trimmed_away),
+	};
+
+	return cmocka_run_group_tests(tests, NULL, NULL);
+}

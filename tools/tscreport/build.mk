@@ -1,0 +1,2 @@
+# Drives the terminal for the test of `tscreport top`.
+PACKAGES_TEST += tmux
