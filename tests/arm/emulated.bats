@@ -45,3 +45,12 @@ emulate() {
 	assert_equal "$output" '3000 of 3000'
 	assert_equal "$(field step 'timed > 0')" true
 }
+
+@test "an exception from a constructor gets through a timed dlopen, with the caller's registers" {
+	$CXX -O2 -fPIC -shared -DPLUGIN -o libthrows.so "$ROOT/tests/arm/throwing_plugin.cpp"
+	$CXX -O2 -o loader "$ROOT/tests/arm/throwing_plugin.cpp"
+	native=$(bounded "${QEMU[@]}" ./loader)
+	assert_contains "$native" caught
+	assert_equal "$(emulate TSCPROF_SYMBOLS=dlopen -- ./loader)" "$native"
+	assert_calls dlopen 1
+}

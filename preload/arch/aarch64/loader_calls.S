@@ -51,8 +51,42 @@ BEGIN arch_lazy_trampoline
 	br x16
 END arch_lazy_trampoline
 
-/* The callee returns to an epilogue in the other object, which pops our frame and returns for us. */
+#define KEPT_BYTES 160
+
+/* Saves a pair that a callee must keep, `at` bytes into arch_call_from's frame. */
+.macro SAVE_PAIR first, second, at
+	stp \first, \second, [sp, \at]
+	.cfi_rel_offset \first, \at
+	.cfi_rel_offset \second, \at + WORD_BYTES
+.endm
+
+/* An unwinder may load any callee-saved register from the borrowed frame. These are the true ones. */
 BEGIN arch_call_from
+	sub sp, sp, KEPT_BYTES
+	.cfi_def_cfa_offset KEPT_BYTES
+	SAVE_PAIR x29, x30, 0
+	SAVE_PAIR x19, x20, 16
+	SAVE_PAIR x21, x22, 32
+	SAVE_PAIR x23, x24, 48
+	SAVE_PAIR x25, x26, 64
+	SAVE_PAIR x27, x28, 80
+	SAVE_PAIR d8, d9, 96
+	SAVE_PAIR d10, d11, 112
+	SAVE_PAIR d12, d13, 128
+	SAVE_PAIR d14, d15, 144
+	mov x29, sp
+	bl call_in_borrowed_frame
+	ldp x29, x30, [sp], KEPT_BYTES
+	.cfi_def_cfa_offset 0
+	.irp register, x19, x20, x21, x22, x23, x24, x25, x26, x27, x28, x29, x30, \
+		d8, d9, d10, d11, d12, d13, d14, d15
+	.cfi_restore \register
+	.endr
+	ret
+END arch_call_from
+
+/* The callee returns to an epilogue in the other object, which pops this frame and returns for us. */
+BEGIN call_in_borrowed_frame
 	tbz x4, RETURN_IS_SIGNED_BIT, 1f
 	paciasp
 1:	.cfi_undefined x30
@@ -65,4 +99,4 @@ BEGIN arch_call_from
 	mov x30, x4
 	mov x16, x3
 	br x16
-END arch_call_from
+END call_in_borrowed_frame
