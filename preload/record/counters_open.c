@@ -79,6 +79,7 @@ static int open_doorbell(struct counters *counters)
 	static const struct perf_event_attr attributes = {
 		.type = PERF_TYPE_SOFTWARE,
 		.config = PERF_COUNT_SW_PAGE_FAULTS,
+		.disabled = true,
 		.sample_period = 1,
 		.sample_type = PERF_SAMPLE_READ,
 		.read_format = PERF_FORMAT_GROUP | PERF_FORMAT_TOTAL_TIME_ENABLED |
@@ -107,7 +108,11 @@ static int open_one(struct counters *counters, const struct trace_counter *count
 	    (*leader = open_doorbell(counters)) < 0)
 		return *leader;
 
-	int fd = open_and_map(attributes_of(counter), source == SOURCE_GROUP ? *leader : NO_GROUP,
+	struct perf_event_attr attributes = attributes_of(counter);
+
+	attributes.disabled = source == SOURCE_GROUP && *leader < 0;
+
+	int fd = open_and_map(attributes, source == SOURCE_GROUP ? *leader : NO_GROUP,
 			      &counters->pages[counter->reading]);
 
 	if (fd < 0)
@@ -142,9 +147,16 @@ int counters_open(struct counters *counters, const struct trace_counter *list, u
 	int error = 0;
 
 	for (uint32_t i = 0; i < count && !error; i++) {
-		*culprit = i;
-		error = list[i].error ? 0 : open_one(counters, &list[i], &leader);
+		if (list[i].error)
+			continue;
+		if (counter_source(&list[i]) == SOURCE_GROUP)
+			*culprit = i;
+		if ((error = open_one(counters, &list[i], &leader)))
+			*culprit = i;
 	}
+	/* Members that join a running group may not count until the thread is next scheduled. */
+	if (leader >= 0 && !error)
+		error = (int)sys(SYS_ioctl, leader, PERF_EVENT_IOC_ENABLE, 0);
 	if (leader >= 0)
 		sys_close(leader);
 	if (error)

@@ -113,7 +113,7 @@ bool counter_trial_run(struct trace_header *header, const char *names)
 
 	if (!*names)
 		return true;
-	counter_list_parse(names, arch_cpu_model(), &list);
+	counter_list_parse(names, cpu_model_here(), &list);
 	while (!try_list(&list))
 		continue;
 	header->counters = space_allocate(sizeof(list.counters));

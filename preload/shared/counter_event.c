@@ -1,4 +1,5 @@
 #include "shared/counter_event.h"
+#include "shared/spelling.h"
 #include "shared/text.h"
 
 #define HARDWARE(event) PERF_TYPE_HARDWARE, PERF_COUNT_HW_##event
@@ -76,6 +77,22 @@ static bool read_known(struct span word, struct trace_counter *counter)
 		}
 	}
 	return false;
+}
+
+const char *counter_nearest_name(struct span word)
+{
+	const char *nearest = NULL;
+	uint32_t least = SPELLING_FAR;
+
+	for (const struct counter_event *event = counter_events; event->name; event++) {
+		uint32_t distance = spelling_distance(word, span_of(event->name));
+
+		if (distance < least) {
+			least = distance;
+			nearest = event->name;
+		}
+	}
+	return nearest;
 }
 
 static bool take_number(struct span *rest, unsigned base, uint64_t *number)

@@ -34,6 +34,9 @@ extern const struct counter_event counter_events[];
  */
 struct trace_counter counter_from_word(struct span word);
 
+/* The known name that is a few slips from this one, or NULL. */
+const char *counter_nearest_name(struct span word);
+
 struct trace_counter counter_from_event(const struct counter_event *event);
 
 /* Whether it takes one of the CPU's own counters. */

@@ -15,4 +15,6 @@ struct cpu_model {
 	unsigned model;
 };
 
+struct cpu_model cpu_model_here(void);
+
 #endif

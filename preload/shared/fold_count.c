@@ -100,7 +100,7 @@ static bool take_readings(const struct fold *fold, const struct trace_frame *fra
 static void count_readings(struct fold *fold, const struct fold_call *call, uint32_t path)
 {
 	if (!call->readings) {
-		cells_add(fold, cell_key(path, call->site, CELL_SET_ASIDE, 0), 0);
+		cells_add(fold, cell_key(path, call->site, CELL_SET_ASIDE, 0), call->net_ticks);
 		return;
 	}
 	cells_add(fold, cell_key(path, call->site, CELL_COUNTED, 0), call->nested_probes);

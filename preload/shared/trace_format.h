@@ -580,7 +580,7 @@ enum trace_cell_kind {
 	CELL_RAW,	    /* the calls of CELL_NET again, by raw time */
 	CELL_UNMATCHED_END, /* ends of a region that was not open */
 	CELL_VALUES,	    /* timed calls with a value; sum, min and max are of signed values */
-	CELL_SET_ASIDE,	    /* timed calls whose readings were missing or multiplexed */
+	CELL_SET_ASIDE,	    /* timed calls without good readings; the sum is of net time */
 	CELL_COUNTED,	    /* timed calls with good readings; the sum is of probes inside them */
 	CELL_READING = 16,  /* Plus i: those calls again; the sum is of reading i. */
 	CELL_KIND_LIMIT = 32

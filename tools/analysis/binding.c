@@ -1,4 +1,6 @@
 #include "analysis/binding.h"
+#include "analysis/counts.h"
+#include "shared/counter_event.h"
 #include <math.h>
 
 static void bind_events(struct binding *binding)
@@ -7,6 +9,7 @@ static void bind_events(struct binding *binding)
 
 	for (size_t i = 0; i < TRACE_MAX_COUNTERS; i++)
 		binding->events[i] = -1;
+	binding->cycles_reading = binding->cpu_time_reading = binding->off_cpu_event = -1;
 	for (uint32_t i = 0; i < trace->header.counter_count; i++) {
 		const struct trace_counter *counter = &trace->counters[i];
 
@@ -14,8 +17,14 @@ static void bind_events(struct binding *binding)
 		if (counter->error || counter->reading + 1ULL >= trace->header.reading_count)
 			continue;
 		binding->events[counter->reading] =
-			directory_event(binding->directory, counter->name);
+			counts_add_event(binding->directory, counter->name);
 		binding->counters[counter->reading] = counter;
+		if (!strcmp(counter->name, COUNTER_CYCLES))
+			binding->cycles_reading = (int)counter->reading;
+		if (!strcmp(counter->name, COUNTER_TASK_CLOCK) &&
+		    (binding->off_cpu_event = directory_event(binding->directory, EVENT_OFF_CPU)) >=
+			    0)
+			binding->cpu_time_reading = (int)counter->reading;
 	}
 }
 

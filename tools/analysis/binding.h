@@ -12,6 +12,9 @@ struct binding {
 	bool is_raw;
 	int events[TRACE_MAX_COUNTERS]; /* for each reading, its index in the directory, or -1 */
 	const struct trace_counter *counters[TRACE_MAX_COUNTERS]; /* for each reading */
+	int cycles_reading; /* These three are -1 where there is none. */
+	int cpu_time_reading;
+	int off_cpu_event;
 	struct map things;    /* by the address of a catalog's record */
 	struct map processes; /* by offset */
 	struct map threads;   /* by process and tid */

@@ -1,4 +1,5 @@
 #include "analysis/binding.h"
+#include "analysis/counts.h"
 #include "analysis/profile.h"
 #include "trace/replay.h"
 #include <math.h>
@@ -37,16 +38,26 @@ static void end_stretch(void *context, const struct replay_stretch *stretch)
 }
 
 static void take_counts(const struct binding *binding, uint8_t site_flags,
-			const struct fold_call *folded, double counts[DIRECTORY_MAX_EVENTS])
+			const struct fold_call *folded, const struct call *call,
+			double counts[DIRECTORY_MAX_EVENTS])
 {
+	const struct run *run = binding->run;
+	double elapsed_ns = call->duration / run->unit_per_tick / run->clock.ticks_per_ns.value;
+
 	for (size_t i = 0; i < DIRECTORY_MAX_EVENTS; i++)
 		counts[i] = NAN;
-	for (unsigned i = 0; i < TRACE_MAX_COUNTERS; i++)
-		if (binding->events[i] >= 0)
-			counts[binding->events[i]] = fmax(
-				binding_reading(binding, site_flags, i, (double)folded->readings[i],
-						1, folded->nested_probes),
-				0);
+	for (int i = 0; i < TRACE_MAX_COUNTERS; i++) {
+		if (binding->events[i] < 0)
+			continue;
+
+		double raw = (double)folded->readings[i];
+		double net = binding_reading(binding, site_flags, i, raw, 1, folded->nested_probes);
+
+		counts[binding->events[i]] = fmax(net, 0);
+		if (i == binding->cpu_time_reading && isfinite(elapsed_ns))
+			counts[binding->off_cpu_event] =
+				counts_off_cpu_ns(elapsed_ns, net, raw - net);
+	}
 }
 
 static void widen(struct call_span *span, const struct call *call)
@@ -77,7 +88,7 @@ static void visit_call(void *context, const struct fold_call *folded)
 	call.site = site;
 	if (folded->readings) {
 		take_counts(binding, catalog_site(visit->catalog, folded->site)->record.flags,
-			    folded, counts);
+			    folded, &call, counts);
 		call.counts = counts;
 	}
 	widen(visit->span, &call);

@@ -102,7 +102,7 @@ struct symbol_note {
 	uint32_t distance;
 };
 
-#define DIRECTORY_MAX_EVENTS 16
+#define DIRECTORY_MAX_EVENTS 32
 
 struct directory {
 	pthread_mutex_t lock;

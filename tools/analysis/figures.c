@@ -22,9 +22,12 @@ static void merge_counters(struct counter_figures *into, const struct counter_fi
 {
 	into->counted_calls += from->counted_calls;
 	into->set_aside_calls += from->set_aside_calls;
+	into->replace_ticks |= from->replace_ticks;
 	for (size_t i = 0; i < DIRECTORY_MAX_EVENTS; i++) {
 		into->events[i].calls += from->events[i].calls;
 		into->events[i].sum += from->events[i].sum;
+		into->events[i].probe_sum += from->events[i].probe_sum;
+		into->events[i].outermost_calls += from->events[i].outermost_calls;
 		into->events[i].outermost_sum += from->events[i].outermost_sum;
 	}
 }
@@ -74,7 +77,7 @@ double figures_total(const struct figures *figures)
 	/* The outermost call of a recursion may be missing: unfinished, or in another row. */
 	double total = fmax(figures->outermost_sum, figures_self(figures));
 
-	if (figures->histogram.count)
+	if (figures->histogram.count && !(figures->counters && figures->counters->replace_ticks))
 		total = fmax(total, histogram_max(&figures->histogram));
 	return figures->returned > 0 ? total : NAN;
 }

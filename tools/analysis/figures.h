@@ -10,12 +10,15 @@
 struct event_figures {
 	double calls;
 	double sum;
-	double outermost_sum; /* without the calls that lie inside another of the same function */
+	double probe_sum;	/* what was subtracted */
+	double outermost_calls; /* These two omit calls inside another of the same function. */
+	double outermost_sum;
 };
 
 struct counter_figures {
 	uint64_t counted_calls;
 	uint64_t set_aside_calls; /* timed, but with readings that were missing or multiplexed */
+	bool replace_ticks; /* The sums of time, but not the histogram, are of counted cycles. */
 	struct event_figures events[DIRECTORY_MAX_EVENTS]; /* as in the directory's `events` */
 };
 

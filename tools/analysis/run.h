@@ -93,8 +93,9 @@ struct run {
 
 	struct clock clock;
 	double unit_per_tick;
-	double start_ns;   /* on the profile's time base */
-	double elapsed_ns; /* with the pauses; 0 if the clock's rate is unknown */
+	bool counts_cycles; /* Totals and means are counted cycles, not converted ticks. */
+	double start_ns;    /* on the profile's time base */
+	double elapsed_ns;  /* with the pauses; 0 if the clock's rate is unknown */
 	double paused_ns;
 	double active_time; /* without the pauses, in the profile's unit */
 	double slowdown;    /* the estimated share by which the profiler lengthened the run */

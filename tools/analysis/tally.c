@@ -36,9 +36,8 @@ static void gather_cell(struct tally *tally, const struct trace_cell *cell)
 	} else if (kind <= CELL_LAST_CALL_KIND) {
 		group->untimed[kind] += cell->count;
 		tally->has_skipped_calls |= kind == CELL_SKIPPED;
-	} else if (kind == CELL_COUNTED) {
-		group->counted += (double)cell->count;
-		group->nested_probes += (double)cell->sum;
+	} else if (kind >= CELL_SET_ASIDE) {
+		tally_gather_counts(group, cell);
 	} else if (kind == CELL_UNMATCHED_END) {
 		__atomic_add_fetch(&group->site->callee->function->unmatched_ends, cell->count,
 				   __ATOMIC_RELAXED);
@@ -56,9 +55,12 @@ static void tally_thread(struct tally *tally, const struct thread_results *resul
 	tally->has_skipped_calls = false;
 	ARRAY_EACH(cell, &results->cells)
 		gather_cell(tally, *cell);
+	tally_use_counted_cycles(tally);
 	tally_weigh(tally);
 	tally_nest(tally);
 	tally_add_to_rows(tally);
+	ARRAY_EACH(group, &tally->groups)
+		free(group->counts);
 	map_deinit(&tally->group_positions);
 }
 
@@ -73,6 +75,7 @@ void tally_trace(struct profile *profile, struct trace *trace, struct run *run,
 	run->losses[LOSS_CALLS] += results.lost_calls;
 	run->start_ns = (double)(int64_t)(run->start_realtime_ns - profile->start_realtime_ns);
 	binding_init(&tally.binding, &profile->directory, trace, run, profile->options.is_raw);
+	run->counts_cycles = profile->unit == UNIT_CYCLES && tally.binding.cycles_reading >= 0;
 
 	ending_find(&tally.binding, &results);
 	if (run->sample_period > 1)

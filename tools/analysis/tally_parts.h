@@ -9,6 +9,17 @@
 #include "analysis/tally.h"
 #include "trace/results.h"
 
+/* The counter readings of a group's timed calls. */
+struct group_counts {
+	double calls;	      /* that have readings */
+	double nested_probes; /* inside those */
+	double ticks;	      /* that those took, as reported; NAN if unknown */
+	double sums[TRACE_MAX_COUNTERS];
+	double set_aside_calls;
+	double set_aside_net_ticks;
+	bool replaces_ticks;
+};
+
 /* A thread's calls from one site of the trace, with one path open and in one group of values. */
 struct group {
 	const struct site *site;
@@ -24,8 +35,7 @@ struct group {
 	double net_ticks;
 	double child_calls;
 	double child_net_ticks;
-	double counted;	      /* the calls that have readings */
-	double nested_probes; /* inside those */
+	struct group_counts *counts; /* NULL unless events were counted */
 
 	double weight;	 /* the calls that each timed one stands for */
 	double returned; /* These two include the estimates for skipped calls. */
@@ -93,6 +103,15 @@ void tally_weigh(struct tally *tally);
 
 /* Sets each group's `own_path`, `children_ticks`, `is_recursive` and `enclosing`. */
 void tally_nest(struct tally *tally);
+
+/* For cells from CELL_SET_ASIDE on. */
+void tally_gather_counts(struct group *group, const struct trace_cell *cell);
+
+/* Where the run counted cycles, puts them in each group's `ticks`. It comes before the weighing. */
+void tally_use_counted_cycles(struct tally *tally);
+
+void tally_add_counts(const struct tally *tally, const struct group *group,
+		      struct figures *figures);
 
 void tally_add_to_rows(struct tally *tally);
 

@@ -46,6 +46,8 @@ static void add_sums(const struct tally *tally, const struct group *group, uint6
 	figures->clock_step = fmax(figures->clock_step, run->step_ticks * run->unit_per_tick);
 	figures->is_estimate |= group->weight != 1 || group->untimed[CELL_SKIPPED];
 	figures->children_are_estimates |= tally->has_skipped_calls && group->own_path;
+	if (group->counts)
+		tally_add_counts(tally, group, figures);
 }
 
 static const struct trace_path *value_of(const struct tally *tally, const struct group *group)
@@ -105,28 +107,6 @@ static void add_durations(const struct tally *tally, const struct group *group,
 		      cell->min == cell->max ? 0 : variance_within(cell) * scale * scale);
 }
 
-static void add_reading(const struct tally *tally, const struct group *group,
-			const struct trace_cell *cell, unsigned reading)
-{
-	const struct binding *binding = &tally->binding;
-
-	if (reading >= TRACE_MAX_COUNTERS || binding->events[reading] < 0)
-		return;
-
-	struct event_figures *event =
-		&figures_counters(&group->row->figures)->events[binding->events[reading]];
-	/* Several cells may have one key, so each takes its share of the group's nested probes. */
-	double calls = (double)cell->count;
-	double sum =
-		group->weight *
-		binding_reading(binding, group->record->record.flags, reading, (double)cell->sum,
-				calls, group->nested_probes * calls / fmax(group->counted, 1));
-
-	event->calls += group->weight * calls;
-	event->sum += sum;
-	event->outermost_sum += group->is_recursive ? 0 : sum;
-}
-
 static void add_cell(const struct tally *tally, const struct trace_cell *cell)
 {
 	const struct group *group = tally_group(tally, cell->key);
@@ -145,12 +125,6 @@ static void add_cell(const struct tally *tally, const struct trace_cell *cell)
 			&(struct value_figures){ group->weight * (double)cell->count,
 						 group->weight * (double)(int64_t)cell->sum,
 						 (int64_t)cell->min, (int64_t)cell->max });
-	else if (kind == CELL_COUNTED)
-		figures_counters(figures)->counted_calls += cell->count;
-	else if (kind == CELL_SET_ASIDE)
-		figures_counters(figures)->set_aside_calls += cell->count;
-	else if (kind >= CELL_READING)
-		add_reading(tally, group, cell, kind - CELL_READING);
 }
 
 static void add_slow_call(const struct tally *tally, const struct trace_slow *slow)

@@ -13,6 +13,7 @@ void warn_of_list(struct profile *profile, const char *lead, struct word_list *l
 void warn_of_runs(struct profile *profile);
 void warn_of_mixed_runs(struct profile *profile);
 void warn_of_untimed_calls(struct profile *profile);
+void warn_of_counters(struct profile *profile);
 void warn_of_patterns(struct profile *profile);
 
 /* For binaries that were wanted and could not be used. A view that opens some later calls it. */

@@ -96,7 +96,7 @@ static const struct loss {
 			       "counted in the statistics, but not kept for TSCPROF_KEEP=all" },
 
 	[LOSS_COUNTER_THREADS] = { "thread",
-				   "ran without the counters, which could not be opened" },
+				   "ran without the counters, for lack of descriptors, privilege or lockable memory (ulimit -l)" },
 	[LOSS_REGIONS] = { "region mark", "ignored for lack of a usable name or site" },
 };
 

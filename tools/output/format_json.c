@@ -23,31 +23,39 @@ static void begin_table(struct document *document)
 	json_open(&document->json, document->table.key, '[');
 }
 
-static bool is_same_group(const char *left, const char *right)
+static bool is_in_group(const struct column *column, const char *group)
 {
-	return left && right ? !strcmp(left, right) : left == right;
+	return column->group && !strcmp(column->group, group);
+}
+
+/* A group stands where its first column does. */
+static void put_group_if_first(struct document *document, size_t first, const struct datum *data)
+{
+	const struct column *columns = document->table.columns;
+	const char *group = columns[first].group;
+
+	for (size_t i = first; i-- > 0;)
+		if (is_in_group(&columns[i], group))
+			return;
+	json_open(&document->json, group, '{');
+	for (size_t i = first; i < document->table.column_count; i++)
+		if (is_in_group(&columns[i], group))
+			json_put(&document->json, columns[i].key, data[i]);
+	json_close(&document->json, '}');
 }
 
 static void row(struct document *document, const struct datum *data)
 {
 	struct json_writer *json = &document->json;
-	const char *group = NULL;
 
 	json_break(json);
 	json_open(json, NULL, '{');
 	for (size_t i = 0; i < document->table.column_count; i++) {
-		const struct column *column = &document->table.columns[i];
-
-		if (!is_same_group(group, column->group)) {
-			if (group)
-				json_close(json, '}');
-			if ((group = column->group))
-				json_open(json, group, '{');
-		}
-		json_put(json, column->key, data[i]);
+		if (document->table.columns[i].group)
+			put_group_if_first(document, i, data);
+		else
+			json_put(json, document->table.columns[i].key, data[i]);
 	}
-	if (group)
-		json_close(json, '}');
 	json_close(json, '}');
 }
 

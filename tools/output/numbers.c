@@ -84,6 +84,8 @@ static struct words magnitude(const struct datum *datum, enum style style, enum 
 
 	if (style == STYLE_PERCENT)
 		return size < ABBREVIATED_FROM ? printed("%.1f", size) : amount(size, false);
+	if (style == STYLE_NS)
+		return time_of(size, false);
 	if (style == STYLE_RATIO)
 		return size < FRACTION_BELOW ? printed("%.3g", size) : amount(size, false);
 	if (style == STYLE_COUNT && datum->kind == DATUM_UNSIGNED)

@@ -127,10 +127,8 @@ static void add_statistics(const struct profile *profile, row_column_array *colu
 }
 
 static void (*const families[])(const struct profile *profile, row_column_array *columns) = {
-	row_columns_add_split,
-	add_statistics,
-	row_columns_add_values,
-	row_columns_add_ranks,
+	row_columns_add_split,	  add_statistics,	 row_columns_add_values,
+	row_columns_add_counters, row_columns_add_ranks,
 };
 
 void row_columns_list(const struct profile *profile, row_column_array *columns)

@@ -41,6 +41,7 @@ static inline struct datum row_column_read(const struct row_column *column,
 /* A new family of columns is one such function, and a row in row_columns.c. */
 void row_columns_add_split(const struct profile *profile, row_column_array *columns);
 void row_columns_add_values(const struct profile *profile, row_column_array *columns);
+void row_columns_add_counters(const struct profile *profile, row_column_array *columns);
 void row_columns_add_ranks(const struct profile *profile, row_column_array *columns);
 
 void row_columns_append(row_column_array *columns, const struct row_column *added, size_t count);

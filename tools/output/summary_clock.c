@@ -90,6 +90,14 @@ static void add_rate(char **line, struct range ghz)
 		words_append(line, " GHz (measured, ±%.1f%%)", fmax(percent, FINEST_PERCENT));
 }
 
+static bool counts_cycles(const struct profile *profile)
+{
+	ARRAY_EACH(run, &profile->runs)
+		if (run->counts_cycles)
+			return true;
+	return false;
+}
+
 static void add_unit(char **line, const struct profile *profile)
 {
 	static const char *const sources[TRACE_CLOCK_COUNT] = {
@@ -108,6 +116,8 @@ static void add_unit(char **line, const struct profile *profile)
 
 	if (profile->unit == UNIT_CYCLES) {
 		words_append(line, "core cycles");
+		if (counts_cycles(profile))
+			words_append(line, ": counted for totals and means, else elapsed time");
 		add_rate(line, range_of(profile, core_ghz));
 		if (!is_counter)
 			words_append(line, ", from %s", source);

@@ -16,6 +16,7 @@ enum style {
 	STYLE_AMOUNT,	/* 12,345 or 433.1M */
 	STYLE_DURATION, /* the same, in the document's unit */
 	STYLE_MEAN,	/* a duration whose fraction means something */
+	STYLE_NS,	/* a time, whatever the document's unit */
 	STYLE_PERCENT,	/* 69.4 */
 	STYLE_RATIO,	/* 0.125 */
 };
@@ -26,7 +27,7 @@ struct column {
 	enum style style;
 	/* In a narrow terminal, the columns with the highest go first. Those with 0 stay. */
 	unsigned dispensability;
-	const char *group; /* JSON puts neighbours with the same one in an object of that name. */
+	const char *group; /* JSON puts all with the same one in an object of that name. */
 };
 
 #define COLUMN(key, heading, style, dispensability)       \

@@ -1,5 +1,6 @@
 #include "tscprof/environment.h"
 #include "tscprof/commands.h"
+#include "tscprof/event_names.h"
 #include <errno.h>
 #include <sys/stat.h>
 
@@ -88,6 +89,16 @@ static void pin_config(const struct settings *values)
 	}
 }
 
+static struct error *export_counters(const char *list)
+{
+	AUTO_FREE char *resolved = NULL;
+	struct error *error = event_names_resolve(list, &resolved);
+
+	if (!error)
+		environment_export(SETTING_ID_counters, resolved);
+	return error;
+}
+
 struct error *environment_settle(const struct launch_options *options,
 				 struct launch_settings *settings)
 {
@@ -104,7 +115,8 @@ struct error *environment_settle(const struct launch_options *options,
 	settings_load(&host, environ, &settings->values);
 	if (*settings->values.config)
 		pin_config(&settings->values);
-	return TAKE(settings->complaint);
+	return settings->complaint ? TAKE(settings->complaint)
+				   : export_counters(settings->values.counters);
 }
 
 void launch_settings_deinit(struct launch_settings *settings)

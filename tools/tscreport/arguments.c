@@ -1,4 +1,5 @@
 #include "tscreport/arguments.h"
+#include "analysis/counts.h"
 #include <getopt.h>
 
 /* What getopt_long() returns, besides letters. */
@@ -105,9 +106,14 @@ static const struct command *take_command(int *argc, char **argv)
 static struct error *print_version(const struct request *request)
 {
 	struct profile unread = { .options = request->profile };
+
+	directory_init(&unread.directory, NULL);
+	counts_expect_events(&unread.directory);
+
 	AUTO_ROW_VIEW struct row_view view;
 	struct error *error = row_view_init(&view, &unread, &request->view, true);
 
+	directory_deinit(&unread.directory);
 	if (!error)
 		puts("tscreport " TSCPROF_VERSION);
 	return error;
