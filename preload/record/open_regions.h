@@ -11,7 +11,8 @@
 /* In place of a site: the region is excluded or paused, or there was no room for it. */
 #define NOT_RECORDED UINT32_MAX
 
-#define REMEMBERED_REGIONS 64
+/* Thread-local data comes out of every thread's stack, so this stays small. */
+#define REMEMBERED_REGIONS 32
 
 struct open_region {
 	uint32_t function; /* its index plus 1; 0 in a free place */

@@ -6,9 +6,12 @@
 extern long step_calls;
 long step(long n);
 
-enum {
-	FREE_STACK_BYTES = 8192
-};
+/* Thread data comes out of this too, and glibc keeps 1.5 KiB more of it on aarch64. */
+#ifdef __aarch64__
+#define FREE_STACK_BYTES (8192 + 1536)
+#else
+#define FREE_STACK_BYTES 8192
+#endif
 
 static void *work(void *unused)
 {
