@@ -4,6 +4,7 @@
 #include "base/sys.h"
 #include "run/occupant.h"
 #include "run/working_file.h"
+#include "shared/liveness.h"
 #include "shared/rank.h"
 #include "shared/text.h"
 #include "shared/trace_format.h"
@@ -11,18 +12,17 @@
 #include <sys/file.h>
 
 #define TRACE_MODE 0600
-#define OLD_SUFFIX ".old"
 
 static char *old_path_of(const char *path)
 {
-	size_t capacity = strlen(path) + sizeof(OLD_SUFFIX);
+	size_t capacity = strlen(path) + sizeof(LIVENESS_OLD_SUFFIX);
 	char *old = memory_keep(capacity);
 
 	if (old) {
 		struct text text = text_over(old, capacity);
 
 		text_add(&text, path);
-		text_add(&text, OLD_SUFFIX);
+		text_add(&text, LIVENESS_OLD_SUFFIX);
 	}
 	return old;
 }
@@ -85,7 +85,7 @@ static int take_name(const char *path, const char **obstacle)
 	if (occupant == OCCUPANT_FOREIGN)
 		*obstacle = "is not a trace of ours";
 	else if (occupant == OCCUPANT_FINISHED_TRACE && !is_free)
-		*obstacle = "cannot be kept as " OLD_SUFFIX;
+		*obstacle = "cannot be kept as " LIVENESS_OLD_SUFFIX;
 	else
 		*obstacle = "is still being written";
 	return is_free ? create_new(path) : -EEXIST;

@@ -8,6 +8,9 @@
 /* A program that exports this symbol is never recorded: the tools do, to spare their input. */
 #define LIVENESS_BYSTANDER_SYMBOL "tscprof_bystander"
 
+/* A new run adds this to the name of the trace before it. */
+#define LIVENESS_OLD_SUFFIX ".old"
+
 /* The header holds this file's text as it stands, newline and all. */
 #define LIVENESS_BOOT_ID_PATH "/proc/sys/kernel/random/boot_id"
 
