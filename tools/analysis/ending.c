@@ -1,4 +1,5 @@
 #include "analysis/ending.h"
+#include "analysis/launches.h"
 #include <fnmatch.h>
 #include <sys/wait.h>
 
@@ -115,7 +116,6 @@ static void judge(struct run *run, const struct trace_header *header)
 			continue;
 		ending->running += outcome == OUTCOME_RUNNING;
 		ending->killed += outcome == OUTCOME_KILLED || outcome == OUTCOME_ABORT;
-		ending->unrecorded_execs += outcome == OUTCOME_EXEC;
 	}
 }
 
@@ -164,6 +164,7 @@ void ending_find(struct binding *binding, const struct results *results)
 	link_successors(binding);
 	binding->run->first_process = map_get_pointer(&binding->processes, header->first_process);
 	judge(binding->run, header);
+	launches_find_unrecorded(binding->run, binding->trace);
 	ARRAY_EACH(thread, &results->threads)
 		collect_in_flight(binding, *thread, &positions);
 }

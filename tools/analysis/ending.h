@@ -6,7 +6,7 @@
 #include "base/words.h"
 #include "trace/results.h"
 
-/* Sets the run's `ending` and `in_flight`, and each process's `successor`. */
+/* Sets the run's `ending`, `in_flight` and `unrecorded`, and each process's `successor`. */
 void ending_find(struct binding *binding, const struct results *results);
 
 bool ending_is_cut_short(const struct ending *ending);

@@ -140,4 +140,7 @@ void run_deinit(struct run *run)
 	ARRAY_FREE(&run->threads);
 	ARRAY_FREE(&run->counters);
 	ARRAY_FREE(&run->in_flight);
+	ARRAY_EACH(program, &run->unrecorded)
+		free(program->path);
+	ARRAY_FREE(&run->unrecorded);
 }

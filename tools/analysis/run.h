@@ -52,12 +52,17 @@ struct ending {
 	/* These count the other processes. */
 	uint32_t running;
 	uint32_t killed;
-	uint32_t unrecorded_execs;
 };
 
 /* Calls that were open in a process that was cut short or is still running. */
 struct open_calls {
 	const struct function *function;
+	uint64_t count;
+};
+
+/* A program that was started, and left no record. */
+struct unrecorded {
+	char *path;
 	uint64_t count;
 };
 
@@ -108,6 +113,7 @@ struct run {
 	uint64_t calls;
 	struct ending ending;
 	ARRAY(struct open_calls) in_flight; /* outermost first */
+	ARRAY(struct unrecorded) unrecorded;
 
 	uint64_t file_bytes;
 	uint64_t missing_bytes;

@@ -32,17 +32,20 @@ static char *moved(const struct run *run)
 		run->moved_to);
 }
 
+static void add_counted(struct word_list *names, const char *name, uint64_t count)
+{
+	if (count == 1)
+		word_list_add(names, "%s", name);
+	else
+		word_list_add(names, "%s (%s)", name, words_number(count).text);
+}
+
 static char *with_calls_in_flight(const struct run *run, char *sentence)
 {
 	struct word_list names = { 0 };
 
-	ARRAY_EACH(open, &run->in_flight) {
-		if (open->count == 1)
-			word_list_add(&names, "%s", open->function->name);
-		else
-			word_list_add(&names, "%s (%s)", open->function->name,
-				      words_number(open->count).text);
-	}
+	ARRAY_EACH(open, &run->in_flight)
+		add_counted(&names, open->function->name, open->count);
 
 	AUTO_FREE char *text = word_list_take(&names);
 
@@ -73,13 +76,22 @@ static char *ending(const struct run *run)
 
 static char *unrecorded_programs(const struct run *run)
 {
-	uint32_t count = run->ending.unrecorded_execs + (run->ending.outcome == OUTCOME_EXEC);
+	struct word_list names = { 0 };
+	uint64_t count = 0;
+
+	ARRAY_EACH(program, &run->unrecorded) {
+		add_counted(&names, *program->path ? program->path : "one started by descriptor",
+			    program->count);
+		count += program->count;
+	}
+
+	AUTO_FREE char *text = word_list_take(&names);
 
 	if (!count)
 		return NULL;
 	return memory_format(
-		"%s started by exec left no record here (static, setuid, or given another environment)",
-		words_count(count, "program").text);
+		"%s %s not recorded (static, setuid, or run as another user or with another environment): %s",
+		words_count(count, "program").text, count == 1 ? "was" : "were", text);
 }
 
 static const struct loss {
@@ -98,6 +110,9 @@ static const struct loss {
 	[LOSS_COUNTER_THREADS] = { "thread",
 				   "ran without the counters, for lack of descriptors, privilege or lockable memory (ulimit -l)" },
 	[LOSS_REGIONS] = { "region mark", "ignored for lack of a usable name or site" },
+	[LOSS_FILTERED] = { "process", "had a seccomp filter that denied the profiler more room" },
+	[LOSS_STOPPED] = { "process",
+			   "forbade reading the counter, and recorded no calls from then on" },
 };
 
 static char *loss(const struct run *run, unsigned kind)
@@ -106,6 +121,9 @@ static char *loss(const struct run *run, unsigned kind)
 
 	/* A list of names that was cut costs no calls, so only `tscreport symbols` speaks of it. */
 	if (!run->losses[kind] || kind == LOSS_SYMBOL_NOTES)
+		return NULL;
+	/* Most of what a filter denies costs nothing, and the rest is counted where it is felt. */
+	if (kind == LOSS_FILTERED && !run->space_error && !run->losses[LOSS_CALLS])
 		return NULL;
 	if (!known->noun)
 		return memory_format("%s of a kind that only a newer tscreport can name",

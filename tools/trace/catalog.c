@@ -58,6 +58,9 @@ static bool add_record(struct catalog *catalog, struct trace_record *record)
 			return false;
 		ARRAY_ADD(&catalog->notes, (const struct trace_symbol *)record);
 		return true;
+	case RECORD_LAUNCH:
+		ARRAY_ADD(&catalog->launches, (const struct trace_launch *)record);
+		return true;
 	default:
 		return true;
 	}
@@ -89,6 +92,7 @@ void catalog_destroy(struct catalog *catalog)
 	ARRAY_FREE(&catalog->functions.own);
 	ARRAY_FREE(&catalog->sites.own);
 	ARRAY_FREE(&catalog->notes);
+	ARRAY_FREE(&catalog->launches);
 	extents_free(&catalog->blocks);
 	free(catalog);
 }

@@ -23,6 +23,7 @@ struct catalog {
 	struct catalog_list functions;
 	struct catalog_list sites;
 	ARRAY(const struct trace_symbol *) notes;
+	ARRAY(const struct trace_launch *) launches;
 	extent_array blocks;
 };
 

@@ -21,6 +21,7 @@ static const struct record_shape {
 	[RECORD_MAPPING] = { sizeof(struct trace_mapping), 1 },
 	[RECORD_SAMPLES] = { sizeof(struct trace_samples), 0 },
 	[RECORD_SAMPLING] = { sizeof(struct trace_sampling), 0 },
+	[RECORD_LAUNCH] = { sizeof(struct trace_launch), 1 },
 };
 
 void extents_free(extent_array *extents)
