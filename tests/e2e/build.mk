@@ -1,0 +1,5 @@
+PACKAGES_TEST += strace libseccomp-dev util-linux
+
+.PHONY: test-kills
+test-kills: all
+	@BUILD=$(BUILD) CC='$(CC)' KILLS=$(or $(KILLS),1000) bats tests/e2e/endings.bats

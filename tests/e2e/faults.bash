@@ -1,0 +1,69 @@
+# shellcheck shell=bash
+# Shared by the tests of runs that go wrong. Each has ./actor, and a TMPDIR of its own.
+
+load helpers
+
+setup_file() {
+	cd "$BATS_FILE_TMPDIR" || return
+	build_library faults/ticks
+	build_program faults/actor -lticks
+}
+
+setup() {
+	enter_scratch
+	cp "$BATS_FILE_TMPDIR"/{actor,libticks.so} .
+	export TMPDIR=$BATS_TEST_TMPDIR/tmp TSCPROF_SYMBOLS=tick,nest,during
+	mkdir "$TMPDIR"
+}
+
+warnings() {
+	report '.warnings[] | select(startswith("never called") | not)' "$@" 2>/dev/null
+}
+
+# assert_files NAME...: the directory holds nothing else, beside the programs, nor does TMPDIR.
+assert_files() {
+	assert_equal "$(find . "$TMPDIR" -mindepth 1 -maxdepth 1 ! -name actor ! -name libticks.so \
+		-printf '%f\n' | sort)" "$(printf '%s\n' "$@" | sort)"
+}
+
+# assert_accounted COUNT [TRACE]: every call is in a row, or reported as lost.
+assert_accounted() {
+	assert_equal "$(report '([.functions[].calls] | add) + .runs[0].lost_calls' "${@:2}" \
+		2>/dev/null)" "$1"
+}
+
+# assert_size_below KIB
+assert_size_below() {
+	local bytes
+	bytes=$(stat -c %s trace.bin)
+	((bytes < $1 * 1024)) || fail "trace.bin has $bytes bytes"
+}
+
+# An untrimmed trace ends in a hole.
+assert_trimmed() {
+	(($(stat -c '%b * %B + 65536' trace.bin) >= $(stat -c %s trace.bin))) ||
+		fail "trace.bin ends in a hole"
+}
+
+# hold COMMAND...: runs an actor in the background, up to its step meet=gate, until `release`.
+hold() {
+	mkfifo gate
+	"$@" 3>&- &
+	held=$!
+	exec {gate}>gate
+}
+
+release() {
+	exec {gate}>&-
+	wait "$held"
+	rm gate
+}
+
+require_strace() {
+	require strace
+	strace -o /dev/null true || skip "ptrace is not permitted"
+}
+
+require_root() {
+	((EUID == 0)) || skip "needs root"
+}
