@@ -112,7 +112,7 @@ static void count_readings(struct fold *fold, const struct fold_call *call, uint
 static void count_details(struct fold *fold, const struct trace_frame *frame, struct fold_call call,
 			  uint32_t path)
 {
-	uint64_t readings[TRACE_MAX_COUNTERS + 1];
+	uint64_t readings[TRACE_MAX_COUNTERS + 1] = { 0 };
 
 	if (call.has_value)
 		cells_add_signed(fold, cell_key(path, call.site, CELL_VALUES, 0),
