@@ -17,7 +17,7 @@ struct callee {
 	const struct hook *hook;       /* NULL for most */
 	struct trace_function *record; /* NULL until its first call */
 	uint8_t flags;		       /* enum trace_function_flags */
-	uint8_t value_source;
+	uint16_t value_source;
 };
 
 enum function_role {

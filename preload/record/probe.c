@@ -3,6 +3,7 @@
 #include "bind/hook.h"
 #include "record/site_index.h"
 #include "run/run.h"
+#include "shared/value_type.h"
 
 const uint32_t *paused_flag;
 
@@ -58,6 +59,11 @@ static struct probe_route straight_to(uintptr_t destination)
 	return (struct probe_route){ destination, false };
 }
 
+static void append_value(const struct callee *callee, uint64_t word)
+{
+	recorder_append(event_note(NOTE_VALUE, value_of_word(callee->value_source, word)));
+}
+
 /* Returns the site at which the entry was recorded, or NULL. */
 static inline const struct site *record_entry(const struct function *function,
 					      const struct probe_frame *frame)
@@ -70,7 +76,8 @@ static inline const struct site *record_entry(const struct function *function,
 	if (site && site->route == ROUTE_STUB && run.header->sample_period > 1)
 		site += probe_choose_twin(site);
 	if (site && callee->value_source != VALUE_SOURCE_NONE && !site->leaves_in_c) {
-		recorder_append(event_note(NOTE_VALUE, arch_argument(frame, callee->value_source)));
+		append_value(callee,
+			     arch_argument(frame, callee->value_source & VALUE_SOURCE_MASK));
 		recorder_settle();
 	}
 	if (site && probe_record_entry(event_tag(arch_stack_pointer(frame), 0, 0) | site->tag,
@@ -123,7 +130,10 @@ void probe_leave(struct probe_frame *frame, uint64_t ticks)
 {
 	if (ticks == EVENT_UNSTAMPED)
 		ticks = clock_end();
-	if (sites[event_site(frame->index)].leaves_in_c)
-		recorder_append(event_note(NOTE_VALUE, frame->result));
+
+	const struct site *site = &sites[event_site(frame->index)];
+
+	if (site->leaves_in_c)
+		append_value(site_function(site)->callee, frame->result);
 	probe_record_exit(event_tag(arch_stack_pointer(frame), 0, 0) | frame->index, ticks);
 }

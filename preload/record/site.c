@@ -79,7 +79,7 @@ static bool fill_twin(const struct site_plan *plan, uint32_t number, unsigned tw
 		.function = plan->function - functions,
 		.tag = event_tag(0, number, plan->base ? EVENT_TAIL : EVENT_ENTER),
 		.route = plan->route,
-		.leaves_in_c = callee->value_source == VALUE_SOURCE_RETURN,
+		.leaves_in_c = (callee->value_source & VALUE_SOURCE_MASK) == VALUE_SOURCE_RETURN,
 		.is_skipped = twin == TWIN_SKIPPED || plan->route == ROUTE_TAIL_SKIPPED,
 		.first_calls_left = plan->is_private ? 0 : FIRST_CALLS,
 	};

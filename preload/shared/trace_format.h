@@ -348,6 +348,11 @@ enum trace_function_flags {
 /* 1 to 8 are the integer arguments. */
 #define VALUE_SOURCE_NONE 0
 #define VALUE_SOURCE_RETURN 255
+#define VALUE_SOURCE_MASK 255
+/* Above those bits lies the value's type, if one was given: its size in bytes, and a flag. */
+#define VALUE_BYTES_SHIFT 8
+#define VALUE_BYTES_MASK 15
+#define VALUE_IS_UNSIGNED (1 << 12)
 
 /* Written at the function's first call. */
 struct trace_function {

@@ -15,7 +15,34 @@ static const char *last_colon(struct span item)
 	return NULL;
 }
 
-/* Cuts `:argN` or `:ret` from the item, and returns what it means. */
+static const struct value_type {
+	char suffix[sizeof("/i64")];
+	uint32_t bits;
+} types[] = {
+	{ "/i8", 1 << VALUE_BYTES_SHIFT },  { "/u8", 1 << VALUE_BYTES_SHIFT | VALUE_IS_UNSIGNED },
+	{ "/i16", 2 << VALUE_BYTES_SHIFT }, { "/u16", 2 << VALUE_BYTES_SHIFT | VALUE_IS_UNSIGNED },
+	{ "/i32", 4 << VALUE_BYTES_SHIFT }, { "/u32", 4 << VALUE_BYTES_SHIFT | VALUE_IS_UNSIGNED },
+	{ "/i64", 8 << VALUE_BYTES_SHIFT },
+};
+
+/* Cuts a type from the end, if there is one. */
+static uint32_t take_type(struct span *source)
+{
+	for (size_t i = 0; i < sizeof(types) / sizeof(*types); i++) {
+		struct span suffix = span_of(types[i].suffix);
+
+		if (span_bytes(*source) > span_bytes(suffix) &&
+		    span_equals_any_case(
+			    (struct span){ source->end - span_bytes(suffix), source->end },
+			    suffix)) {
+			source->end -= span_bytes(suffix);
+			return types[i].bits;
+		}
+	}
+	return 0;
+}
+
+/* Cuts `:argN` or `:ret`, with any type, from the item, and returns what it means. */
 static uint32_t take_source(struct span *item)
 {
 	const char *colon = last_colon(*item);
@@ -24,11 +51,12 @@ static uint32_t take_source(struct span *item)
 		return VALUE_SOURCE_NONE;
 
 	struct span source = { colon + 1, item->end };
+	uint32_t type = take_type(&source);
 
 	item->end = colon;
 	if (span_equals_any_case(source, span_of("ret")) ||
 	    span_equals_any_case(source, span_of("retval")))
-		return VALUE_SOURCE_RETURN;
+		return VALUE_SOURCE_RETURN | type;
 	if (span_is_empty(source))
 		return VALUE_SOURCE_NONE;
 
@@ -37,7 +65,7 @@ static uint32_t take_source(struct span *item)
 	if (!span_equals_any_case(source, span_of("arg")) || digit < '1' ||
 	    digit > '0' + MAX_ARGUMENT)
 		return VALUE_SOURCE_NONE;
-	return digit - '0';
+	return (digit - '0') | type;
 }
 
 static bool has_other_source(struct span rest, struct span pattern, uint32_t source)
@@ -58,7 +86,7 @@ const char *value_spec_check(const char *list)
 		struct pattern pattern;
 
 		if (source == VALUE_SOURCE_NONE)
-			return "expected FUNCTION:arg1 to FUNCTION:arg8, or FUNCTION:ret";
+			return "expected FUNCTION:arg1 to FUNCTION:arg8, or FUNCTION:ret, and then perhaps /i8, /i16, /i32, /i64, /u8, /u16 or /u32";
 		pattern_parse(item, plain, sizeof(plain), &pattern);
 		if (pattern.excludes)
 			return "an exclusion has no value to record";

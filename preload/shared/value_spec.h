@@ -8,7 +8,7 @@
 /* Returns a static description of the first fault, or NULL. */
 const char *value_spec_check(const char *list);
 
-/* Returns VALUE_SOURCE_NONE, VALUE_SOURCE_RETURN or the argument's number. */
+/* Returns VALUE_SOURCE_NONE, VALUE_SOURCE_RETURN or the argument's number, with any type's bits. */
 uint32_t value_spec_source(const char *list, const char *symbol, const char *object_path);
 
 /* Writes the list's patterns as a pattern list. `patterns` has room for a copy of `list`. */
