@@ -117,6 +117,9 @@ static struct trace_event *make_room(struct ring *ring, struct trace_event *slot
 		slot = skip_taken(ring, slot);
 		if (slot < &ring->segment->end && skip_taken(ring, slot + 1) < &ring->segment->end)
 			return slot;
+		/* A probe that a handler holds up may yet come for this slot, after the fold. */
+		if (slot < &ring->segment->end)
+			*slot = event_note(NOTE_VOID, 0);
 		slot = ring_advance(ring);
 		calibrate_if_due();
 	}
