@@ -2,6 +2,7 @@
 #include "base/critical.h"
 #include "base/memory.h"
 #include "bind/objects.h"
+#include "bind/patches.h"
 #include "record/probe.h"
 #include "record/site_index.h"
 #include "run/catalog.h"
@@ -92,6 +93,18 @@ static bool fill_twin(const struct site_plan *plan, uint32_t number, unsigned tw
 	return origins[number].record;
 }
 
+static bool goes_unrecorded(const struct site_plan *plan)
+{
+	uintptr_t from =
+		plan->base ? site_function(plan->base)->callee->address : plan->return_address - 1;
+
+	/* The rest of a function that the compiler split is no new call. */
+	if (patches_continue(plan->function->callee, from))
+		return true;
+	return plan->function->role == ROLE_TIMED_FROM_EXECUTABLE &&
+	       (plan->base || !plan->caller || !plan->caller->is_executable);
+}
+
 static struct site_plan plan_site(const struct function *function, uintptr_t return_address)
 {
 	struct site_plan plan = {
@@ -104,8 +117,7 @@ static struct site_plan plan_site(const struct function *function, uintptr_t ret
 
 	plan.caller = plan.base ? origins[site_number(plan.base)].caller
 				: objects_find_code(return_address);
-	if (function->role == ROLE_TIMED_FROM_EXECUTABLE &&
-	    (plan.base || !plan.caller || !plan.caller->is_executable)) {
+	if (goes_unrecorded(&plan)) {
 		plan.route = ROUTE_UNRECORDED;
 		plan.is_private = true;
 	} else if (plan.base) {
