@@ -71,9 +71,9 @@ seen() {
 @test "ranks and counted events have their columns" {
 	record_page_faults
 	for rank in 0 1; do
-		record_nesting PMI_RANK=$rank PMI_SIZE=2 TSCPROF_COUNTERS=page-faults
+		record_nesting PMI_RANK=$rank PMI_SIZE=2 TSCPROF_COUNTERS=page-faults,task-clock
 	done
-	on_page 'seen.headings = texts("#functions th"); seen.frames = texts("#flame div");
+	on_page 'all("#all-columns")[0].click(); seen.headings = texts("#functions th"); seen.frames = texts("#flame div");
 		seen.measures = texts("option")' --by=rank --unit=ns trace.?.bin
 	assert_contains "$(seen .headings)" '%IMBALANCE'
 	assert_contains "$(seen '.headings[] | ascii_downcase')" 'faults'

@@ -1,4 +1,5 @@
 /* The page's flame graph: nodes in drawing order, each as [depth, name, calls, totals...]. */
+#include "analysis/counts.h"
 #include "export/html_page.h"
 #include "export/stacks.h"
 
@@ -11,6 +12,17 @@ struct step {
 static bool is_drawn(const struct stacks *stacks, size_t measure)
 {
 	return stacks->measure_names[measure] && measure != MEASURE_VALUE;
+}
+
+static void put_measure(struct html_page *page, const char *name, size_t measure)
+{
+	struct column column = COLUMN(name, name, STYLE_AMOUNT, 0);
+
+	if (measure == MEASURE_TIME)
+		column.style = STYLE_DURATION;
+	else if (counts_event_is_time(name))
+		column.style = STYLE_NS;
+	html_put_column(page, &column, false);
 }
 
 static void put_node(struct html_page *page, const struct stacks *stacks, struct step step)
@@ -40,7 +52,7 @@ struct error *html_put_flame_graph(struct html_page *page)
 	json_open(&page->json, "measures", '[');
 	for (size_t i = 0; i < stacks.measure_count; i++)
 		if (is_drawn(&stacks, i))
-			html_put(page, NULL, datum_text(stacks.measure_names[i]));
+			put_measure(page, stacks.measure_names[i], i);
 	json_close(&page->json, ']');
 	json_open(&page->json, "nodes", '[');
 	ARRAY_ADD(&pending, (struct step){ stacks_node(&stacks, 0), 0 });

@@ -7,11 +7,32 @@ struct text {
 	size_t index;
 };
 
-static const char *const style_names[] = {
-	[STYLE_TEXT] = "text",	 [STYLE_SENTENCE] = "text",   [STYLE_PLAIN] = "plain",
-	[STYLE_COUNT] = "count", [STYLE_AMOUNT] = "amount",   [STYLE_DURATION] = "duration",
-	[STYLE_MEAN] = "mean",	 [STYLE_PERCENT] = "percent", [STYLE_RATIO] = "ratio",
-};
+/* As page/cells.js knows them. Without a default, the compiler points out a new style. */
+static const char *style_name(enum style style)
+{
+	switch (style) {
+	case STYLE_TEXT:
+	case STYLE_SENTENCE:
+		break;
+	case STYLE_PLAIN:
+		return "plain";
+	case STYLE_COUNT:
+		return "count";
+	case STYLE_AMOUNT:
+		return "amount";
+	case STYLE_DURATION:
+		return "duration";
+	case STYLE_MEAN:
+		return "mean";
+	case STYLE_NS:
+		return "ns";
+	case STYLE_PERCENT:
+		return "percent";
+	case STYLE_RATIO:
+		return "ratio";
+	}
+	return "text";
+}
 
 static size_t index_of(struct html_page *page, const char *string)
 {
@@ -48,7 +69,7 @@ void html_put_column(struct html_page *page, const struct column *column, bool i
 	json_open(&page->json, NULL, '{');
 	html_put(page, "key", datum_text(column->key));
 	html_put(page, "heading", datum_text(column->heading));
-	json_put(&page->json, "style", datum_text(style_names[column->style]));
+	json_put(&page->json, "style", datum_text(style_name(column->style)));
 	json_put(&page->json, "isExtra", datum_boolean(is_extra));
 	json_close(&page->json, '}');
 }

@@ -1,4 +1,5 @@
 /* pprof's profile.proto. Each node of the tree is a sample, with a value for every measure. */
+#include "analysis/counts.h"
 #include "base/map.h"
 #include "export/protobuf.h"
 #include "export/stacks.h"
@@ -90,11 +91,18 @@ static void add_sample(struct pprof *pprof, const struct stacks *stacks,
 	protobuf_add_nested(&pprof->pending, PROFILE_SAMPLE, &sample);
 }
 
+static const char *unit_of(const struct stacks *stacks, size_t measure, enum unit unit)
+{
+	if (measure == MEASURE_TIME && unit != UNIT_NS)
+		return unit_names[unit];
+	return measure == MEASURE_TIME || counts_event_is_time(stacks->measure_names[measure])
+		       ? "nanoseconds"
+		       : "count";
+}
+
 static void add_sample_types(struct pprof *pprof, const struct stacks *stacks, enum unit unit,
 			     size_t default_measure)
 {
-	const char *time_unit = unit == UNIT_NS ? "nanoseconds" : unit_names[unit];
-
 	for (size_t i = 0; i < stacks->measure_count; i++) {
 		if (!stacks->measure_names[i])
 			continue;
@@ -104,7 +112,7 @@ static void add_sample_types(struct pprof *pprof, const struct stacks *stacks, e
 
 		protobuf_add_number(&type, SAMPLE_TYPE_NAME, name);
 		protobuf_add_number(&type, SAMPLE_TYPE_UNIT,
-				    add_string(pprof, i == MEASURE_TIME ? time_unit : "count"));
+				    add_string(pprof, unit_of(stacks, i, unit)));
 		protobuf_add_nested(&pprof->pending, PROFILE_SAMPLE_TYPE, &type);
 		if (i == default_measure)
 			protobuf_add_number(&pprof->pending, PROFILE_DEFAULT_SAMPLE_TYPE, name);

@@ -42,6 +42,7 @@ const styles = {
 	amount,
 	duration: unit === 'ns' ? time : amount,
 	mean: number => unit === 'ns' ? time(number) : number < FRACTION_BELOW ? tenths(number) : amount(number),
+	ns: time,
 	percent: tenths,
 	ratio: number => number < FRACTION_BELOW ? threeDigits(number) : amount(number),
 };

@@ -24,7 +24,7 @@ class Flame {
 	constructor(onChoose) {
 		Object.assign(this, { onChoose, root: treeOf(data.nodes), measure: 0, matches: () => true });
 		byId('flame-card').hidden = !this.root.children.length;
-		byId('flame-measure').append(...data.measures.map(name => element('option', {}, valueOf(name))));
+		byId('flame-measure').append(...data.measures.map(({ heading }) => element('option', {}, valueOf(heading))));
 		byId('flame-measure').onchange = event => {
 			this.measure = event.target.selectedIndex;
 			this.draw();
@@ -51,9 +51,10 @@ class Flame {
 
 	describe(node) {
 		const weight = this.weight(node);
+		const { heading, style } = data.measures[this.measure];
 
 		return [
-			this.measure ? `${amount(weight)} ${valueOf(data.measures[this.measure])} in all` : durationText(weight),
+			style === 'duration' ? durationText(weight) : `${styles[style](weight)} ${valueOf(heading)} in all`,
 			`${tenths(100 * weight / (this.weight(this.root) || 1))}%`,
 			node.calls !== null && counted(node.calls, 'call'),
 			node.name,
