@@ -1,5 +1,5 @@
 /* The statistics of `tscreport diff`, on simulated runs. */
-#include "analysis/change.h"
+#include "analysis/metric.h"
 #include "analysis/student.h"
 #include "support/random.h"
 #include "support/unit.h"
@@ -45,10 +45,9 @@ static struct change judge(const struct experiment *experiment, size_t function,
 							      .steady = value, .bias = 0.005 };
 		}
 	}
-	return change_judge(sides, change_risk(others == 0 ? 1
-					       : function  ? 0.5 / others
-							   : 0.5,
-					       experiment->functions));
+	double share = others == 0 ? 1 : function ? 0.5 / others : 0.5;
+
+	return change_judge(sides, change_risk(share, experiment->functions) / USUAL_METRIC_COUNT);
 }
 
 static double false_alarm_rate(struct experiment experiment, int trials)
@@ -59,9 +58,10 @@ static double false_alarm_rate(struct experiment experiment, int trials)
 	for (int trial = 0; trial < trials; trial++) {
 		bool is_raised = false;
 
-		for (size_t function = 0; function < experiment.functions; function++)
-			is_raised |=
-				judge(&experiment, function, &random).verdict <= VERDICT_FASTER;
+		/* At worst, the figures that are compared by default vary independently. */
+		for (size_t i = 0; i < experiment.functions * USUAL_METRIC_COUNT; i++)
+			is_raised |= judge(&experiment, i / USUAL_METRIC_COUNT, &random).verdict <=
+				     VERDICT_FASTER;
 		alarms += is_raised;
 	}
 	return alarms / trials;
@@ -141,7 +141,7 @@ static void one_run_a_side_shows_only_a_gross_change(void **state)
 	(void)state;
 	assert_true(rate_of(VERDICT_SLOWER, (struct experiment){ { 1, 1 }, 1, 0.1, NOISE, 0 }) ==
 		    0);
-	assert_true(rate_of(VERDICT_SLOWER, (struct experiment){ { 1, 1 }, 1, 0.6, NOISE, 0 }) >
+	assert_true(rate_of(VERDICT_SLOWER, (struct experiment){ { 1, 1 }, 1, 0.7, NOISE, 0 }) >
 		    0.99);
 }
 

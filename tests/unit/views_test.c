@@ -118,8 +118,7 @@ static const struct compared_function *compare(struct comparison *comparison,
 {
 	struct built_trace *runs[SIDE_COUNT * RUNS];
 
-	*comparison =
-		(struct comparison){ .metrics = metrics, .metric_count = MAX_COMPARED_METRICS };
+	*comparison = (struct comparison){ .metrics = metrics, .metric_count = USUAL_METRIC_COUNT };
 	for (size_t i = 0; i < COUNT_OF(runs); i++) {
 		runs[i] = built_trace_create();
 		runs[i]->header->run_id = i + 1;

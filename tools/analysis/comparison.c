@@ -1,8 +1,6 @@
 #include "analysis/comparison.h"
 #include <math.h>
 
-#define SECOND_METRIC_RISK_SHARE 0.2
-
 static bool is_judged(const struct compared_function *function)
 {
 	return function->runs[0][SIDE_BASE].count && function->runs[0][SIDE_NEW].count;
@@ -19,21 +17,24 @@ static bool is_decisive(const struct change *change)
 	return change->verdict == VERDICT_SLOWER || change->verdict == VERDICT_FASTER;
 }
 
+static bool says_more(const struct change *change, const struct change *known)
+{
+	if (!is_decisive(known))
+		return is_decisive(change);
+	return change->verdict == VERDICT_SLOWER && change->low > known->high;
+}
+
 static void measure_change(const struct comparison *comparison, struct compared_function *function,
 			   double risk)
 {
-	double second_risk = comparison->metric_count > 1 ? SECOND_METRIC_RISK_SHARE * risk : 0;
+	for (size_t i = 0; i < comparison->metric_count; i++) {
+		struct change change =
+			change_judge(function->runs[i], risk / (double)comparison->metric_count);
 
-	function->metric = &comparison->metrics[0];
-	function->change = change_judge(function->runs[0], risk - second_risk);
-
-	struct change second = change_judge(function->runs[1], second_risk);
-
-	if (is_decisive(&second) &&
-	    (!is_decisive(&function->change) ||
-	     (second.verdict == VERDICT_SLOWER && second.low > function->change.high))) {
-		function->metric = &comparison->metrics[1];
-		function->change = second;
+		if (!i || says_more(&change, &function->change)) {
+			function->metric = &comparison->metrics[i];
+			function->change = change;
+		}
 	}
 }
 
@@ -99,7 +100,7 @@ void comparison_deinit(struct comparison *comparison)
 {
 	for (enum side side = 0; side < SIDE_COUNT; side++) {
 		ARRAY_EACH(function, &comparison->functions.items)
-			for (size_t i = 0; i < MAX_COMPARED_METRICS; i++)
+			for (size_t i = 0; i < USUAL_METRIC_COUNT; i++)
 				ARRAY_FREE(&((struct compared_function *)*function)->runs[i][side]);
 		ARRAY_FREE(&comparison->paths[side]);
 	}

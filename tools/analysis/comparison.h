@@ -5,13 +5,11 @@
 #include "analysis/metric.h"
 #include "analysis/repeats.h"
 
-#define MAX_COMPARED_METRICS 2
-
 struct compared_function {
 	const char *name;
 	uintptr_t is_region;
 
-	observation_array runs[MAX_COMPARED_METRICS][SIDE_COUNT]; /* those that timed it */
+	observation_array runs[USUAL_METRIC_COUNT][SIDE_COUNT]; /* those that timed it */
 	double calls[SIDE_COUNT]; /* These two are means over all of a side's runs. */
 	double total[SIDE_COUNT];
 	const struct metric *metric; /* the one that the change is of */
@@ -29,7 +27,7 @@ struct comparison {
 	/* The caller sets these four, and zeroes the rest. */
 	path_array paths[SIDE_COUNT];
 	const struct metric *metrics;
-	size_t metric_count; /* A second one is reported only where it shows what the first hides.
+	size_t metric_count; /* A later one is reported only where it shows what the first hides.
 			      */
 	struct profile_options options;
 

@@ -15,7 +15,11 @@ struct metric {
 	} kind;
 };
 
-/* The last has no name. By default the first is compared, and the second watches the tail. */
+/*
+ * The last has no name. The first three are compared by default: the trimmed mean is the most
+ * precise, the median withstands a busy machine, and the mean sees the tail.
+ */
+#define USUAL_METRIC_COUNT 3
 extern const struct metric metrics[];
 
 /* The row, of a profile that holds one run or one job, must have timed calls. */

@@ -31,12 +31,10 @@ static bool changes_direction(wchar_t code)
 }
 
 /* Reports are UTF-8 whatever the user's locale is. */
-static struct character character_at(const char *text)
+static struct character wide_character_at(const char *text)
 {
 	static pthread_once_t once = PTHREAD_ONCE_INIT;
 
-	if ((unsigned char)*text <= '\x7f')
-		return (struct character){ 1, true, *text >= ' ' && *text <= '~' ? 1 : -1 };
 	pthread_once(&once, load_locale);
 
 	locale_t previous = uselocale(utf8);
@@ -48,6 +46,13 @@ static struct character character_at(const char *text)
 	if (bytes >= (size_t)-2 || code > LAST_CHARACTER)
 		return (struct character){ 1, false, -1 };
 	return (struct character){ bytes, true, width };
+}
+
+static inline struct character character_at(const char *text)
+{
+	if ((unsigned char)*text <= '\x7f')
+		return (struct character){ 1, true, *text >= ' ' && *text <= '~' ? 1 : -1 };
+	return wide_character_at(text);
 }
 
 static char *escape(const char *text, bool keeps_controls)

@@ -5,9 +5,12 @@
 #include "tscreport/command.h"
 #include "tscreport/option_values.h"
 
+#define OUTPUT_BUFFER_BYTES (1 << 16)
 #define ROWS_PER_PROGRESS_STEP 4096
 
 static struct timeline_options options = { .from_ns = -INFINITY, .to_ns = INFINITY };
+
+static char output_buffer[OUTPUT_BUFFER_BYTES];
 
 struct listing {
 	struct call_table table;
@@ -82,6 +85,9 @@ static struct error *run(struct request *request)
 	if (timeline.unstamped)
 		profile_warn(profile, "%s left out for want of a time stamp, which sampling skips",
 			     words_count(timeline.unstamped, "call").text);
+	/* With the usual buffer, a long listing spends a third of its time waking a pipe's reader.
+	 */
+	setvbuf(stdout, output_buffer, _IOFBF, sizeof(output_buffer));
 	request_begin_document(request, profile, &document);
 	summary_print(profile, &document);
 	print_span(&timeline, &document);

@@ -4,7 +4,7 @@
 
 #define EXIT_GATE_FAILED 1
 
-static struct comparison comparison = { .metrics = metrics, .metric_count = MAX_COMPARED_METRICS };
+static struct comparison comparison = { .metrics = metrics, .metric_count = USUAL_METRIC_COUNT };
 static path_array *named_side;
 static double gate = NAN;
 
@@ -125,8 +125,8 @@ static const struct option_row option_gate = { "fail-above", 0, "PERCENT",
 					       "exit with 1 if a function is slower by more",
 					       set_gate };
 static const struct option_row option_metric = {
-	"metric", 0, "trimmed_mean|mean|total|self|min|p50|p90|p99|p999|max",
-	"compare only this figure, not the first two", set_metric
+	"metric", 0, "trimmed_mean|p50|mean|total|self|min|p90|p99|p999|max",
+	"compare only this figure, not the first three", set_metric
 };
 
 const struct command command_diff = {
