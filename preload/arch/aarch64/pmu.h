@@ -13,7 +13,7 @@
 
 static inline struct cpu_model arch_cpu_model(void)
 {
-	return (struct cpu_model){ CPU_VENDOR_OTHER };
+	return (struct cpu_model){ .vendor = CPU_VENDOR_OTHER };
 }
 
 #define PMU_CASE(counter, name)                                               \
