@@ -1,0 +1,32 @@
+#!/usr/bin/env bats
+# Unusual ways in which the program, or the library, gets loaded.
+
+load faults
+
+@test "a program that is run through the loader is followed, with its children" {
+	local loader
+	loader=$(readelf --program-headers actor | sed -n 's/.*interpreter: \(.*\)]/\1/p')
+	run -0 profile "$loader" --library-path . ./actor ticks=3 spawn=./actor
+	assert_equal "$output" ""
+	assert_calls tick 10
+	assert_files trace.bin
+}
+
+@test "loaded by dlopen, the library says so and does nothing" {
+	build_program faults/opener -ldl
+	run -0 bounded ./opener "$PRELOAD"
+	assert_equal "$output" "tscprof: loaded by dlopen, not by LD_PRELOAD; not recording"
+	assert_files opener
+}
+
+@test "another namespace is reported as unseen" {
+	build_program faults/opener -ldl
+	profile ./opener ./libticks.so
+	assert_contains "$(warnings)" "1 dlmopen call"
+}
+
+@test "lazy slots that the loader keeps for its own profiling are reported as unseen" {
+	build_program faults/actor -lticks -Wl,-z,lazy
+	profile LD_PROFILE=libticks.so LD_PROFILE_OUTPUT="$TMPDIR" ./actor ticks=3
+	assert_contains "$(warnings)" "so some calls were not seen"
+}
