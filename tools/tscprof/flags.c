@@ -62,7 +62,7 @@ void flags_print_help(void)
 	puts("\nRecording (--sample=64 is TSCPROF_SAMPLE=64, and sample = 64 in a config file):");
 	for (size_t i = 0; i < launcher_flag_count; i++) {
 		if (i == SETTING_ID_COUNT)
-			puts("\nReporting and help:");
+			puts("\nSampling, reporting and help:");
 		print_flag(&launcher_flags[i]);
 	}
 	puts("\nExample: tscprof -e 'malloc,sqlite3_*' -- ./app\n"

@@ -6,6 +6,7 @@
 
 enum flag_action {
 	FLAG_SETTING,
+	FLAG_ANNOTATE,
 	FLAG_FOR_REPORT,
 	FLAG_NO_REPORT,
 	FLAG_HELP,

@@ -1,4 +1,5 @@
 #include "tscprof/options.h"
+#include "sampler/plan.h"
 #include "shared/spelling.h"
 #include "tscprof/flags.h"
 #include <getopt.h>
@@ -92,12 +93,26 @@ static struct error *set(struct launch_options *options, const struct setting *s
 	return NULL;
 }
 
+static struct error *set_annotate(struct launch_options *options, const char *rate)
+{
+	uint64_t rate_hz = options->annotate_rate_hz ?: SAMPLER_DEFAULT_RATE_HZ;
+	const char *end = rate ? text_read_number(rate, 10, &rate_hz) : "";
+
+	if (!end || *end || !rate_hz || rate_hz > SAMPLER_MAX_RATE_HZ)
+		return error_create("--annotate-rate: '%s' is not a whole number from 1 to %d",
+				    rate, SAMPLER_MAX_RATE_HZ);
+	options->annotate_rate_hz = rate_hz;
+	return NULL;
+}
+
 static struct error *apply(struct launch_options *options, const struct flag *flag,
 			   const char *value)
 {
 	switch (flag->action) {
 	case FLAG_SETTING:
 		return set(options, flag->setting, value ? value : "yes");
+	case FLAG_ANNOTATE:
+		return set_annotate(options, value);
 	case FLAG_FOR_REPORT:
 		ARRAY_ADD(&options->report_flags,
 			  value ? memory_format("--%s=%s", flag->name, value)

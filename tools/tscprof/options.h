@@ -9,6 +9,7 @@
 struct launch_options {
 	char *settings[SETTING_ID_COUNT]; /* checked values; NULL where no flag was given */
 	ARRAY(char *) report_flags;
+	unsigned annotate_rate_hz; /* 0 without --annotate */
 	bool no_report;
 	bool wants_help;
 	bool wants_version;

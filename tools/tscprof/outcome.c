@@ -27,28 +27,69 @@ static bool is_childs_trace(const char *path, const struct outcome *outcome)
 	return is_childs;
 }
 
+/* Returns an empty path unless the run writes a working file elsewhere. */
+static char *working_file_of(const char *path)
+{
+	struct trace_file file;
+	struct trace_header header;
+	AUTO_ERROR struct error *error = header_open(path, &file, &header);
+	char *working =
+		error ? memory_copy_string("") : trace_file_read_text(&file, header.moved_to, NULL);
+
+	trace_file_close(&file);
+	return working;
+}
+
+static bool try_path(const char *path, const struct outcome *outcome, struct found_trace *found)
+{
+	AUTO_FREE char *working = working_file_of(path);
+	const char *written = is_childs_trace(working, outcome) ? working : path;
+
+	if (!is_childs_trace(written, outcome))
+		return false;
+	*found = (struct found_trace){ memory_copy_string(path), memory_copy_string(written) };
+	return true;
+}
+
 /* A later run may have set the trace aside, or this one may have had to take another name. */
-static char *find_trace(const char *asked, const struct outcome *outcome)
+static bool try_names(const char *asked, const struct outcome *outcome, struct found_trace *found)
 {
 	AUTO_FREE char *old = memory_format("%s.old", asked);
 
-	if (is_childs_trace(asked, outcome))
-		return memory_copy_string(asked);
-	if (is_childs_trace(old, outcome))
-		return TAKE(old);
+	if (try_path(asked, outcome, found) || try_path(old, outcome, found))
+		return true;
 	for (unsigned attempt = 1; attempt <= RANK_OTHER_NAME_ATTEMPTS; attempt++) {
 		char other[PATH_MAX];
 		struct text text = text_over(other, sizeof(other));
 
 		rank_add_other_name(&text, asked, outcome->pid, attempt);
-		if (is_childs_trace(other, outcome))
-			return memory_copy_string(other);
+		if (try_path(other, outcome, found))
+			return true;
 	}
-	return NULL;
+	return false;
+}
+
+struct error *outcome_find_trace(const struct outcome *outcome, struct found_trace *found)
+{
+	struct utsname system = { 0 };
+	char asked[PATH_MAX];
+
+	uname(&system);
+	rank_trace_name(outcome->output, &outcome->rank, outcome->pid, system.nodename, asked,
+			sizeof(asked));
+	if (try_names(asked, outcome, found))
+		return NULL;
+	return error_create("the program left no trace in %s, so there is no report", asked);
+}
+
+void found_trace_deinit(struct found_trace *found)
+{
+	free(found->path);
+	free(found->written);
 }
 
 /* Only these fields are written, since the child's own children may still be recording. */
-static struct error *write_ending(const char *path, const struct outcome *outcome)
+struct error *outcome_store(const struct outcome *outcome, const char *path)
 {
 	AUTO_CLOSE int descriptor = open(path, O_WRONLY | O_CLOEXEC | O_NONBLOCK);
 	struct trace_header ending = {
@@ -61,19 +102,4 @@ static struct error *write_ending(const char *path, const struct outcome *outcom
 				     WAIT_FIELDS_BYTES, WAIT_FIELDS_OFFSET) < 0)
 		return error_from_errno(errno, "cannot note the exit status in %s", path);
 	return NULL;
-}
-
-struct error *outcome_store(const struct outcome *outcome, const char *output,
-			    const struct rank *rank, char **path)
-{
-	struct utsname system = { 0 };
-	char asked[PATH_MAX];
-
-	uname(&system);
-	rank_trace_name(output, rank, outcome->pid, system.nodename, asked, sizeof(asked));
-	*path = find_trace(asked, outcome);
-	if (!*path)
-		return error_create("the program left no trace in %s, so there is no report",
-				    asked);
-	return write_ending(*path, outcome);
 }

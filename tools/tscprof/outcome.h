@@ -6,14 +6,23 @@
 #include "shared/rank.h"
 
 struct outcome {
+	const char *output; /* the setting */
+	struct rank rank;
 	pid_t pid;
 	uint64_t start_ns; /* CLOCK_MONOTONIC_RAW, like the next */
 	uint64_t end_ns;
 	int wait_status;
 };
 
-/* Finds the child's trace, and notes in it how the child ended. The caller frees the path. */
-struct error *outcome_store(const struct outcome *outcome, const char *output,
-			    const struct rank *rank, char **path);
+struct found_trace {
+	char *path;
+	char *written; /* the same, unless that is a placeholder for a working file */
+};
+
+struct error *outcome_find_trace(const struct outcome *outcome, struct found_trace *found);
+void found_trace_deinit(struct found_trace *found);
+
+/* Notes in the trace how the child ended. */
+struct error *outcome_store(const struct outcome *outcome, const char *path);
 
 #endif

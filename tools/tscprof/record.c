@@ -8,18 +8,21 @@
 #include "tscprof/outcome.h"
 #include "tscprof/program.h"
 #include "tscprof/report.h"
+#include "tscprof/sampling.h"
 
 struct launch {
 	struct launch_options options;
 	struct launch_settings settings;
 	char *program;
 	char *preload_list;
+	struct sampling sampling;
 };
 
 static void launch_deinit(struct launch *launch)
 {
 	launch_options_deinit(&launch->options);
 	launch_settings_deinit(&launch->settings);
+	sampling_deinit(&launch->sampling);
 	free(launch->program);
 	free(launch->preload_list);
 }
@@ -44,8 +47,7 @@ static struct error *prepare(struct launch *launch, int *exit_status)
 	return companion_preload_list(library, &launch->preload_list);
 }
 
-static struct error *run_program(const struct launch *launch, struct outcome *outcome,
-				 int *exit_status)
+static struct error *run_program(struct launch *launch, struct outcome *outcome, int *exit_status)
 {
 	struct child child;
 	struct error *error = child_start_held(launch->program, launch->options.command,
@@ -54,12 +56,17 @@ static struct error *run_program(const struct launch *launch, struct outcome *ou
 	if (error)
 		return error;
 	outcome->pid = child.pid;
+	outcome->output = launch->settings.values.output;
+	outcome->rank = rank_detect(environ);
 	outcome->start_ns = now_ns();
+	if (launch->options.annotate_rate_hz)
+		sampling_start(&launch->sampling, outcome, launch->options.annotate_rate_hz);
 
 	int failure = child_release(&child);
 
 	outcome->wait_status = child_wait(&child);
 	outcome->end_ns = now_ns();
+	sampler_stop(&launch->sampling.sampler);
 	return failure ? program_failure(launch->program, failure, exit_status) : NULL;
 }
 
@@ -73,14 +80,18 @@ static void tell_of(struct error *error)
 /* The program has run, so nothing that goes wrong here may replace its exit status. */
 static void conclude(const struct launch *launch, const struct outcome *outcome)
 {
-	struct rank rank = rank_detect(environ);
-	AUTO_FREE char *trace = NULL;
+	CLEANUP(found_trace_deinit) struct found_trace trace = { 0 };
 
 	signal(SIGPIPE, SIG_IGN);
 	signal(SIGXFSZ, SIG_IGN);
-	tell_of(outcome_store(outcome, launch->settings.values.output, &rank, &trace));
-	if (trace && rank.rank < 0 && !launch->options.no_report)
-		tell_of(report_print(&launch->options, trace));
+	tell_of(outcome_find_trace(outcome, &trace));
+	if (!trace.path)
+		return;
+	tell_of(outcome_store(outcome, trace.written));
+	if (launch->options.annotate_rate_hz)
+		tell_of(harvest_store(&launch->sampling.sampler.harvest, trace.written));
+	if (outcome->rank.rank < 0 && !launch->options.no_report)
+		tell_of(report_print(&launch->options, trace.path));
 }
 
 struct error *record_run(char **argv, int *exit_status)

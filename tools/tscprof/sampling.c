@@ -1,0 +1,57 @@
+#include "tscprof/sampling.h"
+#include "sampler/host_cpu.h"
+#include "tscprof/commands.h"
+
+/* A trace appears within moments or never, and looking for it tries many names. */
+#define EAGER_POLLS 100
+
+static void look_for_trace(struct sampling *sampling)
+{
+	unsigned polls = sampling->polls_without_trace++;
+	CLEANUP(found_trace_deinit) struct found_trace found = { 0 };
+
+	if (polls > EAGER_POLLS && polls % EAGER_POLLS)
+		return;
+
+	AUTO_ERROR struct error *error = outcome_find_trace(&sampling->outcome, &found);
+
+	sampling->has_trace = !error && !(error = trace_file_open(found.written, &sampling->trace));
+}
+
+static bool is_paused(void *context)
+{
+	struct sampling *sampling = context;
+	uint32_t paused = false;
+
+	if (!sampling->has_trace)
+		look_for_trace(sampling);
+	return sampling->has_trace &&
+	       trace_file_read(&sampling->trace, offsetof(struct trace_header, paused), &paused,
+			       sizeof(paused)) &&
+	       paused;
+}
+
+void sampling_start(struct sampling *sampling, const struct outcome *outcome, unsigned rate_hz)
+{
+	struct sampler *sampler = &sampling->sampler;
+	struct plan plans[SAMPLER_MAX_PLANS];
+
+	sampling->outcome = *outcome;
+	sampling->outcome.end_ns = UINT64_MAX;
+	sampler->is_paused = is_paused;
+	sampler->context = sampling;
+	sampler_start(sampler, outcome->pid, plans, plans_list(host_cpu_model(), rate_hz, plans));
+	if (!sampler->harvest.sampling.error)
+		return;
+
+	AUTO_FREE char *cause = sampler_explain_failure(&sampler->harvest.sampling);
+
+	launcher_say("calls are timed, but instructions are not sampled: %s", cause);
+}
+
+void sampling_deinit(struct sampling *sampling)
+{
+	harvest_deinit(&sampling->sampler.harvest);
+	if (sampling->has_trace)
+		trace_file_close(&sampling->trace);
+}

@@ -1,0 +1,22 @@
+/* --annotate: the sampler, tied to the launcher's child and its trace. */
+#ifndef TSCPROF_LAUNCHER_SAMPLING_H
+#define TSCPROF_LAUNCHER_SAMPLING_H
+
+#include "sampler/sampler.h"
+#include "trace/file.h"
+#include "tscprof/outcome.h"
+
+/* All zeros until it is started. */
+struct sampling {
+	struct sampler sampler;
+	struct outcome outcome;
+	bool has_trace;
+	struct trace_file trace;
+	unsigned polls_without_trace;
+};
+
+/* For a child that is still held. Says so if it cannot be sampled; the run goes on. */
+void sampling_start(struct sampling *sampling, const struct outcome *outcome, unsigned rate_hz);
+void sampling_deinit(struct sampling *sampling);
+
+#endif
