@@ -22,7 +22,7 @@ void code_ranges_sort(code_range_array *ranges)
 	ARRAY_SORT(ranges, compare_ranges);
 }
 
-const struct code_range *code_ranges_find(const code_range_array *ranges, uint64_t address)
+size_t code_ranges_count_up_to(const code_range_array *ranges, uint64_t address)
 {
 	size_t low = 0;
 	size_t high = ranges->count;
@@ -35,31 +35,14 @@ const struct code_range *code_ranges_find(const code_range_array *ranges, uint64
 		else
 			high = middle;
 	}
-	return low && address < ranges->items[low - 1].end ? &ranges->items[low - 1] : NULL;
+	return low;
 }
 
-static void index_symbols(struct binary *binary)
+const struct code_range *code_ranges_find(const code_range_array *ranges, uint64_t address)
 {
-	for (int i = 1, count = dwfl_module_getsymtab(binary->module); i < count; i++) {
-		GElf_Sym symbol;
-		GElf_Addr address;
-		const char *name = dwfl_module_getsym_info(binary->module, i, &symbol, &address,
-							   NULL, NULL, NULL);
+	size_t count = code_ranges_count_up_to(ranges, address);
 
-		if (!name || GELF_ST_TYPE(symbol.st_info) != STT_FUNC || !symbol.st_size ||
-		    symbol.st_shndx == SHN_UNDEF)
-			continue;
-		/* Of a function's aliases, people know the exported one without underscores. */
-		ARRAY_ADD(&binary->symbols,
-			  (struct code_range){
-				  .start = address,
-				  .end = address + symbol.st_size,
-				  .preference = (GELF_ST_BIND(symbol.st_info) != STB_LOCAL) +
-						(*name != '_'),
-				  .symbol = name,
-			  });
-	}
-	code_ranges_sort(&binary->symbols);
+	return count && address < ranges->items[count - 1].end ? &ranges->items[count - 1] : NULL;
 }
 
 static bool is_same_file(Dwfl_Module *module, const struct stat *status,
@@ -91,7 +74,8 @@ static enum binary_state attach(struct binary *binary, const char *path,
 	binary->session = memory_check(dwfl_begin(&callbacks));
 	binary->module = dwfl_report_elf(binary->session, path, path, -1, 0, true);
 	dwfl_report_end(binary->session, NULL, NULL);
-	if (!binary->module || !dwfl_module_getelf(binary->module, &(GElf_Addr){ 0 }))
+	if (!binary->module ||
+	    !(binary->elf = dwfl_module_getelf(binary->module, &(GElf_Addr){ 0 })))
 		return BINARY_MISSING;
 	return is_same_file(binary->module, &status, identity) ? BINARY_FOUND : BINARY_REBUILT;
 }
@@ -106,8 +90,7 @@ struct binary *binary_open(const char *path, const struct trace_file_identity *i
 		binary_close(binary);
 		return NULL;
 	}
-	index_symbols(binary);
-	debug_info_index(binary);
+	symbol_index_init(binary);
 	return binary;
 }
 
@@ -116,7 +99,8 @@ void binary_close(struct binary *binary)
 	if (!binary)
 		return;
 	debug_info_deinit(binary);
-	ARRAY_FREE(&binary->symbols);
+	symbol_index_deinit(binary);
+	map_deinit(&binary->names_by_slot);
 	dwfl_end(binary->session);
 	free(binary);
 }

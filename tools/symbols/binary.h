@@ -33,4 +33,7 @@ typedef ARRAY(struct source_frame) source_frame_array;
  */
 void binary_locate(struct binary *binary, uint64_t address, source_frame_array *frames);
 
+/* Only the innermost file and line, which is much quicker. */
+struct source_frame binary_line(struct binary *binary, uint64_t address);
+
 #endif

@@ -17,7 +17,7 @@ static void add_ranges(code_range_array *ranges, Dwarf_Die *die)
 				  (struct code_range){ .start = start, .end = end, .die = *die });
 }
 
-void debug_info_index(struct binary *binary)
+static void index_units(struct binary *binary)
 {
 	Dwarf *dwarf = dwfl_module_getdwarf(binary->module, &binary->dwarf_bias);
 	Dwarf_CU *unit = NULL;
@@ -26,6 +26,15 @@ void debug_info_index(struct binary *binary)
 	while (dwarf && !dwarf_get_units(dwarf, unit, &unit, NULL, NULL, &die, NULL))
 		add_ranges(&binary->units, &die);
 	code_ranges_sort(&binary->units);
+	binary->has_units = true;
+}
+
+/* Debug information is often compressed, so it is left alone until a line is wanted. */
+static const struct code_range *unit_of(struct binary *binary, uint64_t address)
+{
+	if (!binary->has_units)
+		index_units(binary);
+	return code_ranges_find(&binary->units, address - binary->dwarf_bias);
 }
 
 void debug_info_deinit(struct binary *binary)
@@ -115,17 +124,33 @@ static const char *add_outer_frames(Dwarf_Die *unit, Dwarf_Die scope, Dwarf_Addr
 	return name;
 }
 
-static void describe(struct binary *binary, Dwarf_Die unit, Dwarf_Addr address,
-		     struct source_frame *innermost, source_frame_array *outer)
+static void find_line(Dwarf_Die unit, Dwarf_Addr address, struct source_frame *frame)
 {
-	const struct code_range *function = code_ranges_find(functions_of(binary, &unit), address);
 	Dwarf_Line *line = dwarf_getsrc_die(&unit, address);
 	int number = 0;
 
 	if (line && !dwarf_lineno(line, &number) && number > 0) {
-		innermost->file = dwarf_linesrc(line, NULL, NULL);
-		innermost->line = number;
+		frame->file = dwarf_linesrc(line, NULL, NULL);
+		frame->line = number;
 	}
+}
+
+struct source_frame binary_line(struct binary *binary, uint64_t address)
+{
+	const struct code_range *unit = unit_of(binary, address);
+	struct source_frame frame = { 0 };
+
+	if (unit)
+		find_line(unit->die, address - binary->dwarf_bias, &frame);
+	return frame;
+}
+
+static void describe(struct binary *binary, Dwarf_Die unit, Dwarf_Addr address,
+		     struct source_frame *innermost, source_frame_array *outer)
+{
+	const struct code_range *function = code_ranges_find(functions_of(binary, &unit), address);
+
+	find_line(unit, address, innermost);
 	if (function)
 		innermost->function = add_outer_frames(&unit, function->die, address, outer)
 					      ?: innermost->function;
@@ -134,8 +159,7 @@ static void describe(struct binary *binary, Dwarf_Die unit, Dwarf_Addr address,
 void binary_locate(struct binary *binary, uint64_t address, source_frame_array *frames)
 {
 	const struct code_range *symbol = code_ranges_find(&binary->symbols, address);
-	const struct code_range *unit =
-		code_ranges_find(&binary->units, address - binary->dwarf_bias);
+	const struct code_range *unit = unit_of(binary, address);
 	struct source_frame innermost = { .function = symbol ? symbol->symbol : NULL };
 	AUTO_ARRAY source_frame_array outer = { 0 };
 
