@@ -18,6 +18,7 @@ EMBED(page_script, FILE_OF_PAGE("cells.js") FILE_OF_PAGE("table.js") FILE_OF_PAG
 static struct error *(*const sections[])(struct html_page *page) = {
 	html_add_sites,
 	html_add_slowest,
+	html_add_instructions,
 };
 
 static void put_summary(struct html_page *page)

@@ -38,6 +38,7 @@ void html_section_end(struct html_page *page);
 /* A new section is one such function, and a row in html.c. */
 struct error *html_add_sites(struct html_page *page);
 struct error *html_add_slowest(struct html_page *page);
+struct error *html_add_instructions(struct html_page *page);
 
 /* The rest of the page. */
 struct error *html_put_functions(struct html_page *page);

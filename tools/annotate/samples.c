@@ -1,0 +1,127 @@
+#include "annotate/samples.h"
+#include "base/words.h"
+
+void sample_sum_add(struct sample_sum *sum, const struct sample_sum *more)
+{
+	for (size_t i = 0; i < SAMPLER_MAX_EVENTS; i++) {
+		sum->counts[i] += more->counts[i];
+		sum->weights[i] += more->weights[i];
+	}
+}
+
+void sample_set_deinit(struct sample_set *set)
+{
+	ARRAY_EACH(each, &set->files.items) {
+		struct sampled_file *file = *each;
+
+		ARRAY_FREE(&file->hits);
+		binary_close(file->binary);
+	}
+	ARRAY_EACH(warning, &set->warnings)
+		free(*warning);
+	ARRAY_FREE(&set->warnings);
+	intern_deinit(&set->files);
+	intern_deinit(&set->timed);
+	intern_deinit(&set->strings);
+}
+
+int sample_set_event(const struct sample_set *set, const char *name)
+{
+	for (size_t i = 0; i < set->event_count; i++)
+		if (!strcmp(set->events[i], name))
+			return (int)i;
+	return -1;
+}
+
+/* The kernel gives a path with its links resolved, and not every build id that the loader sees. */
+struct sampled_file *sample_set_file(const struct sample_set *set, const char *path,
+				     const struct trace_file_identity *identity)
+{
+	struct sampled_file *by_path = NULL;
+
+	ARRAY_EACH(each, &set->files.items) {
+		struct sampled_file *file = *each;
+		bool has_identity = !memcmp(&file->identity, identity, sizeof(*identity));
+		bool has_path = !strcmp(file->path, path);
+
+		if (has_identity && has_path)
+			return file;
+		if (has_identity ||
+		    (has_path && !file->identity.build_id_bytes && identity->build_id_bytes))
+			by_path = file;
+	}
+	return by_path;
+}
+
+static int compare_hits(const void *left, const void *right)
+{
+	return COMPARE(((const struct hit *)left)->place, ((const struct hit *)right)->place);
+}
+
+bool sampled_file_open(const struct sample_set *set, struct sampled_file *file)
+{
+	if (file->was_opened)
+		return file->binary;
+	file->was_opened = true;
+	file->binary = binary_open(file->path, &file->identity, &file->state);
+	for (size_t i = 0; !file->binary && set->stand_ins && i < set->stand_ins->count; i++)
+		file->binary = binary_open(set->stand_ins->items[i], &file->identity,
+					   &(enum binary_state){ 0 });
+	if (!file->binary)
+		return false;
+	ARRAY_EACH(hit, &file->hits)
+		if (!binary_address_of_offset(file->binary, hit->place, &hit->place))
+			hit->place = UINT64_MAX;
+	ARRAY_SORT(&file->hits, compare_hits);
+	return true;
+}
+
+struct sample_sum sampled_file_sum(const struct sampled_file *file, uint64_t start, uint64_t end)
+{
+	const struct hit *hits = file->hits.items;
+	struct sample_sum sum = { 0 };
+	size_t at = 0;
+
+	for (size_t high = file->hits.count; at < high;) {
+		size_t middle = at + (high - at) / 2;
+
+		if (hits[middle].place < start)
+			at = middle + 1;
+		else
+			high = middle;
+	}
+	for (; at < file->hits.count && hits[at].place < end; at++) {
+		sum.counts[hits[at].event] += hits[at].count;
+		sum.weights[hits[at].event] += (double)hits[at].weight;
+	}
+	return sum;
+}
+
+char *sample_set_describe_unread(const struct sample_set *set)
+{
+	struct word_list unread = { 0 };
+
+	ARRAY_EACH(each, &set->files.items) {
+		const struct sampled_file *file = *each;
+
+		if (file->was_opened && !file->binary && *file->path == '/')
+			word_list_add(&unread, "%s %s", file->path,
+				      file->state == BINARY_REBUILT ? "was rebuilt after the run"
+								    : "is missing");
+	}
+	if (!unread.count)
+		return NULL;
+
+	char *text = word_list_take(&unread);
+
+	words_append(&text, "; --binary=FILE names a copy of what was recorded");
+	return text;
+}
+
+void sample_set_warn_of_unread(struct sample_set *set)
+{
+	char *unread = sample_set_describe_unread(set);
+
+	if (unread)
+		ARRAY_ADD(&set->warnings, unread);
+}
