@@ -41,7 +41,7 @@ static uint32_t pid_of(struct chrome_tracks *tracks, const struct process *proce
 	pid = claim_id(tracks, process->pid);
 	map_set(&tracks->ids, (uintptr_t)process, pid);
 
-	AUTO_FREE char *name = export_process_name(tracks->profile, process);
+	AUTO_FREE char *name = export_process_name(tracks->profile, process, pid != process->pid);
 	struct chrome_track track = { pid, pid };
 
 	write_name(tracks->stream, "process_name", track, name);
@@ -61,7 +61,7 @@ struct chrome_track chrome_track_of(struct chrome_tracks *tracks, const struct t
 	track.tid = thread->tid == thread->process->pid ? track.pid : claim_id(tracks, thread->tid);
 	map_set(&tracks->ids, (uintptr_t)thread, track.tid);
 
-	AUTO_FREE char *name = export_thread_name(thread);
+	AUTO_FREE char *name = export_thread_name(thread, track.tid != thread->tid);
 
 	write_name(tracks->stream, "thread_name", track, name);
 	return track;

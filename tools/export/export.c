@@ -33,18 +33,22 @@ char *export_run_name(const struct run *run)
 	return memory_format("%s on %s", run->path, run->host);
 }
 
-char *export_process_name(const struct profile *profile, const struct process *process)
+char *export_process_name(const struct profile *profile, const struct process *process, bool has_id)
 {
 	AUTO_FREE char *run = export_run_name(process->run);
 	AUTO_FREE char *escaped = escape_for_terminal(process->command);
 	AUTO_FREE char *command = escaped_shorten(escaped, MAX_COMMAND_WIDTH);
 	bool names_run = profile->runs.count > 1 || process->run->rank >= 0;
+	char *name = names_run ? memory_format("%s: %s", run, command) : TAKE(command);
 
-	return memory_format("%s%s%s (pid %u)", names_run ? run : "", names_run ? ": " : "",
-			     command, process->pid);
+	if (has_id)
+		words_append(&name, " (pid %u)", process->pid);
+	return name;
 }
 
-char *export_thread_name(const struct thread *thread)
+char *export_thread_name(const struct thread *thread, bool has_id)
 {
-	return memory_format("%s (tid %u)", *thread->name ? thread->name : "thread", thread->tid);
+	const char *name = *thread->name ? thread->name : "thread";
+
+	return has_id ? memory_format("%s (tid %u)", name, thread->tid) : memory_copy_string(name);
 }

@@ -37,7 +37,8 @@ const struct exporter *exporter_for_file(const char *path);
 
 /* Names that tell the parts of a merge apart, unescaped. The caller frees them. */
 char *export_run_name(const struct run *run);
-char *export_process_name(const struct profile *profile, const struct process *process);
-char *export_thread_name(const struct thread *thread);
+char *export_process_name(const struct profile *profile, const struct process *process,
+			  bool has_id);
+char *export_thread_name(const struct thread *thread, bool has_id);
 
 #endif

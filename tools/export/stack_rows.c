@@ -34,14 +34,14 @@ static char *name_thread(const struct profile *profile, const void *group)
 {
 	const struct thread *thread = group;
 	AUTO_FREE char *run = export_run_name(thread->process->run);
-	AUTO_FREE char *name = export_thread_name(thread);
+	AUTO_FREE char *name = export_thread_name(thread, true);
 
 	return profile->runs.count > 1 ? memory_format("%s: %s", run, name) : TAKE(name);
 }
 
 static char *name_process(const struct profile *profile, const void *group)
 {
-	return export_process_name(profile, group);
+	return export_process_name(profile, group, true);
 }
 
 static char *name_run(const struct profile *profile, const void *group)

@@ -1,7 +1,7 @@
 // The flame graph, outermost calls on top. Only frames wide enough to see become elements.
 
 const FRAME_PIXELS = 21;
-const LEAST_FRAME_SHARE = 0.001;
+const LEAST_FRAME_SHARE = 0.002;
 const LEAST_LABEL_SHARE = 0.02;
 const HUES = { least: 12, count: 34 };
 const FLAME_HINT = 'Click a frame to zoom in.';
