@@ -2,7 +2,8 @@
 #include "bind/census.h"
 #include "bind/patch_policy.h"
 #include "run/run.h"
-#include "shared/pattern_match.h"
+#include "shared/span.h"
+#include "shared/text.h"
 
 #define DETAIL_BYTES 512
 
@@ -40,18 +41,32 @@ static void note_target(struct object *object, const struct patch_target *target
 		census_note(SYMBOL_LOCAL, object, name, "");
 }
 
-/* Such as a constructor's two variants, or `read` and `__libc_read`. */
-static bool is_same_in_source(const char *one, const char *other)
+/* A constructor's or destructor's variants differ in the digit after a C or a D. */
+static bool are_variants(struct span one, struct span other)
 {
-	struct pattern_subject first;
-	struct pattern_subject second;
+	if (span_bytes(one) != span_bytes(other) || !span_starts_with(one, "_Z"))
+		return false;
+	for (size_t i = 1; i < span_bytes(one); i++)
+		if (one.at[i] != other.at[i] &&
+		    !((one.at[i - 1] == 'C' || one.at[i - 1] == 'D') && ascii_is_digit(one.at[i])))
+			return false;
+	return true;
+}
 
-	pattern_subject_init(&first, one, NULL);
-	pattern_subject_init(&second, other, NULL);
-	pattern_subject_decode(&first);
-	pattern_subject_decode(&second);
-	return span_equals(first.plain, second.plain) ||
-	       (other[0] == '_' && span_take_suffix(&second.plain, one));
+static bool is_same_in_source(const char *patched, const char *other)
+{
+	struct span first = span_over(patched, pattern_symbol_bytes(patched));
+	struct span second = span_over(other, pattern_symbol_bytes(other));
+
+	return span_equals(first, second) || are_variants(first, second);
+}
+
+/* Such as `__libc_read` beside `read`. */
+static bool is_private_spelling(const char *patched, const char *other)
+{
+	struct span prefix = span_of(other);
+
+	return other[0] == '_' && span_take_suffix(&prefix, patched) && prefix.end[-1] == '_';
 }
 
 /* Aliases, and functions that a compiler or linker found to be identical, have one entry. */
@@ -61,7 +76,8 @@ static void note_shared_code(struct object *object, const char *patched, const c
 		return;
 	if (policy_wish(object, other) != WISH_NONE)
 		census_note(SYMBOL_FOLDED, object, other, patched);
-	census_note(SYMBOL_SHARED, object, patched, other);
+	if (!is_private_spelling(patched, other))
+		census_note(SYMBOL_SHARED, object, patched, other);
 }
 
 void patch_notes_write(const struct candidates *candidates, const struct symbols *symbols,

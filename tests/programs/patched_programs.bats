@@ -88,7 +88,7 @@ check_gtest() {
 	assert_patched_as_native "$program" --gtest_print_time=0
 	# Death tests count in other processes, and the rest of these depend on the time or the id.
 	assert_counts_as_callgrind "$program" --gtest_print_time=0 --gtest_random_seed=1 \
-		--gtest_filter='-*Death*:*Time*:*Random*'
+		--gtest_filter='-*Death*:TestResultTest.*:*Time*:*Random*'
 }
 
 @test "objdump by gcc: the same output, and callgrind's counts" {
