@@ -199,3 +199,20 @@ loads_module() {
 	profile TSCPROF_SYMBOLS=open,open64 ./opener
 	refute_contains "$(report .warnings)" 'in its place'
 }
+
+@test "seeded random functions give the same results and exact counts, near and far" {
+	local layout seed=0
+	for layout in -pie -no-pie -shared; do
+		awk -v seed=$((++seed)) -v count=1500 -f "$PROGRAMS/patch/random_functions.awk" >random.S
+		$CC -O2 -fPIC $layout -I"$ROOT/tests/transparency/common" -o random random.S \
+			"$PROGRAMS/patch/random_driver.c"
+		cp random program
+		[[ $layout != -shared ]] || $CC -o program ./random
+		./program >native
+		profile TSCPROF_SYMBOLS='random_*@random,random_*@program' ./program >patched
+		cmp native patched
+		report '.functions[] | "\(.name) \(.calls)"' | sort >counted
+		(($(wc -l <counted) > 1300))
+		assert_equal "$(sort native | comm -13 - counted)" ''
+	done
+}

@@ -85,10 +85,11 @@ check_objdump() {
 check_gtest() {
 	local program
 	program=$(large_program gtest "$1")
+	export TEST_TMPDIR=$PWD/
 	assert_patched_as_native "$program" --gtest_print_time=0
-	# Death tests count in other processes, and the rest of these depend on the time or the id.
+	# These count in other processes, or depend on the time or on earlier runs' files.
 	assert_counts_as_callgrind "$program" --gtest_print_time=0 --gtest_random_seed=1 \
-		--gtest_filter='-*Death*:TestResultTest.*:*Time*:*Random*'
+		--gtest_filter='-*Death*:*.GetTestProperty:Flagfile*:*Time*:*Random*'
 }
 
 @test "objdump by gcc: the same output, and callgrind's counts" {
