@@ -109,6 +109,9 @@ enum policy_wish policy_wish(const struct object *object, const char *name)
 /* Our own calls would be counted. dl_iterate_phdr() takes a mutex. */
 static bool is_used_by_us(const struct object *object, const struct symbol *symbol)
 {
+	static const char *const mutex_functions[] = { "pthread_mutex_lock", "pthread_mutex_unlock",
+						       "lll_lock_wait", "lll_lock_wake", NULL };
+	const char *name = symbol->name;
 	uintptr_t used[sizeof(system_functions) / sizeof(uintptr_t)];
 
 	if (object != objects_libc())
@@ -117,8 +120,9 @@ static bool is_used_by_us(const struct object *object, const struct symbol *symb
 	for (size_t i = 0; i < sizeof(used) / sizeof(*used); i++)
 		if (used[i] == symbol->address)
 			return true;
-	return dynamic_find_function(&object->dynamic, "pthread_mutex_lock", symbol->address) ||
-	       dynamic_find_function(&object->dynamic, "pthread_mutex_unlock", symbol->address);
+	while (*name == '_')
+		name++;
+	return starts_with_any(name, mutex_functions);
 }
 
 /* Its stack is walked by return address, so a stub's would stop the collector. */

@@ -7,6 +7,8 @@
 #include "bind/patch_module.h"
 #include "bind/patch_notes.h"
 #include "bind/patch_policy.h"
+#include "bind/unwind_table.h"
+#include "record/site.h"
 #include "run/run.h"
 #include <string.h>
 
@@ -19,7 +21,7 @@ extern char arch_moved_code[] __attribute__((weak, visibility("hidden")));
 
 struct patches {
 	struct candidates candidates; /* with names of their own */
-	const struct edits *edits;
+	struct patch_result result;
 };
 
 /* Only an object whose _init calls us is sure to be noticed before its code runs. */
@@ -138,7 +140,7 @@ static void patch(struct candidates *candidates, const struct symbols *symbols)
 		request.targets = candidates->targets;
 		request.target_count = candidates->count;
 		*patches = (struct patches){ *candidates, module->patch(&request) };
-		candidates->object->patches = patches->edits ? patches : NULL;
+		candidates->object->patches = patches->result.edits ? patches : NULL;
 	} else {
 		refuse_all(candidates, module ? "there was no memory to patch it" : refusal);
 	}
@@ -155,7 +157,7 @@ static bool patch_again(struct object *object)
 
 	struct patch_request request = request_for(object, &file);
 	bool is_patched =
-		patch_module_load(&refusal)->patch_again(&request, object->patches->edits);
+		patch_module_load(&refusal)->patch_again(&request, object->patches->result.edits);
 
 	elf_file_close(&file);
 	return is_patched;
@@ -225,4 +227,21 @@ bool patches_continue(const struct callee *callee, uintptr_t from)
 			       memcmp(at->symbol.name, callee->name, bytes) == 0 &&
 			       !is_part(at->symbol.name);
 	return false;
+}
+
+bool patches_keep_return_address(const struct callee *callee, uintptr_t return_address)
+{
+	if (!(callee->flags & FUNCTION_PATCHED) || site_of_stub(return_address))
+		return false;
+
+	const struct object *caller = objects_find_code(return_address);
+
+	if (!caller)
+		return true;
+	if (!caller->patches || !caller->patches->result.describes_functions)
+		return false;
+
+	struct unwind_table table = unwind_table_of(caller);
+
+	return !unwind_table_describes(&table, return_address - 1);
 }

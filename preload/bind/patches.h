@@ -17,4 +17,11 @@ bool patches_cover(const struct object *definer, const char *name, uintptr_t add
  */
 bool patches_continue(const struct callee *callee, uintptr_t from);
 
+/*
+ * A virtual machine finds its frames by the return addresses of the calls that its generated code
+ * makes. Returns whether this may be such a call, which can be counted but not timed. Takes no
+ * lock.
+ */
+bool patches_keep_return_address(const struct callee *callee, uintptr_t return_address);
+
 #endif

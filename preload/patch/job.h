@@ -20,6 +20,7 @@ struct job {
 	struct regions regions;
 	struct islands islands;
 	struct edits *edits;
+	bool describes_functions;
 };
 
 /* Returns the next target after `previous` (NULL to begin) that is wanted and not refused. */

@@ -57,7 +57,7 @@ static const char *run_job(struct job *job)
 		       : REFUSAL_FORBIDDEN;
 }
 
-static const struct edits *patch(const struct patch_request *request)
+static struct patch_result patch(const struct patch_request *request)
 {
 	struct job job = { .request = request };
 
@@ -71,10 +71,10 @@ static const struct edits *patch(const struct patch_request *request)
 		target->is_refused_here = refusal;
 	}
 	if (count_open(&job))
-		return job.edits;
+		return (struct patch_result){ job.edits, job.describes_functions };
 	islands_deinit(&job.islands);
 	edits_destroy(job.edits);
-	return NULL;
+	return (struct patch_result){ 0 };
 }
 
 static bool patch_again(const struct patch_request *request, const struct edits *edits)

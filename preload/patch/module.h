@@ -49,11 +49,14 @@ struct patch_request {
 	void *context;
 };
 
-struct edits;
+struct patch_result {
+	const struct edits *edits; /* never freed; NULL if nothing was changed */
+	/* Its compiler wrote unwind records, so code that has none came from elsewhere. */
+	bool describes_functions;
+};
 
 struct patch_module {
-	/* Returns what it changed, which is never freed, or NULL if nothing. */
-	const struct edits *(*patch)(const struct patch_request *request);
+	struct patch_result (*patch)(const struct patch_request *request);
 	/* For an object that may have been loaded afresh in the same place. Needs no symbols. */
 	bool (*patch_again)(const struct patch_request *request, const struct edits *edits);
 };

@@ -1,6 +1,6 @@
 #include "patch/regions.h"
 #include "base/memory.h"
-#include "patch/unwind_table.h"
+#include "bind/unwind_table.h"
 
 #define DIGIT_BITS 8
 #define DIGITS (1 << DIGIT_BITS)

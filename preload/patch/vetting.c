@@ -1,7 +1,7 @@
 #include "patch/vetting.h"
 #include "base/memory.h"
 #include "base/sys.h"
-#include "patch/unwind_table.h"
+#include "bind/unwind_table.h"
 #include <string.h>
 
 #define GO_RUNTIME_SYMBOL "runtime.goexit"
@@ -9,8 +9,7 @@
 
 struct habits {
 	bool has_go;
-	bool describes_functions; /* Its compiler wrote unwind records, so code without is not its.
-				   */
+	bool describes_functions;
 };
 
 static struct habits habits_of(const struct regions *regions)
@@ -82,6 +81,7 @@ void vet_targets(struct job *job)
 {
 	struct habits habits = habits_of(&job->regions);
 
+	job->describes_functions = habits.describes_functions;
 	for (struct patch_target *target = NULL; (target = job_next_open(job, target));)
 		target->refusal = vet(job, habits, target->symbol.address);
 }

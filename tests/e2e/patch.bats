@@ -216,3 +216,9 @@ loads_module() {
 		assert_equal "$(sort native | comm -13 - counted)" ''
 	done
 }
+
+@test "calls from generated code keep their return address, and are counted" {
+	build_program patch/generated_caller
+	profile TSCPROF_SYMBOLS=runtime_entry ./generated_caller
+	assert_calls runtime_entry 10
+}

@@ -131,3 +131,10 @@ redis_session() {
 	assert_calls zaddCommand "$(sed -nE 's/^cmdstat_zadd:calls=([0-9]+).*/\1/p' statistics)"
 	assert_calls incrbyCommand 500
 }
+
+@test "node, whose collector walks the stack, prints the same" {
+	require node
+	assert_equal "$(profile TSCPROF_SYMBOLS='*@node,*@libnode' node -p \
+		'Array.from({ length: 3e5 }, (_, i) => ({ i })).filter(o => o.i % 3).length')" 200000
+	assert_calls_were_timed
+}

@@ -5,7 +5,7 @@
 #ifndef TSCPROF_PATCH_CONVENTION_H
 #define TSCPROF_PATCH_CONVENTION_H
 
-#include "patch/unwind_table.h"
+#include "bind/unwind_table.h"
 #include "patch/x86_64/survey.h"
 
 /* Whether the code from here on tests flags before it has set them. */

@@ -1,5 +1,5 @@
 /* Decodes one region from end to end. */
-#include "patch/unwind_table.h"
+#include "bind/unwind_table.h"
 #include "patch/x86_64/convention.h"
 #include "patch/x86_64/survey.h"
 

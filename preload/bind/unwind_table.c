@@ -1,4 +1,4 @@
-#include "patch/unwind_table.h"
+#include "bind/unwind_table.h"
 #include <string.h>
 
 #define TABLE_VERSION 1
@@ -200,4 +200,16 @@ bool frame_rules_init(struct frame_rules *rules, const uint8_t *record)
 	rules->at = at;
 	frame_rules_advance(rules, 0);
 	return true;
+}
+
+bool unwind_table_describes(const struct unwind_table *table, uintptr_t address)
+{
+	size_t index = 0;
+	struct frame_rules rules;
+
+	for (size_t count = table->count; count > 1; count -= count / 2)
+		if (unwind_table_start(table, index + count / 2) <= address)
+			index += count / 2;
+	return table->count && frame_rules_init(&rules, unwind_table_record(table, index)) &&
+	       address - unwind_table_start(table, index) < rules.code_bytes;
 }

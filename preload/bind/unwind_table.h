@@ -1,6 +1,6 @@
 /* Reads as much of a loaded .eh_frame as tells where functions and their return addresses are. */
-#ifndef TSCPROF_PATCH_UNWIND_TABLE_H
-#define TSCPROF_PATCH_UNWIND_TABLE_H
+#ifndef TSCPROF_UNWIND_TABLE_H
+#define TSCPROF_UNWIND_TABLE_H
 
 #include "bind/object.h"
 
@@ -21,6 +21,9 @@ static inline const uint8_t *unwind_table_record(const struct unwind_table *tabl
 {
 	return (const uint8_t *)(table->base + table->rows[index][1]);
 }
+
+/* Whether a record covers the address. */
+bool unwind_table_describes(const struct unwind_table *table, uintptr_t address);
 
 #define FRAME_UNKNOWN_REGISTER UINT32_MAX
 #define FRAME_REMEMBERED_STATES 8
