@@ -9,8 +9,9 @@ enum {
 	ZEN_5,
 };
 
-#define CYCLES [TOPDOWN_TOTAL] = { COUNTER_CYCLES, PERF_TYPE_HARDWARE, PERF_COUNT_HW_CPU_CYCLES }
-#define RAW(role, name, code) [TOPDOWN_##role] = { "topdown-" name, PERF_TYPE_RAW, code }
+#define CYCLES \
+	[TOPDOWN_TOTAL] = { COUNTER_CYCLES, PERF_TYPE_HARDWARE, PERF_COUNT_HW_CPU_CYCLES, NULL }
+#define RAW(role, name, code) [TOPDOWN_##role] = { "topdown-" name, PERF_TYPE_RAW, code, NULL }
 
 #define BEFORE_ICE_LAKE(cpu, recovery_code)                            \
 	{                                                              \

@@ -92,7 +92,7 @@ void tally_add_counts(const struct tally *tally, const struct group *group, stru
 
 		add_event(group, sum, probe_sum, &counters->events[binding->events[reading]]);
 		if (reading == binding->cpu_time_reading && isfinite(elapsed_ns))
-			add_event(group, counts_off_cpu_ns(elapsed_ns, sum, probe_sum), 0,
+			add_event(group, counts_off_cpu_ns(elapsed_ns, sum, probe_sum), probe_sum,
 				  &counters->events[binding->off_cpu_event]);
 	}
 }

@@ -17,7 +17,7 @@
 
 static inline struct cpu_model arch_cpu_model(void)
 {
-	struct cpu_model cpu = { CPU_VENDOR_OTHER };
+	struct cpu_model cpu = { .vendor = CPU_VENDOR_OTHER };
 	unsigned eax, ebx, ecx, edx;
 
 	__cpuid(0, eax, ebx, ecx, edx);

@@ -154,8 +154,8 @@ int main(int argc, char **argv)
 		void (*play)(void);
 	} scenes[] = {
 #define SCENE(name) { #name, name }
-		SCENE(faults),	SCENE(kernel_faults), SCENE(sleeps),   SCENE(migrations),
-		SCENE(folds),	SCENE(regions),	      SCENE(threads),  SCENE(children),
+		SCENE(faults),	SCENE(kernel_faults), SCENE(sleeps),  SCENE(migrations),
+		SCENE(folds),	SCENE(regions),	      SCENE(threads), SCENE(children),
 		SCENE(starved), SCENE(descriptors),
 	};
 
