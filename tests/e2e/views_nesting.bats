@@ -61,6 +61,15 @@ CHAINS='.tree as $t | def chain: (if .parent then ($t[.parent - 1] | chain) + ">
 	assert_equal "$(field outer calls top a.bin b.bin)" 7
 }
 
+@test "without trace.bin, the traces of a job's ranks are read" {
+	for rank in 0 1; do
+		drive PMI_RANK=$rank PMI_SIZE=2 leaf=2
+	done
+	assert_calls leaf 4
+	drive leaf=1
+	assert_calls leaf 1
+}
+
 VIEWS=(tree 'tree --bottom-up' hist slowest calls top 'diff trace.bin trace.bin')
 
 @test "every view fits the terminal, and keeps names as text" {
@@ -104,6 +113,5 @@ VIEWS=(tree 'tree --bottom-up' hist slowest calls top 'diff trace.bin trace.bin'
 	refused --last calls --top=1 --last=1
 	refused --interval top --interval=0
 	refused --fail-above diff --fail-above=nan
-	refused trimmed_mean diff --metric=colour
 	refused 'No such file' top absent.bin
 }

@@ -45,7 +45,7 @@ struct command {
 #include "tscreport/commands.def"
 #undef COMMAND
 
-/* Makes trace.bin the operand if there is none. */
+/* Without operands, takes trace.bin or, if that is absent, the traces of a job's ranks. */
 void request_default_operands(struct request *request);
 
 /* Loads the operands, or that default, as `request->profile` says. */
