@@ -1,7 +1,7 @@
 # shellcheck shell=bash
 # Shared by the tests of tscreport's views: `load helpers`, then `load views`.
 
-WORK_SYMBOLS='outer,middle,leaf,rest,nap,spin,take,echo_*'
+WORK_SYMBOLS='outer,middle,leaf,rest,nap,spin,take,touch,echo_*'
 
 setup_file() {
 	cd "$BATS_FILE_TMPDIR" || return

@@ -51,10 +51,21 @@ load views
 	refute_contains "$(report .warnings diff a.bin a.bin)" fence
 }
 
+@test "counted events are shown beside each row, and can be the metric" {
+	drive TSCPROF_OUTPUT=a.bin TSCPROF_COUNTERS=page-faults touch=10
+	drive TSCPROF_OUTPUT=b.bin TSCPROF_COUNTERS=page-faults touch=100
+	[[ $(field touch 'counters["page-faults"]' a.bin) != null ]] || skip 'events cannot be counted here'
+	assert_equal "$(report '.functions[0] | [.verdict, .base, .new, .new_counters["page-faults"]] |
+		.[1:] |= map(. / 10 | floor)' diff a.bin b.bin --metric=page-faults)" '["slower",1,10,10]'
+	assert_contains "$(tscreport diff a.bin b.bin)" 'page-faults 1'
+	assert_equal "$(report '.calls[0].counters["page-faults"] / 10 | floor' calls b.bin)" 10
+}
+
 @test "the sides must be clear" {
 	drive leaf=1
 	refused 'two traces' diff trace.bin
 	refused 'two traces' diff trace.bin trace.bin trace.bin
 	refused 'two traces' diff trace.bin --new trace.bin
+	refused trimmed_mean diff trace.bin trace.bin --metric=colour
 	refused absent.bin diff trace.bin absent.bin
 }

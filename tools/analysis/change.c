@@ -12,6 +12,8 @@ const char *const verdict_names[VERDICT_COUNT] = {
 struct sample {
 	double count;
 	double mean;
+	double plain_mean; /* of the values themselves */
+	bool has_unresolved;
 	double squares; /* of the deviations from the mean */
 	double bias;
 	double steady;
@@ -32,6 +34,8 @@ static struct sample sample_of(const observation_array *runs)
 		sample.mean += log_of(run, run->value) / sample.count;
 		sample.bias += (run->bias + run->resolution / fmax(run->value, run->resolution)) /
 			       sample.count;
+		sample.plain_mean += run->value / sample.count;
+		sample.has_unresolved |= run->value < run->resolution;
 		sample.steady += log_of(run, run->steady) / sample.count;
 		sample.undisturbed += log_of(run, run->steady - run->doubt) / sample.count;
 		sample.assumed_variance += pow(CHANGE_ASSUMED_NOISE / sample.count, 2);
@@ -88,7 +92,9 @@ struct change change_judge(const observation_array sides[SIDE_COUNT], double ris
 	for (enum side side = 0; side < SIDE_COUNT; side++) {
 		samples[side] = sample_of(&sides[side]);
 		if (sides[side].count)
-			change.typical[side] = exp(samples[side].mean);
+			change.typical[side] = samples[side].has_unresolved
+						       ? samples[side].plain_mean
+						       : exp(samples[side].mean);
 	}
 	if (sides[SIDE_BASE].count && sides[SIDE_NEW].count)
 		bound(&change, samples[SIDE_BASE], samples[SIDE_NEW], risk);

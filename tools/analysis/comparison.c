@@ -107,6 +107,7 @@ void comparison_deinit(struct comparison *comparison)
 	ARRAY_EACH(warning, &comparison->warnings)
 		free(*warning);
 	ARRAY_FREE(&comparison->warnings);
+	ARRAY_FREE(&comparison->events);
 	intern_deinit(&comparison->functions);
 	intern_deinit(&comparison->notes);
 	intern_deinit(&comparison->names);

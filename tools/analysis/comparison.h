@@ -5,6 +5,12 @@
 #include "analysis/metric.h"
 #include "analysis/repeats.h"
 
+/* An event's count per call, summed over the runs that have one. */
+struct compared_count {
+	double sum;
+	double runs;
+};
+
 struct compared_function {
 	const char *name;
 	uintptr_t is_region;
@@ -12,6 +18,7 @@ struct compared_function {
 	observation_array runs[USUAL_METRIC_COUNT][SIDE_COUNT]; /* those that timed it */
 	double calls[SIDE_COUNT]; /* These two are means over all of a side's runs. */
 	double total[SIDE_COUNT];
+	struct compared_count counts[DIRECTORY_MAX_EVENTS][SIDE_COUNT]; /* as in `events` */
 	const struct metric *metric; /* the one that the change is of */
 	struct change change;
 };
@@ -27,8 +34,7 @@ struct comparison {
 	/* The caller sets these four, and zeroes the rest. */
 	path_array paths[SIDE_COUNT];
 	const struct metric *metrics;
-	size_t metric_count; /* A later one is reported only where it shows what the first hides.
-			      */
+	size_t metric_count; /* A later one shows only what the first hides. */
 	struct profile_options options;
 
 	enum unit unit;
@@ -37,6 +43,7 @@ struct comparison {
 	struct intern_table functions;
 	size_t judged; /* the functions that were timed on both sides */
 	size_t verdict_counts[VERDICT_COUNT];
+	ARRAY(const char *) events; /* counted in some run */
 	ARRAY(char *) warnings;
 
 	struct intern_table notes;

@@ -1,4 +1,5 @@
 #include "analysis/comparison.h"
+#include "analysis/counts.h"
 #include "base/progress.h"
 #include <math.h>
 
@@ -23,6 +24,15 @@ static void check_setup(struct comparison *comparison, enum side side, const str
 		     "another CPU, clock, fence, counter list or pattern list than in the first run, which can move the figures too");
 }
 
+static void add_event(struct comparison *comparison, const char *name)
+{
+	ARRAY_EACH(known, &comparison->events)
+		if (!strcmp(*known, name))
+			return;
+	if (comparison->events.count < DIRECTORY_MAX_EVENTS)
+		ARRAY_ADD(&comparison->events, intern_string(&comparison->names, name, SIZE_MAX));
+}
+
 static void add_row(struct comparison *comparison, enum side side, const struct profile *profile,
 		    const struct row *row)
 {
@@ -34,9 +44,20 @@ static void add_row(struct comparison *comparison, enum side side, const struct 
 
 	function->calls[side] += (double)row->figures.calls;
 	function->total[side] += fmax(row->statistics.total, 0);
-	for (size_t i = 0; i < comparison->metric_count && row->figures.histogram.count; i++)
-		ARRAY_ADD(&function->runs[i][side],
-			  metric_observe(&comparison->metrics[i], profile, row));
+	for (size_t i = 0; i < comparison->metric_count && row->figures.histogram.count; i++) {
+		struct observation seen = metric_observe(&comparison->metrics[i], profile, row);
+
+		if (!isnan(seen.value))
+			ARRAY_ADD(&function->runs[i][side], seen);
+	}
+	for (size_t i = 0; i < comparison->events.count; i++) {
+		double count = counts_per_call(
+			&row->figures,
+			counts_find_event(&profile->directory, comparison->events.items[i]));
+
+		function->counts[i][side].sum += isnan(count) ? 0 : count;
+		function->counts[i][side].runs += !isnan(count);
+	}
 }
 
 static struct error *read_repeat(struct comparison *comparison, enum side side,
@@ -54,6 +75,8 @@ static struct error *read_repeat(struct comparison *comparison, enum side side,
 				    unit_names[comparison->unit]);
 	comparison->unit = profile->unit;
 	check_setup(comparison, side, &profile->runs.items[0]);
+	for (size_t i = 0; i < profile->directory.event_count; i++)
+		add_event(comparison, profile->directory.events[i]);
 	for (size_t i = 0; i < row_table_count(&profile->rows); i++)
 		add_row(comparison, side, profile, row_table_at(&profile->rows, i));
 	ARRAY_EACH(warning, &profile->warnings)

@@ -1,4 +1,5 @@
 #include "analysis/metric.h"
+#include "analysis/counts.h"
 #include <math.h>
 
 /* How well the probe's cost is known. */
@@ -36,9 +37,24 @@ const struct metric metrics[] = {
 	{ 0 },
 };
 
+static struct observation observe_event(const struct figures *figures, int event)
+{
+	double value = counts_per_call(figures, event);
+	/* One event in the whole run is the least that can be told. */
+	double resolution = 1 / figures->histogram.calls;
+
+	if (counts_cannot_resolve(figures, event))
+		resolution += value;
+	return (struct observation){ value, resolution, .steady = value };
+}
+
 struct observation metric_observe(const struct metric *metric, const struct profile *profile,
 				  const struct row *row)
 {
+	if (metric->kind == METRIC_EVENT)
+		return observe_event(&row->figures,
+				     counts_find_event(&profile->directory, metric->name));
+
 	const struct run *run = &profile->runs.items[0];
 	const struct figures *figures = &row->figures;
 	double unit_per_ns = run->unit_per_tick * (run->clock.ticks_per_ns.value ?: 1);

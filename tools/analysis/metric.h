@@ -11,7 +11,8 @@ struct metric {
 	enum {
 		METRIC_MEAN,
 		METRIC_SUM,
-		METRIC_ONE_CALL
+		METRIC_ONE_CALL,
+		METRIC_EVENT /* The name is a counted event's, and the figure is per call. */
 	} kind;
 };
 
@@ -22,7 +23,8 @@ struct metric {
 #define USUAL_METRIC_COUNT 3
 extern const struct metric metrics[];
 
-/* The row, of a profile that holds one run or one job, must have timed calls. */
+/* The row, of a profile that holds one run or one job, must have timed calls. The value is NAN if
+ * the event was not counted. */
 struct observation metric_observe(const struct metric *metric, const struct profile *profile,
 				  const struct row *row);
 

@@ -10,6 +10,7 @@
 struct entry {
 	struct call call;
 	uint64_t turn;
+	double counts[DIRECTORY_MAX_EVENTS]; /* The sorter keeps only those in use. */
 };
 
 struct level {
@@ -68,9 +69,12 @@ static bool take_call(void *context, const struct call *call)
 	    round(call->start_ns + fmax(call->wall_ns, 0)) < options->from_ns)
 		return true;
 
-	struct entry entry = { *call, take_turn(reading, call->depth) };
+	struct entry entry;
 
-	entry.call.counts = NULL;
+	entry.call = *call;
+	entry.turn = take_turn(reading, call->depth);
+	if (call->counts)
+		memcpy(entry.counts, call->counts, sizeof(entry.counts));
 	reading->error = sorter_add(&reading->timeline->sorter, &entry);
 	return !reading->error;
 }
@@ -84,7 +88,9 @@ struct error *timeline_read(struct profile *profile, const struct timeline_optio
 					.context = &reading,
 					.shows_progress = true };
 
-	*timeline = (struct timeline){ .sorter = { .item_bytes = sizeof(struct entry),
+	*timeline = (struct timeline){ .sorter = { .item_bytes = offsetof(struct entry, counts) +
+								 profile->directory.event_count *
+									 sizeof(double),
 						   .batch_items = CALLS_IN_MEMORY,
 						   .compare = compare_entries,
 						   .limit = options->limit,
@@ -106,8 +112,23 @@ void timeline_deinit(struct timeline *timeline)
 	sorter_deinit(&timeline->sorter);
 }
 
-struct error *timeline_visit(struct timeline *timeline,
-			     bool (*visit)(void *context, const void *call), void *context)
+struct relay {
+	bool (*visit)(void *context, const struct call *call);
+	void *context;
+};
+
+static bool relay_call(void *context, const void *item)
 {
-	return sorter_drain(&timeline->sorter, visit, context);
+	const struct relay *relay = context;
+	const struct entry *entry = item;
+	struct call call = entry->call;
+
+	call.counts = call.counts ? entry->counts : NULL;
+	return relay->visit(relay->context, &call);
+}
+
+struct error *timeline_visit(struct timeline *timeline,
+			     bool (*visit)(void *context, const struct call *call), void *context)
+{
+	return sorter_drain(&timeline->sorter, relay_call, &(struct relay){ visit, context });
 }

@@ -26,8 +26,8 @@ struct error *timeline_read(struct profile *profile, const struct timeline_optio
 			    struct timeline *timeline);
 void timeline_deinit(struct timeline *timeline);
 
-/* Once only. Each item is a struct call, without its `counts`. Return false to stop. */
+/* Once only. Return false to stop. */
 struct error *timeline_visit(struct timeline *timeline,
-			     bool (*visit)(void *context, const void *call), void *context);
+			     bool (*visit)(void *context, const struct call *call), void *context);
 
 #endif

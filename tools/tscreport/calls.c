@@ -36,7 +36,7 @@ static void print_span(const struct timeline *timeline, struct document *documen
 	document_field(document, "last_ns", datum_number(kept->last_ns));
 }
 
-static bool print_call(void *context, const void *call)
+static bool print_call(void *context, const struct call *call)
 {
 	struct listing *listing = context;
 

@@ -30,6 +30,19 @@ static struct error *choose_sides(struct request *request)
 	return NULL;
 }
 
+/* Only the traces can tell whether a name is an event's. */
+static struct error *check_metric(void)
+{
+	AUTO_FREE char *names = NULL;
+
+	if (comparison.metrics->kind != METRIC_EVENT || comparison.judged)
+		return NULL;
+	for (const struct metric *metric = metrics; metric->name; metric++)
+		words_append(&names, "%s, ", metric->name);
+	return error_create("--metric: '%s' is not %sor an event that was counted on both sides",
+			    comparison.metrics->name, names);
+}
+
 static int apply_gate(struct document *document)
 {
 	struct word_list failed = { 0 };
@@ -66,7 +79,7 @@ static struct error *compare(struct request *request)
 	struct document document;
 
 	comparison.options = request->profile;
-	if (error || (error = comparison_run(&comparison)))
+	if (error || (error = comparison_run(&comparison)) || (error = check_metric()))
 		return error;
 	/* A gate that had nothing to look at must not pass. */
 	if (!isnan(gate) && !comparison.judged)
@@ -106,16 +119,16 @@ static struct error *set_gate(struct request *request, const char *value)
 
 static struct error *set_metric(struct request *request, const char *value)
 {
-	AUTO_FREE char *names = NULL;
+	static struct metric event = { .kind = METRIC_EVENT };
 
 	(void)request;
+	event.name = value;
+	comparison.metrics = &event;
 	comparison.metric_count = 1;
-	for (comparison.metrics = metrics; comparison.metrics->name; comparison.metrics++) {
-		if (!strcasecmp(comparison.metrics->name, value))
-			return NULL;
-		words_append(&names, "%s%s", names ? ", " : "", comparison.metrics->name);
-	}
-	return error_create("--metric: '%s' is not one of %s", value, names);
+	for (const struct metric *metric = metrics; metric->name; metric++)
+		if (!strcasecmp(metric->name, value))
+			comparison.metrics = metric;
+	return NULL;
 }
 
 static const struct option_row option_base = { "base", 0, "TRACE...", "the runs before the change",
@@ -126,7 +139,7 @@ static const struct option_row option_gate = { "fail-above", 0, "PERCENT",
 					       set_gate };
 static const struct option_row option_metric = {
 	"metric", 0, "trimmed_mean|p50|mean|total|self|min|p90|p99|p999|max",
-	"compare only this figure, not the first three", set_metric
+	"only this, or an event per call; not the first three", set_metric
 };
 
 const struct command command_diff = {

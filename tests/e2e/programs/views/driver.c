@@ -13,6 +13,7 @@ void outer(void);
 void leaf(void);
 void rest(long ms);
 void spin(long turns);
+void touch(long pages);
 int echo_int(int value);
 long echo_long(long value);
 /* Declared wider than it is defined, so that its ints can be given an upper half. */
@@ -43,6 +44,11 @@ static void call_spin(long turns)
 {
 	for (int i = 0; i < SPINS; i++)
 		spin(turns);
+}
+
+static void call_touch(long pages)
+{
+	touch(pages);
 }
 
 static void call_take(long value)
@@ -91,9 +97,10 @@ static const struct {
 	const char *word;
 	void (*run)(long number);
 } commands[] = {
-	{ "outer=", call_outer },    { "leaf=", call_leaf },	    { "rest=", call_rest },
-	{ "spin=", call_spin },	     { "take=", call_take },	    { "echo=", call_echoes },
-	{ "range=", call_in_range }, { "thread=", call_in_thread }, { "child=", call_in_child },
+	{ "outer=", call_outer },    { "leaf=", call_leaf },	  { "rest=", call_rest },
+	{ "spin=", call_spin },	     { "take=", call_take },	  { "echo=", call_echoes },
+	{ "touch=", call_touch },    { "range=", call_in_range }, { "thread=", call_in_thread },
+	{ "child=", call_in_child },
 };
 
 static void obey(const char *command)

@@ -1,5 +1,7 @@
 /* Calls of known nesting and length. */
+#include <sys/mman.h>
 #include <time.h>
+#include <unistd.h>
 
 #define OUT_OF_LINE __attribute__((noinline))
 
@@ -41,6 +43,16 @@ void spin(long turns)
 {
 	for (unsigned long state = 1; turns--; state *= state)
 		__asm__ volatile("" : "+r"(state));
+}
+
+void touch(long pages)
+{
+	long page_bytes = sysconf(_SC_PAGESIZE);
+	char *memory =
+		mmap(NULL, pages * page_bytes, PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+
+	while (pages--)
+		memory[pages * page_bytes] = 1;
 }
 
 long take(long first, int second, long c, long d, long e, long f, int seventh, long eighth)
