@@ -24,7 +24,8 @@ static struct bar bar_of(double share, size_t terminal_width)
 {
 	static const char *const parts[EIGHTHS] = { "", "▏", "▎", "▍", "▌", "▋", "▊", "▉" };
 	double room = terminal_width ? (double)terminal_width - FIGURES_WIDTH : WIDEST_BAR;
-	size_t eighths = ceil(share * EIGHTHS * fmin(fmax(room, NARROWEST_BAR), WIDEST_BAR));
+	size_t eighths = ceil(fmin(fmax(share, 0), 1) * EIGHTHS *
+			      fmin(fmax(room, NARROWEST_BAR), WIDEST_BAR));
 	struct bar bar;
 	char *end = bar.text;
 
