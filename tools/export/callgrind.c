@@ -114,7 +114,7 @@ static void write_call_from_site(struct callgrind *out, const struct stack_node 
 static void write_outermost_calls(struct callgrind *out, const struct stack_node *node)
 {
 	const struct row *unfinished = NULL;
-	double rest[MAX_MEASURES];
+	double rest[MAX_MEASURES] = { 0 };
 
 	memcpy(rest, node->total, out->stacks->measure_count * sizeof(*rest));
 	ARRAY_EACH(row, &node->site_rows) {

@@ -4,8 +4,8 @@
 #include "output/summary.h"
 
 /* Defines a string that holds the files, one after another. */
-#define EMBED(name, files)                                              \
-	extern const char name[] __attribute__((visibility("hidden"))); \
+#define EMBED(name, files)                                               \
+	extern const char(name)[] __attribute__((visibility("hidden"))); \
 	__asm__(".pushsection .rodata\n" #name ":\n" files ".byte 0\n.popsection\n")
 #define FILE_OF_PAGE(name) ".incbin \"tools/export/page/" name "\"\n"
 

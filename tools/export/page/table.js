@@ -95,9 +95,10 @@ class Table {
 		const made = element('td', {
 			className: CODE_COLUMNS.includes(column.key) ? 'code' : column.style,
 			title: value ?? '',
-		}, cellText(cell, column.style));
+		}, element('bdi', {}, cellText(cell, column.style)));
 
 		made.classList.toggle('marked', value === null || Boolean(cell.m));
+		made.classList.toggle('keeps-end', column.key === 'site');
 		if (column.key === 'percent') {
 			made.classList.add('share');
 			made.style.setProperty('--fill', `${Math.min(value, 100)}%`);
