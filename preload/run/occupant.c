@@ -33,7 +33,7 @@ static bool has_live_process(int fd, struct trace_header *header)
 
 static bool is_live(int fd, const struct stat *status, struct trace_header *header)
 {
-	int working = working_file_follow(fd, NULL);
+	int working = working_file_follow(fd, NULL, O_RDONLY);
 	bool has_process = has_live_process(working < 0 ? fd : working, header);
 
 	if (working >= 0)

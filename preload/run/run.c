@@ -97,7 +97,7 @@ static bool begin(char **argv, char **envp)
 static bool join(char **argv)
 {
 	const char *path = inherited.path;
-	int fd = working_file_open_run(&path, inherited.id);
+	int fd = working_file_open_run(&path, inherited.id, O_RDWR);
 
 	if (fd < 0)
 		return false;
@@ -132,7 +132,7 @@ bool run_prepare(char **envp)
 
 	/* A program that sets its title overwrites the original. */
 	const char *path = inherited.path = memory_keep_string(inherited.path);
-	int fd = inherited.id && path ? working_file_open_run(&path, inherited.id) : -1;
+	int fd = inherited.id && path ? working_file_open_run(&path, inherited.id, O_RDONLY) : -1;
 
 	if (fd < 0) {
 		inherited.path = NULL;

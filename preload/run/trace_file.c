@@ -136,9 +136,9 @@ int trace_file_mark(int fd)
 	return sys_write_at(fd, &start, sizeof(start), 0);
 }
 
-int trace_file_open_exactly(const char *path, uint64_t run_id)
+int trace_file_open_exactly(const char *path, uint64_t run_id, int access)
 {
-	int fd = path ? sys_open(path, O_RDWR | CAUTIOUS_OPEN, 0) : -1;
+	int fd = sys_open(path, access | CAUTIOUS_OPEN, 0);
 	uint64_t found;
 
 	if (fd < 0)
@@ -150,11 +150,12 @@ int trace_file_open_exactly(const char *path, uint64_t run_id)
 	return -1;
 }
 
-int trace_file_open(const char **path, uint64_t run_id)
+int trace_file_open(const char **path, uint64_t run_id, int access)
 {
-	int fd = trace_file_open_exactly(*path, run_id);
+	int fd = trace_file_open_exactly(*path, run_id, access);
+	const char *old = fd < 0 ? old_path_of(*path) : NULL;
 
-	return fd >= 0 ? fd : trace_file_open_exactly(*path = old_path_of(*path), run_id);
+	return old ? trace_file_open_exactly(*path = old, run_id, access) : fd;
 }
 
 void trace_file_share(int fd)

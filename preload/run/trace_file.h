@@ -20,8 +20,8 @@ int trace_file_create_beside(const char **path);
 int trace_file_mark(int fd);
 
 /* These return the trace of this run or -1. The first also finds it where a later run moved it. */
-int trace_file_open(const char **path, uint64_t run_id);
-int trace_file_open_exactly(const char *path, uint64_t run_id);
+int trace_file_open(const char **path, uint64_t run_id, int access);
+int trace_file_open_exactly(const char *path, uint64_t run_id, int access);
 
 /* Closes the descriptor. A mapping of the file keeps its lock alive. */
 void trace_file_share(int fd);

@@ -52,7 +52,7 @@ int working_file_begin(const char *path, const char *destination, int placeholde
 	return copy_to(placeholder, false);
 }
 
-int working_file_follow(int fd, const char **path)
+int working_file_follow(int fd, const char **path, int access)
 {
 	struct trace_text moved_to;
 	uint64_t run_id;
@@ -69,14 +69,14 @@ int working_file_follow(int fd, const char **path)
 		return -1;
 	if (path)
 		*path = text;
-	return trace_file_open_exactly(text, run_id);
+	return trace_file_open_exactly(text, run_id, access);
 }
 
-int working_file_open_run(const char **path, uint64_t run_id)
+int working_file_open_run(const char **path, uint64_t run_id, int access)
 {
-	int fd = trace_file_open(path, run_id);
+	int fd = trace_file_open(path, run_id, access);
 	const char *destination = *path;
-	int followed = fd < 0 ? -1 : working_file_follow(fd, path);
+	int followed = fd < 0 ? -1 : working_file_follow(fd, path, access);
 
 	if (*path == destination)
 		return fd;
@@ -95,7 +95,7 @@ void working_file_discard_for(const char *trace_path)
 
 	int fd = sys_open(trace_path, O_RDONLY | CAUTIOUS_OPEN, 0);
 	const char *path = NULL;
-	int followed = fd < 0 ? -1 : working_file_follow(fd, &path);
+	int followed = fd < 0 ? -1 : working_file_follow(fd, &path, O_RDONLY);
 
 	if (followed >= 0)
 		trace_file_discard(followed, path);
@@ -112,7 +112,7 @@ void working_file_deliver(void)
 {
 	static const uint32_t for_good = true;
 	const char *destination = working.destination;
-	int fd = trace_file_open(&destination, run.header->run_id);
+	int fd = trace_file_open(&destination, run.header->run_id, O_RDWR);
 
 	if (fd < 0)
 		return;

@@ -12,13 +12,13 @@
 int working_file_begin(const char *path, const char *destination, int placeholder);
 
 /* Like trace_file_open(), but gives the file that the run maps. */
-int working_file_open_run(const char **path, uint64_t run_id);
+int working_file_open_run(const char **path, uint64_t run_id, int access);
 
 /* For a process that has mapped `path`, which need not be a working file. */
 void working_file_join(const char *path, const char *destination);
 
 /* Opens the working file that a placeholder names, or returns -1. `path` may be NULL. */
-int working_file_follow(int fd, const char **path);
+int working_file_follow(int fd, const char **path, int access);
 
 /* This trace is about to be deleted. If it is a killed run's placeholder, so is the rest. */
 void working_file_discard_for(const char *trace_path);

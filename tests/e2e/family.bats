@@ -5,7 +5,7 @@ load faults
 
 @test "children are followed through fork, vfork, posix_spawn, system and exec" {
 	profile ./actor ticks=1 fork=10 vfork=./actor spawn=./actor \
-		system='cd / && exec "$OLDPWD/actor" ticks=100' exec=./actor
+		system="cd / && exec '$PWD/actor' ticks=100" exec=./actor
 	assert_calls tick 132
 	assert_equal "$(report '.runs[0].processes')" 5
 	refute_contains "$(warnings)" "not recorded"

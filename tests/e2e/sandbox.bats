@@ -46,6 +46,11 @@ assert_timed() {
 	assert_timed 50000
 }
 
+@test "a program whose inherited filter keeps it from the trace lives, and is named" {
+	jailed read-only exec=./actor
+	assert_contains "$(warnings)" "1 program was not recorded"
+}
+
 @test "what a filter costs is reported" {
 	TSCPROF_KEEP=all jailed bare-filter=prctl ticks=8000000
 	assert_accounted 8000000

@@ -1,6 +1,7 @@
 /* Gives up system calls or the counter, in whatever ways its arguments say, and goes on calling. */
 #include "steps.h"
 #include <errno.h>
+#include <fcntl.h>
 #include <linux/filter.h>
 #include <linux/seccomp.h>
 #include <seccomp.h>
@@ -59,6 +60,17 @@ static void step_forbid_by_argument(const char *unused)
 				SCMP_A3(SCMP_CMP_MASKED_EQ, MAP_SHARED, MAP_SHARED)) == 0);
 	assert(seccomp_rule_add(filter, SCMP_ACT_TRAP, SCMP_SYS(madvise), 1,
 				SCMP_A2(SCMP_CMP_GT, MADV_DONTNEED)) == 0);
+	assert(seccomp_load(filter) == 0);
+}
+
+/* As man does for its helpers. */
+static void step_read_only(const char *unused)
+{
+	scmp_filter_ctx filter = seccomp_init(SCMP_ACT_ALLOW);
+
+	(void)unused;
+	assert(seccomp_rule_add(filter, SCMP_ACT_KILL_PROCESS, SCMP_SYS(openat), 1,
+				SCMP_A2(SCMP_CMP_MASKED_EQ, O_ACCMODE, O_RDWR)) == 0);
 	assert(seccomp_load(filter) == 0);
 }
 
@@ -149,6 +161,7 @@ int main(int argc, char **argv)
 		{ "forbid", step_forbid },
 		{ "forbid-by-argument", step_forbid_by_argument },
 		{ "forbid-while-busy", step_forbid_while_busy },
+		{ "read-only", step_read_only },
 		{ "no-counter", step_no_counter },
 		{ "bad-pointers", step_bad_pointers },
 		{ "fork", step_fork },

@@ -1,5 +1,6 @@
 #include <link.h>
 
+/* NOLINTBEGIN(misc-unused-parameters): <link.h> dictates them */
 #pragma GCC diagnostic ignored "-Wunused-parameter"
 
 unsigned la_version(unsigned version)
@@ -18,3 +19,4 @@ Elf64_Addr la_x86_64_gnu_pltenter(Elf64_Sym *symbol, unsigned index, uintptr_t *
 {
 	return symbol->st_value;
 }
+/* NOLINTEND(misc-unused-parameters) */
