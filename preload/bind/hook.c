@@ -8,6 +8,12 @@
 
 __thread const struct callee *hook_wide_callee;
 
+static enum hook_verdict always_replace(const struct probe_frame *frame)
+{
+	(void)frame;
+	return HOOK_MUST_REPLACE;
+}
+
 static const struct hook hooks[] = {
 	/* These search the scope or the RUNPATH of whichever object they return to. */
 	{ "dlopen", .before = hook_before_dlopen, .stand_in = hook_dlopen },
@@ -34,8 +40,8 @@ static const struct hook hooks[] = {
 	{ "execvpe", .after_entry = hook_exec },
 	{ "fexecve", .after_entry = hook_exec_descriptor },
 	/* A program that starts, and then never joins the run, is missing from it. */
-	{ "posix_spawn", .before = hook_before_spawn, .wide_stand_in = hook_spawn },
-	{ "posix_spawnp", .before = hook_before_spawn, .wide_stand_in = hook_spawn },
+	{ "posix_spawn", .before = always_replace, .wide_stand_in = hook_spawn },
+	{ "posix_spawnp", .before = always_replace, .wide_stand_in = hook_spawn },
 	{ "system", .before = hook_before_shell },
 	{ "popen", .before = hook_before_shell },
 	/* The child may share this thread's storage, and with it the ring. */
@@ -54,6 +60,9 @@ static const struct hook hooks[] = {
 	{ "chroot", .before = hook_before_new_root },
 	{ "setns", .before = hook_before_new_root },
 	{ "unshare", .before = hook_before_new_root },
+
+	/* Our memory must not count against the program's limit. */
+	{ "mlockall", .before = always_replace, .stand_in = hook_mlockall },
 
 	/* Calls that were left behind must not pass for the parents of later ones. */
 	{ "__cxa_begin_catch", .before = hook_before_catch },

@@ -59,9 +59,12 @@ hook_stand_in hook_dlopen, hook_dlsym, hook_dladdr;
 void hook_exec(const struct probe_frame *frame);
 void hook_exec_at(const struct probe_frame *frame);
 void hook_exec_descriptor(const struct probe_frame *frame);
-enum hook_verdict hook_before_spawn(const struct probe_frame *frame);
 enum hook_verdict hook_before_shell(const struct probe_frame *frame);
 hook_wide_stand_in hook_spawn;
+
+/* ---- hook_memory.c ---- */
+
+hook_stand_in hook_mlockall;
 
 /* ---- hook_sandbox.c ---- */
 

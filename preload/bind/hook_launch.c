@@ -38,12 +38,6 @@ void hook_exec_descriptor(const struct probe_frame *frame)
 	note_exec((uintptr_t) "");
 }
 
-enum hook_verdict hook_before_spawn(const struct probe_frame *frame)
-{
-	(void)frame;
-	return HOOK_MUST_REPLACE;
-}
-
 uintptr_t hook_spawn(uintptr_t pid_pointer, uintptr_t path, uintptr_t actions, uintptr_t attributes,
 		     uintptr_t argv, uintptr_t envp)
 {
