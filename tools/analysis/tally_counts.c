@@ -6,7 +6,7 @@
 static double net_reading(const struct tally *tally, const struct group *group, unsigned reading)
 {
 	return binding_reading(&tally->binding, group->record->record.flags, reading,
-			       group->counts->sums[reading], group->counts->calls,
+			       group->counts->sums[reading], (double)group->counts->calls,
 			       group->counts->nested_probes);
 }
 
@@ -17,10 +17,10 @@ void tally_gather_counts(struct group *group, const struct trace_cell *cell)
 	if (!group->counts)
 		group->counts = memory_zeroed(1, sizeof(*group->counts));
 	if (kind == CELL_COUNTED) {
-		group->counts->calls += (double)cell->count;
+		group->counts->calls += cell->count;
 		group->counts->nested_probes += (double)cell->sum;
 	} else if (kind == CELL_SET_ASIDE) {
-		group->counts->set_aside_calls += (double)cell->count;
+		group->counts->set_aside_calls += cell->count;
 		group->counts->set_aside_net_ticks += (double)cell->sum;
 	} else if (kind - CELL_READING < TRACE_MAX_COUNTERS) {
 		group->counts->sums[kind - CELL_READING] += (double)cell->sum;
@@ -34,9 +34,9 @@ static double counted_ticks(const struct tally *tally, const struct group *group
 	double probe_ticks = binding_probe_ticks(&tally->binding, group->record->record.flags);
 
 	/* A call that returned on another thread is timed, and is in neither number. */
-	if (counts->calls + counts->set_aside_calls != (double)group->timed)
+	if (counts->calls + counts->set_aside_calls != group->timed)
 		return NAN;
-	return group->ticks - counts->set_aside_net_ticks + counts->set_aside_calls * probe_ticks;
+	return group->ticks - counts->set_aside_net_ticks + (double)counts->set_aside_calls * probe_ticks;
 }
 
 void tally_use_counted_cycles(struct tally *tally)
@@ -61,7 +61,7 @@ void tally_use_counted_cycles(struct tally *tally)
 static void add_event(const struct group *group, double sum, double probe_sum,
 		      struct event_figures *event)
 {
-	double calls = group->weight * group->counts->calls;
+	double calls = group->weight * (double)group->counts->calls;
 
 	event->calls += calls;
 	event->sum += group->weight * sum;
@@ -79,9 +79,8 @@ void tally_add_counts(const struct tally *tally, const struct group *group, stru
 	struct counter_figures *counters = figures_counters(figures);
 	double elapsed_ns = counts->ticks / binding->run->clock.ticks_per_ns.value;
 
-	counters->counted_calls += (uint64_t)counts->calls;
-	counters->set_aside_calls +=
-		group->timed - (uint64_t)fmin(counts->calls, (double)group->timed);
+	counters->counted_calls += counts->calls;
+	counters->set_aside_calls += group->timed > counts->calls ? group->timed - counts->calls : 0;
 	counters->replace_ticks |= counts->replaces_ticks;
 	for (int reading = 0; reading < TRACE_MAX_COUNTERS; reading++) {
 		if (binding->events[reading] < 0)

@@ -11,11 +11,11 @@
 
 /* The counter readings of a group's timed calls. */
 struct group_counts {
-	double calls;	      /* that have readings */
+	uint64_t calls;	      /* that have readings */
 	double nested_probes; /* inside those */
 	double ticks;	      /* that those took, as reported; NAN if unknown */
 	double sums[TRACE_MAX_COUNTERS];
-	double set_aside_calls;
+	uint64_t set_aside_calls;
 	double set_aside_net_ticks;
 	bool replaces_ticks;
 };
