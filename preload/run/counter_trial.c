@@ -66,10 +66,11 @@ static bool has_pmu(void)
 static void back_off(struct trace_counter *counter, int error)
 {
 	bool has_mode = counter->flags & (COUNTER_USER_ONLY | COUNTER_KERNEL_ONLY);
+	bool is_unsupported = error == ENOENT || error == ENODEV || error == EOPNOTSUPP;
 
 	if (error == EACCES && !has_mode && !happens_in_kernel(counter))
 		counter->flags |= COUNTER_USER_ONLY | COUNTER_KERNEL_DENIED;
-	else if (error == ENOENT && counter_is_hardware(counter) && !has_pmu())
+	else if (is_unsupported && counter_is_hardware(counter) && !has_pmu())
 		counter->error = COUNTER_NO_PMU;
 	else if ((error == EINVAL || error == ENOSPC) && opens_alone(*counter))
 		counter->error = COUNTER_GROUP_FULL;

@@ -238,7 +238,7 @@ TEST(counter_readings_lose_the_probes_share)
 	header->counters = trace->store.allocate(&trace->store, sizeof(struct trace_counter));
 	*(struct trace_counter *)store_at(&trace->store, header->counters) =
 		(struct trace_counter){ .name = "instructions",
-					.inner_count_q16 = 7 << TRACE_FRACTION_BITS };
+					.inner_count_q16 = { 7 << TRACE_FRACTION_BITS } };
 
 	uint32_t site = built_callee(process, "f");
 	struct built_thread *thread = built_thread_add(process, 1);

@@ -36,7 +36,8 @@ static double counted_ticks(const struct tally *tally, const struct group *group
 	/* A call that returned on another thread is timed, and is in neither number. */
 	if (counts->calls + counts->set_aside_calls != group->timed)
 		return NAN;
-	return group->ticks - counts->set_aside_net_ticks + (double)counts->set_aside_calls * probe_ticks;
+	return group->ticks - counts->set_aside_net_ticks +
+	       (double)counts->set_aside_calls * probe_ticks;
 }
 
 void tally_use_counted_cycles(struct tally *tally)
@@ -80,7 +81,8 @@ void tally_add_counts(const struct tally *tally, const struct group *group, stru
 	double elapsed_ns = counts->ticks / binding->run->clock.ticks_per_ns.value;
 
 	counters->counted_calls += counts->calls;
-	counters->set_aside_calls += group->timed > counts->calls ? group->timed - counts->calls : 0;
+	counters->set_aside_calls +=
+		group->timed > counts->calls ? group->timed - counts->calls : 0;
 	counters->replace_ticks |= counts->replaces_ticks;
 	for (int reading = 0; reading < TRACE_MAX_COUNTERS; reading++) {
 		if (binding->events[reading] < 0)
