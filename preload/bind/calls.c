@@ -10,7 +10,8 @@ uintptr_t calls_wrap(const struct object *user, const char *name, uintptr_t targ
 		return target;
 
 	struct object *definer = callees_definer(target);
-	bool is_timed = selection_times(user, name, definer) && !patches_cover(definer, name, target);
+	bool is_timed =
+		selection_times(user, name, definer) && !patches_cover(definer, name, target);
 
 	if (!is_timed && !hook_find(name))
 		return target;

@@ -12,7 +12,8 @@ bool symbol_names_function(const struct object *object, const struct symbol *sym
 	if (!symbol_is_function(symbol->entry) || !object_holds_code(object, symbol->address))
 		return false;
 	for (const char *at = symbol->name; *at; at++)
-		if (*at == '@' || (*at == '.' && strncmp(at, COLD_SUFFIX, strlen(COLD_SUFFIX)) == 0))
+		if (*at == '@' ||
+		    (*at == '.' && strncmp(at, COLD_SUFFIX, strlen(COLD_SUFFIX)) == 0))
 			return false;
 	return true;
 }
@@ -43,8 +44,9 @@ static bool add(struct candidates *candidates, const struct symbol *symbol, enum
 	struct patch_target *target = candidates_at(candidates, symbol->address);
 
 	if (!target) {
-		if (!reserve(candidates) || !word_table_add(&candidates->by_address, &memory_scratch,
-							    symbol->address, candidates->count + 1))
+		if (!reserve(candidates) ||
+		    !word_table_add(&candidates->by_address, &memory_scratch, symbol->address,
+				    candidates->count + 1))
 			return false;
 		target = &candidates->targets[candidates->count++];
 	}
@@ -101,9 +103,9 @@ static void find_direct_calls(struct candidates *candidates)
 		uintptr_t start = object->load_bias + segment->p_vaddr;
 
 		if (!detail->is_called_directly)
-			detail->is_called_directly =
-				arch_has_short_jump_to(symbol->address, symbol->address + symbol->bytes,
-						       start, start + segment->p_filesz);
+			detail->is_called_directly = arch_has_short_jump_to(
+				symbol->address, symbol->address + symbol->bytes, start,
+				start + segment->p_filesz);
 	}
 }
 

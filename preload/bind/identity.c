@@ -82,7 +82,8 @@ bool identity_claim(struct object *object)
 
 bool identity_needs_no_patch(const struct object *object)
 {
-	return object->seen && __atomic_load_n(object->seen, __ATOMIC_RELAXED) & SEEN_NEEDS_NO_PATCH;
+	return object->seen &&
+	       __atomic_load_n(object->seen, __ATOMIC_RELAXED) & SEEN_NEEDS_NO_PATCH;
 }
 
 void identity_note_no_patch(const struct object *object)

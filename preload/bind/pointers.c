@@ -127,7 +127,8 @@ uintptr_t pointers_wrap(struct object *user, const char *name, uintptr_t address
 			uintptr_t got_slot)
 {
 	struct object *definer = function_of_stub(address) ? NULL : callees_definer(address);
-	bool is_timed = definer && selection_times(user, name, definer) && !patches_cover(definer, name, address);
+	bool is_timed = definer && selection_times(user, name, definer) &&
+			!patches_cover(definer, name, address);
 
 	if (!definer || (!is_timed && !hook_find(name)))
 		return address;

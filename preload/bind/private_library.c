@@ -19,8 +19,8 @@ static bool map_segment(const struct elf_file *file, const Elf64_Phdr *segment, 
 
 	if (segment->p_offset + segment->p_filesz > file->bytes ||
 	    (segment->p_filesz &&
-	     sys(SYS_mmap, start, end - start, access_of(segment), MAP_PRIVATE | MAP_FIXED, file->fd,
-		 page_floor(segment->p_offset)) < 0))
+	     sys(SYS_mmap, start, end - start, access_of(segment), MAP_PRIVATE | MAP_FIXED,
+		 file->fd, page_floor(segment->p_offset)) < 0))
 		return false;
 	if (segment->p_flags & PF_W)
 		memset((void *)end, 0, page_ceiling(end) - end);
@@ -68,8 +68,8 @@ static uintptr_t resolve(const struct object *library, const struct object *prov
 		const char *name;
 		const void *address;
 	} own[] = {
-		{ "memcpy", memcpy },	{ "__memcpy_chk", memcpy }, { "memmove", memmove },
-		{ "memset", memset },	{ "__memset_chk", memset }, { "strlen", strlen },
+		{ "memcpy", memcpy }, { "__memcpy_chk", memcpy }, { "memmove", memmove },
+		{ "memset", memset }, { "__memset_chk", memset }, { "strlen", strlen },
 	};
 	const char *name = dynamic_name(&library->dynamic, symbol);
 
@@ -90,7 +90,8 @@ static bool relocate(const struct object *library, const struct object *provider
 
 		if (type == ARCH_RELOCATION_GLOB_DAT || type == ARCH_RELOCATION_JUMP_SLOT ||
 		    type == ARCH_RELOCATION_ABSOLUTE)
-			value = resolve(library, provider, dynamic_symbol_of(&library->dynamic, at));
+			value = resolve(library, provider,
+					dynamic_symbol_of(&library->dynamic, at));
 		else if (type != ARCH_RELOCATION_RELATIVE)
 			return false;
 		if (!value && provider)

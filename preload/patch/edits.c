@@ -1,6 +1,7 @@
 #include "patch/edits.h"
 #include "base/memory.h"
 #include "base/sys.h"
+#include "patch/job.h"
 #include <string.h>
 
 #define MAX_CODE_SEGMENTS 8
@@ -89,8 +90,10 @@ static bool is_edited(const struct draft *draft, const struct edits *edits)
 	return false;
 }
 
-static bool install(const struct draft *draft)
+static bool install(const struct draft *draft, int guards)
 {
+	if (guards)
+		sys(SYS_mprotect, draft->copy, draft->bytes, PROT_READ | PROT_EXEC | guards);
 	return sys(SYS_mremap, draft->copy, draft->bytes, draft->bytes,
 		   MREMAP_MAYMOVE | MREMAP_FIXED, draft->start) >= 0;
 }
@@ -116,7 +119,7 @@ bool edits_apply(const struct edits *edits, const struct object *object, int fil
 		}
 	}
 	for (size_t i = 0; i < count; i++)
-		if (!(is_sound = is_sound && install(&drafts[i])))
+		if (!(is_sound = is_sound && install(&drafts[i], cpu_code_guards(object))))
 			memory_unmap((void *)drafts[i].copy, drafts[i].bytes);
 	return is_sound;
 }

@@ -41,6 +41,12 @@ static inline struct patch_target *job_next_open(const struct job *job,
 /* How far from the code its islands may lie. */
 extern const size_t cpu_reach_bytes;
 
+/* Flags for mprotect that the loader would have given the object's code, where the CPU has them. */
+int cpu_code_guards(const struct object *object);
+
+/* Whether this code is a landing pad and nops, as -fpatchable-function-entry writes them. */
+bool cpu_is_entry_padding(uintptr_t start, uintptr_t end);
+
 /* Adds edits for each open target, or refuses it. Returns a refusal that holds for all, or NULL. */
 const char *cpu_redirect(struct job *job);
 

@@ -1,6 +1,7 @@
 #include "patch/regions.h"
 #include "base/memory.h"
 #include "bind/unwind_table.h"
+#include "patch/job.h"
 
 #define DIGIT_BITS 8
 #define DIGITS (1 << DIGIT_BITS)
@@ -40,15 +41,25 @@ static void sort(struct regions *regions)
 	}
 }
 
-static void merge_equal_starts(struct regions *regions)
+/* gcc may put the nops of -fpatchable-function-entry before the function's unwind record. */
+static bool follows_padding(const struct region *last, const struct region *next)
+{
+	return last->symbol && !last->unwind_record && !next->symbol &&
+	       next->start - last->start < last->symbol->bytes &&
+	       cpu_is_entry_padding(last->start, next->start);
+}
+
+static void merge(struct regions *regions)
 {
 	struct region *last = regions->list;
 
 	for (const struct region *next = last + 1; next < regions->list + regions->count; next++) {
-		if (next->start != last->start)
+		if (next->start != last->start && !follows_padding(last, next))
 			*++last = *next;
-		if (next->unwind_record)
+		if (next->unwind_record) {
 			last->unwind_record = next->unwind_record;
+			last->unwind_offset = next->start - last->start;
+		}
 		if (next->symbol && (!last->symbol || next->symbol->bytes > last->symbol->bytes))
 			last->symbol = next->symbol;
 	}
@@ -68,13 +79,13 @@ bool regions_init(struct regions *regions, const struct object *object,
 	object_for_each_segment(object, PT_LOAD, segment)
 		add(regions, (struct region){ .start = object->load_bias + segment->p_vaddr });
 	for (size_t i = 0; i < table.count; i++)
-		add(regions, (struct region){ unwind_table_start(&table, i), NULL,
-					      unwind_table_record(&table, i) });
+		add(regions, (struct region){ .start = unwind_table_start(&table, i),
+					      .unwind_record = unwind_table_record(&table, i) });
 	for (size_t i = 0; i < request->symbol_count; i++)
-		add(regions,
-		    (struct region){ request->symbols[i].address, &request->symbols[i], NULL });
+		add(regions, (struct region){ .start = request->symbols[i].address,
+					      .symbol = &request->symbols[i] });
 	sort(regions);
-	merge_equal_starts(regions);
+	merge(regions);
 	return true;
 }
 

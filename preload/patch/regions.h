@@ -9,6 +9,7 @@ struct region {
 	uintptr_t start;
 	const struct code_symbol *symbol; /* Either may be NULL. */
 	const uint8_t *unwind_record;
+	uint32_t unwind_offset; /* where that begins */
 };
 
 struct regions {

@@ -177,7 +177,7 @@ loads_module() {
 	assert_contains "$output" 'in arch_moved_code'
 	[[ $output =~ \#1\ .*first_of.*twice_first.*main ]] || fail "$output"
 
-	run "${gdb[@]}" -ex 'break *first_of' -ex run -ex continue -ex 'info symbol $'pc ./crash
+	run "${gdb[@]}" -ex 'break *first_of' -ex run -ex continue -ex "info symbol \$pc" ./crash
 	assert_contains "$output" 'first_of in section .text'
 	assert_contains "$(verdict first_of)" breakpoint
 }

@@ -1,6 +1,7 @@
 /* Turns a function's first nop, from -fpatchable-function-entry, into a branch. */
 #include "arch/branches.h"
 #include "patch/job.h"
+#include <sys/mman.h>
 
 #define NOP 0xd503201f
 #define BTI_C 0xd503245f
@@ -25,6 +26,31 @@ _Static_assert(sizeof(struct island) <= ISLAND_BYTES, "ISLAND_BYTES");
 static uint32_t branch(const void *from, const void *to)
 {
 	return BRANCH | (((uintptr_t)to - (uintptr_t)from) / sizeof(uint32_t) & BRANCH_OFFSET_MASK);
+}
+
+int cpu_code_guards(const struct object *object)
+{
+	size_t bytes;
+	const struct property {
+		uint32_t type;
+		uint32_t bytes;
+		uint32_t features;
+	} *first = object_note(object, ELF_NOTE_GNU, NT_GNU_PROPERTY_TYPE_0, &bytes);
+
+	return first && bytes >= sizeof(*first) &&
+			       first->type == GNU_PROPERTY_AARCH64_FEATURE_1_AND &&
+			       first->features & GNU_PROPERTY_AARCH64_FEATURE_1_BTI
+		       ? PROT_BTI
+		       : 0;
+}
+
+bool cpu_is_entry_padding(uintptr_t start, uintptr_t end)
+{
+	const uint32_t *at = (const uint32_t *)start;
+
+	while ((uintptr_t)at < end && (*at == NOP || *at == BTI_C))
+		at++;
+	return (uintptr_t)at == end;
 }
 
 static void note_loop(void *context, const struct branch *found)

@@ -20,6 +20,16 @@ void head_decode(struct head *head, uintptr_t function, uintptr_t function_end)
 	}
 }
 
+bool cpu_is_entry_padding(uintptr_t start, uintptr_t end)
+{
+	struct instruction next;
+
+	while (instruction_decode(&next, start, end) &&
+	       (next.kind == KIND_NOP || next.kind == KIND_LANDING))
+		start += next.bytes;
+	return start == end;
+}
+
 bool padding_is_free(const struct survey *survey, uintptr_t start, uintptr_t end)
 {
 	if (start < survey->job->object.code_start || end > survey->job->object.code_end)

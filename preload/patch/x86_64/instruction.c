@@ -10,11 +10,15 @@
 	(ZYDIS_CPUFLAG_CF | ZYDIS_CPUFLAG_PF | ZYDIS_CPUFLAG_AF | ZYDIS_CPUFLAG_ZF | \
 	 ZYDIS_CPUFLAG_SF | ZYDIS_CPUFLAG_OF)
 
-static ZydisDecoder decoder;
-
-void instructions_init(void)
+static const ZydisDecoder *decoder(void)
 {
-	ZydisDecoderInit(&decoder, ZYDIS_MACHINE_MODE_LONG_64, ZYDIS_STACK_WIDTH_64);
+	static ZydisDecoder only;
+	static bool is_ready;
+
+	if (!is_ready)
+		ZydisDecoderInit(&only, ZYDIS_MACHINE_MODE_LONG_64, ZYDIS_STACK_WIDTH_64);
+	is_ready = true;
+	return &only;
 }
 
 /* Unlike jrcxz, loop and xbegin, these have an opposite and a long form. */
@@ -121,7 +125,7 @@ bool instruction_decode(struct instruction *instruction, uintptr_t address, uint
 	ZydisDecoderContext context;
 
 	if (address >= limit ||
-	    !ZYAN_SUCCESS(ZydisDecoderDecodeInstruction(&decoder, &context, (const void *)address,
+	    !ZYAN_SUCCESS(ZydisDecoderDecodeInstruction(decoder(), &context, (const void *)address,
 							limit - address, &decoded)))
 		return false;
 	*instruction = (struct instruction){
@@ -158,7 +162,7 @@ uint32_t instruction_registers(const struct instruction *instruction)
 	ZydisDecodedOperand operands[ZYDIS_MAX_OPERAND_COUNT];
 	uint32_t used = 0;
 
-	if (!ZYAN_SUCCESS(ZydisDecoderDecodeFull(&decoder, (const void *)instruction->address,
+	if (!ZYAN_SUCCESS(ZydisDecoderDecodeFull(decoder(), (const void *)instruction->address,
 						 instruction->bytes, &decoded, operands)))
 		return UINT32_MAX;
 	for (const ZydisDecodedOperand *at = operands; at < operands + decoded.operand_count; at++)

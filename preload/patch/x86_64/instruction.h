@@ -54,8 +54,6 @@ struct instruction {
 	bool adds_to_stack_pointer; /* `immediate`, which is negated for a subtraction */
 };
 
-void instructions_init(void);
-
 /* Reads no further than `limit`. */
 bool instruction_decode(struct instruction *instruction, uintptr_t address, uintptr_t limit);
 

@@ -50,6 +50,12 @@ struct redirection {
 /* Those before this are sealed, or belong to the object in hand. */
 static size_t used_cells;
 
+int cpu_code_guards(const struct object *object)
+{
+	(void)object;
+	return 0;
+}
+
 static void encode_jump(uint8_t *code, uintptr_t address, size_t bytes, uintptr_t operand)
 {
 	int32_t distance = (int32_t)(operand - address - bytes);
@@ -185,7 +191,6 @@ const char *cpu_redirect(struct job *job)
 
 	if (!state)
 		return refusal;
-	instructions_init();
 	state->job = job;
 	state->stubs_are_near = is_within_reach(&job->object, job->request->stubs, cpu_reach_bytes);
 	if (survey_init(&state->survey, job)) {

@@ -46,11 +46,13 @@ static void note_instruction(struct walk *walk, const struct instruction *instru
 	}
 }
 
-static void walk_code(struct walk *walk, const uint8_t *unwind_record)
+/* `region` is NULL for code that nothing describes. */
+static void walk_code(struct walk *walk, const struct region *region)
 {
 	struct frame_rules rules;
 	struct instruction instruction;
-	bool has_rules = unwind_record && frame_rules_init(&rules, unwind_record);
+	bool has_rules =
+		region && region->unwind_record && frame_rules_init(&rules, region->unwind_record);
 
 	for (uintptr_t at = walk->start; at < walk->end;) {
 		if (!instruction_decode(&instruction, at, walk->end)) {
@@ -61,7 +63,7 @@ static void walk_code(struct walk *walk, const uint8_t *unwind_record)
 		}
 		note_instruction(walk, &instruction);
 		if (has_rules && instruction.has_memory) {
-			frame_rules_advance(&rules, at - walk->start);
+			frame_rules_advance(&rules, at - walk->start - region->unwind_offset);
 			if (instruction_uses_return_address(&instruction, rules.address))
 				walk->facts |= REGION_READS_CALLER;
 		}
@@ -111,7 +113,7 @@ void survey_region(const struct survey *survey, const struct region *region)
 			     .facts = REGION_SURVEYED };
 	uintptr_t limit = region_limit(regions, region);
 
-	walk_code(&walk, region->unwind_record);
+	walk_code(&walk, region);
 	if (walk.jumps_indirectly)
 		survey_jump_tables(survey, walk.start, walk.end);
 	*survey_at(survey, region->start) |= walk.facts;
