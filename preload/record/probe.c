@@ -1,6 +1,7 @@
 #include "record/probe.h"
 #include "base/critical.h"
 #include "bind/hook.h"
+#include "bind/patches.h"
 #include "record/site_index.h"
 #include "run/run.h"
 #include "shared/value_type.h"
@@ -35,7 +36,8 @@ struct site *probe_site(const struct function *function, uintptr_t return_addres
 		return site;
 	if (function->role == ROLE_CALIBRATION)
 		return site_add(function, return_address);
-	if (critical_is_active() || sites_are_full())
+	if (critical_is_active() || sites_are_full() ||
+	    patches_keep_return_address(function->callee, return_address))
 		return NULL;
 
 	struct detour detour = detour_begin();
