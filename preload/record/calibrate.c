@@ -14,6 +14,8 @@
 #define RECENT_ROUNDS 5
 
 #define STEPPING_TEST_REPEATS 200
+/* They take under a microsecond, and each step takes several. */
+#define STEPPING_TEST_NS 100000
 
 #define NEWEST_SLOT (TRACE_CALIBRATION_SLOTS - 1)
 
@@ -117,11 +119,11 @@ void calibrate_init(void)
 static bool is_being_stepped(void)
 {
 	uint64_t value = 3;
-	uint64_t start = clock_now();
+	uint64_t start_ns = clock_monotonic_raw_ns();
 
 	for (int i = 0; i < STEPPING_TEST_REPEATS; i++)
 		ARCH_CHAIN(value, 1);
-	return clock_now() - start > usual_round_ticks() / 2;
+	return clock_monotonic_raw_ns() - start_ns > STEPPING_TEST_NS;
 }
 
 void calibrate_if_due(void)
