@@ -35,6 +35,13 @@ assert_four_ranks() {
 	assert_four_ranks 2
 }
 
+@test "the launcher around mpirun reports on the ranks" {
+	bounded tscprof --format=json -e 'MPI_*' -- mpirun.mpich -launcher fork -n 4 ./app 2 -1 \
+		</dev/null 2>report.json
+	assert_four_ranks 2
+	assert_equal "$(jq -c .functions report.json)" "$(report .functions trace.*.bin)"
+}
+
 @test "the bare preload works through -genv" {
 	launch -n 4 -genv LD_PRELOAD "$PRELOAD" ./app 2 -1
 	assert_four_ranks 2

@@ -1,4 +1,4 @@
-/* The present, on the clock that a trace's `monotonic_ns` fields use. */
+/* The present. */
 #ifndef TSCPROF_NOW_H
 #define TSCPROF_NOW_H
 
@@ -7,12 +7,18 @@
 
 #define NS_PER_SECOND 1000000000ULL
 
-static inline uint64_t now_ns(void)
+static inline uint64_t clock_ns(clockid_t clock)
 {
 	struct timespec now;
 
-	clock_gettime(CLOCK_MONOTONIC_RAW, &now);
+	clock_gettime(clock, &now);
 	return now.tv_sec * NS_PER_SECOND + now.tv_nsec;
+}
+
+/* On the clock that a trace's `monotonic_ns` fields use. */
+static inline uint64_t now_ns(void)
+{
+	return clock_ns(CLOCK_MONOTONIC_RAW);
 }
 
 #endif

@@ -69,14 +69,43 @@ static bool try_names(const char *asked, const struct outcome *outcome, struct f
 	return false;
 }
 
-struct error *outcome_find_trace(const struct outcome *outcome, struct found_trace *found)
+static void name_trace(const struct outcome *outcome, struct rank rank, char name[PATH_MAX])
 {
 	struct utsname system = { 0 };
-	char asked[PATH_MAX];
 
 	uname(&system);
-	rank_trace_name(outcome->output, &outcome->rank, outcome->pid, system.nodename, asked,
-			sizeof(asked));
+	rank_trace_name(outcome->output, &rank, outcome->pid, system.nodename, name, PATH_MAX);
+}
+
+/* By the wall clock, since a rank may have run on another host. */
+static bool is_new_trace_of_rank(const char *path, const struct outcome *outcome, int32_t rank)
+{
+	struct trace_file file;
+	struct trace_header header;
+	AUTO_ERROR struct error *error = header_open(path, &file, &header);
+
+	trace_file_close(&file);
+	return !error && header.rank == rank &&
+	       header.start_realtime_ns >= outcome->start_realtime_ns;
+}
+
+void outcome_find_ranks(const struct outcome *outcome, path_array *paths)
+{
+	for (struct rank rank = { 0 };; rank.rank++) {
+		char path[PATH_MAX];
+
+		name_trace(outcome, rank, path);
+		if (!is_new_trace_of_rank(path, outcome, rank.rank))
+			return;
+		ARRAY_ADD(paths, memory_copy_string(path));
+	}
+}
+
+struct error *outcome_find_trace(const struct outcome *outcome, struct found_trace *found)
+{
+	char asked[PATH_MAX];
+
+	name_trace(outcome, outcome->rank, asked);
 	if (try_names(asked, outcome, found))
 		return NULL;
 	return error_create("the program left no trace in %s, so there is no report", asked);

@@ -2,6 +2,7 @@
 #ifndef TSCPROF_LAUNCHER_OUTCOME_H
 #define TSCPROF_LAUNCHER_OUTCOME_H
 
+#include "base/array.h"
 #include "base/error.h"
 #include "shared/rank.h"
 
@@ -11,6 +12,7 @@ struct outcome {
 	pid_t pid;
 	uint64_t start_ns; /* CLOCK_MONOTONIC_RAW, like the next */
 	uint64_t end_ns;
+	uint64_t start_realtime_ns;
 	int wait_status;
 };
 
@@ -21,6 +23,11 @@ struct found_trace {
 
 struct error *outcome_find_trace(const struct outcome *outcome, struct found_trace *found);
 void found_trace_deinit(struct found_trace *found);
+
+typedef ARRAY(char *) path_array;
+
+/* If the child launched a parallel job, adds its ranks' traces. The caller frees the paths. */
+void outcome_find_ranks(const struct outcome *outcome, path_array *paths);
 
 /* Notes in the trace how the child ended. */
 struct error *outcome_store(const struct outcome *outcome, const char *path);

@@ -59,6 +59,7 @@ static struct error *run_program(struct launch *launch, struct outcome *outcome,
 	outcome->output = launch->settings.values.output;
 	outcome->rank = rank_detect(environ);
 	outcome->start_ns = now_ns();
+	outcome->start_realtime_ns = clock_ns(CLOCK_REALTIME);
 	if (launch->options.annotate_rate_hz)
 		sampling_start(&launch->sampling, outcome, launch->options.annotate_rate_hz);
 
@@ -77,6 +78,19 @@ static void tell_of(struct error *error)
 	error_destroy(error);
 }
 
+/* Whoever profiles mpirun is asking about its ranks. */
+static void report_on(const struct launch *launch, const struct outcome *outcome, const char *own)
+{
+	AUTO_ARRAY path_array traces = { 0 };
+
+	outcome_find_ranks(outcome, &traces);
+	if (!traces.count)
+		ARRAY_ADD(&traces, memory_copy_string(own));
+	tell_of(report_print(&launch->options, traces.items, traces.count));
+	ARRAY_EACH(path, &traces)
+		free(*path);
+}
+
 /* The program has run, so nothing that goes wrong here may replace its exit status. */
 static void conclude(const struct launch *launch, const struct outcome *outcome)
 {
@@ -91,7 +105,7 @@ static void conclude(const struct launch *launch, const struct outcome *outcome)
 	if (launch->options.annotate_rate_hz)
 		tell_of(harvest_store(&launch->sampling.sampler.harvest, trace.written));
 	if (outcome->rank.rank < 0 && !launch->options.no_report)
-		tell_of(report_print(&launch->options, trace.path));
+		report_on(launch, outcome, trace.path);
 }
 
 struct error *record_run(char **argv, int *exit_status)

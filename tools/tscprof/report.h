@@ -8,6 +8,6 @@
 struct error *report_check_flags(const struct launch_options *options);
 
 /* Prints on standard error. */
-struct error *report_print(const struct launch_options *options, const char *trace);
+struct error *report_print(const struct launch_options *options, char *const *traces, size_t count);
 
 #endif
