@@ -13,7 +13,8 @@ static uint64_t call_pairing(uint64_t tag)
 	return tag & ~(uint64_t)EVENT_KIND_MASK;
 }
 
-static void park_top(struct fold *fold)
+/* `caller` is the pairing of the frame below, if that is to be parked next, or else 0. */
+static void park_top(struct fold *fold, uint64_t caller)
 {
 	journal_begin_step(fold);
 
@@ -27,8 +28,26 @@ static void park_top(struct fold *fold)
 	if (parked) {
 		parked->tally.child_ticks = children.ticks;
 		parked->tally.child_calls = children.calls;
+		if (!(frame->flags & FRAME_RESUMED))
+			parked->caller = caller;
 	}
 	fold->state.tally.overhead_ticks_q16 += fold->outer_ticks_q16[frame->probe] / 2;
+}
+
+static inline bool must_park(const struct trace_frame *frame, uint64_t stack, uint64_t pairing)
+{
+	return frame && frame->pairing != pairing && unlikely(frame->stack <= stack);
+}
+
+/* A region pairs by its name, which does not tell one coroutine's from another's. */
+static uint64_t parked_caller(const struct fold *fold, uint64_t stack, uint64_t pairing)
+{
+	uint32_t depth = fold->state.depth;
+	const struct trace_frame *below =
+		depth > 1 ? frame_in(fold, fold->state.frames, depth - 2) : NULL;
+
+	return must_park(below, stack, pairing) && !(below->flags & FRAME_REGION) ? below->pairing
+										  : 0;
 }
 
 /* Parks the calls at or below `stack`, stopping at one with this pairing. Returns the top. */
@@ -36,14 +55,28 @@ static inline struct trace_frame *park_down_to(struct fold *fold, uint64_t stack
 {
 	struct trace_frame *top;
 
-	while ((top = frames_top(fold)) && top->pairing != pairing && unlikely(top->stack <= stack))
-		park_top(fold);
+	while (must_park(top = frames_top(fold), stack, pairing))
+		park_top(fold, parked_caller(fold, stack, pairing));
 	return top;
 }
 
 void pairing_unwind(struct fold *fold, uint64_t stack)
 {
 	park_down_to(fold, stack, 0);
+}
+
+/* A call that was ever parked is a child of its own caller, and of none on the stack. */
+static void end_suspended(struct fold *fold, const struct trace_frame *frame, uint64_t exit_ticks,
+			  struct call_children children)
+{
+	struct trace_tally *tally = &fold->state.tally;
+	uint64_t net_ticks;
+
+	if (count_return(fold, frame, exit_ticks, children, &net_ticks))
+		children = (struct call_children){ net_ticks, 1 };
+	tally->overhead_ticks_q16 += fold->outer_ticks_q16[frame->probe] / 2;
+	tally->probes++;
+	parked_resume_caller(fold, frame, children);
 }
 
 /* Returns whether the call was a tail call, so that its exit ends another as well. */
@@ -56,6 +89,10 @@ static inline bool close_top(struct fold *fold, const struct trace_frame *frame,
 
 	journal_begin_step(fold);
 	frames_pop(fold);
+	if (unlikely(frame->flags & FRAME_RESUMED)) {
+		end_suspended(fold, frame, exit_ticks, frame_children(frame, tally));
+		return is_tail;
+	}
 	if (count_return(fold, frame, exit_ticks, frame_children(frame, tally), &net_ticks))
 		frame_pass_up(frame, tally, net_ticks);
 	/* A tail call has only the entry half of a probe. */
@@ -64,22 +101,17 @@ static inline bool close_top(struct fold *fold, const struct trace_frame *frame,
 	return is_tail;
 }
 
-/* A parked call ran beside those on the stack, not inside them, so it is nobody's child. */
 static const struct trace_frame *close_parked(struct fold *fold, uint64_t pairing,
 					      uint64_t exit_ticks)
 {
 	journal_begin_step(fold);
 
 	const struct trace_frame *frame = parked_take(fold, pairing);
-	uint64_t net_ticks;
 
-	if (!frame)
-		return NULL;
-	count_return(fold, frame, exit_ticks,
-		     (struct call_children){ frame->tally.child_ticks, frame->tally.child_calls },
-		     &net_ticks);
-	fold->state.tally.overhead_ticks_q16 += fold->outer_ticks_q16[frame->probe] / 2;
-	fold->state.tally.probes++;
+	if (frame)
+		end_suspended(fold, frame, exit_ticks,
+			      (struct call_children){ frame->tally.child_ticks,
+						      frame->tally.child_calls });
 	return frame;
 }
 
@@ -143,7 +175,7 @@ static struct entry place_region(struct fold *fold, struct trace_event event)
 	const struct trace_frame *top = frames_top(fold);
 
 	if (region_chain(top) > MAX_CHAIN) {
-		park_top(fold);
+		park_top(fold, 0);
 		top = frames_top(fold);
 	}
 	return (struct entry){

@@ -125,15 +125,53 @@ struct trace_frame *parked_add(struct fold *fold, const struct trace_frame *fram
 	return memcpy(parked_at(fold, index), frame, frame_bytes);
 }
 
-const struct trace_frame *parked_take(struct fold *fold, uint64_t pairing)
+static struct bucket_survey find(const struct fold *fold, uint64_t pairing)
 {
 	if (!fold->state.parked_count)
-		return NULL;
+		return (struct bucket_survey){ 0 };
+	return survey(fold, bucket_start(pairing, fold->state.parked_capacity), pairing);
+}
 
-	struct bucket_survey found =
-		survey(fold, bucket_start(pairing, fold->state.parked_capacity), pairing);
+const struct trace_frame *parked_take(struct fold *fold, uint64_t pairing)
+{
+	struct bucket_survey found = find(fold, pairing);
 
 	return found.matches ? remove_at(fold, found.newest) : NULL;
+}
+
+void parked_resume_caller(struct fold *fold, const struct trace_frame *callee,
+			  struct call_children ended)
+{
+	if (!callee->caller)
+		return;
+
+	struct trace_fold_state *state = &fold->state;
+	struct bucket_survey found = find(fold, callee->caller);
+
+	if (!found.matches)
+		return;
+
+	const struct trace_frame *caller = parked_at(fold, found.newest);
+	const struct trace_frame *top = frames_top(fold);
+
+	if (caller->path != callee->parent_path || (top && top->stack <= caller->stack) ||
+	    (state->depth == state->frame_capacity && !frames_grow(fold)))
+		return;
+
+	size_t frame_bytes = fold_frame_bytes(fold->host->reading_count);
+	uint64_t offset = state->frames + state->depth++ * frame_bytes;
+
+	/* A commit here, as in frames_push(), would have a replay end the callee a second time. */
+	journal_save_range(fold, offset, frame_bytes);
+
+	struct trace_frame *frame = memcpy(fold_at(fold, offset), caller, frame_bytes);
+
+	frame->flags |= FRAME_RESUMED;
+	frame->tally.child_ticks =
+		state->tally.child_ticks - caller->tally.child_ticks - ended.ticks;
+	frame->tally.child_calls =
+		state->tally.child_calls - caller->tally.child_calls - ended.calls;
+	remove_at(fold, found.newest);
 }
 
 void parked_abandon_all(struct fold *fold)

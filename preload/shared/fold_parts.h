@@ -149,7 +149,7 @@ bool frames_grow(struct fold *fold);
 /* Returns the new top frame for the caller to fill, or NULL. It begins a step. */
 static inline struct trace_frame *frames_push(struct fold *fold)
 {
-	/* That spares the journal every frame: none that a commit counts on is ever overwritten. */
+	/* That spares the journal the frame, since none that a commit counts on is overwritten. */
 	if (fold->state.depth < fold->committed_depth)
 		journal_commit(fold);
 	if (fold->state.depth == fold->state.frame_capacity && !frames_grow(fold))
@@ -232,6 +232,13 @@ struct trace_frame *parked_add(struct fold *fold, const struct trace_frame *fram
 
 /* Removes and returns the newest frame with this pairing. It stays readable until the next add. */
 const struct trace_frame *parked_take(struct fold *fold, uint64_t pairing);
+
+/*
+ * A parked call has returned, so its caller runs again. Puts that back on the stack, within the
+ * same step, and adds `ended` to its children. `callee` may be the frame that was just popped.
+ */
+void parked_resume_caller(struct fold *fold, const struct trace_frame *callee,
+			  struct call_children ended);
 void parked_abandon_all(struct fold *fold);
 
 /* ---- fold_count.c ---- */

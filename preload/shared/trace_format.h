@@ -456,6 +456,7 @@ enum trace_frame_flags {
 	FRAME_HAS_READINGS = 1 << 1,
 	FRAME_REGION = 1 << 2,
 	FRAME_TAIL = 1 << 3,
+	FRAME_RESUMED = 1 << 4, /* It has been parked, so the frame below it is not its caller. */
 };
 
 /* Sums that only grow. A call's share of each is the difference between its exit and entry. */
@@ -473,6 +474,7 @@ struct trace_frame {
 	uint64_t stack;	  /* the stack field of its tag; a region has its parent's */
 	uint64_t start_ticks;
 	uint64_t value;
+	uint64_t caller; /* once parked: the pairing of its caller, if that was parked too, or 0 */
 	struct trace_tally tally; /* at entry; once parked, the child fields are its own so far */
 	uint32_t site;
 	uint32_t parent_path;
@@ -482,7 +484,7 @@ struct trace_frame {
 	uint8_t flags;
 	uint64_t readings[];
 };
-TRACE_ASSERT_SIZE(trace_frame, 72);
+TRACE_ASSERT_SIZE(trace_frame, 80);
 
 #define TRACE_MAX_DEPTH (1 << 21)
 #define TRACE_MAX_PARKED (1 << 17)

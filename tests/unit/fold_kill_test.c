@@ -16,12 +16,16 @@ static struct random_program program;
 static volatile sig_atomic_t is_stepping;
 static unsigned long steps, faults;
 
-/* The first word at this address, as it is once the journal has been undone. */
+/* The word at this address, as it is once the journal has been undone. */
 static uint64_t restored(const struct trace_fold_state *state, const uint64_t *word)
 {
-	for (uint32_t i = 0; i < state->undo_count; i++)
-		if (store_at(&bench->store, bench->fold.log->undo[i].offset) == word)
-			return bench->fold.log->undo[i].words[0];
+	for (uint32_t i = 0; i < state->undo_count; i++) {
+		const struct trace_undo *undo = &bench->fold.log->undo[i];
+		const uint64_t *saved = store_at(&bench->store, undo->offset);
+
+		if (saved == word || saved + 1 == word)
+			return undo->words[word - saved];
+	}
 	return *word;
 }
 
@@ -37,7 +41,7 @@ static uint64_t surplus_calls(const struct trace_fold_state *state, bool *frames
 	uint64_t calls = state->depth;
 
 	for (uint32_t i = 0; i < state->depth; i++)
-		*frames_are_sound &= frames[i].start_ticks <= next[-1].ticks;
+		*frames_are_sound &= restored(state, &frames[i].start_ticks) <= next[-1].ticks;
 	for (uint32_t i = 0; i < state->parked_capacity; i++)
 		calls += restored(state, &parked[i].pairing) != 0;
 	for (const struct trace_cell *cell = NULL;

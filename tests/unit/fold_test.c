@@ -177,6 +177,50 @@ static void thousands_of_coroutines_return_in_any_order(void **state)
 	fold_bench_destroy(bench);
 }
 
+static void assert_children(const struct fold_bench *bench, uint32_t site, uint64_t ticks)
+{
+	assert_int_equal(fold_bench_sums(bench, site, TIMED_KINDS).child_ticks, ticks);
+}
+
+/* Site 1 resumes a coroutine, in which 2 calls 3, which yields twice through 4. */
+static void a_coroutine_keeps_its_children_across_yields(void **state)
+{
+	const struct trace_event events[] = {
+		ENTER(90000, 1, 100), ENTER(800, 2, 110),    ENTER(600, 3, 120),
+		ENTER(400, 4, 130),   EXIT(90000, 1, 140),   ENTER(90000, 5, 200),
+		EXIT(90000, 5, 900),  ENTER(90000, 1, 1000), EXIT(400, 4, 1030),
+		ENTER(400, 6, 1100),  EXIT(400, 6, 1150),    ENTER(400, 4, 1200),
+		EXIT(90000, 1, 1210), ENTER(90000, 1, 2000), EXIT(400, 4, 2200),
+		EXIT(600, 3, 2220),   ENTER(600, 7, 2300),   EXIT(600, 7, 2307),
+		EXIT(800, 2, 2410),   EXIT(90000, 1, 2500),
+	};
+	struct fold_bench *bench = fold_all(events, COUNT(events), 0);
+
+	(void)state;
+	assert_timed(bench, 1, 3, 40 + 210 + 500);
+	assert_timed(bench, 2, 1, 2300);
+	assert_timed(bench, 3, 1, 2100);
+	assert_children(bench, 3, 900 + 50 + 1000);
+	assert_children(bench, 2, 2100 + 7);
+	assert_children(bench, 1, 50 + 7);
+	fold_bench_destroy(bench);
+}
+
+static void a_handler_on_a_higher_stack_leaves_the_callers_nested(void **state)
+{
+	const struct trace_event events[] = {
+		ENTER(800, 1, 100),   TAIL(800, 110),	   ENTER(400, 3, 200),
+		ENTER(90000, 4, 210), EXIT(90000, 4, 220), EXIT(400, 3, 300),
+		ENTER(400, 7, 400),   EXIT(400, 7, 450),   EXIT(800, 1, 1000),
+	};
+	struct fold_bench *bench = fold_all(events, COUNT(events), 0);
+
+	(void)state;
+	assert_children(bench, BENCH_TAIL_SITE, 100 + 50);
+	assert_children(bench, 1, 890);
+	fold_bench_destroy(bench);
+}
+
 static void regions_may_overlap_or_lack_a_begin(void **state)
 {
 	const struct trace_event events[] = {
@@ -288,6 +332,8 @@ int main(void)
 		cmocka_unit_test(a_call_of_a_week_keeps_every_tick),
 		cmocka_unit_test(one_exit_ends_a_chain_of_tail_calls),
 		cmocka_unit_test(thousands_of_coroutines_return_in_any_order),
+		cmocka_unit_test(a_coroutine_keeps_its_children_across_yields),
+		cmocka_unit_test(a_handler_on_a_higher_stack_leaves_the_callers_nested),
 		cmocka_unit_test(regions_may_overlap_or_lack_a_begin),
 		cmocka_unit_test(deep_recursion_takes_few_paths),
 		cmocka_unit_test(the_slowest_calls_are_kept),

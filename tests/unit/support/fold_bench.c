@@ -5,6 +5,7 @@
 #define MAX_PROGRAM_DEPTH 40
 #define LOOP_CALLS 30
 #define FRAME_BYTES 48
+#define OTHER_STACK_BYTES 65536
 #define STACK_TOP 0x7ffc00000000ULL
 
 static uint64_t allocate(struct store *store, size_t bytes)
@@ -125,6 +126,7 @@ struct writer {
 	struct random_program program;
 	struct trace_event open[MAX_PROGRAM_DEPTH + 1];
 	unsigned depth;
+	uint64_t stack_top;
 	uint64_t now;
 };
 
@@ -140,7 +142,7 @@ static struct trace_event emit(struct writer *writer, uint64_t tag)
 
 static void enter(struct writer *writer, uint32_t site)
 {
-	uint64_t stack = STACK_TOP - (uint64_t)writer->depth * FRAME_BYTES;
+	uint64_t stack = writer->stack_top - (uint64_t)writer->depth * FRAME_BYTES;
 
 	writer->program.sites[site].calls++;
 	writer->open[writer->depth++] = emit(writer, event_tag(stack, site, EVENT_ENTER));
@@ -156,9 +158,18 @@ static void leave(struct writer *writer)
 		emit(writer, entry.tag + EVENT_EXIT).ticks - entry.ticks;
 }
 
+/* As a signal handler or another coroutine would, which parks every open call. */
+static void call_on_higher_stack(struct writer *writer, uint32_t site)
+{
+	writer->stack_top += OTHER_STACK_BYTES;
+	enter(writer, site);
+	leave(writer);
+	writer->stack_top -= OTHER_STACK_BYTES;
+}
+
 struct random_program random_program(struct random *random, size_t least_events)
 {
-	struct writer writer = { .random = random, .now = 1000 };
+	struct writer writer = { .random = random, .stack_top = STACK_TOP, .now = 1000 };
 
 	writer.program.events = calloc(least_events + 2 * (size_t)(LOOP_CALLS + MAX_PROGRAM_DEPTH),
 				       sizeof(struct trace_event));
@@ -174,7 +185,9 @@ struct random_program random_program(struct random *random, size_t least_events)
 				enter(&writer, site);
 				leave(&writer);
 			}
-		} else if (choice < 48 && writer.depth < MAX_PROGRAM_DEPTH) {
+		} else if (choice < 6) {
+			call_on_higher_stack(&writer, site);
+		} else if (choice < 49 && writer.depth < MAX_PROGRAM_DEPTH) {
 			enter(&writer, site);
 		} else if (writer.depth) {
 			leave(&writer);

@@ -56,7 +56,7 @@ struct random_program {
 	} sites[BENCH_SITES + 1];
 };
 
-/* Nested calls and loops, of which some are abandoned as by an exception. Free `events`. */
+/* Nested calls and loops, of which some are abandoned or interrupted. Free `events`. */
 struct random_program random_program(struct random *random, size_t least_events);
 
 #endif
