@@ -26,7 +26,7 @@ setup() {
 	assert_equal "$(wc -l <<<"${stderr-}")" 2
 	assert_contains "${stderr-}" "TSCPROF_FENCE: bad value 'ful'"
 	assert_contains "${stderr-}" 'did you mean TSCPROF_SYMBOLS?'
-	assert_calls strtol 1
+	assert_calls fputs 1
 }
 
 @test "the launcher refuses bad settings before the program runs" {

@@ -103,7 +103,7 @@ struct error *program_check(const char *path, const char *library)
 		union file_start start;
 		AUTO_CLOSE int descriptor = open_start(file, &start);
 
-		if (!strncmp(start.text, "#!", strlen("#!"))) {
+		if (!memcmp(start.text, "#!", strlen("#!"))) {
 			free(file);
 			file = interpreter_of(start.text);
 			continue;
