@@ -2,6 +2,8 @@
 #include "output/escape.h"
 #include "output/numbers.h"
 #include "output/text_parts.h"
+#include "symbols/abbreviate.h"
+#include <ctype.h>
 
 #define HELD_ROWS 20000
 #define SENTENCE_INDENT 4
@@ -35,6 +37,40 @@ static void print_sentence(const struct document *document, const char *sentence
 	text_wrap(document, sentence, start, start);
 }
 
+/* Turns a::b::f into …::f, as far as needed. What precedes the name, as in a tree, stays. */
+static char *without_outer_scopes(const char *cell, size_t width)
+{
+	char *shorter = memory_copy_string(cell);
+	const char *name = cell;
+
+	while (*name && !isalpha((unsigned char)*name) && !strchr("_<(", *name))
+		name++;
+	for (const char *rest = name; escaped_width(shorter) > width && (rest = strstr(rest, "::"));
+	     rest += strlen("::")) {
+		free(shorter);
+		shorter = memory_format("%.*s…%s", (int)(name - cell), cell, rest);
+	}
+	return shorter;
+}
+
+/* A width of 0 is no limit. */
+static char *fit(const char *cell, size_t width)
+{
+	if (!width || escaped_width(cell) <= width)
+		return memory_copy_string(cell);
+
+	AUTO_FREE char *shorter = abbreviate(cell, WITHOUT_TEMPLATE_ARGUMENTS);
+
+	if (escaped_width(shorter) > width) {
+		free(shorter);
+		shorter = abbreviate(cell, WITHOUT_ANY_ARGUMENTS);
+	}
+
+	AUTO_FREE char *shortest = without_outer_scopes(shorter, width);
+
+	return escaped_shorten(shortest, width);
+}
+
 static void print_row(const struct document *document, char *const *cells)
 {
 	const struct table *table = &document->table;
@@ -52,8 +88,7 @@ static void print_row(const struct document *document, char *const *cells)
 		if (!width)
 			continue;
 
-		AUTO_FREE char *fitted =
-			escaped_shorten(cells[i], is_text && document->width ? width : 0);
+		AUTO_FREE char *fitted = fit(cells[i], is_text && document->width ? width : 0);
 		size_t used = escaped_width(fitted);
 		size_t at = is_text || used > width ? start : start + width - used;
 
