@@ -1,7 +1,9 @@
 #include "output/summary.h"
 #include "analysis/ending.h"
+#include "output/escape.h"
 
 #define MAX_COMMAND_BYTES 60
+#define CONTINUATION_INDENT 2
 #define CONTINUATION_MASK 0xc0
 #define CONTINUATION_BITS 0x80
 
@@ -117,13 +119,42 @@ char *summary_run_line(const struct profile *profile)
 	return line;
 }
 
+/* The length of the first item, or of as many more as fit in `width` with it. */
+static size_t fitting_bytes(const char *items, size_t width)
+{
+	size_t bytes = 0;
+
+	for (const char *from = items; items[bytes]; from = items + bytes + 1) {
+		const char *end = strstr(from, SUMMARY_SEPARATOR) ?: strchr(from, '\0');
+		AUTO_FREE char *start = memory_copy_prefix(items, end - items);
+		AUTO_FREE char *escaped = escape_for_terminal(start);
+
+		if (bytes && width && escaped_width(escaped) > width)
+			break;
+		bytes = end - items;
+	}
+	return bytes;
+}
+
+/* A line that is too long breaks between its items. */
+static void print_items(struct document *document, const char *items)
+{
+	for (int indent = 0; *items; indent = CONTINUATION_INDENT) {
+		size_t width = document->width > (size_t)indent ? document->width - indent : 0;
+		size_t bytes = fitting_bytes(items, width);
+
+		document_line(document, "%*s%.*s", indent, "", (int)bytes, items);
+		items += bytes + (items[bytes] ? strlen(SUMMARY_SEPARATOR) : 0);
+	}
+}
+
 void summary_print(const struct profile *profile, struct document *document)
 {
 	AUTO_FREE char *run_line = summary_run_line(profile);
 	AUTO_FREE char *clock_line = summary_clock_line(profile);
 
-	document_line(document, "%s", run_line);
-	document_line(document, "%s", clock_line);
+	print_items(document, run_line);
+	print_items(document, clock_line);
 	if (document->format == &format_json)
 		summary_print_runs(profile, document);
 }

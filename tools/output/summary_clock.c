@@ -4,6 +4,8 @@
 
 /* Rates are shown to three digits, and rounds that agree exactly prove no more than that. */
 #define FINEST_PERCENT 0.1
+/* Past this, what is left of the run is smaller than the error in the profiler's share. */
+#define SURE_SLOWDOWN_FACTOR 10
 
 struct range {
 	double least;
@@ -137,9 +139,21 @@ static void add_duration(char **line, const char *label, struct range range, enu
 		words_append(line, " ±%s", styled(range.uncertainty, STYLE_MEAN, unit).text);
 }
 
+static void add_slowdown(char **line, const struct profile *profile)
+{
+	double percent = range_of(profile, slowdown).most;
+
+	if (percent >= 100 * (SURE_SLOWDOWN_FACTOR - 1))
+		words_append(line, SUMMARY_SEPARATOR "run slowed %d times or more",
+			     SURE_SLOWDOWN_FACTOR);
+	else if (percent >= 1)
+		words_append(line, SUMMARY_SEPARATOR "run slowed by about %.0f%%", percent);
+	else if (!isnan(percent))
+		words_append(line, SUMMARY_SEPARATOR "run slowed by under 1%%");
+}
+
 char *summary_clock_line(const struct profile *profile)
 {
-	struct range slower = range_of(profile, slowdown);
 	double period = range_of(profile, sample_period).most;
 	char *line = NULL;
 
@@ -147,10 +161,7 @@ char *summary_clock_line(const struct profile *profile)
 	add_duration(&line, "clock step", range_of(profile, step), profile->unit);
 	add_duration(&line, "probe cost", range_of(profile, probe_cost), profile->unit);
 	words_append(&line, profile->options.is_raw ? ", not subtracted" : ", subtracted");
-	if (slower.most >= 1)
-		words_append(&line, SUMMARY_SEPARATOR "run slowed by about %.0f%%", slower.most);
-	else if (!isnan(slower.most))
-		words_append(&line, SUMMARY_SEPARATOR "run slowed by under 1%%");
+	add_slowdown(&line, profile);
 	if (period > 1)
 		words_append(&line, SUMMARY_SEPARATOR "sampled 1 in %.0f: %c marks an estimate",
 			     period, MARK_ESTIMATE);

@@ -1,0 +1,21 @@
+#!/usr/bin/env bats
+# The first screen in a narrow terminal.
+
+load helpers
+
+@test "the summary breaks between its items" {
+	profile sleep 0
+	run -0 env COLUMNS=60 tscreport
+	assert_contains "$output" ' calls, none lost'
+	assert_contains "$output" ', subtracted'
+	refute_contains "$output" $'·\n'
+	refute_contains "$output" $'\n  ·'
+	refute_contains "$output" $'probe\n'
+}
+
+@test "a long C++ name loses its arguments before its last part" {
+	build_program long_names
+	profile ./long_names
+	run -0 env COLUMNS=50 tscreport --columns=name,calls
+	assert_contains "$output" '::basic_string<…>::find(…) const'
+}
