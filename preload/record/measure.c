@@ -23,6 +23,7 @@
 #define MAX_SPEED_REPEATS 2048
 
 static work_function *probed_work[PROBE_COUNT];
+static work_function *plain_slot;
 static struct tscprof_region_ work_region;
 
 static __attribute__((noinline)) uint64_t work(uint64_t value)
@@ -47,6 +48,13 @@ static __attribute__((noinline)) uint64_t work_in_region(uint64_t value)
 	return value;
 }
 
+/* A jump through a slot, as in a PLT. A program hides it behind other work, but not under fences.
+ */
+static uint64_t work_through_slot(uint64_t value)
+{
+	return plain_slot(value);
+}
+
 static const struct function *wrap_work(struct callee *callee)
 {
 	return function_add(callee, ROLE_CALIBRATION, (uintptr_t)work);
@@ -57,7 +65,8 @@ void measure_init(void)
 	static struct callee plain;
 	static struct callee detailed = { .value_source = 1 };
 
-	probed_work[PROBE_PLAIN] = (work_function *)function_stub(wrap_work(&plain));
+	plain_slot = (work_function *)function_stub(wrap_work(&plain));
+	probed_work[PROBE_PLAIN] = work_through_slot;
 	probed_work[PROBE_DETAILED] = (work_function *)function_stub(wrap_work(&detailed));
 	probed_work[PROBE_REGION] = work_in_region;
 	if (run.header->sample_period > 1)
@@ -129,9 +138,9 @@ static uint32_t cost_q16(uint64_t *batch_ticks, int batches, uint64_t work_ticks
 static void measure_probe(struct trace_calibration *round, enum trace_probe probe)
 {
 	work_function *function = probed_work[probe];
-	/* Each cpuid may trap to a hypervisor, and its jitter swamps any finer measurement. */
+	/* Each cpuid may trap to a hypervisor, and take microseconds. */
 	bool is_slow = clock_way == CLOCK_WAY_SERIALIZED;
-	int batches = is_slow ? 1 : probe == PROBE_PLAIN ? MAX_BATCHES : MINOR_BATCHES;
+	int batches = probe == PROBE_PLAIN && !is_slow ? MAX_BATCHES : MINOR_BATCHES;
 	uint64_t work_q16 = Q16(Q16(WORK_CYCLES)) / round->cycles_per_tick_q16;
 	uint64_t ticks[MAX_BATCHES];
 
