@@ -43,6 +43,16 @@ loads_module() {
 	assert_equal "$(report .warnings[] | grep -c -e main -e parse_line -e error)" 0
 }
 
+@test "each linker's padding is understood" {
+	local linker
+	for linker in bfd gold lld mold; do
+		require "ld.$linker"
+		build_own -fuse-ld=$linker
+		time_own '*@own'
+		assert_calls parse_line 10
+	done
+}
+
 @test "a glob patches only with an object, and otherwise says how to get there" {
 	build_own
 	time_own 'parse_*,exported_*'

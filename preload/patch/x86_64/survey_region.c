@@ -88,18 +88,36 @@ static uintptr_t skip_filler(uintptr_t at, uintptr_t limit)
 	return at;
 }
 
-/* Returns whether the next region can be reached by running on. */
-static bool survey_gap(const struct walk *before, uintptr_t limit)
+/* Code without a size, such as the C runtime's, ends where only filler follows a jump or return. */
+static uintptr_t find_end(uintptr_t at, uintptr_t limit)
 {
-	struct walk walk = { before->survey, skip_filler(before->end, limit), .end = limit };
+	struct instruction instruction;
 
-	if (walk.start < limit) {
-		walk_code(&walk, NULL);
-		return walk.runs_on;
+	while (instruction_decode(&instruction, at, limit)) {
+		at += instruction.bytes;
+		if (instruction_stops(&instruction)) {
+			uintptr_t next = skip_filler(at, limit);
+
+			if (next == limit)
+				return at;
+			at = next;
+		}
 	}
-	for (uintptr_t at = before->end; before->has_ended && at < limit; at++)
-		*survey_at(before->survey, at) |= BYTE_FREE;
-	return before->runs_on;
+	return limit;
+}
+
+/* Returns whether the next region can be reached by running on. */
+static bool survey_gap(struct walk last, uintptr_t limit)
+{
+	uintptr_t start = skip_filler(last.end, limit);
+
+	if (start < limit) {
+		last = (struct walk){ last.survey, start, .end = find_end(start, limit) };
+		walk_code(&last, NULL);
+	}
+	for (uintptr_t at = last.end; last.has_ended && at < limit; at++)
+		*survey_at(last.survey, at) |= BYTE_FREE;
+	return last.runs_on;
 }
 
 void survey_region(const struct survey *survey, const struct region *region)
@@ -117,6 +135,6 @@ void survey_region(const struct survey *survey, const struct region *region)
 	if (walk.jumps_indirectly)
 		survey_jump_tables(survey, walk.start, walk.end);
 	*survey_at(survey, region->start) |= walk.facts;
-	if (survey_gap(&walk, limit))
+	if (survey_gap(walk, limit))
 		*survey_at(survey, limit) |= REGION_FALLEN_INTO;
 }
