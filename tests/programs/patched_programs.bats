@@ -136,5 +136,5 @@ redis_session() {
 	require node
 	assert_equal "$(profile TSCPROF_SYMBOLS='*@node,*@libnode' node -p \
 		'Array.from({ length: 3e5 }, (_, i) => ({ i })).filter(o => o.i % 3).length')" 200000
-	assert_calls_were_timed
+	(($(report '[.functions[].timed] | add') > 100000))
 }
