@@ -1,12 +1,11 @@
 #include "annotate/listing.h"
-#include "shared/pattern.h"
 #include "symbols/demangle.h"
 #include <string.h>
 
 static bool is_part_of(const struct code_symbol *symbol, const char *name, size_t stem_bytes)
 {
 	return !symbol->is_indirect && !strncmp(symbol->name, name, stem_bytes) &&
-	       pattern_symbol_bytes(symbol->name) == stem_bytes;
+	       code_stem_bytes(symbol->name) == stem_bytes;
 }
 
 static int compare_parts(const void *left, const void *right)
@@ -36,7 +35,7 @@ static size_t count_plain_names(const struct binary *binary, const char *name, s
 static void add_other_parts(struct listing *listing, const char *name)
 {
 	struct sampled_file *file = listing->body.file;
-	size_t stem_bytes = pattern_symbol_bytes(name);
+	size_t stem_bytes = code_stem_bytes(name);
 	bool is_shared = count_plain_names(file->binary, name, stem_bytes) > 1;
 
 	ARRAY_EACH(symbol, binary_symbols(file->binary)) {

@@ -26,6 +26,7 @@ struct block {
 	const struct code_symbol *begins_part; /* or NULL */
 	uint64_t loop_bytes; /* if it is the top of a loop: up to the last branch back; else 0 */
 	struct sample_sum samples;
+	struct sample_sum loop_samples; /* in those bytes */
 };
 
 struct listing {

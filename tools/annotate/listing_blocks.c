@@ -96,11 +96,16 @@ static void find_loops(struct listing *listing)
 		size_t top = exits[bottom].target;
 		const struct decoded *last = last_of(listing, bottom);
 
-		if (top <= bottom && exits[top].part == exits[bottom].part &&
-		    !listing->blocks.items[top].loop_bytes &&
-		    leads_down_to(exits, top, bottom, visitor))
-			listing->blocks.items[top].loop_bytes =
-				last->address + last->bytes - last->target;
+		if (top > bottom || exits[top].part != exits[bottom].part ||
+		    listing->blocks.items[top].loop_bytes ||
+		    !leads_down_to(exits, top, bottom, visitor))
+			continue;
+
+		struct block *block = &listing->blocks.items[top];
+		uint64_t end = last->address + last->bytes;
+
+		block->loop_bytes = end - last->target;
+		block->loop_samples = sampled_file_sum(listing->body.file, last->target, end);
 	}
 }
 

@@ -1,7 +1,6 @@
 /* Puts names in the place of the addresses that instructions hold. */
 #include "annotate/listing.h"
 #include "base/words.h"
-#include "shared/pattern.h"
 #include "symbols/demangle.h"
 #include <ctype.h>
 #include <inttypes.h>
@@ -44,9 +43,9 @@ static char *name_of_code(const struct listing *listing, uint64_t address)
 	if (!binary_function_at(listing->body.file->binary, address, &function) || !function.name)
 		return NULL;
 
-	char *name = name_with_suffix(function.name,
-				      function.name + pattern_symbol_bytes(function.name));
+	char *name = code_name(&function);
 
+	words_append(&name, "%s", function.name + code_stem_bytes(function.name));
 	if (address != function.start)
 		words_append(&name, "+%#" PRIx64, address - function.start);
 	return name;

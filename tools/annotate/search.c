@@ -1,9 +1,11 @@
 #include "annotate/search.h"
 #include "analysis/selection.h"
 #include "annotate/decoder.h"
-#include "shared/text.h"
+#include "shared/plain_name.h"
 #include "symbols/demangle.h"
 #include <inttypes.h>
+
+#define COLD_SUFFIX ".cold"
 
 struct search {
 	struct sample_set *set;
@@ -24,9 +26,27 @@ bool body_at(struct sampled_file *file, uint64_t address, struct body *body)
 	return true;
 }
 
+static size_t bytes_before_cold(const char *symbol)
+{
+	const char *cold = strstr(symbol, COLD_SUFFIX);
+	const char *after = cold ? cold + strlen(COLD_SUFFIX) : NULL;
+
+	return cold && (!*after || *after == '.') ? (size_t)(cold - symbol) : strlen(symbol);
+}
+
+size_t code_stem_bytes(const char *symbol)
+{
+	return span_bytes(plain_name_strip_clone(span_over(symbol, bytes_before_cold(symbol))));
+}
+
 char *code_name(const struct code_symbol *code)
 {
-	return code->name ? demangle(code->name) : memory_format("%#" PRIx64, code->start);
+	if (!code->name)
+		return memory_format("%#" PRIx64, code->start);
+
+	AUTO_FREE char *stem = memory_copy_prefix(code->name, code_stem_bytes(code->name));
+
+	return demangle(stem);
 }
 
 /* A pattern ignores parameters and suffixes, so a name that has them picks among its matches. */
@@ -75,6 +95,18 @@ static bool matches(struct search *search, const char *symbol, const char *path)
 	       is_close_enough(search, symbol);
 }
 
+/* A .cold part answers to its function's name as well as to its own. */
+static const char *matching_name(struct search *search, const char *symbol, const char *path)
+{
+	size_t bytes = bytes_before_cold(symbol);
+	const char *whole =
+		symbol[bytes] ? intern_string(&search->set->strings, symbol, bytes) : NULL;
+
+	if (whole && matches(search, whole, path))
+		return whole;
+	return matches(search, symbol, path) ? symbol : NULL;
+}
+
 static void search_file(struct search *search, struct sampled_file *file)
 {
 	uint64_t address = 0;
@@ -86,13 +118,15 @@ static void search_file(struct search *search, struct sampled_file *file)
 	if (end && !*end && body_at(file, address, &body))
 		ARRAY_ADD(search->bodies, body);
 	ARRAY_EACH(symbol, binary_symbols(file->binary)) {
-		if (!matches(search, symbol->name, file->path))
+		const char *name = matching_name(search, symbol->name, file->path);
+
+		if (!name)
 			continue;
 		search->has_indirect |= symbol->is_indirect;
 		if (symbol->is_indirect)
 			add_choices(search, file, symbol);
 		else
-			add_body(search, file, symbol->start, symbol->name);
+			add_body(search, file, symbol->start, name);
 	}
 }
 

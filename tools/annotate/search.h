@@ -17,6 +17,9 @@ typedef ARRAY(struct body) body_array;
 /* The file is open. Returns false if no function holds the address. */
 bool body_at(struct sampled_file *file, uint64_t address, struct body *body);
 
+/* A symbol's length without the suffixes of clones and of .cold parts. */
+size_t code_stem_bytes(const char *symbol);
+
 /* The source name of some code, or its address if it has none. The caller frees it. */
 char *code_name(const struct code_symbol *code);
 

@@ -2,7 +2,7 @@
 #include "annotate/alignment.h"
 #include <inttypes.h>
 
-#define MEASURE(name) FIELD_FIRST_MEASURE + MEASURE_##name
+#define MEASURE(name) (FIELD_FIRST_MEASURE + MEASURE_##name)
 
 const struct column listing_columns[FIELD_COUNT] = {
 	[FIELD_BLOCK] = COLUMN("block", "BLOCK", STYLE_PLAIN, 0),
@@ -20,6 +20,7 @@ const struct column listing_columns[FIELD_COUNT] = {
 	[MEASURE(FRONT_END)] = COLUMN("front_end", "%FRONT", STYLE_PERCENT, 2),
 	[FIELD_SOURCE] = COLUMN("source", "SOURCE", STYLE_TEXT, 6),
 	[FIELD_LOOP_BYTES] = COLUMN("loop_bytes", "LOOP", STYLE_PLAIN, 0),
+	[FIELD_LOOP_PERCENT] = COLUMN("loop_percent", "%LOOP", STYLE_PERCENT, 0),
 	[FIELD_LINE_OFFSET] = COLUMN("line_offset", "OFFSET", STYLE_PLAIN, 0),
 	[FIELD_CROSSES] = COLUMN("crosses", "CROSSES", STYLE_PLAIN, 0),
 	[FIELD_ENDS_ON] = COLUMN("ends_on", "ENDS ON", STYLE_PLAIN, 0),
@@ -41,6 +42,7 @@ bool listing_shows(const struct listing *listing, enum listing_table table,
 		return table == LISTING_FOR_PEOPLE ? listing->has_source
 						   : table == LISTING_OF_INSTRUCTIONS;
 	case FIELD_LOOP_BYTES:
+	case FIELD_LOOP_PERCENT:
 	case FIELD_LINE_OFFSET:
 		return table == LISTING_OF_BLOCKS;
 	case FIELD_ENDS_ON:
@@ -119,8 +121,11 @@ static void begin_row(struct listing_cells *cells, const struct listing *listing
 		      &cells->data[FIELD_FIRST_MEASURE]);
 }
 
-static void describe_loop(struct listing_cells *cells, uint64_t start, uint64_t bytes)
+static void describe_loop(struct listing_cells *cells, const struct listing *listing,
+			  const struct block *top, uint64_t start)
 {
+	uint64_t bytes = top->loop_bytes;
+	double percent = 100 * top->loop_samples.weights[0] / listing->samples.weights[0];
 	unsigned crossing = loop_needless_crossing(start, bytes);
 
 	cells->data[FIELD_LOOP_BYTES] = datum_count(bytes);
@@ -130,6 +135,9 @@ static void describe_loop(struct listing_cells *cells, uint64_t start, uint64_t 
 	if (crossing)
 		add_note(cells, "crosses %s %u-byte boundary", bytes > crossing ? "an extra" : "a",
 			 crossing);
+	cells->data[FIELD_LOOP_PERCENT] = datum_number(percent);
+	if (percent > 0)
+		add_note(cells, "%.1f%% in all", percent);
 }
 
 void listing_cells_of_block(struct listing_cells *cells, const struct listing *listing,
@@ -149,7 +157,7 @@ void listing_cells_of_block(struct listing_cells *cells, const struct listing *l
 	if (block->begins_part && block->begins_part->name && listing->parts.count > 1)
 		add_note(cells, "%s", block->begins_part->name);
 	if (block->loop_bytes)
-		describe_loop(cells, start, block->loop_bytes);
+		describe_loop(cells, listing, block, start);
 }
 
 static void describe_branch(struct listing_cells *cells, struct straddle straddle)

@@ -54,7 +54,7 @@ char *listing_summary(const struct listing *listing)
 char *listing_caveats(const struct listing *listings, size_t sides)
 {
 	char *text = memory_copy_string(
-		"Sampling skids: a sample often lands a few instructions after its cause, so trust blocks more than lines.");
+		"Sampling skids: a sample often lands a few instructions after its cause, so trust blocks and loops more than lines.");
 
 	if (!measure_is_known(listings->set, MEASURE_CPI))
 		words_append(&text, " No hardware counters could be sampled, so there is no CPI.");

@@ -41,15 +41,17 @@ void harvest_count(struct harvest *harvest, size_t event, struct mapped_file *fi
 
 	/* A map has no room for zeros, so both its keys and its values are one too high. */
 	uint64_t place = map_get(&file->sample_by_offset[event], file_offset + 1);
-	struct trace_sample *sample = place ? &harvest->samples[event].items[place - 1] : NULL;
 
-	if (!sample || sample->count == UINT32_MAX) {
-		sample = ARRAY_ADD(&harvest->samples[event],
-				   (struct trace_sample){ .file_offset = file_offset,
-							  .mapping = file->number });
-		map_set(&file->sample_by_offset[event], file_offset + 1,
-			harvest->samples[event].count);
+	if (!place || harvest->samples[event].items[place - 1].count == UINT32_MAX) {
+		ARRAY_ADD(&harvest->samples[event],
+			  (struct trace_sample){ .file_offset = file_offset,
+						 .mapping = file->number });
+		place = harvest->samples[event].count;
+		map_set(&file->sample_by_offset[event], file_offset + 1, place);
 	}
+
+	struct trace_sample *sample = &harvest->samples[event].items[place - 1];
+
 	sample->count++;
 	sample->weight += harvest->plan.events[event].period;
 }

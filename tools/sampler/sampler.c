@@ -33,7 +33,8 @@ static int32_t paranoid_level(void)
 	AUTO_FCLOSE FILE *file = fopen("/proc/sys/kernel/perf_event_paranoid", "re");
 	char text[sizeof("-2147483648\n")];
 
-	return file && fgets(text, sizeof(text), file) ? (int32_t)strtol(text, NULL, 10) : 0;
+	return file && fgets(text, sizeof(text), file) ? (int32_t)strtol(text, NULL, 10)
+						       : PARANOID_UNKNOWN;
 }
 
 static int open_a_plan(struct sampler *sampler, int pid, const struct plan *plans, size_t count)

@@ -21,6 +21,15 @@ static const char *without_version(struct binary *binary, const char *name)
 	return version ? intern_string(&binary->names, name, version - name) : name;
 }
 
+/* Of a function's aliases, people know the exported, current one without underscores. */
+static unsigned familiarity(const char *name, const GElf_Sym *symbol)
+{
+	const char *version = strchr(name, '@');
+	bool is_obsolete = version && version[1] != '@';
+
+	return (GELF_ST_BIND(symbol->st_info) != STB_LOCAL && !is_obsolete) + (*name != '_');
+}
+
 static void add_symbol(struct binary *binary, int index)
 {
 	GElf_Sym symbol;
@@ -37,8 +46,7 @@ static void add_symbol(struct binary *binary, int index)
 	struct code_range range = {
 		.start = address,
 		.end = address + symbol.st_size,
-		/* Of a function's aliases, people know the exported one without underscores. */
-		.preference = (GELF_ST_BIND(symbol.st_info) != STB_LOCAL) + (*name != '_'),
+		.preference = familiarity(name, &symbol),
 		.symbol = without_version(binary, name),
 	};
 

@@ -1,5 +1,4 @@
 #include "tscprof/sampling.h"
-#include "sampler/host_cpu.h"
 #include "tscprof/commands.h"
 
 /* A trace appears within moments or never, and looking for it tries many names. */
@@ -40,7 +39,7 @@ void sampling_start(struct sampling *sampling, const struct outcome *outcome, un
 	sampling->outcome.end_ns = UINT64_MAX;
 	sampler->is_paused = is_paused;
 	sampler->context = sampling;
-	sampler_start(sampler, outcome->pid, plans, plans_list(host_cpu_model(), rate_hz, plans));
+	sampler_start(sampler, outcome->pid, plans, plans_list(cpu_model_here(), rate_hz, plans));
 	if (!sampler->harvest.sampling.error)
 		return;
 
