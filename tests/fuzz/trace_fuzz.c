@@ -1,4 +1,6 @@
 /* Reads any bytes as a trace, through every part of the model and every format. */
+#include "annotate/ranking.h"
+#include "output/listing_view.h"
 #include "output/row_view.h"
 #include "output/summary.h"
 #include <sys/mman.h>
@@ -16,6 +18,25 @@ static void print(struct profile *profile, const struct format *format, FILE *si
 	row_view_print(&view, &document);
 	error_destroy(document_end(&document, profile->warnings.items,
 				   format->end ? profile->warnings.count : 0));
+}
+
+static void print_samples(const char *path, FILE *sink)
+{
+	AUTO_SAMPLE_SET struct sample_set set = { 0 };
+	CLEANUP(intern_deinit) struct intern_table ranking = { 0 };
+	AUTO_ERROR struct error *error = sample_set_add(&set, path);
+	struct document document;
+
+	if (error)
+		return;
+	/* The files that the input names stay closed, as if they were missing. */
+	ARRAY_EACH(file, &set.files.items)
+		((struct sampled_file *)*file)->was_opened = true;
+	ranking_init(&ranking, &set);
+	sample_set_warn_of_unread(&set);
+	document_begin(&document, &format_text, sink, listing_unit(&set));
+	ranking_print(&ranking, &set, 0, &document);
+	error_destroy(document_end(&document, set.warnings.items, set.warnings.count));
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t count)
@@ -50,6 +71,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t count)
 
 	if (error)
 		return 0;
+	print_samples(path, sink);
 	for (size_t i = 0; i < COUNT_OF(formats); i++)
 		print(profile, formats[i], sink);
 	error_destroy(profile_visit_calls(profile, &(struct call_visitor){ 0 },
