@@ -19,3 +19,10 @@ load helpers
 	run -0 env COLUMNS=50 tscreport --columns=name,calls
 	assert_contains "$output" '::basic_string<…>::find(…) const'
 }
+
+@test "a glob over an object does not warn of the compiler's start code" {
+	build_program launcher/obedient
+	profile TSCPROF_SYMBOLS=@obedient ./obedient </dev/null
+	assert_calls main 1
+	refute_contains "$(report .warnings)" frame_dummy
+}

@@ -2,6 +2,7 @@
  */
 #include "analysis/coverage.h"
 #include "analysis/warnings.h"
+#include "symbols/abbreviate.h"
 #include "symbols/demangle.h"
 
 #define MAX_SENTENCES 12
@@ -46,6 +47,34 @@ static bool hides_calls(const struct coverage_entry *entry)
 	       entry->obstacle != SYMBOL_DATA;
 }
 
+/* The compiler's start files put these in every object, and nobody who types a glob means them. */
+static bool is_start_code(const char *symbol)
+{
+	static const char *const names[] = {
+		"_start",
+		"_init",
+		"_fini",
+		"frame_dummy",
+		"register_tm_clones",
+		"deregister_tm_clones",
+		"__do_global_dtors_aux",
+		"call_weak_fn",
+	};
+
+	for (size_t i = 0; i < COUNT_OF(names); i++)
+		if (!strcmp(symbol, names[i]))
+			return true;
+	return false;
+}
+
+static void add_example(struct word_list *names, const char *symbol)
+{
+	AUTO_FREE char *name = word_list_is_full(names) ? NULL : demangle(symbol);
+	AUTO_FREE char *shorter = abbreviate(name ? name : "", WITHOUT_ANY_ARGUMENTS);
+
+	word_list_add(names, "%s", shorter);
+}
+
 static void say_of_many(struct verdicts *verdicts, const struct coverage_pattern *pattern)
 {
 	struct word_list names = { 0 };
@@ -53,15 +82,13 @@ static void say_of_many(struct verdicts *verdicts, const struct coverage_pattern
 	/* Those with calls come first, since their rows are the ones that may mislead. */
 	for (int has_calls = 1; has_calls >= 0; has_calls--) {
 		ARRAY_EACH(entry, &pattern->entries) {
-			if (!hides_calls(*entry) || ((*entry)->calls > 0) != has_calls)
-				continue;
-
-			AUTO_FREE char *name =
-				word_list_is_full(&names) ? NULL : demangle((*entry)->symbol);
-
-			word_list_add(&names, "%s", name ? name : "");
+			if (hides_calls(*entry) && ((*entry)->calls > 0) == has_calls &&
+			    !is_start_code((*entry)->symbol))
+				add_example(&names, (*entry)->symbol);
 		}
 	}
+	if (!names.count)
+		return;
 
 	size_t count = names.count;
 	AUTO_FREE char *examples = word_list_take(&names);
