@@ -67,6 +67,15 @@ loads_module() {
 	assert_calls exported_outer 10
 }
 
+@test "a lazy import is listed only under the object that defines it" {
+	build_own -Wl,-z,lazy
+	time_own execv@libnone,@libexports
+	assert_contains "$(verdict execv@libnone)" 'not found'
+	assert_equal "$(verdict execv)" ''
+	time_own execv@libc
+	assert_contains "$(verdict execv)" 'never called'
+}
+
 @test "the module is loaded only when code must be patched" {
 	local patterns
 	for patterns in '' '*' malloc,write 'no_such_function' 'nothing*@grep' 'pcre2_*'; do

@@ -110,6 +110,31 @@ static void add_note(struct coverage *coverage, struct directory *directory,
 		add_detail(entry, note);
 }
 
+static uint64_t name_key(const struct symbol_note *note)
+{
+	return (word_hash((uintptr_t)note->symbol) ^ (uintptr_t)note->pattern) | 1ULL << 63;
+}
+
+/* A lazy slot is wrapped before its definer is known, which may not be the pattern's object. */
+static void add_notes(struct coverage *coverage, struct directory *directory)
+{
+	AUTO_MAP struct map located = { 0 };
+
+	ARRAY_EACH(each, &directory->notes.items) {
+		const struct symbol_note *note = *each;
+
+		if (note->object && note->status != SYMBOL_NEAREST)
+			map_set(&located, name_key(note), true);
+	}
+	ARRAY_EACH(each, &directory->notes.items) {
+		const struct symbol_note *note = *each;
+
+		if (note->object || !note->pattern || !strchr(note->pattern, '@') ||
+		    map_get(&located, name_key(note)))
+			add_note(coverage, directory, note);
+	}
+}
+
 static void add_calls(struct coverage_entry *entry, const struct definition *definition)
 {
 	entry->calls += definition->calls;
@@ -172,8 +197,7 @@ void coverage_init(struct coverage *coverage, struct directory *directory, bool 
 	inlining_add_notes(directory, is_thorough);
 	ARRAY_EACH(set, &directory->pattern_sets.items)
 		add_patterns(coverage, *set);
-	ARRAY_EACH(note, &directory->notes.items)
-		add_note(coverage, directory, *note);
+	add_notes(coverage, directory);
 	ARRAY_EACH(definition, &directory->definitions.items)
 		if (((const struct definition *)*definition)->calls)
 			add_definition(coverage, directory, *definition);
