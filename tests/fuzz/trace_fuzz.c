@@ -1,9 +1,15 @@
 /* Reads any bytes as a trace, through every part of the model and every format. */
+#include "analysis/slowest.h"
 #include "annotate/ranking.h"
+#include "output/hist_view.h"
 #include "output/listing_view.h"
-#include "output/row_view.h"
 #include "output/summary.h"
+#include "output/tree_view.h"
 #include <sys/mman.h>
+
+#define BUCKETS 20
+/* A whole inverted tree has the square of a path's length in rows. */
+#define TREE_LEVELS 16
 
 static void print(struct profile *profile, const struct format *format, FILE *sink)
 {
@@ -16,6 +22,12 @@ static void print(struct profile *profile, const struct format *format, FILE *si
 	document.width = 80;
 	summary_print(profile, &document);
 	row_view_print(&view, &document);
+	(format == &format_text ? hist_view_draw : hist_view_list)(&view, BUCKETS, &document);
+	for (int is_bottom_up = 0; is_bottom_up <= 1; is_bottom_up++)
+		tree_view_print(profile,
+				(struct branch_walk){ .is_bottom_up = is_bottom_up,
+						      .max_depth = TREE_LEVELS },
+				&document);
 	error_destroy(document_end(&document, profile->warnings.items,
 				   format->end ? profile->warnings.count : 0));
 }
@@ -74,6 +86,10 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t count)
 	print_samples(path, sink);
 	for (size_t i = 0; i < COUNT_OF(formats); i++)
 		print(profile, formats[i], sink);
+
+	AUTO_ARRAY slow_call_array slowest = { 0 };
+
+	slowest_find(profile, TRACE_SLOW_CALLS, &slowest);
 	error_destroy(profile_visit_calls(profile, &(struct call_visitor){ 0 },
 					  &(struct call_span){ 0 }));
 	return 0;
