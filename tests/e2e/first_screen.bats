@@ -1,5 +1,5 @@
 #!/usr/bin/env bats
-# The first screen in a narrow terminal.
+# The first screen, on ordinary programs and in a narrow terminal.
 
 load helpers
 
@@ -11,6 +11,11 @@ load helpers
 	refute_contains "$output" $'·\n'
 	refute_contains "$output" $'\n  ·'
 	refute_contains "$output" $'probe\n'
+}
+
+@test "a shell's _exit and a wrapper's exec are no cause for a warning" {
+	profile env sh -c true
+	refute_contains "$(report .warnings)" 'cut short'
 }
 
 @test "a long C++ name loses its arguments before its last part" {

@@ -163,7 +163,7 @@ static void finish(struct profile *profile)
 
 	profile->has_ranks = profile->runs.count > 1;
 	ARRAY_EACH(run, &profile->runs) {
-		profile->active_time += run->active_time;
+		profile->active_time += profile->options.is_raw ? run->active_time : run->own_time;
 		profile->calls += run->calls;
 		profile->has_ranks &= run->rank >= 0;
 	}

@@ -48,7 +48,7 @@ struct profile {
 	struct tree tree;      /* of all functions, if asked for */
 
 	uint64_t start_realtime_ns; /* the zero of the time base */
-	double active_time;	    /* summed over the runs, in the unit */
+	double active_time;	    /* what totals are shares of: over all runs, in the unit */
 	uint64_t calls;		    /* of all functions */
 	bool has_ranks;		    /* There are several runs, and each is a rank. */
 	ARRAY(char *) warnings;	    /* all that was missed or is doubtful, as plain sentences */

@@ -2,6 +2,9 @@
 #include "base/now.h"
 #include <math.h>
 
+/* A smaller rest of the run is within the error of the profiler's share. */
+#define LEAST_OWN_SHARE 0.1
+
 void run_describe(struct run *run, const struct trace *trace, struct directory *directory)
 {
 	const struct trace_header *header = &trace->header;
@@ -70,26 +73,49 @@ static double paused_ns(const struct run *run, const struct trace_header *header
 	return fmin(ns, run->elapsed_ns);
 }
 
+static double life_ticks(const struct thread *thread)
+{
+	return since(thread->start_ticks, thread->last_ticks);
+}
+
+/* The wait for a ring comes before a thread's record begins, and may outlast the thread's calls. */
+static double burden_ticks(const struct thread *thread)
+{
+	return fmin((double)thread->overhead_ticks, life_ticks(thread));
+}
+
 /*
  * Which threads the run waited for is not known. It lost at least what its most burdened thread
  * did, and threads that take turns lose it the same share of its time as they lose of theirs.
  */
-static double slowdown(const struct run *run, double active_ticks)
+static double lost_ticks(const struct run *run, double active_ticks)
 {
 	double most_ticks = 0;
 	double overhead_ticks = 0;
 	double thread_ticks = 0;
 
 	ARRAY_EACH(thread, &run->threads) {
-		most_ticks = fmax(most_ticks, (double)(*thread)->overhead_ticks);
-		overhead_ticks += (double)(*thread)->overhead_ticks;
-		thread_ticks += since((*thread)->start_ticks, (*thread)->last_ticks);
+		most_ticks = fmax(most_ticks, burden_ticks(*thread));
+		overhead_ticks += burden_ticks(*thread);
+		thread_ticks += life_ticks(*thread);
 	}
 
-	double lost_ticks =
-		fmax(most_ticks, overhead_ticks * fmin(active_ticks / fmax(thread_ticks, 1), 1));
+	double shared_ticks = overhead_ticks * fmin(active_ticks / fmax(thread_ticks, 1), 1);
 
-	return lost_ticks < active_ticks ? lost_ticks / (active_ticks - lost_ticks) : NAN;
+	return fmin(fmax(most_ticks, shared_ticks), active_ticks);
+}
+
+static void discount_profiler(struct run *run, double active_ticks)
+{
+	double lost = lost_ticks(run, active_ticks);
+	double own_ticks = fmax(active_ticks - lost, active_ticks * LEAST_OWN_SHARE);
+
+	run->slowdown = lost / own_ticks;
+	/* A thread that waits for the others has their probes in its figures. */
+	ARRAY_EACH(thread, &run->threads)
+		own_ticks = fmax(own_ticks,
+				 fmin(life_ticks(*thread), active_ticks) - burden_ticks(*thread));
+	run->own_time = own_ticks * run->unit_per_tick;
 }
 
 /* An exec keeps the pid and the first thread. A process that made no call still had a thread. */
@@ -123,7 +149,7 @@ void run_measure(struct run *run, const struct trace *trace)
 	run->paused_ns = paused_ns(run, &trace->header);
 	ticks = fmax(ticks - run->paused_ns * ticks_per_ns, 0);
 	run->active_time = ticks * run->unit_per_tick;
-	run->slowdown = slowdown(run, ticks);
+	discount_profiler(run, ticks);
 	count_tasks(run);
 	run->file_bytes = trace->file.bytes;
 	run->missing_bytes = trace_missing_bytes(trace);

@@ -103,6 +103,7 @@ struct run {
 	double elapsed_ns;  /* with the pauses; 0 if the clock's rate is unknown */
 	double paused_ns;
 	double active_time; /* without the pauses, in the profile's unit */
+	double own_time;    /* that, without the profiler's time */
 	double slowdown;    /* the estimated share by which the profiler lengthened the run */
 
 	ARRAY(struct process *) processes;

@@ -56,6 +56,17 @@ static char *with_calls_in_flight(const struct run *run, char *sentence)
 	return sentence;
 }
 
+/* Shells end in _exit, and wrappers such as env in an exec: news only if a call was interrupted. */
+static bool ending_is_news(const struct run *run)
+{
+	if (run->ending.outcome > OUTCOME_EXIT && run->ending.outcome != OUTCOME_EXIT_NOW)
+		return true;
+	ARRAY_EACH(open, &run->in_flight)
+		if (!function_never_returns(open->function))
+			return ending_is_cut_short(&run->ending);
+	return false;
+}
+
 static char *ending(const struct run *run)
 {
 	const struct ending *ending = &run->ending;
@@ -63,9 +74,7 @@ static char *ending(const struct run *run)
 
 	if (ending->outcome == OUTCOME_RUNNING || ending->running)
 		words_append(&sentence, "the run is still running, so these figures are partial");
-	/* A wrapper such as env or sh -c ends in an exec, which is news only if it interrupts a
-	 * call. */
-	if (ending->outcome > OUTCOME_EXIT || (ending->after_exec && run->in_flight.count))
+	if (ending_is_news(run))
 		words_append(&sentence, "%s was %s", sentence ? "; its first program" : "the run",
 			     ending_words(ending).text);
 	if (ending->killed)
