@@ -30,6 +30,13 @@ load annotate_helpers
 	assert_equal "$(sample ls /proc/self/fd)" "$(bounded ls /proc/self/fd)"
 }
 
+@test "closed streams cost no event" {
+	build_program annotate/burner
+	sample ./burner <&- >&-
+	assert_hot in_main
+	assert_equal "$(annotated .warnings)" '[]'
+}
+
 @test "a killed program keeps its samples" {
 	build_program annotate/burner
 	run -137 sample ./burner kill

@@ -1,4 +1,5 @@
 /* Constructed samples of real files, for the events and the CPU that this machine may lack. */
+#include "annotate/search.h"
 #include "base/now.h"
 #include "output/listing_view.h"
 #include "sampler/harvest.h"
@@ -13,7 +14,7 @@
 static const struct cpu_model zen_5 = { CPU_VENDOR_AMD, 0x1a, 2 };
 static const struct cpu_model skylake = { CPU_VENDOR_INTEL, 6, 0x55 };
 static const struct cpu_model ice_lake = { CPU_VENDOR_INTEL, 6, 0x6a };
-static const struct cpu_model unknown_cpu = { CPU_VENDOR_OTHER };
+static const struct cpu_model unknown_cpu = { .vendor = CPU_VENDOR_OTHER };
 
 /* Finds a symbol's place in its file, and makes the trace one of that file's CPU. */
 static uint64_t offset_of(const struct mapped_file *file, const char *name)

@@ -72,7 +72,8 @@ TEST(plans_fall_from_topdown_to_the_clock)
 	assert_int_equal(plans[1].count, 2);
 	assert_string_equal(plans[2].events[0].counter.name, "cpu-clock");
 	assert_int_equal(plans[2].events[0].period, 250007);
-	assert_int_equal(plans_list((struct cpu_model){ CPU_VENDOR_OTHER }, 4000, plans), 2);
+	assert_int_equal(plans_list((struct cpu_model){ .vendor = CPU_VENDOR_OTHER }, 4000, plans),
+			 2);
 }
 
 static struct planned_event software(uint64_t config, uint64_t period)

@@ -1,5 +1,5 @@
 PACKAGES_BUILD += libzydis-dev libcapstone-dev
 PACKAGES_TEST += binutils strace util-linux
 PACKAGES_BENCH += linux-perf clang
-# Capstone is loaded only for a trace of aarch64: see decode_aarch64.c.
+# Capstone is loaded only for a trace of aarch64: see decode_capstone.c.
 TOOLS_LIBS += -lZydis -ldl

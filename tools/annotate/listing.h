@@ -2,8 +2,8 @@
 #ifndef TSCPROF_ANNOTATE_LISTING_H
 #define TSCPROF_ANNOTATE_LISTING_H
 
+#include "annotate/body.h"
 #include "annotate/decoder.h"
-#include "annotate/search.h"
 
 enum patching {
 	PATCHING_NONE,

@@ -1,5 +1,5 @@
 #include "annotate/ranking.h"
-#include "annotate/search.h"
+#include "annotate/body.h"
 
 static void add(struct intern_table *ranking, struct ranked key, struct sample_sum samples)
 {

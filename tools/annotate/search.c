@@ -1,11 +1,8 @@
 #include "annotate/search.h"
 #include "analysis/selection.h"
 #include "annotate/decoder.h"
-#include "shared/plain_name.h"
+#include "shared/text.h"
 #include "symbols/demangle.h"
-#include <inttypes.h>
-
-#define COLD_SUFFIX ".cold"
 
 struct search {
 	struct sample_set *set;
@@ -16,38 +13,6 @@ struct search {
 	bool has_exact;
 	bool has_indirect;
 };
-
-bool body_at(struct sampled_file *file, uint64_t address, struct body *body)
-{
-	*body = (struct body){ .file = file };
-	if (!binary_function_at(file->binary, address, &body->code))
-		return false;
-	body->weight = sampled_file_sum(file, body->code.start, body->code.end).weights[0];
-	return true;
-}
-
-static size_t bytes_before_cold(const char *symbol)
-{
-	const char *cold = strstr(symbol, COLD_SUFFIX);
-	const char *after = cold ? cold + strlen(COLD_SUFFIX) : NULL;
-
-	return cold && (!*after || *after == '.') ? (size_t)(cold - symbol) : strlen(symbol);
-}
-
-size_t code_stem_bytes(const char *symbol)
-{
-	return span_bytes(plain_name_strip_clone(span_over(symbol, bytes_before_cold(symbol))));
-}
-
-char *code_name(const struct code_symbol *code)
-{
-	if (!code->name)
-		return memory_format("%#" PRIx64, code->start);
-
-	AUTO_FREE char *stem = memory_copy_prefix(code->name, code_stem_bytes(code->name));
-
-	return demangle(stem);
-}
 
 /* A pattern ignores parameters and suffixes, so a name that has them picks among its matches. */
 static bool is_close_enough(struct search *search, const char *symbol)
@@ -98,7 +63,7 @@ static bool matches(struct search *search, const char *symbol, const char *path)
 /* A .cold part answers to its function's name as well as to its own. */
 static const char *matching_name(struct search *search, const char *symbol, const char *path)
 {
-	size_t bytes = bytes_before_cold(symbol);
+	size_t bytes = code_bytes_before_cold(symbol);
 	const char *whole =
 		symbol[bytes] ? intern_string(&search->set->strings, symbol, bytes) : NULL;
 
@@ -178,7 +143,8 @@ static struct error *explain_absence(const struct search *search)
 	AUTO_FREE char *unread = sample_set_describe_unread(search->set);
 
 	if (unread)
-		return error_create("cannot show '%s': %s", search->wanted, unread);
+		return error_create("no file that can be read has samples of '%s': %s",
+				    search->wanted, unread);
 	if (search->has_indirect)
 		return error_create("no sample fell in any code that '%s' resolves to",
 				    search->wanted);

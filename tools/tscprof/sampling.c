@@ -1,5 +1,6 @@
 #include "tscprof/sampling.h"
 #include "tscprof/commands.h"
+#include <fcntl.h>
 
 /* A trace appears within moments or never, and looking for it tries many names. */
 #define EAGER_POLLS 100
@@ -12,9 +13,11 @@ static void look_for_trace(struct sampling *sampling)
 	if (polls > EAGER_POLLS && polls % EAGER_POLLS)
 		return;
 
-	AUTO_ERROR struct error *error = outcome_find_trace(&sampling->outcome, &found);
+	AUTO_ERROR struct error *error =
+		outcome_find_trace(&sampling->outcome, &found)
+			?: trace_file_open(found.written, &sampling->trace);
 
-	sampling->has_trace = !error && !(error = trace_file_open(found.written, &sampling->trace));
+	sampling->has_trace = !error;
 }
 
 static bool is_paused(void *context)
@@ -30,11 +33,23 @@ static bool is_paused(void *context)
 	       paused;
 }
 
+/* The launcher later puts /dev/null in the place of its streams, whatever has taken that place. */
+static void fill_closed_streams(void)
+{
+	int null;
+
+	do
+		null = open("/dev/null", O_RDWR);
+	while (null >= 0 && null <= STDERR_FILENO);
+	cleanup_descriptor(&null);
+}
+
 void sampling_start(struct sampling *sampling, const struct outcome *outcome, unsigned rate_hz)
 {
 	struct sampler *sampler = &sampling->sampler;
 	struct plan plans[SAMPLER_MAX_PLANS];
 
+	fill_closed_streams();
 	sampling->outcome = *outcome;
 	sampling->outcome.end_ns = UINT64_MAX;
 	sampler->is_paused = is_paused;

@@ -1,5 +1,6 @@
 #include "annotate/pairing.h"
 #include "annotate/ranking.h"
+#include "annotate/search.h"
 #include "base/words.h"
 #include "output/listing_view.h"
 #include "trace/trace.h"
