@@ -2,11 +2,9 @@
 #ifndef TSCPROF_RESIZING_H
 #define TSCPROF_RESIZING_H
 
-#include "shared/trace_format.h"
-#include <stdbool.h>
+#include "shared/space_word.h"
 
 /* Under LOCK_SPACE. With `must` it waits for a live holder, though not for ever. */
 bool resizing_begin(struct trace_header *header, bool must);
-void resizing_end(struct trace_header *header);
 
 #endif

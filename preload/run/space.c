@@ -6,7 +6,6 @@
 #include "run/resizing.h"
 
 #define UNIT_BYTES TRACE_SPACE_UNIT_BYTES
-#define MAX_FILE_BYTES ((uint64_t)UINT32_MAX * UNIT_BYTES)
 #define FIRST_FILE_BYTES (2 << 20)
 #define MAX_HEADROOM_BYTES (256 << 20)
 
@@ -25,60 +24,26 @@ static struct {
 } failure;
 static uint64_t next_early_growth_bytes;
 
-static uint64_t used_bytes(uint64_t word)
-{
-	return (uint32_t)word * (uint64_t)UNIT_BYTES;
-}
-
-static uint64_t file_bytes(uint64_t word)
-{
-	return (word >> 32) * UNIT_BYTES;
-}
-
-static uint64_t space_word(uint64_t file, uint64_t used)
-{
-	return file / UNIT_BYTES << 32 | used / UNIT_BYTES;
-}
-
-static uint64_t whole_units(uint64_t bytes)
-{
-	return (bytes + UNIT_BYTES - 1) / UNIT_BYTES * UNIT_BYTES;
-}
-
-static uint64_t load_word(void)
-{
-	return __atomic_load_n(&header->space, __ATOMIC_ACQUIRE);
-}
-
-static bool replace_word(uint64_t old, uint64_t new)
-{
-	return __atomic_compare_exchange_n(&header->space, &old, new, false, __ATOMIC_ACQ_REL,
-					   __ATOMIC_RELAXED);
-}
-
 /* Grows the file towards `wanted_bytes`. Fails unless it then has `needed_bytes`. */
 static int grow(uint64_t needed_bytes, uint64_t wanted_bytes)
 {
 	uint64_t limit = mapping_size_limit();
 	uint64_t bytes = wanted_bytes < limit ? wanted_bytes : limit;
 
-	bytes = (bytes < MAX_FILE_BYTES ? bytes : MAX_FILE_BYTES) / UNIT_BYTES * UNIT_BYTES;
+	bytes = (bytes < SPACE_MAX_FILE_BYTES ? bytes : SPACE_MAX_FILE_BYTES) / UNIT_BYTES *
+		UNIT_BYTES;
 	if (bytes < needed_bytes)
 		return -EFBIG;
-	if (bytes <= file_bytes(load_word()))
+	if (bytes <= space_word_file(space_word_load(header)))
 		return 0;
-	if (!resizing_begin(header, needed_bytes > file_bytes(load_word())))
+	if (!resizing_begin(header, needed_bytes > space_word_file(space_word_load(header))))
 		return -EBUSY;
 
 	int error = 0;
 
-	if (bytes > file_bytes(load_word()) && !(error = mapping_resize_file(bytes))) {
-		uint64_t word;
-
-		do
-			word = load_word();
-		while (!replace_word(word, space_word(bytes, used_bytes(word))));
-	}
+	if (bytes > space_word_file(space_word_load(header)) &&
+	    !(error = mapping_resize_file(bytes)))
+		space_word_note_growth(header, bytes);
 	resizing_end(header);
 	return error;
 }
@@ -95,20 +60,20 @@ static uint64_t with_headroom(uint64_t bytes)
 static int take_range(uint64_t bytes, uint64_t *offset)
 {
 	for (;;) {
-		uint64_t word = load_word();
-		uint64_t end = used_bytes(word) + bytes;
-		int error = end > file_bytes(word) ? grow(end, with_headroom(end)) : 0;
+		uint64_t word = space_word_load(header);
+		uint64_t end = space_word_used(word) + bytes;
+		int error = end > space_word_file(word) ? grow(end, with_headroom(end)) : 0;
 
 		if (error)
 			return error;
-		if (end > file_bytes(word) ||
-		    !replace_word(word, space_word(file_bytes(word), end)))
+		if (end > space_word_file(word) ||
+		    !space_word_replace(header, word, space_word(space_word_file(word), end)))
 			continue;
 		/* Growing early leaves room for processes that can no longer grow the file. */
-		if (end > file_bytes(word) / 4 * 3 && end > next_early_growth_bytes &&
+		if (end > space_word_file(word) / 4 * 3 && end > next_early_growth_bytes &&
 		    grow(0, with_headroom(end)) != 0)
-			next_early_growth_bytes = end + (file_bytes(word) - end) / 2;
-		*offset = used_bytes(word);
+			next_early_growth_bytes = end + (space_word_file(word) - end) / 2;
+		*offset = space_word_used(word);
 		return 0;
 	}
 }
@@ -120,10 +85,10 @@ static int back_range(uint64_t offset, uint64_t bytes)
 	if (!error)
 		error = mapping_populate(offset, bytes);
 	if (error) {
-		uint64_t word = load_word();
+		uint64_t word = space_word_load(header);
 
-		if (used_bytes(word) == offset + bytes)
-			replace_word(word, space_word(file_bytes(word), offset));
+		if (space_word_used(word) == offset + bytes)
+			space_word_replace(header, word, space_word(space_word_file(word), offset));
 	}
 	return error;
 }
@@ -143,7 +108,7 @@ static uint64_t allocate(struct store *store, size_t bytes)
 	uint64_t offset = 0;
 
 	(void)store;
-	bytes = whole_units(bytes);
+	bytes = space_whole_units(bytes);
 	lock_take(LOCK_SPACE);
 	if (failure.refusals_left && bytes >= failure.bytes) {
 		failure.refusals_left--;
@@ -182,7 +147,7 @@ int space_create(int fd, const char *path, struct trace_header **created)
 		return error;
 	}
 	*created = header = space_at(0);
-	header->space = space_word(bytes, whole_units(sizeof(*header)));
+	header->space = space_word(bytes, space_whole_units(sizeof(*header)));
 	return 0;
 }
 
@@ -206,14 +171,14 @@ char *space_add_text(struct trace_text *text, size_t bytes)
 
 uint64_t space_used_bytes(void)
 {
-	return used_bytes(load_word());
+	return space_word_used(space_word_load(header));
 }
 
 bool space_catch_up(void)
 {
 	lock_take(LOCK_SPACE);
 
-	int error = mapping_cover(used_bytes(load_word()), &space.base);
+	int error = mapping_cover(space_word_used(space_word_load(header)), &space.base);
 
 	lock_release(LOCK_SPACE);
 	return !error;
@@ -228,10 +193,10 @@ void space_touch(void *memory, size_t bytes)
 /* Gets as much of the headroom as the limits allow. */
 static void widen(uint64_t headroom_bytes)
 {
-	uint64_t word = load_word();
+	uint64_t word = space_word_load(header);
 
-	if (file_bytes(word) - used_bytes(word) < headroom_bytes / 2)
-		grow(file_bytes(word) + UNIT_BYTES, used_bytes(word) + headroom_bytes);
+	if (space_word_file(word) - space_word_used(word) < headroom_bytes / 2)
+		grow(space_word_file(word) + UNIT_BYTES, space_word_used(word) + headroom_bytes);
 }
 
 void space_widen(void)
@@ -262,13 +227,14 @@ void space_trim(void)
 {
 	lock_take(LOCK_SPACE);
 	if (resizing_begin(header, false)) {
-		uint64_t word = load_word();
-		uint64_t used = used_bytes(word);
+		uint64_t word = space_word_load(header);
+		uint64_t used = space_word_used(word);
 
 		/* Once the word says so, nobody takes a range past the cut without our lock. */
-		if (used < file_bytes(word) && replace_word(word, space_word(used, used)) &&
+		if (used < space_word_file(word) &&
+		    space_word_replace(header, word, space_word(used, used)) &&
 		    mapping_resize_file(used) != 0)
-			replace_word(space_word(used, used), word);
+			space_word_replace(header, space_word(used, used), word);
 		resizing_end(header);
 	}
 	lock_release(LOCK_SPACE);
