@@ -1,4 +1,5 @@
 #include "arch/x86_64/unwind_table.h"
+#include "arch/unwind_index.h"
 #include <string.h>
 
 #define OPERAND_MASK 0x3f
@@ -17,19 +18,6 @@ enum {
 
 #define DWARF_REGISTER_RIP 16
 
-/* Version 1, with the encodings that every linker uses. */
-static const uint8_t usual_index[] = { 1, 0x1b, 0x03, 0x3b };
-
-struct index {
-	uint8_t form[sizeof(usual_index)];
-	int32_t table;
-	uint32_t count;
-	struct {
-		int32_t code;
-		int32_t description;
-	} functions[];
-};
-
 /* What compilers write for code without handlers: the return address is at rsp on entry. */
 static const uint8_t usual_common[] = { 1,    'z',  'R',  0,	1,    0x78, 0x10, 1,
 					0x1b, 0x0c, 0x07, 0x08, 0x90, 0x01, 0,	  0 };
@@ -38,15 +26,6 @@ struct common {
 	uint32_t bytes;
 	uint32_t zero;
 	uint8_t contents[];
-};
-
-struct description {
-	uint32_t bytes;
-	uint32_t common_distance;
-	int32_t code;
-	uint32_t code_bytes;
-	uint8_t augmentation_bytes;
-	uint8_t rules[];
 };
 
 static uint64_t read_number(const uint8_t **at)
@@ -83,7 +62,7 @@ static bool read_row(const uint8_t **at, const uint8_t *end, struct unwind_row *
 	return true;
 }
 
-static bool is_usual(const struct description *function)
+static bool is_usual(const struct unwind_description *function)
 {
 	const struct common *common = (const void *)((const char *)&function->common_distance -
 						     function->common_distance);
@@ -93,7 +72,7 @@ static bool is_usual(const struct description *function)
 	       !function->augmentation_bytes;
 }
 
-static bool search_function(const struct description *function,
+static bool search_function(const struct unwind_description *function,
 			    bool (*visit)(void *context, const struct unwind_row *row),
 			    void *context)
 {
@@ -115,13 +94,10 @@ static bool search_function(const struct description *function,
 void unwind_table_search(const void *start, uint32_t max_functions,
 			 bool (*visit)(void *context, const struct unwind_row *row), void *context)
 {
-	const struct index *index = start;
+	uint32_t count = unwind_index_count(start);
 
-	if (memcmp(index->form, usual_index, sizeof(usual_index)) != 0)
-		return;
-	for (uint32_t i = 0; i < index->count && i < max_functions; i++) {
-		const struct description *function =
-			(const void *)((const char *)start + index->functions[i].description);
+	for (uint32_t i = 0; i < count && i < max_functions; i++) {
+		const struct unwind_description *function = unwind_index_at(start, i);
 
 		if (is_usual(function) && search_function(function, visit, context))
 			return;
