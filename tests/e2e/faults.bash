@@ -1,5 +1,5 @@
 # shellcheck shell=bash
-# Shared by the tests of runs that go wrong. Each has ./actor, and a TMPDIR of its own.
+# Shared by the tests of runs that go wrong. Each has ./actor.
 
 load helpers
 
@@ -12,8 +12,7 @@ setup_file() {
 setup() {
 	enter_scratch
 	cp "$BATS_FILE_TMPDIR"/{actor,libticks.so} .
-	export TMPDIR=$BATS_TEST_TMPDIR/tmp TSCPROF_SYMBOLS=tick,nest,during
-	mkdir "$TMPDIR"
+	export TSCPROF_SYMBOLS=tick,nest,during
 }
 
 warnings() {

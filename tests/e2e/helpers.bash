@@ -12,9 +12,11 @@ PATH=$BUILD:$PATH
 : "${CC:=cc}" "${CXX:=c++}" "${TIMEOUT_SECONDS:=60}"
 unset "${!TSCPROF_@}"
 
-# A file with its own setup() calls this first.
+# A file with its own setup() calls this first. TMPDIR can be too long for a socket's address, so
+# give sockets relative paths.
 enter_scratch() {
-	mkdir "$BATS_TEST_TMPDIR/work"
+	export TMPDIR=$BATS_TEST_TMPDIR/tmp
+	mkdir "$BATS_TEST_TMPDIR/work" "$TMPDIR"
 	cd "$BATS_TEST_TMPDIR/work" || return
 	ulimit -c 0
 }
