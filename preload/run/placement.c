@@ -6,11 +6,10 @@
 #include "run/space.h"
 #include "run/trace_file.h"
 #include "run/working_file.h"
+#include "shared/rank.h"
 #include "shared/settings.h"
 #include "shared/text.h"
 #include <limits.h>
-
-#define TEMPORARY_NAME "/tscprof.bin"
 
 /* Whoever names a device or a directory wants no file beside it. */
 static bool refuse_special(const char *path)
@@ -44,7 +43,7 @@ static const char *map_in(const char *directory)
 	const char *path = name;
 
 	text_add(&text, directory);
-	text_add(&text, TEMPORARY_NAME);
+	text_add(&text, RANK_TEMPORARY_NAME);
 
 	int fd = text.overflowed ? -1 : trace_file_create_beside(&path);
 
@@ -57,7 +56,8 @@ static const char *map_in(const char *directory)
 
 static const char *map_temporary(char **envp)
 {
-	const char *directories[] = { settings_variable_value(envp, "TMPDIR"), "/tmp", "/dev/shm" };
+	const char *directories[] = { settings_variable_value(envp, "TMPDIR"),
+				      RANK_TEMPORARY_DIRECTORIES };
 	const char *path = NULL;
 
 	for (size_t i = 0; !path && i < sizeof(directories) / sizeof(*directories); i++)

@@ -24,6 +24,10 @@ struct rank rank_detect(char *const *envp);
 bool rank_trace_name(const char *output, const struct rank *rank, uint32_t pid, const char *host,
 		     char *name, size_t capacity);
 
+/* A run that cannot write its trace takes this name in $TMPDIR or one of these, with its pid. */
+#define RANK_TEMPORARY_NAME "/tscprof.bin"
+#define RANK_TEMPORARY_DIRECTORIES "/tmp", "/dev/shm"
+
 #define RANK_OTHER_NAME_ATTEMPTS 100
 
 /* For a run that finds its name taken: trace.PID.bin at attempt 1, then trace.PID-2.bin. */

@@ -126,9 +126,15 @@ with_byte() {
 	assert_equal "$(<trace.bin)" precious
 }
 
+@test "it finds a trace that had to go to TMPDIR" {
+	run -3 tscprof -o absent/trace.bin bash -c 'exit 3'
+	assert_contains "$output" CALLS
+	assert_contains "$output" 'exit 3'
+}
+
 @test "an older trace is never reported in place of a missing one" {
 	tscprof -q true
-	run -0 tscprof -o absent/trace.bin true
+	run -0 tscprof -o /dev/null true
 	assert_contains "$output" 'left no trace'
 	refute_contains "$output" FUNCTION
 }

@@ -51,13 +51,8 @@ static bool try_path(const char *path, const struct outcome *outcome, struct fou
 	return true;
 }
 
-/* A later run may have set the trace aside, or this one may have had to take another name. */
-static bool try_names(const char *asked, const struct outcome *outcome, struct found_trace *found)
+static bool try_beside(const char *asked, const struct outcome *outcome, struct found_trace *found)
 {
-	AUTO_FREE char *old = memory_format("%s.old", asked);
-
-	if (try_path(asked, outcome, found) || try_path(old, outcome, found))
-		return true;
 	for (unsigned attempt = 1; attempt <= RANK_OTHER_NAME_ATTEMPTS; attempt++) {
 		char other[PATH_MAX];
 		struct text text = text_over(other, sizeof(other));
@@ -67,6 +62,28 @@ static bool try_names(const char *asked, const struct outcome *outcome, struct f
 			return true;
 	}
 	return false;
+}
+
+static bool try_temporary(const struct outcome *outcome, struct found_trace *found)
+{
+	const char *directories[] = { getenv("TMPDIR") ?: "", RANK_TEMPORARY_DIRECTORIES };
+
+	for (size_t i = 0; i < COUNT_OF(directories); i++) {
+		AUTO_FREE char *path = memory_format("%s" RANK_TEMPORARY_NAME, directories[i]);
+
+		if (try_beside(path, outcome, found))
+			return true;
+	}
+	return false;
+}
+
+/* A later run may have set the trace aside, or this one may have had to take another name. */
+static bool try_names(const char *asked, const struct outcome *outcome, struct found_trace *found)
+{
+	AUTO_FREE char *old = memory_format("%s.old", asked);
+
+	return try_path(asked, outcome, found) || try_path(old, outcome, found) ||
+	       try_beside(asked, outcome, found) || try_temporary(outcome, found);
 }
 
 static void name_trace(const struct outcome *outcome, struct rank rank, char name[PATH_MAX])
