@@ -75,9 +75,12 @@ with_clocksource() {
 
 @test "tscprof clocks gives each clock's cost, step and rate" {
 	run -0 bounded tscprof clocks
-	[[ ${lines[1]} =~ ^counter(\ +[0-9.]+){4}$ ]]
-	[[ ${lines[2]} =~ ^monotonic(\ +[0-9.]+){3}\ +1000.000$ ]]
-	[[ ${lines[3]} =~ ^gettimeofday(\ +[0-9.]+){3}\ +1.000$ ]]
+	[[ ${lines[1]} =~ ^counter\ +[0-9] ]]
+	[[ ${lines[2]} =~ ^monotonic.*\ 1,000,000,000$ ]]
+	run -0 bounded tscprof clocks --format=json
+	jq -e '(.auto | length) > 0 and all(.clocks[]; .cost_ns > 0 and .step_ticks > 0)' <<<"$output"
+	run -0 bounded tscprof clocks --format csv
+	[[ ${lines[3]} =~ ^gettimeofday(,[0-9.]+){3},1000000 ]]
 }
 
 @test "tscprof clocks refuses an argument" {

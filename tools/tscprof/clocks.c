@@ -1,4 +1,5 @@
 /* `tscprof clocks`: what each choice of TSCPROF_CLOCK is worth on this machine. */
+#include "output/document.h"
 #include "shared/clock_choice.h"
 #include "tscprof/commands.h"
 #include "tscprof/flags.h"
@@ -9,12 +10,12 @@
 
 #define US_PER_SECOND 1000000
 #define NS_PER_SECOND 1000000000
-#define HZ_PER_MHZ 1e6
 #define BATCHES 15
 #define BATCH_READS 1000
 #define NAME_BYTES 64
+#define FORMAT_FLAG "--format"
 
-struct clock {
+struct clock_reader {
 	const char *name; /* as TSCPROF_CLOCK has it */
 	uint64_t (*read)(void);
 	uint64_t ticks_per_second;
@@ -36,7 +37,7 @@ static uint64_t read_gettimeofday(void)
 	return (uint64_t)now.tv_sec * US_PER_SECOND + now.tv_usec;
 }
 
-static double ns_per_read(const struct clock *clock)
+static double ns_per_read(const struct clock_reader *clock)
 {
 	uint64_t batch_ns[BATCHES];
 
@@ -54,15 +55,23 @@ static double ns_per_read(const struct clock *clock)
 	return (double)median_ns / BATCH_READS;
 }
 
-static void print_clock(const struct clock *clock)
-{
-	double cost_ns = ns_per_read(clock);
-	uint64_t step_ticks = tscprof_step_(clock->read);
-	double rate = (double)clock->ticks_per_second;
+static const struct column columns[] = {
+	COLUMN("clock", "CLOCK", STYLE_TEXT, 0),
+	COLUMN("cost_ns", "COST", STYLE_NS, 0),
+	COLUMN("step_ticks", "STEP-TICKS", STYLE_COUNT, 0),
+	COLUMN("step_ns", "STEP", STYLE_NS, 0),
+	COLUMN("ticks_per_second", "TICKS/S", STYLE_COUNT, 0),
+};
 
-	printf("%-12s %9.1f %13llu %10.1f %11.3f\n", clock->name, cost_ns,
-	       (unsigned long long)step_ticks, (double)step_ticks * NS_PER_SECOND / rate,
-	       rate / HZ_PER_MHZ);
+static void print_clock(const struct clock_reader *clock, struct document *document)
+{
+	uint64_t step_ticks = tscprof_step_(clock->read);
+	double step_ns = (double)step_ticks * NS_PER_SECOND / (double)clock->ticks_per_second;
+
+	document_row(document,
+		     (struct datum[]){ datum_text(clock->name), datum_number(ns_per_read(clock)),
+				       datum_count(step_ticks), datum_number(step_ns),
+				       datum_count(clock->ticks_per_second) });
 }
 
 /* Empty where /sys is not mounted, as the preload would find it. */
@@ -77,7 +86,7 @@ static void read_clocksource(char name[NAME_BYTES])
 		fclose(file);
 }
 
-static void print_choice(void)
+static void print_choice(struct document *document)
 {
 	char clocksource[NAME_BYTES];
 	char cpu[NAME_BYTES];
@@ -88,11 +97,34 @@ static void print_choice(void)
 	struct clock_facts facts = { clocksource, clock_counter_is_invariant() };
 	struct clock_verdict verdict = clock_judge(facts);
 
-	printf("\nCPU: %s, which %s its counter keeps one rate\n", cpu,
-	       facts.is_invariant ? "says that" : "does not say whether");
-	printf("kernel's clocksource: %s\n", clocksource[0] ? clocksource : "unknown");
-	printf("auto chooses %s: %s\n", verdict.trusts_counter ? "counter" : "monotonic",
-	       verdict.reason);
+	const char *choice = verdict.trusts_counter ? "counter" : "monotonic";
+
+	document_line(document, "CPU: %s, which %s its counter keeps one rate", cpu,
+		      facts.is_invariant ? "says that" : "does not say whether");
+	document_line(document, "kernel's clocksource: %s",
+		      clocksource[0] ? clocksource : "unknown");
+	document_line(document, "auto chooses %s: %s", choice, verdict.reason);
+	document_field(document, "cpu", datum_text(cpu));
+	document_field(document, "clocksource", datum_text(clocksource));
+	document_field(document, "auto", datum_text(choice));
+	document_field(document, "reason", datum_text(verdict.reason));
+}
+
+static struct error *read_format(char **words, const struct format **format)
+{
+	for (; *words; words++) {
+		const char *name = NULL;
+
+		if (!strncmp(*words, FORMAT_FLAG "=", strlen(FORMAT_FLAG "=")))
+			name = strchr(*words, '=') + 1;
+		else if (!strcmp(*words, FORMAT_FLAG) && words[1])
+			name = *++words;
+		if (!name || !(*format = format_named(name)))
+			return error_create("clocks takes only " FORMAT_FLAG
+					    "=text|json|csv, but was given '%s'",
+					    *words);
+	}
+	return NULL;
 }
 
 struct error *clocks_run(char **argv, int *exit_status)
@@ -102,19 +134,25 @@ struct error *clocks_run(char **argv, int *exit_status)
 		flags_print_help();
 		return NULL;
 	}
-	if (argv[1])
-		return error_create("clocks takes no arguments, but was given '%s'", argv[1]);
 
-	const struct clock clocks[] = {
+	const struct format *format = &format_text;
+	struct error *error = read_format(argv + 1, &format);
+
+	if (error)
+		return error;
+
+	const struct clock_reader clocks[] = {
 		{ "counter", tscprof_now, tscprof_ticks_per_second() },
 		{ "monotonic", read_monotonic, NS_PER_SECOND },
 		{ "gettimeofday", read_gettimeofday, US_PER_SECOND },
 	};
+	struct document document;
 
-	printf("%-12s %9s %13s %10s %11s\n", "CLOCK", "COST (ns)", "STEP (ticks)", "STEP (ns)",
-	       "RATE (MHz)");
-	for (size_t i = 0; i < sizeof(clocks) / sizeof(*clocks); i++)
-		print_clock(&clocks[i]);
-	print_choice();
-	return NULL;
+	document_begin(&document, format, stdout, UNIT_NS);
+	document_begin_table(&document, TABLE("clocks", columns));
+	for (size_t i = 0; i < COUNT_OF(clocks); i++)
+		print_clock(&clocks[i], &document);
+	document_end_table(&document);
+	print_choice(&document);
+	return document_end(&document, NULL, 0);
 }
