@@ -146,9 +146,10 @@ with_byte() {
 	assert_contains "$output" CALLS
 }
 
-@test "pause and resume bound what is counted" {
+# assert_pauses_work WRAPPER...
+assert_pauses_work() {
 	build_program launcher/obedient
-	coproc { bounded tscprof -q --paused -e getppid ./obedient; } 3>&-
+	coproc { bounded "$@" tscprof -q --paused -e getppid ./obedient; } 3>&-
 	local pid=$! input=${COPROC[1]} step
 	for step in 1:resume 20:pause 300:resume 4000:resume; do
 		echo "${step%:*}" >&"$input"
@@ -158,7 +159,27 @@ with_byte() {
 	exec {input}>&-
 	wait "$pid"
 	assert_calls getppid 4020
+}
+
+@test "pause and resume bound what is counted" {
+	assert_pauses_work env
 	assert_equal "$(<notes)" 'tscprof: trace.bin: already recording'
+}
+
+@test "pause and resume find a job's ranks" {
+	assert_pauses_work env PMI_RANK=0 PMI_SIZE=1
+	assert_equal "$(<notes)" 'tscprof: trace.0.bin: already recording'
+}
+
+@test "pause and resume reach a run whose file system refuses mappings" {
+	strace -o /dev/null true || skip 'strace cannot run here'
+	assert_pauses_work strace -f -qq -o /dev/null -P "$PWD/trace.bin" -e inject=mmap:error=ENODEV
+	assert_contains "$(<notes)" "$TMPDIR"
+}
+
+@test "perf's commands are answered with ours" {
+	run -127 tscprof record ls
+	assert_contains "$output" 'tscprof PROGRAM'
 }
 
 @test "pause changes nothing but a live trace" {

@@ -1,6 +1,7 @@
 #include "tscprof/outcome.h"
 #include "base/memory.h"
 #include "trace/header.h"
+#include "trace/paths.h"
 #include <errno.h>
 #include <fcntl.h>
 #include <limits.h>
@@ -27,27 +28,13 @@ static bool is_childs_trace(const char *path, const struct outcome *outcome)
 	return is_childs;
 }
 
-/* Returns an empty path unless the run writes a working file elsewhere. */
-static char *working_file_of(const char *path)
-{
-	struct trace_file file;
-	struct trace_header header;
-	AUTO_ERROR struct error *error = header_open(path, &file, &header);
-	char *working =
-		error ? memory_copy_string("") : trace_file_read_text(&file, header.moved_to, NULL);
-
-	trace_file_close(&file);
-	return working;
-}
-
 static bool try_path(const char *path, const struct outcome *outcome, struct found_trace *found)
 {
-	AUTO_FREE char *working = working_file_of(path);
-	const char *written = is_childs_trace(working, outcome) ? working : path;
+	AUTO_FREE char *written = trace_written_path(path);
 
 	if (!is_childs_trace(written, outcome))
 		return false;
-	*found = (struct found_trace){ memory_copy_string(path), memory_copy_string(written) };
+	*found = (struct found_trace){ memory_copy_string(path), TAKE(written) };
 	return true;
 }
 

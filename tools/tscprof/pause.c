@@ -1,8 +1,8 @@
 /* `tscprof pause` and `tscprof resume` flip a word in the trace that the program has mapped. */
 #include "shared/pause.h"
 #include "base/now.h"
-#include "shared/rank.h"
 #include "trace/header.h"
+#include "trace/paths.h"
 #include "trace/running.h"
 #include "tscprof/commands.h"
 #include "tscprof/flags.h"
@@ -36,8 +36,9 @@ static struct error *check_live(const char *path)
 	return error;
 }
 
-static struct error *set_paused(const char *path, bool paused)
+static struct error *set_paused(const char *name, bool paused)
 {
+	AUTO_FREE char *path = trace_written_path(name);
 	struct error *error = check_live(path);
 
 	if (error)
@@ -60,7 +61,7 @@ static struct error *set_paused(const char *path, bool paused)
 /* One rank that has ended must not keep the others from being paused. */
 static struct error *set_all_paused(char **argv, bool paused, int *exit_status)
 {
-	char **paths = argv + 1;
+	char *const *paths = argv + 1;
 
 	if (*paths && (!strcmp(*paths, "--help") || !strcmp(*paths, "-h"))) {
 		flags_print_help();
@@ -71,7 +72,7 @@ static struct error *set_all_paused(char **argv, bool paused, int *exit_status)
 	else if (*paths && **paths == '-')
 		return error_create("%s takes no flags, only the names of traces", argv[0]);
 	if (!*paths)
-		return set_paused(RANK_DEFAULT_TRACE, paused);
+		paths = trace_default_paths();
 	for (; *paths; paths++) {
 		AUTO_ERROR struct error *error = set_paused(*paths, paused);
 

@@ -57,5 +57,9 @@ struct error *program_failure(const char *name, int number, int *exit_status)
 			       : error_create("cannot run %s: its interpreter is missing", name);
 	if (!why_not_executable(name))
 		return error_create("%s: command not found; did you mean ./%s?", name, name);
+	if (!strcmp(name, "record") || !strcmp(name, "report"))
+		return error_create(
+			"%s: command not found; `tscprof PROGRAM` records, and `tscreport` reports",
+			name);
 	return error_create("%s: command not found", name);
 }

@@ -1,0 +1,14 @@
+/* Which files a command means. */
+#ifndef TSCPROF_TRACE_PATHS_H
+#define TSCPROF_TRACE_PATHS_H
+
+/*
+ * trace.bin or, if that is absent, the traces of a job's ranks. The list ends with NULL and lasts
+ * until the process ends.
+ */
+char *const *trace_default_paths(void);
+
+/* Returns a copy of the path, or of the working file's if that is a placeholder for one. */
+char *trace_written_path(const char *path);
+
+#endif
