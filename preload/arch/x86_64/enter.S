@@ -42,6 +42,8 @@
 	lea (%rax, %rdx, STUB_BYTES_PER_TAG), %rax
 .endif
 	mov %rax, SPARE_SLOT(%rsp)
+	/* Here these loads overlap the look-up; behind the fence they would add to every call. */
+	RESTORE_LOOK_UP_REGISTERS
 .if \stamp == STAMP_SKIPPED
 	movq $EVENT_SKIPPED, EVENT_TICKS(%r11)
 .else
@@ -55,7 +57,7 @@
 	JOIN_COUNTER_HALVES
 	mov %rax, EVENT_TICKS(%r11)
 .endif
-	RESTORE_REGISTERS
+	RESTORE_STAMP_REGISTERS
 .if \tail
 	JUMP_DIRECTLY
 .else

@@ -26,12 +26,20 @@
 	mov %r11, SAVED_R11
 .endm
 
-.macro RESTORE_REGISTERS
-	mov SAVED_RAX, %rax
-	mov SAVED_RDX, %rdx
+.macro RESTORE_LOOK_UP_REGISTERS
 	mov SAVED_RCX, %rcx
 	mov SAVED_R10, %r10
+.endm
+
+.macro RESTORE_STAMP_REGISTERS
+	mov SAVED_RAX, %rax
+	mov SAVED_RDX, %rdx
 	mov SAVED_R11, %r11
+.endm
+
+.macro RESTORE_REGISTERS
+	RESTORE_LOOK_UP_REGISTERS
+	RESTORE_STAMP_REGISTERS
 .endm
 
 /* rcx = this thread's recorder. */
