@@ -22,17 +22,17 @@
 static uint64_t due_ticks;
 static uint64_t wait = FIRST_WAIT;
 static struct {
-	uint32_t outer_ticks_q16[RECENT_ROUNDS][PROBE_COUNT];
+	uint32_t outer_ticks_q16[RECENT_ROUNDS][OUTER_COUNT];
 	unsigned count;
 } recent;
-static uint32_t outer_estimates_q16[PROBE_COUNT];
+static uint32_t outer_estimates_q16[OUTER_COUNT];
 
 static void learn_from(const struct trace_calibration *round)
 {
 	unsigned position = recent.count++ % RECENT_ROUNDS;
 	int count = recent.count < RECENT_ROUNDS ? (int)recent.count : RECENT_ROUNDS;
 
-	for (int probe = 0; probe < PROBE_COUNT; probe++) {
+	for (int probe = 0; probe < OUTER_COUNT; probe++) {
 		uint64_t costs[RECENT_ROUNDS];
 
 		recent.outer_ticks_q16[position][probe] = round->outer_ticks_q16[probe];
@@ -141,9 +141,9 @@ void calibrate_at_end(void)
 	store(NEWEST_SLOT, (struct trace_calibration){ 0 });
 }
 
-void calibrate_outer_costs(uint32_t outer_ticks_q16[PROBE_COUNT])
+void calibrate_outer_costs(uint32_t outer_ticks_q16[OUTER_COUNT])
 {
-	for (int probe = 0; probe < PROBE_COUNT; probe++)
+	for (int probe = 0; probe < OUTER_COUNT; probe++)
 		outer_ticks_q16[probe] =
 			__atomic_load_n(&outer_estimates_q16[probe], __ATOMIC_RELAXED);
 }

@@ -17,6 +17,6 @@ void calibrate_if_due(void);
 void calibrate_at_end(void);
 
 /* The current estimates, for the fold. */
-void calibrate_outer_costs(uint32_t outer_ticks_q16[PROBE_COUNT]);
+void calibrate_outer_costs(uint32_t outer_ticks_q16[OUTER_COUNT]);
 
 #endif

@@ -24,6 +24,7 @@
 
 static work_function *probed_work[PROBE_COUNT];
 static work_function *plain_slot;
+static work_function *probed_parent;
 static struct tscprof_region_ work_region;
 
 static __attribute__((noinline)) uint64_t work(uint64_t value)
@@ -50,9 +51,17 @@ static __attribute__((noinline)) uint64_t work_in_region(uint64_t value)
 
 /* A jump through a slot, as in a PLT. A program hides it behind other work, but not under fences.
  */
-static uint64_t work_through_slot(uint64_t value)
+static __attribute__((noinline)) uint64_t work_through_slot(uint64_t value)
 {
 	return plain_slot(value);
+}
+
+static uint64_t parent_of_work(uint64_t value)
+{
+	value = work_through_slot(value);
+	/* Keeps that from becoming a tail call. */
+	__asm__ volatile("" : "+r"(value));
+	return value;
 }
 
 static const struct function *wrap_work(struct callee *callee)
@@ -68,6 +77,8 @@ void measure_init(void)
 	plain_slot = (work_function *)function_stub(wrap_work(&plain));
 	probed_work[PROBE_PLAIN] = work_through_slot;
 	probed_work[PROBE_DETAILED] = (work_function *)function_stub(wrap_work(&detailed));
+	probed_parent = (work_function *)function_stub(
+		function_add(&plain, ROLE_CALIBRATION, (uintptr_t)parent_of_work));
 	probed_work[PROBE_REGION] = work_in_region;
 	if (run.header->sample_period > 1)
 		probed_work[PROBE_SKIPPED] = probed_work[PROBE_PLAIN];
@@ -107,7 +118,7 @@ static uint32_t measure_cycles_per_tick_q16(void)
 }
 
 /* The sum of the last batch's durations; 0 if a pause or a stray handler disturbed it. */
-static uint64_t stamped_ticks(void)
+static uint64_t stamped_ticks(int calls)
 {
 	uint64_t sum = 0;
 	int entries = 0;
@@ -122,17 +133,46 @@ static uint64_t stamped_ticks(void)
 			exits++;
 		}
 	}
-	return entries == BATCH_CALLS && exits == BATCH_CALLS ? sum : 0;
+	return entries == calls && exits == calls ? sum : 0;
 }
 
-/* Per call, less the work itself. */
-static uint32_t cost_q16(uint64_t *batch_ticks, int batches, uint64_t work_ticks_q16)
+/* Per call, less what is already known. */
+static uint32_t cost_q16(uint64_t *batch_ticks, int batches, uint64_t known_q16)
 {
 	uint64_t call_q16 = batch_typical_q16(batch_ticks, batches);
 
-	if (call_q16 <= work_ticks_q16)
+	if (call_q16 <= known_q16)
 		return 1; /* measured, and too small to tell from nothing */
-	return call_q16 - work_ticks_q16 < UINT32_MAX ? call_q16 - work_ticks_q16 : UINT32_MAX;
+	return call_q16 - known_q16 < UINT32_MAX ? call_q16 - known_q16 : UINT32_MAX;
+}
+
+/* The stamped time of the calls in one run of the function, less what is already known of it. */
+static uint32_t measure_stamped(work_function *function, int calls, int batches,
+				uint64_t known_ticks_q16)
+{
+	uint64_t ticks[MAX_BATCHES];
+
+	batch_run(function, 1);
+	for (int i = 0; i < batches; i++) {
+		batch_run(function, 1);
+		ticks[i] = stamped_ticks(calls * BATCH_CALLS);
+	}
+	return cost_q16(ticks, batches, known_ticks_q16);
+}
+
+static uint64_t work_ticks_q16(const struct trace_calibration *round)
+{
+	return Q16(Q16(WORK_CYCLES)) / round->cycles_per_tick_q16;
+}
+
+static void measure_enclosing(struct trace_calibration *round)
+{
+	uint64_t leaf_q16 = work_ticks_q16(round) + round->inner_ticks_q16[PROBE_PLAIN];
+
+	current_recorder->timed_up_to = UINT32_MAX;
+	round->outer_ticks_q16[OUTER_ENCLOSING] =
+		measure_stamped(probed_parent, 2, MINOR_BATCHES,
+				2 * leaf_q16 + round->outer_ticks_q16[PROBE_PLAIN]);
 }
 
 static void measure_probe(struct trace_calibration *round, enum trace_probe probe)
@@ -141,7 +181,6 @@ static void measure_probe(struct trace_calibration *round, enum trace_probe prob
 	/* Each cpuid may trap to a hypervisor, and take microseconds. */
 	bool is_slow = clock_way == CLOCK_WAY_SERIALIZED;
 	int batches = probe == PROBE_PLAIN && !is_slow ? MAX_BATCHES : MINOR_BATCHES;
-	uint64_t work_q16 = Q16(Q16(WORK_CYCLES)) / round->cycles_per_tick_q16;
 	uint64_t ticks[MAX_BATCHES];
 
 	current_recorder->timed_up_to = probe == PROBE_SKIPPED ? 0 : UINT32_MAX;
@@ -154,14 +193,9 @@ static void measure_probe(struct trace_calibration *round, enum trace_probe prob
 	for (int i = 0; i < MINOR_BATCHES; i++)
 		bare[i] = batch_run(work, 0);
 	round->outer_ticks_q16[probe] = cost_q16(ticks, batches, cost_q16(bare, MINOR_BATCHES, 0));
-	if (probe == PROBE_SKIPPED)
-		return;
-	batch_run(function, 1);
-	for (int i = 0; i < batches; i++) {
-		batch_run(function, 1);
-		ticks[i] = stamped_ticks();
-	}
-	round->inner_ticks_q16[probe] = cost_q16(ticks, batches, work_q16);
+	if (probe != PROBE_SKIPPED)
+		round->inner_ticks_q16[probe] =
+			measure_stamped(function, 1, batches, work_ticks_q16(round));
 }
 
 static bool prepare(void)
@@ -191,6 +225,8 @@ bool measure_round(struct trace_calibration *round)
 	for (int probe = 0; probe < PROBE_COUNT; probe++)
 		if (probed_work[probe])
 			measure_probe(round, probe);
+	if (clock_way == CLOCK_WAY_FENCED)
+		measure_enclosing(round);
 	if (reading_count)
 		measure_counts(&(struct count_subjects){ work, doubled_work, probed_work });
 	current_recorder = own;

@@ -52,7 +52,7 @@ struct fold_host {
 struct fold {
 	const struct fold_host *host;
 	void *context;			       /* the host's own */
-	uint32_t outer_ticks_q16[PROBE_COUNT]; /* The host sets these, and may update them. */
+	uint32_t outer_ticks_q16[OUTER_COUNT]; /* The host sets these, and may update them. */
 
 	struct trace_log *log;
 	struct stream results;

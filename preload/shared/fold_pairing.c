@@ -93,6 +93,7 @@ static inline bool close_top(struct fold *fold, const struct trace_frame *frame,
 		end_suspended(fold, frame, exit_ticks, frame_children(frame, tally));
 		return is_tail;
 	}
+	tally_add_enclosing(fold, tally, frame_children(frame, tally));
 	if (count_return(fold, frame, exit_ticks, frame_children(frame, tally), &net_ticks))
 		frame_pass_up(frame, tally, net_ticks);
 	/* A tail call has only the entry half of a probe. */

@@ -207,6 +207,13 @@ static inline struct call_children frame_children(const struct trace_frame *fram
 				       now->child_calls - frame->tally.child_calls };
 }
 
+/* Call it as a frame ends, before its net time is taken. */
+static inline void tally_add_enclosing(const struct fold *fold, struct trace_tally *tally,
+				       struct call_children children)
+{
+	tally->overhead_ticks_q16 += children.calls ? fold->outer_ticks_q16[OUTER_ENCLOSING] : 0;
+}
+
 static inline uint64_t frame_net_ticks(const struct trace_frame *frame,
 				       const struct trace_tally *now, uint64_t raw_ticks)
 {

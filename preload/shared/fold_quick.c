@@ -220,13 +220,17 @@ static always_inline bool fold_exit(struct quick *quick, struct trace_event exit
 		     frame->start_ticks <= EVENT_SKIPPED || fold->has_migrants))
 		return false;
 
+	struct trace_tally tally = quick->tally;
+	struct call_children children = frame_children(frame, &tally);
+
+	tally_add_enclosing(fold, &tally, children);
+
 	uint64_t raw_ticks = exit.ticks - frame->start_ticks;
-	uint64_t net_ticks = frame_net_ticks(frame, &quick->tally, raw_ticks);
+	uint64_t net_ticks = frame_net_ticks(frame, &tally, raw_ticks);
 	uint64_t net = word_table_find(&fold->index, cell_key(frame->parent_path, frame->site,
 							      CELL_NET, cell_bucket(net_ticks)));
 	uint64_t raw = word_table_find(&fold->index, cell_key(frame->parent_path, frame->site,
 							      CELL_RAW, cell_bucket(raw_ticks)));
-	struct call_children children = frame_children(frame, &quick->tally);
 
 	if (unlikely(!only_adds(quick, net, net_ticks) || !raw ||
 		     !is_in_range(cell_at(quick, raw), raw_ticks)))
@@ -235,6 +239,7 @@ static always_inline bool fold_exit(struct quick *quick, struct trace_event exit
 	add_pair(quick, net + offsetof(struct trace_parent_cell, child_calls), children.calls,
 		 children.ticks);
 	add_to_cell(quick, raw, 1, raw_ticks);
+	quick->tally = tally;
 	frame_pass_up(frame, &quick->tally, net_ticks);
 	quick->tally.overhead_ticks_q16 += fold->outer_ticks_q16[frame->probe];
 	quick->tally.probes++;

@@ -96,6 +96,13 @@ enum trace_probe {
 	PROBE_COUNT
 };
 
+/*
+ * The outer costs are those of the probes, and one more for each call with timed calls inside: its
+ * own call and return, which hide behind the work of a leaf but not behind other probes' fences.
+ */
+#define OUTER_ENCLOSING PROBE_COUNT
+#define OUTER_COUNT (PROBE_COUNT + 1)
+
 /* What the run could not record. Each is a count in the header. */
 enum trace_loss {
 	LOSS_CALLS,	      /* calls that could not even be counted under their function */
@@ -127,9 +134,8 @@ struct trace_calibration {
 	uint64_t ticks;
 	uint64_t monotonic_ns; /* CLOCK_MONOTONIC_RAW at `ticks` */
 	uint32_t cycles_per_tick_q16;
-	uint32_t reserved;
 	uint32_t inner_ticks_q16[PROBE_COUNT]; /* what the probe adds to the call that it times */
-	uint32_t outer_ticks_q16[PROBE_COUNT]; /* what it adds to the caller, in all */
+	uint32_t outer_ticks_q16[OUTER_COUNT]; /* what it adds to the caller, in all */
 };
 TRACE_ASSERT_SIZE(trace_calibration, 56);
 

@@ -74,6 +74,7 @@ static void short_cuts_change_no_figure(void **state)
 	for (int general = 0; general < 2; general++) {
 		benches[general] = fold_bench_create(STORE_BYTES, general);
 		benches[general]->fold.outer_ticks_q16[PROBE_PLAIN] = 777777;
+		benches[general]->fold.outer_ticks_q16[OUTER_ENCLOSING] = 333333;
 		fold_bench_feed(benches[general], program.events, program.count,
 				TRACE_SEGMENT_EVENTS);
 	}
@@ -104,6 +105,23 @@ static void a_parent_is_not_billed_for_probes_or_folds(void **state)
 	assert_timed(bench, 1, 1, 1000 - 500 - 2 * 40);
 	assert_int_equal(fold_bench_sums(bench, 1, TIMED_KINDS).child_ticks, 50 + 70);
 	assert_int_equal(fold_bench_sums(bench, 1, 1U << CELL_RAW).sum, 1000);
+	fold_bench_destroy(bench);
+}
+
+static void only_a_call_with_children_pays_for_enclosing_them(void **state)
+{
+	const struct trace_event events[] = {
+		ENTER(800, 1, 1000), ENTER(400, 2, 1100), ENTER(200, 3, 1200),
+		EXIT(200, 3, 1300),  EXIT(400, 2, 1400),  EXIT(800, 1, 1500),
+	};
+	struct fold_bench *bench = fold_bench_create(STORE_BYTES, false);
+
+	(void)state;
+	bench->fold.outer_ticks_q16[OUTER_ENCLOSING] = 7 << TRACE_FRACTION_BITS;
+	fold_bench_feed(bench, events, COUNT(events), TRACE_SEGMENT_EVENTS);
+	assert_timed(bench, 3, 1, 100);
+	assert_timed(bench, 2, 1, 300 - 7);
+	assert_timed(bench, 1, 1, 500 - 2 * 7);
 	fold_bench_destroy(bench);
 }
 
@@ -328,6 +346,7 @@ int main(void)
 		cmocka_unit_test(random_programs_are_counted_and_summed_exactly),
 		cmocka_unit_test(short_cuts_change_no_figure),
 		cmocka_unit_test(a_parent_is_not_billed_for_probes_or_folds),
+		cmocka_unit_test(only_a_call_with_children_pays_for_enclosing_them),
 		cmocka_unit_test(a_backwards_or_missing_stamp_gives_no_duration),
 		cmocka_unit_test(a_call_of_a_week_keeps_every_tick),
 		cmocka_unit_test(one_exit_ends_a_chain_of_tail_calls),

@@ -150,5 +150,7 @@ struct clock clock_of(const struct trace_header *header)
 			*outer = clock.outer_ticks[PROBE_PLAIN];
 		}
 	}
+	clock.outer_ticks[OUTER_ENCLOSING] =
+		mean_of_field(&rounds, &rounds.items->outer_ticks_q16[OUTER_ENCLOSING]);
 	return clock;
 }

@@ -13,7 +13,7 @@ struct clock {
 	struct measured ticks_per_ns;
 	struct measured cycles_per_tick;
 	struct measured inner_ticks[PROBE_COUNT];
-	struct measured outer_ticks[PROBE_COUNT];
+	struct measured outer_ticks[OUTER_COUNT];
 	uint32_t rounds; /* that these figures come from */
 	uint64_t newest_ticks;
 };

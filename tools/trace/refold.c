@@ -48,7 +48,7 @@ struct refold *refold_create(const struct trace *trace, const struct catalog *ca
 
 	fold_init(fold, &refold->host, &refold->log);
 	fold->context = refold;
-	for (unsigned probe = 0; probe < PROBE_COUNT; probe++)
+	for (unsigned probe = 0; probe < OUTER_COUNT; probe++)
 		fold->outer_ticks_q16[probe] =
 			(uint32_t)ldexp(trace->clock.outer_ticks[probe].value, TRACE_FRACTION_BITS);
 	fold_begin_thread(fold, thread->process, thread->record.id, thread->start_ticks);
