@@ -241,3 +241,10 @@ loads_module() {
 	profile TSCPROF_SYMBOLS=runtime_entry ./generated_caller
 	assert_calls runtime_entry 10
 }
+
+@test "a deleted object counts once under its destructor" {
+	build_program patch/deleter
+	profile TSCPROF_SYMBOLS='shape::~shape' ./deleter
+	assert_calls 'shape::~shape()' 10
+	assert_calls 'shape::~shape() [deleting]' 10
+}

@@ -1,8 +1,10 @@
 #include "symbols/demangle.h"
 #include "base/memory.h"
+#include "base/words.h"
 #include "shared/plain_name.h"
 #include <libiberty/demangle.h>
 #include <setjmp.h>
+#include <string.h>
 
 /* Back-references let a short symbol stand for gigabytes. */
 #define MAX_NAME_BYTES (16 << 10)
@@ -35,6 +37,12 @@ static char *try_with(demangler *demangler, const char *symbol)
 	return memory_copy_string(buffer);
 }
 
+/* It calls the destructor proper, so under one name each deleted object would count twice. */
+static bool is_deleting_destructor(struct span symbol, const char *name)
+{
+	return span_take_suffix(&symbol, "D0Ev") && strstr(name, "::~");
+}
+
 char *demangle(const char *symbol)
 {
 	struct span original = plain_name_strip_clone(span_of(symbol));
@@ -47,5 +55,7 @@ char *demangle(const char *symbol)
 	char *name = try_with(rust_demangle_callback, mangled)
 			     ?: try_with(cplus_demangle_v3_callback, mangled);
 
+	if (name && is_deleting_destructor(original, name))
+		words_append(&name, " [deleting]");
 	return name ? name : TAKE(mangled);
 }
