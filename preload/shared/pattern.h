@@ -68,7 +68,7 @@ size_t pattern_symbol_bytes(const char *symbol);
 
 #define PATTERN_FAR UINT32_MAX
 
-/* Edits from an exact pattern to the symbol, or PATTERN_FAR if no typing slip explains them. */
+/* Ranks what an exact pattern may have meant: 0 for its very name, PATTERN_FAR if no slip fits. */
 uint32_t pattern_distance(const struct pattern *pattern, const char *symbol);
 
 #endif

@@ -2,10 +2,8 @@
 #include "shared/glob.h"
 #include "shared/spelling.h"
 
-_Static_assert(PATTERN_FAR == SPELLING_FAR, "distances are passed on as they are");
-
-/* A name that is right but for its missing scopes ranks after any misspelling. */
-#define UNQUALIFIED_DISTANCE (SPELLING_MAX_SLIPS + 1)
+/* A name that is right but for its missing scopes ranks before any misspelling. */
+#define UNQUALIFIED_DISTANCE 1
 
 size_t pattern_symbol_bytes(const char *symbol)
 {
@@ -115,6 +113,11 @@ uint32_t pattern_distance(const struct pattern *pattern, const char *symbol)
 	pattern_subject_decode(&subject);
 	if (lacks_only_scopes(typed, subject.plain))
 		return UNQUALIFIED_DISTANCE;
-	return spelling_distance(typed,
-				 pattern_is_mangled(pattern) ? subject.linked : subject.plain);
+
+	uint32_t slips = spelling_distance(typed, pattern_is_mangled(pattern) ? subject.linked
+									      : subject.plain);
+
+	if (slips == SPELLING_FAR)
+		return PATTERN_FAR;
+	return slips ? UNQUALIFIED_DISTANCE + slips : 0;
 }

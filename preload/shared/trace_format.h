@@ -414,7 +414,7 @@ enum trace_symbol_status {
 struct trace_symbol {
 	struct trace_record record; /* flags: enum trace_symbol_status; id: the pattern's index */
 	uint32_t object;	    /* that defines it; 0 if not yet known */
-	uint32_t distance;	    /* SYMBOL_NEAREST: edits from the pattern */
+	uint32_t distance;	    /* SYMBOL_NEAREST: see pattern_distance() */
 	char text[];		    /* the name, then the detail, each ended by a NUL */
 };
 TRACE_ASSERT_SIZE(trace_symbol, 16);

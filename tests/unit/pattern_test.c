@@ -118,11 +118,12 @@ static void only_mangled_patterns_see_mangled_text(void **state)
 static void slips_are_counted(void **state)
 {
 	(void)state;
-	assert_int_equal(distance("mallco", "malloc"), 1);
-	assert_int_equal(distance("MALLOC", "malloc"), 1);
-	assert_int_equal(distance("sqlite_stp", "sqlite3_step"), 2);
-	assert_int_equal(distance("ns::prase", "_ZN2ns5parseEv"), 1);
-	assert_int_not_equal(distance("parse", "_ZN2ns5parseEv"), PATTERN_FAR);
+	assert_int_equal(distance("mallco", "malloc"), 2);
+	assert_int_equal(distance("MALLOC", "malloc"), 2);
+	assert_int_equal(distance("sqlite_stp", "sqlite3_step"), 3);
+	assert_int_equal(distance("ns::prase", "_ZN2ns5parseEv"), 2);
+	assert_true(distance("work", "_ZN2ns4workEv") < distance("work", "fork"));
+	assert_int_equal(distance("work", "work"), 0);
 	assert_int_equal(distance("free", "read"), PATTERN_FAR);
 	assert_int_equal(distance("mallo*", "malloc"), PATTERN_FAR);
 }
