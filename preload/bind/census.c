@@ -177,17 +177,27 @@ static void note_nearest_to(const struct pattern *pattern, struct object *object
 			nearest = symbol.name;
 		}
 	}
+
+	bool is_meant = pattern->library ? pattern_matches_object(pattern, object->path)
+					 : object->is_executable;
+	const char *detail = !is_meant		    ? ""
+			     : symbols->table_count ? NEAREST_HAS_SYMBOLS
+						    : NEAREST_STRIPPED;
+
 	/* Even without a name, it tells a report whose debug information to search. */
-	if (nearest || symbols->table_count)
-		write_note(pattern, SYMBOL_NEAREST, object, nearest ? nearest : "", "", least);
+	if (nearest || symbols->table_count || is_meant)
+		write_note(pattern, SYMBOL_NEAREST, object, nearest ? nearest : "", detail, least);
 }
 
-static bool has_found_nothing(const struct pattern *pattern)
+static bool has_found_nothing(const struct pattern *pattern, const struct object *object)
 {
 	const struct tally *tally = tally_of(pattern);
 
-	return !pattern->excludes && !pattern->is_glob && !tally->listed && !tally->missed &&
-	       !tally->refused;
+	/* A glob has no nearest name, but the object that it names may be stripped. */
+	if (pattern->is_glob &&
+	    !(pattern->library && pattern_matches_object(pattern, object->path)))
+		return false;
+	return !pattern->excludes && !tally->listed && !tally->missed && !tally->refused;
 }
 
 void census_note_nearest(struct object *object)
@@ -197,7 +207,7 @@ void census_note_nearest(struct object *object)
 
 	for (size_t i = 0; object->is_new_to_run && i < run.patterns.count; i++) {
 		if (searches == MAX_NEAREST_SEARCHES ||
-		    !has_found_nothing(&run.patterns.patterns[i]))
+		    !has_found_nothing(&run.patterns.patterns[i], object))
 			continue;
 		if (!searches++)
 			symbols_init(&symbols, object);

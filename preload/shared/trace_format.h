@@ -419,6 +419,10 @@ struct trace_symbol {
 };
 TRACE_ASSERT_SIZE(trace_symbol, 16);
 
+/* Details of SYMBOL_NEAREST, in the object that the pattern names or else in an executable. */
+#define NEAREST_HAS_SYMBOLS "symbols"
+#define NEAREST_STRIPPED "stripped"
+
 /* The pattern index of a note about the default selection. */
 #define SYMBOL_NO_PATTERN UINT32_MAX
 

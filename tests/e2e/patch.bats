@@ -248,3 +248,13 @@ loads_module() {
 	assert_calls 'shape::~shape()' 10
 	assert_calls 'shape::~shape() [deleting]' 10
 }
+
+@test "a name that is not found is put down to stripping or inlining" {
+	build_own -s
+	time_own 'parse_line,parse_*@own'
+	assert_contains "$(verdict parse_line)" 'own is stripped'
+	assert_contains "$(verdict 'parse_*@own')" 'own is stripped'
+	build_own -g0
+	time_own vanished env
+	assert_contains "$(verdict vanished)" 'inlined everywhere is only known in a build with -g'
+}

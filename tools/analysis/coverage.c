@@ -88,6 +88,11 @@ static void add_detail(struct coverage_entry *entry, const struct symbol_note *n
 	ARRAY_ADD(&entry->details, note);
 }
 
+static bool is_stripped(const struct symbol_note *searched)
+{
+	return strcmp(searched->detail, NEAREST_STRIPPED) == 0;
+}
+
 static void add_note(struct coverage *coverage, struct directory *directory,
 		     const struct symbol_note *note)
 {
@@ -97,6 +102,9 @@ static void add_note(struct coverage *coverage, struct directory *directory,
 		if (*note->symbol &&
 		    (!pattern->nearest || note->distance < pattern->nearest->distance))
 			pattern->nearest = note;
+		/* A stripped shell that only starts the program is not to blame. */
+		if (*note->detail && (!pattern->searched || is_stripped(pattern->searched)))
+			pattern->searched = note;
 		return;
 	}
 
@@ -204,9 +212,13 @@ void coverage_init(struct coverage *coverage, struct directory *directory, bool 
 	ARRAY_EACH(each, &coverage->patterns.items) {
 		const struct coverage_pattern *pattern = *each;
 
-		if (!pattern->entries.count && pattern->text)
-			entry_for(coverage, directory, pattern->text, NULL)->nearest =
-				pattern->nearest;
+		if (pattern->entries.count || !pattern->text)
+			continue;
+
+		struct coverage_entry *entry = entry_for(coverage, directory, pattern->text, NULL);
+
+		entry->nearest = pattern->nearest;
+		entry->searched = pattern->searched;
 	}
 	ARRAY_EACH(entry, &coverage->entries.items)
 		judge(*entry);
@@ -235,19 +247,38 @@ static void add_advice(char **sentence, const struct coverage_entry *entry)
 		     entry->object->name);
 }
 
+static char *suggest(const struct symbol_note *nearest)
+{
+	AUTO_FREE char *name = demangle(nearest->symbol);
+
+	/* The very name may stand in glibc, or in another object than the pattern's. */
+	if (!nearest->distance && nearest->object)
+		return memory_format("did you mean '%s@%s'?", name, nearest->object->name);
+	return memory_format("did you mean '%s'?", name);
+}
+
+static char *explain_absence(const struct coverage_entry *entry)
+{
+	const struct symbol_note *searched = entry->searched;
+	AUTO_FREE char *suggestion = entry->nearest ? suggest(entry->nearest) : NULL;
+
+	if (searched && searched->object && is_stripped(searched))
+		return memory_format(
+			"%s%s%s is stripped, so only its exports have names; install its debug file, or use an unstripped build",
+			suggestion ? suggestion : "", suggestion ? " Also, " : "",
+			searched->object->name);
+	if (searched && !suggestion)
+		return memory_copy_string(
+			"one that was inlined everywhere is only known in a build with -g");
+	return TAKE(suggestion);
+}
+
 char *coverage_explain(const struct coverage_entry *entry)
 {
 	const struct obstacle *obstacle = obstacle_of(entry);
 
-	if (entry->nearest) {
-		AUTO_FREE char *name = demangle(entry->nearest->symbol);
-
-		/* The very name may stand in glibc, or in another object than the pattern's. */
-		if (!entry->nearest->distance && entry->nearest->object)
-			return memory_format("did you mean '%s@%s'?", name,
-					     entry->nearest->object->name);
-		return memory_format("did you mean '%s'?", name);
-	}
+	if (!entry->symbol)
+		return explain_absence(entry);
 	if (!obstacle)
 		return NULL;
 

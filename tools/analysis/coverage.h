@@ -24,6 +24,7 @@ struct coverage_entry {
 	enum trace_symbol_status obstacle;
 	ARRAY(const struct symbol_note *) details; /* the notes in which the recorder says more */
 	const struct symbol_note *nearest;	   /* for a pattern that found nothing, or NULL */
+	const struct symbol_note *searched;	   /* the same, from where it was expected */
 	uint32_t statuses; /* a bit for each enum trace_symbol_status that was noted */
 	bool is_region;
 };
@@ -33,6 +34,7 @@ struct coverage_pattern {
 
 	bool is_glob;
 	const struct symbol_note *nearest;
+	const struct symbol_note *searched;
 	ARRAY(struct coverage_entry *) entries;
 };
 
