@@ -366,7 +366,7 @@ struct trace_function {
 	uint32_t object;	    /* that defines it; 0 if unknown */
 	uint32_t value_source;
 	uint64_t address;	 /* less the object's load bias */
-	uint64_t unlogged_calls; /* counted here because no site or no ring could be had */
+	uint64_t unlogged_calls; /* not to be timed from their caller, or without a site or ring */
 	char name[];		 /* as linked: mangled, and with any clone suffix */
 };
 TRACE_ASSERT_SIZE(trace_function, 32);

@@ -162,6 +162,7 @@ loads_module() {
 	time_own same_code,parse_word
 	assert_calls parse_word 10
 	assert_contains "$(verdict parse_word)" 'includes a function with the same code: same_code'
+	assert_contains "$(report .warnings)" "'parse_word' is not counted alone"
 	assert_contains "$(verdict same_code)" 'under a function with the same code: parse_word'
 }
 
@@ -240,6 +241,7 @@ loads_module() {
 	build_program patch/generated_caller
 	profile TSCPROF_SYMBOLS=runtime_entry ./generated_caller
 	assert_calls runtime_entry 10
+	assert_contains "$(report .warnings)" 'the caller is generated code'
 }
 
 @test "a deleted object counts once under its destructor" {

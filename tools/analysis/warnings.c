@@ -56,7 +56,7 @@ static const struct oddity {
 	{ untimed_calls, CELL_NO_ROOM, "call",
 	  "counted but not timed, for lack of room for more open calls" },
 	{ untimed_calls, UNTIMED_UNLOGGED, "call",
-	  "counted but not timed, for lack of a free call site or ring" },
+	  "counted but not timed, because the caller is generated code or lacks unwind information, or for lack of a free call site or ring" },
 	{ unmatched_ends, 0, "unmatched region end", "ignored" },
 };
 

@@ -34,9 +34,11 @@ static void say_of_entry(struct verdicts *verdicts, const struct coverage_patter
 		[REACH_NOT_FOUND] = "matched no function;",
 	};
 	AUTO_FREE char *why = coverage_explain(entry);
+	const char *state =
+		entry->obstacle == SYMBOL_SHARED ? "is not counted alone:" : states[entry->reach];
 
 	say(verdicts, pattern,
-	    why ? memory_format("'%s' %s %s", pattern->text, states[entry->reach], why)
+	    why ? memory_format("'%s' %s %s", pattern->text, state, why)
 		: memory_format("'%s' matched no function", pattern->text));
 }
 
