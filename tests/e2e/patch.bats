@@ -216,6 +216,10 @@ loads_module() {
 	build_program patch/opener -D_FILE_OFFSET_BITS=64
 	profile TSCPROF_SYMBOLS=open ./opener
 	assert_contains "$(report .warnings)" 'in its place, which is not selected: open64'
+	profile TSCPROF_SYMBOLS=basename,sigsetjmp,sscanf ./opener
+	assert_contains "$(report .warnings)" 'not selected: __xpg_basename'
+	assert_contains "$(report .warnings)" 'not selected: __isoc'
+	assert_contains "$(report .warnings)" 'not selected: __sigsetjmp'
 	profile TSCPROF_SYMBOLS=open,open64 ./opener
 	refute_contains "$(report .warnings)" 'in its place'
 }
