@@ -252,7 +252,9 @@ loads_module() {
 	build_program patch/deleter
 	profile TSCPROF_SYMBOLS='shape::~shape' ./deleter
 	assert_calls 'shape::~shape()' 10
-	assert_calls 'shape::~shape() [deleting]' 10
+	assert_calls 'shape::~shape(deleting)' 10
+	profile TSCPROF_SYMBOLS='shape::~shape(deleting)' ./deleter
+	assert_calls 'shape::~shape(deleting)' 10
 }
 
 @test "a name that is not found is put down to stripping or inlining" {

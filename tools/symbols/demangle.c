@@ -40,7 +40,10 @@ static char *try_with(demangler *demangler, const char *symbol)
 /* It calls the destructor proper, so under one name each deleted object would count twice. */
 static bool is_deleting_destructor(struct span symbol, const char *name)
 {
-	return span_take_suffix(&symbol, "D0Ev") && strstr(name, "::~");
+	struct span printed = span_of(name);
+
+	return span_take_suffix(&symbol, "D0Ev") && span_take_suffix(&printed, "()") &&
+	       strstr(name, "::~");
 }
 
 char *demangle(const char *symbol)
@@ -55,7 +58,10 @@ char *demangle(const char *symbol)
 	char *name = try_with(rust_demangle_callback, mangled)
 			     ?: try_with(cplus_demangle_v3_callback, mangled);
 
-	if (name && is_deleting_destructor(original, name))
-		words_append(&name, " [deleting]");
+	/* Between the parentheses, the mark leaves the name fit to be pasted as a pattern. */
+	if (name && is_deleting_destructor(original, name)) {
+		name[strlen(name) - 1] = '\0';
+		words_append(&name, "deleting)");
+	}
 	return name ? name : TAKE(mangled);
 }
