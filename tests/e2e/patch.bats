@@ -266,3 +266,11 @@ loads_module() {
 	time_own vanished env
 	assert_contains "$(verdict vanished)" 'inlined everywhere is only known in a build with -g'
 }
+
+@test "a function that jumps to one that reads the return address is refused" {
+	build_program patch/relay
+	./relay
+	profile TSCPROF_SYMBOLS=relays,relays_twice,calls_plainly ./relay
+	assert_contains "$(verdict relays_twice)" 'jumps to code that reads its return address'
+	assert_calls calls_plainly 1
+}

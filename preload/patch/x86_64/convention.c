@@ -119,6 +119,8 @@ const char *convention_refusal(const struct survey *survey, const struct region 
 		return REFUSAL_OWN_CONVENTION;
 	if (facts & REGION_READS_CALLER)
 		return READS_CALLER;
+	if (successors_read_caller(survey, region))
+		return "it jumps to code that reads its return address";
 	/* What follows a call that never returns belongs to some other path. */
 	if (code_needs_flags(region->start, end) ||
 	    (facts & REGION_RETURNS_FLAGS && facts & REGION_RETURNS))

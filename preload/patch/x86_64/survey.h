@@ -25,6 +25,7 @@ enum byte_fact {
 	REGION_RETURNS_FLAGS = 1 << 9, /* A caller seems to test them. */
 	REGION_ODD = 1 << 10,	       /* It calls into itself, or returns in an unusual way. */
 	REGION_READS_CALLER = 1 << 11,
+	REGION_JUMPS_OUT = 1 << 12, /* directly, as to its cold part or in a tail call */
 };
 
 struct survey {
@@ -44,6 +45,11 @@ static inline uint16_t *survey_at(const struct survey *survey, uintptr_t address
 /* ---- survey_region.c ---- */
 
 void survey_region(const struct survey *survey, const struct region *region);
+
+/* ---- successors.c ---- */
+
+/* Whether the region, or any that its direct jumps lead to, reads the return address. */
+bool successors_read_caller(const struct survey *survey, const struct region *region);
 
 /* ---- jump_tables.c ---- */
 

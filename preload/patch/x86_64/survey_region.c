@@ -21,12 +21,14 @@ static void note_target(struct walk *walk, const struct instruction *branch)
 
 	if (!object_holds_code(&walk->survey->job->object, target))
 		return;
-	if (target < walk->start || target >= walk->end)
+	if (target < walk->start || target >= walk->end) {
 		*survey_at(walk->survey, target) |= BYTE_ENTERED;
-	else if (branch->kind == KIND_CALL)
+		walk->facts |= branch->kind == KIND_CALL ? 0 : REGION_JUMPS_OUT;
+	} else if (branch->kind == KIND_CALL) {
 		walk->facts |= target == walk->start ? 0 : REGION_ODD;
-	else if (instruction_end(branch) > walk->start + HEAD_BYTES)
+	} else if (instruction_end(branch) > walk->start + HEAD_BYTES) {
 		*survey_at(walk->survey, target) |= BYTE_LOOPED_TO;
+	}
 }
 
 static void note_instruction(struct walk *walk, const struct instruction *instruction)
