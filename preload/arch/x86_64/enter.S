@@ -38,11 +38,15 @@
 	mov SITE_TARGET(%r10), %rax
 .else
 	mov SITE_TAG(%r10), %edx
+ .if \stamp == STAMP_FENCED
 	lea arch_site_stubs(%rip), %rax
+ .else
+	lea arch_site_stubs + SITE_STUB_FENCE_BYTES(%rip), %rax
+ .endif
 	lea (%rax, %rdx, STUB_BYTES_PER_TAG), %rax
 .endif
 	mov %rax, SPARE_SLOT(%rsp)
-	/* Here these loads overlap the look-up; behind the fence they would add to every call. */
+	/* Here these loads overlap the look-up; behind the stamp they would add to every call. */
 	RESTORE_LOOK_UP_REGISTERS
 .if \stamp == STAMP_SKIPPED
 	movq $EVENT_SKIPPED, EVENT_TICKS(%r11)
@@ -51,7 +55,7 @@
 	TSCPROF_FENCE_
  .endif
 	TSCPROF_READ_
- .if \stamp == STAMP_FENCED
+ .if \stamp == STAMP_FENCED && \tail
 	TSCPROF_FENCE_
  .endif
 	JOIN_COUNTER_HALVES

@@ -3,7 +3,9 @@
 #define TSCPROF_ARCH_STUBS_H
 
 #define ARCH_FUNCTION_STUB_BYTES 16
-#define ARCH_SITE_STUB_BYTES 16
+#define ARCH_SITE_STUB_BYTES 32
+/* A site stub begins with a fence, which a call that wants none jumps over. */
+#define SITE_STUB_FENCE_BYTES 3
 
 /* Bits of arch_leave_mode. With none set, an exit is a fenced read of the counter. */
 #define LEAVE_UNFENCED 1

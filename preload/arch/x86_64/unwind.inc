@@ -5,11 +5,11 @@
 #define DWARF_RSP 7
 #define DWARF_RIP 16
 
-/* Eleven bytes that push 8 if rip is at least this far into a 16-byte stub, plus rsp + `base`. */
-#define STUB_CFA(base, pushed_from) \
+/* Eleven bytes that push 8 if rip is at least this far into its stub, plus rsp + `base`. */
+#define STUB_CFA(stub_bytes, base, pushed_from) \
 	DW_CFA_def_cfa_expression, 11, DW_OP_breg(DWARF_RSP), base, \
-	DW_OP_breg(DWARF_RIP), 0, DW_OP_lit(15), DW_OP_and, DW_OP_lit(pushed_from), DW_OP_ge, \
-	DW_OP_lit(3), DW_OP_shl, DW_OP_plus
+	DW_OP_breg(DWARF_RIP), 0, DW_OP_lit(stub_bytes - 1), DW_OP_and, \
+	DW_OP_lit(pushed_from), DW_OP_ge, DW_OP_lit(3), DW_OP_shl, DW_OP_plus
 
 /* Six bytes that push rip, rounded down to a power of two. */
 #define RIP_ROUNDED_DOWN(bytes) \
