@@ -87,6 +87,26 @@ TEST(every_cut_is_refused_or_reported)
 	}
 }
 
+TEST(a_cut_keeps_the_threads_before_it)
+{
+	uint32_t site = built_callee(process, "inherited");
+	struct built_process *parent = built_process_add(trace, FIXTURE_PID + 1, process);
+	struct built_process *child = built_process_add(trace, FIXTURE_PID + 2, parent);
+
+	built_call(built_thread_add(process, 1), site, 10);
+	built_call(built_thread_add(child, 2), site, 10);
+
+	off_t kept = (off_t)built_trace_bytes(trace);
+
+	built_call(built_thread_add(built_process_add(trace, FIXTURE_PID + 3, process), 3), site,
+		   10);
+	built_trace_save(trace);
+	assert_int_equal(ftruncate(trace->descriptor, kept), 0);
+	assert_true(load_saved());
+	assert_int_equal(figures_of("inherited")->timed, 2);
+	assert_true(profile_warns_of(profile, "truncated"));
+}
+
 TEST(cycles_end_and_count_nothing_twice)
 {
 	struct trace_log *log = add_calls()->fold.log;
@@ -148,6 +168,7 @@ int main(void)
 		BUILT_TEST(a_kill_inside_the_exit_probe_leaves_the_call_in_flight),
 		BUILT_TEST(a_fold_that_was_interrupted_is_undone),
 		BUILT_TEST(every_cut_is_refused_or_reported),
+		BUILT_TEST(a_cut_keeps_the_threads_before_it),
 		BUILT_TEST(cycles_end_and_count_nothing_twice),
 		BUILT_TEST(random_damage_is_survived),
 		BUILT_TEST(a_newer_format_is_named),

@@ -2,6 +2,7 @@
 #include "shared/event.h"
 #include "shared/spool.h"
 #include "trace/header.h"
+#include "trace/logs.h"
 #include "trace/ring.h"
 
 struct replay {
@@ -141,18 +142,16 @@ static void replay_log(struct replay *replay, const struct trace_log *log)
 void replay_calls(struct trace *trace, const struct replay_visitor *visitor)
 {
 	AUTO_FREE struct replay *replay = memory_zeroed(1, sizeof(*replay));
-	AUTO_ARRAY ARRAY(uint64_t) newest_first = { 0 };
+	AUTO_ARRAY offset_array newest_first = { 0 };
 	struct trace_log log;
 
 	replay->trace = trace;
 	replay->visitor = visitor;
 	trace_file_rewind(&trace->file);
-	for (uint64_t offset = trace->header.last_log;
-	     offset && trace_file_read_part(&trace->file, "log", offset, &log, sizeof(log));
-	     offset = log.previous)
-		ARRAY_ADD(&newest_first, offset);
+	logs_find(trace, &newest_first);
 	while (newest_first.count && !*visitor->stop)
-		if (trace_file_read(&trace->file, newest_first.items[--newest_first.count], &log,
-				    sizeof(log)))
+		if (trace_file_read_part(&trace->file, "log",
+					 newest_first.items[--newest_first.count], &log,
+					 sizeof(log)))
 			replay_log(replay, &log);
 }

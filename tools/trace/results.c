@@ -1,4 +1,5 @@
 #include "trace/header.h"
+#include "trace/logs.h"
 #include "trace/results_parts.h"
 
 static bool has_site(const struct thread_results *thread, uint32_t number)
@@ -145,11 +146,15 @@ void results_keep(struct results *results, extent_array *blocks)
 void results_read(struct trace *trace, struct results *results)
 {
 	open_log_array open_logs = { 0 };
+	AUTO_ARRAY offset_array logs = { 0 };
 	struct snapshot snapshot;
 
 	*results = (struct results){ 0 };
-	for (uint64_t log = trace->header.last_log; log && snapshot_take(trace, log, &snapshot);
-	     log = snapshot.previous_log) {
+	logs_find(trace, &logs);
+	ARRAY_EACH(offset, &logs) {
+		if (!snapshot_take(trace, *offset, &snapshot))
+			continue;
+
 		struct thread_results *last = read_threads(trace, &snapshot.results, results);
 
 		results_keep(results, &snapshot.results);
@@ -159,7 +164,7 @@ void results_read(struct trace *trace, struct results *results)
 			continue;
 		}
 		if (snapshot.state.thread)
-			trace_inconsistent(trace, "log", log);
+			trace_inconsistent(trace, "log", *offset);
 		snapshot_deinit(&snapshot);
 	}
 	leftovers_fold(trace, &open_logs, results);

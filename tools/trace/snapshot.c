@@ -110,7 +110,6 @@ bool snapshot_take(struct trace *trace, uint64_t log_offset, struct snapshot *sn
 	*snapshot = (struct snapshot){ .offset = log_offset };
 	if (!trace_file_read_part(file, "log", log_offset, &log, sizeof(log)))
 		return false;
-	snapshot->previous_log = log.previous;
 
 	const uint64_t claimed_bytes = file->claimed_bytes;
 	const struct trace_damage damage = file->damage;

@@ -6,7 +6,6 @@
 
 struct snapshot {
 	uint64_t offset;
-	uint64_t previous_log;
 	struct trace_fold_state state;
 	extent_array results;
 	/* The rest is empty if the log's last thread has been ended. */

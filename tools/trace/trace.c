@@ -61,11 +61,21 @@ static void add_process(struct trace *trace, struct catalog *catalog)
 
 struct catalog *trace_catalog_at(struct trace *trace, uint64_t process_offset)
 {
-	struct catalog *catalog = map_get_pointer(&trace->catalogs_by_offset, process_offset);
+	ARRAY(struct catalog *) line = { 0 };
+	struct catalog *catalog;
 
-	if (!catalog && (catalog = read_process(trace, process_offset)))
-		add_process(trace, catalog);
-	return catalog;
+	/* Where the list is broken, its ancestors are new to us too, and hold most of its names. */
+	for (uint64_t offset = process_offset;
+	     !map_get_pointer(&trace->catalogs_by_offset, offset) &&
+	     (catalog = read_process(trace, offset));) {
+		ARRAY_ADD(&line, catalog);
+		if (!(offset = catalog->process.forked_from))
+			break;
+	}
+	while (line.count)
+		add_process(trace, line.items[--line.count]);
+	ARRAY_FREE(&line);
+	return map_get_pointer(&trace->catalogs_by_offset, process_offset);
 }
 
 static void read_processes(struct trace *trace)
