@@ -100,6 +100,13 @@ teardown() {
 	assert_equal "$(field leaf calls top --interval=1000)" 3
 }
 
+@test "counted events are left out" {
+	drive TSCPROF_COUNTERS=page-faults,minor-faults,major-faults,cs,task-clock leaf=3 </dev/null
+	run -0 bounded tscreport top --format=csv
+	assert_contains "$output" leaf
+	refute_contains "${lines[0]}" faults
+}
+
 @test "on a terminal it redraws, shows a pause, and gives the terminal back" {
 	require tmux
 	start_daemon TSCPROF_PAUSED=yes
