@@ -75,32 +75,6 @@ static struct error *take(const struct command *command, struct request *request
 			    is_default ? "" : command->name, is_default ? "" : " ");
 }
 
-static const struct command *command_named(const char *name)
-{
-	for (size_t i = 0; i < command_count; i++)
-		if (!strcmp(commands[i]->name, name))
-			return commands[i];
-	return NULL;
-}
-
-/* The command usually comes first, but `tscreport --format=json info` is understood too. */
-static const struct command *take_command(int *argc, char **argv)
-{
-	int at = 1;
-
-	while (at < *argc && !strncmp(argv[at], "--", 2) &&
-	       (strchr(argv[at], '=') || !strcmp(argv[at], "--raw")))
-		at++;
-
-	const struct command *command = at < *argc ? command_named(argv[at]) : NULL;
-
-	if (!command)
-		return commands[0];
-	memmove(&argv[at], &argv[at + 1], (*argc - at) * sizeof(*argv));
-	(*argc)--;
-	return command;
-}
-
 /* The launcher puts --version after its report's options, to have them checked before a long run.
  */
 static struct error *print_version(const struct request *request)
@@ -122,7 +96,7 @@ static struct error *print_version(const struct request *request)
 struct error *arguments_parse(int argc, char **argv, struct request *request,
 			      const struct command **chosen)
 {
-	const struct command *command = take_command(&argc, argv);
+	const struct command *command = command_word_take(&argc, argv);
 	CLEANUP(syntax_deinit) struct syntax syntax = syntax_of(command);
 	struct error *error = NULL;
 

@@ -11,6 +11,9 @@ struct error *arguments_parse(int argc, char **argv, struct request *request,
 extern const struct command *const commands[];
 extern const size_t command_count;
 
+/* Removes the word that names the command. Without one, returns the default. */
+const struct command *command_word_take(int *argc, char **argv);
+
 void help_print(const struct command *command);
 
 #endif

@@ -131,11 +131,12 @@ static const struct option_row option_last = { "last", 0, "N", "only the last N 
 
 const struct command command_calls = {
 	.name = "calls",
-	.operands = "[TRACE...]",
+	.operands = "[FUNCTION] [TRACE...]",
 	.summary = "List the individual calls that were kept, in order",
 	.options = (const struct option_row *const[]){ &option_select, &option_from, &option_to,
 						       &option_thread, &option_top, &option_last,
 						       &option_unit, &option_raw, &option_format,
 						       NULL },
+	.take_operand = request_take_function,
 	.run = run,
 };

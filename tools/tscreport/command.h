@@ -7,6 +7,7 @@
 /* What the command line asked for. A command keeps its own options in its own file. */
 struct request {
 	ARRAY(const char *) operands;
+	const char *function; /* an operand that has gone into the selection */
 	const struct format *format;
 	struct selection selection;
 	struct profile_options profile;
@@ -47,6 +48,9 @@ struct command {
 
 /* Without operands, takes trace.bin or, if that is absent, the traces of a job's ranks. */
 void request_default_operands(struct request *request);
+
+/* A `take_operand`. A first operand that is no file, and has no . or /, stands for -e. */
+struct error *request_take_function(struct request *request, const char *operand);
 
 /* Loads the operands, or that default, as `request->profile` says. */
 struct error *request_load(struct request *request, struct profile **profile);

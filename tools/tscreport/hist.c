@@ -36,10 +36,11 @@ static const struct option_row option_buckets = { "buckets", 0, "N", "about N bu
 
 const struct command command_hist = {
 	.name = "hist",
-	.operands = "[TRACE...]",
+	.operands = "[FUNCTION] [TRACE...]",
 	.summary = "Draw a histogram of each function's durations",
 	.options = (const struct option_row *const[]){ &option_select, &option_by, &option_sort,
 						       &option_top, &option_buckets, &option_unit,
 						       &option_raw, &option_format, NULL },
+	.take_operand = request_take_function,
 	.run = run,
 };

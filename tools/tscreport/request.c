@@ -1,28 +1,38 @@
+#include "trace/paths.h"
 #include "tscreport/command.h"
-#include <glob.h>
-
-#define DEFAULT_TRACE "trace.bin"
-#define FIRST_RANK_TRACE "trace.0.bin"
-#define RANK_TRACES "trace.[0-9]*.bin"
 
 void request_default_operands(struct request *request)
 {
-	static glob_t ranks;
-
 	if (request->operands.count)
 		return;
-	if (!access(DEFAULT_TRACE, F_OK) || access(FIRST_RANK_TRACE, F_OK) ||
-	    glob(RANK_TRACES, 0, NULL, &ranks))
-		ARRAY_ADD(&request->operands, DEFAULT_TRACE);
-	for (size_t i = 0; i < ranks.gl_pathc; i++)
-		ARRAY_ADD(&request->operands, ranks.gl_pathv[i]);
+	for (char *const *path = trace_default_paths(); *path; path++)
+		ARRAY_ADD(&request->operands, *path);
+}
+
+struct error *request_take_function(struct request *request, const char *operand)
+{
+	if (request->function || request->operands.count || strpbrk(operand, "./") ||
+	    !access(operand, F_OK)) {
+		ARRAY_ADD(&request->operands, operand);
+	} else {
+		request->function = operand;
+		selection_add(&request->selection, operand);
+	}
+	return NULL;
 }
 
 struct error *request_load(struct request *request, struct profile **profile)
 {
 	request_default_operands(request);
-	return profile_load(request->operands.items, request->operands.count, &request->profile,
-			    profile);
+
+	struct error *error = profile_load(request->operands.items, request->operands.count,
+					   &request->profile, profile);
+
+	/* It may have been meant as a trace. */
+	if (!error && request->function && !row_table_count(&(*profile)->rows))
+		return error_create("%s: no such file, and no function that was called",
+				    request->function);
+	return error;
 }
 
 void request_begin_document(const struct request *request, const struct profile *profile,

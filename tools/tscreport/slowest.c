@@ -44,9 +44,10 @@ static struct error *run(struct request *request)
 
 const struct command command_slowest = {
 	.name = "slowest",
-	.operands = "[TRACE...]",
+	.operands = "[FUNCTION] [TRACE...]",
 	.summary = "List the slowest calls of the whole run",
 	.options = (const struct option_row *const[]){ &option_select, &option_top, &option_unit,
 						       &option_raw, &option_format, NULL },
+	.take_operand = request_take_function,
 	.run = run,
 };

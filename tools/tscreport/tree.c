@@ -79,11 +79,12 @@ static const struct option_row option_threshold = {
 
 const struct command command_tree = {
 	.name = "tree",
-	.operands = "[TRACE...]",
+	.operands = "[FUNCTION] [TRACE...]",
 	.summary = "Show how the wrapped calls nest, top-down or bottom-up",
 	.options =
 		(const struct option_row *const[]){ &option_select, &option_bottom_up,
 						    &option_depth, &option_threshold, &option_unit,
 						    &option_raw, &option_format, NULL },
+	.take_operand = request_take_function,
 	.run = run,
 };
