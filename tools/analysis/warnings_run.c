@@ -99,7 +99,7 @@ static char *unrecorded_programs(const struct run *run)
 	if (!count)
 		return NULL;
 	return memory_format(
-		"%s %s not recorded (static, setuid, sandboxed, or given another user or environment): %s",
+		"%s %s not recorded (static, setuid, sandboxed, an MPI rank, or given another user or environment): %s",
 		words_count(count, "program").text, count == 1 ? "was" : "were", text);
 }
 

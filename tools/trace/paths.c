@@ -27,8 +27,9 @@ char *trace_written_path(const char *path)
 	uint64_t run_id = header.run_id;
 
 	trace_file_close(&file);
-	if (working && !(error = header_open(working, &file, &header)) && header.run_id == run_id)
-		path = working;
+	if (error)
+		return memory_copy_string(path);
+	error = header_open(working, &file, &header);
 	trace_file_close(&file);
-	return memory_copy_string(path);
+	return memory_copy_string(!error && header.run_id == run_id ? working : path);
 }

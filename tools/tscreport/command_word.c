@@ -12,8 +12,10 @@ static const struct command *command_named(const char *name)
 /* As getopt_long() has it, a long name may be cut short. */
 static bool is_named(const struct option_row *row, const char *word)
 {
-	return word[1] == '-' ? !strncmp(row->name, word + 2, strlen(word + 2))
-			      : word[1] == row->letter && !word[2];
+	const char *rest = word + 2;
+
+	return word[1] == '-' ? !strncmp(row->name, rest, strlen(rest))
+			      : word[1] == row->letter && !*rest;
 }
 
 static bool takes_next_word(const char *word)
