@@ -132,6 +132,15 @@ with_byte() {
 	assert_contains "$output" 'exit 3'
 }
 
+@test "a daemon that was forked at the last moment is in the report" {
+	mkfifo gate
+	for round in {1..15}; do
+		tscprof -o "$round.bin" setsid --fork cat gate 2>said 3>&-
+		echo >gate
+		assert_contains "$(<said)" 'still running'
+	done
+}
+
 @test "an older trace is never reported in place of a missing one" {
 	tscprof -q true
 	run -0 tscprof -o /dev/null true

@@ -31,3 +31,15 @@ bool process_is_running(const struct trace_header *header, const struct trace_pr
 	pthread_once(&once, find_namespace);
 	return liveness_process_runs(&host, header, process);
 }
+
+bool run_has_running_process(struct trace_file *file, const struct trace_header *header)
+{
+	struct trace_process process;
+
+	for (uint64_t offset = header->last_process;
+	     offset && trace_file_read_part(file, "process", offset, &process, sizeof(process));
+	     offset = process.previous)
+		if (process_is_running(header, &process))
+			return true;
+	return false;
+}

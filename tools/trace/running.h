@@ -3,7 +3,9 @@
 #define TSCPROF_TRACE_RUNNING_H
 
 #include "shared/liveness.h"
+#include "trace/file.h"
 
 bool process_is_running(const struct trace_header *header, const struct trace_process *process);
+bool run_has_running_process(struct trace_file *file, const struct trace_header *header);
 
 #endif

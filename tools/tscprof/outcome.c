@@ -2,12 +2,16 @@
 #include "base/memory.h"
 #include "trace/header.h"
 #include "trace/paths.h"
+#include "trace/running.h"
 #include <errno.h>
 #include <fcntl.h>
 #include <limits.h>
 #include <string.h>
+#include <sys/file.h>
 #include <sys/utsname.h>
 
+#define NEWCOMER_WAITS 500
+#define NEWCOMER_WAIT_US 1000
 #define WAIT_FIELDS_OFFSET offsetof(struct trace_header, wait_status)
 #define WAIT_FIELDS_BYTES \
 	(offsetof(struct trace_header, wait_monotonic_ns) + sizeof(uint64_t) - WAIT_FIELDS_OFFSET)
@@ -135,4 +139,23 @@ struct error *outcome_store(const struct outcome *outcome, const char *path)
 				     WAIT_FIELDS_BYTES, WAIT_FIELDS_OFFSET) < 0)
 		return error_from_errno(errno, "cannot note the exit status in %s", path);
 	return NULL;
+}
+
+/* Whoever has the trace mapped shares a lock on it, from the moment of the fork. */
+static bool has_unlisted_process(const char *path)
+{
+	struct trace_file file;
+	struct trace_header header;
+	AUTO_ERROR struct error *error = header_open(path, &file, &header);
+	bool has_one = !error && !run_has_running_process(&file, &header) &&
+		       flock(file.descriptor, LOCK_EX | LOCK_NB) && errno == EWOULDBLOCK;
+
+	trace_file_close(&file);
+	return has_one;
+}
+
+void outcome_await_newcomers(const char *path)
+{
+	for (int waits = 0; waits < NEWCOMER_WAITS && has_unlisted_process(path); waits++)
+		usleep(NEWCOMER_WAIT_US);
 }

@@ -32,4 +32,7 @@ void outcome_find_ranks(const struct outcome *outcome, path_array *paths);
 /* Notes in the trace how the child ended. */
 struct error *outcome_store(const struct outcome *outcome, const char *path);
 
+/* Gives a daemon that was forked just before the child ended a moment to enter the trace. */
+void outcome_await_newcomers(const char *path);
+
 #endif

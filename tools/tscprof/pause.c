@@ -10,25 +10,13 @@
 #include <fcntl.h>
 #include <sys/mman.h>
 
-static bool has_running_process(struct trace_file *file, const struct trace_header *header)
-{
-	struct trace_process process;
-
-	for (uint64_t offset = header->last_process;
-	     offset && trace_file_read_part(file, "process", offset, &process, sizeof(process));
-	     offset = process.previous)
-		if (process_is_running(header, &process))
-			return true;
-	return false;
-}
-
 static struct error *check_live(const char *path)
 {
 	struct trace_file file;
 	struct trace_header header;
 	struct error *error = header_open(path, &file, &header);
 
-	if (!error && !has_running_process(&file, &header))
+	if (!error && !run_has_running_process(&file, &header))
 		error = error_create(
 			"%s: its run has ended, or is on another host or in another container",
 			path);

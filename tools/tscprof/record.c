@@ -104,8 +104,10 @@ static void conclude(const struct launch *launch, const struct outcome *outcome)
 	tell_of(outcome_store(outcome, trace.written));
 	if (launch->options.annotate_rate_hz)
 		tell_of(harvest_store(&launch->sampling.sampler.harvest, trace.written));
-	if (outcome->rank.rank < 0 && !launch->options.no_report)
-		report_on(launch, outcome, trace.path);
+	if (outcome->rank.rank >= 0 || launch->options.no_report)
+		return;
+	outcome_await_newcomers(trace.written);
+	report_on(launch, outcome, trace.path);
 }
 
 struct error *record_run(char **argv, int *exit_status)
