@@ -3,9 +3,19 @@
 #include "bind/code_facts.h"
 #include "bind/object_scan.h"
 #include "bind/patch_policy.h"
+#include "shared/pattern.h"
 #include <string.h>
 
 #define COLD_SUFFIX ".cold"
+#define PART_SUFFIX ".part."
+
+bool symbol_is_part(const char *name)
+{
+	for (name += pattern_symbol_bytes(name); *name; name++)
+		if (strncmp(name, PART_SUFFIX, strlen(PART_SUFFIX)) == 0)
+			return true;
+	return false;
+}
 
 bool symbol_names_function(const struct object *object, const struct symbol *symbol)
 {

@@ -35,4 +35,7 @@ struct patch_target *candidates_at(const struct candidates *candidates, uintptr_
 /* False for data, for a .cold fragment, and for the second spelling of a versioned export. */
 bool symbol_names_function(const struct object *object, const struct symbol *symbol);
 
+/* Whether it names the second half of a function that the compiler split. */
+bool symbol_is_part(const char *name);
+
 #endif

@@ -10,9 +10,11 @@
 #include "bind/unwind_table.h"
 #include "record/site.h"
 #include "run/run.h"
+#include "shared/span.h"
 #include <string.h>
 
-#define PART_SUFFIX ".part."
+#define COMPLETE_DESTRUCTOR "D1Ev"
+#define BASE_DESTRUCTOR "D2Ev"
 /* The directory of a process's threads has two links, and one for each thread. */
 #define LINKS_WITH_ONE_THREAD 3
 
@@ -203,29 +205,38 @@ bool patches_cover(const struct object *definer, const char *name, uintptr_t add
 	return !symbol || !symbol_is_indirect(symbol);
 }
 
-static bool is_part(const char *name)
+/* The second half of a split function, or the destructor of a class less its virtual bases. */
+static bool may_continue(const char *name)
 {
-	for (name += pattern_symbol_bytes(name); *name; name++)
-		if (strncmp(name, PART_SUFFIX, strlen(PART_SUFFIX)) == 0)
-			return true;
-	return false;
+	struct span source = span_over(name, pattern_symbol_bytes(name));
+
+	return symbol_is_part(name) || span_take_suffix(&source, BASE_DESTRUCTOR);
+}
+
+static bool is_first_half(const char *first, const char *second)
+{
+	struct span one = span_over(first, pattern_symbol_bytes(first));
+	struct span other = span_over(second, pattern_symbol_bytes(second));
+
+	if (span_equals(one, other))
+		return symbol_is_part(second) && !symbol_is_part(first);
+	return span_take(&one, "_Z") && span_take(&other, "_Z") &&
+	       span_take_suffix(&one, COMPLETE_DESTRUCTOR) &&
+	       span_take_suffix(&other, BASE_DESTRUCTOR) && span_equals(one, other);
 }
 
 bool patches_continue(const struct callee *callee, uintptr_t from)
 {
 	if (!(callee->flags & FUNCTION_PATCHED) || !callee->definer->patches ||
-	    !is_part(callee->name))
+	    !may_continue(callee->name))
 		return false;
 
 	const struct candidates *candidates = &callee->definer->patches->candidates;
-	size_t bytes = pattern_symbol_bytes(callee->name);
 
 	for (const struct patch_target *at = candidates->targets;
 	     at < candidates->targets + candidates->count; at++)
 		if (from - at->symbol.address < at->symbol.bytes)
-			return !at->refusal && pattern_symbol_bytes(at->symbol.name) == bytes &&
-			       memcmp(at->symbol.name, callee->name, bytes) == 0 &&
-			       !is_part(at->symbol.name);
+			return !at->refusal && is_first_half(at->symbol.name, callee->name);
 	return false;
 }
 

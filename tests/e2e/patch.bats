@@ -274,3 +274,10 @@ loads_module() {
 	assert_contains "$(verdict relays_twice)" 'jumps to code that reads its return address'
 	assert_calls calls_plainly 1
 }
+
+@test "a class with a virtual base is destroyed once" {
+	command -v clang++ || skip 'only clang chains the two destructors'
+	CXX=clang++ build_program patch/deleter
+	profile TSCPROF_SYMBOLS='sheet::~sheet' ./deleter
+	assert_calls 'sheet::~sheet()' 10
+}

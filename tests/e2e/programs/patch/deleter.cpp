@@ -1,8 +1,19 @@
-/* Deletes ten objects through a virtual destructor. */
+/* Destroys ten objects of each class. */
 static volatile int destroyed;
 
 struct shape {
 	__attribute__((noinline)) virtual ~shape()
+	{
+		destroyed = destroyed + 1;
+	}
+};
+
+struct layer {
+};
+
+/* clang gives it two destructors, of which one calls the other. */
+struct sheet : virtual layer {
+	__attribute__((noinline)) ~sheet()
 	{
 		destroyed = destroyed + 1;
 	}
@@ -14,6 +25,8 @@ int main()
 		shape *volatile made = new shape;
 
 		delete made;
+
+		sheet passing;
 	}
-	return destroyed != 10;
+	return destroyed != 20;
 }
