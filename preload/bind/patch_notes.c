@@ -39,6 +39,9 @@ static void note_target(struct object *object, const struct patch_target *target
 	else if (!detail->is_exported && !target->refusal && target->symbol.bytes &&
 		 !policy_is_glibc(object))
 		census_note(SYMBOL_LOCAL, object, name, "");
+	/* A function is split so that its first half can be inlined. */
+	if (symbol_is_part(name) && policy_wish(object, name) == WISH_PATCH_BY_NAME)
+		census_note(SYMBOL_INLINED, object, name, "");
 }
 
 /* A constructor's or destructor's variants differ in the digit after a C or a D. */

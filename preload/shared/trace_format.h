@@ -397,7 +397,7 @@ enum trace_symbol_status {
 	SYMBOL_DEFINED,		/* Exported here. Unless also wrapped, nothing imports it. */
 	SYMBOL_LOCAL,		/* No relocation leads here, and the pattern asked for no patch. */
 	SYMBOL_REFUSED,		/* Wrapping it is unsafe; the detail says why. */
-	SYMBOL_INLINED,		/* Calls to it were inlined. Only a reader finds this out. */
+	SYMBOL_INLINED,		/* Calls to it were inlined. Mostly, a reader finds this out. */
 	SYMBOL_DATA,		/* It is not a function. */
 	SYMBOL_NEAREST,		/* It matches nothing, but is the nearest name in this object. */
 	SYMBOL_SHARED,	    /* Its count includes the calls of the detail, which has its code. */

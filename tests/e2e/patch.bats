@@ -281,3 +281,9 @@ loads_module() {
 	profile TSCPROF_SYMBOLS='sheet::~sheet' ./deleter
 	assert_calls 'sheet::~sheet()' 10
 }
+
+@test "a split function is said to be inlined, even without debug information" {
+	build_program patch/split -g0
+	profile TSCPROF_SYMBOLS=check ./split
+	assert_contains "$(verdict check)" 'timed: some calls were inlined'
+}
