@@ -54,3 +54,10 @@ emulate() {
 	assert_equal "$(emulate TSCPROF_SYMBOLS=dlopen -- ./loader)" "$native"
 	assert_calls dlopen 1
 }
+
+@test "a function that reads its return address is refused, padding or not" {
+	build_program patch/relay -fpatchable-function-entry=2
+	emulate TSCPROF_SYMBOLS=asks_for_caller,calls_plainly -- ./relay
+	assert_contains "$(report .warnings)" 'it reads its own return address'
+	assert_calls calls_plainly 1
+}

@@ -5,6 +5,9 @@
 
 #define NOP 0xd503201f
 #define BTI_C 0xd503245f
+#define XPACLRI 0xd50320ff
+#define XPACI 0xdac143e0
+#define REGISTER_MASK 0x1f
 #define BRANCH 0x14000000
 #define BRANCH_OFFSET_MASK 0x03ffffff
 #define LDR_X16_TWO_WORDS_ON 0x58000050
@@ -58,6 +61,15 @@ static void note_loop(void *context, const struct branch *found)
 	*(bool *)context |= !found->is_call;
 }
 
+/* Compilers strip the signature from each __builtin_return_address, signed or not. */
+static bool reads_return_address(uintptr_t start, uintptr_t end)
+{
+	for (const uint32_t *at = (const uint32_t *)start; (uintptr_t)at < end; at++)
+		if (*at == XPACLRI || (*at & ~REGISTER_MASK) == XPACI)
+			return true;
+	return false;
+}
+
 static const char *redirect(struct job *job, const struct patch_target *target)
 {
 	uintptr_t start = target->symbol.address;
@@ -71,6 +83,8 @@ static const char *redirect(struct job *job, const struct patch_target *target)
 	arch_scan_branches(start, end, start, (uintptr_t)(entry + 1), note_loop, &loops);
 	if (loops)
 		return REFUSAL_LOOP;
+	if (reads_return_address(start, end))
+		return "it reads its own return address";
 
 	struct island *island = islands_take(&job->islands);
 	uint32_t jump = branch(entry, island);
