@@ -51,6 +51,7 @@ void figures_merge(struct figures *into, const struct figures *from)
 	into->returned += from->returned;
 	into->sum += from->sum;
 	into->outermost_sum += from->outermost_sum;
+	into->total_variance += from->total_variance;
 	into->children_sum += from->children_sum;
 	into->clock_step = fmax(into->clock_step, from->clock_step);
 	into->is_estimate |= from->is_estimate;
@@ -74,7 +75,7 @@ double figures_self(const struct figures *figures)
 
 double figures_total(const struct figures *figures)
 {
-	/* The outermost call of a recursion may be missing: unfinished, or in another row. */
+	/* The outermost call of a recursion may be in another row, or its share misjudged. */
 	double total = fmax(figures->outermost_sum, figures_self(figures));
 
 	if (figures->histogram.count && !(figures->counters && figures->counters->replace_ticks))

@@ -40,8 +40,9 @@ struct figures {
 	double returned; /* the calls that the three sums cover */
 	double sum;
 	double outermost_sum;
-	double children_sum; /* spent in the wrapped calls directly inside */
-	double clock_step;   /* the coarsest of the clocks that timed them */
+	double total_variance; /* of that sum, as sampling estimates it */
+	double children_sum;   /* spent in the wrapped calls directly inside */
+	double clock_step;     /* the coarsest of the clocks that timed them */
 	bool is_estimate;
 	bool children_are_estimates;
 	struct histogram histogram;

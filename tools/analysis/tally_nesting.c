@@ -1,26 +1,12 @@
 /* What depends on a thread's paths: the time spent in children, and recursion. */
-#include "analysis/tally_parts.h"
-
-/* One path of the thread. Step 0 is the empty one. */
-struct step {
-	const struct function *function; /* NULL for the empty path and for a value */
-	const struct path *path;
-	uint32_t parent;
-	uint32_t first_child;
-	uint32_t next_sibling;
-	uint32_t first_group; /* 1 + its index */
-
-	double opening_ticks; /* of the calls that open this path */
-	double inner_ticks;   /* of the calls made while it is open */
-	double inner_timed;
-	double inner_correction_ticks; /* their reported time less their net time */
-};
+#include "analysis/tally_steps.h"
 
 struct nesting {
 	struct tally *tally;
 	struct step *steps;
 	struct map children;   /* by parent and the catalog's function number */
 	struct map open_calls; /* 1 + how often each function is on the current path */
+	bool has_unfinished_calls;
 };
 
 static void make_steps(struct nesting *nesting)
@@ -39,16 +25,11 @@ static void make_steps(struct nesting *nesting)
 			binding_definition(&tally->binding, results->catalog, record->subject)
 				->function;
 		step->parent = record->record.id;
+		step->is_recursive = record->record.flags == PATH_RECURSIVE;
 		step->next_sibling = parent->first_child;
 		parent->first_child = number;
 		map_set(&nesting->children, map_pair(step->parent, record->subject), number);
 	}
-}
-
-static bool is_recursive_step(const struct nesting *nesting, uint32_t path)
-{
-	return path &&
-	       nesting->tally->results->paths.items[path - 1]->record.flags == PATH_RECURSIVE;
 }
 
 /* As the fold has it, one recursive step replaces another. */
@@ -57,11 +38,20 @@ static uint32_t find_own_path(const struct nesting *nesting, const struct group 
 	uint32_t function = group->record->function;
 	uint32_t path = map_get(&nesting->children, map_pair(group->call_path, function));
 
-	if (path || !is_recursive_step(nesting, group->call_path))
+	if (path || !nesting->steps[group->call_path].is_recursive)
 		return path;
 	path = map_get(&nesting->children,
 		       map_pair(nesting->steps[group->call_path].parent, function));
-	return is_recursive_step(nesting, path) ? path : 0;
+	return nesting->steps[path].is_recursive ? path : 0;
+}
+
+static void add_opening_calls(struct step *step, const struct group *group)
+{
+	step->returned += group->returned;
+	step->unfinished += (double)group->untimed[CELL_UNFINISHED];
+	step->opening_ticks += group->all_ticks;
+	step->first_opening_ticks += step->parent == group->call_path ? group->all_ticks : 0;
+	step->claimed_net_ticks += group->child_net_ticks;
 }
 
 static void attach_groups(struct nesting *nesting)
@@ -77,7 +67,9 @@ static void attach_groups(struct nesting *nesting)
 		step->inner_ticks += group->all_ticks;
 		step->inner_timed += (double)group->timed;
 		step->inner_correction_ticks += group->ticks - group->net_ticks;
-		nesting->steps[group->own_path].opening_ticks += group->all_ticks;
+		step->inner_net_ticks += group->net_ticks;
+		add_opening_calls(&nesting->steps[group->own_path], group);
+		nesting->has_unfinished_calls |= group->untimed[CELL_UNFINISHED] != 0;
 	}
 }
 
@@ -91,9 +83,9 @@ static double children_ticks(const struct nesting *nesting, const struct group *
 			       binding_probe_ticks(&nesting->tally->binding, PROBE_PLAIN);
 	/* A skipped call's children are in no cell of its own, so the path's are shared out. */
 	if (nesting->tally->has_skipped_calls)
-		return own->opening_ticks > 0
-			       ? own->inner_ticks * group->all_ticks / own->opening_ticks
-			       : 0;
+		return own->opening_ticks > 0 ? (1 - own->orphaned_share) * own->inner_ticks *
+							group->all_ticks / own->opening_ticks
+					      : 0;
 	if (own->inner_timed == 0)
 		return group->child_net_ticks;
 	return group->child_net_ticks +
@@ -128,6 +120,9 @@ static void enter(struct nesting *nesting, struct step *step)
 		struct group *group = &tally->groups.items[next - 1];
 
 		group->is_recursive = times_open(nesting, group->site->callee->function);
+		group->outermost_share = !group->is_recursive;
+		if (group->is_recursive && nesting->has_unfinished_calls)
+			group->outermost_share = steps_outermost_share(nesting->steps, group);
 		group->enclosing = step->path;
 		group->children_ticks = children_ticks(nesting, group);
 		next = group->next;
@@ -162,6 +157,7 @@ void tally_nest(struct tally *tally)
 
 	make_steps(&nesting);
 	attach_groups(&nesting);
+	steps_pass_up_orphans(tally, steps);
 	walk(&nesting);
 	map_deinit(&nesting.children);
 	map_deinit(&nesting.open_calls);

@@ -9,6 +9,9 @@
 #include "analysis/tally.h"
 #include "trace/results.h"
 
+/* No fold makes a longer path, and a damaged trace's should not take long. */
+#define MAX_STEPS_WALKED 8192
+
 /* The counter readings of a group's timed calls. */
 struct group_counts {
 	uint64_t calls;	      /* that have readings */
@@ -18,6 +21,13 @@ struct group_counts {
 	uint64_t set_aside_calls;
 	double set_aside_net_ticks;
 	bool replaces_ticks;
+};
+
+/* A group's sampled calls that stand only for themselves. */
+struct one_offs {
+	uint64_t from_ticks; /* They are in the cells from this duration up; 0 if there are none. */
+	uint64_t calls;
+	double ticks;
 };
 
 /* A thread's calls from one site of the trace, with one path open and in one group of values. */
@@ -37,12 +47,14 @@ struct group {
 	double child_net_ticks;
 	struct group_counts *counts; /* NULL unless events were counted */
 
-	double weight;	 /* the calls that each timed one stands for */
+	struct one_offs one_offs;
+	double weight;	 /* the calls that each other timed one stands for */
 	double returned; /* These two include the estimates for skipped calls. */
 	double all_ticks;
 	double children_ticks;
 
 	bool is_recursive;	      /* Its function is already on the path. */
+	double outermost_share;	      /* of its time, outside any returned call of its function */
 	const struct path *enclosing; /* if a tree or the slowest calls are wanted */
 	struct row *row;	      /* NULL unless its function is selected */
 };
@@ -96,12 +108,21 @@ static inline double tally_cell_ticks(const struct tally *tally, const struct tr
 	       (double)cell->count * binding_probe_ticks(&tally->binding, site->record.flags);
 }
 
+static inline bool tally_is_one_off(const struct group *group, const struct trace_cell *cell)
+{
+	return group->one_offs.from_ticks && cell->min >= group->one_offs.from_ticks;
+}
+
 void tally_find_typical_calls(struct tally *tally, const struct results *results);
+struct typical_call *tally_typical_call(struct tally *tally, const struct site *site);
+
+/* Sets each group's `one_offs`, judging by its `weight` so far. */
+void tally_find_one_offs(struct tally *tally);
 
 /* Sets each group's `weight`, `returned` and `all_ticks`. */
 void tally_weigh(struct tally *tally);
 
-/* Sets each group's `own_path`, `children_ticks`, `is_recursive` and `enclosing`. */
+/* Sets each group's `own_path`, `children_ticks`, and what follows up to `enclosing`. */
 void tally_nest(struct tally *tally);
 
 /* For cells from CELL_SET_ASIDE on. */

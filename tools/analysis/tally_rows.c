@@ -41,7 +41,7 @@ static void add_sums(const struct tally *tally, const struct group *group, uint6
 	figures->timed += group->timed;
 	figures->returned += group->returned;
 	figures->sum += sum;
-	figures->outermost_sum += group->is_recursive ? 0 : sum;
+	figures->outermost_sum += group->outermost_share * sum;
 	figures->children_sum += group->children_ticks * run->unit_per_tick;
 	figures->clock_step = fmax(figures->clock_step, run->step_ticks * run->unit_per_tick);
 	figures->is_estimate |= group->weight != 1 || group->untimed[CELL_SKIPPED];
@@ -96,15 +96,22 @@ static void add_durations(const struct tally *tally, const struct group *group,
 {
 	double scale = tally->binding.run->unit_per_tick;
 	double probe_ticks = binding_probe_ticks(&tally->binding, group->record->record.flags);
+	double weight = tally_is_one_off(group, cell) ? 1 : group->weight;
 	struct bin bin = {
-		.calls = group->weight * (double)cell->count,
-		.sum = group->weight * tally_cell_ticks(tally, cell, group->record) * scale,
+		.calls = weight * (double)cell->count,
+		.sum = weight * tally_cell_ticks(tally, cell, group->record) * scale,
 		.min = ((double)cell->min - probe_ticks) * scale,
 		.max = ((double)cell->max - probe_ticks) * scale,
 	};
 
 	histogram_add(&group->row->figures.histogram, bin,
 		      cell->min == cell->max ? 0 : variance_within(cell) * scale * scale);
+	if (weight > 1 && !group->is_recursive) {
+		double deviation = bin.sum / bin.calls - scale * group->all_ticks / group->returned;
+
+		group->row->figures.total_variance +=
+			bin.calls * (weight - 1) * deviation * deviation;
+	}
 }
 
 static void add_cell(const struct tally *tally, const struct trace_cell *cell)

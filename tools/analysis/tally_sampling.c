@@ -9,7 +9,7 @@ struct typical_entry {
 	struct typical_call call;
 };
 
-static struct typical_call *typical_call_of(struct tally *tally, const struct site *site)
+struct typical_call *tally_typical_call(struct tally *tally, const struct site *site)
 {
 	struct typical_entry identity = { .function = site->callee->function };
 
@@ -32,7 +32,7 @@ void tally_find_typical_calls(struct tally *tally, const struct results *results
 
 			uint32_t number = cell_key_site((*cell)->key);
 			const struct trace_site *site = catalog_site(catalog, number);
-			struct typical_call *typical = typical_call_of(
+			struct typical_call *typical = tally_typical_call(
 				tally, binding_site(&tally->binding, catalog, number));
 			struct mean_ticks *mean =
 				is_first_calls(site) ? &typical->first : &typical->sampled;
@@ -56,7 +56,7 @@ static void add_to(struct map *counts, const struct group *group, uint64_t calls
 
 static void guess_skipped_calls(struct tally *tally, struct group *group)
 {
-	const struct typical_call *typical = typical_call_of(tally, group->site);
+	const struct typical_call *typical = tally_typical_call(tally, group->site);
 	const struct mean_ticks *mean =
 		typical->sampled.calls > 0 ? &typical->sampled : &typical->first;
 	double calls = (double)group->untimed[CELL_SKIPPED];
@@ -67,14 +67,19 @@ static void guess_skipped_calls(struct tally *tally, struct group *group)
 	}
 }
 
-void tally_weigh(struct tally *tally)
+static uint64_t typical_samples(const struct group *group)
+{
+	return is_first_calls(group->record) ? 0 : group->timed - group->one_offs.calls;
+}
+
+static void weigh_groups(struct tally *tally)
 {
 	AUTO_MAP struct map sampled = { 0 };
 	AUTO_MAP struct map skipped = { 0 };
 
 	if (tally->has_skipped_calls) {
 		ARRAY_EACH(group, &tally->groups) {
-			add_to(&sampled, group, is_first_calls(group->record) ? 0 : group->timed);
+			add_to(&sampled, group, typical_samples(group));
 			add_to(&skipped, group, group->untimed[CELL_SKIPPED]);
 		}
 	}
@@ -84,9 +89,20 @@ void tally_weigh(struct tally *tally)
 		group->weight = 1;
 		if (sampled_calls > 0 && !is_first_calls(group->record))
 			group->weight += (double)map_get(&skipped, place_of(group)) / sampled_calls;
-		group->returned = group->weight * (double)group->timed;
-		group->all_ticks = group->weight * group->ticks;
+		group->returned = group->weight * (double)group->timed -
+				  (group->weight - 1) * (double)group->one_offs.calls;
+		group->all_ticks =
+			group->weight * group->ticks - (group->weight - 1) * group->one_offs.ticks;
 		if (sampled_calls == 0 && group->untimed[CELL_SKIPPED])
 			guess_skipped_calls(tally, group);
+	}
+}
+
+void tally_weigh(struct tally *tally)
+{
+	weigh_groups(tally);
+	if (tally->has_skipped_calls) {
+		tally_find_one_offs(tally);
+		weigh_groups(tally);
 	}
 }

@@ -146,8 +146,9 @@ static void warn_of_empty_views(struct profile *profile)
 void warn_of_everything(struct profile *profile)
 {
 	static void (*const checks[])(struct profile * profile) = {
-		warn_of_runs,	  warn_of_mixed_runs,  warn_of_untimed_calls, warn_of_patterns,
-		warn_of_binaries, warn_of_empty_views, warn_of_wide_values,   warn_of_counters,
+		warn_of_runs,	     warn_of_mixed_runs,      warn_of_untimed_calls,
+		warn_of_patterns,    warn_of_binaries,	      warn_of_empty_views,
+		warn_of_wide_values, warn_of_rough_estimates, warn_of_counters,
 	};
 
 	for (size_t i = 0; i < COUNT_OF(checks); i++)
