@@ -187,9 +187,17 @@ static void the_index_finds_what_a_plain_walk_finds(void **state)
 	}
 }
 
+static void a_name_that_does_not_decode_goes_by_its_mangled_text(void **state)
+{
+	(void)state;
+	assert_true(selects("_*", "_ZN3BoxIZL1", NULL));
+	assert_false(selects("*,!_*", "_ZN3BoxIZL1", NULL));
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
+		cmocka_unit_test(a_name_that_does_not_decode_goes_by_its_mangled_text),
 		cmocka_unit_test(lists_split_as_people_type_them),
 		cmocka_unit_test(an_exclusion_wins_wherever_it_stands),
 		cmocka_unit_test(a_library_is_named_without_its_version),
