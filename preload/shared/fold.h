@@ -43,6 +43,7 @@ struct fold_host {
 	void (*on_stray_exit)(struct fold *fold, uint32_t site);
 	/* Optional. Called as each call ends; the fold is slower with it. */
 	void (*on_call)(struct fold *fold, const struct fold_call *call);
+	bool only_lists; /* With on_call: timed calls go into no cell. */
 	uint32_t reading_count;
 };
 

@@ -181,7 +181,10 @@ bool count_return(struct fold *fold, const struct trace_frame *frame, uint64_t e
 	call.raw_ticks = exit_ticks - frame->start_ticks;
 	call.net_ticks = frame_net_ticks(frame, tally, call.raw_ticks);
 	call.kind = is_leaf ? CELL_LEAF : CELL_NET;
-	count_timed(fold, frame, &call, children);
+	if (fold->host->only_lists)
+		count_details(fold, frame, call, frame->parent_path);
+	else
+		count_timed(fold, frame, &call, children);
 	*net_ticks = call.net_ticks;
 	return true;
 }

@@ -68,6 +68,7 @@ uint32_t fold_events(struct fold *fold, uint64_t sequence, const struct trace_ev
 	struct trace_fold_state *state = &fold->state;
 	const struct trace_event *end = events + end_slot;
 	const bool may_be_quick = !fold->host->on_call && !fold->host->reading_count;
+	const bool may_list = fold->host->only_lists && !fold->host->reading_count;
 	uint32_t unstamped = 0;
 
 	state->sequence = sequence;
@@ -75,6 +76,9 @@ uint32_t fold_events(struct fold *fold, uint64_t sequence, const struct trace_ev
 		bool is_plain = may_be_quick && !state->pending_mask;
 
 		if (is_plain && (event = quick_fold(fold, event, end)) == end)
+			break;
+		if (may_list && !state->pending_mask &&
+		    (event = listing_fold(fold, event, end)) == end)
 			break;
 		state->slot = event - events;
 		if (!event->tag)

@@ -117,6 +117,12 @@ static inline bool event_is_leaf(const struct trace_event *event, const struct t
 	return event + 1 < end && event[1].tag == event->tag + EVENT_EXIT;
 }
 
+/* ---- fold_listing.c ---- */
+
+/* Shows the host timed leaves for as long as they come. Returns the first other event. */
+const struct trace_event *listing_fold(struct fold *fold, const struct trace_event *event,
+				       const struct trace_event *end);
+
 /* ---- fold_cells.c ---- */
 
 /* In a cell's record: no call within its range can enter the list of the slowest any more. */

@@ -1,4 +1,5 @@
 /* What the fold makes of events. */
+#include "shared/text.h"
 #include "support/fold_bench.h"
 #include "support/unit.h"
 #include <stdlib.h>
@@ -88,6 +89,37 @@ static void short_cuts_change_no_figure(void **state)
 	}
 	fold_bench_destroy(benches[0]);
 	fold_bench_destroy(benches[1]);
+	free(program.events);
+}
+
+static void hash_call(struct fold *fold, const struct fold_call *call)
+{
+	const uint64_t fields[] = { call->start_ticks, call->raw_ticks, call->net_ticks,
+				    call->site,	       call->depth,	call->kind };
+	uint64_t *hash = fold->context;
+
+	*hash = text_hash(*hash, fields, sizeof(fields));
+}
+
+static void listing_alone_shows_the_same_calls(void **state)
+{
+	struct random random = random_seeded(5);
+	struct random_program program = random_program(&random, 50000);
+	uint64_t hashes[2] = { 0 };
+
+	(void)state;
+	for (int only_lists = 0; only_lists < 2; only_lists++) {
+		struct fold_bench *bench = fold_bench_create(STORE_BYTES, true);
+
+		bench->host.on_call = hash_call;
+		bench->host.only_lists = only_lists;
+		bench->fold.context = &hashes[only_lists];
+		bench->fold.outer_ticks_q16[PROBE_PLAIN] = 777777;
+		fold_bench_feed(bench, program.events, program.count, TRACE_SEGMENT_EVENTS);
+		fold_bench_destroy(bench);
+	}
+	assert_int_not_equal(hashes[0], 0);
+	assert_int_equal(hashes[0], hashes[1]);
 	free(program.events);
 }
 
@@ -345,6 +377,7 @@ int main(void)
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(random_programs_are_counted_and_summed_exactly),
 		cmocka_unit_test(short_cuts_change_no_figure),
+		cmocka_unit_test(listing_alone_shows_the_same_calls),
 		cmocka_unit_test(a_parent_is_not_billed_for_probes_or_folds),
 		cmocka_unit_test(only_a_call_with_children_pays_for_enclosing_them),
 		cmocka_unit_test(a_backwards_or_missing_stamp_gives_no_duration),

@@ -10,6 +10,7 @@ struct visit {
 	struct binding binding;
 	const struct catalog *catalog;
 	struct call_stretch stretch;
+	uint32_t unselected_site; /* the last that was passed over, which usually comes again */
 	bool stop;
 };
 
@@ -19,6 +20,7 @@ static bool begin_stretch(void *context, const struct replay_stretch *stretch)
 	const struct call_visitor *visitor = visit->visitor;
 
 	visit->catalog = stretch->catalog;
+	visit->unselected_site = 0;
 	visit->stretch = (struct call_stretch){
 		binding_thread(&visit->binding, stretch->catalog, &stretch->thread), NAN, NAN
 	};
@@ -71,15 +73,17 @@ static void widen(struct call_span *span, const struct call *call)
 		span->last_ns = end_ns;
 }
 
-static void visit_call(void *context, const struct fold_call *folded)
+static __attribute__((noinline)) void visit_if_selected(struct visit *visit,
+							const struct fold_call *folded)
 {
-	struct visit *visit = context;
 	struct binding *binding = &visit->binding;
 	double counts[DIRECTORY_MAX_EVENTS];
 	const struct site *site = binding_site(binding, visit->catalog, folded->site);
 
-	if (!site->callee->is_selected)
+	if (!site->callee->is_selected) {
+		visit->unselected_site = folded->site;
 		return;
+	}
 
 	struct call call =
 		binding_call(binding, catalog_site(visit->catalog, folded->site), folded);
@@ -94,6 +98,14 @@ static void visit_call(void *context, const struct fold_call *folded)
 	widen(visit->span, &call);
 	if (visit->visitor->call)
 		visit->stop = !visit->visitor->call(visit->visitor->context, &call);
+}
+
+static void visit_call(void *context, const struct fold_call *folded)
+{
+	struct visit *visit = context;
+
+	if (folded->site != visit->unselected_site)
+		visit_if_selected(visit, folded);
 }
 
 static struct error *visit_run(struct profile *profile, struct run *run, struct visit *visit,
