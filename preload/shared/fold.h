@@ -48,7 +48,8 @@ struct fold_host {
 };
 
 /* A loop of calls shorter than this is folded fastest. */
-#define FOLD_SHORT_TICKS 1024
+#define FOLD_SHORT_TICKS 512
+#define FOLD_LANES 2
 
 struct fold {
 	const struct fold_host *host;
@@ -71,7 +72,7 @@ struct fold {
 	struct scratch_array paths;
 	struct scratch_array functions;
 
-	uint32_t repeats[FOLD_SHORT_TICKS]; /* by duration; all 0 between uses */
+	uint32_t repeats[FOLD_SHORT_TICKS * FOLD_LANES]; /* by duration; all 0 between uses */
 };
 
 /* The log is new and zeroed, or its last thread has been ended. */

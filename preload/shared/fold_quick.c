@@ -10,6 +10,8 @@
 #define EDGE_KEY_KIND 7
 #define EDGE_FLAGS_SHIFT 32
 
+#define LEAF_BYTES (2 * sizeof(struct trace_event))
+
 #define always_inline inline __attribute__((always_inline))
 
 struct quick {
@@ -89,11 +91,13 @@ fold_loop(struct quick *quick, const struct trace_event *event, const struct tra
 {
 	struct {
 		uint64_t leaf;
-		uint64_t ticks;
+		uint64_t counter;
 	} met[JOURNAL_STEP_ENTRIES];
 	unsigned met_count = 0;
 	uint32_t *repeats = quick->fold->repeats;
 	const uint64_t tag = event->tag;
+	/* Runs of skipped calls are short, and a second lane would cost more than it saves. */
+	const uint64_t lane_mask = event->ticks == EVENT_SKIPPED ? 0 : FOLD_LANES - 1;
 
 	for (end--; event < end && event->tag == tag && event[1].tag == tag + EVENT_EXIT;
 	     event += 2) {
@@ -101,17 +105,22 @@ fold_loop(struct quick *quick, const struct trace_event *event, const struct tra
 
 		if (unlikely(ticks >= FOLD_SHORT_TICKS))
 			break;
-		if (unlikely(!repeats[ticks])) {
+
+		/* Neighbours count apart, so that no addition waits for the one before. */
+		uint64_t counter = ticks * FOLD_LANES + ((uintptr_t)event / LEAF_BYTES & lane_mask);
+
+		if (unlikely(!repeats[counter])) {
 			if (met_count == JOURNAL_STEP_ENTRIES ||
 			    !(met[met_count].leaf = find_leaf(quick, tag, ticks)))
 				break;
-			met[met_count++].ticks = ticks;
+			met[met_count++].counter = counter;
 		}
-		repeats[ticks]++;
+		repeats[counter]++;
 	}
 	for (unsigned i = 0; i < met_count; i++) {
-		add_leaves(quick, met[i].leaf, met[i].ticks, repeats[met[i].ticks]);
-		repeats[met[i].ticks] = 0;
+		add_leaves(quick, met[i].leaf, met[i].counter / FOLD_LANES,
+			   repeats[met[i].counter]);
+		repeats[met[i].counter] = 0;
 	}
 	return event;
 }
