@@ -15,7 +15,7 @@ struct chunk {
 
 size_t page_bytes = 4096;
 
-const struct scratch_allocator memory_scratch = { memory_map, memory_unmap };
+const struct scratch_allocator memory_scratch = { memory_map_resident, memory_unmap };
 
 static struct {
 	char *start;
@@ -36,12 +36,22 @@ static void *take_from_reserve(size_t bytes)
 	return start + used;
 }
 
-void *memory_map(size_t bytes)
+static void *map_with(size_t bytes, int flags)
 {
 	long address = sys(SYS_mmap, NULL, bytes, PROT_READ | PROT_WRITE,
-			   MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+			   MAP_PRIVATE | MAP_ANONYMOUS | flags, -1, 0);
 
 	return address < 0 ? take_from_reserve(bytes) : (void *)address;
+}
+
+void *memory_map(size_t bytes)
+{
+	return map_with(bytes, 0);
+}
+
+void *memory_map_resident(size_t bytes)
+{
+	return map_with(bytes, MAP_POPULATE);
 }
 
 void memory_reserve(void)
@@ -86,7 +96,7 @@ void *memory_keep(size_t bytes)
 
 	size_t chunk_bytes = chunk ? CHUNK_BYTES : FIRST_CHUNK_BYTES;
 
-	if (!(chunk = memory_map(chunk_bytes)))
+	if (!(chunk = chunk ? memory_map_resident(chunk_bytes) : memory_map(chunk_bytes)))
 		return NULL;
 	*chunk = (struct chunk){ chunk_bytes - sizeof(*chunk), bytes };
 	/* Pairs with the load above. Of two racing chunks, one simply goes unused. */

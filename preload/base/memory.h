@@ -24,6 +24,8 @@ static inline void memory_touch(uintptr_t address)
 
 /* These return NULL without memory, and are safe from any thread or signal handler. */
 void *memory_map(size_t bytes);
+/* For what will be used all over: one call costs less than a fault or two for each page. */
+void *memory_map_resident(size_t bytes);
 void memory_unmap(void *memory, size_t bytes);
 /* A forked child finds it zeroed, however the fork was made. */
 void *memory_map_unforked(size_t bytes);

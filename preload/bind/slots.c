@@ -142,13 +142,24 @@ static void bind_alias(struct object *object, const Elf64_Rela *relocation)
 void slots_bind_by_value(struct object *object)
 {
 	const struct dynamic *dynamic = &object->dynamic;
+	uintptr_t last_unwrapped = 0;
 
 	for (size_t i = dynamic->relative_count; i < dynamic->relocation_count; i++) {
 		const Elf64_Rela *relocation = &dynamic->relocations[i];
 
 		if (ELF64_R_TYPE(relocation->r_info) == ARCH_RELOCATION_COPY)
 			bind_copied_data(object, relocation);
-		else if (holds_pointer(relocation))
+		if (!holds_pointer(relocation))
+			continue;
+
+		uintptr_t value = word_at(object->load_bias + relocation->r_offset);
+
+		/* Most lead to data, and often to the same as the one before. */
+		if (value == last_unwrapped || function_of_stub(value))
+			continue;
+		if (callees_at(value))
 			bind_alias(object, relocation);
+		else
+			last_unwrapped = value;
 	}
 }

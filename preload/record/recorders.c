@@ -42,7 +42,7 @@ static const struct fold_host *fold_host(void)
 {
 	static struct fold_host host = {
 		.store = &space,
-		.scratch = { memory_map, memory_unmap },
+		.scratch = { memory_map_resident, memory_unmap },
 		.describe_site = describe_site,
 		.on_stray_exit = on_stray_exit,
 	};

@@ -98,9 +98,11 @@ static const struct pattern *search(const struct pattern_index *index,
 {
 	const struct pattern *best = NULL;
 
+	if (!index->globs && !index->exact_count)
+		return NULL;
 	/* A name that turns out not to decode goes by its mangled text. */
-	if (!index->initials[(unsigned char)plain_name_initial(subject->symbol)] &&
-	    !index->initials[(unsigned char)subject->symbol[0]])
+	if (!index->initials[(unsigned char)subject->symbol[0]] &&
+	    !index->initials[(unsigned char)plain_name_initial(subject->symbol)])
 		return NULL;
 	if (index->exact_count) {
 		pattern_subject_decode(subject);
