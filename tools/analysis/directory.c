@@ -1,11 +1,17 @@
 #include "analysis/directory.h"
+#include "analysis/directory_cache.h"
 #include "symbols/demangle.h"
 #include <string.h>
 
 void directory_init(struct directory *directory, const struct selection *selection)
 {
-	*directory =
-		(struct directory){ .lock = PTHREAD_MUTEX_INITIALIZER, .selection = selection };
+	static uint32_t made;
+
+	*directory = (struct directory){
+		.lock = PTHREAD_MUTEX_INITIALIZER,
+		.serial = __atomic_add_fetch(&made, 1, __ATOMIC_RELAXED),
+		.selection = selection,
+	};
 }
 
 void directory_deinit(struct directory *directory)
@@ -33,8 +39,14 @@ static const char *keep(struct directory *directory, const char *string)
 
 const char *directory_string(struct directory *directory, const char *string)
 {
+	struct cache_lookup cached =
+		cache_find(directory, &directory->strings, string, strlen(string));
+
+	if (cached.item)
+		return cached.item;
+
 	DIRECTORY_LOCK(directory);
-	return keep(directory, string);
+	return cache_keep(cached, (void *)keep(directory, string));
 }
 
 const struct object *directory_object(struct directory *directory, struct object identity)
@@ -67,9 +79,14 @@ static struct function *function_of(struct directory *directory,
 
 struct definition *directory_definition(struct directory *directory, struct definition identity)
 {
-	DIRECTORY_LOCK(directory);
-	identity.symbol = keep(directory, identity.symbol);
+	identity.symbol = directory_string(directory, identity.symbol);
 
+	struct cache_lookup cached = CACHE_FIND(directory, definitions, &identity, function);
+
+	if (cached.item)
+		return cached.item;
+
+	DIRECTORY_LOCK(directory);
 	struct definition *definition = INTERN(&directory->definitions, &identity, function, NULL);
 
 	if (!definition->function) {
@@ -78,17 +95,22 @@ struct definition *directory_definition(struct directory *directory, struct defi
 			directory->selection, definition->symbol, definition->function->name,
 			definition->object ? definition->object->path : "");
 	}
-	return definition;
+	return cache_keep(cached, definition);
 }
 
 const struct site *directory_site(struct directory *directory, struct site identity)
 {
+	struct cache_lookup cached = CACHE_FIND(directory, sites, &identity, number);
+
+	if (cached.item)
+		return cached.item;
+
 	DIRECTORY_LOCK(directory);
 	struct site *site = INTERN(&directory->sites, &identity, number, NULL);
 
 	if (!site->number)
 		site->number = directory->sites.items.count;
-	return site;
+	return cache_keep(cached, site);
 }
 
 const struct path *directory_path(struct directory *directory, const struct path *parent,
@@ -97,25 +119,36 @@ const struct path *directory_path(struct directory *directory, const struct path
 	if (is_recursive && parent && parent->is_recursive)
 		parent = parent->parent;
 
-	DIRECTORY_LOCK(directory);
 	struct path identity = { .parent = parent,
 				 .function = function,
 				 .is_recursive = is_recursive };
+	struct cache_lookup cached = CACHE_FIND(directory, paths, &identity, number);
+
+	if (cached.item)
+		return cached.item;
+
+	DIRECTORY_LOCK(directory);
 	struct path *path = INTERN(&directory->paths, &identity, number, NULL);
 
 	if (!path->number) {
 		path->number = directory->paths.items.count;
 		path->depth = parent ? parent->depth + 1 : 1;
 	}
-	return path;
+	return cache_keep(cached, path);
 }
 
 void directory_add_note(struct directory *directory, struct symbol_note note)
 {
+	note.symbol = directory_string(directory, note.symbol);
+	note.detail = directory_string(directory, note.detail);
+
+	struct cache_lookup cached = cache_find(directory, &directory->notes, &note, sizeof(note));
+
+	if (cached.item)
+		return;
+
 	DIRECTORY_LOCK(directory);
-	note.symbol = keep(directory, note.symbol);
-	note.detail = keep(directory, note.detail);
-	intern_item(&directory->notes, &note, sizeof(note), sizeof(note), NULL);
+	cache_keep(cached, intern_item(&directory->notes, &note, sizeof(note), sizeof(note), NULL));
 }
 
 const struct pattern_set *directory_pattern_set(struct directory *directory, const char *text)

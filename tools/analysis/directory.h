@@ -106,6 +106,7 @@ struct symbol_note {
 
 struct directory {
 	pthread_mutex_t lock;
+	uint32_t serial; /* counts the directories that this process has made */
 	const struct selection *selection;
 	struct intern_table strings;
 	struct intern_table objects;
