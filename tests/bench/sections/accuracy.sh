@@ -42,7 +42,7 @@ reading() {
 row() {
 	local tool cycles error
 	printf '%-15s' "$1"
-	for tool in native uftrace none cpuid full; do
+	for tool in native uftrace none cpuid sample full; do
 		cycles=$(reading "$tool" "$1")
 		printf '%9.1f' "$cycles"
 	done
@@ -59,12 +59,13 @@ for ((round = 0; round < ${ROUNDS:-5}; round++)); do
 	read_by_tscprof 20 >>full.readings
 	read_by_tscprof 20 TSCPROF_FENCE=none >>none.readings
 	read_by_tscprof 3 TSCPROF_FENCE=cpuid >>cpuid.readings
+	read_by_tscprof 100 TSCPROF_SAMPLE=64 >>sample.readings
 	read_by_tscprof 20 TSCPROF_SYMBOLS='parent_*' >>alone.readings
 	read_by_uftrace >>uftrace.readings
 done
 
 echo "A name gives the true length; 'native' confirms it from calls made back to back."
-printf '%-15s%9s%9s%9s%9s%9s%9s\n' '' native uftrace none cpuid default error
+printf '%-15s%9s%9s%9s%9s%9s%9s%9s\n' '' native uftrace none cpuid sample default error
 mapfile -t functions < <(awk '/_/ && !seen[$1]++ { print $1 }' native.readings)
 for function in "${functions[@]}"; do
 	length=${function##*_}
