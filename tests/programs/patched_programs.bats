@@ -57,15 +57,20 @@ sum_by_name() {
 		LC_ALL=C sort
 }
 
+# c++filt gives a deleting destructor the same name as the others.
+as_cxxfilt() {
+	sed 's/(deleting)$/()/'
+}
+
 # assert_counts_as_callgrind PROGRAM ARGUMENT...: for each function that was not refused.
 assert_counts_as_callgrind() {
 	bounded valgrind --quiet --tool=callgrind --vgdb=no --compress-strings=no --demangle=no \
 		--separate-recs=1 --callgrind-out-file=callgrind.out "$@" >/dev/null
 	profile TSCPROF_SYMBOLS="*@${1##*/}" "$@" >/dev/null
 	callgrind_counts "$1" | c++filt --no-verbose | sum_by_name >expected
-	report '.functions[] | "\(.calls)\t\(.name)"' | sum_by_name >found
+	report '.functions[] | "\(.calls)\t\(.name)"' | as_cxxfilt | sum_by_name >found
 	report '.symbols[] | select(.note // "" | test("cannot be wrapped|same code")) | .name' \
-		symbols >left-out
+		symbols | as_cxxfilt >left-out
 	local table
 	for table in expected found; do
 		awk -F '\t' 'NR == FNR { out[$0]; next } !($1 in out)' left-out $table >$table.compared
