@@ -11,7 +11,7 @@ DEMO_TRACE := $(BUILD)/demo/trace.bin
 .PHONY: demo test-programs
 demo: all
 	@mkdir -p $(dir $(DEMO_TRACE))
-	TSCPROF_SYMBOLS='sqlite3_*,malloc,free' TSCPROF_OUTPUT=$(DEMO_TRACE) \
+	TSCPROF_SYMBOLS='sqlite3_*' TSCPROF_OUTPUT=$(DEMO_TRACE) \
 		LD_PRELOAD=$(BUILD)/libtscprof.so sqlite3 -init /dev/null -batch \
 		<tests/programs/workloads/orders.sql >/dev/null
 	$(BUILD)/tscreport --top=12 $(DEMO_TRACE)
