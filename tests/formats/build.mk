@@ -1,0 +1,1 @@
+PACKAGES_TEST += xz-utils
