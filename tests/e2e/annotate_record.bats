@@ -48,7 +48,7 @@ load annotate_helpers
 	sample -e getppid ./burner daemon >calls 3>&-
 	assert_hot in_main
 	touch stop
-	bounded bash -c 'until [[ -s calls ]]; do sleep 0.05; done'
+	eventually test -s calls
 	assert_calls getppid "$(<calls)"
 	assert_hot in_main
 	assert_equal "$(annotated .warnings in_main)" '[]'

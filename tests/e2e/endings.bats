@@ -51,9 +51,9 @@ kill_victims() {
 	build_program faults/victim -lticks
 	LD_PRELOAD=$PRELOAD timeout -s KILL "$TIMEOUT_SECONDS" ./victim tally nested 2 3>&- &
 	local writer=$! previous=0 calls text=
-	until [[ -s tally ]]; do sleep 0.01; done
+	eventually test -s tally
 	for _ in {1..20}; do
-		text=$(tscreport --format=csv 2>&1) || break
+		text=$(bounded tscreport --format=csv 2>&1) || break
 		calls=$(awk -F, '$1 == "tick" { calls = $2 } END { print calls + 0 }' <<<"$text")
 		if ((calls < previous)) || [[ $text == *damaged* ]]; then
 			break

@@ -49,7 +49,11 @@ hold() {
 	mkfifo gate
 	"$@" 3>&- &
 	held=$!
-	exec {gate}>gate
+	# Opening a FIFO waits for its reader, who may never come, so a bounded process opens it.
+	local opened=$BATS_TEST_TMPDIR/opened.$held
+	# shellcheck disable=SC2016 # for the inner shell
+	exec {gate}> >(exec 3>&- && bounded sh -c 'exec >gate && : >"$0" && exec cat' "$opened")
+	eventually test -e "$opened"
 }
 
 release() {

@@ -51,6 +51,15 @@ bounded() {
 	timeout --kill-after=5 "$TIMEOUT_SECONDS" "$@"
 }
 
+# eventually COMMAND...: repeats it until it succeeds, and fails the test if it never does.
+eventually() {
+	local deadline=$((SECONDS + TIMEOUT_SECONDS))
+	until "$@"; do
+		((SECONDS < deadline)) || fail "never true: $*" || return
+		sleep 0.01
+	done
+}
+
 # profile [VARIABLE=VALUE...] COMMAND...: runs it under the preload, which writes ./trace.bin.
 profile() {
 	bounded env LD_PRELOAD="$PRELOAD" "$@"

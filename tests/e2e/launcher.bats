@@ -135,8 +135,8 @@ with_byte() {
 @test "a daemon that was forked at the last moment is in the report" {
 	mkfifo gate
 	for round in {1..15}; do
-		tscprof -o "$round.bin" setsid --fork cat gate 2>said 3>&-
-		echo >gate
+		bounded tscprof -o "$round.bin" setsid --fork cat gate 2>said 3>&-
+		bounded sh -c 'echo >gate'
 		assert_contains "$(<said)" 'still running'
 	done
 }

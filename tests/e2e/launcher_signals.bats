@@ -2,14 +2,6 @@
 # shellcheck disable=SC2016 # The quoted scripts are for the shell that is launched.
 load helpers
 
-eventually() {
-	local deadline=$((SECONDS + TIMEOUT_SECONDS))
-	until "$@"; do
-		((SECONDS < deadline)) || fail "never true: $*" || return
-		sleep 0.01
-	done
-}
-
 has_state() {
 	grep -qE "^State:\s[$2]" "/proc/$1/status"
 }

@@ -36,6 +36,17 @@ assert_complaint() {
 	assert_calls tick 1 trace.[0-9]*.bin
 }
 
+# traces_hold CALLS
+traces_hold() {
+	[[ $(report '.functions[0].calls' trace*.bin 2>/dev/null) == "$1" ]]
+}
+
+# release_waiting PID...: lets through those that wait at the gate, and succeeds if all have ended.
+release_waiting() {
+	: <>gate
+	! kill -0 "$@" 2>/dev/null
+}
+
 @test "runs that start together never share a file" {
 	mkfifo gate
 	local runs=()
@@ -43,13 +54,8 @@ assert_complaint() {
 		profile ./actor "ticks=$count" meet=gate 2>/dev/null 3>&- &
 		runs+=($!)
 	done
-	exec {gate}<>gate
-	until [[ $(report '.functions[0].calls' trace*.bin 2>/dev/null) == 78 ]]; do
-		((SECONDS < TIMEOUT_SECONDS)) || break
-	done
-	until ! kill -0 "${runs[@]}" 2>/dev/null; do
-		exec {gate}>&- {gate}<>gate
-	done
+	eventually traces_hold 78
+	eventually release_waiting "${runs[@]}"
 	assert_equal "$(report '[.runs[].calls] | sort' trace*.bin)" "[$(seq -s , 12)]"
 }
 

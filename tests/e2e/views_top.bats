@@ -23,15 +23,6 @@ stop_daemon() {
 	wait "$daemon"
 }
 
-# eventually COMMAND...
-eventually() {
-	local deadline=$((SECONDS + TIMEOUT_SECONDS))
-	until "$@"; do
-		((SECONDS < deadline)) || fail "never true: $*" "$(terminal capture-pane -p)" || return
-		sleep 0.02
-	done
-}
-
 # start_top ARGUMENT...: returns once it has printed an interval.
 start_top() {
 	bounded tscreport top --interval=20ms "$@" >top.out 3>&- 7>&- &
@@ -49,7 +40,10 @@ screen_has() {
 
 teardown() {
 	exec 7>&-
-	[[ ! -S tmux.sock ]] || terminal kill-server || true
+	[[ -S tmux.sock ]] || return 0
+	# Bats shows this output only if the test has failed.
+	terminal capture-pane -p || true
+	terminal kill-server || true
 }
 
 @test "the intervals hold just the calls made since top began, and none that were paused" {
