@@ -83,7 +83,7 @@ load annotate_helpers
 }
 
 @test "where sampling is denied, calls are timed and both tools say why" {
-	require strace
+	require_strace
 	build_program annotate/burner -fno-builtin
 	run -0 strace -o /dev/null -e inject=perf_event_open:error=EPERM \
 		tscprof --annotate -q -e strcmp ./burner

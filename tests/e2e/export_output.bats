@@ -29,14 +29,17 @@ setup() {
 	assert_equal "$(ls -A out) $(<out/page.html)" 'page.html old'
 }
 
-@test "a signal leaves nothing behind" {
-	profile TSCPROF_SYMBOLS=write TSCPROF_KEEP=all dd if=/dev/zero of=/dev/null bs=1 count=2000000 status=none
-	tscreport export -o out/timeline.json.gz 3>&- &
-	until [[ $(ls -A out) ]]; do :; done
-	kill -TERM $! || true
-	wait $! || true
-	# On a loaded machine, the export may have finished first.
-	[[ ! $(ls -A out) ]] || { assert_equal "$(ls -A out)" timeline.json.gz && gzip -t out/*; }
+@test "a signal leaves the old file and nothing else" {
+	require_strace
+	echo old >out/timeline.json
+	for signal in HUP INT QUIT TERM; do
+		# The signal arrives with the first write, so the export cannot finish before it.
+		run "-$((128 + $(kill -l $signal)))" bounded env --default-signal \
+			strace -y -o writes -e trace=write -e inject=write:signal=$signal:when=1 \
+			tscreport export -o out/timeline.json
+		assert_contains "$(head -n 1 writes)" /out/.tscreport.
+		assert_equal "$(ls -A out) $(<out/timeline.json)" 'timeline.json old'
+	done
 }
 
 @test "a full device is an error in every format" {

@@ -62,11 +62,6 @@ release() {
 	rm gate
 }
 
-require_strace() {
-	require strace
-	strace -o /dev/null true || skip "ptrace is not permitted"
-}
-
 require_root() {
 	((EUID == 0)) || skip "needs root"
 }

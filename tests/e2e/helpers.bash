@@ -112,3 +112,8 @@ require() {
 		command -v "$name" >/dev/null || skip "$name is not installed"
 	done
 }
+
+require_strace() {
+	require strace
+	strace -o /dev/null true || skip "ptrace is not permitted"
+}

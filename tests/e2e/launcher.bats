@@ -181,7 +181,7 @@ assert_pauses_work() {
 }
 
 @test "pause and resume reach a run whose file system refuses mappings" {
-	strace -o /dev/null true || skip 'strace cannot run here'
+	require_strace
 	assert_pauses_work strace -f -qq -o /dev/null -P "$PWD/trace.bin" -e inject=mmap:error=ENODEV
 	assert_contains "$(<notes)" "$TMPDIR"
 }
