@@ -97,9 +97,10 @@ with_byte() {
 	cp "$(type -P id)" privileged
 	chmod u+s privileged
 	run -0 tscprof -q ./privileged
-	chown 65534 privileged || skip 'only root can give a file away'
+	local other=$((EUID == 65534 ? 65533 : 65534))
+	chown "$other" privileged || skip 'only root can give a file away'
 	chmod u+s privileged
-	[[ $(./privileged -u) == 65534 ]] || skip 'setuid has no effect here'
+	[[ $(./privileged -u) == "$other" ]] || skip 'setuid has no effect here'
 	run -2 tscprof ./privileged
 	assert_contains "$output" 'is setuid'
 }
