@@ -54,7 +54,7 @@ holds() {
 }
 
 @test "a million calls make fewer than two thousand system calls" {
-	require strace
+	require_strace
 	bounded strace -o calls.log -E LD_PRELOAD="$PRELOAD" ./caller loop 1000000
 	assert_calls leaf 1000000
 	(($(wc -l <calls.log) < 2000))

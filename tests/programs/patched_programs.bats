@@ -129,7 +129,7 @@ redis_session() {
 }
 
 @test "redis-server: the same replies, and its own count of commands" {
-	redis_session env >native
+	redis_session bounded >native
 	redis_session profile TSCPROF_SYMBOLS='*@redis-*' >patched
 	diff native patched
 	assert_mostly_wrapped "$(command -v redis-server)"
