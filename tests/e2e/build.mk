@@ -1,4 +1,4 @@
-PACKAGES_TEST += strace libseccomp-dev util-linux
+PACKAGES_TEST += strace libseccomp-dev util-linux clang
 
 .PHONY: test-kills
 test-kills: all
