@@ -3,10 +3,7 @@
 
 setup() {
 	enter_scratch
-	if ! { sample true && tscreport annotate; } &>probe.log; then
-		grep -q 'instructions were not sampled' probe.log || fail "$(<probe.log)"
-		skip 'this kernel allows no sampling'
-	fi
+	samples_cpu_clock || skip 'this kernel allows no sampling'
 }
 
 # sample [FLAG...] COMMAND...: times nothing unless a flag says so.

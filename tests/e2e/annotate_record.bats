@@ -68,7 +68,7 @@ load annotate_helpers
 
 @test "an ordinary user can sample" {
 	((EUID == 0)) || skip 'the other tests have shown it'
-	(($(</proc/sys/kernel/perf_event_paranoid) <= 2)) || skip 'perf_event_paranoid forbids it'
+	(($(paranoid_level) <= 2)) || skip 'perf_event_paranoid forbids it'
 	require setpriv
 	build_program annotate/burner
 	local open
@@ -101,8 +101,9 @@ load annotate_helpers
 }
 
 @test "hardware events give clockticks and CPI" {
+	samples_cycles || skip 'no PMU samples cycles here'
 	build_program annotate/burner
 	sample ./burner
-	[[ $(annotated .event) == cycles ]] || skip 'this machine has no PMU'
+	assert_equal "$(annotated .event)" cycles
 	assert_equal "$(annotated '.clockticks > 0 and .cpi > 0.05 and .cpi < 20' in_main)" true
 }

@@ -43,14 +43,8 @@ warnings() {
 	report '.warnings[] | select(test("^never called") | not)' "$@"
 }
 
-# require_events EVENTS
-require_events() {
-	count "$1" faults
-	[[ $(warnings) != *'not counted'* ]] || skip "$(warnings)"
-}
-
 require_perf_events() {
-	require_events "$SAMPLED"
+	counts_software_events || skip 'this kernel allows no perf events'
 }
 
 # count_unprivileged EVENTS SCENE: without capabilities, root is to perf what any user is.
@@ -132,7 +126,7 @@ count_unprivileged() {
 
 @test "migrations are counted where the kernel's share may be" {
 	(($(nproc) > 1)) || skip "there is one CPU"
-	require_events migrations
+	counts_migrations || skip 'this kernel does not let us count migrations'
 	count migrations migrations
 	assert_within "$(total migrate cpu-migrations)" 99 102
 }
@@ -180,8 +174,7 @@ count_unprivileged() {
 }
 
 @test "an ordinary user is told what perf_event_paranoid forbids" {
-	level=$(cat /proc/sys/kernel/perf_event_paranoid) || skip "the kernel has no perf events"
-	((level == 2)) || skip "perf_event_paranoid is not 2"
+	[[ $(paranoid_level) == 2 ]] || skip 'perf_event_paranoid is not 2'
 	require_perf_events
 	count_unprivileged migrations,own@1/2 faults
 	assert_equal "$(field fault_pages 'counters | keys')" '["own"]'
@@ -192,8 +185,9 @@ count_unprivileged() {
 
 @test "without a PMU, timing goes on and no figure is invented" {
 	require_perf_events
+	! has_pmu || skip 'this machine has a PMU'
 	count cycles,instructions,r1c0,topdown,page-faults faults
-	[[ $(warnings) == *'no PMU'* ]] || skip "this machine has a PMU"
+	assert_contains "$(warnings)" 'no PMU'
 	assert_contains "$(warnings)" 'cycles, instructions, r1c0'
 	assert_equal "$(field fault_pages timed)" 100
 	assert_equal "$(field fault_pages 'counters | keys')" '["page-faults"]'
@@ -252,15 +246,15 @@ count_unprivileged() {
 }
 
 @test "hardware: an empty function retires a few instructions" {
-	require_events instructions:u
+	counts_instructions || skip 'no PMU counts instructions here'
 	count instructions:u folds
 	assert_within "$(field nothing 'per_call["instructions:u/call"]')" 0 10
 	assert_within "$(total call_back instructions:u)" 0 "200000 * 40"
 }
 
 @test "hardware: top-down shares add up" {
-	require_events topdown
-	[[ $(field fault_pages set_aside) != 100 ]] || skip "the counters are in other hands"
+	counts_topdown || skip 'no PMU counts top-down events here'
+	count topdown faults
 	assert_within "$(field fault_pages 'topdown | add')" 99.9 100.1
 	assert_within "$(field fault_pages topdown.retiring)" 1 99
 }

@@ -18,7 +18,7 @@ events() {
 }
 
 @test "counted events are arguments of each call" {
-	record_page_faults
+	record_nesting TSCPROF_COUNTERS=page-faults
 	assert_near "$(events 'map(.args["page-faults"]) | add' -e touch)" "$(field touch 'counters["page-faults"]')"
 }
 
@@ -29,11 +29,17 @@ events() {
 	tscreport export -o timeline.json trace.?.bin
 	visit devtools://devtools/bundled/trace_app.html '
 		const Trace = await import("./models/trace/trace.js").catch(() => null);
-		const model = Trace?.TraceModel.Model.createWithAllHandlers();
-		await model?.parse(JSON.parse(input).traceEvents);
-		const data = model?.parsedTrace?.()?.data;
+		const parse = async events => {
+			const model = Trace?.TraceModel.Model.createWithAllHandlers();
+			await model?.parse(events);
+			return model?.parsedTrace?.()?.data;
+		};
+		// An event written here, and not the export, decides whether the test can run.
+		if (!await parse([{name: "a", cat: "a", ph: "X", ts: 1, dur: 1, pid: 1, tid: 1, args: {}}]))
+			return null;
+		const data = await parse(JSON.parse(input).traceEvents);
 		const stack = node => node.parent ? [...stack(node.parent), node.entry.name] : [node.entry.name];
-		return !data ? null : Trace.Handlers.Threads.threadsInTrace(data).map(thread => ({
+		return Trace.Handlers.Threads.threadsInTrace(data).map(thread => ({
 			process: data.Meta.processNames.get(thread.pid).args.name,
 			stacks: thread.entries.map(entry => stack(thread.entryToNode.get(entry)).join(">")),
 		}));' timeline.json >seen.json

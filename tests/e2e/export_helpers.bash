@@ -17,12 +17,6 @@ record_nesting() {
 		./export_nesting "${arguments[@]}"
 }
 
-# Records page faults too, or skips the test where the kernel will not count them.
-record_page_faults() {
-	record_nesting TSCPROF_COUNTERS=page-faults
-	[[ $(field touch 'counters["page-faults"]') != null ]] || skip 'page faults cannot be counted here'
-}
-
 # assert_near ACTUAL EXPECTED: each node of an export is rounded to a whole number.
 assert_near() {
 	jq -en "$1 - $2 | fabs <= 5" >/dev/null || fail "expected about: $2" "actual:         $1"

@@ -69,7 +69,7 @@ seen() {
 }
 
 @test "ranks and counted events have their columns" {
-	record_page_faults
+	record_nesting TSCPROF_COUNTERS=page-faults
 	for rank in 0 1; do
 		record_nesting PMI_RANK=$rank PMI_SIZE=2 TSCPROF_COUNTERS=page-faults,task-clock
 	done

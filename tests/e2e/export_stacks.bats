@@ -96,7 +96,7 @@ callgrind_figure() {
 
 @test "counted events reach every stack format" {
 	require go callgrind_annotate
-	record_page_faults
+	record_nesting TSCPROF_COUNTERS=page-faults
 	faults=$(field touch 'counters["page-faults"] | round')
 	((faults >= 50))
 	assert_equal "$(folded -e touch --weight=page-faults)" "touch $faults"

@@ -12,6 +12,9 @@ PATH=$BUILD:$PATH
 : "${CC:=cc}" "${CXX:=c++}" "${TIMEOUT_SECONDS:=60}"
 unset "${!TSCPROF_@}"
 
+# shellcheck source=../skips/machine.bash
+source "$ROOT/tests/skips/machine.bash"
+
 # A file with its own setup() calls this first. TMPDIR can be too long for a socket's address, so
 # give sockets relative paths.
 enter_scratch() {

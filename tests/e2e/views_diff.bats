@@ -54,7 +54,6 @@ load views
 @test "counted events are shown beside each row, and can be the metric" {
 	drive TSCPROF_OUTPUT=a.bin TSCPROF_COUNTERS=page-faults touch=10
 	drive TSCPROF_OUTPUT=b.bin TSCPROF_COUNTERS=page-faults touch=100
-	[[ $(field touch 'counters["page-faults"]' a.bin) != null ]] || skip 'events cannot be counted here'
 	assert_equal "$(report '.functions[0] | [.verdict, .base, .new, .new_counters["page-faults"]] |
 		.[1:] |= map(. / 10 | floor)' diff a.bin b.bin --metric=page-faults)" '["slower",1,10,10]'
 	assert_contains "$(tscreport diff a.bin b.bin)" 'page-faults 1'

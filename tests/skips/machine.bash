@@ -1,0 +1,61 @@
+# shellcheck shell=bash
+# What this machine can do, found without tscprof: a broken tscprof must fail its tests, not skip
+# them. The tests and tests/skips/unexpected both ask here.
+
+PERF_PROBE_SOURCE=$(realpath "$(dirname "${BASH_SOURCE[0]}")/perf_probe.c")
+
+# perf_probe ARGUMENT...: the status of perf_probe.c. A probe that cannot answer ends the shell,
+# so that it is never taken for a refusal.
+perf_probe() {
+	local probe status=0
+	probe=$(mktemp)
+	cc -O2 -o "$probe" "$PERF_PROBE_SOURCE" || exit
+	"$probe" "$@" || status=$?
+	rm "$probe"
+	((status <= 2)) || { echo "perf_probe $* ended with status $status" >&2 && exit 1; }
+	return "$status"
+}
+
+# An event is TYPE/CONFIG, as in linux/perf_event.h.
+counts_software_events() {
+	perf_probe user 1/2 # page faults
+}
+
+counts_migrations() {
+	perf_probe kernel 1/4
+}
+
+samples_cpu_clock() {
+	perf_probe sample 1/0
+}
+
+has_pmu() {
+	perf_probe user 0/0 || (($? == 2)) # cycles, even if others hold the counters
+}
+
+counts_instructions() {
+	perf_probe user 0/1
+}
+
+samples_cycles() {
+	perf_probe sample 0/0 0/1
+}
+
+# The CPUs of the top-down table in docs/counters.md, by vendor, family and model in hex. Hybrid
+# ones are left out, as a test may run on an efficiency core.
+has_topdown_cpu() {
+	local intel='2a|2d|3a|3e|3c|3f|45|46|3d|47|4f|56|4e|5e|55|8e|9e|a5|a6|6a|6c|7d|7e|8c|8d|a7|8f|cf|ad|ae'
+	awk -F '\t*: ' '{ cpu[$1] = $2 }
+		END { printf "%s %x %02x\n", cpu["vendor_id"], cpu["cpu family"], cpu["model"] }' /proc/cpuinfo |
+		grep -qxE "GenuineIntel 6 ($intel)|AuthenticAMD (19 [16-9a]|1a [0-2467])."
+}
+
+# Top-down takes cycles and four more counters at once. Branches stand in for those four.
+counts_topdown() {
+	has_topdown_cpu && perf_probe user 0/0 0/4 0/4 0/4 0/4
+}
+
+# Prints nothing where the kernel has no perf events.
+paranoid_level() {
+	cat /proc/sys/kernel/perf_event_paranoid 2>/dev/null || true
+}
