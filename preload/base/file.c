@@ -1,7 +1,7 @@
 #include "base/file.h"
 #include "base/memory.h"
 #include "base/sys.h"
-#include "shared/text.h"
+#include "shared/text/text.h"
 #include <limits.h>
 #include <signal.h>
 #include <stdarg.h>

@@ -2,7 +2,7 @@
 #ifndef TSCPROF_MEMORY_H
 #define TSCPROF_MEMORY_H
 
-#include "shared/word_table.h"
+#include "shared/fold/word_table.h"
 
 extern size_t page_bytes;
 

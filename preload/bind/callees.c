@@ -3,8 +3,8 @@
 #include "bind/objects.h"
 #include "bind/system.h"
 #include "run/run.h"
-#include "shared/text.h"
-#include "shared/value_spec.h"
+#include "shared/select/value_spec.h"
+#include "shared/text/text.h"
 
 /* No code lives at such an address, so a region's name can stand in for one. */
 #define REGION_ADDRESS_BIT (1ULL << 63)

@@ -3,7 +3,7 @@
 #include "bind/code_facts.h"
 #include "bind/object_scan.h"
 #include "bind/patch_policy.h"
-#include "shared/pattern.h"
+#include "shared/select/pattern.h"
 #include <string.h>
 
 #define COLD_SUFFIX ".cold"

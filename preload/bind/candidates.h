@@ -4,7 +4,7 @@
 
 #include "bind/symbols.h"
 #include "patch/module.h"
-#include "shared/word_table.h"
+#include "shared/fold/word_table.h"
 
 struct candidate {
 	uint8_t name_rank;

@@ -7,7 +7,7 @@
 #include "bind/symbols.h"
 #include "run/catalog.h"
 #include "run/run.h"
-#include "shared/text.h"
+#include "shared/text/text.h"
 
 /* Notes per pattern and process, of those that only list names. */
 #define MAX_LISTING_NOTES 4096

@@ -1,5 +1,5 @@
 #include "bind/debug_file.h"
-#include "shared/text.h"
+#include "shared/text/text.h"
 #include <string.h>
 
 #define DEBUG_ROOT "/usr/lib/debug"

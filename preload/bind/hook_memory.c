@@ -8,7 +8,7 @@
 #include "bind/hook.h"
 #include "run/run.h"
 #include "run/space.h"
-#include "shared/text.h"
+#include "shared/text/text.h"
 #include <string.h>
 
 #pragma GCC visibility push(hidden)

@@ -4,7 +4,7 @@
 #include "base/sys.h"
 #include "bind/system.h"
 #include "run/run.h"
-#include "shared/text.h"
+#include "shared/text/text.h"
 #include <limits.h>
 #include <string.h>
 

@@ -3,7 +3,7 @@
 #define TSCPROF_OBJECT_H
 
 #include "bind/dynamic.h"
-#include "shared/trace_format.h"
+#include "shared/format/trace_format.h"
 
 struct object {
 	struct object *next;

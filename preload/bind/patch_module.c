@@ -3,7 +3,7 @@
 #include "base/sys.h"
 #include "bind/objects.h"
 #include "bind/private_library.h"
-#include "shared/text.h"
+#include "shared/text/text.h"
 #include <limits.h>
 #include <string.h>
 

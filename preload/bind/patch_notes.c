@@ -2,8 +2,8 @@
 #include "bind/census.h"
 #include "bind/patch_policy.h"
 #include "run/run.h"
-#include "shared/span.h"
-#include "shared/text.h"
+#include "shared/text/span.h"
+#include "shared/text/text.h"
 
 #define DETAIL_BYTES 512
 

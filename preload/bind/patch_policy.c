@@ -5,8 +5,8 @@
 #include "bind/selection.h"
 #include "bind/system.h"
 #include "run/run.h"
-#include "shared/span.h"
-#include "shared/text.h"
+#include "shared/text/span.h"
+#include "shared/text/text.h"
 
 #define LONGEST_LIBC_NAME_BYTES 64
 

@@ -10,7 +10,7 @@
 #include "bind/unwind_table.h"
 #include "record/site.h"
 #include "run/run.h"
-#include "shared/span.h"
+#include "shared/text/span.h"
 #include <string.h>
 
 #define COMPLETE_DESTRUCTOR "D1Ev"

@@ -8,7 +8,7 @@
 #include "bind/patches.h"
 #include "bind/selection.h"
 #include "run/run.h"
-#include "shared/text.h"
+#include "shared/text/text.h"
 
 #define NAME_FILTER_BITS 4096
 

@@ -3,7 +3,7 @@
 #define TSCPROF_SELECTION_H
 
 #include "bind/object.h"
-#include "shared/pattern.h"
+#include "shared/select/pattern.h"
 
 /* Why no function of this name may be wrapped, or NULL. */
 const char *selection_refusal(const char *name);

@@ -2,8 +2,8 @@
 #include "bind/census.h"
 #include "bind/objects.h"
 #include "bind/selection.h"
-#include "shared/span.h"
-#include "shared/text.h"
+#include "shared/text/span.h"
+#include "shared/text/text.h"
 #include <string.h>
 
 #define LONGEST_NAME_BYTES 64

@@ -3,7 +3,7 @@
 #include "base/sys.h"
 #include "bind/dynamic.h"
 #include "bind/object.h"
-#include "shared/liveness.h"
+#include "shared/format/liveness.h"
 #include <string.h>
 #include <unistd.h>
 

@@ -2,7 +2,7 @@
 #ifndef TSCPROF_BATCH_H
 #define TSCPROF_BATCH_H
 
-#include "shared/trace_format.h"
+#include "shared/format/trace_format.h"
 #include <stdbool.h>
 
 #define BATCH_CALLS 32

@@ -5,7 +5,7 @@
 #include "record/probe.h"
 #include "run/clock.h"
 #include "run/run.h"
-#include "shared/word_table.h"
+#include "shared/fold/word_table.h"
 
 /* The wait after a round, in units of its own length. It doubles from the first to the second. */
 #define FIRST_WAIT 16

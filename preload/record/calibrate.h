@@ -5,7 +5,7 @@
 #ifndef TSCPROF_CALIBRATE_H
 #define TSCPROF_CALIBRATE_H
 
-#include "shared/trace_format.h"
+#include "shared/format/trace_format.h"
 
 /* The first program of a run makes its first round here; the others take the run's figures. */
 void calibrate_init(void);

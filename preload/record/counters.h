@@ -5,8 +5,8 @@
 #ifndef TSCPROF_COUNTERS_H
 #define TSCPROF_COUNTERS_H
 
-#include "shared/counter_page.h"
-#include "shared/trace_format.h"
+#include "shared/cpu/counter_page.h"
+#include "shared/format/trace_format.h"
 
 #define MAX_READINGS (TRACE_MAX_COUNTERS + 1)
 

@@ -2,7 +2,7 @@
 #ifndef TSCPROF_LAYOUT_H
 #define TSCPROF_LAYOUT_H
 
-#include "shared/trace_format.h"
+#include "shared/format/trace_format.h"
 
 #define EVENT_TICKS 8
 

@@ -2,7 +2,7 @@
 #ifndef TSCPROF_MEASURE_H
 #define TSCPROF_MEASURE_H
 
-#include "shared/trace_format.h"
+#include "shared/format/trace_format.h"
 #include <stdbool.h>
 
 void measure_init(void);

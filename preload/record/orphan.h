@@ -5,7 +5,7 @@
 #ifndef TSCPROF_ORPHAN_H
 #define TSCPROF_ORPHAN_H
 
-#include "shared/fold.h"
+#include "shared/fold/fold.h"
 
 /*
  * Looks at a few of the logs from `newest` on. Returns one that is now closed and belongs to

@@ -3,7 +3,7 @@
 #define TSCPROF_ORPHAN_SITES_H
 
 #include "record/layout.h"
-#include "shared/fold.h"
+#include "shared/fold/fold.h"
 
 /* Only the part in use is ever paged in. */
 struct orphan_sites {

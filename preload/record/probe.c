@@ -4,7 +4,7 @@
 #include "bind/patches.h"
 #include "record/site_index.h"
 #include "run/run.h"
-#include "shared/value_type.h"
+#include "shared/format/value_type.h"
 
 const uint32_t *paused_flag;
 

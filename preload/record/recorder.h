@@ -9,7 +9,7 @@
 #include "record/counters.h"
 #include "record/layout.h"
 #include "record/ring.h"
-#include "shared/event.h"
+#include "shared/format/event.h"
 
 #define CACHE_LINE_PAIR_BYTES 128
 

@@ -10,7 +10,7 @@
 #include "run/process.h"
 #include "run/run.h"
 #include "run/space.h"
-#include "shared/text.h"
+#include "shared/text/text.h"
 #include <sys/prctl.h>
 
 #define RECORDERS_PER_MAPPING 64

@@ -6,7 +6,7 @@
 #include "record/open_regions.h"
 #include "record/probe.h"
 #include "run/run.h"
-#include "shared/pause.h"
+#include "shared/format/pause.h"
 
 /* An end needs no site of its own, so it borrows the region's first. */
 static uint32_t find_site(const char *name, uintptr_t return_address, bool is_end)

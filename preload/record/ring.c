@@ -6,8 +6,8 @@
 #include "run/clock.h"
 #include "run/run.h"
 #include "run/space.h"
-#include "shared/event.h"
-#include "shared/spool.h"
+#include "shared/format/event.h"
+#include "shared/format/spool.h"
 #include <string.h>
 
 /* A probe that has not come back after this many turns of the ring was left by a longjmp. */

@@ -2,7 +2,7 @@
 #ifndef TSCPROF_RING_H
 #define TSCPROF_RING_H
 
-#include "shared/fold.h"
+#include "shared/fold/fold.h"
 
 struct ring {
 	struct trace_log *log; /* NULL while the ring is closed */

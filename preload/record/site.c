@@ -7,7 +7,7 @@
 #include "record/site_index.h"
 #include "run/catalog.h"
 #include "run/run.h"
-#include "shared/event.h"
+#include "shared/format/event.h"
 
 /* Under sampling, this many calls from each site are timed before any is skipped. */
 #define FIRST_CALLS 16

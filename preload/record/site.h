@@ -3,7 +3,7 @@
 #define TSCPROF_SITE_H
 
 #include "record/function.h"
-#include "shared/fold.h"
+#include "shared/fold/fold.h"
 
 struct site {
 	uintptr_t target;

@@ -2,7 +2,7 @@
 #include "base/file.h"
 #include "base/sys.h"
 #include "bind/system.h"
-#include "shared/clock_choice.h"
+#include "shared/cpu/clock_choice.h"
 #include <string.h>
 #include <sys/time.h>
 

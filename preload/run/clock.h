@@ -2,8 +2,8 @@
 #ifndef TSCPROF_CLOCK_H
 #define TSCPROF_CLOCK_H
 
-#include "shared/settings.h"
-#include "shared/trace_format.h"
+#include "shared/format/trace_format.h"
+#include "shared/settings/settings.h"
 #include <tscprof.h>
 
 enum clock_way {

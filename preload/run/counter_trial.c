@@ -3,8 +3,8 @@
 #include "base/sys.h"
 #include "record/counters.h"
 #include "run/space.h"
-#include "shared/counter_list.h"
-#include "shared/text.h"
+#include "shared/cpu/counter_list.h"
+#include "shared/text/text.h"
 
 #define PARANOID_PATH "/proc/sys/kernel/perf_event_paranoid"
 

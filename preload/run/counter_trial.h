@@ -2,7 +2,7 @@
 #ifndef TSCPROF_COUNTER_TRIAL_H
 #define TSCPROF_COUNTER_TRIAL_H
 
-#include "shared/trace_format.h"
+#include "shared/format/trace_format.h"
 #include <stdbool.h>
 
 /* Lists them in the header, each with its reading or its error. Returns false without space. */

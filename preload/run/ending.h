@@ -2,7 +2,7 @@
 #ifndef TSCPROF_ENDING_H
 #define TSCPROF_ENDING_H
 
-#include "shared/trace_format.h"
+#include "shared/format/trace_format.h"
 
 /* Flushes and frees this process's rings; the run's last process also trims the file. */
 void ending_record(enum trace_ending ending, int status);

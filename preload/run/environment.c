@@ -2,8 +2,8 @@
 #include "base/file.h"
 #include "base/memory.h"
 #include "bind/system.h"
-#include "shared/settings.h"
-#include "shared/text.h"
+#include "shared/settings/settings.h"
+#include "shared/text/text.h"
 #include <elf.h>
 #include <string.h>
 

@@ -5,7 +5,7 @@
 #include "base/sys.h"
 #include "run/run.h"
 #include "run/space.h"
-#include "shared/text.h"
+#include "shared/text/text.h"
 #include <string.h>
 
 #define STATUS_BYTES (16 << 10)

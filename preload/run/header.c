@@ -6,11 +6,11 @@
 #include "run/counter_trial.h"
 #include "run/process.h"
 #include "run/space.h"
-#include "shared/liveness.h"
-#include "shared/pattern.h"
-#include "shared/pause.h"
-#include "shared/text.h"
-#include "shared/value_spec.h"
+#include "shared/format/liveness.h"
+#include "shared/format/pause.h"
+#include "shared/select/pattern.h"
+#include "shared/select/value_spec.h"
+#include "shared/text/text.h"
 #include <string.h>
 
 static bool list_selects(const char *symbols)

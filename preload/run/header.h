@@ -2,9 +2,9 @@
 #ifndef TSCPROF_HEADER_H
 #define TSCPROF_HEADER_H
 
-#include "shared/rank.h"
-#include "shared/settings.h"
-#include "shared/trace_format.h"
+#include "shared/format/trace_format.h"
+#include "shared/settings/rank.h"
+#include "shared/settings/settings.h"
 
 /* Also chooses the clock. Returns 0 or -errno. */
 int header_fill(struct trace_header *header, const struct settings *settings,

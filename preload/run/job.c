@@ -1,7 +1,7 @@
 #include "run/job.h"
 #include "base/file.h"
 #include "base/sys.h"
-#include "shared/settings.h"
+#include "shared/settings/settings.h"
 #include <string.h>
 #include <sys/socket.h>
 

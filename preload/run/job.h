@@ -2,7 +2,7 @@
 #ifndef TSCPROF_JOB_H
 #define TSCPROF_JOB_H
 
-#include "shared/rank.h"
+#include "shared/settings/rank.h"
 
 /* rank_detect(), with what MPICH's launcher shows of the job added to the hash. */
 struct rank job_find_rank(char *const *envp);

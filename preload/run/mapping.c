@@ -1,7 +1,7 @@
 #include "run/mapping.h"
 #include "base/memory.h"
 #include "base/sys.h"
-#include "shared/text.h"
+#include "shared/text/text.h"
 #include <limits.h>
 #include <string.h>
 #include <sys/resource.h>

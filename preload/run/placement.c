@@ -6,9 +6,9 @@
 #include "run/space.h"
 #include "run/trace_file.h"
 #include "run/working_file.h"
-#include "shared/rank.h"
-#include "shared/settings.h"
-#include "shared/text.h"
+#include "shared/settings/rank.h"
+#include "shared/settings/settings.h"
+#include "shared/text/text.h"
 #include <limits.h>
 
 /* Whoever names a device or a directory wants no file beside it. */

@@ -7,7 +7,7 @@
 #include "run/clock.h"
 #include "run/run.h"
 #include "run/space.h"
-#include "shared/liveness.h"
+#include "shared/format/liveness.h"
 #include <string.h>
 
 /* Enough to recognise a command, without a link line's megabyte in each of a build's processes. */

@@ -2,7 +2,7 @@
 #ifndef TSCPROF_PROCESS_H
 #define TSCPROF_PROCESS_H
 
-#include "shared/stream.h"
+#include "shared/format/stream.h"
 #include <stdbool.h>
 
 struct recorder;

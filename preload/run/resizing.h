@@ -2,7 +2,7 @@
 #ifndef TSCPROF_RESIZING_H
 #define TSCPROF_RESIZING_H
 
-#include "shared/space_word.h"
+#include "shared/format/space_word.h"
 
 /* Under LOCK_SPACE. With `must` it waits for a live holder, though not for ever. */
 bool resizing_begin(struct trace_header *header, bool must);

@@ -13,9 +13,9 @@
 #include "run/space.h"
 #include "run/trace_file.h"
 #include "run/working_file.h"
-#include "shared/liveness.h"
-#include "shared/rank.h"
-#include "shared/settings.h"
+#include "shared/format/liveness.h"
+#include "shared/settings/rank.h"
+#include "shared/settings/settings.h"
 #include <limits.h>
 #include <string.h>
 #include <sys/utsname.h>

@@ -2,8 +2,8 @@
 #ifndef TSCPROF_RUN_H
 #define TSCPROF_RUN_H
 
-#include "shared/pattern.h"
-#include "shared/trace_format.h"
+#include "shared/format/trace_format.h"
+#include "shared/select/pattern.h"
 
 struct run {
 	struct trace_header *header;

@@ -5,7 +5,7 @@
 #ifndef TSCPROF_SPACE_H
 #define TSCPROF_SPACE_H
 
-#include "shared/stream.h"
+#include "shared/format/stream.h"
 #include <stdbool.h>
 
 /* Its allocations are backed by disk blocks and already paged in, so storing there cannot fail. */

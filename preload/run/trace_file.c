@@ -4,10 +4,10 @@
 #include "base/sys.h"
 #include "run/occupant.h"
 #include "run/working_file.h"
-#include "shared/liveness.h"
-#include "shared/rank.h"
-#include "shared/text.h"
-#include "shared/trace_format.h"
+#include "shared/format/liveness.h"
+#include "shared/format/trace_format.h"
+#include "shared/settings/rank.h"
+#include "shared/text/text.h"
 #include <string.h>
 #include <sys/file.h>
 

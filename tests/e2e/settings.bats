@@ -62,7 +62,7 @@ setup() {
 
 @test "every setting is in the help, the manual pages and the manual" {
 	local key keys
-	keys=$(sed -n 's/^SETTING(\([a-z_]*\),.*/\1/p' "$ROOT/preload/shared/settings.def")
+	keys=$(sed -n 's/^SETTING(\([a-z_]*\),.*/\1/p' "$ROOT/preload/shared/settings/settings.def")
 	assert_contains "$keys" symbols
 	for key in $keys; do
 		assert_contains "$(tscprof --help)" "--$key"

@@ -1,9 +1,9 @@
 /* The input is a config file. Its patterns are then also tried as symbols, against each other. */
 #include "base/array.h"
-#include "shared/pattern.h"
-#include "shared/rank.h"
-#include "shared/settings.h"
-#include "shared/value_spec.h"
+#include "shared/select/pattern.h"
+#include "shared/select/value_spec.h"
+#include "shared/settings/rank.h"
+#include "shared/settings/settings.h"
 #include <limits.h>
 #include <string.h>
 

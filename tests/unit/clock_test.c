@@ -1,4 +1,4 @@
-#include "shared/clock_choice.h"
+#include "shared/cpu/clock_choice.h"
 #include "support/random.h"
 #include "support/unit.h"
 #include <tscprof.h>

@@ -1,4 +1,4 @@
-#include "shared/counter_list.h"
+#include "shared/cpu/counter_list.h"
 #include "support/random.h"
 #include "support/unit.h"
 

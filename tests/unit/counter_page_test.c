@@ -1,4 +1,4 @@
-#include "shared/counter_page.h"
+#include "shared/cpu/counter_page.h"
 #include "support/random.h"
 #include "support/unit.h"
 #include <string.h>

@@ -1,5 +1,5 @@
 /* What the fold makes of events. */
-#include "shared/text.h"
+#include "shared/text/text.h"
 #include "support/fold_bench.h"
 #include "support/unit.h"
 #include <stdlib.h>

@@ -1,6 +1,6 @@
 #include "base/array.h"
-#include "shared/glob.h"
-#include "shared/pattern.h"
+#include "shared/select/glob.h"
+#include "shared/select/pattern.h"
 #include "support/random.h"
 #include "support/unit.h"
 #include <fnmatch.h>

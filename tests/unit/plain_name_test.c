@@ -1,6 +1,6 @@
 #include "base/array.h"
-#include "shared/pattern.h"
-#include "shared/plain_name.h"
+#include "shared/select/pattern.h"
+#include "shared/select/plain_name.h"
 #include "support/random.h"
 #include "support/unit.h"
 

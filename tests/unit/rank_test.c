@@ -1,4 +1,4 @@
-#include "shared/rank.h"
+#include "shared/settings/rank.h"
 #include "support/unit.h"
 
 #define DETECT(...) rank_detect((char *[]){ __VA_ARGS__, NULL })

@@ -1,6 +1,6 @@
 #include "base/array.h"
-#include "shared/setting_table.h"
-#include "shared/trace_format.h"
+#include "shared/format/trace_format.h"
+#include "shared/settings/setting_table.h"
 #include "support/random.h"
 #include "support/unit.h"
 #include <errno.h>

@@ -1,5 +1,5 @@
-#include "shared/event.h"
-#include "shared/spool.h"
+#include "shared/format/event.h"
+#include "shared/format/spool.h"
 #include "support/random.h"
 #include "support/unit.h"
 #include <string.h>

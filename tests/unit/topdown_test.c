@@ -1,5 +1,5 @@
 #include "analysis/topdown.h"
-#include "shared/topdown_events.h"
+#include "shared/cpu/topdown_events.h"
 #include "support/random.h"
 #include "support/unit.h"
 #include <math.h>

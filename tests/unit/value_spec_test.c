@@ -1,6 +1,6 @@
-#include "shared/trace_format.h"
-#include "shared/value_spec.h"
-#include "shared/value_type.h"
+#include "shared/format/trace_format.h"
+#include "shared/format/value_type.h"
+#include "shared/select/value_spec.h"
 #include "support/unit.h"
 
 #define LIST "memcpy:arg3, read@libc:RET ns::Table<int, int>::find:arg2,str*:arg1"

@@ -1,6 +1,6 @@
 #include "analysis/binding.h"
 #include "analysis/counts.h"
-#include "shared/counter_event.h"
+#include "shared/cpu/counter_event.h"
 #include <math.h>
 
 static void bind_events(struct binding *binding)

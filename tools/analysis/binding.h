@@ -3,7 +3,7 @@
 #define TSCPROF_BINDING_H
 
 #include "analysis/call.h"
-#include "shared/fold.h"
+#include "shared/fold/fold.h"
 
 struct binding {
 	struct directory *directory;

@@ -1,6 +1,6 @@
 #include "analysis/counts.h"
-#include "shared/counter_list.h"
-#include "shared/setting_table.h"
+#include "shared/cpu/counter_list.h"
+#include "shared/settings/setting_table.h"
 #include <math.h>
 #include <unistd.h>
 

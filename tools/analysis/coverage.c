@@ -2,7 +2,7 @@
 #include "analysis/inlining.h"
 #include "base/map.h"
 #include "base/words.h"
-#include "shared/plain_name.h"
+#include "shared/select/plain_name.h"
 #include "symbols/demangle.h"
 
 #define BIT(status) (1U << (status))

@@ -10,7 +10,7 @@
 
 #include "analysis/selection.h"
 #include "base/intern.h"
-#include "shared/trace_format.h"
+#include "shared/format/trace_format.h"
 #include "symbols/binary.h"
 #include <pthread.h>
 

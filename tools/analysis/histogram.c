@@ -1,6 +1,6 @@
 #include "analysis/histogram.h"
 #include "base/array.h"
-#include "shared/word_table.h"
+#include "shared/fold/word_table.h"
 #include <float.h>
 #include <math.h>
 #include <string.h>

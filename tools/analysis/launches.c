@@ -1,5 +1,5 @@
 #include "analysis/launches.h"
-#include "shared/text.h"
+#include "shared/text/text.h"
 #include <string.h>
 
 static uint64_t pid_key(const struct catalog *catalog, uint32_t pid)

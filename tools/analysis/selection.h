@@ -3,7 +3,7 @@
 #define TSCPROF_SELECTION_H
 
 #include "base/array.h"
-#include "shared/pattern.h"
+#include "shared/select/pattern.h"
 
 struct selection {
 	ARRAY(const char *) expressions;

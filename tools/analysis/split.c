@@ -1,5 +1,5 @@
 #include "analysis/split.h"
-#include "shared/value_group.h"
+#include "shared/format/value_group.h"
 
 /* More exact values than this are harder to read than their groups. */
 #define MAX_EXACT_ROWS 24

@@ -1,5 +1,5 @@
 #include "analysis/topdown.h"
-#include "shared/topdown_events.h"
+#include "shared/cpu/topdown_events.h"
 #include <math.h>
 
 /* Leaves NAN in the roles that the method does without. */

@@ -1,7 +1,7 @@
 /* Which of the events asked for are missing or partial, why, and how to get them. */
 #include "analysis/counts.h"
 #include "analysis/warnings.h"
-#include "shared/counter_list.h"
+#include "shared/cpu/counter_list.h"
 #include <errno.h>
 
 static char *unknown_name(const char *name)

@@ -1,6 +1,6 @@
 /* Points out recorded values that may not be what the program passed. */
 #include "analysis/warnings.h"
-#include "shared/value_type.h"
+#include "shared/format/value_type.h"
 
 static bool may_hold_rubbish(const struct row *row)
 {

@@ -1,5 +1,5 @@
 #include "annotate/body.h"
-#include "shared/plain_name.h"
+#include "shared/select/plain_name.h"
 #include "symbols/demangle.h"
 #include <inttypes.h>
 

@@ -1,5 +1,5 @@
 #include "annotate/pairing.h"
-#include "shared/text.h"
+#include "shared/text/text.h"
 
 #define SCORE_ALIKE 10 /* for blocks with all operations in common, in any order */
 #define SCORE_SAME 20

@@ -1,7 +1,7 @@
 #include "annotate/search.h"
 #include "analysis/selection.h"
 #include "annotate/decoder.h"
-#include "shared/text.h"
+#include "shared/text/text.h"
 #include "symbols/demangle.h"
 
 struct search {

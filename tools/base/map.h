@@ -3,7 +3,7 @@
 #define TSCPROF_MAP_H
 
 #include "base/cleanup.h"
-#include "shared/word_table.h"
+#include "shared/fold/word_table.h"
 
 /* Lets the shared code use the tools' heap. It never fails. */
 extern const struct scratch_allocator heap_scratch;

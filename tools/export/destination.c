@@ -1,7 +1,7 @@
 #include "export/destination.h"
 #include "base/array.h"
 #include "export/gzip.h"
-#include "shared/trace_format.h"
+#include "shared/format/trace_format.h"
 #include <errno.h>
 #include <fcntl.h>
 #include <libgen.h>

@@ -4,7 +4,7 @@ MANUALS := $(patsubst tools/man/%.in,$(BUILD)/man/%,$(wildcard tools/man/*.in))
 
 all: $(MANUALS)
 
-$(BUILD)/man/rows: preload/shared/settings.def tools/tscprof/flags.def tools/man/build.mk
+$(BUILD)/man/rows: preload/shared/settings/settings.def tools/tscprof/flags.def tools/man/build.mk
 	@mkdir -p $(@D)
 	cat $(filter %.def,$^) | $(CC) -E -P -x c -o $@ - \
 		'-DSETTING(key,type,default,letter,value,help)=type@key@letter@value@default@help' \

@@ -1,7 +1,7 @@
 /* The counted events of a row's calls, and what follows from them. */
 #include "analysis/counts.h"
 #include "output/row_columns.h"
-#include "shared/counter_event.h"
+#include "shared/cpu/counter_event.h"
 
 #define PER_CALL "/call"
 #define PER_CALL_DISPENSABILITY 3

@@ -1,6 +1,6 @@
 #include "output/document.h"
 #include "output/escape.h"
-#include "shared/text.h"
+#include "shared/text/text.h"
 #include <errno.h>
 #include <sys/ioctl.h>
 

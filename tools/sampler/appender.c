@@ -1,6 +1,6 @@
 #include "sampler/appender.h"
 #include "base/memory.h"
-#include "shared/space_word.h"
+#include "shared/format/space_word.h"
 #include <errno.h>
 #include <fcntl.h>
 #include <signal.h>

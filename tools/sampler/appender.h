@@ -5,7 +5,7 @@
 #ifndef TSCPROF_SAMPLER_APPENDER_H
 #define TSCPROF_SAMPLER_APPENDER_H
 
-#include "shared/trace_format.h"
+#include "shared/format/trace_format.h"
 #include <stddef.h>
 
 struct appender {

@@ -2,7 +2,7 @@
 #ifndef TSCPROF_SAMPLER_PLAN_H
 #define TSCPROF_SAMPLER_PLAN_H
 
-#include "shared/topdown_events.h"
+#include "shared/cpu/topdown_events.h"
 
 #define SAMPLER_CLOCK_EVENT "cpu-clock"
 #define SAMPLER_MAX_EVENTS (TOPDOWN_ROLE_COUNT + 2)

@@ -3,7 +3,7 @@
 #define TSCPROF_BINARY_H
 
 #include "base/array.h"
-#include "shared/trace_format.h"
+#include "shared/format/trace_format.h"
 
 enum binary_state {
 	BINARY_FOUND,

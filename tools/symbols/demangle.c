@@ -1,7 +1,7 @@
 #include "symbols/demangle.h"
 #include "base/memory.h"
 #include "base/words.h"
-#include "shared/plain_name.h"
+#include "shared/select/plain_name.h"
 #include <libiberty/demangle.h>
 #include <setjmp.h>
 #include <string.h>

@@ -2,7 +2,7 @@
 #ifndef TSCPROF_TRACE_CLOCK_H
 #define TSCPROF_TRACE_CLOCK_H
 
-#include "shared/trace_format.h"
+#include "shared/format/trace_format.h"
 
 struct measured {
 	double value;	    /* 0 if it was never measured */

@@ -7,7 +7,7 @@
 
 #include "base/error.h"
 #include "base/map.h"
-#include "shared/stream.h"
+#include "shared/format/stream.h"
 
 /* What could not be believed. Reading goes on around it. */
 struct trace_damage {

@@ -1,5 +1,5 @@
 #include "trace/logs.h"
-#include "shared/space_word.h"
+#include "shared/format/space_word.h"
 
 #define UNIT_BYTES TRACE_SPACE_UNIT_BYTES
 #define SEARCH_BYTES (256 * UNIT_BYTES)

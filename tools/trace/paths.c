@@ -1,6 +1,6 @@
 #include "trace/paths.h"
 #include "base/memory.h"
-#include "shared/rank.h"
+#include "shared/settings/rank.h"
 #include "trace/header.h"
 #include <glob.h>
 

@@ -1,7 +1,7 @@
 #include "trace/pipeline.h"
 #include "base/cleanup.h"
 #include "base/memory.h"
-#include "shared/liveness.h"
+#include "shared/format/liveness.h"
 #include <pthread.h>
 #include <string.h>
 #include <sys/stat.h>

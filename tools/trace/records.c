@@ -1,5 +1,5 @@
 #include "trace/records.h"
-#include "shared/event.h"
+#include "shared/format/event.h"
 
 /* A block grows only until it holds the largest record. */
 #define MAX_BLOCK_BYTES (4 * TRACE_MAX_RECORD_BYTES)

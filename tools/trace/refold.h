@@ -2,7 +2,7 @@
 #ifndef TSCPROF_TRACE_REFOLD_H
 #define TSCPROF_TRACE_REFOLD_H
 
-#include "shared/fold.h"
+#include "shared/fold/fold.h"
 #include "trace/trace.h"
 
 struct refold {

@@ -1,6 +1,6 @@
 #include "trace/replay.h"
-#include "shared/event.h"
-#include "shared/spool.h"
+#include "shared/format/event.h"
+#include "shared/format/spool.h"
 #include "trace/header.h"
 #include "trace/logs.h"
 #include "trace/ring.h"

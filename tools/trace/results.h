@@ -5,7 +5,7 @@
 #ifndef TSCPROF_TRACE_RESULTS_H
 #define TSCPROF_TRACE_RESULTS_H
 
-#include "shared/event.h"
+#include "shared/format/event.h"
 #include "trace/snapshot.h"
 
 /* Every path, site and function that these records name exists, except a slow call's path. */

@@ -1,5 +1,5 @@
 #include "trace/ring.h"
-#include "shared/event.h"
+#include "shared/format/event.h"
 
 uint32_t segment_used_slots(const struct trace_segment *segment)
 {

@@ -1,8 +1,8 @@
-/* The tools' side of shared/liveness.h. */
+/* The tools' side of shared/format/liveness.h. */
 #ifndef TSCPROF_TRACE_RUNNING_H
 #define TSCPROF_TRACE_RUNNING_H
 
-#include "shared/liveness.h"
+#include "shared/format/liveness.h"
 #include "trace/file.h"
 
 bool process_is_running(const struct trace_header *header, const struct trace_process *process);

@@ -1,5 +1,5 @@
 #include "trace/snapshot.h"
-#include "shared/fold.h"
+#include "shared/fold/fold.h"
 #include "trace/ring.h"
 
 /* A busy thread commits faster than its results can be read, so more tries would not help. */

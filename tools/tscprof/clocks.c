@@ -1,6 +1,6 @@
 /* `tscprof clocks`: what each choice of TSCPROF_CLOCK is worth on this machine. */
 #include "output/document.h"
-#include "shared/clock_choice.h"
+#include "shared/cpu/clock_choice.h"
 #include "tscprof/commands.h"
 #include "tscprof/flags.h"
 #include <stdio.h>

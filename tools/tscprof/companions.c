@@ -1,6 +1,6 @@
 #include "tscprof/companions.h"
 #include "base/array.h"
-#include "shared/text.h"
+#include "shared/text/text.h"
 #include <errno.h>
 #include <inttypes.h>
 #include <string.h>

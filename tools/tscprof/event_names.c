@@ -1,6 +1,6 @@
 #include "tscprof/event_names.h"
 #include "base/words.h"
-#include "shared/counter_list.h"
+#include "shared/cpu/counter_list.h"
 #include <dlfcn.h>
 #include <perfmon/pfmlib.h>
 

@@ -8,7 +8,7 @@
 const struct flag launcher_flags[] = {
 #define SETTING(key, type, default_value, letter, value_name, help) \
 	{ #key, value_name, help, &setting_table[SETTING_ID_##key], FLAG_SETTING, letter },
-#include "shared/settings.def"
+#include "shared/settings/settings.def"
 #undef SETTING
 #define FLAG(name, letter, value_name, action, help) \
 	{ name, value_name, help, NULL, action, letter },

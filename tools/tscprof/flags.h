@@ -2,7 +2,7 @@
 #ifndef TSCPROF_LAUNCHER_FLAGS_H
 #define TSCPROF_LAUNCHER_FLAGS_H
 
-#include "shared/setting_table.h"
+#include "shared/settings/setting_table.h"
 
 enum flag_action {
 	FLAG_SETTING,

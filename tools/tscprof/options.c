@@ -1,6 +1,6 @@
 #include "tscprof/options.h"
 #include "sampler/plan.h"
-#include "shared/spelling.h"
+#include "shared/text/spelling.h"
 #include "tscprof/flags.h"
 #include <getopt.h>
 

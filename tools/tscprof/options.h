@@ -4,7 +4,7 @@
 
 #include "base/array.h"
 #include "base/error.h"
-#include "shared/setting_table.h"
+#include "shared/settings/setting_table.h"
 
 struct launch_options {
 	char *settings[SETTING_ID_COUNT]; /* checked values; NULL where no flag was given */

@@ -4,7 +4,7 @@
 
 #include "base/array.h"
 #include "base/error.h"
-#include "shared/rank.h"
+#include "shared/settings/rank.h"
 
 struct outcome {
 	const char *output; /* the setting */

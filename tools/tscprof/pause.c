@@ -1,5 +1,5 @@
 /* `tscprof pause` and `tscprof resume` flip a word in the trace that the program has mapped. */
-#include "shared/pause.h"
+#include "shared/format/pause.h"
 #include "base/now.h"
 #include "trace/header.h"
 #include "trace/paths.h"

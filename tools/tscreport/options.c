@@ -1,5 +1,5 @@
 /* The options that several commands share. */
-#include "shared/text.h"
+#include "shared/text/text.h"
 #include "tscreport/command.h"
 
 struct error *option_read_count(const char *option, const char *value, size_t *count)

@@ -2,7 +2,7 @@
 #ifndef TSCPROF_ARCH_PMU_H
 #define TSCPROF_ARCH_PMU_H
 
-#include "shared/cpu_model.h"
+#include "shared/cpu/cpu_model.h"
 #include <stdint.h>
 
 /* The bits of an event's config1 that ask for arch_pmu_read() to be allowed. */

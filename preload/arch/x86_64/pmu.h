@@ -2,7 +2,7 @@
 #ifndef TSCPROF_ARCH_PMU_H
 #define TSCPROF_ARCH_PMU_H
 
-#include "shared/cpu_model.h"
+#include "shared/cpu/cpu_model.h"
 #include <cpuid.h>
 #include <stdint.h>
 

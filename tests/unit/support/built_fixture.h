@@ -2,7 +2,7 @@
 #ifndef TSCPROF_TESTS_BUILT_FIXTURE_H
 #define TSCPROF_TESTS_BUILT_FIXTURE_H
 
-#include "shared/event.h"
+#include "shared/format/event.h"
 #include "support/trace_builder.h"
 #include "support/unit.h"
 #include <math.h>

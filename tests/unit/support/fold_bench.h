@@ -2,8 +2,8 @@
 #ifndef TSCPROF_TESTS_FOLD_BENCH_H
 #define TSCPROF_TESTS_FOLD_BENCH_H
 
-#include "shared/event.h"
-#include "shared/fold.h"
+#include "shared/fold/fold.h"
+#include "shared/format/event.h"
 #include "support/random.h"
 
 /* Site n calls function 1 + (n - 1) % BENCH_FUNCTIONS. */

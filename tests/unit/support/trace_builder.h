@@ -8,7 +8,7 @@
 #define TSCPROF_TESTS_TRACE_BUILDER_H
 
 #include "analysis/profile.h"
-#include "shared/fold.h"
+#include "shared/fold/fold.h"
 
 #define BUILT_TICKS_PER_NS 2
 #define BUILT_CYCLES_PER_TICK 2

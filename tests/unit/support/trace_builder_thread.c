@@ -1,6 +1,6 @@
 /* A built trace's logs. Each ring is a single segment, which is folded as soon as it is full. */
-#include "shared/event.h"
-#include "shared/spool.h"
+#include "shared/format/event.h"
+#include "shared/format/spool.h"
 #include "support/trace_builder.h"
 
 #define TOP_OF_STACK 0x7ff000000000

@@ -3,7 +3,7 @@
  * Kills ./victim at random moments, and checks each trace against the victim's own tally. With an
  * empty PRELOAD the killer is itself being profiled, and checks the one trace after each kill.
  */
-#include "shared/trace_format.h"
+#include "shared/format/trace_format.h"
 #include "steps.h"
 #include "tally.h"
 #include <signal.h>

@@ -1,7 +1,0 @@
-#include "shared/cpu_model.h"
-#include "arch/arch.h"
-
-struct cpu_model cpu_model_here(void)
-{
-	return arch_cpu_model();
-}

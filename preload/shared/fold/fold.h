@@ -1,0 +1,116 @@
+/*
+ * Folds raw events into a log's results. The preload runs it on each full segment, and the reader
+ * on whatever the rings still hold, so both arrive at the same figures.
+ *
+ * One thread at a time per fold. It calls nothing but its host, and a kill at any instruction
+ * leaves a log from which the journal restores the last commit.
+ */
+#ifndef TSCPROF_FOLD_H
+#define TSCPROF_FOLD_H
+
+#include "shared/fold/word_table.h"
+#include "shared/format/stream.h"
+#include <stdbool.h>
+
+struct fold_site {
+	uint32_t function; /* 0 if there is no such site, whose events are then ignored */
+	uint32_t base_site;
+	uint8_t flags; /* enum trace_site_flags */
+	uint8_t function_flags;
+};
+
+/* One call, for hosts that want more than statistics. */
+struct fold_call {
+	uint64_t start_ticks;
+	uint64_t raw_ticks; /* with the next, only if `kind` is CELL_LEAF or CELL_NET */
+	uint64_t net_ticks;
+	uint64_t value;
+	uint32_t site;
+	uint32_t depth; /* open calls around it */
+	unsigned kind;	/* enum trace_cell_kind, up to CELL_LAST_CALL_KIND */
+	bool has_value;
+	const uint64_t *readings; /* exit less entry, or NULL if set aside or not recorded */
+	uint32_t nested_probes;
+};
+
+struct fold;
+
+struct fold_host {
+	struct store *store;
+	struct scratch_allocator scratch;
+	struct fold_site (*describe_site)(struct fold *fold, uint32_t site);
+	/* Optional. An exit came without an entry: the host may set SITE_MIGRATES. */
+	void (*on_stray_exit)(struct fold *fold, uint32_t site);
+	/* Optional. Called as each call ends; the fold is slower with it. */
+	void (*on_call)(struct fold *fold, const struct fold_call *call);
+	bool only_lists; /* With on_call: timed calls go into no cell. */
+	uint32_t reading_count;
+};
+
+/* A loop of calls shorter than this is folded fastest. */
+#define FOLD_SHORT_TICKS 512
+#define FOLD_LANES 2
+
+struct fold {
+	const struct fold_host *host;
+	void *context;			       /* the host's own */
+	uint32_t outer_ticks_q16[OUTER_COUNT]; /* The host sets these, and may update them. */
+
+	struct trace_log *log;
+	struct stream results;
+	struct trace_fold_state state; /* the working copy, ahead of the log's */
+	uint32_t committed_depth;      /* The last commit still counts this many frames as open. */
+	uint32_t loose_count;
+	bool has_migrants;
+	bool has_lost_frames;
+	uint64_t last_ticks;
+	uint64_t thread_start_overhead_q16;
+
+	/* These index the current thread's results, and can be rebuilt from them. */
+	struct word_table index;
+	struct word_table shortcuts;
+	struct scratch_array paths;
+	struct scratch_array functions;
+
+	uint32_t repeats[FOLD_SHORT_TICKS * FOLD_LANES]; /* by duration; all 0 between uses */
+};
+
+/* The log is new and zeroed, or its last thread has been ended. */
+void fold_init(struct fold *fold, const struct fold_host *host, struct trace_log *log);
+void fold_deinit(struct fold *fold);
+
+/* Starts a thread's results. Returns the offset of its record, for the caller to fill, or 0. */
+uint64_t fold_begin_thread(struct fold *fold, uint64_t process, uint32_t tid, uint64_t ticks);
+
+/* Counts the calls that are still open as unfinished, and keeps their entries as loose events. */
+void fold_end_thread(struct fold *fold);
+
+/*
+ * Folds slots [first, end) of the segment with this sequence number, and commits. Free slots and
+ * NOTE_THREAD are passed over: a host that reads across threads stops at each such note. Any
+ * bytes are safe as events. Returns the number of events that had no stamp.
+ */
+uint32_t fold_events(struct fold *fold, uint64_t sequence, const struct trace_event *events,
+		     uint32_t first, uint32_t end);
+
+/* Call it when describe_site() has a new answer for a site. */
+void fold_forget_sites(struct fold *fold);
+
+/*
+ * To carry on another log's fold in a new one, begin a thread, then hand over that log's paths in
+ * order, its frames outermost first, its parked frames, and last its state. These check what they
+ * are given, and return false if it is unsound or there is no room.
+ */
+bool fold_adopt_path(struct fold *fold, const struct trace_path *path);
+bool fold_adopt_frame(struct fold *fold, const struct trace_frame *frame, bool parked);
+void fold_adopt_state(struct fold *fold, const struct trace_fold_state *state);
+
+/* To carry on a dead process's fold in its own log, pass each path of its last thread in order. */
+bool fold_recall_path(struct fold *fold, const struct trace_path *path);
+
+static inline size_t fold_frame_bytes(uint32_t reading_count)
+{
+	return sizeof(struct trace_frame) + reading_count * sizeof(uint64_t);
+}
+
+#endif

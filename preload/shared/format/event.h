@@ -1,0 +1,82 @@
+/* Packs and unpacks ring events and cell keys. */
+#ifndef TSCPROF_EVENT_H
+#define TSCPROF_EVENT_H
+
+#include "shared/format/trace_format.h"
+
+#define EVENT_KIND_MASK ((1U << EVENT_KIND_BITS) - 1)
+#define EVENT_SITE_FIELD ((uint64_t)(TRACE_MAX_SITES - 1) << EVENT_KIND_BITS)
+#define EVENT_STACK_BITS (64 - EVENT_STACK_SHIFT)
+
+/* A region's events have the stack pointer 0, because a region belongs to no frame. */
+static inline uint64_t event_tag(uint64_t stack_pointer, uint32_t site, unsigned kind)
+{
+	return stack_pointer >> EVENT_STACK_DROPPED_BITS << EVENT_STACK_SHIFT |
+	       (uint64_t)site << EVENT_KIND_BITS | kind;
+}
+
+static inline unsigned event_kind(uint64_t tag)
+{
+	return tag & EVENT_KIND_MASK;
+}
+
+static inline uint32_t event_site(uint64_t tag)
+{
+	return (tag & EVENT_SITE_FIELD) >> EVENT_KIND_BITS;
+}
+
+static inline uint64_t event_stack(uint64_t tag)
+{
+	return tag >> EVENT_STACK_SHIFT;
+}
+
+/* The second word is always odd, so that a note whose second word is unwritten can be told. */
+static inline struct trace_event event_note(unsigned type, uint64_t value)
+{
+	return (struct trace_event){
+		.tag = value << EVENT_STACK_SHIFT | type << EVENT_KIND_BITS | EVENT_NOTE,
+		.ticks = value >> EVENT_STACK_BITS << 1 | 1,
+	};
+}
+
+static inline unsigned event_note_type(struct trace_event note)
+{
+	return event_site(note.tag);
+}
+
+static inline uint64_t event_note_value(struct trace_event note)
+{
+	return event_stack(note.tag) | note.ticks >> 1 << EVENT_STACK_BITS;
+}
+
+/* Buckets are one tick wide at first, then grow in proportion, and keep the order of ticks. */
+static inline uint32_t cell_bucket(uint64_t ticks)
+{
+	unsigned top_bit = 63 ^ __builtin_clzll(ticks | 1U << CELL_PRECISION_BITS);
+	unsigned dropped_bits = top_bit - CELL_PRECISION_BITS;
+
+	return (dropped_bits << CELL_PRECISION_BITS) + (ticks >> dropped_bits);
+}
+
+static inline uint64_t cell_key(uint32_t path, uint32_t site, unsigned kind, uint32_t bucket)
+{
+	return (uint64_t)path << CELL_PATH_SHIFT | (uint64_t)site << CELL_SITE_SHIFT |
+	       kind << CELL_KIND_SHIFT | bucket;
+}
+
+static inline uint32_t cell_key_path(uint64_t key)
+{
+	return key >> CELL_PATH_SHIFT;
+}
+
+static inline uint32_t cell_key_site(uint64_t key)
+{
+	return key >> CELL_SITE_SHIFT & (TRACE_MAX_SITES - 1);
+}
+
+static inline unsigned cell_key_kind(uint64_t key)
+{
+	return key >> CELL_KIND_SHIFT & (CELL_KIND_LIMIT - 1);
+}
+
+#endif

@@ -1,0 +1,13 @@
+/* Steps over the parts of an Itanium C++ ABI name that a plain name leaves out. */
+#ifndef TSCPROF_ITANIUM_SKIP_H
+#define TSCPROF_ITANIUM_SKIP_H
+
+#include "shared/text/span.h"
+
+/*
+ * Takes types and template arguments up to and including the `E` that closes the list in which
+ * `mangled` begins. Returns false if it finds none.
+ */
+bool itanium_skip_list(struct span *mangled);
+
+#endif
