@@ -33,7 +33,7 @@ static bool returns_twice(const char *name)
 
 void callee_describe(struct callee *callee)
 {
-	callee->flags |= returns_twice(callee->name) ? FUNCTION_RETURNS_TWICE : 0;
+	callee->flags |= returns_twice(callee->name) ? DEFINITION_RETURNS_TWICE : 0;
 	if (run.args[0])
 		callee->value_source = value_spec_source(
 			run.args, callee->name, callee->definer ? callee->definer->path : NULL);
@@ -67,7 +67,7 @@ struct callee_entry *callees_find(uintptr_t address, const char *name, struct ob
 	struct callee_entry *entry = add(first, address, name, definer);
 
 	if (!entry) {
-		run_count_loss(LOSS_FUNCTIONS, 1);
+		run_count_loss(LOSS_DEFINITIONS, 1);
 		return NULL;
 	}
 	entry->callee.hook = hook_find(name);
@@ -81,7 +81,7 @@ struct callee_entry *callees_find_region(const char *name, struct object *user)
 	struct callee_entry *entry = callees_at(address);
 
 	if (!entry && (entry = add(NULL, address, name, user)))
-		entry->callee.flags = FUNCTION_REGION;
+		entry->callee.flags = DEFINITION_REGION;
 	return entry;
 }
 
@@ -91,7 +91,7 @@ struct function *callees_function(struct callee_entry *entry, enum function_role
 
 	if (!entry->functions[role] &&
 	    !(entry->functions[role] = function_add(callee, role, hook_target(callee))))
-		run_count_loss(LOSS_FUNCTIONS, 1);
+		run_count_loss(LOSS_DEFINITIONS, 1);
 	return entry->functions[role];
 }
 

@@ -35,25 +35,25 @@ static struct tally *tally_of(const struct pattern *pattern)
 }
 
 /* Long lists of one kind must not crowd out the others. */
-static uint32_t *count_of(struct tally *tally, enum trace_symbol_status status)
+static uint32_t *count_of(struct tally *tally, enum trace_finding_status status)
 {
-	if (status == SYMBOL_WRAPPED || status == SYMBOL_PATCHED || status == SYMBOL_DEFINED ||
-	    status == SYMBOL_DATA)
+	if (status == FINDING_WRAPPED || status == FINDING_PATCHED || status == FINDING_DEFINED ||
+	    status == FINDING_DATA)
 		return &tally->listed;
-	return status == SYMBOL_REFUSED ? &tally->refused : &tally->missed;
+	return status == FINDING_REFUSED ? &tally->refused : &tally->missed;
 }
 
-static void write_note(const struct pattern *pattern, enum trace_symbol_status status,
+static void write_note(const struct pattern *pattern, enum trace_finding_status status,
 		       struct object *definer, const char *name, const char *detail,
 		       uint32_t distance)
 {
 	lock_take(LOCK_CATALOG);
-	catalog_add_symbol(pattern ? pattern - run.patterns.patterns : SYMBOL_NO_PATTERN, status,
+	catalog_add_symbol(pattern ? pattern - run.patterns.patterns : FINDING_NO_PATTERN, status,
 			   definer, name, detail, distance);
 	lock_release(LOCK_CATALOG);
 }
 
-static void note(const struct pattern *pattern, enum trace_symbol_status status,
+static void note(const struct pattern *pattern, enum trace_finding_status status,
 		 struct object *definer, const char *name, const char *detail)
 {
 	uint32_t *count = count_of(tally_of(pattern), status);
@@ -61,10 +61,10 @@ static void note(const struct pattern *pattern, enum trace_symbol_status status,
 				 ? MAX_LISTING_NOTES_FOR_EVERYTHING
 				 : MAX_LISTING_NOTES;
 
-	if (++*count <= limit || status == SYMBOL_REFUSED)
+	if (++*count <= limit || status == FINDING_REFUSED)
 		write_note(pattern, status, definer, name, detail, 0);
 	else
-		run_count_loss(LOSS_SYMBOL_NOTES, 1);
+		run_count_loss(LOSS_FINDINGS, 1);
 }
 
 static const struct pattern *next_match(const struct pattern *previous, const char *name,
@@ -74,7 +74,7 @@ static const struct pattern *next_match(const struct pattern *previous, const ch
 				       definer ? definer->path : NULL);
 }
 
-void census_note(enum trace_symbol_status status, struct object *definer, const char *name,
+void census_note(enum trace_finding_status status, struct object *definer, const char *name,
 		 const char *detail)
 {
 	if (!run.patterns.selects)
@@ -100,7 +100,7 @@ static bool is_news(const struct object *user)
 void census_note_wrapped(const struct object *user, const char *name, struct object *definer)
 {
 	if (is_news(user) && selection_times(user, name, definer))
-		census_note(SYMBOL_WRAPPED, definer, name, "");
+		census_note(FINDING_WRAPPED, definer, name, "");
 }
 
 void census_note_missed_pointers(const struct object *user, const char *name,
@@ -115,7 +115,7 @@ void census_note_missed_pointers(const struct object *user, const char *name,
 		text_add(&detail, "calls through pointers count as its alias ");
 		text_add(&detail, alias->name);
 	}
-	census_note(SYMBOL_POINTERS_MISSED, definer, name, buffer);
+	census_note(FINDING_POINTERS_MISSED, definer, name, buffer);
 }
 
 static bool has_particular_pattern(void)
@@ -133,10 +133,10 @@ static void note_definition(const struct pattern *pattern, struct object *object
 	const char *refusal = selection_symbol_refusal(symbol, name);
 
 	if (symbol_is_function(symbol))
-		note(pattern, refusal ? SYMBOL_REFUSED : SYMBOL_DEFINED, object, name,
+		note(pattern, refusal ? FINDING_REFUSED : FINDING_DEFINED, object, name,
 		     refusal ? refusal : "");
 	else if (!pattern->is_glob)
-		note(pattern, SYMBOL_DATA, object, name, "");
+		note(pattern, FINDING_DATA, object, name, "");
 }
 
 void census_note_definitions(struct object *object)
@@ -186,7 +186,7 @@ static void note_nearest_to(const struct pattern *pattern, struct object *object
 
 	/* Even without a name, it tells a report whose debug information to search. */
 	if (nearest || symbols->table_count || is_meant)
-		write_note(pattern, SYMBOL_NEAREST, object, nearest ? nearest : "", detail, least);
+		write_note(pattern, FINDING_NEAREST, object, nearest ? nearest : "", detail, least);
 }
 
 static bool has_found_nothing(const struct pattern *pattern, const struct object *object)

@@ -14,7 +14,7 @@ void census_note_definitions(struct object *object);
 void census_note_nearest(struct object *object);
 
 /* Notes it for each pattern that selects the name. */
-void census_note(enum trace_symbol_status status, struct object *definer, const char *name,
+void census_note(enum trace_finding_status status, struct object *definer, const char *name,
 		 const char *detail);
 
 /* `definer` may be NULL. Does nothing for a name that only has a hook. */

@@ -7,7 +7,7 @@
 
 #define DETAIL_BYTES 512
 
-static void note_joined(enum trace_symbol_status status, struct object *object, const char *name,
+static void note_joined(enum trace_finding_status status, struct object *object, const char *name,
 			const char *before, const char *after)
 {
 	char buffer[DETAIL_BYTES];
@@ -24,24 +24,24 @@ static void note_target(struct object *object, const struct patch_target *target
 	const char *name = target->symbol.name;
 
 	if (target->is_wanted && target->refusal && detail->is_exported && !object->is_executable)
-		note_joined(SYMBOL_INTERNAL_MISSED, object, name,
+		note_joined(FINDING_INTERNAL_MISSED, object, name,
 			    "it was not patched: ", target->refusal);
 	else if (target->is_wanted && target->refusal)
-		census_note(SYMBOL_REFUSED, object, name, target->refusal);
+		census_note(FINDING_REFUSED, object, name, target->refusal);
 	else if (target->is_wanted && is_late)
 		census_note(
-			SYMBOL_INTERNAL_MISSED, object, name,
+			FINDING_INTERNAL_MISSED, object, name,
 			"the loader gave no notice of its library, so early calls may be missing");
 	else if (target->is_wanted)
-		census_note(SYMBOL_PATCHED, object, name, "");
+		census_note(FINDING_PATCHED, object, name, "");
 	else if (detail->is_called_directly)
-		census_note(SYMBOL_INTERNAL_MISSED, object, name, "");
+		census_note(FINDING_INTERNAL_MISSED, object, name, "");
 	else if (!detail->is_exported && !target->refusal && target->symbol.bytes &&
 		 !policy_is_glibc(object))
-		census_note(SYMBOL_LOCAL, object, name, "");
+		census_note(FINDING_LOCAL, object, name, "");
 	/* A function is split so that its first half can be inlined. */
 	if (symbol_is_part(name) && policy_wish(object, name) == WISH_PATCH_BY_NAME)
-		census_note(SYMBOL_INLINED, object, name, "");
+		census_note(FINDING_INLINED, object, name, "");
 }
 
 /* A constructor's or destructor's variants differ in the digit after a C or a D. */
@@ -78,9 +78,9 @@ static void note_shared_code(struct object *object, const char *patched, const c
 	if (is_same_in_source(patched, other))
 		return;
 	if (policy_wish(object, other) != WISH_NONE)
-		census_note(SYMBOL_FOLDED, object, other, patched);
+		census_note(FINDING_FOLDED, object, other, patched);
 	if (!is_private_spelling(patched, other))
-		census_note(SYMBOL_SHARED, object, patched, other);
+		census_note(FINDING_SHARED, object, patched, other);
 }
 
 void patch_notes_write(const struct candidates *candidates, const struct symbols *symbols,
@@ -94,7 +94,7 @@ void patch_notes_write(const struct candidates *candidates, const struct symbols
 		if (object->is_new_to_run)
 			note_target(object, target, &candidates->details[i], is_late);
 		else if (target->is_refused_here)
-			run_count_loss(LOSS_FUNCTIONS, 1);
+			run_count_loss(LOSS_DEFINITIONS, 1);
 	}
 	if (!object->is_new_to_run || !object->patches)
 		return;

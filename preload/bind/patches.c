@@ -60,8 +60,8 @@ static uintptr_t make_stub(void *object, const struct patch_target *target, uint
 	if (!callee)
 		return 0;
 	/* Any hook stays with the slots, which lead here afterwards. */
-	*callee =
-		(struct callee){ name, target->symbol.address, object, .flags = FUNCTION_PATCHED };
+	*callee = (struct callee){ name, target->symbol.address, object,
+				   .flags = DEFINITION_PATCHED };
 	callee_describe(callee);
 	/* A clone's arguments are not the source's. */
 	if (name[pattern_symbol_bytes(name)] && callee->value_source != VALUE_SOURCE_RETURN)
@@ -183,7 +183,7 @@ void patches_add(struct object *object)
 			identity_note_no_patch(object);
 		patch_notes_write(&candidates, &symbols, object->patches && is_late(object));
 	} else {
-		run_count_loss(LOSS_FUNCTIONS, 1);
+		run_count_loss(LOSS_DEFINITIONS, 1);
 	}
 	if (!object->patches)
 		candidates_deinit(&candidates);
@@ -227,7 +227,7 @@ static bool is_first_half(const char *first, const char *second)
 
 bool patches_continue(const struct callee *callee, uintptr_t from)
 {
-	if (!(callee->flags & FUNCTION_PATCHED) || !callee->definer->patches ||
+	if (!(callee->flags & DEFINITION_PATCHED) || !callee->definer->patches ||
 	    !may_continue(callee->name))
 		return false;
 
@@ -242,7 +242,7 @@ bool patches_continue(const struct callee *callee, uintptr_t from)
 
 bool patches_keep_return_address(const struct callee *callee, uintptr_t return_address)
 {
-	if (!(callee->flags & FUNCTION_PATCHED) || site_of_stub(return_address))
+	if (!(callee->flags & DEFINITION_PATCHED) || site_of_stub(return_address))
 		return false;
 
 	const struct object *caller = objects_find_code(return_address);

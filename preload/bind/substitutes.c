@@ -38,7 +38,7 @@ static void note_if_named(const char *import, struct span start, struct span end
 	if (libc && census_is_named(name, libc) && !selection_times(NULL, import, libc) &&
 	    (dynamic_find_function(&libc->dynamic, name, 0) || !strcmp(name, ONLY_A_MACRO)) &&
 	    dynamic_find_function(&libc->dynamic, import, 0))
-		census_note(SYMBOL_SUBSTITUTED, libc, name, import);
+		census_note(FINDING_SUBSTITUTED, libc, name, import);
 }
 
 void substitutes_note(const char *import)

@@ -38,12 +38,12 @@ void callee_count_unlogged(struct callee *callee)
 	if (!callee->record && !critical_is_active()) {
 		critical_enter();
 		lock_take(LOCK_CATALOG);
-		catalog_function(callee);
+		catalog_definition(callee);
 		lock_release(LOCK_CATALOG);
 		critical_leave();
 	}
 
-	struct trace_function *record = __atomic_load_n(&callee->record, __ATOMIC_ACQUIRE);
+	struct trace_definition *record = __atomic_load_n(&callee->record, __ATOMIC_ACQUIRE);
 
 	if (record)
 		__atomic_add_fetch(&record->unlogged_calls, 1, __ATOMIC_RELAXED);

@@ -13,10 +13,10 @@ struct object;
 struct callee {
 	const char *name;
 	uintptr_t address;
-	struct object *definer;	       /* NULL if unknown */
-	const struct hook *hook;       /* NULL for most */
-	struct trace_function *record; /* NULL until its first call */
-	uint8_t flags;		       /* enum trace_function_flags */
+	struct object *definer;		 /* NULL if unknown */
+	const struct hook *hook;	 /* NULL for most */
+	struct trace_definition *record; /* NULL until its first call */
+	uint8_t flags;			 /* enum trace_definition_flags */
 	uint16_t value_source;
 };
 

@@ -201,7 +201,7 @@ static void measure_probe(struct trace_calibration *round, enum trace_probe prob
 static bool prepare(void)
 {
 	if (!work_region.site) {
-		static struct callee region = { .flags = FUNCTION_REGION };
+		static struct callee region = { .flags = DEFINITION_REGION };
 		const struct site *site = site_add(wrap_work(&region), (uintptr_t)work_in_region);
 
 		work_region.site = site ? site_number(site) : 0;

@@ -79,7 +79,7 @@ static bool end_thread(struct salvage *salvage, struct trace_segment *segment)
 	if (!orphan_sites_read(&salvage->sites, thread->process) || !recall_paths(fold))
 		return false;
 	fold->context = &salvage->sites;
-	fold->thread_start_overhead_q16 = fold->state.tally.overhead_ticks_q16 -
+	fold->thread_start_overhead_q16 = fold->state.sums.overhead_ticks_q16 -
 					  (thread->overhead_ticks << TRACE_FRACTION_BITS);
 	if (salvage->sites.has_migrants)
 		fold_forget_sites(fold);

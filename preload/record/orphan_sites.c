@@ -43,8 +43,8 @@ static bool read_catalog(struct orphan_sites *sites, uint64_t catalog, uint32_t 
 	while (record_walk_next(&walk)) {
 		const struct trace_record *record = walk.record;
 
-		if (record->kind == RECORD_FUNCTION)
-			sites->function_flags[record->id] = record->flags;
+		if (record->kind == RECORD_DEFINITION)
+			sites->definition_flags[record->id] = record->flags;
 		if (record->kind != RECORD_SITE)
 			continue;
 		sites->sites[record->id] = (const struct trace_site *)record;
@@ -77,9 +77,9 @@ struct fold_site orphan_sites_describe(const struct orphan_sites *sites, uint32_
 	if (!site)
 		return (struct fold_site){ 0 };
 	return (struct fold_site){
-		.function = site->function,
+		.definition = site->definition,
 		.base_site = site->base_site,
 		.flags = site->record.flags,
-		.function_flags = sites->function_flags[site->function],
+		.definition_flags = sites->definition_flags[site->definition],
 	};
 }

@@ -31,7 +31,7 @@ static void on_stray_exit(struct fold *fold, uint32_t site)
 	const struct recorder *recorder = fold->context;
 
 	if (recorder->expects_strays || process_current()->thread_count < 2 ||
-	    site_describe(site).function_flags & FUNCTION_RETURNS_TWICE)
+	    site_describe(site).definition_flags & DEFINITION_RETURNS_TWICE)
 		return;
 	site_mark_migrating(site);
 	if (!fold->has_migrants || recorder->ring.migration_count != sites_migration_count())

@@ -52,7 +52,7 @@ void sites_touch_code(void)
 
 static uint8_t probe_of(const struct function *function)
 {
-	if (function->callee->flags & FUNCTION_REGION)
+	if (function->callee->flags & DEFINITION_REGION)
 		return PROBE_REGION;
 	return function->is_detailed ? PROBE_DETAILED : PROBE_PLAIN;
 }
@@ -176,10 +176,10 @@ struct fold_site site_describe(uint32_t number)
 	if (!record)
 		return (struct fold_site){ 0 };
 	return (struct fold_site){
-		.function = record->function,
+		.definition = record->definition,
 		.base_site = record->base_site,
 		.flags = record->record.flags,
-		.function_flags = site_function(&sites[number])->callee->flags,
+		.definition_flags = site_function(&sites[number])->callee->flags,
 	};
 }
 

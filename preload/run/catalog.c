@@ -42,7 +42,7 @@ static size_t name_bytes(const char *name)
 void catalog_note_inheritance(struct trace_process *record)
 {
 	record->inherited_objects = counts.objects;
-	record->inherited_functions = counts.functions;
+	record->inherited_definitions = counts.functions;
 	record->inherited_sites = counts.sites;
 }
 
@@ -68,14 +68,14 @@ static uint32_t catalog_object(struct object *object)
 	return object->number = publish_numbered(&entry->record, &counts.objects);
 }
 
-uint32_t catalog_function(struct callee *callee)
+uint32_t catalog_definition(struct callee *callee)
 {
 	if (callee->record)
 		return callee->record->record.id;
 
 	uint32_t object = catalog_object(callee->definer);
 	size_t bytes = name_bytes(callee->name);
-	struct trace_function *entry = reserve(RECORD_FUNCTION, sizeof(*entry) + bytes + 1);
+	struct trace_definition *entry = reserve(RECORD_DEFINITION, sizeof(*entry) + bytes + 1);
 
 	if (!entry)
 		return 0;
@@ -94,14 +94,14 @@ uint32_t catalog_function(struct callee *callee)
 struct trace_site *catalog_add_site(struct callee *callee, struct object *caller,
 				    uintptr_t return_address, uint8_t flags, uint32_t base_site)
 {
-	uint32_t function = catalog_function(callee);
+	uint32_t function = catalog_definition(callee);
 	uint32_t object = catalog_object(caller);
 	struct trace_site *entry = function ? reserve(RECORD_SITE, sizeof(*entry)) : NULL;
 
 	if (!entry)
 		return NULL;
 	entry->record.flags = flags;
-	entry->function = function;
+	entry->definition = function;
 	entry->object = object;
 	entry->address = return_address - (object ? caller->load_bias : 0);
 	entry->base_site = base_site;
@@ -109,16 +109,16 @@ struct trace_site *catalog_add_site(struct callee *callee, struct object *caller
 	return entry;
 }
 
-void catalog_add_symbol(uint32_t pattern, enum trace_symbol_status status, struct object *definer,
+void catalog_add_symbol(uint32_t pattern, enum trace_finding_status status, struct object *definer,
 			const char *name, const char *detail, uint32_t distance)
 {
 	uint32_t object = catalog_object(definer);
 	size_t bytes = name_bytes(name);
-	struct trace_symbol *note =
-		reserve(RECORD_SYMBOL, sizeof(*note) + bytes + 1 + strlen(detail) + 1);
+	struct trace_finding *note =
+		reserve(RECORD_FINDING, sizeof(*note) + bytes + 1 + strlen(detail) + 1);
 
 	if (!note) {
-		run_count_loss(LOSS_SYMBOL_NOTES, 1);
+		run_count_loss(LOSS_FINDINGS, 1);
 		return;
 	}
 	note->record.flags = status;

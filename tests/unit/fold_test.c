@@ -108,12 +108,12 @@ static void listing_alone_shows_the_same_calls(void **state)
 	uint64_t hashes[2] = { 0 };
 
 	(void)state;
-	for (int only_lists = 0; only_lists < 2; only_lists++) {
+	for (int only_reports = 0; only_reports < 2; only_reports++) {
 		struct fold_bench *bench = fold_bench_create(STORE_BYTES, true);
 
 		bench->host.on_call = hash_call;
-		bench->host.only_lists = only_lists;
-		bench->fold.context = &hashes[only_lists];
+		bench->host.only_reports = only_reports;
+		bench->fold.context = &hashes[only_reports];
 		bench->fold.outer_ticks_q16[PROBE_PLAIN] = 777777;
 		fold_bench_feed(bench, program.events, program.count, TRACE_SEGMENT_EVENTS);
 		fold_bench_destroy(bench);

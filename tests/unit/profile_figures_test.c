@@ -193,7 +193,7 @@ TEST(an_exit_on_another_thread_ends_a_whole_chain_of_tail_calls)
 
 TEST(forked_children_share_the_catalog_but_not_its_counts)
 {
-	struct trace_function *function = built_function(process, "f");
+	struct trace_definition *function = built_function(process, "f");
 	uint32_t site = built_site(process, function->record.id, 8, 0)->record.id;
 	struct built_process *child = built_process_add(trace, 101, process);
 

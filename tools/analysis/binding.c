@@ -76,7 +76,7 @@ static const struct object *bind_object(struct binding *binding, const struct ca
 struct definition *binding_definition(struct binding *binding, const struct catalog *catalog,
 				      uint32_t number)
 {
-	const struct trace_function *record = catalog_function(catalog, number);
+	const struct trace_definition *record = catalog_definition(catalog, number);
 	struct definition *definition = known(binding, record);
 
 	if (definition)
@@ -105,13 +105,13 @@ const struct site *binding_site(struct binding *binding, const struct catalog *c
 	const struct trace_site *base =
 		record->record.flags & SITE_TAIL ? catalog_site(catalog, record->base_site) : NULL;
 	struct site identity = {
-		.callee = binding_definition(binding, catalog, record->function),
+		.callee = binding_definition(binding, catalog, record->definition),
 		.object = bind_object(binding, catalog, record->object),
 		.address = record->address,
 	};
 
-	if (base && catalog_function(catalog, base->function))
-		identity.jumped_from = binding_definition(binding, catalog, base->function);
+	if (base && catalog_definition(catalog, base->definition))
+		identity.jumped_from = binding_definition(binding, catalog, base->definition);
 	return remember(binding, record, directory_site(binding->directory, identity));
 }
 
@@ -168,7 +168,7 @@ void binding_add_notes(struct binding *binding, const struct catalog *catalog)
 	const struct pattern_set *patterns = binding->run->patterns;
 
 	ARRAY_EACH(each, &catalog->notes) {
-		const struct trace_symbol *record = *each;
+		const struct trace_finding *record = *each;
 		uint32_t pattern = record->record.id;
 		struct symbol_note note = {
 			.pattern = pattern < patterns->list.count ? patterns->typed[pattern] : NULL,

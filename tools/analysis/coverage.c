@@ -16,24 +16,25 @@ const char *const reach_names[] = {
 
 /* Where a name has several notes, the first of these explains most. */
 static const struct obstacle {
-	enum trace_symbol_status status;
+	enum trace_finding_status status;
 	bool affects_wrapped; /* It hides calls even of a function that is otherwise seen. */
 	bool yields_to_patching;
 	const char *reason;
 } obstacles[] = {
-	{ SYMBOL_REFUSED, true, false, "it cannot be wrapped safely" },
-	{ SYMBOL_FOLDED, true, false, "its calls are counted under a function with the same code" },
-	{ SYMBOL_SHARED, true, false, "its count includes a function with the same code" },
-	{ SYMBOL_SUBSTITUTED, true, false,
+	{ FINDING_REFUSED, true, false, "it cannot be wrapped safely" },
+	{ FINDING_FOLDED, true, false,
+	  "its calls are counted under a function with the same code" },
+	{ FINDING_SHARED, true, false, "its count includes a function with the same code" },
+	{ FINDING_SUBSTITUTED, true, false,
 	  "the program calls a variant in its place, which is not selected" },
-	{ SYMBOL_INTERNAL_MISSED, true, true, "calls from inside its own object are not seen" },
-	{ SYMBOL_POINTERS_MISSED, true, true, "calls through pointers are not seen" },
-	{ SYMBOL_LOCAL, false, true, "it is called directly, not through the dynamic linker" },
-	{ SYMBOL_INLINED, false, false,
+	{ FINDING_INTERNAL_MISSED, true, true, "calls from inside its own object are not seen" },
+	{ FINDING_POINTERS_MISSED, true, true, "calls through pointers are not seen" },
+	{ FINDING_LOCAL, false, true, "it is called directly, not through the dynamic linker" },
+	{ FINDING_INLINED, false, false,
 	  "it was inlined everywhere; mark it noinline, or put a TSCPROF_SCOPE in it" },
-	{ SYMBOL_INLINED, true, false, "some calls were inlined, and those are not seen" },
-	{ SYMBOL_DEFINED, false, true, "no other object imports it" },
-	{ SYMBOL_DATA, false, false, "it is data, not a function" },
+	{ FINDING_INLINED, true, false, "some calls were inlined, and those are not seen" },
+	{ FINDING_DEFINED, false, true, "no other object imports it" },
+	{ FINDING_DATA, false, false, "it is data, not a function" },
 };
 
 static struct coverage_pattern *pattern_for(struct coverage *coverage, const char *text)
@@ -83,7 +84,7 @@ static void add_detail(struct coverage_entry *entry, const struct symbol_note *n
 {
 	ARRAY_EACH(known, &entry->details)
 		if ((*known)->status == note->status &&
-		    ((*known)->detail == note->detail || note->status != SYMBOL_SUBSTITUTED))
+		    ((*known)->detail == note->detail || note->status != FINDING_SUBSTITUTED))
 			return;
 	ARRAY_ADD(&entry->details, note);
 }
@@ -96,7 +97,7 @@ static bool is_stripped(const struct symbol_note *searched)
 static void add_note(struct coverage *coverage, struct directory *directory,
 		     const struct symbol_note *note)
 {
-	if (note->status == SYMBOL_NEAREST) {
+	if (note->status == FINDING_NEAREST) {
 		struct coverage_pattern *pattern = pattern_for(coverage, note->pattern);
 
 		if (*note->symbol &&
@@ -112,7 +113,7 @@ static void add_note(struct coverage *coverage, struct directory *directory,
 
 	entry->statuses |= BIT(note->status);
 	if (note->object &&
-	    (!entry->object || note->status == SYMBOL_WRAPPED || note->status == SYMBOL_PATCHED))
+	    (!entry->object || note->status == FINDING_WRAPPED || note->status == FINDING_PATCHED))
 		entry->object = note->object;
 	if (*note->detail)
 		add_detail(entry, note);
@@ -131,7 +132,7 @@ static void add_notes(struct coverage *coverage, struct directory *directory)
 	ARRAY_EACH(each, &directory->notes.items) {
 		const struct symbol_note *note = *each;
 
-		if (note->object && note->status != SYMBOL_NEAREST)
+		if (note->object && note->status != FINDING_NEAREST)
 			map_set(&located, name_key(note), true);
 	}
 	ARRAY_EACH(each, &directory->notes.items) {
@@ -189,14 +190,14 @@ static void judge(struct coverage_entry *entry)
 	if (entry->calls)
 		entry->reach = REACH_TIMED;
 	else if (entry->statuses &
-		 (BIT(SYMBOL_WRAPPED) | BIT(SYMBOL_PATCHED) | BIT(SYMBOL_POINTERS_MISSED)))
+		 (BIT(FINDING_WRAPPED) | BIT(FINDING_PATCHED) | BIT(FINDING_POINTERS_MISSED)))
 		entry->reach = REACH_NEVER_CALLED;
 	else
 		entry->reach = entry->symbol ? REACH_UNREACHABLE : REACH_NOT_FOUND;
 
 	const struct obstacle *obstacle = obstacle_of(entry);
 
-	entry->obstacle = obstacle ? obstacle->status : SYMBOL_WRAPPED;
+	entry->obstacle = obstacle ? obstacle->status : FINDING_WRAPPED;
 }
 
 void coverage_init(struct coverage *coverage, struct directory *directory, bool is_thorough)
@@ -296,7 +297,7 @@ char *coverage_explain(const struct coverage_entry *entry)
 	}
 	/* A detail of this obstacle means that patching has been tried. */
 	if (obstacle->yields_to_patching &&
-	    (obstacle->status != SYMBOL_INTERNAL_MISSED || *separator == ':'))
+	    (obstacle->status != FINDING_INTERNAL_MISSED || *separator == ':'))
 		add_advice(&sentence, entry);
 	return sentence;
 }

@@ -20,12 +20,12 @@ struct coverage_entry {
 	const struct object *object; /* NULL if unknown */
 	uint64_t calls;
 	enum reach reach;
-	/* Why some or all of its calls are not seen; SYMBOL_WRAPPED if nothing is in the way. */
-	enum trace_symbol_status obstacle;
+	/* Why some or all of its calls are not seen; FINDING_WRAPPED if nothing is in the way. */
+	enum trace_finding_status obstacle;
 	ARRAY(const struct symbol_note *) details; /* the notes in which the recorder says more */
 	const struct symbol_note *nearest;	   /* for a pattern that found nothing, or NULL */
 	const struct symbol_note *searched;	   /* the same, from where it was expected */
-	uint32_t statuses; /* a bit for each enum trace_symbol_status that was noted */
+	uint32_t statuses; /* a bit for each enum trace_finding_status that was noted */
 	bool is_region;
 };
 

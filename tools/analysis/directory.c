@@ -64,7 +64,7 @@ const struct object *directory_object(struct directory *directory, struct object
 static struct function *function_of(struct directory *directory,
 				    const struct definition *definition)
 {
-	bool is_region = definition->flags & FUNCTION_REGION;
+	bool is_region = definition->flags & DEFINITION_REGION;
 	AUTO_FREE char *demangled = is_region ? NULL : demangle(definition->symbol);
 	struct function identity = {
 		.name = is_region ? definition->symbol : keep(directory, demangled),

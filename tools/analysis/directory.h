@@ -49,7 +49,7 @@ struct definition {
 	const char *symbol;	     /* as linked */
 	const struct object *object; /* NULL if unknown */
 	uint64_t address;	     /* at link time */
-	uint32_t flags;		     /* enum trace_function_flags */
+	uint32_t flags;		     /* enum trace_definition_flags */
 	uint32_t value_source;
 
 	struct function *function;
@@ -92,13 +92,13 @@ struct path {
 	uint32_t depth;	 /* 1 for an outermost call */
 };
 
-/* What a process learnt of a name that a pattern selects: see struct trace_symbol. */
+/* What a process learnt of a name that a pattern selects: see struct trace_finding. */
 struct symbol_note {
 	const char *pattern; /* NULL for the default selection */
 	const char *symbol;
 	const char *detail;
 	const struct object *object;
-	uint32_t status; /* enum trace_symbol_status */
+	uint32_t status; /* enum trace_finding_status */
 	uint32_t distance;
 };
 

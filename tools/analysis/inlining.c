@@ -30,7 +30,7 @@ static void classify_patterns(struct inlining *inlining)
 	ARRAY_EACH(each, &inlining->directory->notes.items) {
 		const struct symbol_note *note = *each;
 
-		if (note->pattern && note->status != SYMBOL_NEAREST)
+		if (note->pattern && note->status != FINDING_NEAREST)
 			map_set(&inlining->found, (uintptr_t)note->pattern, true);
 	}
 }
@@ -55,11 +55,11 @@ static bool invites_search(const struct inlining *inlining, const struct symbol_
 	if (!note->pattern || !note->object ||
 	    !map_get(&inlining->worthwhile, (uintptr_t)note->pattern))
 		return false;
-	if (note->status == SYMBOL_PATCHED)
+	if (note->status == FINDING_PATCHED)
 		return true;
 	return !is_system_library(note->object) &&
-	       (note->status == SYMBOL_DEFINED ||
-		(note->status == SYMBOL_NEAREST &&
+	       (note->status == FINDING_DEFINED ||
+		(note->status == FINDING_NEAREST &&
 		 !map_get(&inlining->found, (uintptr_t)note->pattern)));
 }
 
@@ -106,7 +106,7 @@ static void search_object(const struct inlining *inlining, const struct object *
 		note_inlined(inlining, (struct symbol_note){ .symbol = *name,
 							     .detail = "",
 							     .object = object,
-							     .status = SYMBOL_INLINED });
+							     .status = FINDING_INLINED });
 }
 
 void inlining_add_notes(struct directory *directory, bool with_globs)

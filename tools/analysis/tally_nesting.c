@@ -35,7 +35,7 @@ static void make_steps(struct nesting *nesting)
 /* As the fold has it, one recursive step replaces another. */
 static uint32_t find_own_path(const struct nesting *nesting, const struct group *group)
 {
-	uint32_t function = group->record->function;
+	uint32_t function = group->record->definition;
 	uint32_t path = map_get(&nesting->children, map_pair(group->call_path, function));
 
 	if (path || !nesting->steps[group->call_path].is_recursive)

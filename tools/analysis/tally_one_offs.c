@@ -18,7 +18,7 @@ static bool has_itself_open(const struct tally *tally, const struct group *group
 	for (int walked = 0; at && walked < MAX_STEPS_WALKED; walked++) {
 		const struct trace_path *path = tally->results->paths.items[at - 1];
 
-		if (path->subject == group->record->function)
+		if (path->subject == group->record->definition)
 			return true;
 		at = path->record.id;
 	}

@@ -172,8 +172,8 @@ void tally_add_to_rows(struct tally *tally)
 /* Forked children count into their parent's record, so only a catalog's own records are read. */
 void tally_unlogged_calls(struct tally *tally, const struct catalog *catalog)
 {
-	ARRAY_EACH(record, &catalog->functions.own) {
-		uint64_t calls = ((const struct trace_function *)*record)->unlogged_calls;
+	ARRAY_EACH(record, &catalog->definitions.own) {
+		uint64_t calls = ((const struct trace_definition *)*record)->unlogged_calls;
 
 		if (!calls)
 			continue;

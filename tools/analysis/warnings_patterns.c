@@ -35,7 +35,7 @@ static void say_of_entry(struct verdicts *verdicts, const struct coverage_patter
 	};
 	AUTO_FREE char *why = coverage_explain(entry);
 	const char *state =
-		entry->obstacle == SYMBOL_SHARED ? "is not counted alone:" : states[entry->reach];
+		entry->obstacle == FINDING_SHARED ? "is not counted alone:" : states[entry->reach];
 
 	say(verdicts, pattern,
 	    why ? memory_format("'%s' %s %s", pattern->text, state, why)
@@ -45,8 +45,8 @@ static void say_of_entry(struct verdicts *verdicts, const struct coverage_patter
 /* An export that nobody imports, or a variable, is no missed call. */
 static bool hides_calls(const struct coverage_entry *entry)
 {
-	return entry->obstacle != SYMBOL_WRAPPED && entry->obstacle != SYMBOL_DEFINED &&
-	       entry->obstacle != SYMBOL_DATA;
+	return entry->obstacle != FINDING_WRAPPED && entry->obstacle != FINDING_DEFINED &&
+	       entry->obstacle != FINDING_DATA;
 }
 
 /* The compiler's start files put these in every object, and nobody who types a glob means them. */

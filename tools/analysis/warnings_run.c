@@ -108,7 +108,7 @@ static const struct loss {
 	const char *fate;
 } losses[LOSS_SLOTS_IN_HEADER] = {
 	[LOSS_CALLS] = { "call", "lost for lack of room, and in no row" },
-	[LOSS_FUNCTIONS] = { "selected function", "left unwrapped for lack of room" },
+	[LOSS_DEFINITIONS] = { "selected function", "left unwrapped for lack of room" },
 	[LOSS_SLOTS] = { "GOT slot", "could not be written, so some calls were not seen" },
 	[LOSS_OBJECTS] = { "loaded object", "could not be wrapped, so some calls were not seen" },
 	[LOSS_PROCESSES] = { "process", "found no room in the trace, and went unrecorded" },
@@ -129,7 +129,7 @@ static char *loss(const struct run *run, unsigned kind)
 	const struct loss *known = &losses[kind];
 
 	/* A list of names that was cut costs no calls, so only `tscreport symbols` speaks of it. */
-	if (!run->losses[kind] || kind == LOSS_SYMBOL_NOTES)
+	if (!run->losses[kind] || kind == LOSS_FINDINGS)
 		return NULL;
 	/* Most of what a filter denies costs nothing, and the rest is counted where it is felt. */
 	if (kind == LOSS_FILTERED && !run->space_error && !run->losses[LOSS_CALLS])

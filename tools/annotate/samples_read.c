@@ -113,17 +113,17 @@ static void read_stream(struct reading *reading)
 
 static void take_timed_functions(struct sample_set *set, const struct catalog *catalog)
 {
-	ARRAY_EACH(record, &catalog->functions.own) {
-		const struct trace_function *function = (const void *)*record;
+	ARRAY_EACH(record, &catalog->definitions.own) {
+		const struct trace_definition *function = (const void *)*record;
 		const struct trace_object *object = catalog_object(catalog, function->object);
 		struct timed_function key = {
 			.file = object ? sample_set_file(set, object->path, &object->identity)
 				       : NULL,
 			.address = function->address,
-			.is_patched = function->record.flags & FUNCTION_PATCHED,
+			.is_patched = function->record.flags & DEFINITION_PATCHED,
 		};
 
-		if (!key.file || !key.address || function->record.flags & FUNCTION_REGION)
+		if (!key.file || !key.address || function->record.flags & DEFINITION_REGION)
 			continue;
 		key.symbol = intern_string(&set->strings, function->name, SIZE_MAX);
 		intern_item(&set->timed, &key, sizeof(key), sizeof(key), &(bool){ 0 });

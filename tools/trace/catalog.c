@@ -49,14 +49,14 @@ static bool add_record(struct catalog *catalog, struct trace_record *record)
 	switch (record->kind) {
 	case RECORD_OBJECT:
 		return append(&catalog->objects, record);
-	case RECORD_FUNCTION:
-		return append(&catalog->functions, record);
+	case RECORD_DEFINITION:
+		return append(&catalog->definitions, record);
 	case RECORD_SITE:
 		return record->id < TRACE_MAX_SITES && append(&catalog->sites, record);
-	case RECORD_SYMBOL:
-		if (record->flags >= SYMBOL_STATUS_COUNT)
+	case RECORD_FINDING:
+		if (record->flags >= FINDING_STATUS_COUNT)
 			return false;
-		ARRAY_ADD(&catalog->notes, (const struct trace_symbol *)record);
+		ARRAY_ADD(&catalog->notes, (const struct trace_finding *)record);
 		return true;
 	case RECORD_LAUNCH:
 		ARRAY_ADD(&catalog->launches, (const struct trace_launch *)record);
@@ -72,8 +72,8 @@ void catalog_read(struct catalog *catalog, struct trace_file *file, const struct
 
 	catalog->command = read_command(file, process->command);
 	inherit(&catalog->objects, parent ? &parent->objects : NULL, process->inherited_objects);
-	inherit(&catalog->functions, parent ? &parent->functions : NULL,
-		process->inherited_functions);
+	inherit(&catalog->definitions, parent ? &parent->definitions : NULL,
+		process->inherited_definitions);
 	inherit(&catalog->sites, parent ? &parent->sites : NULL, process->inherited_sites);
 	chain_read(file, process->catalog, &catalog->blocks);
 
@@ -89,7 +89,7 @@ void catalog_destroy(struct catalog *catalog)
 {
 	free(catalog->command);
 	ARRAY_FREE(&catalog->objects.own);
-	ARRAY_FREE(&catalog->functions.own);
+	ARRAY_FREE(&catalog->definitions.own);
 	ARRAY_FREE(&catalog->sites.own);
 	ARRAY_FREE(&catalog->notes);
 	ARRAY_FREE(&catalog->launches);

@@ -20,9 +20,9 @@ struct catalog {
 	uint32_t thread_records; /* counted as results are read */
 
 	struct catalog_list objects;
-	struct catalog_list functions;
+	struct catalog_list definitions;
 	struct catalog_list sites;
-	ARRAY(const struct trace_symbol *) notes;
+	ARRAY(const struct trace_finding *) notes;
 	ARRAY(const struct trace_launch *) launches;
 	extent_array blocks;
 };
@@ -41,10 +41,10 @@ static inline const struct trace_object *catalog_object(const struct catalog *ca
 	return (const struct trace_object *)catalog_find(&catalog->objects, number);
 }
 
-static inline const struct trace_function *catalog_function(const struct catalog *catalog,
-							    uint64_t number)
+static inline const struct trace_definition *catalog_definition(const struct catalog *catalog,
+								uint64_t number)
 {
-	return (const struct trace_function *)catalog_find(&catalog->functions, number);
+	return (const struct trace_definition *)catalog_find(&catalog->definitions, number);
 }
 
 static inline struct trace_site *catalog_site(const struct catalog *catalog, uint64_t number)

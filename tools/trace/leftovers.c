@@ -24,7 +24,7 @@ static void on_stray_exit(struct fold *fold, uint32_t number)
 
 	if (catalog->thread_records < 2 || site->record.flags & SITE_MIGRATES ||
 	    (catalog->process.forked_from && refold->thread->record.id == catalog->process.pid) ||
-	    catalog_function(catalog, site->function)->record.flags & FUNCTION_RETURNS_TWICE)
+	    catalog_definition(catalog, site->definition)->record.flags & DEFINITION_RETURNS_TWICE)
 		return;
 	site->record.flags |= SITE_MIGRATES;
 	leftovers->found_migrant = true;

@@ -9,9 +9,9 @@ static const struct record_shape {
 	unsigned strings; /* that follow the fixed part */
 } shapes[] = {
 	[RECORD_OBJECT] = { sizeof(struct trace_object), 1 },
-	[RECORD_FUNCTION] = { sizeof(struct trace_function), 1 },
+	[RECORD_DEFINITION] = { sizeof(struct trace_definition), 1 },
 	[RECORD_SITE] = { sizeof(struct trace_site), 0 },
-	[RECORD_SYMBOL] = { sizeof(struct trace_symbol), 2 },
+	[RECORD_FINDING] = { sizeof(struct trace_finding), 2 },
 	[RECORD_THREAD] = { sizeof(struct trace_thread), 0 },
 	[RECORD_PATH] = { sizeof(struct trace_path), 0 },
 	[RECORD_CELL] = { sizeof(struct trace_cell), 0 },

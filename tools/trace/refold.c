@@ -15,16 +15,16 @@ static struct fold_site describe_site(struct fold *fold, uint32_t number)
 {
 	const struct refold *refold = fold->context;
 	const struct trace_site *site = catalog_site(refold->catalog, number);
-	const struct trace_function *function =
-		site ? catalog_function(refold->catalog, site->function) : NULL;
+	const struct trace_definition *function =
+		site ? catalog_definition(refold->catalog, site->definition) : NULL;
 
 	if (!function)
 		return (struct fold_site){ 0 };
 	return (struct fold_site){
-		.function = site->function,
+		.definition = site->definition,
 		.base_site = site->base_site,
 		.flags = site->record.flags,
-		.function_flags = function->record.flags,
+		.definition_flags = function->record.flags,
 	};
 }
 

@@ -53,7 +53,7 @@ static void switch_thread(struct replay *replay, uint64_t offset)
 		return;
 	replay->refold = refold_create(replay->trace, stretch->catalog, thread, replay);
 	replay->refold->host.on_call = on_call;
-	replay->refold->host.only_lists = true;
+	replay->refold->host.only_reports = true;
 }
 
 static void fold_slots(struct replay *replay, const struct trace_event *events, uint32_t first,

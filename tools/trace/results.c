@@ -6,7 +6,7 @@ static bool has_site(const struct thread_results *thread, uint32_t number)
 {
 	const struct trace_site *site = catalog_site(thread->catalog, number);
 
-	return site && catalog_function(thread->catalog, site->function);
+	return site && catalog_definition(thread->catalog, site->definition);
 }
 
 static bool has_key(const struct thread_results *thread, uint64_t key)
@@ -26,7 +26,7 @@ static bool add_path(struct thread_results *thread, const struct trace_path *pat
 	bool is_sound = is_call_path(thread, path->record.id) &&
 			path->record.flags <= PATH_VALUE_RANGE &&
 			(path->record.flags >= PATH_VALUE ||
-			 catalog_function(thread->catalog, path->subject));
+			 catalog_definition(thread->catalog, path->subject));
 
 	if (thread->paths.count == TRACE_MAX_PATHS)
 		return false;

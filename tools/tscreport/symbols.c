@@ -45,7 +45,7 @@ static void print_entry(const struct request *request, const struct coverage_ent
 static void warn_of_cut_lists(struct profile *profile)
 {
 	ARRAY_EACH(run, &profile->runs) {
-		if (run->losses[LOSS_SYMBOL_NOTES]) {
+		if (run->losses[LOSS_FINDINGS]) {
 			profile_warn(
 				profile,
 				"a glob matched more names than a trace lists, so some that were never called are left out");

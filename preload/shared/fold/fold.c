@@ -22,7 +22,7 @@ void fold_deinit(struct fold *fold)
 	word_table_deinit(&fold->index, scratch);
 	word_table_deinit(&fold->shortcuts, scratch);
 	scratch_array_deinit(&fold->paths, scratch);
-	scratch_array_deinit(&fold->functions, scratch);
+	scratch_array_deinit(&fold->definitions, scratch);
 }
 
 uint64_t fold_begin_thread(struct fold *fold, uint64_t process, uint32_t tid, uint64_t ticks)
@@ -38,11 +38,11 @@ uint64_t fold_begin_thread(struct fold *fold, uint64_t process, uint32_t tid, ui
 
 	word_table_clear(&fold->index, &fold->host->scratch);
 	word_table_clear(&fold->shortcuts, &fold->host->scratch);
-	fold->paths.count = fold->functions.count = 0;
+	fold->paths.count = fold->definitions.count = 0;
 	fold->loose_count = 0;
 	fold->has_lost_frames = false;
 	fold->last_ticks = ticks;
-	fold->thread_start_overhead_q16 = fold->state.tally.overhead_ticks_q16;
+	fold->thread_start_overhead_q16 = fold->state.sums.overhead_ticks_q16;
 	fold->state.pending_mask = 0;
 	fold->state.thread = stream_publish(&fold->results, &thread->record);
 	journal_commit(fold);
@@ -73,8 +73,8 @@ void fold_forget_sites(struct fold *fold)
 
 void fold_adopt_state(struct fold *fold, const struct trace_fold_state *state)
 {
-	fold->state.tally = state->tally;
-	fold->thread_start_overhead_q16 = state->tally.overhead_ticks_q16;
+	fold->state.sums = state->sums;
+	fold->thread_start_overhead_q16 = state->sums.overhead_ticks_q16;
 	fold->state.pending_mask = state->pending_mask;
 	fold->state.pending_value = state->pending_value;
 	memcpy(fold->state.pending_readings, state->pending_readings,

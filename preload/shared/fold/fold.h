@@ -13,10 +13,10 @@
 #include <stdbool.h>
 
 struct fold_site {
-	uint32_t function; /* 0 if there is no such site, whose events are then ignored */
+	uint32_t definition; /* 0 if there is no such site, whose events are then ignored */
 	uint32_t base_site;
 	uint8_t flags; /* enum trace_site_flags */
-	uint8_t function_flags;
+	uint8_t definition_flags;
 };
 
 /* One call, for hosts that want more than statistics. */
@@ -43,7 +43,7 @@ struct fold_host {
 	void (*on_stray_exit)(struct fold *fold, uint32_t site);
 	/* Optional. Called as each call ends; the fold is slower with it. */
 	void (*on_call)(struct fold *fold, const struct fold_call *call);
-	bool only_lists; /* With on_call: timed calls go into no cell. */
+	bool only_reports; /* With on_call: timed calls go into no cell. */
 	uint32_t reading_count;
 };
 
@@ -70,7 +70,7 @@ struct fold {
 	struct word_table index;
 	struct word_table shortcuts;
 	struct scratch_array paths;
-	struct scratch_array functions;
+	struct scratch_array definitions;
 
 	uint32_t repeats[FOLD_SHORT_TICKS * FOLD_LANES]; /* by duration; all 0 between uses */
 };

@@ -21,8 +21,8 @@ static uint32_t grouped_path(struct fold *fold, const struct fold_call *call, ui
 	if (likely(!call->has_value))
 		return parent;
 
-	uint32_t function = fold->host->describe_site(fold, call->site).function;
-	uint32_t path = paths_for_value(fold, parent, function, call->value);
+	uint32_t definition = fold->host->describe_site(fold, call->site).definition;
+	uint32_t path = paths_for_value(fold, parent, definition, call->value);
 
 	return path ? path : parent;
 }
@@ -118,7 +118,7 @@ static void count_details(struct fold *fold, const struct trace_frame *frame, st
 		cells_add_signed(fold, cell_key(path, call.site, CELL_VALUES, 0),
 				 (int64_t)call.value);
 	if (fold->host->reading_count) {
-		call.nested_probes = fold->state.tally.probes - frame->tally.probes;
+		call.nested_probes = fold->state.sums.probes - frame->sums.probes;
 		call.readings = take_readings(fold, frame, readings) ? readings : NULL;
 		count_readings(fold, &call, path);
 	}
@@ -174,14 +174,14 @@ bool count_return(struct fold *fold, const struct trace_frame *frame, uint64_t e
 		return false;
 	}
 
-	const struct trace_tally *tally = &fold->state.tally;
+	const struct trace_sums *sums = &fold->state.sums;
 	bool is_leaf =
-		tally->overhead_ticks_q16 == frame->tally.overhead_ticks_q16 && !children.calls;
+		sums->overhead_ticks_q16 == frame->sums.overhead_ticks_q16 && !children.calls;
 
 	call.raw_ticks = exit_ticks - frame->start_ticks;
-	call.net_ticks = frame_net_ticks(frame, tally, call.raw_ticks);
+	call.net_ticks = frame_net_ticks(frame, sums, call.raw_ticks);
 	call.kind = is_leaf ? CELL_LEAF : CELL_NET;
-	if (fold->host->only_lists)
+	if (fold->host->only_reports)
 		count_details(fold, frame, call, frame->parent_path);
 	else
 		count_timed(fold, frame, &call, children);

@@ -8,7 +8,7 @@ static void take_note(struct fold *fold, struct trace_event note)
 	uint64_t value = event_note_value(note);
 
 	if (type == NOTE_OVERHEAD) {
-		state->tally.overhead_ticks_q16 += value << TRACE_FRACTION_BITS;
+		state->sums.overhead_ticks_q16 += value << TRACE_FRACTION_BITS;
 	} else if (type == NOTE_UNWOUND) {
 		pairing_unwind(fold, event_stack(event_tag(value, 0, 0)));
 	} else if (type == NOTE_VALUE) {
@@ -68,7 +68,7 @@ uint32_t fold_events(struct fold *fold, uint64_t sequence, const struct trace_ev
 	struct trace_fold_state *state = &fold->state;
 	const struct trace_event *end = events + end_slot;
 	const bool may_be_quick = !fold->host->on_call && !fold->host->reading_count;
-	const bool may_list = fold->host->only_lists && !fold->host->reading_count;
+	const bool may_report = fold->host->only_reports && !fold->host->reading_count;
 	uint32_t unstamped = 0;
 
 	state->sequence = sequence;
@@ -77,8 +77,8 @@ uint32_t fold_events(struct fold *fold, uint64_t sequence, const struct trace_ev
 
 		if (is_plain && (event = quick_fold(fold, event, end)) == end)
 			break;
-		if (may_list && !state->pending_mask &&
-		    (event = listing_fold(fold, event, end)) == end)
+		if (may_report && !state->pending_mask &&
+		    (event = report_leaves(fold, event, end)) == end)
 			break;
 		state->slot = event - events;
 		if (!event->tag)

@@ -30,7 +30,7 @@ static bool is_sound(struct fold *fold, const struct trace_frame *frame)
 {
 	return frame->pairing && frame->site < TRACE_MAX_SITES && frame->probe < PROBE_COUNT &&
 	       frame->path <= fold->paths.count && frame->parent_path <= fold->paths.count &&
-	       fold->host->describe_site(fold, frame->site).function;
+	       fold->host->describe_site(fold, frame->site).definition;
 }
 
 bool fold_adopt_frame(struct fold *fold, const struct trace_frame *frame, bool parked)

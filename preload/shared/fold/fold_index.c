@@ -18,23 +18,24 @@ uint64_t index_key(enum index_space space, uint64_t owner, uint64_t subject)
 	return (mix(mix(subject) + owner) & ~SPACE_MASK) | NOT_A_CELL | space;
 }
 
-struct fold_function *index_function(struct fold *fold, uint32_t function)
+struct fold_definition *index_definition(struct fold *fold, uint32_t definition)
 {
 	const struct scratch_allocator *scratch = &fold->host->scratch;
-	uint64_t key = index_key(INDEX_FUNCTION, 0, function);
+	uint64_t key = index_key(INDEX_DEFINITION, 0, definition);
 	uint64_t position = word_table_find(&fold->index, key);
 
 	if (position)
-		return (struct fold_function *)fold->functions.items + position - 1;
+		return (struct fold_definition *)fold->definitions.items + position - 1;
 
-	struct fold_function *entry = scratch_array_add(&fold->functions, scratch, sizeof(*entry));
+	struct fold_definition *entry =
+		scratch_array_add(&fold->definitions, scratch, sizeof(*entry));
 
 	if (!entry)
 		return NULL;
-	if (!word_table_add(&fold->index, scratch, key, fold->functions.count)) {
-		fold->functions.count--;
+	if (!word_table_add(&fold->index, scratch, key, fold->definitions.count)) {
+		fold->definitions.count--;
 		return NULL;
 	}
-	*entry = (struct fold_function){ 0 };
+	*entry = (struct fold_definition){ 0 };
 	return entry;
 }

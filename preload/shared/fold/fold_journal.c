@@ -17,7 +17,7 @@ static void update_thread(struct fold *fold)
 {
 	struct trace_thread *thread = fold_at(fold, fold->state.thread);
 	uint64_t overhead_q16 =
-		fold->state.tally.overhead_ticks_q16 - fold->thread_start_overhead_q16;
+		fold->state.sums.overhead_ticks_q16 - fold->thread_start_overhead_q16;
 
 	thread->overhead_ticks = overhead_q16 >> TRACE_FRACTION_BITS;
 	if (fold->last_ticks > thread->last_ticks)

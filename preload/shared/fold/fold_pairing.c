@@ -19,19 +19,19 @@ static void park_top(struct fold *fold, uint64_t caller)
 	journal_begin_step(fold);
 
 	const struct trace_frame *frame = frames_top(fold);
-	struct call_children children = frame_children(frame, &fold->state.tally);
+	struct call_children children = frame_children(frame, &fold->state.sums);
 
 	frames_pop(fold);
 
 	struct trace_frame *parked = parked_add(fold, frame);
 
 	if (parked) {
-		parked->tally.child_ticks = children.ticks;
-		parked->tally.child_calls = children.calls;
+		parked->sums.child_ticks = children.ticks;
+		parked->sums.child_calls = children.calls;
 		if (!(frame->flags & FRAME_RESUMED))
 			parked->caller = caller;
 	}
-	fold->state.tally.overhead_ticks_q16 += fold->outer_ticks_q16[frame->probe] / 2;
+	fold->state.sums.overhead_ticks_q16 += fold->outer_ticks_q16[frame->probe] / 2;
 }
 
 static inline bool must_park(const struct trace_frame *frame, uint64_t stack, uint64_t pairing)
@@ -69,13 +69,13 @@ void pairing_unwind(struct fold *fold, uint64_t stack)
 static void end_suspended(struct fold *fold, const struct trace_frame *frame, uint64_t exit_ticks,
 			  struct call_children children)
 {
-	struct trace_tally *tally = &fold->state.tally;
+	struct trace_sums *sums = &fold->state.sums;
 	uint64_t net_ticks;
 
 	if (count_return(fold, frame, exit_ticks, children, &net_ticks))
 		children = (struct call_children){ net_ticks, 1 };
-	tally->overhead_ticks_q16 += fold->outer_ticks_q16[frame->probe] / 2;
-	tally->probes++;
+	sums->overhead_ticks_q16 += fold->outer_ticks_q16[frame->probe] / 2;
+	sums->probes++;
 	parked_resume_caller(fold, frame, children);
 }
 
@@ -83,22 +83,22 @@ static void end_suspended(struct fold *fold, const struct trace_frame *frame, ui
 static inline bool close_top(struct fold *fold, const struct trace_frame *frame,
 			     uint64_t exit_ticks)
 {
-	struct trace_tally *tally = &fold->state.tally;
+	struct trace_sums *sums = &fold->state.sums;
 	bool is_tail = frame->flags & FRAME_TAIL;
 	uint64_t net_ticks;
 
 	journal_begin_step(fold);
 	frames_pop(fold);
 	if (unlikely(frame->flags & FRAME_RESUMED)) {
-		end_suspended(fold, frame, exit_ticks, frame_children(frame, tally));
+		end_suspended(fold, frame, exit_ticks, frame_children(frame, sums));
 		return is_tail;
 	}
-	tally_add_enclosing(fold, tally, frame_children(frame, tally));
-	if (count_return(fold, frame, exit_ticks, frame_children(frame, tally), &net_ticks))
-		frame_pass_up(frame, tally, net_ticks);
+	sums_add_enclosing(fold, sums, frame_children(frame, sums));
+	if (count_return(fold, frame, exit_ticks, frame_children(frame, sums), &net_ticks))
+		frame_pass_up(frame, sums, net_ticks);
 	/* A tail call has only the entry half of a probe. */
-	tally->overhead_ticks_q16 += fold->outer_ticks_q16[frame->probe] >> is_tail;
-	tally->probes++;
+	sums->overhead_ticks_q16 += fold->outer_ticks_q16[frame->probe] >> is_tail;
+	sums->probes++;
 	return is_tail;
 }
 
@@ -110,9 +110,9 @@ static const struct trace_frame *close_parked(struct fold *fold, uint64_t pairin
 	const struct trace_frame *frame = parked_take(fold, pairing);
 
 	if (frame)
-		end_suspended(fold, frame, exit_ticks,
-			      (struct call_children){ frame->tally.child_ticks,
-						      frame->tally.child_calls });
+		end_suspended(
+			fold, frame, exit_ticks,
+			(struct call_children){ frame->sums.child_ticks, frame->sums.child_calls });
 	return frame;
 }
 
@@ -124,11 +124,11 @@ static bool find_edge(struct fold *fold, uint32_t parent, uint32_t site, bool is
 
 	struct fold_site described = fold->host->describe_site(fold, site);
 
-	if (!described.function)
+	if (!described.definition)
 		return false;
 	edge->site_flags = described.flags;
 	/* Most calls are leaves, and a path for each would double the tree for nothing. */
-	edge->path = is_leaf ? parent : paths_enter(fold, parent, described.function);
+	edge->path = is_leaf ? parent : paths_enter(fold, parent, described.definition);
 	if (!is_leaf && edge->path)
 		quick_learn_edge(fold, parent, site, *edge);
 	return true;
@@ -181,7 +181,7 @@ static struct entry place_region(struct fold *fold, struct trace_event event)
 	}
 	return (struct entry){
 		.pairing = region_pairing(
-			fold->host->describe_site(fold, event_site(event.tag)).function),
+			fold->host->describe_site(fold, event_site(event.tag)).definition),
 		.stack = top ? top->stack : OUTERMOST_STACK,
 		.parent = top,
 		.chain = region_chain(top),
@@ -229,7 +229,7 @@ static void count_frameless(struct fold *fold, const struct trace_frame *frame, 
 		fold->has_lost_frames = true;
 		count_untimed(fold, frame, CELL_NO_ROOM);
 	}
-	fold->state.tally.overhead_ticks_q16 += fold->outer_ticks_q16[frame->probe];
+	fold->state.sums.overhead_ticks_q16 += fold->outer_ticks_q16[frame->probe];
 }
 
 void pairing_enter(struct fold *fold, struct trace_event event, bool is_leaf)
@@ -246,7 +246,7 @@ void pairing_enter(struct fold *fold, struct trace_event event, bool is_leaf)
 	struct trace_frame frameless;
 	struct trace_frame *frame = pushed ? pushed : &frameless;
 
-	frame_fill(frame, event, fold->state.tally, parent_path, edge);
+	frame_fill(frame, event, fold->state.sums, parent_path, edge);
 	frame->pairing = entry.pairing;
 	frame->stack = entry.stack;
 	frame->chain = entry.chain;
@@ -266,7 +266,7 @@ static void count_stray_exit(struct fold *fold, struct trace_event event)
 	};
 
 	/* Where entries went without frames, their exits say nothing about other threads. */
-	if (fold->has_lost_frames || !fold->host->describe_site(fold, stray.site).function)
+	if (fold->has_lost_frames || !fold->host->describe_site(fold, stray.site).definition)
 		return;
 	if (fold->host->on_stray_exit)
 		fold->host->on_stray_exit(fold, stray.site);
@@ -277,11 +277,11 @@ static void count_stray_exit(struct fold *fold, struct trace_event event)
 static void end_region(struct fold *fold, struct trace_event event)
 {
 	uint32_t site = event_site(event.tag);
-	uint32_t function = fold->host->describe_site(fold, site).function;
-	uint64_t pairing = region_pairing(function);
+	uint32_t definition = fold->host->describe_site(fold, site).definition;
+	uint64_t pairing = region_pairing(definition);
 	uint32_t depth = fold->state.depth;
 
-	if (!function)
+	if (!definition)
 		return;
 	for (uint32_t above = 0; above < depth && above < REGION_SEARCH_FRAMES; above++) {
 		if (frame_in(fold, fold->state.frames, depth - 1 - above)->pairing == pairing) {

@@ -167,10 +167,8 @@ void parked_resume_caller(struct fold *fold, const struct trace_frame *callee,
 	struct trace_frame *frame = memcpy(fold_at(fold, offset), caller, frame_bytes);
 
 	frame->flags |= FRAME_RESUMED;
-	frame->tally.child_ticks =
-		state->tally.child_ticks - caller->tally.child_ticks - ended.ticks;
-	frame->tally.child_calls =
-		state->tally.child_calls - caller->tally.child_calls - ended.calls;
+	frame->sums.child_ticks = state->sums.child_ticks - caller->sums.child_ticks - ended.ticks;
+	frame->sums.child_calls = state->sums.child_calls - caller->sums.child_calls - ended.calls;
 	remove_at(fold, found.newest);
 }
 

@@ -72,12 +72,12 @@ static inline void *fold_at(const struct fold *fold, uint64_t offset)
 /* Things in the index that are not cells. */
 enum index_space {
 	INDEX_PATH,
-	INDEX_FUNCTION,
+	INDEX_DEFINITION,
 	INDEX_VALUE,
 };
 
 /* What the fold keeps about a function for the current thread. */
-struct fold_function {
+struct fold_definition {
 	uint64_t slowest;	   /* offset of the first of its slow records */
 	uint64_t slow_floor_ticks; /* A call must exceed this once the list is full. */
 	uint32_t slow_count;
@@ -87,12 +87,12 @@ struct fold_function {
 uint64_t index_key(enum index_space space, uint64_t owner, uint64_t subject);
 
 /* Returns NULL without memory. The pointer lasts until the next call. */
-struct fold_function *index_function(struct fold *fold, uint32_t function);
+struct fold_definition *index_definition(struct fold *fold, uint32_t definition);
 
 /* ---- fold_paths.c. Both return 0 if there is no room. ---- */
 
-uint32_t paths_enter(struct fold *fold, uint32_t parent, uint32_t function);
-uint32_t paths_for_value(struct fold *fold, uint32_t parent, uint32_t function, uint64_t value);
+uint32_t paths_enter(struct fold *fold, uint32_t parent, uint32_t definition);
+uint32_t paths_for_value(struct fold *fold, uint32_t parent, uint32_t definition, uint64_t value);
 
 /* Where a call from one site leads when one path is open. */
 struct edge {
@@ -120,8 +120,8 @@ static inline bool event_is_leaf(const struct trace_event *event, const struct t
 /* ---- fold_listing.c ---- */
 
 /* Shows the host timed leaves for as long as they come. Returns the first other event. */
-const struct trace_event *listing_fold(struct fold *fold, const struct trace_event *event,
-				       const struct trace_event *end);
+const struct trace_event *report_leaves(struct fold *fold, const struct trace_event *event,
+					const struct trace_event *end);
 
 /* ---- fold_cells.c ---- */
 
@@ -171,12 +171,12 @@ static inline void frames_pop(struct fold *fold)
 
 /* Starts the frame of a plain call. `path` is the one that its own children will have. */
 static inline void frame_fill(struct trace_frame *frame, struct trace_event entry,
-			      struct trace_tally tally, uint32_t parent_path, struct edge edge)
+			      struct trace_sums sums, uint32_t parent_path, struct edge edge)
 {
 	frame->pairing = entry.tag;
 	frame->stack = event_stack(entry.tag);
 	frame->start_ticks = entry.ticks;
-	frame->tally = tally;
+	frame->sums = sums;
 	frame->site = event_site(entry.tag);
 	frame->parent_path = parent_path;
 	frame->path = edge.path;
@@ -190,9 +190,9 @@ static inline void frame_fill(struct trace_frame *frame, struct trace_event entr
 #define MAX_CHAIN 256
 
 /* No call has these kind bits. */
-static inline uint64_t region_pairing(uint32_t function)
+static inline uint64_t region_pairing(uint32_t definition)
 {
-	return (uint64_t)function << EVENT_KIND_BITS | EVENT_NOTE;
+	return (uint64_t)definition << EVENT_KIND_BITS | EVENT_NOTE;
 }
 
 /* The `chain` of a region that begins on top of this frame, which may be NULL. */
@@ -207,23 +207,23 @@ struct call_children {
 };
 
 static inline struct call_children frame_children(const struct trace_frame *frame,
-						  const struct trace_tally *now)
+						  const struct trace_sums *now)
 {
-	return (struct call_children){ now->child_ticks - frame->tally.child_ticks,
-				       now->child_calls - frame->tally.child_calls };
+	return (struct call_children){ now->child_ticks - frame->sums.child_ticks,
+				       now->child_calls - frame->sums.child_calls };
 }
 
 /* Call it as a frame ends, before its net time is taken. */
-static inline void tally_add_enclosing(const struct fold *fold, struct trace_tally *tally,
-				       struct call_children children)
+static inline void sums_add_enclosing(const struct fold *fold, struct trace_sums *sums,
+				      struct call_children children)
 {
-	tally->overhead_ticks_q16 += children.calls ? fold->outer_ticks_q16[OUTER_ENCLOSING] : 0;
+	sums->overhead_ticks_q16 += children.calls ? fold->outer_ticks_q16[OUTER_ENCLOSING] : 0;
 }
 
 static inline uint64_t frame_net_ticks(const struct trace_frame *frame,
-				       const struct trace_tally *now, uint64_t raw_ticks)
+				       const struct trace_sums *now, uint64_t raw_ticks)
 {
-	uint64_t overhead_q16 = now->overhead_ticks_q16 - frame->tally.overhead_ticks_q16;
+	uint64_t overhead_q16 = now->overhead_ticks_q16 - frame->sums.overhead_ticks_q16;
 	uint64_t overhead_ticks =
 		(overhead_q16 + (1U << (TRACE_FRACTION_BITS - 1))) >> TRACE_FRACTION_BITS;
 
@@ -231,11 +231,11 @@ static inline uint64_t frame_net_ticks(const struct trace_frame *frame,
 }
 
 /* To its parent, a timed call takes the place of its own children. */
-static inline void frame_pass_up(const struct trace_frame *frame, struct trace_tally *now,
+static inline void frame_pass_up(const struct trace_frame *frame, struct trace_sums *now,
 				 uint64_t net_ticks)
 {
-	now->child_ticks = frame->tally.child_ticks + net_ticks;
-	now->child_calls = frame->tally.child_calls + 1;
+	now->child_ticks = frame->sums.child_ticks + net_ticks;
+	now->child_calls = frame->sums.child_calls + 1;
 }
 
 /* ---- fold_parked.c: calls that were suspended or abandoned; only an exit can tell which ---- */

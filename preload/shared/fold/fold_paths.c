@@ -7,7 +7,7 @@
 
 struct path_node {
 	uint32_t parent;
-	uint32_t function;
+	uint32_t definition;
 	uint16_t length;
 	bool is_recursive;
 };
@@ -39,7 +39,7 @@ static uint32_t number_path(struct fold *fold, uint32_t parent, enum trace_path_
 		return 0;
 	*node = (struct path_node){
 		.parent = parent,
-		.function = kind == PATH_CALL ? subject : 0,
+		.definition = kind == PATH_CALL ? subject : 0,
 		.length = length,
 		.is_recursive = kind == PATH_RECURSIVE,
 	};
@@ -75,31 +75,31 @@ static uint32_t find_or_add(struct fold *fold, uint32_t parent, enum trace_path_
 	return path ? path : add_path(fold, parent, kind, subject);
 }
 
-static bool is_on_path(const struct fold *fold, uint32_t path, uint32_t function)
+static bool is_on_path(const struct fold *fold, uint32_t path, uint32_t definition)
 {
 	for (; path; path = node_of(fold, path)->parent)
-		if (node_of(fold, path)->function == function)
+		if (node_of(fold, path)->definition == definition)
 			return true;
 	return false;
 }
 
-uint32_t paths_enter(struct fold *fold, uint32_t parent, uint32_t function)
+uint32_t paths_enter(struct fold *fold, uint32_t parent, uint32_t definition)
 {
-	if (!is_on_path(fold, parent, function))
-		return find_or_add(fold, parent, PATH_CALL, function);
+	if (!is_on_path(fold, parent, definition))
+		return find_or_add(fold, parent, PATH_CALL, definition);
 	if (node_of(fold, parent)->is_recursive)
 		parent = node_of(fold, parent)->parent;
-	return find_or_add(fold, parent, PATH_RECURSIVE, function);
+	return find_or_add(fold, parent, PATH_RECURSIVE, definition);
 }
 
-static bool keeps_exactly(struct fold *fold, uint32_t function, uint64_t value)
+static bool keeps_exactly(struct fold *fold, uint32_t definition, uint64_t value)
 {
-	uint64_t key = index_key(INDEX_VALUE, function, value);
+	uint64_t key = index_key(INDEX_VALUE, definition, value);
 
 	if (word_table_find(&fold->index, key))
 		return true;
 
-	struct fold_function *entry = index_function(fold, function);
+	struct fold_definition *entry = index_definition(fold, definition);
 
 	if (!entry || entry->value_count == VALUE_EXACT_LIMIT)
 		return false;
@@ -107,9 +107,9 @@ static bool keeps_exactly(struct fold *fold, uint32_t function, uint64_t value)
 	return word_table_add(&fold->index, &fold->host->scratch, key, true);
 }
 
-uint32_t paths_for_value(struct fold *fold, uint32_t parent, uint32_t function, uint64_t value)
+uint32_t paths_for_value(struct fold *fold, uint32_t parent, uint32_t definition, uint64_t value)
 {
-	if (keeps_exactly(fold, function, value))
+	if (keeps_exactly(fold, definition, value))
 		return find_or_add(fold, parent, PATH_VALUE, value);
 	return find_or_add(fold, parent, PATH_VALUE_RANGE, value_group((int64_t)value));
 }

@@ -18,7 +18,7 @@ struct quick {
 	struct fold *fold;
 	char *base;
 	struct journal_pen pen;
-	struct trace_tally tally;
+	struct trace_sums sums;
 	uint32_t path;
 	uint64_t tag_limit; /* An entry from here up is not inside the top frame. */
 };
@@ -79,10 +79,10 @@ static always_inline void add_leaves(struct quick *quick, uint64_t leaf, uint64_
 	unsigned probe = leaf & LEAF_PROBE_MASK;
 
 	add_to_cell(quick, leaf & ~LEAF_PROBE_MASK, count, count * ticks);
-	quick->tally.overhead_ticks_q16 += count * quick->fold->outer_ticks_q16[probe];
-	quick->tally.child_ticks += count * ticks;
-	quick->tally.child_calls += probe == PROBE_SKIPPED ? 0 : count;
-	quick->tally.probes += count;
+	quick->sums.overhead_ticks_q16 += count * quick->fold->outer_ticks_q16[probe];
+	quick->sums.child_ticks += count * ticks;
+	quick->sums.child_calls += probe == PROBE_SKIPPED ? 0 : count;
+	quick->sums.probes += count;
 }
 
 /* A loop around one short call: count each duration first, and go to its cell only once. */
@@ -182,7 +182,7 @@ static __attribute__((noinline)) void make_region(struct fold *fold, struct trac
 {
 	const struct trace_frame *below = fold->state.depth > 1 ? frame - 1 : NULL;
 
-	frame->pairing = region_pairing(fold->host->describe_site(fold, frame->site).function);
+	frame->pairing = region_pairing(fold->host->describe_site(fold, frame->site).definition);
 	frame->stack = below ? below->stack : OUTERMOST_STACK;
 	frame->chain = region_chain(below);
 	frame->flags = FRAME_REGION;
@@ -213,7 +213,7 @@ static always_inline bool fold_entry(struct quick *quick, struct trace_event ent
 	struct trace_frame *frame =
 		(struct trace_frame *)(quick->base + state->frames) + state->depth++;
 
-	frame_fill(frame, entry, quick->tally, quick->path, edge);
+	frame_fill(frame, entry, quick->sums, quick->path, edge);
 	if (unlikely(!event_stack(entry.tag)))
 		make_region(fold, frame);
 	look_at(quick, frame);
@@ -229,13 +229,13 @@ static always_inline bool fold_exit(struct quick *quick, struct trace_event exit
 		     frame->start_ticks <= EVENT_SKIPPED || fold->has_migrants))
 		return false;
 
-	struct trace_tally tally = quick->tally;
-	struct call_children children = frame_children(frame, &tally);
+	struct trace_sums sums = quick->sums;
+	struct call_children children = frame_children(frame, &sums);
 
-	tally_add_enclosing(fold, &tally, children);
+	sums_add_enclosing(fold, &sums, children);
 
 	uint64_t raw_ticks = exit.ticks - frame->start_ticks;
-	uint64_t net_ticks = frame_net_ticks(frame, &tally, raw_ticks);
+	uint64_t net_ticks = frame_net_ticks(frame, &sums, raw_ticks);
 	uint64_t net = word_table_find(&fold->index, cell_key(frame->parent_path, frame->site,
 							      CELL_NET, cell_bucket(net_ticks)));
 	uint64_t raw = word_table_find(&fold->index, cell_key(frame->parent_path, frame->site,
@@ -248,10 +248,10 @@ static always_inline bool fold_exit(struct quick *quick, struct trace_event exit
 	add_pair(quick, net + offsetof(struct trace_parent_cell, child_calls), children.calls,
 		 children.ticks);
 	add_to_cell(quick, raw, 1, raw_ticks);
-	quick->tally = tally;
-	frame_pass_up(frame, &quick->tally, net_ticks);
-	quick->tally.overhead_ticks_q16 += fold->outer_ticks_q16[frame->probe];
-	quick->tally.probes++;
+	quick->sums = sums;
+	frame_pass_up(frame, &quick->sums, net_ticks);
+	quick->sums.overhead_ticks_q16 += fold->outer_ticks_q16[frame->probe];
+	quick->sums.probes++;
 	look_at(quick, --fold->state.depth ? frame - 1 : NULL);
 	return true;
 }
@@ -276,7 +276,7 @@ const struct trace_event *quick_fold(struct fold *fold, const struct trace_event
 		.fold = fold,
 		.base = fold_at(fold, 0),
 		.pen = journal_pen(fold),
-		.tally = fold->state.tally,
+		.sums = fold->state.sums,
 	};
 
 	look_at(&quick, top_frame(&quick));
@@ -288,7 +288,7 @@ const struct trace_event *quick_fold(struct fold *fold, const struct trace_event
 		event = next;
 	}
 	fold->state.undo_count = quick.pen.count;
-	fold->state.tally = quick.tally;
+	fold->state.sums = quick.sums;
 	return event;
 }
 

@@ -3,24 +3,24 @@
 
 #define JOURNALED_BYTES (offsetof(struct trace_slow, next) - offsetof(struct trace_slow, key))
 
-static uint64_t add_record(struct fold *fold, struct fold_function *function)
+static uint64_t add_record(struct fold *fold, struct fold_definition *definition)
 {
 	struct trace_slow *slow = stream_reserve(&fold->results, RECORD_SLOW, sizeof(*slow));
 
 	if (!slow)
 		return 0;
-	slow->next = function->slowest;
-	function->slowest = stream_publish(&fold->results, &slow->record);
-	function->slow_count++;
-	return function->slowest;
+	slow->next = definition->slowest;
+	definition->slowest = stream_publish(&fold->results, &slow->record);
+	definition->slow_count++;
+	return definition->slowest;
 }
 
-static uint64_t quickest_record(const struct fold *fold, const struct fold_function *function)
+static uint64_t quickest_record(const struct fold *fold, const struct fold_definition *definition)
 {
 	uint64_t quickest = 0;
 	uint64_t least_ticks = UINT64_MAX;
 
-	for (uint64_t offset = function->slowest; offset;) {
+	for (uint64_t offset = definition->slowest; offset;) {
 		const struct trace_slow *slow = fold_at(fold, offset);
 
 		if (slow->net_ticks <= least_ticks) {
@@ -34,18 +34,19 @@ static uint64_t quickest_record(const struct fold *fold, const struct fold_funct
 
 uint64_t slowest_offer(struct fold *fold, uint64_t key, const struct fold_call *call)
 {
-	struct fold_function *function =
-		index_function(fold, fold->host->describe_site(fold, call->site).function);
+	struct fold_definition *definition =
+		index_definition(fold, fold->host->describe_site(fold, call->site).definition);
 
-	if (!function)
+	if (!definition)
 		return 0;
 
-	bool is_full = function->slow_count == TRACE_SLOW_CALLS;
+	bool is_full = definition->slow_count == TRACE_SLOW_CALLS;
 
-	if (is_full && call->net_ticks <= function->slow_floor_ticks)
-		return function->slow_floor_ticks;
+	if (is_full && call->net_ticks <= definition->slow_floor_ticks)
+		return definition->slow_floor_ticks;
 
-	uint64_t offset = is_full ? quickest_record(fold, function) : add_record(fold, function);
+	uint64_t offset =
+		is_full ? quickest_record(fold, definition) : add_record(fold, definition);
 
 	if (!offset)
 		return 0;
@@ -58,9 +59,9 @@ uint64_t slowest_offer(struct fold *fold, uint64_t key, const struct fold_call *
 	slow->raw_ticks = call->raw_ticks;
 	slow->start_ticks = call->start_ticks;
 	slow->value = call->value;
-	if (function->slow_count == TRACE_SLOW_CALLS) {
-		slow = fold_at(fold, quickest_record(fold, function));
-		function->slow_floor_ticks = slow->net_ticks;
+	if (definition->slow_count == TRACE_SLOW_CALLS) {
+		slow = fold_at(fold, quickest_record(fold, definition));
+		definition->slow_floor_ticks = slow->net_ticks;
 	}
-	return function->slow_floor_ticks;
+	return definition->slow_floor_ticks;
 }

@@ -5,7 +5,7 @@
  * Integers are little-endian. An "offset" counts bytes from the start of the file, is a multiple
  * of 8, and is 0 for "none". Whatever an offset or a count names is complete before it is named.
  *
- *	header -> processes -> catalog: objects, functions, sites, symbol notes
+ *	header -> processes -> catalog: objects, definitions, sites, findings
  *	       -> logs      -> ring: segments of raw events
  *	                    -> results: threads, paths, cells, slow calls, loose events
  *	                    -> frames, parked frames, undo journal: the fold in progress
@@ -106,13 +106,13 @@ enum trace_probe {
 /* What the run could not record. Each is a count in the header. */
 enum trace_loss {
 	LOSS_CALLS,	      /* calls that could not even be counted under their function */
-	LOSS_FUNCTIONS,	      /* selected functions left unwrapped: table full or no memory */
+	LOSS_DEFINITIONS,     /* selected functions left unwrapped: table full or no memory */
 	LOSS_SLOTS,	      /* GOT slots that could not be written */
 	LOSS_OBJECTS,	      /* loaded objects whose calls were not wrapped */
 	LOSS_PROCESSES,	      /* processes that found no room in the trace */
 	LOSS_NAMESPACES,      /* dlmopen calls: other namespaces are not seen */
 	LOSS_KEPT_EVENTS,     /* events in the statistics that TSCPROF_KEEP=all could not keep */
-	LOSS_SYMBOL_NOTES,    /* symbol notes left out of a catalog */
+	LOSS_FINDINGS,	      /* findings left out of a catalog */
 	LOSS_COUNTER_THREADS, /* threads whose counters could not be opened */
 	LOSS_REGIONS,	      /* region ends and begins that had no usable name or site */
 	LOSS_FILTERED,	      /* processes whose seccomp filter denied us a system call */
@@ -263,9 +263,9 @@ TRACE_ASSERT_SIZE(trace_block, 16);
 
 enum trace_record_kind {
 	RECORD_OBJECT = 1,
-	RECORD_FUNCTION,
+	RECORD_DEFINITION,
 	RECORD_SITE,
-	RECORD_SYMBOL,
+	RECORD_FINDING,
 	RECORD_THREAD,
 	RECORD_PATH,
 	RECORD_CELL,
@@ -314,7 +314,7 @@ struct trace_process {
 	uint32_t ending; /* enum trace_ending */
 	int32_t exit_status;
 	uint32_t inherited_objects;
-	uint32_t inherited_functions;
+	uint32_t inherited_definitions;
 	uint32_t inherited_sites;
 	uint32_t boottime_seconds; /* at its start, to tell it from a later holder of its pid */
 	uint64_t catalog;	   /* first block */
@@ -345,10 +345,10 @@ struct trace_object {
 };
 TRACE_ASSERT_SIZE(trace_object, 72);
 
-enum trace_function_flags {
-	FUNCTION_REGION = 1 << 0,
-	FUNCTION_PATCHED = 1 << 1, /* reached by patching its code */
-	FUNCTION_RETURNS_TWICE = 1 << 2,
+enum trace_definition_flags {
+	DEFINITION_REGION = 1 << 0,
+	DEFINITION_PATCHED = 1 << 1, /* reached by patching its code */
+	DEFINITION_RETURNS_TWICE = 1 << 2,
 };
 
 /* 1 to 8 are the integer arguments. */
@@ -361,7 +361,7 @@ enum trace_function_flags {
 #define VALUE_IS_UNSIGNED (1 << 12)
 
 /* Written at the function's first call. */
-struct trace_function {
+struct trace_definition {
 	struct trace_record record; /* id: its number */
 	uint32_t object;	    /* that defines it; 0 if unknown */
 	uint32_t value_source;
@@ -369,7 +369,7 @@ struct trace_function {
 	uint64_t unlogged_calls; /* not to be timed from their caller, or without a site or ring */
 	char name[];		 /* as linked: mangled, and with any clone suffix */
 };
-TRACE_ASSERT_SIZE(trace_function, 32);
+TRACE_ASSERT_SIZE(trace_definition, 32);
 
 enum trace_site_flags {
 	SITE_PROBE_MASK = 3, /* enum trace_probe */
@@ -382,7 +382,7 @@ enum trace_site_flags {
 /* A place that calls one function. */
 struct trace_site {
 	struct trace_record record; /* id: its number */
-	uint32_t function;
+	uint32_t definition;
 	uint32_t object;  /* that holds the call; 0 for generated code */
 	uint64_t address; /* the return address, less the object's load bias */
 	uint32_t base_site;
@@ -390,41 +390,41 @@ struct trace_site {
 };
 TRACE_ASSERT_SIZE(trace_site, 32);
 
-enum trace_symbol_status {
-	SYMBOL_WRAPPED,		/* Calls to it are seen. */
-	SYMBOL_POINTERS_MISSED, /* Its address had to stay, so calls through pointers are not. */
-	SYMBOL_INTERNAL_MISSED, /* Its own object may call it without a relocation. */
-	SYMBOL_DEFINED,		/* Exported here. Unless also wrapped, nothing imports it. */
-	SYMBOL_LOCAL,		/* No relocation leads here, and the pattern asked for no patch. */
-	SYMBOL_REFUSED,		/* Wrapping it is unsafe; the detail says why. */
-	SYMBOL_INLINED,		/* Calls to it were inlined. Mostly, a reader finds this out. */
-	SYMBOL_DATA,		/* It is not a function. */
-	SYMBOL_NEAREST,		/* It matches nothing, but is the nearest name in this object. */
-	SYMBOL_SHARED,	    /* Its count includes the calls of the detail, which has its code. */
-	SYMBOL_FOLDED,	    /* Its calls are counted as the detail's, for the same reason. */
-	SYMBOL_SUBSTITUTED, /* Headers turned calls to it into calls to the detail. */
-	SYMBOL_PATCHED,	    /* Like SYMBOL_WRAPPED, but by a jump at its entry. */
-	SYMBOL_STATUS_COUNT
+enum trace_finding_status {
+	FINDING_WRAPPED,	 /* Calls to it are seen. */
+	FINDING_POINTERS_MISSED, /* Its address had to stay, so calls through pointers are not. */
+	FINDING_INTERNAL_MISSED, /* Its own object may call it without a relocation. */
+	FINDING_DEFINED,	 /* Exported here. Unless also wrapped, nothing imports it. */
+	FINDING_LOCAL,		 /* No relocation leads here, and the pattern asked for no patch. */
+	FINDING_REFUSED,	 /* Wrapping it is unsafe; the detail says why. */
+	FINDING_INLINED,	 /* Calls to it were inlined. Mostly, a reader finds this out. */
+	FINDING_DATA,		 /* It is not a function. */
+	FINDING_NEAREST,	 /* It matches nothing, but is the nearest name in this object. */
+	FINDING_SHARED,	     /* Its count includes the calls of the detail, which has its code. */
+	FINDING_FOLDED,	     /* Its calls are counted as the detail's, for the same reason. */
+	FINDING_SUBSTITUTED, /* Headers turned calls to it into calls to the detail. */
+	FINDING_PATCHED,     /* Like FINDING_WRAPPED, but by a jump at its entry. */
+	FINDING_STATUS_COUNT
 };
 
 /*
  * What one process learnt of a name that a pattern selects. An object is described once per run,
  * so notes from all catalogs belong together, and one name may have several.
  */
-struct trace_symbol {
-	struct trace_record record; /* flags: enum trace_symbol_status; id: the pattern's index */
+struct trace_finding {
+	struct trace_record record; /* flags: enum trace_finding_status; id: the pattern's index */
 	uint32_t object;	    /* that defines it; 0 if not yet known */
-	uint32_t distance;	    /* SYMBOL_NEAREST: see pattern_distance() */
+	uint32_t distance;	    /* FINDING_NEAREST: see pattern_distance() */
 	char text[];		    /* the name, then the detail, each ended by a NUL */
 };
-TRACE_ASSERT_SIZE(trace_symbol, 16);
+TRACE_ASSERT_SIZE(trace_finding, 16);
 
-/* Details of SYMBOL_NEAREST, in the object that the pattern names or else in an executable. */
+/* Details of FINDING_NEAREST, in the object that the pattern names or else in an executable. */
 #define NEAREST_HAS_SYMBOLS "symbols"
 #define NEAREST_STRIPPED "stripped"
 
 /* The pattern index of a note about the default selection. */
-#define SYMBOL_NO_PATTERN UINT32_MAX
+#define FINDING_NO_PATTERN UINT32_MAX
 
 enum trace_launch_flags {
 	LAUNCH_FAILED = 1 << 0,
@@ -470,13 +470,13 @@ enum trace_frame_flags {
 };
 
 /* Sums that only grow. A call's share of each is the difference between its exit and entry. */
-struct trace_tally {
+struct trace_sums {
 	uint64_t overhead_ticks_q16; /* the profiler's own time; wraps */
 	uint64_t child_ticks;	     /* net time of finished calls, each level replacing the next */
 	uint32_t child_calls;	     /* their number; wraps */
 	uint32_t probes;	     /* finished calls at any depth; wraps */
 };
-TRACE_ASSERT_SIZE(trace_tally, 24);
+TRACE_ASSERT_SIZE(trace_sums, 24);
 
 /* A call that has not returned. The header's `reading_count` readings follow each frame. */
 struct trace_frame {
@@ -485,7 +485,7 @@ struct trace_frame {
 	uint64_t start_ticks;
 	uint64_t value;
 	uint64_t caller; /* once parked: the pairing of its caller, if that was parked too, or 0 */
-	struct trace_tally tally; /* at entry; once parked, the child fields are its own so far */
+	struct trace_sums sums; /* at entry; once parked, the child fields are its own so far */
 	uint32_t site;
 	uint32_t parent_path;
 	uint32_t path;
@@ -511,7 +511,7 @@ struct trace_fold_state {
 	uint32_t frame_capacity;
 	uint32_t parked_capacity;
 	uint32_t parked_count;
-	struct trace_tally tally;
+	struct trace_sums sums;
 	uint64_t lost_calls;   /* whose cell found no room, over the log's whole life */
 	uint32_t pending_mask; /* notes waiting for their event: bit i reading i, top bit value */
 	uint32_t reserved;

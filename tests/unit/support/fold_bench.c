@@ -33,12 +33,13 @@ static struct fold_site describe_site(struct fold *fold, uint32_t site)
 {
 	(void)fold;
 	if (site == BENCH_TAIL_SITE)
-		return (struct fold_site){ .function = 2, .base_site = 1, .flags = SITE_TAIL };
+		return (struct fold_site){ .definition = 2, .base_site = 1, .flags = SITE_TAIL };
 	if (site == BENCH_REGION_SITE || site == BENCH_OTHER_REGION_SITE)
-		return (struct fold_site){ .function = BENCH_FUNCTIONS + 1, .flags = PROBE_REGION };
+		return (struct fold_site){ .definition = BENCH_FUNCTIONS + 1,
+					   .flags = PROBE_REGION };
 	if (!site || site > BENCH_SITES)
 		return (struct fold_site){ 0 };
-	return (struct fold_site){ .function = 1 + (site - 1) % BENCH_FUNCTIONS };
+	return (struct fold_site){ .definition = 1 + (site - 1) % BENCH_FUNCTIONS };
 }
 
 static void ignore_call(struct fold *fold, const struct fold_call *call)

@@ -62,10 +62,10 @@ struct built_process *built_process_add(struct built_trace *trace, uint32_t pid,
 
 /* Each returns its record, whose id is its number. */
 struct trace_object *built_object(struct built_process *process, const char *path);
-struct trace_function *built_function(struct built_process *process, const char *name);
+struct trace_definition *built_function(struct built_process *process, const char *name);
 struct trace_site *built_site(struct built_process *process, uint32_t function, uint64_t address,
 			      uint8_t flags);
-void built_note(struct built_process *process, uint32_t pattern, enum trace_symbol_status status,
+void built_note(struct built_process *process, uint32_t pattern, enum trace_finding_status status,
 		const char *name, const char *detail);
 
 /* Adds a function with one site, and returns the site's number. */

@@ -24,7 +24,7 @@ struct built_process *built_process_add(struct built_trace *trace, uint32_t pid,
 	if (parent) {
 		record->forked_from = (char *)parent->record - trace->store.base;
 		record->inherited_objects = process->object_count = parent->object_count;
-		record->inherited_functions = process->function_count = parent->function_count;
+		record->inherited_definitions = process->function_count = parent->function_count;
 		record->inherited_sites = process->site_count = parent->site_count;
 		memcpy(process->sites, parent->sites,
 		       (parent->site_count + 1) * sizeof(*parent->sites));
@@ -56,10 +56,10 @@ struct trace_object *built_object(struct built_process *process, const char *pat
 			  sizeof(struct trace_object), path, "");
 }
 
-struct trace_function *built_function(struct built_process *process, const char *name)
+struct trace_definition *built_function(struct built_process *process, const char *name)
 {
-	return add_record(process, RECORD_FUNCTION, ++process->function_count,
-			  sizeof(struct trace_function), name, "");
+	return add_record(process, RECORD_DEFINITION, ++process->function_count,
+			  sizeof(struct trace_definition), name, "");
 }
 
 struct trace_site *built_site(struct built_process *process, uint32_t function, uint64_t address,
@@ -69,18 +69,18 @@ struct trace_site *built_site(struct built_process *process, uint32_t function, 
 		add_record(process, RECORD_SITE, ++process->site_count, sizeof(*site), "", "");
 
 	site->record.flags = flags;
-	site->function = function;
+	site->definition = function;
 	site->address = address;
 	process->sites[site->record.id] =
-		(struct fold_site){ .function = function, .flags = flags };
+		(struct fold_site){ .definition = function, .flags = flags };
 	return site;
 }
 
-void built_note(struct built_process *process, uint32_t pattern, enum trace_symbol_status status,
+void built_note(struct built_process *process, uint32_t pattern, enum trace_finding_status status,
 		const char *name, const char *detail)
 {
-	struct trace_symbol *note =
-		add_record(process, RECORD_SYMBOL, pattern, sizeof(*note), name, detail);
+	struct trace_finding *note =
+		add_record(process, RECORD_FINDING, pattern, sizeof(*note), name, detail);
 
 	note->record.flags = status;
 	note->object = process->object_count;
