@@ -2,7 +2,7 @@
 #ifndef TSCPROF_CALLS_H
 #define TSCPROF_CALLS_H
 
-#include "bind/object.h"
+#include "elf/object.h"
 
 /* `target` is the loader's answer for the name. Returns a stub, or `target`. */
 uintptr_t calls_wrap(const struct object *user, const char *name, uintptr_t target);

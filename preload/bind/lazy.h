@@ -5,7 +5,7 @@
 #ifndef TSCPROF_LAZY_H
 #define TSCPROF_LAZY_H
 
-#include "bind/object.h"
+#include "elf/object.h"
 
 bool lazy_is_in_use(const struct object *object);
 

@@ -6,7 +6,7 @@
 #ifndef TSCPROF_POINTERS_H
 #define TSCPROF_POINTERS_H
 
-#include "bind/object.h"
+#include "elf/object.h"
 
 /* `address` is the loader's answer for the name. `got_slot` holds it, or is 0 for data or dlsym. */
 uintptr_t pointers_wrap(struct object *user, const char *name, uintptr_t address,

@@ -1,12 +1,12 @@
 #include "bind/slots.h"
 #include "arch/arch.h"
-#include "bind/callees.h"
 #include "bind/calls.h"
-#include "bind/census.h"
-#include "bind/code_facts.h"
+#include "bind/definitions.h"
 #include "bind/lazy.h"
 #include "bind/pointers.h"
-#include "bind/selection.h"
+#include "choose/census.h"
+#include "choose/selection.h"
+#include "elf/code_facts.h"
 #include "run/run.h"
 
 #define WORD_BYTES sizeof(uintptr_t)

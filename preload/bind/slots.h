@@ -2,7 +2,7 @@
 #ifndef TSCPROF_SLOTS_H
 #define TSCPROF_SLOTS_H
 
-#include "bind/object.h"
+#include "elf/object.h"
 
 void slots_bind_by_name(struct object *object);
 

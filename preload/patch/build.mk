@@ -4,20 +4,20 @@ PACKAGES_PROGRAMS += binutils-source googletest zlib1g-dev clang
 PACKAGES_BENCH += binutils-source googletest zlib1g-dev g++
 
 # libtscprof.so maps the module itself, so it may need no library but the decoder.
-PATCH_SOURCES := $(wildcard preload/patch/*.c preload/patch/$(CPU)/*.c)
-PATCH_BORROWED := base/memory base/string bind/dynamic bind/object bind/object_scan \
-	bind/unwind_table arch/$(CPU)/code_scan arch/$(CPU)/branch_scan
+PATCH_SOURCES := $(wildcard preload/patch/module/*.c preload/patch/module/$(CPU)/*.c)
+PATCH_BORROWED := base/memory base/string elf/dynamic elf/object elf/object_scan \
+	elf/unwind_table arch/$(CPU)/code_scan arch/$(CPU)/branch_scan
 PATCH_OBJECTS := $(patsubst %,$(BUILD)/obj/%.o,$(PATCH_SOURCES) $(PATCH_BORROWED:%=preload/%.c))
 PATCH_LIBS_x86_64 = -lZydis -Wl,-rpath,$(dir $(realpath $(shell $(CC) -print-file-name=libZydis.so)))
 
 $(BUILD)/obj/preload/arch/%/branch_scan.c.o: PRELOAD_REGISTERS =
-$(BUILD)/obj/preload/patch/%.c.o: PRELOAD_REGISTERS =
+$(BUILD)/obj/preload/patch/module/%.c.o: PRELOAD_REGISTERS =
 
 preload: $(BUILD)/libtscprof-patch.so
 
-$(BUILD)/libtscprof-patch.so: $(PATCH_OBJECTS) preload/patch/module.map
+$(BUILD)/libtscprof-patch.so: $(PATCH_OBJECTS) preload/patch/module/module.map
 	$(CC) $(LDFLAGS) -shared -nostdlib -Wl,-z,now,-z,defs,-z,noexecstack \
-		-Wl,--version-script=preload/patch/module.map -o $@ $(PATCH_OBJECTS) \
+		-Wl,--version-script=preload/patch/module/module.map -o $@ $(PATCH_OBJECTS) \
 		$(PATCH_LIBS_$(CPU)) -lgcc
 
 -include $(PATCH_SOURCES:%=$(BUILD)/obj/%.d)

@@ -1,7 +1,7 @@
 #include "record/measure.h"
+#include "entry/region.h"
 #include "record/measure_counts.h"
 #include "record/probe.h"
-#include "record/region.h"
 #include "run/run.h"
 #include <string.h>
 

@@ -2,7 +2,7 @@
 #ifndef TSCPROF_ORPHAN_SITES_H
 #define TSCPROF_ORPHAN_SITES_H
 
-#include "record/layout.h"
+#include "arch/layout.h"
 #include "shared/fold/fold.h"
 
 /* Only the part in use is ever paged in. */

@@ -6,8 +6,8 @@
 #define TSCPROF_RECORDER_H
 
 #include "arch/arch.h"
-#include "record/counters.h"
-#include "record/layout.h"
+#include "arch/layout.h"
+#include "counters/counters.h"
 #include "record/ring.h"
 #include "shared/format/event.h"
 

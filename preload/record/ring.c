@@ -1,7 +1,7 @@
 #include "record/ring.h"
 #include "base/memory.h"
 #include "record/calibrate.h"
-#include "record/orphan.h"
+#include "record/salvage.h"
 #include "record/site.h"
 #include "run/clock.h"
 #include "run/run.h"

@@ -2,7 +2,7 @@
 #ifndef TSCPROF_SITE_H
 #define TSCPROF_SITE_H
 
-#include "record/function.h"
+#include "record/wrapper.h"
 #include "shared/fold/fold.h"
 
 struct site {

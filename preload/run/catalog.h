@@ -5,8 +5,8 @@
 #ifndef TSCPROF_CATALOG_H
 #define TSCPROF_CATALOG_H
 
-#include "bind/object.h"
-#include "record/function.h"
+#include "elf/object.h"
+#include "record/wrapper.h"
 
 /* Tells a new process's record how much of the catalog it was forked with. */
 void catalog_note_inheritance(struct trace_process *record);

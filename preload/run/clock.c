@@ -1,7 +1,7 @@
 #include "run/clock.h"
 #include "base/file.h"
 #include "base/sys.h"
-#include "bind/system.h"
+#include "elf/system.h"
 #include "shared/cpu/clock_choice.h"
 #include <string.h>
 #include <sys/time.h>

@@ -1,7 +1,7 @@
 #include "run/counter_trial.h"
 #include "base/file.h"
 #include "base/sys.h"
-#include "record/counters.h"
+#include "counters/counters.h"
 #include "run/space.h"
 #include "shared/cpu/counter_list.h"
 #include "shared/text/text.h"

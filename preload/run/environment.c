@@ -1,7 +1,7 @@
 #include "run/environment.h"
 #include "base/file.h"
 #include "base/memory.h"
-#include "bind/system.h"
+#include "elf/system.h"
 #include "shared/settings/settings.h"
 #include "shared/text/text.h"
 #include <elf.h>

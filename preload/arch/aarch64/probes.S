@@ -3,7 +3,7 @@
  * vector register. Only x16, x17 and the flags change: a caller may know what its callee spares.
  */
 #include "arch/aarch64/stubs.h"
-#include "record/layout.h"
+#include "arch/layout.h"
 #include "arch/aarch64/unwind.inc"
 
 .if SITE_BYTES != 1 << SITE_BYTES_LOG2

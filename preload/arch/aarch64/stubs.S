@@ -1,6 +1,6 @@
 /* One stub per wrapped function and one per call site, assembled here so that no code is written. */
 #include "arch/aarch64/stubs.h"
-#include "record/layout.h"
+#include "arch/layout.h"
 #include "arch/aarch64/unwind.inc"
 
 /* A patched slot holds one of these. Any call may lose x16 and x17 on its way. */

@@ -1,7 +1,7 @@
 /* The entry probes. A function stub has pushed its index below the caller's return address. */
 #include "arch/x86_64/stubs.h"
 #include "arch/x86_64/unwind.inc"
-#include "record/layout.h"
+#include "arch/layout.h"
 #include "arch/x86_64/ring.inc"
 #include <tscprof.h>
 

@@ -1,7 +1,7 @@
 /* The probes that save the registers as a struct probe_frame and leave the rest to C. */
 #include "arch/x86_64/stubs.h"
 #include "arch/x86_64/unwind.inc"
-#include "record/layout.h"
+#include "arch/layout.h"
 #include "arch/x86_64/ring.inc"
 
 #define PUSHED_BYTES (9 * 8)

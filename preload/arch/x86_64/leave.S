@@ -1,7 +1,7 @@
 /* The exit probe. A site stub has pushed the low bits of the tag where a return address goes. */
 #include "arch/x86_64/stubs.h"
 #include "arch/x86_64/unwind.inc"
-#include "record/layout.h"
+#include "arch/layout.h"
 #include "arch/x86_64/ring.inc"
 #include <tscprof.h>
 

@@ -4,7 +4,7 @@
  * apply to it.
  */
 #include "arch/x86_64/unwind.inc"
-#include "patch/moved_code.h"
+#include "arch/moved_code.h"
 
 #define DW_OP_const1u 0x08
 #define PAGE_BYTES 4096

@@ -1,7 +1,7 @@
 /* One stub per wrapped function and one per call site, assembled here so that no code is written. */
 #include "arch/x86_64/stubs.h"
 #include "arch/x86_64/unwind.inc"
-#include "record/layout.h"
+#include "arch/layout.h"
 #include <tscprof.h>
 
 #define INT3 0xcc

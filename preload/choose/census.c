@@ -1,0 +1,218 @@
+#include "choose/census.h"
+#include "base/critical.h"
+#include "base/memory.h"
+#include "choose/patch_policy.h"
+#include "choose/selection.h"
+#include "choose/substitutes.h"
+#include "elf/symbols.h"
+#include "run/catalog.h"
+#include "run/run.h"
+#include "shared/text/text.h"
+
+/* Notes per pattern and process, of those that only list names. */
+#define MAX_LISTING_NOTES 4096
+#define MAX_LISTING_NOTES_FOR_EVERYTHING 256
+/* Each search for a nearest name reads the object's whole symbol table. */
+#define MAX_NEAREST_SEARCHES 32
+#define DETAIL_BYTES 256
+
+struct tally {
+	uint32_t listed;
+	uint32_t missed;
+	uint32_t refused;
+};
+
+/* One for each pattern, and a last for the default selection. */
+static struct tally *tallies;
+
+static struct tally *tally_of(const struct pattern *pattern)
+{
+	static struct tally without_memory;
+
+	if (!tallies && !(tallies = memory_keep((run.patterns.count + 1) * sizeof(*tallies))))
+		return &without_memory;
+	return &tallies[pattern ? (size_t)(pattern - run.patterns.patterns) : run.patterns.count];
+}
+
+/* Long lists of one kind must not crowd out the others. */
+static uint32_t *count_of(struct tally *tally, enum trace_finding_status status)
+{
+	if (status == FINDING_WRAPPED || status == FINDING_PATCHED || status == FINDING_DEFINED ||
+	    status == FINDING_DATA)
+		return &tally->listed;
+	return status == FINDING_REFUSED ? &tally->refused : &tally->missed;
+}
+
+static void write_note(const struct pattern *pattern, enum trace_finding_status status,
+		       struct object *definer, const char *name, const char *detail,
+		       uint32_t distance)
+{
+	lock_take(LOCK_CATALOG);
+	catalog_add_symbol(pattern ? pattern - run.patterns.patterns : FINDING_NO_PATTERN, status,
+			   definer, name, detail, distance);
+	lock_release(LOCK_CATALOG);
+}
+
+static void note(const struct pattern *pattern, enum trace_finding_status status,
+		 struct object *definer, const char *name, const char *detail)
+{
+	uint32_t *count = count_of(tally_of(pattern), status);
+	uint32_t limit = pattern && selection_is_everything(pattern)
+				 ? MAX_LISTING_NOTES_FOR_EVERYTHING
+				 : MAX_LISTING_NOTES;
+
+	if (++*count <= limit || status == FINDING_REFUSED)
+		write_note(pattern, status, definer, name, detail, 0);
+	else
+		run_count_loss(LOSS_FINDINGS, 1);
+}
+
+static const struct pattern *next_match(const struct pattern *previous, const char *name,
+					const struct object *definer)
+{
+	return pattern_list_next_match(&run.patterns, previous, name,
+				       definer ? definer->path : NULL);
+}
+
+void census_note(enum trace_finding_status status, struct object *definer, const char *name,
+		 const char *detail)
+{
+	if (!run.patterns.selects)
+		note(NULL, status, definer, name, detail);
+	for (const struct pattern *match = NULL; (match = next_match(match, name, definer));)
+		note(match, status, definer, name, detail);
+}
+
+bool census_is_named(const char *name, const struct object *definer)
+{
+	for (const struct pattern *match = NULL; (match = next_match(match, name, definer));)
+		if (!selection_is_everything(match))
+			return true;
+	return false;
+}
+
+/* What dlsym returns is not part of any object's description, and may be new in any process. */
+static bool is_news(const struct object *user)
+{
+	return !user || !user->is_fresh || user->is_new_to_run;
+}
+
+void census_note_wrapped(const struct object *user, const char *name, struct object *definer)
+{
+	if (is_news(user) && selection_times(user, name, definer))
+		census_note(FINDING_WRAPPED, definer, name, "");
+}
+
+void census_note_missed_pointers(const struct object *user, const char *name,
+				 struct object *definer, const struct callee *alias)
+{
+	char buffer[DETAIL_BYTES];
+	struct text detail = text_over(buffer, sizeof(buffer));
+
+	if (!is_news(user))
+		return;
+	if (alias) {
+		text_add(&detail, "calls through pointers count as its alias ");
+		text_add(&detail, alias->name);
+	}
+	census_note(FINDING_POINTERS_MISSED, definer, name, buffer);
+}
+
+static bool has_particular_pattern(void)
+{
+	for (size_t i = 0; i < run.patterns.count; i++)
+		if (!run.patterns.patterns[i].excludes &&
+		    !selection_is_everything(&run.patterns.patterns[i]))
+			return true;
+	return false;
+}
+
+static void note_definition(const struct pattern *pattern, struct object *object,
+			    const Elf64_Sym *symbol, const char *name)
+{
+	const char *refusal = selection_symbol_refusal(symbol, name);
+
+	if (symbol_is_function(symbol))
+		note(pattern, refusal ? FINDING_REFUSED : FINDING_DEFINED, object, name,
+		     refusal ? refusal : "");
+	else if (!pattern->is_glob)
+		note(pattern, FINDING_DATA, object, name, "");
+}
+
+void census_note_definitions(struct object *object)
+{
+	const struct dynamic *dynamic = &object->dynamic;
+
+	if (!object->is_new_to_run || !has_particular_pattern())
+		return;
+	for (size_t i = 1, count = dynamic_symbol_count(dynamic); i < count; i++) {
+		const Elf64_Sym *symbol = &dynamic->symbols[i];
+		const char *name = dynamic_name(dynamic, symbol);
+
+		if (symbol->st_shndx == SHN_UNDEF) {
+			substitutes_note(name);
+			continue;
+		}
+		for (const struct pattern *match = NULL; (match = next_match(match, name, object));)
+			if (!selection_is_everything(match))
+				note_definition(match, object, symbol, name);
+	}
+}
+
+static void note_nearest_to(const struct pattern *pattern, struct object *object,
+			    const struct symbols *symbols)
+{
+	const char *nearest = NULL;
+	uint32_t least = PATTERN_FAR;
+
+	for (struct symbol symbol = { 0 }; symbols_next(symbols, &symbol);) {
+		uint32_t distance = symbol_is_function(symbol.entry)
+					    ? pattern_distance(pattern, symbol.name)
+					    : PATTERN_FAR;
+
+		/* Nobody means one of glibc's own static functions by a slip. */
+		if (distance < least &&
+		    (!distance || symbol.is_exported || !policy_is_glibc(object))) {
+			least = distance;
+			nearest = symbol.name;
+		}
+	}
+
+	bool is_meant = pattern->library ? pattern_matches_object(pattern, object->path)
+					 : object->is_executable;
+	const char *detail = !is_meant		    ? ""
+			     : symbols->table_count ? NEAREST_HAS_SYMBOLS
+						    : NEAREST_STRIPPED;
+
+	/* Even without a name, it tells a report whose debug information to search. */
+	if (nearest || symbols->table_count || is_meant)
+		write_note(pattern, FINDING_NEAREST, object, nearest ? nearest : "", detail, least);
+}
+
+static bool has_found_nothing(const struct pattern *pattern, const struct object *object)
+{
+	const struct tally *tally = tally_of(pattern);
+
+	/* A glob has no nearest name, but the object that it names may be stripped. */
+	if (pattern->is_glob &&
+	    !(pattern->library && pattern_matches_object(pattern, object->path)))
+		return false;
+	return !pattern->excludes && !tally->listed && !tally->missed && !tally->refused;
+}
+
+void census_note_nearest(struct object *object)
+{
+	struct symbols symbols;
+	size_t searches = 0;
+
+	for (size_t i = 0; object->is_new_to_run && i < run.patterns.count; i++) {
+		if (searches == MAX_NEAREST_SEARCHES ||
+		    !has_found_nothing(&run.patterns.patterns[i], object))
+			continue;
+		if (!searches++)
+			symbols_init(&symbols, object);
+		note_nearest_to(&run.patterns.patterns[i], object, &symbols);
+	}
+	if (searches)
+		symbols_deinit(&symbols);
+}

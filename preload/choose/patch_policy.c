@@ -1,0 +1,147 @@
+#include "choose/patch_policy.h"
+#include "choose/selection.h"
+#include "elf/objects.h"
+#include "elf/system.h"
+#include "entry/hooks.h"
+#include "run/identity.h"
+#include "run/run.h"
+#include "shared/text/span.h"
+#include "shared/text/text.h"
+
+#define LONGEST_LIBC_NAME_BYTES 64
+
+static bool starts_with_any(const char *text, const char *const *prefixes)
+{
+	for (; *prefixes; prefixes++)
+		if (strncmp(text, *prefixes, strlen(*prefixes)) == 0)
+			return true;
+	return false;
+}
+
+bool policy_is_glibc(const struct object *object)
+{
+	static const char *const files[] = {
+		"libc.so.",
+		"libm.so.",
+		"libmvec.so.",
+		"libpthread.so.",
+		"libdl.so.",
+		"librt.so.",
+		"libutil.so.",
+		"libresolv.so.",
+		"libanl.so.",
+		"libnss_files.",
+		"libnss_dns.",
+		"libnss_compat.",
+		"libc_malloc_debug.so.",
+		NULL,
+	};
+	const char *slash = strrchr(object->path, '/');
+
+	return slash && starts_with_any(slash + 1, files);
+}
+
+static bool exports(const struct object *object, const struct pattern *pattern)
+{
+	char name[LONGEST_LIBC_NAME_BYTES];
+	struct text text = text_over(name, sizeof(name));
+
+	text_add_bytes(&text, pattern->name, pattern->name_bytes);
+	return object && !text.overflowed && dynamic_find_function(&object->dynamic, name, 0);
+}
+
+/* `malloc` must not cost a search of every system library for a static function of that name. */
+static bool means_libc(const struct pattern *pattern, const struct object *object)
+{
+	static const char *const system_directories[] = { "/usr/lib",	"/lib",	 "/usr/bin/",
+							  "/usr/sbin/", "/bin/", NULL };
+
+	return starts_with_any(object->path, system_directories) &&
+	       exports(objects_libc(), pattern) && !exports(object, pattern);
+}
+
+static bool asks_for_patch(const struct pattern *pattern, const struct object *object)
+{
+	return pattern->library || (!pattern->is_glob && !policy_is_glibc(object));
+}
+
+/* `*` must not delay start-up by reading every library. */
+static bool wants_notes(const struct pattern *pattern, const struct object *object)
+{
+	return selection_is_everything(pattern) ? object->is_executable : pattern->is_glob;
+}
+
+static bool needs_symbols(const struct pattern *pattern, const struct object *object)
+{
+	if (pattern->excludes || !pattern_matches_object(pattern, object->path))
+		return false;
+	if (asks_for_patch(pattern, object))
+		return pattern->library || !means_libc(pattern, object);
+	return object->is_new_to_run && wants_notes(pattern, object);
+}
+
+bool policy_needs_symbols(const struct object *object)
+{
+	if (object_holds_code(object, (uintptr_t)system_functions.vdso_clock_gettime) ||
+	    identity_needs_no_patch(object))
+		return false;
+	for (size_t i = 0; i < run.patterns.count; i++)
+		if (needs_symbols(&run.patterns.patterns[i], object))
+			return true;
+	return false;
+}
+
+enum policy_wish policy_wish(const struct object *object, const char *name)
+{
+	enum policy_wish wish = WISH_NONE;
+
+	for (const struct pattern *match = NULL;
+	     (match = pattern_list_next_match(&run.patterns, match, name, object->path));) {
+		enum policy_wish own = !asks_for_patch(match, object) ? WISH_SLOTS
+				       : match->is_glob		      ? WISH_PATCH
+								      : WISH_PATCH_BY_NAME;
+
+		wish = own > wish ? own : wish;
+	}
+	return wish;
+}
+
+/* Our own calls would be counted. dl_iterate_phdr() takes a mutex. */
+static bool is_used_by_us(const struct object *object, const struct symbol *symbol)
+{
+	static const char *const mutex_functions[] = { "pthread_mutex_lock", "pthread_mutex_unlock",
+						       "lll_lock_wait", "lll_lock_wake", NULL };
+	const char *name = symbol->name;
+	uintptr_t used[sizeof(system_functions) / sizeof(uintptr_t)];
+
+	if (object != objects_libc())
+		return false;
+	memcpy(used, &system_functions, sizeof(used));
+	for (size_t i = 0; i < sizeof(used) / sizeof(*used); i++)
+		if (used[i] == symbol->address)
+			return true;
+	while (*name == '_')
+		name++;
+	return starts_with_any(name, mutex_functions);
+}
+
+/* Its stack is walked by return address, so a stub's would stop the collector. */
+static bool is_ocaml(const char *name)
+{
+	return strncmp(name, "caml", strlen("caml")) == 0 && !ascii_is_lower(name[strlen("caml")]);
+}
+
+const char *policy_refusal(const struct object *object, const struct symbol *symbol)
+{
+	const struct hook *hook = symbol->is_exported ? hook_find(symbol->name) : NULL;
+
+	if (symbol_is_indirect(symbol->entry))
+		return "it only chooses among other functions; name those";
+	if (symbol->address == system_functions.auxiliary_value(AT_ENTRY))
+		return "it is entered without a call";
+	if (is_ocaml(symbol->name) || span_starts_with(span_of(symbol->name), "OUTLINED_FUNCTION_"))
+		return "it has a calling convention of its own";
+	if (is_used_by_us(object, symbol) || (hook && hook->stand_in))
+		return "tscprof itself calls it";
+	return selection_symbol_refusal(symbol->entry, symbol->name);
+}

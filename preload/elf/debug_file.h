@@ -1,0 +1,11 @@
+/* Finds the symbols that were split off an object, in the places where gdb looks. */
+#ifndef TSCPROF_DEBUG_FILE_H
+#define TSCPROF_DEBUG_FILE_H
+
+#include "elf/elf_file.h"
+
+/* `own` is the object's file, which may be closed. Opens only a file of this very build. */
+bool debug_file_open(struct elf_file *debug, const struct object *object,
+		     const struct elf_file *own);
+
+#endif

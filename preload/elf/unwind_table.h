@@ -1,0 +1,58 @@
+/* Reads as much of a loaded .eh_frame as tells where functions and their return addresses are. */
+#ifndef TSCPROF_UNWIND_TABLE_H
+#define TSCPROF_UNWIND_TABLE_H
+
+#include "elf/object.h"
+
+struct unwind_table {
+	uintptr_t base;
+	const int32_t (*rows)[2];
+	size_t count; /* 0 if the object has no table that we can read */
+};
+
+struct unwind_table unwind_table_of(const struct object *object);
+
+static inline uintptr_t unwind_table_start(const struct unwind_table *table, size_t index)
+{
+	return table->base + table->rows[index][0];
+}
+
+static inline const uint8_t *unwind_table_record(const struct unwind_table *table, size_t index)
+{
+	return (const uint8_t *)(table->base + table->rows[index][1]);
+}
+
+/* Whether a record covers the address. */
+bool unwind_table_describes(const struct unwind_table *table, uintptr_t address);
+
+#define FRAME_UNKNOWN_REGISTER UINT32_MAX
+#define FRAME_REMEMBERED_STATES 8
+
+/* The caller's stack pointer is a register, by its DWARF number, plus an offset. */
+struct frame_address {
+	uint32_t base;
+	int64_t offset;
+};
+
+struct frame_rules {
+	size_t code_bytes;
+	struct frame_address address;
+	bool has_no_caller; /* It is a thread's outermost frame, or a signal's. */
+
+	/* The rest is the reader's own. */
+	const uint8_t *at;
+	const uint8_t *end;
+	size_t offset;
+	uint64_t code_factor;
+	uint64_t return_column;
+	unsigned depth;
+	struct frame_address remembered[FRAME_REMEMBERED_STATES];
+};
+
+/* Leaves the rules as they are at the function's first byte. False if the record is unfamiliar. */
+bool frame_rules_init(struct frame_rules *rules, const uint8_t *record);
+
+/* Moves forward to this offset in the function. */
+void frame_rules_advance(struct frame_rules *rules, size_t offset);
+
+#endif

@@ -1,0 +1,58 @@
+#include "entry/ending.h"
+#include "base/critical.h"
+#include "record/calibrate.h"
+#include "record/recorder.h"
+#include "run/clock.h"
+#include "run/family.h"
+#include "run/launch.h"
+#include "run/space.h"
+#include "run/working_file.h"
+
+static void finish_run(const struct process *process)
+{
+	if (!(working_file_is_in_use() ? family_has_ended_for_good(process)
+				       : family_has_ended(process)))
+		return;
+	if (clock_way != CLOCK_WAY_NONE)
+		calibrate_at_end();
+	if (working_file_is_in_use())
+		working_file_deliver();
+	else
+		space_trim();
+}
+
+static void finish(struct process *process, enum trace_ending ending, int status)
+{
+	bool is_exit = ending == ENDING_EXIT || ending == ENDING_EXIT_NOW;
+
+	if (is_exit)
+		space_wind_down();
+	/* The program may catch SIGABRT and go on, and a reader can fold its rings either way. */
+	if (ending != ENDING_ABORT)
+		recorders_release(process);
+	/* Only now, since from here on another process may take itself for the last. */
+	process_note_ending(process, ending, status);
+	if (is_exit)
+		finish_run(process);
+}
+
+void ending_record(enum trace_ending ending, int status)
+{
+	bool may_lock = !critical_is_active();
+
+	if (may_lock)
+		critical_enter();
+
+	struct process *process = may_lock ? process_current() : process_if_registered();
+
+	if (ending != ENDING_EXEC)
+		launch_note_failed_exec();
+	if (process && process_is_own(process)) {
+		if (may_lock)
+			finish(process, ending, status);
+		else
+			process_note_ending(process, ending, status);
+	}
+	if (may_lock)
+		critical_leave();
+}

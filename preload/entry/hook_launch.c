@@ -1,0 +1,69 @@
+/* Hooks for the functions that start another program. */
+#include "base/critical.h"
+#include "entry/ending.h"
+#include "entry/hooks.h"
+#include "record/recorder.h"
+#include "run/clock.h"
+#include "run/environment.h"
+#include "run/launch.h"
+#include "run/mapping.h"
+#include "run/run.h"
+#include <paths.h>
+#include <unistd.h>
+
+#define OUT_OF_REACH 0
+
+static void note_exec(uintptr_t path)
+{
+	struct detour detour = detour_begin();
+
+	launch_note_exec(path);
+	detour_end(detour);
+	ending_record(ENDING_EXEC, 0);
+}
+
+void hook_exec(const struct probe_frame *frame)
+{
+	note_exec(arch_argument(frame, 1));
+}
+
+void hook_exec_at(const struct probe_frame *frame)
+{
+	note_exec(arch_argument(frame, 2));
+}
+
+void hook_exec_descriptor(const struct probe_frame *frame)
+{
+	(void)frame;
+	note_exec((uintptr_t) "");
+}
+
+uintptr_t hook_spawn(uintptr_t pid_pointer, uintptr_t path, uintptr_t actions, uintptr_t attributes,
+		     uintptr_t argv, uintptr_t envp)
+{
+	hook_wide_stand_in *spawn = (hook_wide_stand_in *)hook_wide_callee->address;
+	uint64_t ticks = clock_now();
+	pid_t unwanted = 0;
+	pid_t *pid = pid_pointer ? (pid_t *)pid_pointer : &unwanted;
+	uintptr_t error = spawn((uintptr_t)pid, path, actions, attributes, argv, envp);
+
+	if (!(int)error && !critical_is_active()) {
+		struct detour detour = detour_begin();
+
+		launch_note_spawn(*pid, ticks, path);
+		detour_end(detour);
+	}
+	return error;
+}
+
+/* These never tell the shell's pid, so its fate must be foreseen. */
+enum hook_verdict hook_before_shell(const struct probe_frame *frame)
+{
+	struct detour detour = detour_begin();
+
+	(void)frame;
+	if (!environment_leads_here(__environ, run.header->run_id) || !mapping_is_reachable())
+		launch_note_spawn(OUT_OF_REACH, clock_now(), (uintptr_t)_PATH_BSHELL);
+	detour_end(detour);
+	return HOOK_MAY_BYPASS;
+}

@@ -1,0 +1,65 @@
+/* Hooks for the functions that unwind a thread's stack, name it or share it. */
+#include "base/critical.h"
+#include "base/untrusted.h"
+#include "elf/system.h"
+#include "entry/hooks.h"
+#include "record/recorder.h"
+#include "record/site.h"
+#include <sched.h>
+#include <string.h>
+
+static void note_unwound(uintptr_t stack_pointer)
+{
+	if (!current_recorder->ring.log)
+		return;
+	recorder_append(event_note(NOTE_UNWOUND, stack_pointer));
+	recorder_settle();
+}
+
+enum hook_verdict hook_before_catch(const struct probe_frame *frame)
+{
+	/* A tail call shares its stack pointer with a call that is still open. */
+	if (!site_of_stub(arch_return_address(frame)))
+		note_unwound(arch_stack_pointer(frame));
+	return HOOK_MAY_BYPASS;
+}
+
+void hook_longjmp(const struct probe_frame *frame)
+{
+	note_unwound(arch_stack_abandoned_by((const uintptr_t *)arch_argument(frame, 1)));
+}
+
+static void note_name(uintptr_t thread_pointer, const char *name)
+{
+	struct detour detour = detour_begin();
+
+	recorders_name_thread(thread_pointer, name);
+	detour_end(detour);
+}
+
+enum hook_verdict hook_before_setname(const struct probe_frame *frame)
+{
+	const char *name = (const char *)arch_argument(frame, 2);
+
+	if (strlen(name) < TRACE_THREAD_NAME_BYTES)
+		note_name(system_thread_pointer_of(arch_argument(frame, 1)), name);
+	return HOOK_MAY_BYPASS;
+}
+
+void hook_name_own_thread(uintptr_t name)
+{
+	char copy[TRACE_THREAD_NAME_BYTES];
+
+	if (untrusted_copy_string(copy, name, sizeof(copy)))
+		note_name(arch_thread_pointer(), copy);
+}
+
+/* Two tasks cannot share one ring, so from here on the calls of both are only counted. */
+enum hook_verdict hook_before_clone(const struct probe_frame *frame)
+{
+	if ((arch_argument(frame, 3) & (CLONE_VM | CLONE_VFORK | CLONE_SETTLS)) == CLONE_VM) {
+		critical_enter_for_good();
+		recorder_forget();
+	}
+	return HOOK_MAY_BYPASS;
+}

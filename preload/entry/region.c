@@ -1,0 +1,163 @@
+#include "entry/region.h"
+#include "base/critical.h"
+#include "bind/definitions.h"
+#include "bind/loader.h"
+#include "elf/objects.h"
+#include "entry/open_regions.h"
+#include "record/probe.h"
+#include "run/run.h"
+#include "shared/format/pause.h"
+
+/* An end needs no site of its own, so it borrows the region's first. */
+static uint32_t find_site(const char *name, uintptr_t return_address, bool is_end)
+{
+	struct object *caller = objects_find_code(return_address);
+
+	if (pattern_list_excludes(&run.patterns, name, caller ? caller->path : NULL))
+		return NOT_RECORDED;
+	if (!loader_lock()) {
+		run_count_loss(LOSS_REGIONS, 1);
+		return NOT_RECORDED;
+	}
+
+	struct callee_entry *entry = callees_find_region(name, caller);
+	const struct function *function = entry ? callees_function(entry, ROLE_TIMED) : NULL;
+	uint32_t number = entry && is_end ? entry->first_region_site : 0;
+
+	if (function && !number) {
+		const struct site *site = site_add(function, return_address);
+
+		number = site ? site_number(site) : 0;
+		if (!entry->first_region_site)
+			entry->first_region_site = number;
+	}
+	loader_unlock();
+	if (!number)
+		run_count_loss(LOSS_REGIONS, 1);
+	return number ? number : NOT_RECORDED;
+}
+
+static __attribute__((noinline)) uint32_t look_up(struct tscprof_region_ *region,
+						  uintptr_t return_address, bool is_end)
+{
+	if (critical_is_active()) {
+		run_count_loss(LOSS_REGIONS, 1);
+		return NOT_RECORDED;
+	}
+
+	struct detour detour = detour_begin();
+	uint32_t site = find_site(region->name, site_true_caller(return_address), is_end);
+
+	/* Pairs with known_site(), in other threads. */
+	__atomic_store_n(&region->site, site, __ATOMIC_RELEASE);
+	if (is_end)
+		detour_end_before_exit(detour);
+	else
+		detour_end(detour);
+	return site;
+}
+
+static inline uint32_t known_site(const struct tscprof_region_ *region)
+{
+	return __atomic_load_n(&region->site, __ATOMIC_ACQUIRE);
+}
+
+static inline void record_begin(uint32_t site, bool is_skipped)
+{
+	remember((struct open_region){ function_key(site), site });
+	if (!probe_record_entry(event_tag(0, site, EVENT_ENTER), is_skipped))
+		callee_count_unlogged(site_function(&sites[site])->callee);
+}
+
+static inline bool is_sampled(void)
+{
+	return __builtin_expect(run.header->sample_period > 1, 0);
+}
+
+static __attribute__((noinline)) void begin_otherwise(struct tscprof_region_ *region,
+						      uintptr_t return_address)
+{
+	uint32_t site = known_site(region);
+
+	if (!site)
+		site = look_up(region, return_address, false);
+	if (site == NOT_RECORDED)
+		return;
+	if (probe_is_paused()) {
+		remember((struct open_region){ function_key(site), NOT_RECORDED });
+		return;
+	}
+
+	unsigned twin = is_sampled() ? probe_choose_twin(&sites[site]) : 0;
+
+	record_begin(site + twin, twin == TWIN_SKIPPED);
+}
+
+static void begin(struct tscprof_region_ *region)
+{
+	uint32_t site = known_site(region);
+
+	if (__builtin_expect(!site || site == NOT_RECORDED || probe_is_paused() || is_sampled(), 0))
+		begin_otherwise(region, (uintptr_t)__builtin_return_address(0));
+	else
+		record_begin(site, false);
+}
+
+/* The first time here, a pause, or regions that do not nest. */
+static __attribute__((noinline)) void end_otherwise(struct tscprof_region_ *region,
+						    uintptr_t return_address, uint64_t ticks)
+{
+	uint32_t site = known_site(region);
+
+	if (!site)
+		site = look_up(region, return_address, true);
+	if (site != NOT_RECORDED && (site = recall(site)) != NOT_RECORDED)
+		probe_record_exit(event_tag(0, site, EVENT_EXIT),
+				  sites[site].is_skipped ? EVENT_SKIPPED : ticks);
+	else
+		recorder_settle();
+}
+
+/* The site that the newest begin recorded, if it was this region's; otherwise NOT_RECORDED. */
+static inline uint32_t newest_begin_of(const struct tscprof_region_ *region)
+{
+	uint32_t site = known_site(region);
+	struct open_region open = *remembered(0);
+
+	return site && site != NOT_RECORDED && open.function == function_key(site) ? open.site
+										   : NOT_RECORDED;
+}
+
+static inline void record_end(uint32_t site, uint64_t ticks)
+{
+	forget_newest();
+	probe_record_exit(event_tag(0, site, EVENT_EXIT), ticks);
+}
+
+static void end(struct tscprof_region_ *region)
+{
+	uint32_t site;
+
+	if (is_sampled() && (site = newest_begin_of(region)) != NOT_RECORDED &&
+	    sites[site].is_skipped) {
+		record_end(site, EVENT_SKIPPED);
+		return;
+	}
+	if (known_site(region) == NOT_RECORDED)
+		return;
+
+	/* The fence waits for all that precedes it, while what follows overlaps the read. */
+	uint64_t ticks = clock_end();
+
+	if ((site = newest_begin_of(region)) != NOT_RECORDED)
+		record_end(site, ticks);
+	else
+		end_otherwise(region, (uintptr_t)__builtin_return_address(0), ticks);
+}
+
+static void set_paused(int paused)
+{
+	pause_set(run.header, paused, clock_monotonic_raw_ns());
+}
+
+const struct tscprof_hooks_ region_hooks = { begin, end, set_paused };

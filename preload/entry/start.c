@@ -1,0 +1,103 @@
+/* Where the loader calls in: at start-up, and as each later object arrives. */
+#include "base/critical.h"
+#include "base/file.h"
+#include "bind/loader.h"
+#include "elf/system.h"
+#include "entry/ending.h"
+#include "record/calibrate.h"
+#include "record/probe.h"
+#include "record/recorder.h"
+#include "run/process.h"
+#include "run/run.h"
+
+#define EXPORT __attribute__((visibility("default")))
+
+/* The loader's pointer to argc. With -z initfirst we run before libc has set `environ`. */
+extern uintptr_t *__libc_stack_end;
+
+static enum {
+	NOT_STARTED,
+	IDLE,
+	RECORDING
+} state;
+
+static void at_exit(void *argument, int status)
+{
+	(void)argument;
+	ending_record(ENDING_EXIT, status);
+}
+
+static void in_forked_child(void)
+{
+	/* A fault handler that forks inside our own code: leave that code its locks. */
+	if (critical_is_active())
+		return;
+	critical_enter();
+	locks_reset();
+	process_forget();
+	recorder_forget();
+	loader_after_fork_in_child();
+	process_current();
+	critical_leave();
+}
+
+static bool is_welcome(void)
+{
+	if (!system_init()) {
+		complain("this C library is not glibc; not recording", NULL);
+		return false;
+	}
+	if (system_came_by_dlopen()) {
+		complain("loaded by dlopen, not by LD_PRELOAD; not recording", NULL);
+		return false;
+	}
+	/* A set-user-ID program must not write where its caller's environment tells it to. */
+	return !system_is_bystander() && !system_functions.auxiliary_value(AT_SECURE);
+}
+
+static bool start_recording(char **argv, char **envp)
+{
+	if (!locks_init() || !run_open(argv, envp))
+		return false;
+	probe_init();
+	calibrate_init();
+	/* Registered first, these run after all others at exit, and nearest to the fork. */
+	system_functions.at_exit(at_exit, NULL, NULL);
+	system_functions.at_fork(loader_before_fork, loader_after_fork, in_forked_child, NULL);
+	loader_bind_at_start();
+	return true;
+}
+
+__attribute__((constructor)) static void start(void)
+{
+	if (state != NOT_STARTED)
+		return;
+	state = IDLE;
+
+	char **argv = (char **)(__libc_stack_end + 1);
+	char **envp = argv + __libc_stack_end[0] + 1;
+
+	if (!is_welcome() || !run_prepare(envp))
+		return;
+	critical_enter();
+	if (start_recording(argv, envp))
+		state = RECORDING;
+	critical_leave();
+}
+
+/*
+ * Nearly every object calls this from _init, when it is relocated and before its constructors run.
+ * So dlopen needs no wrapper. Before glibc 2.34, libpthread's call comes before our constructor.
+ */
+EXPORT void __gmon_start__(void)
+{
+	start();
+	if (state == RECORDING)
+		loader_object_initialises((uintptr_t)__builtin_return_address(0));
+}
+
+/* gcc's shared AddressSanitizer otherwise refuses to start behind any other preload. */
+EXPORT const char *__asan_default_options(void)
+{
+	return "verify_asan_link_order=0";
+}

@@ -1,0 +1,37 @@
+/* Changes to an object's code. */
+#ifndef TSCPROF_PATCH_EDITS_H
+#define TSCPROF_PATCH_EDITS_H
+
+#include "elf/object.h"
+
+#define MAX_EDIT_BYTES 7
+
+struct edit {
+	uintptr_t address;
+	uint8_t bytes;
+	uint8_t code[MAX_EDIT_BYTES];
+};
+
+struct edits {
+	size_t count;
+	size_t capacity;
+	struct edit list[];
+};
+
+struct edits *edits_create(size_t capacity);
+void edits_destroy(struct edits *edits);
+void edits_add(struct edits *edits, uintptr_t address, const void *code, size_t bytes);
+
+bool edits_are_applied(const struct edits *edits);
+
+/*
+ * Changes a copy of the code, and then puts it in the original's place in one step. So no page is
+ * writable and executable, other threads can run on, and a kernel's refusal leaves all as it was.
+ * With the object's `file`, /proc/PID/maps goes on naming it.
+ */
+bool edits_apply(const struct edits *edits, const struct object *object, int file);
+
+/* Makes finished code executable and read-only. */
+bool code_seal(uintptr_t start, size_t bytes);
+
+#endif

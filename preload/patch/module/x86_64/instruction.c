@@ -1,0 +1,174 @@
+#include "patch/module/x86_64/instruction.h"
+#include <Zydis/Zydis.h>
+
+#define MOD_NO_DISPLACEMENT 0
+#define MOD_REGISTER 3
+#define EXTENDED_REGISTERS 8
+#define CONDITION_MASK 0x0f
+#define SHORT_CONDITIONAL_OPCODE 0x70
+#define ARITHMETIC_FLAGS                                                             \
+	(ZYDIS_CPUFLAG_CF | ZYDIS_CPUFLAG_PF | ZYDIS_CPUFLAG_AF | ZYDIS_CPUFLAG_ZF | \
+	 ZYDIS_CPUFLAG_SF | ZYDIS_CPUFLAG_OF)
+
+static const ZydisDecoder *decoder(void)
+{
+	static ZydisDecoder only;
+	static bool is_ready;
+
+	if (!is_ready)
+		ZydisDecoderInit(&only, ZYDIS_MACHINE_MODE_LONG_64, ZYDIS_STACK_WIDTH_64);
+	is_ready = true;
+	return &only;
+}
+
+/* Unlike jrcxz, loop and xbegin, these have an opposite and a long form. */
+static bool is_ordinary_conditional(const ZydisDecodedInstruction *decoded)
+{
+	return decoded->encoding == ZYDIS_INSTRUCTION_ENCODING_LEGACY &&
+	       (decoded->opcode_map == ZYDIS_OPCODE_MAP_DEFAULT
+			? (decoded->opcode & ~CONDITION_MASK) == SHORT_CONDITIONAL_OPCODE
+			: decoded->raw.imm[0].is_relative);
+}
+
+static enum instruction_kind kind_by_category(const ZydisDecodedInstruction *decoded)
+{
+	bool is_far = decoded->meta.branch_type == ZYDIS_BRANCH_TYPE_FAR;
+
+	switch (decoded->meta.category) {
+	case ZYDIS_CATEGORY_COND_BR:
+		return is_ordinary_conditional(decoded) ? KIND_CONDITIONAL : KIND_PINNED;
+	case ZYDIS_CATEGORY_CALL:
+		return is_far ? KIND_PINNED : KIND_CALL;
+	case ZYDIS_CATEGORY_RET:
+		return decoded->mnemonic != ZYDIS_MNEMONIC_RET || is_far || decoded->raw.imm[0].size
+			       ? KIND_ODD_RETURN
+			       : KIND_RETURN;
+	case ZYDIS_CATEGORY_SYSCALL:
+	case ZYDIS_CATEGORY_INTERRUPT:
+		return KIND_PINNED;
+	default:
+		return decoded->raw.imm[0].is_relative ? KIND_PINNED : KIND_PLAIN;
+	}
+}
+
+static enum instruction_kind kind_of(const ZydisDecodedInstruction *decoded)
+{
+	switch (decoded->mnemonic) {
+	case ZYDIS_MNEMONIC_NOP:
+		return KIND_NOP;
+	case ZYDIS_MNEMONIC_ENDBR64:
+		return KIND_LANDING;
+	case ZYDIS_MNEMONIC_LEA:
+		return KIND_LEA;
+	case ZYDIS_MNEMONIC_PUSH:
+		return KIND_PUSH;
+	case ZYDIS_MNEMONIC_POP:
+		return KIND_POP;
+	case ZYDIS_MNEMONIC_JMP:
+		return decoded->meta.branch_type == ZYDIS_BRANCH_TYPE_FAR ? KIND_ODD_RETURN
+									  : KIND_JUMP;
+	case ZYDIS_MNEMONIC_INT3:
+	case ZYDIS_MNEMONIC_HLT:
+	case ZYDIS_MNEMONIC_UD0:
+	case ZYDIS_MNEMONIC_UD1:
+	case ZYDIS_MNEMONIC_UD2:
+		return KIND_TRAP;
+	default:
+		return kind_by_category(decoded);
+	}
+}
+
+/* From the raw fields, which spares decoding the operands of every instruction. */
+static void read_memory_operand(struct instruction *instruction,
+				const ZydisDecodedInstruction *decoded,
+				const ZydisDecoderContext *context)
+{
+	bool has_sib = decoded->attributes & ZYDIS_ATTRIB_HAS_SIB;
+	uint8_t base = has_sib ? decoded->raw.sib.base : decoded->raw.modrm.rm;
+
+	instruction->has_memory = true;
+	instruction->displacement = decoded->raw.disp.value;
+	instruction->has_index =
+		has_sib && (decoded->raw.sib.index != RSP || context->vector_unified.X);
+	if (decoded->raw.modrm.mod == MOD_NO_DISPLACEMENT && base == RBP)
+		instruction->base = has_sib ? NO_REGISTER : RIP;
+	else
+		instruction->base = base + context->vector_unified.B * EXTENDED_REGISTERS;
+}
+
+static void read_modrm(struct instruction *instruction, const ZydisDecodedInstruction *decoded,
+		       const ZydisDecoderContext *context)
+{
+	bool subtracts = decoded->mnemonic == ZYDIS_MNEMONIC_SUB;
+
+	instruction->modrm_offset = decoded->raw.modrm.offset;
+	if (decoded->raw.modrm.mod != MOD_REGISTER) {
+		read_memory_operand(instruction, decoded, context);
+	} else if ((subtracts || decoded->mnemonic == ZYDIS_MNEMONIC_ADD) &&
+		   decoded->raw.imm[0].size && decoded->raw.modrm.rm == RSP && decoded->raw.rex.W &&
+		   !decoded->raw.rex.B) {
+		instruction->adds_to_stack_pointer = true;
+		instruction->immediate *= subtracts ? -1 : 1;
+	}
+}
+
+static void read_flags(struct instruction *instruction, const ZydisAccessedFlags *flags)
+{
+	instruction->flags_read = flags->tested & ARITHMETIC_FLAGS;
+	instruction->flags_written =
+		flags->modified | flags->set_0 | flags->set_1 | flags->undefined;
+}
+
+bool instruction_decode(struct instruction *instruction, uintptr_t address, uintptr_t limit)
+{
+	ZydisDecodedInstruction decoded;
+	ZydisDecoderContext context;
+
+	if (address >= limit ||
+	    !ZYAN_SUCCESS(ZydisDecoderDecodeInstruction(decoder(), &context, (const void *)address,
+							limit - address, &decoded)))
+		return false;
+	*instruction = (struct instruction){
+		.address = address,
+		.immediate = decoded.raw.imm[0].value.s,
+		.bytes = decoded.length,
+		.kind = kind_of(&decoded),
+		.condition = decoded.opcode & CONDITION_MASK,
+		.base = NO_REGISTER,
+	};
+	if (decoded.raw.imm[0].is_relative)
+		instruction->target = instruction_end(instruction) + instruction->immediate;
+	if (decoded.attributes & ZYDIS_ATTRIB_HAS_MODRM && instruction->kind != KIND_NOP)
+		read_modrm(instruction, &decoded, &context);
+	if (instruction->base == RIP && decoded.address_width != 64)
+		instruction->kind = KIND_PINNED;
+	if (decoded.cpu_flags)
+		read_flags(instruction, decoded.cpu_flags);
+	return true;
+}
+
+static uint32_t register_bit(ZydisRegister name)
+{
+	ZydisRegister whole = ZydisRegisterGetLargestEnclosing(ZYDIS_MACHINE_MODE_LONG_64, name);
+
+	return whole >= ZYDIS_REGISTER_RAX && whole <= ZYDIS_REGISTER_R15
+		       ? 1U << (whole - ZYDIS_REGISTER_RAX)
+		       : 0;
+}
+
+uint32_t instruction_registers(const struct instruction *instruction)
+{
+	ZydisDecodedInstruction decoded;
+	ZydisDecodedOperand operands[ZYDIS_MAX_OPERAND_COUNT];
+	uint32_t used = 0;
+
+	if (!ZYAN_SUCCESS(ZydisDecoderDecodeFull(decoder(), (const void *)instruction->address,
+						 instruction->bytes, &decoded, operands)))
+		return UINT32_MAX;
+	for (const ZydisDecodedOperand *at = operands; at < operands + decoded.operand_count; at++)
+		if (at->type == ZYDIS_OPERAND_TYPE_REGISTER)
+			used |= register_bit(at->reg.value);
+		else if (at->type == ZYDIS_OPERAND_TYPE_MEMORY)
+			used |= register_bit(at->mem.base) | register_bit(at->mem.index);
+	return used;
+}

@@ -1,0 +1,29 @@
+/* Rewrites displaced instructions so that they do the same from a cell, however far away it is. */
+#ifndef TSCPROF_PATCH_MOVER_H
+#define TSCPROF_PATCH_MOVER_H
+
+#include "arch/moved_code.h"
+#include "patch/module/x86_64/head.h"
+
+#define SHORT_JUMP_BYTES 2
+#define JUMP_BYTES 5
+#define INDIRECT_JUMP_BYTES 6
+#define SHORT_JUMP_OPCODE 0xeb
+#define JUMP_OPCODE 0xe9
+#define INDIRECT_OPCODE 0xff
+#define MODRM_JUMP_RIP 0x25
+
+struct cell {
+	uint8_t code[MOVED_CODE_BYTES];
+	uint8_t marks[MOVED_CODE_BYTES];
+	uintptr_t origin;
+};
+_Static_assert(sizeof(struct cell) == MOVED_CELL_BYTES, "MOVED_CELL_BYTES");
+_Static_assert(offsetof(struct cell, origin) == MOVED_ORIGIN, "MOVED_ORIGIN");
+_Static_assert(HEAD_BYTES <= MARK_OFFSET_MASK, "a mark holds any offset in the head");
+
+/* Fills the cell where it will run. Returns why it cannot, or NULL. */
+const char *move_head(const struct head *head, const struct displacement *displacement,
+		      bool has_shadow_stack, struct cell *cell);
+
+#endif

@@ -1,0 +1,59 @@
+/* What leads to each byte around the targets, and which bytes nothing leads to. */
+#ifndef TSCPROF_PATCH_SURVEY_H
+#define TSCPROF_PATCH_SURVEY_H
+
+#include "patch/module/job.h"
+#include "patch/module/x86_64/instruction.h"
+
+/* A function's head is as much of it as could be moved. */
+#define HEAD_BYTES 48
+/* How far a two-byte jump leads, with room for the instructions at both ends. */
+#define NEIGHBOURHOOD_BYTES (128 + HEAD_BYTES)
+
+enum byte_fact {
+	BYTE_INSTRUCTION = 1 << 0, /* One begins here. */
+	BYTE_LOOPED_TO = 1 << 1,   /* from its own function, other than by a branch in the head */
+	BYTE_ENTERED = 1 << 2,	   /* from other code, or its address is taken */
+	BYTE_FREE = 1 << 3,	   /* padding between functions that no patch uses yet */
+
+	/* These stand at a region's first byte. */
+	REGION_SURVEYED = 1 << 4,
+	REGION_UNDECODABLE = 1 << 5,
+	REGION_FALLEN_INTO = 1 << 6,
+	REGION_CALLED = 1 << 7,
+	REGION_RETURNS = 1 << 8,
+	REGION_RETURNS_FLAGS = 1 << 9, /* A caller seems to test them. */
+	REGION_ODD = 1 << 10,	       /* It calls into itself, or returns in an unusual way. */
+	REGION_READS_CALLER = 1 << 11,
+	REGION_JUMPS_OUT = 1 << 12, /* directly, as to its cold part or in a tail call */
+};
+
+struct survey {
+	const struct job *job;
+	uint16_t *facts;  /* for each byte of code; only the pages in use take memory */
+	uint8_t *watched; /* for each stretch of code, whether a target is near */
+};
+
+bool survey_init(struct survey *survey, const struct job *job);
+void survey_deinit(struct survey *survey);
+
+static inline uint16_t *survey_at(const struct survey *survey, uintptr_t address)
+{
+	return &survey->facts[address - survey->job->object.code_start];
+}
+
+/* ---- survey_region.c ---- */
+
+void survey_region(const struct survey *survey, const struct region *region);
+
+/* ---- successors.c ---- */
+
+/* Whether the region, or any that its direct jumps lead to, reads the return address. */
+bool successors_read_caller(const struct survey *survey, const struct region *region);
+
+/* ---- jump_tables.c ---- */
+
+/* Marks where the indirect jumps of a function that has been decoded may lead. */
+void survey_jump_tables(const struct survey *survey, uintptr_t start, uintptr_t end);
+
+#endif

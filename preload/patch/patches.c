@@ -1,0 +1,258 @@
+#include "patch/patches.h"
+#include "base/memory.h"
+#include "base/sys.h"
+#include "bind/definitions.h"
+#include "choose/patch_policy.h"
+#include "elf/objects.h"
+#include "elf/unwind_table.h"
+#include "patch/module_loading.h"
+#include "patch/patch_findings.h"
+#include "record/site.h"
+#include "run/identity.h"
+#include "run/run.h"
+#include "shared/text/span.h"
+#include <string.h>
+
+#define COMPLETE_DESTRUCTOR "D1Ev"
+#define BASE_DESTRUCTOR "D2Ev"
+/* The directory of a process's threads has two links, and one for each thread. */
+#define LINKS_WITH_ONE_THREAD 3
+
+/* A CPU whose patches move no instructions has none. */
+extern char arch_moved_code[] __attribute__((weak, visibility("hidden")));
+
+struct patches {
+	struct candidates candidates; /* with names of their own */
+	struct patch_result result;
+};
+
+/* Only an object whose _init calls us is sure to be noticed before its code runs. */
+static bool is_late(const struct object *object)
+{
+	const struct dynamic *dynamic = &object->dynamic;
+
+	for (size_t i = dynamic->relative_count; !run.is_starting && i < dynamic->relocation_count;
+	     i++) {
+		const Elf64_Rela *relocation = &dynamic->relocations[i];
+
+		if (ELF64_R_TYPE(relocation->r_info) == ARCH_RELOCATION_GLOB_DAT &&
+		    strcmp(dynamic_name(dynamic, dynamic_symbol_of(dynamic, relocation)),
+			   "__gmon_start__") == 0)
+			return objects_find_code(
+				       *(uintptr_t *)(object->load_bias + relocation->r_offset)) !=
+			       objects_own();
+	}
+	return !run.is_starting;
+}
+
+static bool has_other_threads(void)
+{
+	struct stat status;
+
+	return sys_stat("/proc/self/task", 0, &status) || status.st_nlink != LINKS_WITH_ONE_THREAD;
+}
+
+static uintptr_t make_stub(void *object, const struct patch_target *target, uintptr_t body)
+{
+	const char *name = target->symbol.name;
+	struct callee *callee = memory_keep(sizeof(*callee));
+
+	if (!callee)
+		return 0;
+	/* Any hook stays with the slots, which lead here afterwards. */
+	*callee = (struct callee){ name, target->symbol.address, object,
+				   .flags = DEFINITION_PATCHED };
+	callee_describe(callee);
+	/* A clone's arguments are not the source's. */
+	if (name[pattern_symbol_bytes(name)] && callee->value_source != VALUE_SOURCE_RETURN)
+		callee->value_source = VALUE_SOURCE_NONE;
+
+	const struct function *function = function_add(callee, ROLE_TIMED, body);
+
+	return function ? function_stub(function) : 0;
+}
+
+static struct patch_request request_for(struct object *object, const struct elf_file *file)
+{
+	return (struct patch_request){
+		.load_bias = object->load_bias,
+		.segments = object->segments,
+		.segment_count = object->segment_count,
+		.page_bytes = page_bytes,
+		.system_call = sys_call,
+		.file = file->fd,
+		.may_be_running = is_late(object) && has_other_threads(),
+		.has_shadow_stack = !arch_can_return_elsewhere(),
+		.stubs = (uintptr_t)arch_function_stubs,
+		.moved_code = (uintptr_t)arch_moved_code,
+		.make_stub = make_stub,
+		.context = object,
+	};
+}
+
+/* Labels count too: hand-written code may be entered there. */
+static size_t list_code_symbols(const struct symbols *symbols, struct code_symbol *list)
+{
+	size_t count = 0;
+
+	for (struct symbol symbol = { 0 }; symbols_next(symbols, &symbol);)
+		if (object_holds_code(symbols->object, symbol.address) &&
+		    (symbol_is_function(symbol.entry) ||
+		     (ELF64_ST_TYPE(symbol.entry->st_info) == STT_NOTYPE && symbol.name[0] != '$')))
+			list[count++] = (struct code_symbol){ symbol.address, symbol.entry->st_size,
+							      symbol.name };
+	return count;
+}
+
+static bool keep_names(struct candidates *candidates)
+{
+	for (size_t i = 0; i < candidates->count; i++) {
+		const char *kept = memory_keep_string(candidates->targets[i].symbol.name);
+
+		if (!kept)
+			return false;
+		candidates->targets[i].symbol.name = kept;
+	}
+	return true;
+}
+
+static void refuse_all(struct candidates *candidates, const char *refusal)
+{
+	for (struct patch_target *at = candidates->targets;
+	     at < candidates->targets + candidates->count; at++) {
+		if (at->is_wanted && !at->refusal) {
+			at->refusal = refusal;
+			at->is_refused_here = true;
+		}
+	}
+}
+
+static void patch(struct candidates *candidates, const struct symbols *symbols)
+{
+	const char *refusal;
+	const struct patch_module *module = patch_module_load(&refusal);
+	struct patch_request request = request_for(candidates->object, &symbols->file);
+	size_t list_bytes = candidates->capacity * sizeof(struct code_symbol);
+	struct code_symbol *list = memory_map(list_bytes);
+	struct patches *patches = memory_keep(sizeof(*patches));
+
+	if (module && list && patches && keep_names(candidates)) {
+		request.symbols = list;
+		request.symbol_count = list_code_symbols(symbols, list);
+		request.targets = candidates->targets;
+		request.target_count = candidates->count;
+		*patches = (struct patches){ *candidates, module->patch(&request) };
+		candidates->object->patches = patches->result.edits ? patches : NULL;
+	} else {
+		refuse_all(candidates, module ? "there was no memory to patch it" : refusal);
+	}
+	memory_unmap(list, list_bytes);
+}
+
+/* The library is back in its old place, so all that was made for it serves again. */
+static bool patch_again(struct object *object)
+{
+	const char *refusal;
+	struct elf_file file;
+
+	object_file_open(&file, object);
+
+	struct patch_request request = request_for(object, &file);
+	bool is_patched =
+		patch_module_load(&refusal)->patch_again(&request, object->patches->result.edits);
+
+	elf_file_close(&file);
+	return is_patched;
+}
+
+void patches_add(struct object *object)
+{
+	struct symbols symbols;
+	struct candidates candidates;
+
+	if (object->patches && patch_again(object))
+		return;
+	object->patches = NULL;
+	if (!policy_needs_symbols(object))
+		return;
+	symbols_init(&symbols, object);
+	if (candidates_init(&candidates, object, &symbols)) {
+		if (candidates.wanted_count)
+			patch(&candidates, &symbols);
+		else if (symbols.file.header && object->is_new_to_run)
+			identity_note_no_patch(object);
+		patch_notes_write(&candidates, &symbols, object->patches && is_late(object));
+	} else {
+		run_count_loss(LOSS_DEFINITIONS, 1);
+	}
+	if (!object->patches)
+		candidates_deinit(&candidates);
+	symbols_deinit(&symbols);
+}
+
+bool patches_cover(const struct object *definer, const char *name, uintptr_t address)
+{
+	const struct patch_target *target =
+		definer && definer->patches ? candidates_at(&definer->patches->candidates, address)
+					    : NULL;
+
+	if (!target || !target->is_wanted || target->refusal)
+		return false;
+
+	/* An indirect function and the one that it chose have a row each. */
+	const Elf64_Sym *symbol = dynamic_find_function(&definer->dynamic, name, address);
+
+	return !symbol || !symbol_is_indirect(symbol);
+}
+
+/* The second half of a split function, or the destructor of a class less its virtual bases. */
+static bool may_continue(const char *name)
+{
+	struct span source = span_over(name, pattern_symbol_bytes(name));
+
+	return symbol_is_part(name) || span_take_suffix(&source, BASE_DESTRUCTOR);
+}
+
+static bool is_first_half(const char *first, const char *second)
+{
+	struct span one = span_over(first, pattern_symbol_bytes(first));
+	struct span other = span_over(second, pattern_symbol_bytes(second));
+
+	if (span_equals(one, other))
+		return symbol_is_part(second) && !symbol_is_part(first);
+	return span_take(&one, "_Z") && span_take(&other, "_Z") &&
+	       span_take_suffix(&one, COMPLETE_DESTRUCTOR) &&
+	       span_take_suffix(&other, BASE_DESTRUCTOR) && span_equals(one, other);
+}
+
+bool patches_continue(const struct callee *callee, uintptr_t from)
+{
+	if (!(callee->flags & DEFINITION_PATCHED) || !callee->definer->patches ||
+	    !may_continue(callee->name))
+		return false;
+
+	const struct candidates *candidates = &callee->definer->patches->candidates;
+
+	for (const struct patch_target *at = candidates->targets;
+	     at < candidates->targets + candidates->count; at++)
+		if (from - at->symbol.address < at->symbol.bytes)
+			return !at->refusal && is_first_half(at->symbol.name, callee->name);
+	return false;
+}
+
+bool patches_keep_return_address(const struct callee *callee, uintptr_t return_address)
+{
+	if (!(callee->flags & DEFINITION_PATCHED) || site_of_stub(return_address))
+		return false;
+
+	const struct object *caller = objects_find_code(return_address);
+
+	if (!caller)
+		return true;
+	if (!caller->patches || !caller->patches->result.describes_functions)
+		return false;
+
+	struct unwind_table table = unwind_table_of(caller);
+
+	return !unwind_table_describes(&table, return_address - 1);
+}

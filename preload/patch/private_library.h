@@ -1,0 +1,22 @@
+/*
+ * Maps and relocates a library of our own without the loader. dlopen would call the program's
+ * malloc, disturb its dlerror() and environment, and show the library in its lists and scopes.
+ * Such a library can have no constructors or thread-local data, and is never unloaded.
+ */
+#ifndef TSCPROF_PRIVATE_LIBRARY_H
+#define TSCPROF_PRIVATE_LIBRARY_H
+
+#include "elf/object.h"
+
+bool private_library_map(struct object *library, const char *path);
+
+/*
+ * Its imports come from itself, from our own string functions, or from `provider`. Only if that is
+ * NULL may some be left over, such as the handler of a failed assertion.
+ */
+bool private_library_link(struct object *library, const struct object *provider);
+
+/* The text of its first dynamic entry with this tag, or NULL. */
+const char *private_library_text(const struct object *library, int64_t tag);
+
+#endif
