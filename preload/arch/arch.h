@@ -27,8 +27,8 @@
 
 /* ---- Stubs and probes ---- */
 
-/* Stub i belongs to functions[i] or sites[i]. */
-extern const char arch_function_stubs[];
+/* Stub i belongs to wrappers[i] or sites[i]. */
+extern const char arch_wrapper_stubs[];
 extern const char arch_site_stubs[];
 
 /* How calls are recorded in this run. */

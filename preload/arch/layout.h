@@ -6,14 +6,14 @@
 
 #define EVENT_TICKS 8
 
-#define MAX_FUNCTIONS (1 << 17)
-#define FUNCTION_ENTRY 0
-#define FUNCTION_TARGET 8
-#define FUNCTION_BYTES 32
+#define MAX_WRAPPERS (1 << 17)
+#define WRAPPER_ENTRY 0
+#define WRAPPER_TARGET 8
+#define WRAPPER_BYTES 32
 
 #define SITE_TARGET 0
 #define SITE_RETURN_ADDRESS 8
-#define SITE_FUNCTION 16
+#define SITE_WRAPPER 16
 #define SITE_TAG 20
 #define SITE_ROUTE 24
 #define SITE_LEAVES_IN_C 25

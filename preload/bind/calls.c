@@ -6,19 +6,19 @@
 
 uintptr_t calls_wrap(const struct object *user, const char *name, uintptr_t target)
 {
-	if (!target || function_of_stub(target))
+	if (!target || wrapper_of_stub(target))
 		return target;
 
-	struct object *definer = callees_definer(target);
+	struct object *definer = definitions_definer(target);
 	bool is_timed =
 		selection_times(user, name, definer) && !patches_cover(definer, name, target);
 
 	if (!is_timed && !hook_find(name))
 		return target;
 
-	struct callee_entry *entry = callees_find(target, name, definer);
-	const struct function *function =
-		entry ? callees_function(entry, is_timed ? ROLE_TIMED : ROLE_HOOK_ONLY) : NULL;
+	struct bound_definition *entry = definitions_find(target, name, definer);
+	const struct wrapper *wrapper =
+		entry ? definitions_wrapper(entry, is_timed ? ROLE_TIMED : ROLE_HOOK_ONLY) : NULL;
 
-	return function ? function_stub(function) : target;
+	return wrapper ? wrapper_stub(wrapper) : target;
 }

@@ -9,11 +9,11 @@
 /* No code lives at such an address, so a region's name can stand in for one. */
 #define REGION_ADDRESS_BIT (1ULL << 63)
 
-static struct callee_entry *entries;
+static struct bound_definition *entries;
 
-struct callee_entry *callees_at(uintptr_t address)
+struct bound_definition *definitions_at(uintptr_t address)
 {
-	struct callee_entry *entry;
+	struct bound_definition *entry;
 
 	HASH_FIND(hh, entries, &address, sizeof(address), entry);
 	return entry;
@@ -31,71 +31,75 @@ static bool returns_twice(const char *name)
 	return false;
 }
 
-void callee_describe(struct callee *callee)
+void definition_describe(struct definition *definition)
 {
-	callee->flags |= returns_twice(callee->name) ? DEFINITION_RETURNS_TWICE : 0;
+	definition->flags |= returns_twice(definition->name) ? DEFINITION_RETURNS_TWICE : 0;
 	if (run.args[0])
-		callee->value_source = value_spec_source(
-			run.args, callee->name, callee->definer ? callee->definer->path : NULL);
+		definition->value_source =
+			value_spec_source(run.args, definition->name,
+					  definition->definer ? definition->definer->path : NULL);
 }
 
-static struct callee_entry *add(struct callee_entry *first, uintptr_t address, const char *name,
-				struct object *definer)
+static struct bound_definition *add(struct bound_definition *first, uintptr_t address,
+				    const char *name, struct object *definer)
 {
-	struct callee_entry *entry = memory_keep(sizeof(*entry));
+	struct bound_definition *entry = memory_keep(sizeof(*entry));
 
 	/* Unless the program is just starting, the name's object may be unloaded. */
 	if (!entry || (!run.is_starting && !(name = memory_keep_string(name))))
 		return NULL;
-	entry->callee = (struct callee){ .name = name, .address = address, .definer = definer };
+	entry->definition =
+		(struct definition){ .name = name, .address = address, .definer = definer };
 	if (first) {
 		entry->alias = first->alias;
 		return first->alias = entry;
 	}
-	HASH_ADD(hh, entries, callee.address, sizeof(address), entry);
+	HASH_ADD(hh, entries, definition.address, sizeof(address), entry);
 	return entry->hh.tbl ? entry : NULL;
 }
 
-struct callee_entry *callees_find(uintptr_t address, const char *name, struct object *definer)
+struct bound_definition *definitions_find(uintptr_t address, const char *name,
+					  struct object *definer)
 {
-	struct callee_entry *first = callees_at(address);
+	struct bound_definition *first = definitions_at(address);
 
-	for (struct callee_entry *entry = first; entry; entry = entry->alias)
-		if (entry->callee.definer == definer && strcmp(entry->callee.name, name) == 0)
+	for (struct bound_definition *entry = first; entry; entry = entry->alias)
+		if (entry->definition.definer == definer &&
+		    strcmp(entry->definition.name, name) == 0)
 			return entry;
 
-	struct callee_entry *entry = add(first, address, name, definer);
+	struct bound_definition *entry = add(first, address, name, definer);
 
 	if (!entry) {
 		run_count_loss(LOSS_DEFINITIONS, 1);
 		return NULL;
 	}
-	entry->callee.hook = hook_find(name);
-	callee_describe(&entry->callee);
+	entry->definition.hook = hook_find(name);
+	definition_describe(&entry->definition);
 	return entry;
 }
 
-struct callee_entry *callees_find_region(const char *name, struct object *user)
+struct bound_definition *definitions_find_region(const char *name, struct object *user)
 {
 	uintptr_t address = text_hash(TEXT_HASH_SEED, name, strlen(name)) | REGION_ADDRESS_BIT;
-	struct callee_entry *entry = callees_at(address);
+	struct bound_definition *entry = definitions_at(address);
 
 	if (!entry && (entry = add(NULL, address, name, user)))
-		entry->callee.flags = DEFINITION_REGION;
+		entry->definition.flags = DEFINITION_REGION;
 	return entry;
 }
 
-struct function *callees_function(struct callee_entry *entry, enum function_role role)
+struct wrapper *definitions_wrapper(struct bound_definition *entry, enum wrapper_role role)
 {
-	struct callee *callee = &entry->callee;
+	struct definition *definition = &entry->definition;
 
-	if (!entry->functions[role] &&
-	    !(entry->functions[role] = function_add(callee, role, hook_target(callee))))
+	if (!entry->wrappers[role] &&
+	    !(entry->wrappers[role] = wrapper_add(definition, role, hook_target(definition))))
 		run_count_loss(LOSS_DEFINITIONS, 1);
-	return entry->functions[role];
+	return entry->wrappers[role];
 }
 
-struct object *callees_definer(uintptr_t address)
+struct object *definitions_definer(uintptr_t address)
 {
 	struct object *holder = objects_find_code(address);
 

@@ -12,32 +12,33 @@
 #define uthash_free(memory, bytes) ((void)0)
 #include <uthash.h>
 
-struct callee_entry {
-	struct callee callee;
-	struct function *functions[ROLE_CALIBRATION];
-	struct callee_entry *alias; /* the next with this address */
+struct bound_definition {
+	struct definition definition;
+	struct wrapper *wrappers[ROLE_CALIBRATION];
+	struct bound_definition *alias; /* the next with this address */
 
 	/* What pointers to it hold: its address or a stub. 0 until one has been seen. */
 	uintptr_t pointer;
 	uintptr_t symbol_value; /* Indirect functions can share an address without being aliases. */
 	bool is_indirect;
-	bool has_noted_pointers;
+	bool has_reported_pointers;
 	uint32_t first_region_site;
 	UT_hash_handle hh;
 };
 
 /* Returns the first of the entries with this address, or NULL. */
-struct callee_entry *callees_at(uintptr_t address);
+struct bound_definition *definitions_at(uintptr_t address);
 
 /* These add what they do not find, and return NULL, counting the loss, if there is no room. */
-struct callee_entry *callees_find(uintptr_t address, const char *name, struct object *definer);
-struct callee_entry *callees_find_region(const char *name, struct object *user);
-struct function *callees_function(struct callee_entry *entry, enum function_role role);
+struct bound_definition *definitions_find(uintptr_t address, const char *name,
+					  struct object *definer);
+struct bound_definition *definitions_find_region(const char *name, struct object *user);
+struct wrapper *definitions_wrapper(struct bound_definition *entry, enum wrapper_role role);
 
 /* Fills in what follows from the name and the definer. */
-void callee_describe(struct callee *callee);
+void definition_describe(struct definition *definition);
 
 /* The object that a user would say defines the code at this address, or NULL. */
-struct object *callees_definer(uintptr_t address);
+struct object *definitions_definer(uintptr_t address);
 
 #endif

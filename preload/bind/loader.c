@@ -119,7 +119,7 @@ static void bind_fresh_objects(void)
 	objects_for_each(object) {
 		if (!is_bindable(object))
 			continue;
-		census_note_definitions(object);
+		census_add_definitions(object);
 		connect_regions(object);
 		slots_bind_by_name(object);
 	}
@@ -129,7 +129,7 @@ static void bind_fresh_objects(void)
 		if (pointers_any_moved())
 			slots_bind_by_value(object);
 		object_protect(object);
-		census_note_nearest(object);
+		census_add_nearest(object);
 	}
 	objects_for_each(object)
 		object->is_fresh = object->is_new_to_run = false;

@@ -66,46 +66,47 @@ static bool is_held_by_running_code(uintptr_t address)
 	return word_table_find(&held_addresses, address);
 }
 
-static enum function_role role_of(bool is_timed)
+static enum wrapper_role role_of(bool is_timed)
 {
 	if (!is_timed)
 		return ROLE_HOOK_ONLY;
 	return run.patterns.selects ? ROLE_TIMED : ROLE_TIMED_FROM_EXECUTABLE;
 }
 
-static uintptr_t decide(struct callee_entry *entry, struct object *holder, bool is_timed)
+static uintptr_t decide(struct bound_definition *entry, struct object *holder, bool is_timed)
 {
-	struct callee *callee = &entry->callee;
+	struct definition *definition = &entry->definition;
 
-	for (struct callee_entry *other = callees_at(callee->address); other; other = other->alias)
-		if (other->pointer && other->callee.definer == callee->definer &&
+	for (struct bound_definition *other = definitions_at(definition->address); other;
+	     other = other->alias)
+		if (other->pointer && other->definition.definer == definition->definer &&
 		    other->symbol_value == entry->symbol_value)
 			return other->pointer;
 	if (code_takes_address(holder, holder->load_bias + entry->symbol_value,
-			       census_is_named(callee->name, callee->definer)) ||
-	    (!holder->is_fresh && is_held_by_running_code(callee->address)))
-		return callee->address;
+			       census_is_named(definition->name, definition->definer)) ||
+	    (!holder->is_fresh && is_held_by_running_code(definition->address)))
+		return definition->address;
 
-	const struct function *function = callees_function(entry, role_of(is_timed));
+	const struct wrapper *wrapper = definitions_wrapper(entry, role_of(is_timed));
 
-	if (!function)
-		return callee->address;
+	if (!wrapper)
+		return definition->address;
 	__atomic_store_n(&any_moved, true, __ATOMIC_RELAXED);
 	if (!run.patterns.selects) {
-		unsigned bit = name_bit(callee->name);
+		unsigned bit = name_bit(definition->name);
 
 		moved_names[bit / 8] |= 1 << bit % 8;
 	}
-	return function_stub(function);
+	return wrapper_stub(wrapper);
 }
 
 /* Returns NULL for data, and for the PLT entry that stands for a function in a fixed executable. */
-static struct callee_entry *find_decided(const char *name, uintptr_t address,
-					 struct object *definer, bool is_timed)
+static struct bound_definition *find_decided(const char *name, uintptr_t address,
+					     struct object *definer, bool is_timed)
 {
-	for (struct callee_entry *entry = callees_at(address); entry; entry = entry->alias)
-		if (entry->pointer && entry->callee.definer == definer &&
-		    strcmp(entry->callee.name, name) == 0)
+	for (struct bound_definition *entry = definitions_at(address); entry; entry = entry->alias)
+		if (entry->pointer && entry->definition.definer == definer &&
+		    strcmp(entry->definition.name, name) == 0)
 			return entry;
 
 	const Elf64_Sym *symbol = dynamic_find_function(&definer->dynamic, name, address);
@@ -113,7 +114,7 @@ static struct callee_entry *find_decided(const char *name, uintptr_t address,
 	if (!symbol || symbol->st_other & ARCH_FOREIGN_CONVENTION)
 		return NULL;
 
-	struct callee_entry *entry = callees_find(address, name, definer);
+	struct bound_definition *entry = definitions_find(address, name, definer);
 
 	if (entry) {
 		entry->symbol_value = symbol->st_value;
@@ -126,50 +127,51 @@ static struct callee_entry *find_decided(const char *name, uintptr_t address,
 uintptr_t pointers_wrap(struct object *user, const char *name, uintptr_t address,
 			uintptr_t got_slot)
 {
-	struct object *definer = function_of_stub(address) ? NULL : callees_definer(address);
+	struct object *definer = wrapper_of_stub(address) ? NULL : definitions_definer(address);
 	bool is_timed = definer && selection_times(user, name, definer) &&
 			!patches_cover(definer, name, address);
 
 	if (!definer || (!is_timed && !hook_find(name)))
 		return address;
 
-	struct callee_entry *entry = find_decided(name, address, definer, is_timed);
+	struct bound_definition *entry = find_decided(name, address, definer, is_timed);
 
 	if (!entry)
 		return address;
 
-	const struct function *moved_to = function_of_stub(entry->pointer);
-	bool is_served = moved_to && moved_to->callee == &entry->callee &&
+	const struct wrapper *moved_to = wrapper_of_stub(entry->pointer);
+	bool is_served = moved_to && moved_to->definition == &entry->definition &&
 			 (!is_timed || moved_to->role != ROLE_HOOK_ONLY);
 
 	/* A slot that is never read as a value can have a stub of its own. */
 	if (!is_served && got_slot &&
 	    code_only_calls_slot(user, got_slot, census_is_named(name, definer)))
 		return calls_wrap(user, name, address);
-	if (is_timed && !is_served && !entry->has_noted_pointers) {
-		entry->has_noted_pointers = true;
-		census_note_missed_pointers(user, name, definer,
-					    moved_to ? moved_to->callee : NULL);
+	if (is_timed && !is_served && !entry->has_reported_pointers) {
+		entry->has_reported_pointers = true;
+		census_add_missed_pointers(user, name, definer,
+					   moved_to ? moved_to->definition : NULL);
 	} else if (is_timed && is_served) {
-		census_note_wrapped(user, name, definer);
+		census_add_wrapped(user, name, definer);
 	}
 	return entry->pointer;
 }
 
-static bool is_alias_of(const struct callee_entry *entry, const char *name)
+static bool is_alias_of(const struct bound_definition *entry, const char *name)
 {
 	if (!name || !entry->is_indirect)
 		return true;
 
-	const Elf64_Sym *symbol = dynamic_find_function(&entry->callee.definer->dynamic, name, 0);
+	const Elf64_Sym *symbol =
+		dynamic_find_function(&entry->definition.definer->dynamic, name, 0);
 
 	return symbol && symbol->st_value == entry->symbol_value;
 }
 
 uintptr_t pointers_replacement(uintptr_t address, const char *name)
 {
-	for (struct callee_entry *entry = callees_at(address); entry; entry = entry->alias)
-		if (function_of_stub(entry->pointer) && entry->callee.definer->is_loaded &&
+	for (struct bound_definition *entry = definitions_at(address); entry; entry = entry->alias)
+		if (wrapper_of_stub(entry->pointer) && entry->definition.definer->is_loaded &&
 		    is_alias_of(entry, name))
 			return entry->pointer;
 	return address;

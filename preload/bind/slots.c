@@ -49,10 +49,10 @@ static void bind_calls(struct object *object)
 
 		if (is_unresolved(object, symbol, value)) {
 			unresolved++;
-			census_note_wrapped(object, name, NULL);
+			census_add_wrapped(object, name, NULL);
 		} else if (value) {
 			replace(object, slot, value, calls_wrap(object, name, value));
-			census_note_wrapped(object, name, callees_definer(value));
+			census_add_wrapped(object, name, definitions_definer(value));
 		}
 	}
 	if (unresolved && !lazy_intercept(object))
@@ -130,7 +130,7 @@ static void bind_alias(struct object *object, const Elf64_Rela *relocation)
 	if (stub == value)
 		return;
 
-	bool is_other_name = strcmp(function_of_stub(stub)->callee->name, name) != 0;
+	bool is_other_name = strcmp(wrapper_of_stub(stub)->definition->name, name) != 0;
 
 	/* Calls under another name are not the selected function's, where we can tell them apart.
 	 */
@@ -155,9 +155,9 @@ void slots_bind_by_value(struct object *object)
 		uintptr_t value = word_at(object->load_bias + relocation->r_offset);
 
 		/* Most lead to data, and often to the same as the one before. */
-		if (value == last_unwrapped || function_of_stub(value))
+		if (value == last_unwrapped || wrapper_of_stub(value))
 			continue;
-		if (callees_at(value))
+		if (definitions_at(value))
 			bind_alias(object, relocation);
 		else
 			last_unwrapped = value;

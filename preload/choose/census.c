@@ -9,60 +9,61 @@
 #include "run/run.h"
 #include "shared/text/text.h"
 
-/* Notes per pattern and process, of those that only list names. */
-#define MAX_LISTING_NOTES 4096
-#define MAX_LISTING_NOTES_FOR_EVERYTHING 256
+/* Findings per pattern and process, of those that only list names. */
+#define MAX_LISTED 4096
+#define MAX_LISTED_FOR_EVERYTHING 256
 /* Each search for a nearest name reads the object's whole symbol table. */
 #define MAX_NEAREST_SEARCHES 32
 #define DETAIL_BYTES 256
 
-struct tally {
+struct finding_counts {
 	uint32_t listed;
 	uint32_t missed;
 	uint32_t refused;
 };
 
 /* One for each pattern, and a last for the default selection. */
-static struct tally *tallies;
+static struct finding_counts *all_counts;
 
-static struct tally *tally_of(const struct pattern *pattern)
+static struct finding_counts *counts_of(const struct pattern *pattern)
 {
-	static struct tally without_memory;
+	static struct finding_counts without_memory;
 
-	if (!tallies && !(tallies = memory_keep((run.patterns.count + 1) * sizeof(*tallies))))
+	if (!all_counts &&
+	    !(all_counts = memory_keep((run.patterns.count + 1) * sizeof(*all_counts))))
 		return &without_memory;
-	return &tallies[pattern ? (size_t)(pattern - run.patterns.patterns) : run.patterns.count];
+	return &all_counts[pattern ? (size_t)(pattern - run.patterns.patterns)
+				   : run.patterns.count];
 }
 
 /* Long lists of one kind must not crowd out the others. */
-static uint32_t *count_of(struct tally *tally, enum trace_finding_status status)
+static uint32_t *count_of(struct finding_counts *counts, enum trace_finding_status status)
 {
 	if (status == FINDING_WRAPPED || status == FINDING_PATCHED || status == FINDING_DEFINED ||
 	    status == FINDING_DATA)
-		return &tally->listed;
-	return status == FINDING_REFUSED ? &tally->refused : &tally->missed;
+		return &counts->listed;
+	return status == FINDING_REFUSED ? &counts->refused : &counts->missed;
 }
 
-static void write_note(const struct pattern *pattern, enum trace_finding_status status,
-		       struct object *definer, const char *name, const char *detail,
-		       uint32_t distance)
+static void write_finding(const struct pattern *pattern, enum trace_finding_status status,
+			  struct object *definer, const char *name, const char *detail,
+			  uint32_t distance)
 {
 	lock_take(LOCK_CATALOG);
-	catalog_add_symbol(pattern ? pattern - run.patterns.patterns : FINDING_NO_PATTERN, status,
-			   definer, name, detail, distance);
+	catalog_add_finding(pattern ? pattern - run.patterns.patterns : FINDING_NO_PATTERN, status,
+			    definer, name, detail, distance);
 	lock_release(LOCK_CATALOG);
 }
 
-static void note(const struct pattern *pattern, enum trace_finding_status status,
-		 struct object *definer, const char *name, const char *detail)
+static void add_finding(const struct pattern *pattern, enum trace_finding_status status,
+			struct object *definer, const char *name, const char *detail)
 {
-	uint32_t *count = count_of(tally_of(pattern), status);
-	uint32_t limit = pattern && selection_is_everything(pattern)
-				 ? MAX_LISTING_NOTES_FOR_EVERYTHING
-				 : MAX_LISTING_NOTES;
+	uint32_t *count = count_of(counts_of(pattern), status);
+	uint32_t limit = pattern && selection_is_everything(pattern) ? MAX_LISTED_FOR_EVERYTHING
+								     : MAX_LISTED;
 
 	if (++*count <= limit || status == FINDING_REFUSED)
-		write_note(pattern, status, definer, name, detail, 0);
+		write_finding(pattern, status, definer, name, detail, 0);
 	else
 		run_count_loss(LOSS_FINDINGS, 1);
 }
@@ -74,13 +75,13 @@ static const struct pattern *next_match(const struct pattern *previous, const ch
 				       definer ? definer->path : NULL);
 }
 
-void census_note(enum trace_finding_status status, struct object *definer, const char *name,
-		 const char *detail)
+void census_add(enum trace_finding_status status, struct object *definer, const char *name,
+		const char *detail)
 {
 	if (!run.patterns.selects)
-		note(NULL, status, definer, name, detail);
+		add_finding(NULL, status, definer, name, detail);
 	for (const struct pattern *match = NULL; (match = next_match(match, name, definer));)
-		note(match, status, definer, name, detail);
+		add_finding(match, status, definer, name, detail);
 }
 
 bool census_is_named(const char *name, const struct object *definer)
@@ -97,14 +98,14 @@ static bool is_news(const struct object *user)
 	return !user || !user->is_fresh || user->is_new_to_run;
 }
 
-void census_note_wrapped(const struct object *user, const char *name, struct object *definer)
+void census_add_wrapped(const struct object *user, const char *name, struct object *definer)
 {
 	if (is_news(user) && selection_times(user, name, definer))
-		census_note(FINDING_WRAPPED, definer, name, "");
+		census_add(FINDING_WRAPPED, definer, name, "");
 }
 
-void census_note_missed_pointers(const struct object *user, const char *name,
-				 struct object *definer, const struct callee *alias)
+void census_add_missed_pointers(const struct object *user, const char *name, struct object *definer,
+				const struct definition *alias)
 {
 	char buffer[DETAIL_BYTES];
 	struct text detail = text_over(buffer, sizeof(buffer));
@@ -115,7 +116,7 @@ void census_note_missed_pointers(const struct object *user, const char *name,
 		text_add(&detail, "calls through pointers count as its alias ");
 		text_add(&detail, alias->name);
 	}
-	census_note(FINDING_POINTERS_MISSED, definer, name, buffer);
+	census_add(FINDING_POINTERS_MISSED, definer, name, buffer);
 }
 
 static bool has_particular_pattern(void)
@@ -127,19 +128,19 @@ static bool has_particular_pattern(void)
 	return false;
 }
 
-static void note_definition(const struct pattern *pattern, struct object *object,
-			    const Elf64_Sym *symbol, const char *name)
+static void add_export(const struct pattern *pattern, struct object *object,
+		       const Elf64_Sym *symbol, const char *name)
 {
 	const char *refusal = selection_symbol_refusal(symbol, name);
 
 	if (symbol_is_function(symbol))
-		note(pattern, refusal ? FINDING_REFUSED : FINDING_DEFINED, object, name,
-		     refusal ? refusal : "");
+		add_finding(pattern, refusal ? FINDING_REFUSED : FINDING_DEFINED, object, name,
+			    refusal ? refusal : "");
 	else if (!pattern->is_glob)
-		note(pattern, FINDING_DATA, object, name, "");
+		add_finding(pattern, FINDING_DATA, object, name, "");
 }
 
-void census_note_definitions(struct object *object)
+void census_add_definitions(struct object *object)
 {
 	const struct dynamic *dynamic = &object->dynamic;
 
@@ -150,17 +151,17 @@ void census_note_definitions(struct object *object)
 		const char *name = dynamic_name(dynamic, symbol);
 
 		if (symbol->st_shndx == SHN_UNDEF) {
-			substitutes_note(name);
+			substitutes_add(name);
 			continue;
 		}
 		for (const struct pattern *match = NULL; (match = next_match(match, name, object));)
 			if (!selection_is_everything(match))
-				note_definition(match, object, symbol, name);
+				add_export(match, object, symbol, name);
 	}
 }
 
-static void note_nearest_to(const struct pattern *pattern, struct object *object,
-			    const struct symbols *symbols)
+static void add_nearest_to(const struct pattern *pattern, struct object *object,
+			   const struct symbols *symbols)
 {
 	const char *nearest = NULL;
 	uint32_t least = PATTERN_FAR;
@@ -186,21 +187,22 @@ static void note_nearest_to(const struct pattern *pattern, struct object *object
 
 	/* Even without a name, it tells a report whose debug information to search. */
 	if (nearest || symbols->table_count || is_meant)
-		write_note(pattern, FINDING_NEAREST, object, nearest ? nearest : "", detail, least);
+		write_finding(pattern, FINDING_NEAREST, object, nearest ? nearest : "", detail,
+			      least);
 }
 
 static bool has_found_nothing(const struct pattern *pattern, const struct object *object)
 {
-	const struct tally *tally = tally_of(pattern);
+	const struct finding_counts *counts = counts_of(pattern);
 
 	/* A glob has no nearest name, but the object that it names may be stripped. */
 	if (pattern->is_glob &&
 	    !(pattern->library && pattern_matches_object(pattern, object->path)))
 		return false;
-	return !pattern->excludes && !tally->listed && !tally->missed && !tally->refused;
+	return !pattern->excludes && !counts->listed && !counts->missed && !counts->refused;
 }
 
-void census_note_nearest(struct object *object)
+void census_add_nearest(struct object *object)
 {
 	struct symbols symbols;
 	size_t searches = 0;
@@ -211,7 +213,7 @@ void census_note_nearest(struct object *object)
 			continue;
 		if (!searches++)
 			symbols_init(&symbols, object);
-		note_nearest_to(&run.patterns.patterns[i], object, &symbols);
+		add_nearest_to(&run.patterns.patterns[i], object, &symbols);
 	}
 	if (searches)
 		symbols_deinit(&symbols);

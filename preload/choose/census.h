@@ -1,5 +1,5 @@
 /*
- * Notes in the trace what became of each pattern, so that a report can account for those that show
+ * Writes to the trace what became of each pattern, so that a report can account for those that show
  * no calls. Each object is described by the run's first process to load it. Under LOCK_BINDING.
  */
 #ifndef TSCPROF_CENSUS_H
@@ -8,21 +8,21 @@
 #include "elf/object.h"
 #include "record/wrapper.h"
 
-void census_note_definitions(struct object *object);
+void census_add_definitions(struct object *object);
 
-/* Once all fresh objects have had their definitions noted. */
-void census_note_nearest(struct object *object);
+/* Call it after census_add_definitions() has seen all fresh objects. */
+void census_add_nearest(struct object *object);
 
-/* Notes it for each pattern that selects the name. */
-void census_note(enum trace_finding_status status, struct object *definer, const char *name,
-		 const char *detail);
+/* Adds a finding for each pattern that selects the name. */
+void census_add(enum trace_finding_status status, struct object *definer, const char *name,
+		const char *detail);
 
 /* `definer` may be NULL. Does nothing for a name that only has a hook. */
-void census_note_wrapped(const struct object *user, const char *name, struct object *definer);
+void census_add_wrapped(const struct object *user, const char *name, struct object *definer);
 
 /* `alias` is the function under whose name those calls are counted instead, or NULL. */
-void census_note_missed_pointers(const struct object *user, const char *name,
-				 struct object *definer, const struct callee *alias);
+void census_add_missed_pointers(const struct object *user, const char *name, struct object *definer,
+				const struct definition *alias);
 
 /* Whether a pattern picks this function out: anything more particular than `*`. */
 bool census_is_named(const char *name, const struct object *definer);

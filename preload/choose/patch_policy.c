@@ -66,7 +66,7 @@ static bool asks_for_patch(const struct pattern *pattern, const struct object *o
 }
 
 /* `*` must not delay start-up by reading every library. */
-static bool wants_notes(const struct pattern *pattern, const struct object *object)
+static bool wants_findings(const struct pattern *pattern, const struct object *object)
 {
 	return selection_is_everything(pattern) ? object->is_executable : pattern->is_glob;
 }
@@ -77,7 +77,7 @@ static bool needs_symbols(const struct pattern *pattern, const struct object *ob
 		return false;
 	if (asks_for_patch(pattern, object))
 		return pattern->library || !means_libc(pattern, object);
-	return object->is_new_to_run && wants_notes(pattern, object);
+	return object->is_new_to_run && wants_findings(pattern, object);
 }
 
 bool policy_needs_symbols(const struct object *object)

@@ -4,7 +4,7 @@
 
 #include "elf/symbols.h"
 
-/* Whether the object's symbols are worth reading, for a patch or for the run's notes. */
+/* Whether the object's symbols are worth reading, for a patch or for the run's findings. */
 bool policy_needs_symbols(const struct object *object);
 
 bool policy_is_glibc(const struct object *object);

@@ -27,7 +27,7 @@ static struct span without_variant_marks(struct span name)
 	return name;
 }
 
-static void note_if_named(const char *import, struct span start, struct span end)
+static void add_if_named(const char *import, struct span start, struct span end)
 {
 	struct object *libc = objects_libc();
 	char name[LONGEST_NAME_BYTES];
@@ -38,21 +38,21 @@ static void note_if_named(const char *import, struct span start, struct span end
 	if (libc && census_is_named(name, libc) && !selection_times(NULL, import, libc) &&
 	    (dynamic_find_function(&libc->dynamic, name, 0) || !strcmp(name, ONLY_A_MACRO)) &&
 	    dynamic_find_function(&libc->dynamic, import, 0))
-		census_note(FINDING_SUBSTITUTED, libc, name, import);
+		census_add(FINDING_SUBSTITUTED, libc, name, import);
 }
 
-void substitutes_note(const char *import)
+void substitutes_add(const char *import)
 {
 	struct span name = without_variant_marks(span_of(import));
 
 	if (name.at != import)
-		note_if_named(import, name, span_of(""));
+		add_if_named(import, name, span_of(""));
 	/* The mark of large files may lie inside, as in readdir64_r. */
 	for (const char *at = name.at; at < name.end; at++) {
 		struct span rest = { at, name.end };
 
 		if (*at == '6' && span_take(&rest, "64")) {
-			note_if_named(import, (struct span){ name.at, at }, rest);
+			add_if_named(import, (struct span){ name.at, at }, rest);
 			return;
 		}
 	}

@@ -2,7 +2,7 @@
 #ifndef TSCPROF_SUBSTITUTES_H
 #define TSCPROF_SUBSTITUTES_H
 
-/* Notes an import that is not selected, but stands in for a function that is. */
-void substitutes_note(const char *import);
+/* Adds a finding for an import that is not selected, but stands in for a function that is. */
+void substitutes_add(const char *import);
 
 #endif

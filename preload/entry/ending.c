@@ -31,7 +31,7 @@ static void finish(struct process *process, enum trace_ending ending, int status
 	if (ending != ENDING_ABORT)
 		recorders_release(process);
 	/* Only now, since from here on another process may take itself for the last. */
-	process_note_ending(process, ending, status);
+	process_set_ending(process, ending, status);
 	if (is_exit)
 		finish_run(process);
 }
@@ -46,12 +46,12 @@ void ending_record(enum trace_ending ending, int status)
 	struct process *process = may_lock ? process_current() : process_if_registered();
 
 	if (ending != ENDING_EXEC)
-		launch_note_failed_exec();
+		launch_mark_failed_exec();
 	if (process && process_is_own(process)) {
 		if (may_lock)
 			finish(process, ending, status);
 		else
-			process_note_ending(process, ending, status);
+			process_set_ending(process, ending, status);
 	}
 	if (may_lock)
 		critical_leave();

@@ -13,35 +13,35 @@
 
 #define OUT_OF_REACH 0
 
-static void note_exec(uintptr_t path)
+static void record_exec(uintptr_t path)
 {
 	struct detour detour = detour_begin();
 
-	launch_note_exec(path);
+	launch_add_exec(path);
 	detour_end(detour);
 	ending_record(ENDING_EXEC, 0);
 }
 
 void hook_exec(const struct probe_frame *frame)
 {
-	note_exec(arch_argument(frame, 1));
+	record_exec(arch_argument(frame, 1));
 }
 
 void hook_exec_at(const struct probe_frame *frame)
 {
-	note_exec(arch_argument(frame, 2));
+	record_exec(arch_argument(frame, 2));
 }
 
 void hook_exec_descriptor(const struct probe_frame *frame)
 {
 	(void)frame;
-	note_exec((uintptr_t) "");
+	record_exec((uintptr_t) "");
 }
 
 uintptr_t hook_spawn(uintptr_t pid_pointer, uintptr_t path, uintptr_t actions, uintptr_t attributes,
 		     uintptr_t argv, uintptr_t envp)
 {
-	hook_wide_stand_in *spawn = (hook_wide_stand_in *)hook_wide_callee->address;
+	hook_wide_stand_in *spawn = (hook_wide_stand_in *)hook_wide_definition->address;
 	uint64_t ticks = clock_now();
 	pid_t unwanted = 0;
 	pid_t *pid = pid_pointer ? (pid_t *)pid_pointer : &unwanted;
@@ -50,7 +50,7 @@ uintptr_t hook_spawn(uintptr_t pid_pointer, uintptr_t path, uintptr_t actions, u
 	if (!(int)error && !critical_is_active()) {
 		struct detour detour = detour_begin();
 
-		launch_note_spawn(*pid, ticks, path);
+		launch_add_spawn(*pid, ticks, path);
 		detour_end(detour);
 	}
 	return error;
@@ -63,7 +63,7 @@ enum hook_verdict hook_before_shell(const struct probe_frame *frame)
 
 	(void)frame;
 	if (!environment_leads_here(__environ, run.header->run_id) || !mapping_is_reachable())
-		launch_note_spawn(OUT_OF_REACH, clock_now(), (uintptr_t)_PATH_BSHELL);
+		launch_add_spawn(OUT_OF_REACH, clock_now(), (uintptr_t)_PATH_BSHELL);
 	detour_end(detour);
 	return HOOK_MAY_BYPASS;
 }

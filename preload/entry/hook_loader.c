@@ -29,7 +29,7 @@ static uintptr_t find_return_in(const struct object *object)
 }
 
 /* Makes the call so that the loader takes it for one from the caller's own object. */
-static uintptr_t call_as(uintptr_t caller, const struct callee *callee, uintptr_t first,
+static uintptr_t call_as(uintptr_t caller, const struct definition *definition, uintptr_t first,
 			 uintptr_t second, uintptr_t third)
 {
 	const struct object *object = objects_find_code(caller);
@@ -38,8 +38,8 @@ static uintptr_t call_as(uintptr_t caller, const struct callee *callee, uintptr_
 		arch_can_return_elsewhere() ? find_return_in(object ? object : objects_first()) : 0;
 
 	if (!found)
-		return ((loader_function *)callee->address)(first, second, third, 0);
-	return arch_call_from(first, second, third, callee->address, found);
+		return ((loader_function *)definition->address)(first, second, third, 0);
+	return arch_call_from(first, second, third, definition->address, found);
 }
 
 static enum hook_verdict verdict_for_caller_reader(const struct probe_frame *frame,
@@ -63,10 +63,10 @@ enum hook_verdict hook_before_dlmopen(const struct probe_frame *frame)
 }
 
 uintptr_t hook_dlopen(uintptr_t first, uintptr_t second, uintptr_t third, uintptr_t fourth,
-		      uintptr_t caller, const struct callee *callee)
+		      uintptr_t caller, const struct definition *definition)
 {
 	(void)fourth;
-	return call_as(caller, callee, first, second, third);
+	return call_as(caller, definition, first, second, third);
 }
 
 static bool depends_on_caller(uintptr_t handle)
@@ -105,13 +105,13 @@ enum hook_verdict hook_before_dlsym(const struct probe_frame *frame)
 }
 
 uintptr_t hook_dlsym(uintptr_t first, uintptr_t second, uintptr_t third, uintptr_t fourth,
-		     uintptr_t caller, const struct callee *callee)
+		     uintptr_t caller, const struct definition *definition)
 {
 	const char *name = (const char *)second;
 	uintptr_t address =
 		depends_on_caller(first)
-			? call_as(caller, callee, first, second, third)
-			: ((loader_function *)callee->address)(first, second, third, fourth);
+			? call_as(caller, definition, first, second, third)
+			: ((loader_function *)definition->address)(first, second, third, fourth);
 
 	if (!address || !needs_wrapping(first, name, caller))
 		return address;
@@ -121,11 +121,11 @@ uintptr_t hook_dlsym(uintptr_t first, uintptr_t second, uintptr_t third, uintptr
 /* What the program would have had in hand, had it been given none of our addresses. */
 static uintptr_t real_address(uintptr_t address)
 {
-	const struct function *function = function_of_stub(address);
+	const struct wrapper *wrapper = wrapper_of_stub(address);
 	const struct site *site = site_of_stub(address);
 
-	if (function && function->callee)
-		return function->callee->address + (address - function_stub(function));
+	if (wrapper && wrapper->definition)
+		return wrapper->definition->address + (address - wrapper_stub(wrapper));
 	return site && site->return_address ? site->return_address : address;
 }
 
@@ -137,14 +137,14 @@ enum hook_verdict hook_before_dladdr(const struct probe_frame *frame)
 }
 
 uintptr_t hook_dladdr(uintptr_t first, uintptr_t second, uintptr_t third, uintptr_t fourth,
-		      uintptr_t caller, const struct callee *callee)
+		      uintptr_t caller, const struct definition *definition)
 {
 	Dl_info *info = (Dl_info *)second;
-	int found = (int)((loader_function *)callee->address)(real_address(first), second, third,
-							      fourth);
+	int found = (int)((loader_function *)definition->address)(real_address(first), second,
+								  third, fourth);
 
 	(void)caller;
-	if (found && function_of_stub(first) && (uintptr_t)info->dli_saddr == real_address(first))
+	if (found && wrapper_of_stub(first) && (uintptr_t)info->dli_saddr == real_address(first))
 		info->dli_saddr = (void *)first;
 	return (uintptr_t)found;
 }

@@ -56,10 +56,10 @@ static bool lock_programs_mappings(int flags)
 }
 
 uintptr_t hook_mlockall(uintptr_t flags, uintptr_t second, uintptr_t third, uintptr_t fourth,
-			uintptr_t caller, const struct callee *callee)
+			uintptr_t caller, const struct definition *definition)
 {
 	(void)second, (void)third, (void)fourth, (void)caller;
 	if (sys(SYS_mlockall, (int)flags) == -ENOMEM && lock_programs_mappings((int)flags))
 		return 0;
-	return ((int (*)(int))callee->address)((int)flags);
+	return ((int (*)(int))definition->address)((int)flags);
 }

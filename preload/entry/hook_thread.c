@@ -8,7 +8,7 @@
 #include <sched.h>
 #include <string.h>
 
-static void note_unwound(uintptr_t stack_pointer)
+static void append_unwound(uintptr_t stack_pointer)
 {
 	if (!current_recorder->ring.log)
 		return;
@@ -20,16 +20,16 @@ enum hook_verdict hook_before_catch(const struct probe_frame *frame)
 {
 	/* A tail call shares its stack pointer with a call that is still open. */
 	if (!site_of_stub(arch_return_address(frame)))
-		note_unwound(arch_stack_pointer(frame));
+		append_unwound(arch_stack_pointer(frame));
 	return HOOK_MAY_BYPASS;
 }
 
 void hook_longjmp(const struct probe_frame *frame)
 {
-	note_unwound(arch_stack_abandoned_by((const uintptr_t *)arch_argument(frame, 1)));
+	append_unwound(arch_stack_abandoned_by((const uintptr_t *)arch_argument(frame, 1)));
 }
 
-static void note_name(uintptr_t thread_pointer, const char *name)
+static void record_name(uintptr_t thread_pointer, const char *name)
 {
 	struct detour detour = detour_begin();
 
@@ -42,7 +42,7 @@ enum hook_verdict hook_before_setname(const struct probe_frame *frame)
 	const char *name = (const char *)arch_argument(frame, 2);
 
 	if (strlen(name) < TRACE_THREAD_NAME_BYTES)
-		note_name(system_thread_pointer_of(arch_argument(frame, 1)), name);
+		record_name(system_thread_pointer_of(arch_argument(frame, 1)), name);
 	return HOOK_MAY_BYPASS;
 }
 
@@ -51,7 +51,7 @@ void hook_name_own_thread(uintptr_t name)
 	char copy[TRACE_THREAD_NAME_BYTES];
 
 	if (untrusted_copy_string(copy, name, sizeof(copy)))
-		note_name(arch_thread_pointer(), copy);
+		record_name(arch_thread_pointer(), copy);
 }
 
 /* Two tasks cannot share one ring, so from here on the calls of both are only counted. */

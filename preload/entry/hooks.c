@@ -4,9 +4,9 @@
 #include <string.h>
 
 #define CALLER_ARGUMENT 4
-#define CALLEE_ARGUMENT 5
+#define DEFINITION_ARGUMENT 5
 
-__thread const struct callee *hook_wide_callee;
+__thread const struct definition *hook_wide_definition;
 
 static enum hook_verdict always_replace(const struct probe_frame *frame)
 {
@@ -72,7 +72,7 @@ static const struct hook hooks[] = {
 	{ "siglongjmp", .after_entry = hook_longjmp },
 	{ "__longjmp_chk", .after_entry = hook_longjmp },
 
-	/* Nothing of ours runs when a thread ends, so its name is noted as it is given. */
+	/* Nothing of ours runs when a thread ends, so its name is recorded as it is given. */
 	{ "pthread_setname_np", .before = hook_before_setname },
 
 	/* These also install seccomp filters, which would kill the program for our system calls. */
@@ -123,12 +123,12 @@ void hook_after_entry(const struct hook *hook, const struct probe_frame *frame)
 		hook->after_entry(frame);
 }
 
-void hook_prepare_stand_in(const struct callee *callee, struct probe_frame *frame)
+void hook_prepare_stand_in(const struct definition *definition, struct probe_frame *frame)
 {
-	if (callee->hook->wide_stand_in)
-		hook_wide_callee = callee;
-	if (!callee->hook->stand_in)
+	if (definition->hook->wide_stand_in)
+		hook_wide_definition = definition;
+	if (!definition->hook->stand_in)
 		return;
 	frame->arguments[CALLER_ARGUMENT] = site_true_caller(arch_return_address(frame));
-	frame->arguments[CALLEE_ARGUMENT] = (uintptr_t)callee;
+	frame->arguments[DEFINITION_ARGUMENT] = (uintptr_t)definition;
 }

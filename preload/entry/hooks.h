@@ -13,14 +13,15 @@ enum hook_verdict {
 	HOOK_MUST_BYPASS,  /* It must keep its own return address, and so cannot be timed. */
 };
 
-/* Takes the function's own arguments, then its true return address and its callee. */
+/* Takes the function's own arguments, then its true return address and its definition. */
 typedef uintptr_t hook_stand_in(uintptr_t first, uintptr_t second, uintptr_t third,
-				uintptr_t fourth, uintptr_t caller, const struct callee *callee);
+				uintptr_t fourth, uintptr_t caller,
+				const struct definition *definition);
 
-/* For a function that needs all six registers. It finds its callee in hook_wide_callee. */
+/* For a function that needs all six registers. It finds its definition in hook_wide_definition. */
 typedef uintptr_t hook_wide_stand_in(uintptr_t, uintptr_t, uintptr_t, uintptr_t, uintptr_t,
 				     uintptr_t);
-extern __thread const struct callee *hook_wide_callee __attribute__((visibility("hidden")));
+extern __thread const struct definition *hook_wide_definition __attribute__((visibility("hidden")));
 
 /* Any member but the name may be NULL. */
 struct hook {
@@ -34,17 +35,18 @@ struct hook {
 const struct hook *hook_find(const char *name);
 
 /* The code that a timed call to this function runs. */
-static inline uintptr_t hook_target(const struct callee *callee)
+static inline uintptr_t hook_target(const struct definition *definition)
 {
-	if (callee->hook && callee->hook->wide_stand_in)
-		return (uintptr_t)callee->hook->wide_stand_in;
-	return callee->hook && callee->hook->stand_in ? (uintptr_t)callee->hook->stand_in
-						      : callee->address;
+	if (definition->hook && definition->hook->wide_stand_in)
+		return (uintptr_t)definition->hook->wide_stand_in;
+	return definition->hook && definition->hook->stand_in
+		       ? (uintptr_t)definition->hook->stand_in
+		       : definition->address;
 }
 
 enum hook_verdict hook_before(const struct hook *hook, const struct probe_frame *frame);
 void hook_after_entry(const struct hook *hook, const struct probe_frame *frame);
-void hook_prepare_stand_in(const struct callee *callee, struct probe_frame *frame);
+void hook_prepare_stand_in(const struct definition *definition, struct probe_frame *frame);
 
 /* ---- hook_loader.c ---- */
 

@@ -15,8 +15,8 @@
 #define REMEMBERED_REGIONS 32
 
 struct open_region {
-	uint32_t function; /* its index plus 1; 0 in a free place */
-	uint32_t site;	   /* the twin that was recorded, or NOT_RECORDED */
+	uint32_t wrapper; /* its index plus 1; 0 in a free place */
+	uint32_t site;	  /* the twin that was recorded, or NOT_RECORDED */
 };
 
 static __thread struct open_region open_regions[REMEMBERED_REGIONS];
@@ -27,9 +27,9 @@ static inline struct open_region *remembered(unsigned age)
 	return &open_regions[(newest - age) % REMEMBERED_REGIONS];
 }
 
-static inline uint32_t function_key(uint32_t site)
+static inline uint32_t wrapper_key(uint32_t site)
 {
-	return (sites[site].function & ~SITE_DORMANT) + 1;
+	return (sites[site].wrapper & ~SITE_DORMANT) + 1;
 }
 
 /* The place is taken before it is filled, so that a signal handler's regions go above it. */
@@ -42,7 +42,7 @@ static inline void remember(struct open_region region)
 
 static inline void forget_newest(void)
 {
-	remembered(0)->function = 0;
+	remembered(0)->wrapper = 0;
 	__atomic_signal_fence(__ATOMIC_SEQ_CST);
 	newest--;
 }
@@ -53,7 +53,7 @@ static inline uint32_t recall(uint32_t site)
 	for (unsigned age = 0; age < REMEMBERED_REGIONS; age++) {
 		struct open_region found = *remembered(age);
 
-		if (found.function != function_key(site))
+		if (found.wrapper != wrapper_key(site))
 			continue;
 		for (; age > 0; age--)
 			*remembered(age) = *remembered(age - 1);

@@ -20,12 +20,12 @@ static uint32_t find_site(const char *name, uintptr_t return_address, bool is_en
 		return NOT_RECORDED;
 	}
 
-	struct callee_entry *entry = callees_find_region(name, caller);
-	const struct function *function = entry ? callees_function(entry, ROLE_TIMED) : NULL;
+	struct bound_definition *entry = definitions_find_region(name, caller);
+	const struct wrapper *wrapper = entry ? definitions_wrapper(entry, ROLE_TIMED) : NULL;
 	uint32_t number = entry && is_end ? entry->first_region_site : 0;
 
-	if (function && !number) {
-		const struct site *site = site_add(function, return_address);
+	if (wrapper && !number) {
+		const struct site *site = site_add(wrapper, return_address);
 
 		number = site ? site_number(site) : 0;
 		if (!entry->first_region_site)
@@ -64,9 +64,9 @@ static inline uint32_t known_site(const struct tscprof_region_ *region)
 
 static inline void record_begin(uint32_t site, bool is_skipped)
 {
-	remember((struct open_region){ function_key(site), site });
+	remember((struct open_region){ wrapper_key(site), site });
 	if (!probe_record_entry(event_tag(0, site, EVENT_ENTER), is_skipped))
-		callee_count_unlogged(site_function(&sites[site])->callee);
+		definition_count_unlogged(site_wrapper(&sites[site])->definition);
 }
 
 static inline bool is_sampled(void)
@@ -84,7 +84,7 @@ static __attribute__((noinline)) void begin_otherwise(struct tscprof_region_ *re
 	if (site == NOT_RECORDED)
 		return;
 	if (probe_is_paused()) {
-		remember((struct open_region){ function_key(site), NOT_RECORDED });
+		remember((struct open_region){ wrapper_key(site), NOT_RECORDED });
 		return;
 	}
 
@@ -124,8 +124,8 @@ static inline uint32_t newest_begin_of(const struct tscprof_region_ *region)
 	uint32_t site = known_site(region);
 	struct open_region open = *remembered(0);
 
-	return site && site != NOT_RECORDED && open.function == function_key(site) ? open.site
-										   : NOT_RECORDED;
+	return site && site != NOT_RECORDED && open.wrapper == wrapper_key(site) ? open.site
+										 : NOT_RECORDED;
 }
 
 static inline void record_end(uint32_t site, uint64_t ticks)

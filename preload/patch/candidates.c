@@ -84,7 +84,7 @@ static bool is_left_to_slots(const struct object *object, const struct symbol *s
 	       dynamic_find_function(&object->dynamic, symbol->name, 0);
 }
 
-static void note_branch(void *context, const struct branch *branch)
+static void mark_branch(void *context, const struct branch *branch)
 {
 	const struct candidates *candidates = context;
 	const struct patch_target *target = candidates_at(candidates, branch->target);
@@ -107,7 +107,7 @@ static void find_direct_calls(struct candidates *candidates)
 		if (!detail->is_exported || !segment || !segment_is_readable_code(segment))
 			continue;
 		if (!has_scanned)
-			object_scan_branches(object, note_branch, candidates);
+			object_scan_branches(object, mark_branch, candidates);
 		has_scanned = true;
 
 		uintptr_t start = object->load_bias + segment->p_vaddr;

@@ -7,41 +7,41 @@
 
 #define DETAIL_BYTES 512
 
-static void note_joined(enum trace_finding_status status, struct object *object, const char *name,
-			const char *before, const char *after)
+static void add_joined(enum trace_finding_status status, struct object *object, const char *name,
+		       const char *before, const char *after)
 {
 	char buffer[DETAIL_BYTES];
 	struct text detail = text_over(buffer, sizeof(buffer));
 
 	text_add(&detail, before);
 	text_add(&detail, after);
-	census_note(status, object, name, buffer);
+	census_add(status, object, name, buffer);
 }
 
-static void note_target(struct object *object, const struct patch_target *target,
-			const struct candidate *detail, bool is_late)
+static void add_target(struct object *object, const struct patch_target *target,
+		       const struct candidate *detail, bool is_late)
 {
 	const char *name = target->symbol.name;
 
 	if (target->is_wanted && target->refusal && detail->is_exported && !object->is_executable)
-		note_joined(FINDING_INTERNAL_MISSED, object, name,
-			    "it was not patched: ", target->refusal);
+		add_joined(FINDING_INTERNAL_MISSED, object, name,
+			   "it was not patched: ", target->refusal);
 	else if (target->is_wanted && target->refusal)
-		census_note(FINDING_REFUSED, object, name, target->refusal);
+		census_add(FINDING_REFUSED, object, name, target->refusal);
 	else if (target->is_wanted && is_late)
-		census_note(
+		census_add(
 			FINDING_INTERNAL_MISSED, object, name,
 			"the loader gave no notice of its library, so early calls may be missing");
 	else if (target->is_wanted)
-		census_note(FINDING_PATCHED, object, name, "");
+		census_add(FINDING_PATCHED, object, name, "");
 	else if (detail->is_called_directly)
-		census_note(FINDING_INTERNAL_MISSED, object, name, "");
+		census_add(FINDING_INTERNAL_MISSED, object, name, "");
 	else if (!detail->is_exported && !target->refusal && target->symbol.bytes &&
 		 !policy_is_glibc(object))
-		census_note(FINDING_LOCAL, object, name, "");
+		census_add(FINDING_LOCAL, object, name, "");
 	/* A function is split so that its first half can be inlined. */
 	if (symbol_is_part(name) && policy_wish(object, name) == WISH_PATCH_BY_NAME)
-		census_note(FINDING_INLINED, object, name, "");
+		census_add(FINDING_INLINED, object, name, "");
 }
 
 /* A constructor's or destructor's variants differ in the digit after a C or a D. */
@@ -73,18 +73,18 @@ static bool is_private_spelling(const char *patched, const char *other)
 }
 
 /* Aliases, and functions that a compiler or linker found to be identical, have one entry. */
-static void note_shared_code(struct object *object, const char *patched, const char *other)
+static void add_shared_code(struct object *object, const char *patched, const char *other)
 {
 	if (is_same_in_source(patched, other))
 		return;
 	if (policy_wish(object, other) != WISH_NONE)
-		census_note(FINDING_FOLDED, object, other, patched);
+		census_add(FINDING_FOLDED, object, other, patched);
 	if (!is_private_spelling(patched, other))
-		census_note(FINDING_SHARED, object, patched, other);
+		census_add(FINDING_SHARED, object, patched, other);
 }
 
-void patch_notes_write(const struct candidates *candidates, const struct symbols *symbols,
-		       bool is_late)
+void patch_findings_write(const struct candidates *candidates, const struct symbols *symbols,
+			  bool is_late)
 {
 	struct object *object = candidates->object;
 
@@ -92,7 +92,7 @@ void patch_notes_write(const struct candidates *candidates, const struct symbols
 		const struct patch_target *target = &candidates->targets[i];
 
 		if (object->is_new_to_run)
-			note_target(object, target, &candidates->details[i], is_late);
+			add_target(object, target, &candidates->details[i], is_late);
 		else if (target->is_refused_here)
 			run_count_loss(LOSS_DEFINITIONS, 1);
 	}
@@ -104,6 +104,6 @@ void patch_notes_write(const struct candidates *candidates, const struct symbols
 		if (target && target->is_wanted && !target->refusal &&
 		    strcmp(target->symbol.name, symbol.name) != 0 &&
 		    symbol_names_function(object, &symbol))
-			note_shared_code(object, target->symbol.name, symbol.name);
+			add_shared_code(object, target->symbol.name, symbol.name);
 	}
 }

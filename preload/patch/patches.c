@@ -55,21 +55,21 @@ static bool has_other_threads(void)
 static uintptr_t make_stub(void *object, const struct patch_target *target, uintptr_t body)
 {
 	const char *name = target->symbol.name;
-	struct callee *callee = memory_keep(sizeof(*callee));
+	struct definition *definition = memory_keep(sizeof(*definition));
 
-	if (!callee)
+	if (!definition)
 		return 0;
 	/* Any hook stays with the slots, which lead here afterwards. */
-	*callee = (struct callee){ name, target->symbol.address, object,
-				   .flags = DEFINITION_PATCHED };
-	callee_describe(callee);
+	*definition = (struct definition){ name, target->symbol.address, object,
+					   .flags = DEFINITION_PATCHED };
+	definition_describe(definition);
 	/* A clone's arguments are not the source's. */
-	if (name[pattern_symbol_bytes(name)] && callee->value_source != VALUE_SOURCE_RETURN)
-		callee->value_source = VALUE_SOURCE_NONE;
+	if (name[pattern_symbol_bytes(name)] && definition->value_source != VALUE_SOURCE_RETURN)
+		definition->value_source = VALUE_SOURCE_NONE;
 
-	const struct function *function = function_add(callee, ROLE_TIMED, body);
+	const struct wrapper *wrapper = wrapper_add(definition, ROLE_TIMED, body);
 
-	return function ? function_stub(function) : 0;
+	return wrapper ? wrapper_stub(wrapper) : 0;
 }
 
 static struct patch_request request_for(struct object *object, const struct elf_file *file)
@@ -83,7 +83,7 @@ static struct patch_request request_for(struct object *object, const struct elf_
 		.file = file->fd,
 		.may_be_running = is_late(object) && has_other_threads(),
 		.has_shadow_stack = !arch_can_return_elsewhere(),
-		.stubs = (uintptr_t)arch_function_stubs,
+		.stubs = (uintptr_t)arch_wrapper_stubs,
 		.moved_code = (uintptr_t)arch_moved_code,
 		.make_stub = make_stub,
 		.context = object,
@@ -180,8 +180,8 @@ void patches_add(struct object *object)
 		if (candidates.wanted_count)
 			patch(&candidates, &symbols);
 		else if (symbols.file.header && object->is_new_to_run)
-			identity_note_no_patch(object);
-		patch_notes_write(&candidates, &symbols, object->patches && is_late(object));
+			identity_set_no_patch(object);
+		patch_findings_write(&candidates, &symbols, object->patches && is_late(object));
 	} else {
 		run_count_loss(LOSS_DEFINITIONS, 1);
 	}
@@ -225,24 +225,24 @@ static bool is_first_half(const char *first, const char *second)
 	       span_take_suffix(&other, BASE_DESTRUCTOR) && span_equals(one, other);
 }
 
-bool patches_continue(const struct callee *callee, uintptr_t from)
+bool patches_continue(const struct definition *definition, uintptr_t from)
 {
-	if (!(callee->flags & DEFINITION_PATCHED) || !callee->definer->patches ||
-	    !may_continue(callee->name))
+	if (!(definition->flags & DEFINITION_PATCHED) || !definition->definer->patches ||
+	    !may_continue(definition->name))
 		return false;
 
-	const struct candidates *candidates = &callee->definer->patches->candidates;
+	const struct candidates *candidates = &definition->definer->patches->candidates;
 
 	for (const struct patch_target *at = candidates->targets;
 	     at < candidates->targets + candidates->count; at++)
 		if (from - at->symbol.address < at->symbol.bytes)
-			return !at->refusal && is_first_half(at->symbol.name, callee->name);
+			return !at->refusal && is_first_half(at->symbol.name, definition->name);
 	return false;
 }
 
-bool patches_keep_return_address(const struct callee *callee, uintptr_t return_address)
+bool patches_keep_return_address(const struct definition *definition, uintptr_t return_address)
 {
-	if (!(callee->flags & DEFINITION_PATCHED) || site_of_stub(return_address))
+	if (!(definition->flags & DEFINITION_PATCHED) || site_of_stub(return_address))
 		return false;
 
 	const struct object *caller = objects_find_code(return_address);

@@ -43,7 +43,7 @@ void batch_rewind(void)
 	current_recorder->cursor = buffer->events;
 }
 
-uint64_t batch_run(work_function *function, unsigned delay_step)
+uint64_t batch_run(work_function *work, unsigned delay_step)
 {
 	static unsigned delay;
 	uint64_t value = 3;
@@ -53,7 +53,7 @@ uint64_t batch_run(work_function *function, unsigned delay_step)
 	uint64_t start = batch_clock();
 
 	for (int i = 0; i < BATCH_CALLS; i++) {
-		value = function(value);
+		value = work(value);
 		if (!delay_step)
 			continue;
 		delay = (delay + delay_step) % DELAYS;

@@ -18,7 +18,7 @@ bool batch_prepare(void);
 void batch_rewind(void);
 
 /* Rewinds first, and returns the ticks that the calls took. A step puts varying delays between. */
-uint64_t batch_run(work_function *function, unsigned delay_step);
+uint64_t batch_run(work_function *work, unsigned delay_step);
 
 /* The last batch's, up to one whose tag is 0. */
 const struct trace_event *batch_events(void);

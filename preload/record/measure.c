@@ -64,21 +64,21 @@ static uint64_t parent_of_work(uint64_t value)
 	return value;
 }
 
-static const struct function *wrap_work(struct callee *callee)
+static const struct wrapper *wrap_work(struct definition *definition)
 {
-	return function_add(callee, ROLE_CALIBRATION, (uintptr_t)work);
+	return wrapper_add(definition, ROLE_CALIBRATION, (uintptr_t)work);
 }
 
 void measure_init(void)
 {
-	static struct callee plain;
-	static struct callee detailed = { .value_source = 1 };
+	static struct definition plain;
+	static struct definition detailed = { .value_source = 1 };
 
-	plain_slot = (work_function *)function_stub(wrap_work(&plain));
+	plain_slot = (work_function *)wrapper_stub(wrap_work(&plain));
 	probed_work[PROBE_PLAIN] = work_through_slot;
-	probed_work[PROBE_DETAILED] = (work_function *)function_stub(wrap_work(&detailed));
-	probed_parent = (work_function *)function_stub(
-		function_add(&plain, ROLE_CALIBRATION, (uintptr_t)parent_of_work));
+	probed_work[PROBE_DETAILED] = (work_function *)wrapper_stub(wrap_work(&detailed));
+	probed_parent = (work_function *)wrapper_stub(
+		wrapper_add(&plain, ROLE_CALIBRATION, (uintptr_t)parent_of_work));
 	probed_work[PROBE_REGION] = work_in_region;
 	if (run.header->sample_period > 1)
 		probed_work[PROBE_SKIPPED] = probed_work[PROBE_PLAIN];
@@ -147,14 +147,14 @@ static uint32_t cost_q16(uint64_t *batch_ticks, int batches, uint64_t known_q16)
 }
 
 /* The stamped time of the calls in one run of the function, less what is already known of it. */
-static uint32_t measure_stamped(work_function *function, int calls, int batches,
+static uint32_t measure_stamped(work_function *subject, int calls, int batches,
 				uint64_t known_ticks_q16)
 {
 	uint64_t ticks[MAX_BATCHES];
 
-	batch_run(function, 1);
+	batch_run(subject, 1);
 	for (int i = 0; i < batches; i++) {
-		batch_run(function, 1);
+		batch_run(subject, 1);
 		ticks[i] = stamped_ticks(calls * BATCH_CALLS);
 	}
 	return cost_q16(ticks, batches, known_ticks_q16);
@@ -177,16 +177,16 @@ static void measure_enclosing(struct trace_calibration *round)
 
 static void measure_probe(struct trace_calibration *round, enum trace_probe probe)
 {
-	work_function *function = probed_work[probe];
+	work_function *subject = probed_work[probe];
 	/* Each cpuid may trap to a hypervisor, and take microseconds. */
 	bool is_slow = clock_way == CLOCK_WAY_SERIALIZED;
 	int batches = probe == PROBE_PLAIN && !is_slow ? MAX_BATCHES : MINOR_BATCHES;
 	uint64_t ticks[MAX_BATCHES];
 
 	current_recorder->timed_up_to = probe == PROBE_SKIPPED ? 0 : UINT32_MAX;
-	batch_run(function, 0);
+	batch_run(subject, 0);
 	for (int i = 0; i < batches; i++)
-		ticks[i] = batch_run(function, 0);
+		ticks[i] = batch_run(subject, 0);
 	/* What the batch's own two readings cost is in this too. */
 	uint64_t bare[MINOR_BATCHES];
 
@@ -195,13 +195,13 @@ static void measure_probe(struct trace_calibration *round, enum trace_probe prob
 	round->outer_ticks_q16[probe] = cost_q16(ticks, batches, cost_q16(bare, MINOR_BATCHES, 0));
 	if (probe != PROBE_SKIPPED)
 		round->inner_ticks_q16[probe] =
-			measure_stamped(function, 1, batches, work_ticks_q16(round));
+			measure_stamped(subject, 1, batches, work_ticks_q16(round));
 }
 
 static bool prepare(void)
 {
 	if (!work_region.site) {
-		static struct callee region = { .flags = DEFINITION_REGION };
+		static struct definition region = { .flags = DEFINITION_REGION };
 		const struct site *site = site_add(wrap_work(&region), (uintptr_t)work_in_region);
 
 		work_region.site = site ? site_number(site) : 0;

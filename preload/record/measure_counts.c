@@ -34,7 +34,7 @@ static bool sum_notes(uint64_t *sums)
 }
 
 /* Returns false if the batch was multiplexed, or lost a reading. */
-static bool count_batch(work_function *function, uint64_t *around, uint64_t *within)
+static bool count_batch(work_function *work, uint64_t *around, uint64_t *within)
 {
 	const struct counters *counters = &current_recorder->counters;
 	uint64_t before[MAX_READINGS];
@@ -42,7 +42,7 @@ static bool count_batch(work_function *function, uint64_t *around, uint64_t *wit
 	batch_rewind();
 	if (!counters_read(counters, BEFORE_CALL, before))
 		return false;
-	batch_run(function, 0);
+	batch_run(work, 0);
 	if (!counters_read(counters, AFTER_CALL, around))
 		return false;
 	for (uint32_t i = 0; i < reading_count; i++)
@@ -50,7 +50,7 @@ static bool count_batch(work_function *function, uint64_t *around, uint64_t *wit
 	return !around[reading_count - 1] && sum_notes(within);
 }
 
-static bool count_calls(work_function *function, struct counts_q16 *counts)
+static bool count_calls(work_function *work, struct counts_q16 *counts)
 {
 	/* One thread measures at a time, and its stack may be a signal handler's. */
 	static uint64_t around[TRACE_MAX_COUNTERS][BATCHES], within[TRACE_MAX_COUNTERS][BATCHES];
@@ -60,7 +60,7 @@ static bool count_calls(work_function *function, struct counts_q16 *counts)
 		uint64_t batch_around[MAX_READINGS] = { 0 };
 		uint64_t batch_within[MAX_READINGS] = { 0 };
 
-		if (!count_batch(function, batch_around, batch_within))
+		if (!count_batch(work, batch_around, batch_within))
 			continue;
 		for (int i = 0; i < TRACE_MAX_COUNTERS; i++) {
 			around[i][batches] = batch_around[i];

@@ -9,7 +9,7 @@
 struct orphan_sites {
 	bool has_migrants;
 	const struct trace_site *sites[TRACE_MAX_SITES];
-	uint8_t definition_flags[MAX_FUNCTIONS + 1];
+	uint8_t definition_flags[MAX_WRAPPERS + 1];
 };
 
 /* `sites` starts zeroed. Returns false if the trace could not be mapped. */

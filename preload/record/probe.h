@@ -33,7 +33,7 @@ static inline bool probe_is_paused(void)
 }
 
 /* Finds or adds a site. Returns NULL if there is no room, or if now is no time to add one. */
-struct site *probe_site(const struct function *function, uintptr_t return_address);
+struct site *probe_site(const struct wrapper *wrapper, uintptr_t return_address);
 
 /* Under sampling, which of a site's twins this call uses. */
 unsigned probe_choose_twin(struct site *site);
@@ -42,7 +42,7 @@ unsigned probe_choose_twin(struct site *site);
 static inline bool probe_record_entry(uint64_t tag, bool is_skipped)
 {
 	if (__builtin_expect(reading_count, 0) && !is_skipped)
-		recorder_note_counters(BEFORE_CALL);
+		recorder_append_counters(BEFORE_CALL);
 
 	struct trace_event *slot = recorder_claim(tag);
 
@@ -55,7 +55,7 @@ static inline bool probe_record_entry(uint64_t tag, bool is_skipped)
 static inline void probe_record_exit(uint64_t tag, uint64_t ticks)
 {
 	if (__builtin_expect(reading_count, 0) && ticks != EVENT_SKIPPED)
-		recorder_note_counters(AFTER_CALL);
+		recorder_append_counters(AFTER_CALL);
 	recorder_append((struct trace_event){ tag, ticks });
 	recorder_settle();
 }

@@ -78,7 +78,7 @@ void discount_end(const struct discount *discount)
 	recorder_settle();
 }
 
-void recorder_note_counters(enum call_side side)
+void recorder_append_counters(enum call_side side)
 {
 	uint64_t readings[MAX_READINGS];
 

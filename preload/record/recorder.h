@@ -67,7 +67,7 @@ static inline void recorder_settle(void)
 }
 
 /* Notes the counters' readings for the entry or exit that follows. The run must have some. */
-void recorder_note_counters(enum call_side side);
+void recorder_append_counters(enum call_side side);
 
 /* The same choice as the assembly probe's. */
 static inline bool recorder_draws_timed(struct recorder *recorder)

@@ -153,7 +153,7 @@ struct trace_event *recorder_attach(void)
 		/* Its ring was closed for an exit that is under way, or an exec that failed. */
 		recorder->expects_strays = true;
 		if (process->record->ending == ENDING_EXEC)
-			process_note_ending(process, ENDING_NONE, 0);
+			process_set_ending(process, ENDING_NONE, 0);
 	} else {
 		recorder = take_recorder(process);
 	}

@@ -182,7 +182,7 @@ static struct trace_log *take_log(const struct fold_host *host, uint64_t process
 	struct trace_log *log = NULL;
 
 	if (space_catch_up() && !(log = take_free_log(newest, process)))
-		log = orphan_adopt(host, newest, process);
+		log = salvage_log(host, newest, process);
 	return log ? log : add_log(process);
 }
 

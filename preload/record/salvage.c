@@ -138,7 +138,7 @@ static struct trace_log *log_at(uint64_t offset)
 	return offset ? space_at(offset) : NULL;
 }
 
-struct trace_log *orphan_adopt(const struct fold_host *host, uint64_t newest, uint64_t process)
+struct trace_log *salvage_log(const struct fold_host *host, uint64_t newest, uint64_t process)
 {
 	static uint64_t draws;
 	uint64_t candidates = 0;

@@ -11,6 +11,6 @@
  * Looks at a few of the logs from `newest` on. Returns one that is now closed and belongs to
  * `process`, or NULL.
  */
-struct trace_log *orphan_adopt(const struct fold_host *host, uint64_t newest, uint64_t process);
+struct trace_log *salvage_log(const struct fold_host *host, uint64_t newest, uint64_t process);
 
 #endif

@@ -27,10 +27,10 @@ static uint32_t migration_count;
 
 /* Where a new site is, and how its calls get through. */
 struct site_plan {
-	const struct function *function;
+	const struct wrapper *wrapper;
 	uintptr_t return_address;
 	struct object *caller;
-	const struct site *base; /* whose callee made this tail call */
+	const struct site *base; /* whose function made this tail call */
 	bool is_private;
 	uint8_t route;
 };
@@ -50,18 +50,18 @@ void sites_touch_code(void)
 	memory_touch((uintptr_t)probe_leave);
 }
 
-static uint8_t probe_of(const struct function *function)
+static uint8_t probe_of(const struct wrapper *wrapper)
 {
-	if (function->callee->flags & DEFINITION_REGION)
+	if (wrapper->definition->flags & DEFINITION_REGION)
 		return PROBE_REGION;
-	return function->is_detailed ? PROBE_DETAILED : PROBE_PLAIN;
+	return wrapper->is_detailed ? PROBE_DETAILED : PROBE_PLAIN;
 }
 
 static uint8_t flags_of(const struct site_plan *plan, unsigned twin)
 {
 	const struct trace_site *base = plan->base ? origins[site_number(plan->base)].record : NULL;
 	bool is_skipped = twin == TWIN_SKIPPED || plan->route == ROUTE_TAIL_SKIPPED;
-	uint8_t flags = is_skipped ? PROBE_SKIPPED : probe_of(plan->function);
+	uint8_t flags = is_skipped ? PROBE_SKIPPED : probe_of(plan->wrapper);
 
 	/* A tail call is timed whenever its base is, since they share one exit. */
 	if (base)
@@ -71,16 +71,17 @@ static uint8_t flags_of(const struct site_plan *plan, unsigned twin)
 
 static bool fill_twin(const struct site_plan *plan, uint32_t number, unsigned twin)
 {
-	struct callee *callee = plan->function->callee;
+	struct definition *definition = plan->wrapper->definition;
 
 	origins[number] = (struct site_origin){ .caller = plan->caller };
 	sites[number] = (struct site){
-		.target = plan->function->target,
+		.target = plan->wrapper->target,
 		.return_address = plan->return_address,
-		.function = plan->function - functions,
+		.wrapper = plan->wrapper - wrappers,
 		.tag = event_tag(0, number, plan->base ? EVENT_TAIL : EVENT_ENTER),
 		.route = plan->route,
-		.leaves_in_c = (callee->value_source & VALUE_SOURCE_MASK) == VALUE_SOURCE_RETURN,
+		.leaves_in_c =
+			(definition->value_source & VALUE_SOURCE_MASK) == VALUE_SOURCE_RETURN,
 		.is_skipped = twin == TWIN_SKIPPED || plan->route == ROUTE_TAIL_SKIPPED,
 		.first_calls_left = plan->is_private ? 0 : FIRST_CALLS,
 	};
@@ -88,30 +89,30 @@ static bool fill_twin(const struct site_plan *plan, uint32_t number, unsigned tw
 	if (plan->is_private)
 		return true;
 	origins[number].record =
-		catalog_add_site(callee, plan->caller, site_true_caller(plan->return_address),
+		catalog_add_site(definition, plan->caller, site_true_caller(plan->return_address),
 				 flags_of(plan, twin), plan->base ? site_number(plan->base) : 0);
 	return origins[number].record;
 }
 
 static bool goes_unrecorded(const struct site_plan *plan)
 {
-	uintptr_t from =
-		plan->base ? site_function(plan->base)->callee->address : plan->return_address - 1;
+	uintptr_t from = plan->base ? site_wrapper(plan->base)->definition->address
+				    : plan->return_address - 1;
 
 	/* The rest of a function that the compiler split is no new call. */
-	if (patches_continue(plan->function->callee, from))
+	if (patches_continue(plan->wrapper->definition, from))
 		return true;
-	return plan->function->role == ROLE_TIMED_FROM_EXECUTABLE &&
+	return plan->wrapper->role == ROLE_TIMED_FROM_EXECUTABLE &&
 	       (plan->base || !plan->caller || !plan->caller->is_executable);
 }
 
-static struct site_plan plan_site(const struct function *function, uintptr_t return_address)
+static struct site_plan plan_site(const struct wrapper *wrapper, uintptr_t return_address)
 {
 	struct site_plan plan = {
-		.function = function,
+		.wrapper = wrapper,
 		.return_address = return_address,
 		.base = site_of_stub(return_address),
-		.is_private = function->role == ROLE_CALIBRATION,
+		.is_private = wrapper->role == ROLE_CALIBRATION,
 		.route = ROUTE_STUB,
 	};
 
@@ -126,12 +127,12 @@ static struct site_plan plan_site(const struct function *function, uintptr_t ret
 	return plan;
 }
 
-static struct site *create(const struct function *function, uintptr_t return_address)
+static struct site *create(const struct wrapper *wrapper, uintptr_t return_address)
 {
 	if (sites_are_full() || !site_index_reserve())
 		return NULL;
 
-	struct site_plan plan = plan_site(function, return_address);
+	struct site_plan plan = plan_site(wrapper, return_address);
 	unsigned count = run.header->sample_period > 1 && plan.route == ROUTE_STUB ? TWIN_COUNT : 1;
 	uint32_t number = plan.is_private ? first_private -= count : catalog_site_count() + 1;
 
@@ -142,14 +143,14 @@ static struct site *create(const struct function *function, uintptr_t return_add
 	return &sites[number];
 }
 
-struct site *site_add(const struct function *function, uintptr_t return_address)
+struct site *site_add(const struct wrapper *wrapper, uintptr_t return_address)
 {
 	lock_take(LOCK_CATALOG);
 
-	struct site *site = site_index_find(function - functions, return_address);
+	struct site *site = site_index_find(wrapper - wrappers, return_address);
 
 	if (!site)
-		site = create(function, return_address);
+		site = create(wrapper, return_address);
 	lock_release(LOCK_CATALOG);
 	return site;
 }
@@ -159,8 +160,8 @@ static void set_range_dormant(uint32_t first, uint32_t end, const struct object 
 {
 	for (uint32_t number = first; number < end; number++)
 		if (origins[number].caller == caller)
-			sites[number].function = (sites[number].function & ~SITE_DORMANT) |
-						 (dormant ? SITE_DORMANT : 0);
+			sites[number].wrapper = (sites[number].wrapper & ~SITE_DORMANT) |
+						(dormant ? SITE_DORMANT : 0);
 }
 
 void sites_set_dormant(const struct object *caller, bool dormant)
@@ -179,7 +180,7 @@ struct fold_site site_describe(uint32_t number)
 		.definition = record->definition,
 		.base_site = record->base_site,
 		.flags = record->record.flags,
-		.definition_flags = site_function(&sites[number])->callee->flags,
+		.definition_flags = site_wrapper(&sites[number])->definition->flags,
 	};
 }
 

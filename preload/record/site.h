@@ -1,4 +1,4 @@
-/* Call sites: one record and one stub for each pair of return address and function. */
+/* Call sites: one record and one stub for each pair of return address and wrapper. */
 #ifndef TSCPROF_SITE_H
 #define TSCPROF_SITE_H
 
@@ -8,7 +8,7 @@
 struct site {
 	uintptr_t target;
 	uintptr_t return_address;
-	uint32_t function;
+	uint32_t wrapper;
 	uint32_t tag; /* the low bits of its entries' tags */
 	uint8_t route;
 	bool leaves_in_c;
@@ -17,7 +17,7 @@ struct site {
 };
 LAYOUT_ASSERT(site, target, SITE_TARGET);
 LAYOUT_ASSERT(site, return_address, SITE_RETURN_ADDRESS);
-LAYOUT_ASSERT(site, function, SITE_FUNCTION);
+LAYOUT_ASSERT(site, wrapper, SITE_WRAPPER);
 LAYOUT_ASSERT(site, tag, SITE_TAG);
 LAYOUT_ASSERT(site, route, SITE_ROUTE);
 LAYOUT_ASSERT(site, leaves_in_c, SITE_LEAVES_IN_C);
@@ -27,7 +27,7 @@ _Static_assert(sizeof(struct site) == SITE_BYTES, "SITE_BYTES");
 
 extern struct site sites[TRACE_MAX_SITES] __attribute__((visibility("hidden")));
 
-/* Set in `function` while the object that holds the site is unloaded. */
+/* Set in `wrapper` while the object that holds the site is unloaded. */
 #define SITE_DORMANT (1U << 31)
 
 static inline uint32_t site_number(const struct site *site)
@@ -35,9 +35,9 @@ static inline uint32_t site_number(const struct site *site)
 	return site - sites;
 }
 
-static inline const struct function *site_function(const struct site *site)
+static inline const struct wrapper *site_wrapper(const struct site *site)
 {
-	return &functions[site->function & ~SITE_DORMANT];
+	return &wrappers[site->wrapper & ~SITE_DORMANT];
 }
 
 static inline uintptr_t site_stub(const struct site *site)
@@ -62,7 +62,7 @@ static inline uintptr_t site_true_caller(uintptr_t return_address)
 }
 
 /* Inside a critical section. Returns the site, new or not; NULL if there is no room for it. */
-struct site *site_add(const struct function *function, uintptr_t return_address);
+struct site *site_add(const struct wrapper *wrapper, uintptr_t return_address);
 bool sites_are_full(void);
 
 /* Pages in the code that runs after an entry's stamp. A new process has none of it mapped. */

@@ -13,29 +13,28 @@ static union {
 /* The assembly probes read it too. */
 struct site_index *site_index = &empty.index;
 
-static uint32_t hash(uint32_t function, uintptr_t return_address)
+static uint32_t hash(uint32_t wrapper, uintptr_t return_address)
 {
-	return (function * SITE_HASH_MULTIPLIER + (uint32_t)return_address) *
-		       SITE_HASH_MULTIPLIER >>
+	return (wrapper * SITE_HASH_MULTIPLIER + (uint32_t)return_address) * SITE_HASH_MULTIPLIER >>
 	       SITE_HASH_SHIFT;
 }
 
-struct site *site_index_find(uint32_t function, uintptr_t return_address)
+struct site *site_index_find(uint32_t wrapper, uintptr_t return_address)
 {
 	const struct site_index *index = __atomic_load_n(&site_index, __ATOMIC_ACQUIRE);
 
-	for (uint32_t i = hash(function, return_address);; i++) {
+	for (uint32_t i = hash(wrapper, return_address);; i++) {
 		struct site *site =
 			__atomic_load_n(&index->entries[i & index->mask], __ATOMIC_ACQUIRE);
 
-		if (!site || (site->return_address == return_address && site->function == function))
+		if (!site || (site->return_address == return_address && site->wrapper == wrapper))
 			return site;
 	}
 }
 
 static void place(struct site_index *index, struct site *site)
 {
-	uint32_t i = hash(site->function & ~SITE_DORMANT, site->return_address);
+	uint32_t i = hash(site->wrapper & ~SITE_DORMANT, site->return_address);
 
 	while (index->entries[i & index->mask])
 		i++;

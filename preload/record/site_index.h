@@ -1,4 +1,4 @@
-/* Finds a site from its function and return address. Readers take no lock. */
+/* Finds a site from its wrapper and return address. Readers take no lock. */
 #ifndef TSCPROF_SITE_INDEX_H
 #define TSCPROF_SITE_INDEX_H
 
@@ -12,7 +12,7 @@ struct site_index {
 LAYOUT_ASSERT(site_index, mask, SITE_INDEX_MASK);
 LAYOUT_ASSERT(site_index, entries, SITE_INDEX_ENTRIES);
 
-struct site *site_index_find(uint32_t function, uintptr_t return_address);
+struct site *site_index_find(uint32_t wrapper, uintptr_t return_address);
 
 /* Under LOCK_CATALOG. A successful reserve makes room for one add. */
 bool site_index_reserve(void);

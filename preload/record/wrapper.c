@@ -4,46 +4,46 @@
 #include "run/catalog.h"
 #include "run/run.h"
 
-struct function functions[MAX_FUNCTIONS] __attribute__((aligned(FUNCTION_BYTES)));
+struct wrapper wrappers[MAX_WRAPPERS] __attribute__((aligned(WRAPPER_BYTES)));
 
-static uint32_t function_count;
+static uint32_t wrapper_count;
 static const void *plain_probe;
 
-void functions_init(const void *plain_entry)
+void wrappers_init(const void *plain_entry)
 {
 	plain_probe = plain_entry;
 }
 
-struct function *function_add(struct callee *callee, enum function_role role, uintptr_t target)
+struct wrapper *wrapper_add(struct definition *definition, enum wrapper_role role, uintptr_t target)
 {
-	if (function_count == MAX_FUNCTIONS)
+	if (wrapper_count == MAX_WRAPPERS)
 		return NULL;
 
-	struct function *function = &functions[function_count++];
-	bool is_detailed = callee->hook || callee->value_source != VALUE_SOURCE_NONE;
+	struct wrapper *wrapper = &wrappers[wrapper_count++];
+	bool is_detailed = definition->hook || definition->value_source != VALUE_SOURCE_NONE;
 
-	*function = (struct function){
+	*wrapper = (struct wrapper){
 		.entry = is_detailed ? arch_enter_general : plain_probe,
 		.target = target,
-		.callee = callee,
+		.definition = definition,
 		.role = role,
 		.is_detailed = is_detailed,
 	};
-	memory_touch(function_stub(function));
-	return function;
+	memory_touch(wrapper_stub(wrapper));
+	return wrapper;
 }
 
-void callee_count_unlogged(struct callee *callee)
+void definition_count_unlogged(struct definition *definition)
 {
-	if (!callee->record && !critical_is_active()) {
+	if (!definition->record && !critical_is_active()) {
 		critical_enter();
 		lock_take(LOCK_CATALOG);
-		catalog_definition(callee);
+		catalog_definition(definition);
 		lock_release(LOCK_CATALOG);
 		critical_leave();
 	}
 
-	struct trace_definition *record = __atomic_load_n(&callee->record, __ATOMIC_ACQUIRE);
+	struct trace_definition *record = __atomic_load_n(&definition->record, __ATOMIC_ACQUIRE);
 
 	if (record)
 		__atomic_add_fetch(&record->unlogged_calls, 1, __ATOMIC_RELAXED);

@@ -10,7 +10,7 @@ struct hook;
 struct object;
 
 /* A function as the trace knows it. */
-struct callee {
+struct definition {
 	const char *name;
 	uintptr_t address;
 	struct object *definer;		 /* NULL if unknown */
@@ -20,7 +20,7 @@ struct callee {
 	uint16_t value_source;
 };
 
-enum function_role {
+enum wrapper_role {
 	ROLE_TIMED,
 	ROLE_TIMED_FROM_EXECUTABLE, /* The default selection, in a pointer that anyone may call. */
 	ROLE_HOOK_ONLY,
@@ -28,40 +28,41 @@ enum function_role {
 	ROLE_COUNT
 };
 
-/* One way in to a callee, with a stub of its own. */
-struct function {
+/* One way in to a definition, with a stub of its own. */
+struct wrapper {
 	const void *entry; /* the probe that its stub jumps to */
 	uintptr_t target;  /* the code that runs */
-	struct callee *callee;
+	struct definition *definition;
 	uint8_t role;
 	bool is_detailed; /* It has a hook or a value, which only the general probe sees to. */
 };
-LAYOUT_ASSERT(function, entry, FUNCTION_ENTRY);
-LAYOUT_ASSERT(function, target, FUNCTION_TARGET);
-_Static_assert(sizeof(struct function) == FUNCTION_BYTES, "FUNCTION_BYTES");
+LAYOUT_ASSERT(wrapper, entry, WRAPPER_ENTRY);
+LAYOUT_ASSERT(wrapper, target, WRAPPER_TARGET);
+_Static_assert(sizeof(struct wrapper) == WRAPPER_BYTES, "WRAPPER_BYTES");
 
-extern struct function functions[MAX_FUNCTIONS] __attribute__((visibility("hidden")));
+extern struct wrapper wrappers[MAX_WRAPPERS] __attribute__((visibility("hidden")));
 
 /* `plain_entry` is the probe for functions without details. */
-void functions_init(const void *plain_entry);
+void wrappers_init(const void *plain_entry);
 
 /* Under LOCK_BINDING, or at start-up. Returns NULL when the table is full. */
-struct function *function_add(struct callee *callee, enum function_role role, uintptr_t target);
+struct wrapper *wrapper_add(struct definition *definition, enum wrapper_role role,
+			    uintptr_t target);
 
-static inline uintptr_t function_stub(const struct function *function)
+static inline uintptr_t wrapper_stub(const struct wrapper *wrapper)
 {
-	return (uintptr_t)arch_function_stubs + (function - functions) * ARCH_FUNCTION_STUB_BYTES;
+	return (uintptr_t)arch_wrapper_stubs + (wrapper - wrappers) * ARCH_WRAPPER_STUB_BYTES;
 }
 
-/* Returns NULL unless the address lies in a function's stub. */
-static inline struct function *function_of_stub(uintptr_t address)
+/* Returns NULL unless the address lies in a wrapper's stub. */
+static inline struct wrapper *wrapper_of_stub(uintptr_t address)
 {
-	uintptr_t index = (address - (uintptr_t)arch_function_stubs) / ARCH_FUNCTION_STUB_BYTES;
+	uintptr_t index = (address - (uintptr_t)arch_wrapper_stubs) / ARCH_WRAPPER_STUB_BYTES;
 
-	return index < MAX_FUNCTIONS ? &functions[index] : NULL;
+	return index < MAX_WRAPPERS ? &wrappers[index] : NULL;
 }
 
 /* Counts a call that got no site or no ring. Safe from any thread or signal handler. */
-void callee_count_unlogged(struct callee *callee);
+void definition_count_unlogged(struct definition *definition);
 
 #endif

@@ -9,7 +9,7 @@
 /* Each is raised only once its record is published, so that a fork may come at any point. */
 static struct {
 	uint32_t objects;
-	uint32_t functions;
+	uint32_t definitions;
 	uint32_t sites;
 } counts;
 
@@ -39,10 +39,10 @@ static size_t name_bytes(const char *name)
 	return bytes < MAX_NAME_BYTES ? bytes : MAX_NAME_BYTES;
 }
 
-void catalog_note_inheritance(struct trace_process *record)
+void catalog_set_inheritance(struct trace_process *record)
 {
 	record->inherited_objects = counts.objects;
-	record->inherited_definitions = counts.functions;
+	record->inherited_definitions = counts.definitions;
 	record->inherited_sites = counts.sites;
 }
 
@@ -68,40 +68,40 @@ static uint32_t catalog_object(struct object *object)
 	return object->number = publish_numbered(&entry->record, &counts.objects);
 }
 
-uint32_t catalog_definition(struct callee *callee)
+uint32_t catalog_definition(struct definition *definition)
 {
-	if (callee->record)
-		return callee->record->record.id;
+	if (definition->record)
+		return definition->record->record.id;
 
-	uint32_t object = catalog_object(callee->definer);
-	size_t bytes = name_bytes(callee->name);
+	uint32_t object = catalog_object(definition->definer);
+	size_t bytes = name_bytes(definition->name);
 	struct trace_definition *entry = reserve(RECORD_DEFINITION, sizeof(*entry) + bytes + 1);
 
 	if (!entry)
 		return 0;
-	entry->record.flags = callee->flags;
+	entry->record.flags = definition->flags;
 	entry->object = object;
-	entry->value_source = callee->value_source;
-	if (object && object_holds_code(callee->definer, callee->address))
-		entry->address = callee->address - callee->definer->load_bias;
-	memcpy(entry->name, callee->name, bytes);
-	publish_numbered(&entry->record, &counts.functions);
-	/* Pairs with callee_count_unlogged(), which takes no lock. */
-	__atomic_store_n(&callee->record, entry, __ATOMIC_RELEASE);
+	entry->value_source = definition->value_source;
+	if (object && object_holds_code(definition->definer, definition->address))
+		entry->address = definition->address - definition->definer->load_bias;
+	memcpy(entry->name, definition->name, bytes);
+	publish_numbered(&entry->record, &counts.definitions);
+	/* Pairs with definition_count_unlogged(), which takes no lock. */
+	__atomic_store_n(&definition->record, entry, __ATOMIC_RELEASE);
 	return entry->record.id;
 }
 
-struct trace_site *catalog_add_site(struct callee *callee, struct object *caller,
+struct trace_site *catalog_add_site(struct definition *definition, struct object *caller,
 				    uintptr_t return_address, uint8_t flags, uint32_t base_site)
 {
-	uint32_t function = catalog_definition(callee);
+	uint32_t number = catalog_definition(definition);
 	uint32_t object = catalog_object(caller);
-	struct trace_site *entry = function ? reserve(RECORD_SITE, sizeof(*entry)) : NULL;
+	struct trace_site *entry = number ? reserve(RECORD_SITE, sizeof(*entry)) : NULL;
 
 	if (!entry)
 		return NULL;
 	entry->record.flags = flags;
-	entry->definition = function;
+	entry->definition = number;
 	entry->object = object;
 	entry->address = return_address - (object ? caller->load_bias : 0);
 	entry->base_site = base_site;
@@ -109,23 +109,23 @@ struct trace_site *catalog_add_site(struct callee *callee, struct object *caller
 	return entry;
 }
 
-void catalog_add_symbol(uint32_t pattern, enum trace_finding_status status, struct object *definer,
-			const char *name, const char *detail, uint32_t distance)
+void catalog_add_finding(uint32_t pattern, enum trace_finding_status status, struct object *definer,
+			 const char *name, const char *detail, uint32_t distance)
 {
 	uint32_t object = catalog_object(definer);
 	size_t bytes = name_bytes(name);
-	struct trace_finding *note =
-		reserve(RECORD_FINDING, sizeof(*note) + bytes + 1 + strlen(detail) + 1);
+	struct trace_finding *finding =
+		reserve(RECORD_FINDING, sizeof(*finding) + bytes + 1 + strlen(detail) + 1);
 
-	if (!note) {
+	if (!finding) {
 		run_count_loss(LOSS_FINDINGS, 1);
 		return;
 	}
-	note->record.flags = status;
-	note->record.id = pattern;
-	note->object = object;
-	note->distance = distance;
-	memcpy(note->text, name, bytes);
-	memcpy(note->text + bytes + 1, detail, strlen(detail) + 1);
-	publish(&note->record);
+	finding->record.flags = status;
+	finding->record.id = pattern;
+	finding->object = object;
+	finding->distance = distance;
+	memcpy(finding->text, name, bytes);
+	memcpy(finding->text + bytes + 1, detail, strlen(detail) + 1);
+	publish(&finding->record);
 }

@@ -9,16 +9,16 @@
 #include "record/wrapper.h"
 
 /* Tells a new process's record how much of the catalog it was forked with. */
-void catalog_note_inheritance(struct trace_process *record);
+void catalog_set_inheritance(struct trace_process *record);
 
-uint32_t catalog_definition(struct callee *callee);
+uint32_t catalog_definition(struct definition *definition);
 
 uint32_t catalog_site_count(void);
-struct trace_site *catalog_add_site(struct callee *callee, struct object *caller,
+struct trace_site *catalog_add_site(struct definition *definition, struct object *caller,
 				    uintptr_t return_address, uint8_t flags, uint32_t base_site);
 
 /* `definer` may be NULL. */
-void catalog_add_symbol(uint32_t pattern, enum trace_finding_status status, struct object *definer,
-			const char *name, const char *detail, uint32_t distance);
+void catalog_add_finding(uint32_t pattern, enum trace_finding_status status, struct object *definer,
+			 const char *name, const char *detail, uint32_t distance);
 
 #endif

@@ -108,7 +108,7 @@ void clock_adopt(const struct trace_header *header)
 			header->fence == TRACE_FENCE_NONE ? CLOCK_WAY_UNFENCED : CLOCK_WAY_FENCED;
 }
 
-static struct clock_facts note_facts(struct trace_header *header)
+static struct clock_facts read_facts(struct trace_header *header)
 {
 	file_read_short(CLOCKSOURCE_PATH, header->clocksource, sizeof(header->clocksource));
 
@@ -125,7 +125,7 @@ static struct clock_facts note_facts(struct trace_header *header)
 
 void clock_choose(struct trace_header *header, enum setting_clock choice)
 {
-	struct clock_facts facts = note_facts(header);
+	struct clock_facts facts = read_facts(header);
 
 	if (choice == CLOCK_CHOICE_AUTO && !clock_judge(facts).trusts_counter) {
 		header->flags |= RUN_CLOCK_FALLBACK;

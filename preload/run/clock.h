@@ -17,7 +17,7 @@ enum clock_way {
 
 extern uint8_t clock_way __attribute__((visibility("hidden")));
 
-/* Picks the clock of a new run, and notes it in the header. */
+/* Picks the clock of a new run, and writes it to the header. */
 void clock_choose(struct trace_header *header, enum setting_clock choice);
 void clock_adopt(const struct trace_header *header);
 

@@ -19,7 +19,7 @@ static bool may_run_with(const struct process *process, uint64_t offset, enum tr
 {
 	const struct trace_process *other = space_at(offset);
 
-	/* Pairs with process_note_ending(). */
+	/* Pairs with process_set_ending(). */
 	return __atomic_load_n(&other->ending, __ATOMIC_SEQ_CST) == ending &&
 	       may_run(process, other);
 }

@@ -86,7 +86,7 @@ bool identity_needs_no_patch(const struct object *object)
 	       __atomic_load_n(object->seen, __ATOMIC_RELAXED) & SEEN_NEEDS_NO_PATCH;
 }
 
-void identity_note_no_patch(const struct object *object)
+void identity_set_no_patch(const struct object *object)
 {
 	if (object->seen)
 		__atomic_or_fetch(object->seen, SEEN_NEEDS_NO_PATCH, __ATOMIC_RELAXED);

@@ -16,6 +16,6 @@ bool identity_claim(struct object *object);
 
 /* What one process has found by reading a file's symbols spares all later ones the work. */
 bool identity_needs_no_patch(const struct object *object);
-void identity_note_no_patch(const struct object *object);
+void identity_set_no_patch(const struct object *object);
 
 #endif

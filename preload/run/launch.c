@@ -32,18 +32,18 @@ static struct trace_launch *add(uint32_t pid, uint64_t ticks, uintptr_t path)
 	return launch;
 }
 
-void launch_note_spawn(uint32_t pid, uint64_t ticks, uintptr_t path)
+void launch_add_spawn(uint32_t pid, uint64_t ticks, uintptr_t path)
 {
 	add(pid, ticks, path);
 }
 
-void launch_note_exec(uintptr_t path)
+void launch_add_exec(uintptr_t path)
 {
-	launch_note_failed_exec();
+	launch_mark_failed_exec();
 	last_exec = add(sys_pid(), clock_now(), path);
 }
 
-void launch_note_failed_exec(void)
+void launch_mark_failed_exec(void)
 {
 	if (last_exec && last_exec->record.id == sys_pid())
 		last_exec->record.flags |= LAUNCH_FAILED;

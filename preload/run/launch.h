@@ -1,5 +1,5 @@
 /*
- * Notes each program that this process starts, so that a report can name those that never joined
+ * Records each program that this process starts, so that a report can name those that never joined
  * the run. Use these inside a critical section. `path` is the program's pointer, and may be bad.
  */
 #ifndef TSCPROF_LAUNCH_H
@@ -7,12 +7,12 @@
 
 #include <stdint.h>
 
-void launch_note_spawn(uint32_t pid, uint64_t ticks, uintptr_t path);
+void launch_add_spawn(uint32_t pid, uint64_t ticks, uintptr_t path);
 
 /* Also for the child of a vfork. */
-void launch_note_exec(uintptr_t path);
+void launch_add_exec(uintptr_t path);
 
 /* This process has gone on, so any exec that it began has failed. Takes no lock. */
-void launch_note_failed_exec(void);
+void launch_mark_failed_exec(void);
 
 #endif

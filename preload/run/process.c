@@ -75,7 +75,7 @@ static void register_self(void)
 		.boottime_seconds = sys_clock_ns(CLOCK_BOOTTIME) / NS_PER_SECOND,
 		.command = parent.command,
 	};
-	catalog_note_inheritance(self->record);
+	catalog_set_inheritance(self->record);
 	self->catalog =
 		(struct stream){ &space, &self->record->catalog, &self->last_catalog_block };
 	publish();
@@ -141,7 +141,7 @@ bool process_is_own(const struct process *process)
 	return !pid || pid == process->pid;
 }
 
-void process_note_ending(struct process *process, enum trace_ending ending, int status)
+void process_set_ending(struct process *process, enum trace_ending ending, int status)
 {
 	process->record->end_ticks = ending == ENDING_NONE ? 0 : clock_now();
 	process->record->exit_status = status;

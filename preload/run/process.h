@@ -40,7 +40,7 @@ void process_forget(void);
 /* False in the child of a vfork, which borrows its parent's memory and record. */
 bool process_is_own(const struct process *process);
 
-void process_note_ending(struct process *process, enum trace_ending ending, int status);
+void process_set_ending(struct process *process, enum trace_ending ending, int status);
 
 uint64_t process_pid_namespace(void);
 bool process_runs(const struct trace_header *header, const struct trace_process *process);

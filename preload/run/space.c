@@ -93,7 +93,7 @@ static int back_range(uint64_t offset, uint64_t bytes)
 	return error;
 }
 
-static void note_failure(size_t bytes, int error)
+static void remember_failure(size_t bytes, int error)
 {
 	int32_t none = 0;
 
@@ -116,7 +116,7 @@ static uint64_t allocate(struct store *store, size_t bytes)
 		int error = take_range(bytes, &offset);
 
 		if (error || (error = back_range(offset, bytes))) {
-			note_failure(bytes, error);
+			remember_failure(bytes, error);
 			offset = 0;
 		}
 	}

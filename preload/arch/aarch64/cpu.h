@@ -35,7 +35,7 @@ struct probe_frame {
 	};
 	uint64_t x8_to_x15[8];
 	uint64_t x18;
-	uint64_t index; /* on entry the function's; on exit the low bits of the event's tag */
+	uint64_t index; /* on entry the wrapper's; on exit the low bits of the event's tag */
 	uint64_t frame_pointer;
 	uintptr_t return_address;
 	uint64_t stack_arguments[];

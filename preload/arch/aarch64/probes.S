@@ -55,12 +55,12 @@
 	add x17, x17, \number, lsl SITE_BYTES_LOG2
 .endm
 
-/* x16 is the function's stub. */
+/* x16 is the wrapper's stub. */
 	.balign 64
 BEGIN arch_enter_general
-	LOAD_X17 arch_function_stubs
+	LOAD_X17 arch_wrapper_stubs
 	sub x16, x16, x17
-	lsr x16, x16, FUNCTION_STUB_BYTES_LOG2
+	lsr x16, x16, WRAPPER_STUB_BYTES_LOG2
 	PUSH_FRAME
 	bl probe_enter
 	mov x16, x0

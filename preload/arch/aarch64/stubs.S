@@ -1,16 +1,16 @@
-/* One stub per wrapped function and one per call site, assembled here so that no code is written. */
+/* One stub per wrapper and one per call site, assembled here so that no code is written. */
 #include "arch/aarch64/stubs.h"
 #include "arch/layout.h"
 #include "arch/aarch64/unwind.inc"
 
 /* A patched slot holds one of these. Any call may lose x16 and x17 on its way. */
 	.balign 64
-BEGIN arch_function_stubs
-	.rept MAX_FUNCTIONS
+BEGIN arch_wrapper_stubs
+	.rept MAX_WRAPPERS
 	adr x16, .
 	b arch_enter_general
 	.endr
-END arch_function_stubs
+END arch_wrapper_stubs
 
 /*
  * Each calls x17 for one site, with the stack just as the caller left it. The caller's return

@@ -33,7 +33,7 @@ struct probe_frame {
 	uint64_t result;
 	uint64_t scratch[2];
 	uint64_t frame_pointer;
-	uint64_t index; /* on entry the function's; on exit the low bits of the event's tag */
+	uint64_t index; /* on entry the wrapper's; on exit the low bits of the event's tag */
 	uintptr_t return_address;
 	uint64_t stack_arguments[];
 };

@@ -1,11 +1,11 @@
-/* The entry probes. A function stub has pushed its index below the caller's return address. */
+/* The entry probes. A wrapper's stub has pushed its index below the caller's return address. */
 #include "arch/x86_64/stubs.h"
 #include "arch/x86_64/unwind.inc"
 #include "arch/layout.h"
 #include "arch/x86_64/ring.inc"
 #include <tscprof.h>
 
-#define FUNCTION_INDEX (%rsp)
+#define WRAPPER_INDEX (%rsp)
 #define RETURN_ADDRESS 8(%rsp)
 
 #define STAMP_FENCED 0
@@ -91,7 +91,7 @@ BEGIN \name
 	.cfi_def_cfa_offset 16
 	SAVE_COUNTER_REGISTERS
 	SAVE_OTHER_REGISTERS
-	mov FUNCTION_INDEX, %ecx
+	mov WRAPPER_INDEX, %ecx
 	mov paused_flag(%rip), %rax
 	cmpl $0, (%rax)
 	jne enter_unrecorded
@@ -109,7 +109,7 @@ BEGIN \name
 	jz enter_slowly
 	cmp %rdx, SITE_RETURN_ADDRESS(%r10)
 	jne .Lnext\@
-	cmp %ecx, SITE_FUNCTION(%r10)
+	cmp %ecx, SITE_WRAPPER(%r10)
 	jne .Lnext\@
 	LOAD_RECORDER
 	cmpb $ROUTE_STUB, SITE_ROUTE(%r10)
@@ -142,9 +142,9 @@ END \name
 
 BEGIN enter_unrecorded
 	.cfi_def_cfa_offset 16
-	imul $FUNCTION_BYTES, FUNCTION_INDEX, %ecx
-	lea functions(%rip), %rax
-	mov FUNCTION_TARGET(%rax, %rcx), %rax
+	imul $WRAPPER_BYTES, WRAPPER_INDEX, %ecx
+	lea wrappers(%rip), %rax
+	mov WRAPPER_TARGET(%rax, %rcx), %rax
 	mov %rax, SPARE_SLOT(%rsp)
 	RESTORE_REGISTERS
 	JUMP_DIRECTLY

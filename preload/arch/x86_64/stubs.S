@@ -1,11 +1,11 @@
-/* One stub per wrapped function and one per call site, assembled here so that no code is written. */
+/* One stub per wrapper and one per call site, assembled here so that no code is written. */
 #include "arch/x86_64/stubs.h"
 #include "arch/x86_64/unwind.inc"
 #include "arch/layout.h"
 #include <tscprof.h>
 
 #define INT3 0xcc
-#define FUNCTION_STUB_PUSHED_FROM 9
+#define WRAPPER_STUB_PUSHED_FROM 9
 #define SITE_STUB_DISPLACEMENT (SITE_STUB_FENCE_BYTES + 2)
 #define SITE_STUB_CALL_END (SITE_STUB_DISPLACEMENT + 4)
 #define SITE_STUB_PUSHED_FROM (SITE_STUB_CALL_END + 5)
@@ -24,17 +24,17 @@
 
 /* A patched slot holds one of these. */
 	.balign 64
-BEGIN arch_function_stubs
-	.cfi_escape STUB_CFA(ARCH_FUNCTION_STUB_BYTES, 8, FUNCTION_STUB_PUSHED_FROM)
+BEGIN arch_wrapper_stubs
+	.cfi_escape STUB_CFA(ARCH_WRAPPER_STUB_BYTES, 8, WRAPPER_STUB_PUSHED_FROM)
 	.set index, 0
-	.rept MAX_FUNCTIONS
+	.rept MAX_WRAPPERS
 	endbr64
 	PUSH_32 index
-	jmp *functions + index * FUNCTION_BYTES + FUNCTION_ENTRY(%rip)
+	jmp *wrappers + index * WRAPPER_BYTES + WRAPPER_ENTRY(%rip)
 	int3
 	.set index, index + 1
 	.endr
-END arch_function_stubs
+END arch_wrapper_stubs
 
 /*
  * Each makes one site's calls, with the stack just as the caller left it. The caller's return

@@ -2,7 +2,7 @@
 #ifndef TSCPROF_ARCH_STUBS_H
 #define TSCPROF_ARCH_STUBS_H
 
-#define ARCH_FUNCTION_STUB_BYTES 16
+#define ARCH_WRAPPER_STUB_BYTES 16
 #define ARCH_SITE_STUB_BYTES 32
 /* A site stub begins with a fence, which a call that wants none jumps over. */
 #define SITE_STUB_FENCE_BYTES 3

@@ -17,7 +17,7 @@
 struct job {
 	const struct patch_request *request;
 	struct object object;
-	struct regions regions;
+	struct ranges ranges;
 	struct islands islands;
 	struct edits *edits;
 	bool describes_functions;

@@ -33,7 +33,7 @@ static size_t count_open(const struct job *job)
 /* Returns a refusal that holds for all targets, or NULL. */
 static const char *run_job(struct job *job)
 {
-	if (!regions_init(&job->regions, &job->object, job->request))
+	if (!ranges_init(&job->ranges, &job->object, job->request))
 		return REFUSAL_NO_MEMORY;
 	vet_targets(job);
 
@@ -65,7 +65,7 @@ static struct patch_result patch(const struct patch_request *request)
 
 	const char *refusal = run_job(&job);
 
-	regions_deinit(&job.regions);
+	ranges_deinit(&job.ranges);
 	for (struct patch_target *target = NULL; (target = job_next_open(&job, target));) {
 		target->refusal = refusal;
 		target->is_refused_here = refusal;

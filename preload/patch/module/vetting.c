@@ -12,13 +12,13 @@ struct habits {
 	bool describes_functions;
 };
 
-static struct habits habits_of(const struct regions *regions)
+static struct habits habits_of(const struct ranges *ranges)
 {
 	struct habits habits = { 0 };
 	size_t described = 0;
 	size_t undescribed = 0;
 
-	for (const struct region *at = regions->list; at < regions->list + regions->count; at++) {
+	for (const struct range *at = ranges->list; at < ranges->list + ranges->count; at++) {
 		if (!at->symbol || !at->symbol->bytes)
 			continue;
 		/* The C runtime's few functions have records however the program was built. */
@@ -58,19 +58,19 @@ static const char *vet(const struct job *job, struct habits habits, uintptr_t ad
 	if (!segment || !segment_is_readable_code(segment) || segment->p_flags & PF_W)
 		return "it does not lie in read-only code";
 
-	const struct region *region = regions_find(&job->regions, address);
-	uintptr_t end = region_end(&job->regions, region);
+	const struct range *range = ranges_find(&job->ranges, address);
+	uintptr_t end = range_end(&job->ranges, range);
 	struct frame_rules rules;
 
-	if (!region->unwind_record && habits.has_go)
+	if (!range->unwind_record && habits.has_go)
 		return "it is Go code, whose runtime reads and moves its stack";
 	if (end == address)
 		return "its symbol has no size, so where it ends is unknown";
-	if (!region->unwind_record && habits.describes_functions)
+	if (!range->unwind_record && habits.describes_functions)
 		return "it has no unwind information, so it may be hand-written";
-	if (region->unwind_record && !frame_rules_init(&rules, region->unwind_record))
+	if (range->unwind_record && !frame_rules_init(&rules, range->unwind_record))
 		return "its unwind information is of an unknown kind";
-	if (region->unwind_record && rules.has_no_caller)
+	if (range->unwind_record && rules.has_no_caller)
 		return "it is entered without a call";
 	if (differs_from_file(job, segment, address, end))
 		return "its code has been changed already, perhaps by a debugger's breakpoint";
@@ -79,7 +79,7 @@ static const char *vet(const struct job *job, struct habits habits, uintptr_t ad
 
 void vet_targets(struct job *job)
 {
-	struct habits habits = habits_of(&job->regions);
+	struct habits habits = habits_of(&job->ranges);
 
 	job->describes_functions = habits.describes_functions;
 	for (struct patch_target *target = NULL; (target = job_next_open(job, target));)

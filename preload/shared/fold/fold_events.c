@@ -36,7 +36,7 @@ static void fold_event(struct fold *fold, struct trace_event event, bool is_leaf
 	fold->state.pending_mask = 0;
 }
 
-static void note_last_stamp(struct fold *fold, const struct trace_event *first,
+static void keep_last_stamp(struct fold *fold, const struct trace_event *first,
 			    const struct trace_event *end)
 {
 	while (end-- > first) {
@@ -91,7 +91,7 @@ uint32_t fold_events(struct fold *fold, uint64_t sequence, const struct trace_ev
 						       event_is_leaf(event, end),
 					       &unstamped);
 	}
-	note_last_stamp(fold, events + first, end);
+	keep_last_stamp(fold, events + first, end);
 	state->slot = end_slot;
 	journal_commit(fold);
 	return unstamped;

@@ -56,7 +56,7 @@ bool cpu_is_entry_padding(uintptr_t start, uintptr_t end)
 	return (uintptr_t)at == end;
 }
 
-static void note_loop(void *context, const struct branch *found)
+static void mark_loop(void *context, const struct branch *found)
 {
 	*(bool *)context |= !found->is_call;
 }
@@ -73,14 +73,14 @@ static bool reads_return_address(uintptr_t start, uintptr_t end)
 static const char *redirect(struct job *job, const struct patch_target *target)
 {
 	uintptr_t start = target->symbol.address;
-	uintptr_t end = region_end(&job->regions, regions_find(&job->regions, start));
+	uintptr_t end = range_end(&job->ranges, ranges_find(&job->ranges, start));
 	const uint32_t *entry = (const uint32_t *)start;
 	bool loops = false;
 
 	entry += *entry == BTI_C;
 	if ((uintptr_t)(entry + 1) >= end || *entry != NOP)
 		return "on aarch64 it must be built with -fpatchable-function-entry=2";
-	arch_scan_branches(start, end, start, (uintptr_t)(entry + 1), note_loop, &loops);
+	arch_scan_branches(start, end, start, (uintptr_t)(entry + 1), mark_loop, &loops);
 	if (loops)
 		return REFUSAL_LOOP;
 	if (reads_return_address(start, end))

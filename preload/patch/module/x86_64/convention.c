@@ -94,36 +94,36 @@ static const char *opening_refusal(uintptr_t at, uintptr_t end)
 	return NULL;
 }
 
-static bool begins_with_return_address(const struct region *region, uint16_t facts)
+static bool begins_with_return_address(const struct range *range, uint16_t facts)
 {
 	struct frame_rules rules;
 
-	if (!region->unwind_record)
-		return facts & (REGION_CALLED | REGION_RETURNS);
-	return frame_rules_init(&rules, region->unwind_record) && rules.address.base == DWARF_RSP &&
+	if (!range->unwind_record)
+		return facts & (RANGE_CALLED | RANGE_RETURNS);
+	return frame_rules_init(&rules, range->unwind_record) && rules.address.base == DWARF_RSP &&
 	       rules.address.offset == WORD_BYTES;
 }
 
-const char *convention_refusal(const struct survey *survey, const struct region *region)
+const char *convention_refusal(const struct survey *survey, const struct range *range)
 {
-	uint16_t facts = *survey_at(survey, region->start);
-	uintptr_t end = region_end(&survey->job->regions, region);
+	uint16_t facts = *survey_at(survey, range->start);
+	uintptr_t end = range_end(&survey->job->ranges, range);
 
-	if (facts & REGION_UNDECODABLE)
+	if (facts & RANGE_UNDECODABLE)
 		return "it holds data, or instructions that the decoder does not know";
-	if (facts & REGION_FALLEN_INTO)
+	if (facts & RANGE_FALLEN_INTO)
 		return "the code before it runs into it";
-	if (!begins_with_return_address(region, facts))
+	if (!begins_with_return_address(range, facts))
 		return "it is entered without a call";
-	if (facts & REGION_ODD)
+	if (facts & RANGE_ODD)
 		return REFUSAL_OWN_CONVENTION;
-	if (facts & REGION_READS_CALLER)
+	if (facts & RANGE_READS_CALLER)
 		return READS_CALLER;
-	if (successors_read_caller(survey, region))
+	if (successors_read_caller(survey, range))
 		return "it jumps to code that reads its return address";
 	/* What follows a call that never returns belongs to some other path. */
-	if (code_needs_flags(region->start, end) ||
-	    (facts & REGION_RETURNS_FLAGS && facts & REGION_RETURNS))
+	if (code_needs_flags(range->start, end) ||
+	    (facts & RANGE_RETURNS_FLAGS && facts & RANGE_RETURNS))
 		return "it takes or returns a value in the flags";
-	return opening_refusal(region->start, end);
+	return opening_refusal(range->start, end);
 }

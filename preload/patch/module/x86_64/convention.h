@@ -15,6 +15,6 @@ bool instruction_uses_return_address(const struct instruction *instruction,
 				     struct frame_address frame);
 
 /* Why the function cannot be entered and left through the probes, or NULL. */
-const char *convention_refusal(const struct survey *survey, const struct region *region);
+const char *convention_refusal(const struct survey *survey, const struct range *range);
 
 #endif

@@ -144,11 +144,11 @@ static const char *try_way(struct redirection *state, const struct patch_target 
 static const char *try_ways(struct redirection *state, const struct patch_target *target,
 			    const struct way *ways)
 {
-	const struct regions *regions = &state->job->regions;
+	const struct ranges *ranges = &state->job->ranges;
 	uintptr_t function = target->symbol.address;
 	const char *refusal = NULL;
 
-	head_decode(&state->head, function, region_end(regions, regions_find(regions, function)));
+	head_decode(&state->head, function, range_end(ranges, ranges_find(ranges, function)));
 	for (const struct way *way = ways; way->entry_bytes; way++)
 		if (!(way->entry_bytes == INDIRECT_JUMP_BYTES && state->stubs_are_near) &&
 		    !(refusal = try_way(state, target, way)))
@@ -164,7 +164,7 @@ static void redirect_all(struct redirection *state)
 
 	for (struct patch_target *target = NULL; (target = job_next_open(job, target));) {
 		target->refusal = convention_refusal(
-			&state->survey, regions_find(&job->regions, target->symbol.address));
+			&state->survey, ranges_find(&job->ranges, target->symbol.address));
 		state->is_done[target - first] =
 			target->refusal || !try_ways(state, target, in_place);
 	}

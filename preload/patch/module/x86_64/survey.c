@@ -34,7 +34,7 @@ static uint8_t *watch_of(const struct survey *survey, uintptr_t address)
 static void survey_around(const struct survey *survey, uintptr_t entry)
 {
 	const struct object *object = &survey->job->object;
-	const struct regions *regions = &survey->job->regions;
+	const struct ranges *ranges = &survey->job->ranges;
 	uintptr_t low = entry - object->code_start > NEIGHBOURHOOD_BYTES
 				? entry - NEIGHBOURHOOD_BYTES
 				: object->code_start;
@@ -43,13 +43,12 @@ static void survey_around(const struct survey *survey, uintptr_t entry)
 				 : object->code_end - 1;
 
 	memset(watch_of(survey, low), true, watch_of(survey, high) - watch_of(survey, low) + 1);
-	for (const struct region *at = regions_find(regions, low),
-				 *last = regions_find(regions, high);
+	for (const struct range *at = ranges_find(ranges, low), *last = ranges_find(ranges, high);
 	     at <= last; at++)
-		survey_region(survey, at);
+		survey_range(survey, at);
 }
 
-static bool is_cold_part_of(const struct region *part, const struct region *whole)
+static bool is_cold_part_of(const struct range *part, const struct range *whole)
 {
 	size_t bytes = part->symbol && whole->symbol ? strlen(whole->symbol->name) : 0;
 
@@ -57,40 +56,40 @@ static bool is_cold_part_of(const struct region *part, const struct region *whol
 	       strncmp(part->symbol->name + bytes, COLD_SUFFIX, strlen(COLD_SUFFIX)) == 0;
 }
 
-static void note_call(const struct survey *survey, const struct region *caller,
+static void mark_call(const struct survey *survey, const struct range *caller,
 		      const struct branch *call)
 {
-	uintptr_t end = region_end(&survey->job->regions, caller);
+	uintptr_t end = range_end(&survey->job->ranges, caller);
 
 	*survey_at(survey, call->target) |=
-		REGION_CALLED | (code_needs_flags(call->end, end) ? REGION_RETURNS_FLAGS : 0);
+		RANGE_CALLED | (code_needs_flags(call->end, end) ? RANGE_RETURNS_FLAGS : 0);
 }
 
-static void note_branch(void *context, const struct branch *branch)
+static void mark_branch(void *context, const struct branch *branch)
 {
 	const struct survey *survey = context;
 
 	if (!*watch_of(survey, branch->target))
 		return;
 
-	const struct region *to = regions_find(&survey->job->regions, branch->target);
+	const struct range *to = ranges_find(&survey->job->ranges, branch->target);
 
-	/* Branches within a region have been decoded, which is exact. */
+	/* Branches within a range have been decoded, which is exact. */
 	if (!branch->is_call && branch->end > to->start &&
-	    branch->end <= region_limit(&survey->job->regions, to))
+	    branch->end <= range_limit(&survey->job->ranges, to))
 		return;
 
-	const struct region *from = regions_find(&survey->job->regions, branch->end - 1);
+	const struct range *from = ranges_find(&survey->job->ranges, branch->end - 1);
 
 	if (branch->target != to->start)
 		*survey_at(survey, branch->target) |= BYTE_ENTERED;
 	else if (branch->is_call)
-		note_call(survey, from, branch);
+		mark_call(survey, from, branch);
 	else if (is_cold_part_of(from, to))
 		*survey_at(survey, branch->target) |= BYTE_LOOPED_TO;
 }
 
-static void note_address(void *context, uintptr_t address)
+static void mark_address(void *context, uintptr_t address)
 {
 	const struct survey *survey = context;
 
@@ -110,8 +109,8 @@ bool survey_init(struct survey *survey, const struct job *job)
 	sys(SYS_madvise, survey->facts, facts_bytes(survey), MADV_NOHUGEPAGE);
 	for (struct patch_target *target = NULL; (target = job_next_open(job, target));)
 		survey_around(survey, target->symbol.address);
-	object_scan_branches(object, note_branch, survey);
-	object_scan_addresses(object, note_address, survey);
+	object_scan_branches(object, mark_branch, survey);
+	object_scan_addresses(object, mark_address, survey);
 	return true;
 }
 

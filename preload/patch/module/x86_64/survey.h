@@ -16,16 +16,16 @@ enum byte_fact {
 	BYTE_ENTERED = 1 << 2,	   /* from other code, or its address is taken */
 	BYTE_FREE = 1 << 3,	   /* padding between functions that no patch uses yet */
 
-	/* These stand at a region's first byte. */
-	REGION_SURVEYED = 1 << 4,
-	REGION_UNDECODABLE = 1 << 5,
-	REGION_FALLEN_INTO = 1 << 6,
-	REGION_CALLED = 1 << 7,
-	REGION_RETURNS = 1 << 8,
-	REGION_RETURNS_FLAGS = 1 << 9, /* A caller seems to test them. */
-	REGION_ODD = 1 << 10,	       /* It calls into itself, or returns in an unusual way. */
-	REGION_READS_CALLER = 1 << 11,
-	REGION_JUMPS_OUT = 1 << 12, /* directly, as to its cold part or in a tail call */
+	/* These stand at a range's first byte. */
+	RANGE_SURVEYED = 1 << 4,
+	RANGE_UNDECODABLE = 1 << 5,
+	RANGE_FALLEN_INTO = 1 << 6,
+	RANGE_CALLED = 1 << 7,
+	RANGE_RETURNS = 1 << 8,
+	RANGE_RETURNS_FLAGS = 1 << 9, /* A caller seems to test them. */
+	RANGE_ODD = 1 << 10,	      /* It calls into itself, or returns in an unusual way. */
+	RANGE_READS_CALLER = 1 << 11,
+	RANGE_JUMPS_OUT = 1 << 12, /* directly, as to its cold part or in a tail call */
 };
 
 struct survey {
@@ -42,14 +42,14 @@ static inline uint16_t *survey_at(const struct survey *survey, uintptr_t address
 	return &survey->facts[address - survey->job->object.code_start];
 }
 
-/* ---- survey_region.c ---- */
+/* ---- survey_range.c ---- */
 
-void survey_region(const struct survey *survey, const struct region *region);
+void survey_range(const struct survey *survey, const struct range *range);
 
 /* ---- successors.c ---- */
 
-/* Whether the region, or any that its direct jumps lead to, reads the return address. */
-bool successors_read_caller(const struct survey *survey, const struct region *region);
+/* Whether the range, or any that its direct jumps lead to, reads the return address. */
+bool successors_read_caller(const struct survey *survey, const struct range *range);
 
 /* ---- jump_tables.c ---- */
 

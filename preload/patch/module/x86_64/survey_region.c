@@ -1,4 +1,4 @@
-/* Decodes one region from end to end. */
+/* Decodes one range from end to end. */
 #include "elf/unwind_table.h"
 #include "patch/module/x86_64/convention.h"
 #include "patch/module/x86_64/survey.h"
@@ -9,13 +9,13 @@ struct walk {
 	const struct survey *survey;
 	uintptr_t start;
 	uintptr_t end;
-	uint16_t facts; /* of the region */
+	uint16_t facts; /* of the range */
 	bool jumps_indirectly;
 	bool runs_on;	/* The last instruction but for nops neither stops nor calls. */
 	bool has_ended; /* It stops. A call may only be hoped not to return. */
 };
 
-static void note_target(struct walk *walk, const struct instruction *branch)
+static void mark_target(struct walk *walk, const struct instruction *branch)
 {
 	uintptr_t target = branch->target;
 
@@ -23,51 +23,51 @@ static void note_target(struct walk *walk, const struct instruction *branch)
 		return;
 	if (target < walk->start || target >= walk->end) {
 		*survey_at(walk->survey, target) |= BYTE_ENTERED;
-		walk->facts |= branch->kind == KIND_CALL ? 0 : REGION_JUMPS_OUT;
+		walk->facts |= branch->kind == KIND_CALL ? 0 : RANGE_JUMPS_OUT;
 	} else if (branch->kind == KIND_CALL) {
-		walk->facts |= target == walk->start ? 0 : REGION_ODD;
+		walk->facts |= target == walk->start ? 0 : RANGE_ODD;
 	} else if (instruction_end(branch) > walk->start + HEAD_BYTES) {
 		*survey_at(walk->survey, target) |= BYTE_LOOPED_TO;
 	}
 }
 
-static void note_instruction(struct walk *walk, const struct instruction *instruction)
+static void mark_instruction(struct walk *walk, const struct instruction *instruction)
 {
 	*survey_at(walk->survey, instruction->address) |= BYTE_INSTRUCTION;
 	if (instruction->target)
-		note_target(walk, instruction);
+		mark_target(walk, instruction);
 	else if (instruction->kind == KIND_JUMP && instruction->base != RIP)
 		walk->jumps_indirectly = true;
 	if (instruction->kind == KIND_RETURN)
-		walk->facts |= REGION_RETURNS;
+		walk->facts |= RANGE_RETURNS;
 	if (instruction->kind == KIND_ODD_RETURN)
-		walk->facts |= REGION_ODD;
+		walk->facts |= RANGE_ODD;
 	if (instruction->kind != KIND_NOP) {
 		walk->has_ended = instruction_stops(instruction);
 		walk->runs_on = !walk->has_ended && instruction->kind != KIND_CALL;
 	}
 }
 
-/* `region` is NULL for code that nothing describes. */
-static void walk_code(struct walk *walk, const struct region *region)
+/* `range` is NULL for code that nothing describes. */
+static void walk_code(struct walk *walk, const struct range *range)
 {
 	struct frame_rules rules;
 	struct instruction instruction;
 	bool has_rules =
-		region && region->unwind_record && frame_rules_init(&rules, region->unwind_record);
+		range && range->unwind_record && frame_rules_init(&rules, range->unwind_record);
 
 	for (uintptr_t at = walk->start; at < walk->end;) {
 		if (!instruction_decode(&instruction, at, walk->end)) {
-			walk->facts |= REGION_UNDECODABLE;
+			walk->facts |= RANGE_UNDECODABLE;
 			walk->has_ended = false;
 			at++;
 			continue;
 		}
-		note_instruction(walk, &instruction);
+		mark_instruction(walk, &instruction);
 		if (has_rules && instruction.has_memory) {
-			frame_rules_advance(&rules, at - walk->start - region->unwind_offset);
+			frame_rules_advance(&rules, at - walk->start - range->unwind_offset);
 			if (instruction_uses_return_address(&instruction, rules.address))
-				walk->facts |= REGION_READS_CALLER;
+				walk->facts |= RANGE_READS_CALLER;
 		}
 		at += instruction.bytes;
 	}
@@ -108,7 +108,7 @@ static uintptr_t find_end(uintptr_t at, uintptr_t limit)
 	return limit;
 }
 
-/* Returns whether the next region can be reached by running on. */
+/* Returns whether the next range can be reached by running on. */
 static bool survey_gap(struct walk last, uintptr_t limit)
 {
 	uintptr_t start = skip_filler(last.end, limit);
@@ -122,21 +122,21 @@ static bool survey_gap(struct walk last, uintptr_t limit)
 	return last.runs_on;
 }
 
-void survey_region(const struct survey *survey, const struct region *region)
+void survey_range(const struct survey *survey, const struct range *range)
 {
-	const struct regions *regions = &survey->job->regions;
+	const struct ranges *ranges = &survey->job->ranges;
 
-	if (*survey_at(survey, region->start) & REGION_SURVEYED)
+	if (*survey_at(survey, range->start) & RANGE_SURVEYED)
 		return;
 
-	struct walk walk = { survey, region->start, region_end(regions, region),
-			     .facts = REGION_SURVEYED };
-	uintptr_t limit = region_limit(regions, region);
+	struct walk walk = { survey, range->start, range_end(ranges, range),
+			     .facts = RANGE_SURVEYED };
+	uintptr_t limit = range_limit(ranges, range);
 
-	walk_code(&walk, region);
+	walk_code(&walk, range);
 	if (walk.jumps_indirectly)
 		survey_jump_tables(survey, walk.start, walk.end);
-	*survey_at(survey, region->start) |= walk.facts;
+	*survey_at(survey, range->start) |= walk.facts;
 	if (survey_gap(walk, limit))
-		*survey_at(survey, limit) |= REGION_FALLEN_INTO;
+		*survey_at(survey, limit) |= RANGE_FALLEN_INTO;
 }
