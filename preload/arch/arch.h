@@ -1,11 +1,10 @@
 /*
  * What a CPU must provide. Its own cpu.h adds the inline parts: arch_system_call(), arch_claim(),
  * arch_serialize(), arch_copy(), arch_clear(), arch_thread_pointer(), ARCH_CHAIN and the relocation
- * types. Its identity.h adds arch_counter_is_invariant() and arch_cpu_name(). Its pmu.h adds
- * arch_cpu_model(), arch_pmu_read() and ARCH_PMU_USER_ACCESS.
+ * types. Its pmu.h adds arch_pmu_read() and ARCH_PMU_USER_ACCESS.
  */
-#ifndef TSCPROF_ARCH_H
-#define TSCPROF_ARCH_H
+#ifndef TSCPROF_ARCH_ARCH_H
+#define TSCPROF_ARCH_ARCH_H
 
 #include <stdbool.h>
 #include <stddef.h>
@@ -13,11 +12,9 @@
 
 #if defined(__x86_64__)
 #include "arch/x86_64/cpu.h"
-#include "arch/x86_64/identity.h"
 #include "arch/x86_64/pmu.h"
 #elif defined(__aarch64__)
 #include "arch/aarch64/cpu.h"
-#include "arch/aarch64/identity.h"
 #include "arch/aarch64/pmu.h"
 #else
 #error "tscprof supports x86-64 and aarch64"

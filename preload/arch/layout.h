@@ -1,6 +1,6 @@
 /* What the assembly probes know of the C structures. Their headers assert each offset. */
-#ifndef TSCPROF_LAYOUT_H
-#define TSCPROF_LAYOUT_H
+#ifndef TSCPROF_ARCH_LAYOUT_H
+#define TSCPROF_ARCH_LAYOUT_H
 
 #include "shared/format/trace_format.h"
 

@@ -3,8 +3,8 @@
  * whose one unwind rule for them needs no registering with any unwinder or debugger. A cell holds
  * code, then a mark for each byte of the code, then the address from which the marks count.
  */
-#ifndef TSCPROF_MOVED_CODE_H
-#define TSCPROF_MOVED_CODE_H
+#ifndef TSCPROF_ARCH_MOVED_CODE_H
+#define TSCPROF_ARCH_MOVED_CODE_H
 
 #define MOVED_CELL_BYTES 128
 #define MOVED_CODE_BYTES 60

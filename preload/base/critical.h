@@ -2,8 +2,8 @@
  * Sections that none of the program's signal handlers may interrupt, and the locks taken inside
  * them. A handler could call a wrapped function, or never return.
  */
-#ifndef TSCPROF_CRITICAL_H
-#define TSCPROF_CRITICAL_H
+#ifndef TSCPROF_BASE_CRITICAL_H
+#define TSCPROF_BASE_CRITICAL_H
 
 #include <stdbool.h>
 #include <stdint.h>

@@ -1,6 +1,6 @@
 /* The little file I/O that the preload does. No descriptor outlives a call. */
-#ifndef TSCPROF_FILE_H
-#define TSCPROF_FILE_H
+#ifndef TSCPROF_BASE_FILE_H
+#define TSCPROF_BASE_FILE_H
 
 #include <stdbool.h>
 #include <stddef.h>

@@ -1,6 +1,6 @@
 /* Runs a seccomp filter as the kernel would. */
-#ifndef TSCPROF_FILTER_H
-#define TSCPROF_FILTER_H
+#ifndef TSCPROF_BASE_FILTER_H
+#define TSCPROF_BASE_FILTER_H
 
 #include <linux/filter.h>
 #include <linux/seccomp.h>

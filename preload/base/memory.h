@@ -1,6 +1,6 @@
 /* Private memory from mmap, never from the program's malloc. All of it starts zeroed. */
-#ifndef TSCPROF_MEMORY_H
-#define TSCPROF_MEMORY_H
+#ifndef TSCPROF_BASE_MEMORY_H
+#define TSCPROF_BASE_MEMORY_H
 
 #include "shared/fold/word_table.h"
 

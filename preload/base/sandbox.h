@@ -2,8 +2,8 @@
  * Keeps our system calls within the program's seccomp filters, by running each call past a copy of
  * them first. A filter is taken to bind every thread, which errs on the safe side.
  */
-#ifndef TSCPROF_SANDBOX_H
-#define TSCPROF_SANDBOX_H
+#ifndef TSCPROF_BASE_SANDBOX_H
+#define TSCPROF_BASE_SANDBOX_H
 
 #include "base/filter.h"
 #include <stdbool.h>

@@ -1,6 +1,6 @@
 /* Raw system calls, which leave errno alone and reach no wrapper. They return -errno on failure. */
-#ifndef TSCPROF_SYS_H
-#define TSCPROF_SYS_H
+#ifndef TSCPROF_BASE_SYS_H
+#define TSCPROF_BASE_SYS_H
 
 #include "arch/arch.h"
 #include <errno.h>

@@ -1,6 +1,6 @@
 /* Reads through pointers that the program passes to the kernel, which may be bad without harm. */
-#ifndef TSCPROF_UNTRUSTED_H
-#define TSCPROF_UNTRUSTED_H
+#ifndef TSCPROF_BASE_UNTRUSTED_H
+#define TSCPROF_BASE_UNTRUSTED_H
 
 #include <stdbool.h>
 #include <stddef.h>

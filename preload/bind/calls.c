@@ -1,8 +1,8 @@
 #include "bind/calls.h"
 #include "bind/definitions.h"
 #include "choose/selection.h"
-#include "entry/hooks.h"
 #include "patch/patches.h"
+#include "record/hook.h"
 
 uintptr_t calls_wrap(const struct object *user, const char *name, uintptr_t target)
 {

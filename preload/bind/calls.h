@@ -1,6 +1,6 @@
 /* What a slot that is only ever called through should hold. Callers hold LOCK_BINDING. */
-#ifndef TSCPROF_CALLS_H
-#define TSCPROF_CALLS_H
+#ifndef TSCPROF_BIND_CALLS_H
+#define TSCPROF_BIND_CALLS_H
 
 #include "elf/object.h"
 

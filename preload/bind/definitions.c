@@ -1,9 +1,8 @@
 #include "bind/definitions.h"
 #include "elf/objects.h"
 #include "elf/system.h"
-#include "entry/hooks.h"
+#include "record/hook.h"
 #include "run/run.h"
-#include "shared/select/value_spec.h"
 #include "shared/text/text.h"
 
 /* No code lives at such an address, so a region's name can stand in for one. */
@@ -17,27 +16,6 @@ struct bound_definition *definitions_at(uintptr_t address)
 
 	HASH_FIND(hh, entries, &address, sizeof(address), entry);
 	return entry;
-}
-
-static bool returns_twice(const char *name)
-{
-	static const char *const names[] = { "setjmp", "sigsetjmp", "vfork", "getcontext" };
-
-	while (*name == '_')
-		name++;
-	for (size_t i = 0; i < sizeof(names) / sizeof(*names); i++)
-		if (*name == *names[i] && strcmp(name, names[i]) == 0)
-			return true;
-	return false;
-}
-
-void definition_describe(struct definition *definition)
-{
-	definition->flags |= returns_twice(definition->name) ? DEFINITION_RETURNS_TWICE : 0;
-	if (run.args[0])
-		definition->value_source =
-			value_spec_source(run.args, definition->name,
-					  definition->definer ? definition->definer->path : NULL);
 }
 
 static struct bound_definition *add(struct bound_definition *first, uintptr_t address,

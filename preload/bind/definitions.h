@@ -1,6 +1,6 @@
 /* One record for each function that is wrapped, by address and name. Callers hold LOCK_BINDING. */
-#ifndef TSCPROF_CALLEES_H
-#define TSCPROF_CALLEES_H
+#ifndef TSCPROF_BIND_DEFINITIONS_H
+#define TSCPROF_BIND_DEFINITIONS_H
 
 #include "base/memory.h"
 #include "elf/object.h"
@@ -34,9 +34,6 @@ struct bound_definition *definitions_find(uintptr_t address, const char *name,
 					  struct object *definer);
 struct bound_definition *definitions_find_region(const char *name, struct object *user);
 struct wrapper *definitions_wrapper(struct bound_definition *entry, enum wrapper_role role);
-
-/* Fills in what follows from the name and the definer. */
-void definition_describe(struct definition *definition);
 
 /* The object that a user would say defines the code at this address, or NULL. */
 struct object *definitions_definer(uintptr_t address);

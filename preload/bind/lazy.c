@@ -8,6 +8,7 @@
 #include "record/recorder.h"
 #include "run/clock.h"
 #include "run/run.h"
+#include <link.h>
 #include <string.h>
 
 /* The words of .got.plt that the PLT passes on and jumps through. */

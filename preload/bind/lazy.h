@@ -2,8 +2,8 @@
  * Lazy slots. An object's calls to the loader's resolver come to us; we ask the loader, so that
  * versions, scopes and indirect functions stay exact, and only then is the first call stamped.
  */
-#ifndef TSCPROF_LAZY_H
-#define TSCPROF_LAZY_H
+#ifndef TSCPROF_BIND_LAZY_H
+#define TSCPROF_BIND_LAZY_H
 
 #include "elf/object.h"
 

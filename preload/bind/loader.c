@@ -1,12 +1,12 @@
 #include "bind/loader.h"
 #include "base/critical.h"
 #include "base/sys.h"
+#include "bind/inventory.h"
 #include "bind/pointers.h"
 #include "bind/slots.h"
 #include "choose/census.h"
 #include "elf/objects.h"
 #include "elf/system.h"
-#include "entry/region.h"
 #include "patch/patches.h"
 #include "record/recorder.h"
 #include "run/run.h"
@@ -23,6 +23,7 @@ static struct {
 } gate;
 static __thread unsigned gate_depth;
 static bool tables_are_changing;
+static const struct tscprof_hooks_ *region_hooks;
 
 struct visit {
 	struct relocated relocated;
@@ -106,7 +107,7 @@ static void connect_regions(struct object *object)
 	if (!note || bytes != sizeof(distance))
 		return;
 	memcpy(&distance, note, sizeof(distance));
-	if (!object_replace_word(object, (uintptr_t)(note + distance), 0, (uintptr_t)&region_hooks))
+	if (!object_replace_word(object, (uintptr_t)(note + distance), 0, (uintptr_t)region_hooks))
 		run_count_loss(LOSS_SLOTS, 1);
 }
 
@@ -153,7 +154,7 @@ static int visit_locked(struct dl_phdr_info *first, size_t bytes, void *context)
 		run_count_loss(LOSS_OBJECTS, !visit->name);
 		return 1;
 	}
-	if (objects_update(first, visit->relocated))
+	if (inventory_update(first, visit->relocated))
 		bind_fresh_objects();
 	if (visit->name)
 		visit->address = wrap_found(visit);
@@ -179,8 +180,9 @@ static void visit_in_detour(struct visit *visit)
 	detour_end(detour);
 }
 
-void loader_bind_at_start(void)
+void loader_bind_at_start(const struct tscprof_hooks_ *hooks)
 {
+	region_hooks = hooks;
 	run.is_starting = true;
 	visit_loader(&(struct visit){ .relocated.all = true });
 	run.is_starting = false;

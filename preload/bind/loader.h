@@ -1,12 +1,13 @@
 /* Keeps up with the loader: binds each object as it arrives, and wraps what dlsym returns. */
-#ifndef TSCPROF_LOADER_H
-#define TSCPROF_LOADER_H
+#ifndef TSCPROF_BIND_LOADER_H
+#define TSCPROF_BIND_LOADER_H
 
 #include <stdbool.h>
 #include <stdint.h>
+#include <tscprof.h>
 
 /* These four are for inside a critical section. */
-void loader_bind_at_start(void);
+void loader_bind_at_start(const struct tscprof_hooks_ *region_hooks);
 
 /* The program has been handed this address, so its object is ready to be bound. */
 void loader_notice_object(uintptr_t address);

@@ -5,8 +5,8 @@
 #include "choose/selection.h"
 #include "elf/code_facts.h"
 #include "elf/objects.h"
-#include "entry/hooks.h"
 #include "patch/patches.h"
+#include "record/hook.h"
 #include "run/run.h"
 #include "shared/text/text.h"
 

@@ -3,8 +3,8 @@
  * address everywhere: its stub's if we can reach every source of it, and otherwise its own.
  * Callers hold LOCK_BINDING, inside a dl_iterate_phdr() callback.
  */
-#ifndef TSCPROF_POINTERS_H
-#define TSCPROF_POINTERS_H
+#ifndef TSCPROF_BIND_POINTERS_H
+#define TSCPROF_BIND_POINTERS_H
 
 #include "elf/object.h"
 

@@ -1,6 +1,6 @@
 /* Puts stubs into a fresh object's relocated words. Callers hold what pointers.h asks for. */
-#ifndef TSCPROF_SLOTS_H
-#define TSCPROF_SLOTS_H
+#ifndef TSCPROF_BIND_SLOTS_H
+#define TSCPROF_BIND_SLOTS_H
 
 #include "elf/object.h"
 

@@ -2,11 +2,10 @@
  * Writes to the trace what became of each pattern, so that a report can account for those that show
  * no calls. Each object is described by the run's first process to load it. Under LOCK_BINDING.
  */
-#ifndef TSCPROF_CENSUS_H
-#define TSCPROF_CENSUS_H
+#ifndef TSCPROF_CHOOSE_CENSUS_H
+#define TSCPROF_CHOOSE_CENSUS_H
 
-#include "elf/object.h"
-#include "record/wrapper.h"
+#include "run/definition.h"
 
 void census_add_definitions(struct object *object);
 

@@ -2,7 +2,7 @@
 #include "choose/selection.h"
 #include "elf/objects.h"
 #include "elf/system.h"
-#include "entry/hooks.h"
+#include "record/hook.h"
 #include "run/identity.h"
 #include "run/run.h"
 #include "shared/text/span.h"

@@ -1,6 +1,6 @@
 /* Which patterns ask for code to be patched, and what must never be. Under LOCK_BINDING. */
-#ifndef TSCPROF_PATCH_POLICY_H
-#define TSCPROF_PATCH_POLICY_H
+#ifndef TSCPROF_CHOOSE_PATCH_POLICY_H
+#define TSCPROF_CHOOSE_PATCH_POLICY_H
 
 #include "elf/symbols.h"
 

@@ -1,5 +1,5 @@
 #include "choose/selection.h"
-#include "entry/hooks.h"
+#include "record/hook.h"
 #include "run/run.h"
 #include <string.h>
 

@@ -1,6 +1,6 @@
 /* Which functions to wrap. `user` is the object that refers to the name; it may be NULL. */
-#ifndef TSCPROF_SELECTION_H
-#define TSCPROF_SELECTION_H
+#ifndef TSCPROF_CHOOSE_SELECTION_H
+#define TSCPROF_CHOOSE_SELECTION_H
 
 #include "elf/object.h"
 #include "shared/select/pattern.h"

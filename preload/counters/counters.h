@@ -2,8 +2,8 @@
  * One thread's counters. No descriptor stays open: an event lives for as long as its mapping, which
  * neither a fork nor an exec passes on.
  */
-#ifndef TSCPROF_COUNTERS_H
-#define TSCPROF_COUNTERS_H
+#ifndef TSCPROF_COUNTERS_COUNTERS_H
+#define TSCPROF_COUNTERS_COUNTERS_H
 
 #include "shared/cpu/counter_page.h"
 #include "shared/format/trace_format.h"
@@ -47,9 +47,6 @@ enum counter_source counter_source(const struct trace_counter *counter);
 /* Opens for the calling thread those that have no error. Returns 0, or -errno and the culprit. */
 int counters_open(struct counters *counters, const struct trace_counter *list, uint32_t count,
 		  uint32_t *culprit);
-
-/* The same, with the run's list. */
-bool counters_open_for_run(struct counters *counters);
 
 /* Any thread may close them once theirs has gone. */
 void counters_close(struct counters *counters);

@@ -1,8 +1,6 @@
 #include "base/memory.h"
 #include "base/sys.h"
 #include "counters/counters.h"
-#include "run/run.h"
-#include "run/space.h"
 
 #define THIS_THREAD 0
 #define ANY_CPU (-1)
@@ -163,17 +161,4 @@ int counters_open(struct counters *counters, const struct trace_counter *list, u
 		counters_close(counters);
 	counters->is_open = !error;
 	return error;
-}
-
-bool counters_open_for_run(struct counters *counters)
-{
-	uint64_t readings[MAX_READINGS];
-	uint32_t culprit;
-
-	if (counters_open(counters, space_at(run.header->counters), run.header->counter_count,
-			  &culprit))
-		return false;
-	/* The first reading touches pages, which a call would otherwise be billed for. */
-	counters_read(counters, BEFORE_CALL, readings);
-	return true;
 }

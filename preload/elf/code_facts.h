@@ -5,8 +5,8 @@
  * Reading a very large object would delay start-up by more than a glob is worth, so that is done
  * only if `is_named`: a pattern asked for this very function or library.
  */
-#ifndef TSCPROF_CODE_FACTS_H
-#define TSCPROF_CODE_FACTS_H
+#ifndef TSCPROF_ELF_CODE_FACTS_H
+#define TSCPROF_ELF_CODE_FACTS_H
 
 #include "elf/object.h"
 

@@ -1,6 +1,6 @@
 /* Finds the symbols that were split off an object, in the places where gdb looks. */
-#ifndef TSCPROF_DEBUG_FILE_H
-#define TSCPROF_DEBUG_FILE_H
+#ifndef TSCPROF_ELF_DEBUG_FILE_H
+#define TSCPROF_ELF_DEBUG_FILE_H
 
 #include "elf/elf_file.h"
 

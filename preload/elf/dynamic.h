@@ -1,6 +1,6 @@
 /* The tables that a loaded object's dynamic section names. */
-#ifndef TSCPROF_DYNAMIC_H
-#define TSCPROF_DYNAMIC_H
+#ifndef TSCPROF_ELF_DYNAMIC_H
+#define TSCPROF_ELF_DYNAMIC_H
 
 #include <elf.h>
 #include <stdbool.h>

@@ -1,6 +1,6 @@
 /* An ELF file, mapped for reading. Nothing in it is trusted. */
-#ifndef TSCPROF_ELF_FILE_H
-#define TSCPROF_ELF_FILE_H
+#ifndef TSCPROF_ELF_ELF_FILE_H
+#define TSCPROF_ELF_ELF_FILE_H
 
 #include "elf/object.h"
 

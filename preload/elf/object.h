@@ -1,9 +1,11 @@
 /* A loaded executable or library. Once listed, its record stays, even when it is unloaded. */
-#ifndef TSCPROF_OBJECT_H
-#define TSCPROF_OBJECT_H
+#ifndef TSCPROF_ELF_OBJECT_H
+#define TSCPROF_ELF_OBJECT_H
 
 #include "elf/dynamic.h"
 #include "shared/format/trace_format.h"
+
+#define OWN_EXECUTABLE "/proc/self/exe"
 
 struct object {
 	struct object *next;

@@ -1,6 +1,6 @@
 /* Reads all of an object's code. Both scans err towards reporting too much. */
-#ifndef TSCPROF_OBJECT_SCAN_H
-#define TSCPROF_OBJECT_SCAN_H
+#ifndef TSCPROF_ELF_OBJECT_SCAN_H
+#define TSCPROF_ELF_OBJECT_SCAN_H
 
 #include "arch/branches.h"
 #include "elf/object.h"

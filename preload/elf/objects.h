@@ -1,9 +1,11 @@
 /* Our list of the loader's objects, in the order in which we met them. */
-#ifndef TSCPROF_OBJECTS_H
-#define TSCPROF_OBJECTS_H
+#ifndef TSCPROF_ELF_OBJECTS_H
+#define TSCPROF_ELF_OBJECTS_H
 
 #include "elf/object.h"
-#include <link.h>
+
+/* Under LOCK_BINDING. The record must be whole, and never be freed. */
+void objects_append(struct object *object);
 
 /* The executable. This and objects_find_code() take no lock. */
 struct object *objects_first(void);
@@ -24,17 +26,5 @@ struct object *objects_find_code(uintptr_t address);
 /* libc.so.6 and libtscprof.so. NULL if there was no memory to list them. */
 struct object *objects_libc(void);
 struct object *objects_own(void);
-
-/* The loader lists an object before it has relocated it, and until then we must keep off. */
-struct relocated {
-	bool all;
-	uintptr_t through_address; /* its object, and so all that were loaded before */
-};
-
-/*
- * Under LOCK_BINDING, inside a dl_iterate_phdr() callback that was given `first`. Marks the objects
- * that need binding as fresh, and returns whether there are any.
- */
-bool objects_update(const struct dl_phdr_info *first, struct relocated relocated);
 
 #endif

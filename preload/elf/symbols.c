@@ -1,7 +1,6 @@
 #include "elf/symbols.h"
 #include "base/sys.h"
 #include "elf/debug_file.h"
-#include "run/identity.h"
 #include <string.h>
 
 static bool is_same_build(const struct elf_file *file, const struct object *object)

@@ -1,6 +1,6 @@
 /* All that a loaded object defines: its exports, then the .symtab of its file or its debug file. */
-#ifndef TSCPROF_SYMBOLS_H
-#define TSCPROF_SYMBOLS_H
+#ifndef TSCPROF_ELF_SYMBOLS_H
+#define TSCPROF_ELF_SYMBOLS_H
 
 #include "elf/elf_file.h"
 

@@ -2,8 +2,8 @@
  * The few functions that we need from libc and the vDSO, taken straight from their symbol tables.
  * Importing them would give us whatever the program or another preload defines under those names.
  */
-#ifndef TSCPROF_SYSTEM_H
-#define TSCPROF_SYSTEM_H
+#ifndef TSCPROF_ELF_SYSTEM_H
+#define TSCPROF_ELF_SYSTEM_H
 
 #include <link.h>
 #include <stdbool.h>

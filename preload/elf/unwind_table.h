@@ -1,6 +1,6 @@
 /* Reads as much of a loaded .eh_frame as tells where functions and their return addresses are. */
-#ifndef TSCPROF_UNWIND_TABLE_H
-#define TSCPROF_UNWIND_TABLE_H
+#ifndef TSCPROF_ELF_UNWIND_TABLE_H
+#define TSCPROF_ELF_UNWIND_TABLE_H
 
 #include "elf/object.h"
 

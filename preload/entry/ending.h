@@ -1,6 +1,6 @@
 /* What the trace needs when a program ends in a way that we get to see. */
-#ifndef TSCPROF_ENDING_H
-#define TSCPROF_ENDING_H
+#ifndef TSCPROF_ENTRY_ENDING_H
+#define TSCPROF_ENTRY_ENDING_H
 
 #include "shared/format/trace_format.h"
 

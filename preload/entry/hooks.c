@@ -1,12 +1,4 @@
 #include "entry/hooks.h"
-#include "base/critical.h"
-#include "record/site.h"
-#include <string.h>
-
-#define CALLER_ARGUMENT 4
-#define DEFINITION_ARGUMENT 5
-
-__thread const struct definition *hook_wide_definition;
 
 static enum hook_verdict always_replace(const struct probe_frame *frame)
 {
@@ -80,55 +72,7 @@ static const struct hook hooks[] = {
 	{ "syscall", .before = hook_before_syscall },
 };
 
-#define HOOK_COUNT (sizeof(hooks) / sizeof(*hooks))
-#define FILTER_BYTES 4
-#define FILTER_SIZE 1024
-
-static unsigned filter_index(const char *name)
+void hooks_init(void)
 {
-	unsigned hash = 0;
-
-	for (int i = 0; i < FILTER_BYTES && name[i]; i++)
-		hash = hash * 31 + (uint8_t)name[i];
-	return hash % FILTER_SIZE;
-}
-
-/* This sees the name of every relocation, so most must be turned away at a glance. */
-const struct hook *hook_find(const char *name)
-{
-	static bool filter[FILTER_SIZE];
-	static bool has_filter;
-
-	/* The first call is at start-up, before there are threads. */
-	for (size_t i = 0; !has_filter && i < HOOK_COUNT; i++)
-		filter[filter_index(hooks[i].name)] = true;
-	if (!has_filter)
-		has_filter = true;
-	if (!filter[filter_index(name)])
-		return NULL;
-	for (size_t i = 0; i < HOOK_COUNT; i++)
-		if (name[1] == hooks[i].name[1] && strcmp(name, hooks[i].name) == 0)
-			return &hooks[i];
-	return NULL;
-}
-
-enum hook_verdict hook_before(const struct hook *hook, const struct probe_frame *frame)
-{
-	return hook->before && !critical_is_active() ? hook->before(frame) : HOOK_MAY_BYPASS;
-}
-
-void hook_after_entry(const struct hook *hook, const struct probe_frame *frame)
-{
-	if (hook->after_entry && !critical_is_active())
-		hook->after_entry(frame);
-}
-
-void hook_prepare_stand_in(const struct definition *definition, struct probe_frame *frame)
-{
-	if (definition->hook->wide_stand_in)
-		hook_wide_definition = definition;
-	if (!definition->hook->stand_in)
-		return;
-	frame->arguments[CALLER_ARGUMENT] = site_true_caller(arch_return_address(frame));
-	frame->arguments[DEFINITION_ARGUMENT] = (uintptr_t)definition;
+	hook_set_table(hooks, sizeof(hooks) / sizeof(*hooks));
 }

@@ -3,8 +3,8 @@
  * skipped or paused. An end that finds nothing here is timed, and the fold pairs it by name.
  * Only region.c includes this.
  */
-#ifndef TSCPROF_OPEN_REGIONS_H
-#define TSCPROF_OPEN_REGIONS_H
+#ifndef TSCPROF_ENTRY_OPEN_REGIONS_H
+#define TSCPROF_ENTRY_OPEN_REGIONS_H
 
 #include "record/site.h"
 

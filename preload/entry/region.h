@@ -1,6 +1,6 @@
 /* The other end of the regions in tscprof.h. */
-#ifndef TSCPROF_REGION_H
-#define TSCPROF_REGION_H
+#ifndef TSCPROF_ENTRY_REGION_H
+#define TSCPROF_ENTRY_REGION_H
 
 #include <tscprof.h>
 

@@ -4,6 +4,8 @@
 #include "bind/loader.h"
 #include "elf/system.h"
 #include "entry/ending.h"
+#include "entry/hooks.h"
+#include "entry/region.h"
 #include "record/calibrate.h"
 #include "record/probe.h"
 #include "record/recorder.h"
@@ -60,11 +62,12 @@ static bool start_recording(char **argv, char **envp)
 	if (!locks_init() || !run_open(argv, envp))
 		return false;
 	probe_init();
-	calibrate_init();
+	hooks_init();
+	calibrate_init(&region_hooks);
 	/* Registered first, these run after all others at exit, and nearest to the fork. */
 	system_functions.at_exit(at_exit, NULL, NULL);
 	system_functions.at_fork(loader_before_fork, loader_after_fork, in_forked_child, NULL);
-	loader_bind_at_start();
+	loader_bind_at_start(&region_hooks);
 	return true;
 }
 

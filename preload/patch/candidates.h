@@ -1,6 +1,6 @@
 /* The functions of one object that the patterns select, and which of them need a patch. */
-#ifndef TSCPROF_CANDIDATES_H
-#define TSCPROF_CANDIDATES_H
+#ifndef TSCPROF_PATCH_CANDIDATES_H
+#define TSCPROF_PATCH_CANDIDATES_H
 
 #include "elf/symbols.h"
 #include "patch/module/module.h"

@@ -1,7 +1,7 @@
 /* Loads libtscprof-patch.so and its decoder when code is first to be patched. Under LOCK_BINDING.
  */
-#ifndef TSCPROF_BIND_PATCH_MODULE_H
-#define TSCPROF_BIND_PATCH_MODULE_H
+#ifndef TSCPROF_PATCH_MODULE_LOADING_H
+#define TSCPROF_PATCH_MODULE_LOADING_H
 
 #include "patch/module/module.h"
 

@@ -1,6 +1,6 @@
 /* Tells the trace which functions were patched, refused, or left out. Under LOCK_BINDING. */
-#ifndef TSCPROF_PATCH_NOTES_H
-#define TSCPROF_PATCH_NOTES_H
+#ifndef TSCPROF_PATCH_PATCH_FINDINGS_H
+#define TSCPROF_PATCH_PATCH_FINDINGS_H
 
 #include "patch/candidates.h"
 

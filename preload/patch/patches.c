@@ -1,30 +1,21 @@
 #include "patch/patches.h"
 #include "base/memory.h"
 #include "base/sys.h"
-#include "bind/definitions.h"
 #include "choose/patch_policy.h"
 #include "elf/objects.h"
-#include "elf/unwind_table.h"
 #include "patch/module_loading.h"
 #include "patch/patch_findings.h"
-#include "record/site.h"
+#include "patch/patch_rules.h"
 #include "run/identity.h"
 #include "run/run.h"
-#include "shared/text/span.h"
+#include "shared/select/pattern.h"
 #include <string.h>
 
-#define COMPLETE_DESTRUCTOR "D1Ev"
-#define BASE_DESTRUCTOR "D2Ev"
 /* The directory of a process's threads has two links, and one for each thread. */
 #define LINKS_WITH_ONE_THREAD 3
 
 /* A CPU whose patches move no instructions has none. */
 extern char arch_moved_code[] __attribute__((weak, visibility("hidden")));
-
-struct patches {
-	struct candidates candidates; /* with names of their own */
-	struct patch_result result;
-};
 
 /* Only an object whose _init calls us is sure to be noticed before its code runs. */
 static bool is_late(const struct object *object)
@@ -60,8 +51,9 @@ static uintptr_t make_stub(void *object, const struct patch_target *target, uint
 	if (!definition)
 		return 0;
 	/* Any hook stays with the slots, which lead here afterwards. */
-	*definition = (struct definition){ name, target->symbol.address, object,
-					   .flags = DEFINITION_PATCHED };
+	*definition =
+		(struct definition){ name, target->symbol.address, object,
+				     .patch_rules = &patch_rules, .flags = DEFINITION_PATCHED };
 	definition_describe(definition);
 	/* A clone's arguments are not the source's. */
 	if (name[pattern_symbol_bytes(name)] && definition->value_source != VALUE_SOURCE_RETURN)
@@ -203,56 +195,4 @@ bool patches_cover(const struct object *definer, const char *name, uintptr_t add
 	const Elf64_Sym *symbol = dynamic_find_function(&definer->dynamic, name, address);
 
 	return !symbol || !symbol_is_indirect(symbol);
-}
-
-/* The second half of a split function, or the destructor of a class less its virtual bases. */
-static bool may_continue(const char *name)
-{
-	struct span source = span_over(name, pattern_symbol_bytes(name));
-
-	return symbol_is_part(name) || span_take_suffix(&source, BASE_DESTRUCTOR);
-}
-
-static bool is_first_half(const char *first, const char *second)
-{
-	struct span one = span_over(first, pattern_symbol_bytes(first));
-	struct span other = span_over(second, pattern_symbol_bytes(second));
-
-	if (span_equals(one, other))
-		return symbol_is_part(second) && !symbol_is_part(first);
-	return span_take(&one, "_Z") && span_take(&other, "_Z") &&
-	       span_take_suffix(&one, COMPLETE_DESTRUCTOR) &&
-	       span_take_suffix(&other, BASE_DESTRUCTOR) && span_equals(one, other);
-}
-
-bool patches_continue(const struct definition *definition, uintptr_t from)
-{
-	if (!(definition->flags & DEFINITION_PATCHED) || !definition->definer->patches ||
-	    !may_continue(definition->name))
-		return false;
-
-	const struct candidates *candidates = &definition->definer->patches->candidates;
-
-	for (const struct patch_target *at = candidates->targets;
-	     at < candidates->targets + candidates->count; at++)
-		if (from - at->symbol.address < at->symbol.bytes)
-			return !at->refusal && is_first_half(at->symbol.name, definition->name);
-	return false;
-}
-
-bool patches_keep_return_address(const struct definition *definition, uintptr_t return_address)
-{
-	if (!(definition->flags & DEFINITION_PATCHED) || site_of_stub(return_address))
-		return false;
-
-	const struct object *caller = objects_find_code(return_address);
-
-	if (!caller)
-		return true;
-	if (!caller->patches || !caller->patches->result.describes_functions)
-		return false;
-
-	struct unwind_table table = unwind_table_of(caller);
-
-	return !unwind_table_describes(&table, return_address - 1);
 }

@@ -3,8 +3,8 @@
  * malloc, disturb its dlerror() and environment, and show the library in its lists and scopes.
  * Such a library can have no constructors or thread-local data, and is never unloaded.
  */
-#ifndef TSCPROF_PRIVATE_LIBRARY_H
-#define TSCPROF_PRIVATE_LIBRARY_H
+#ifndef TSCPROF_PATCH_PRIVATE_LIBRARY_H
+#define TSCPROF_PATCH_PRIVATE_LIBRARY_H
 
 #include "elf/object.h"
 

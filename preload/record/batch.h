@@ -1,6 +1,6 @@
 /* Runs a function many times for calibration, and keeps the events out of the trace. */
-#ifndef TSCPROF_BATCH_H
-#define TSCPROF_BATCH_H
+#ifndef TSCPROF_RECORD_BATCH_H
+#define TSCPROF_RECORD_BATCH_H
 
 #include "shared/format/trace_format.h"
 #include <stdbool.h>

@@ -94,11 +94,11 @@ static uint64_t usual_round_ticks(void)
 	return run.header->calibrations[0].ticks - run.header->start_ticks;
 }
 
-void calibrate_init(void)
+void calibrate_init(const struct tscprof_hooks_ *region_hooks)
 {
 	const struct trace_header *header = run.header;
 
-	measure_init();
+	measure_init(region_hooks);
 	if (run.began_here) {
 		/* No other thread exists yet, so a run that starts paused can look away. */
 		static const uint32_t not_paused;

@@ -2,13 +2,14 @@
  * Measures the probes' costs and the core's speed, at the start of a run and now and then during
  * it, without sleeping. Use these only inside a critical section.
  */
-#ifndef TSCPROF_CALIBRATE_H
-#define TSCPROF_CALIBRATE_H
+#ifndef TSCPROF_RECORD_CALIBRATE_H
+#define TSCPROF_RECORD_CALIBRATE_H
 
 #include "shared/format/trace_format.h"
+#include <tscprof.h>
 
 /* The first program of a run makes its first round here; the others take the run's figures. */
-void calibrate_init(void);
+void calibrate_init(const struct tscprof_hooks_ *region_hooks);
 
 /* Makes a round if the last is long enough ago for its cost not to matter. */
 void calibrate_if_due(void);

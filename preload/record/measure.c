@@ -1,7 +1,7 @@
 #include "record/measure.h"
-#include "entry/region.h"
 #include "record/measure_counts.h"
 #include "record/probe.h"
+#include "run/counter_trial.h"
 #include "run/run.h"
 #include <string.h>
 
@@ -26,6 +26,7 @@ static work_function *probed_work[PROBE_COUNT];
 static work_function *plain_slot;
 static work_function *probed_parent;
 static struct tscprof_region_ work_region;
+static const struct tscprof_hooks_ *volatile region_hooks;
 
 static __attribute__((noinline)) uint64_t work(uint64_t value)
 {
@@ -41,11 +42,9 @@ static uint64_t doubled_work(uint64_t value)
 
 static __attribute__((noinline)) uint64_t work_in_region(uint64_t value)
 {
-	static const struct tscprof_hooks_ *volatile hooks = &region_hooks;
-
-	hooks->begin(&work_region);
+	region_hooks->begin(&work_region);
 	ARCH_CHAIN(value, WORK_LINKS);
-	hooks->end(&work_region);
+	region_hooks->end(&work_region);
 	return value;
 }
 
@@ -69,11 +68,12 @@ static const struct wrapper *wrap_work(struct definition *definition)
 	return wrapper_add(definition, ROLE_CALIBRATION, (uintptr_t)work);
 }
 
-void measure_init(void)
+void measure_init(const struct tscprof_hooks_ *hooks)
 {
 	static struct definition plain;
 	static struct definition detailed = { .value_source = 1 };
 
+	region_hooks = hooks;
 	plain_slot = (work_function *)wrapper_stub(wrap_work(&plain));
 	probed_work[PROBE_PLAIN] = work_through_slot;
 	probed_work[PROBE_DETAILED] = (work_function *)wrapper_stub(wrap_work(&detailed));

@@ -1,6 +1,6 @@
 /* What the probes themselves add to each counter, measured as their time is. */
-#ifndef TSCPROF_MEASURE_COUNTS_H
-#define TSCPROF_MEASURE_COUNTS_H
+#ifndef TSCPROF_RECORD_MEASURE_COUNTS_H
+#define TSCPROF_RECORD_MEASURE_COUNTS_H
 
 #include "record/batch.h"
 

@@ -1,6 +1,6 @@
 /* Reads back from the trace what a dead process knew of its sites. */
-#ifndef TSCPROF_ORPHAN_SITES_H
-#define TSCPROF_ORPHAN_SITES_H
+#ifndef TSCPROF_RECORD_ORPHAN_SITES_H
+#define TSCPROF_RECORD_ORPHAN_SITES_H
 
 #include "arch/layout.h"
 #include "shared/fold/fold.h"

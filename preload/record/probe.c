@@ -1,16 +1,13 @@
 #include "record/probe.h"
 #include "base/critical.h"
-#include "entry/hooks.h"
-#include "patch/patches.h"
+#include "record/hook.h"
 #include "record/site_index.h"
 #include "run/run.h"
 #include "shared/format/value_type.h"
 
-const uint32_t *paused_flag;
-
 void probe_init(void)
 {
-	paused_flag = &run.header->paused;
+
 	reading_count = run.header->reading_count;
 	wrappers_init(arch_probe_init((struct arch_probe_mode){
 		.fenced = clock_way == CLOCK_WAY_FENCED,
@@ -21,9 +18,7 @@ void probe_init(void)
 
 void probe_stop(void)
 {
-	static const uint32_t for_good = true;
-
-	paused_flag = &for_good;
+	run_pause_for_good();
 	clock_way = CLOCK_WAY_NONE;
 	arch_probe_init((struct arch_probe_mode){ .general = true });
 }
@@ -36,8 +31,11 @@ struct site *probe_site(const struct wrapper *wrapper, uintptr_t return_address)
 		return site;
 	if (wrapper->role == ROLE_CALIBRATION)
 		return site_add(wrapper, return_address);
+
+	const struct patch_rules *rules = wrapper->definition->patch_rules;
+
 	if (critical_is_active() || sites_are_full() ||
-	    patches_keep_return_address(wrapper->definition, return_address))
+	    (rules && rules->keeps_return_address(return_address)))
 		return NULL;
 
 	struct detour detour = detour_begin();

@@ -2,15 +2,13 @@
  * The general probe: all that the assembly probes do, and all that they leave out. It runs between
  * a caller and its callee, with the vector registers still live.
  */
-#ifndef TSCPROF_PROBE_H
-#define TSCPROF_PROBE_H
+#ifndef TSCPROF_RECORD_PROBE_H
+#define TSCPROF_RECORD_PROBE_H
 
 #include "record/recorder.h"
 #include "record/site.h"
 #include "run/clock.h"
-
-/* Points to the header's flag. The assembly probes read it too. */
-extern const uint32_t *paused_flag __attribute__((visibility("hidden")));
+#include "run/run.h"
 
 struct probe_route {
 	uintptr_t destination;

@@ -3,6 +3,7 @@
 #include "base/critical.h"
 #include "record/calibrate.h"
 #include "run/clock.h"
+#include "run/counter_trial.h"
 #include "run/run.h"
 
 static void mark_counts(struct discount *discount)

@@ -2,8 +2,8 @@
  * Appends events to the calling thread's ring. Safe from signal handlers, which may interrupt any
  * of it. The usual path takes no lock, makes no system call and writes no shared cache line.
  */
-#ifndef TSCPROF_RECORDER_H
-#define TSCPROF_RECORDER_H
+#ifndef TSCPROF_RECORD_RECORDER_H
+#define TSCPROF_RECORD_RECORDER_H
 
 #include "arch/arch.h"
 #include "arch/layout.h"

@@ -1,6 +1,6 @@
 /* A thread's ring of segments. Only its thread uses it, inside a critical section. */
-#ifndef TSCPROF_RING_H
-#define TSCPROF_RING_H
+#ifndef TSCPROF_RECORD_RING_H
+#define TSCPROF_RECORD_RING_H
 
 #include "shared/fold/fold.h"
 

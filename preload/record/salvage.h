@@ -2,8 +2,8 @@
  * Logs whose process ended without closing them. Folding what they hold frees them, so that a run
  * that kills its children needs no ring for each. Use these only inside a critical section.
  */
-#ifndef TSCPROF_ORPHAN_H
-#define TSCPROF_ORPHAN_H
+#ifndef TSCPROF_RECORD_SALVAGE_H
+#define TSCPROF_RECORD_SALVAGE_H
 
 #include "shared/fold/fold.h"
 

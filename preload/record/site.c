@@ -2,7 +2,6 @@
 #include "base/critical.h"
 #include "base/memory.h"
 #include "elf/objects.h"
-#include "patch/patches.h"
 #include "record/probe.h"
 #include "record/site_index.h"
 #include "run/catalog.h"
@@ -96,11 +95,12 @@ static bool fill_twin(const struct site_plan *plan, uint32_t number, unsigned tw
 
 static bool goes_unrecorded(const struct site_plan *plan)
 {
+	const struct definition *definition = plan->wrapper->definition;
 	uintptr_t from = plan->base ? site_wrapper(plan->base)->definition->address
 				    : plan->return_address - 1;
 
 	/* The rest of a function that the compiler split is no new call. */
-	if (patches_continue(plan->wrapper->definition, from))
+	if (definition->patch_rules && definition->patch_rules->continues_call(definition, from))
 		return true;
 	return plan->wrapper->role == ROLE_TIMED_FROM_EXECUTABLE &&
 	       (plan->base || !plan->caller || !plan->caller->is_executable);

@@ -1,6 +1,6 @@
 /* Call sites: one record and one stub for each pair of return address and wrapper. */
-#ifndef TSCPROF_SITE_H
-#define TSCPROF_SITE_H
+#ifndef TSCPROF_RECORD_SITE_H
+#define TSCPROF_RECORD_SITE_H
 
 #include "record/wrapper.h"
 #include "shared/fold/fold.h"
@@ -26,6 +26,21 @@ LAYOUT_ASSERT(site, first_calls_left, SITE_FIRST_CALLS_LEFT);
 _Static_assert(sizeof(struct site) == SITE_BYTES, "SITE_BYTES");
 
 extern struct site sites[TRACE_MAX_SITES] __attribute__((visibility("hidden")));
+
+/* What only the patcher can tell about calls to a patched function. Neither takes a lock. */
+struct patch_rules {
+	/*
+	 * gcc splits `f` into a head, which it may inline, and `f.part.0`. Returns whether the
+	 * definition is such a part, and `from` lies in a head that has counted the call already.
+	 */
+	bool (*continues_call)(const struct definition *definition, uintptr_t from);
+	/*
+	 * A virtual machine finds its frames by the return addresses of the calls that its
+	 * generated code makes. Returns whether this may be such a call, which can be counted but
+	 * not timed.
+	 */
+	bool (*keeps_return_address)(uintptr_t return_address);
+};
 
 /* Set in `wrapper` while the object that holds the site is unloaded. */
 #define SITE_DORMANT (1U << 31)

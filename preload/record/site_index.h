@@ -1,6 +1,6 @@
 /* Finds a site from its wrapper and return address. Readers take no lock. */
-#ifndef TSCPROF_SITE_INDEX_H
-#define TSCPROF_SITE_INDEX_H
+#ifndef TSCPROF_RECORD_SITE_INDEX_H
+#define TSCPROF_RECORD_SITE_INDEX_H
 
 #include "record/site.h"
 

@@ -1,8 +1,5 @@
 #include "record/wrapper.h"
-#include "base/critical.h"
 #include "base/memory.h"
-#include "run/catalog.h"
-#include "run/run.h"
 
 struct wrapper wrappers[MAX_WRAPPERS] __attribute__((aligned(WRAPPER_BYTES)));
 
@@ -31,22 +28,4 @@ struct wrapper *wrapper_add(struct definition *definition, enum wrapper_role rol
 	};
 	memory_touch(wrapper_stub(wrapper));
 	return wrapper;
-}
-
-void definition_count_unlogged(struct definition *definition)
-{
-	if (!definition->record && !critical_is_active()) {
-		critical_enter();
-		lock_take(LOCK_CATALOG);
-		catalog_definition(definition);
-		lock_release(LOCK_CATALOG);
-		critical_leave();
-	}
-
-	struct trace_definition *record = __atomic_load_n(&definition->record, __ATOMIC_ACQUIRE);
-
-	if (record)
-		__atomic_add_fetch(&record->unlogged_calls, 1, __ATOMIC_RELAXED);
-	else
-		run_count_loss(LOSS_CALLS, 1);
 }

@@ -1,31 +1,16 @@
-/* Wrapped functions. Records are never freed or moved, and do not change once they can be reached.
- */
-#ifndef TSCPROF_FUNCTION_H
-#define TSCPROF_FUNCTION_H
+/* The records behind the stubs that slots and patches lead to. None is ever freed or moved. */
+#ifndef TSCPROF_RECORD_WRAPPER_H
+#define TSCPROF_RECORD_WRAPPER_H
 
 #include "arch/arch.h"
 #include "arch/layout.h"
-
-struct hook;
-struct object;
-
-/* A function as the trace knows it. */
-struct definition {
-	const char *name;
-	uintptr_t address;
-	struct object *definer;		 /* NULL if unknown */
-	const struct hook *hook;	 /* NULL for most */
-	struct trace_definition *record; /* NULL until its first call */
-	uint8_t flags;			 /* enum trace_definition_flags */
-	uint16_t value_source;
-};
+#include "run/definition.h"
 
 enum wrapper_role {
 	ROLE_TIMED,
 	ROLE_TIMED_FROM_EXECUTABLE, /* The default selection, in a pointer that anyone may call. */
 	ROLE_HOOK_ONLY,
 	ROLE_CALIBRATION,
-	ROLE_COUNT
 };
 
 /* One way in to a definition, with a stub of its own. */
@@ -61,8 +46,5 @@ static inline struct wrapper *wrapper_of_stub(uintptr_t address)
 
 	return index < MAX_WRAPPERS ? &wrappers[index] : NULL;
 }
-
-/* Counts a call that got no site or no ring. Safe from any thread or signal handler. */
-void definition_count_unlogged(struct definition *definition);
 
 #endif

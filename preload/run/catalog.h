@@ -2,11 +2,10 @@
  * Names this process's objects, functions and sites in the trace, each when it is first needed.
  * Callers hold LOCK_CATALOG. Those that return a number or a record return 0 if there is no room.
  */
-#ifndef TSCPROF_CATALOG_H
-#define TSCPROF_CATALOG_H
+#ifndef TSCPROF_RUN_CATALOG_H
+#define TSCPROF_RUN_CATALOG_H
 
-#include "elf/object.h"
-#include "record/wrapper.h"
+#include "run/definition.h"
 
 /* Tells a new process's record how much of the catalog it was forked with. */
 void catalog_set_inheritance(struct trace_process *record);

@@ -3,6 +3,7 @@
 #include "base/sys.h"
 #include "elf/system.h"
 #include "shared/cpu/clock_choice.h"
+#include "shared/cpu/cpu_model.h"
 #include <string.h>
 #include <sys/time.h>
 
@@ -113,13 +114,13 @@ static struct clock_facts read_facts(struct trace_header *header)
 	file_read_short(CLOCKSOURCE_PATH, header->clocksource, sizeof(header->clocksource));
 
 	char *newline = strchr(header->clocksource, '\n');
-	struct clock_facts facts = { header->clocksource, clock_counter_is_invariant() };
+	struct clock_facts facts = { header->clocksource, cpu_counter_is_invariant() };
 
 	if (newline)
 		*newline = '\0';
 	if (facts.is_invariant)
 		header->flags |= RUN_INVARIANT_COUNTER;
-	clock_cpu_name(header->cpu, sizeof(header->cpu));
+	cpu_name(header->cpu, sizeof(header->cpu));
 	return facts;
 }
 

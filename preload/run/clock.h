@@ -1,6 +1,6 @@
 /* The run's clock. Reading it calls nothing that the program can see or wrap. */
-#ifndef TSCPROF_CLOCK_H
-#define TSCPROF_CLOCK_H
+#ifndef TSCPROF_RUN_CLOCK_H
+#define TSCPROF_RUN_CLOCK_H
 
 #include "shared/format/trace_format.h"
 #include "shared/settings/settings.h"

@@ -2,6 +2,7 @@
 #include "base/file.h"
 #include "base/sys.h"
 #include "counters/counters.h"
+#include "run/run.h"
 #include "run/space.h"
 #include "shared/cpu/counter_list.h"
 #include "shared/text/text.h"
@@ -127,5 +128,18 @@ bool counter_trial_run(struct trace_header *header, const char *names)
 	header->counter_count = list.count;
 	header->reading_count = counted ? counted + 1 : 0;
 	header->perf_event_paranoid = read_paranoid_level();
+	return true;
+}
+
+bool counters_open_for_run(struct counters *counters)
+{
+	uint64_t readings[MAX_READINGS];
+	uint32_t culprit;
+
+	if (counters_open(counters, space_at(run.header->counters), run.header->counter_count,
+			  &culprit))
+		return false;
+	/* The first reading touches pages, which a call would otherwise be billed for. */
+	counters_read(counters, BEFORE_CALL, readings);
 	return true;
 }

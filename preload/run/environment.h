@@ -1,6 +1,6 @@
 /* How children find their run: two variables in the environment that the program started with. */
-#ifndef TSCPROF_ENVIRONMENT_H
-#define TSCPROF_ENVIRONMENT_H
+#ifndef TSCPROF_RUN_ENVIRONMENT_H
+#define TSCPROF_RUN_ENVIRONMENT_H
 
 #include <stdbool.h>
 #include <stdint.h>

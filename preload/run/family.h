@@ -1,6 +1,6 @@
 /* The other processes of the run. Use these only inside a critical section. */
-#ifndef TSCPROF_FAMILY_H
-#define TSCPROF_FAMILY_H
+#ifndef TSCPROF_RUN_FAMILY_H
+#define TSCPROF_RUN_FAMILY_H
 
 #include "run/process.h"
 

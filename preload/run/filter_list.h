@@ -1,6 +1,6 @@
 /* Seccomp filters outlive an exec and cannot be read back, so the trace keeps the run's. */
-#ifndef TSCPROF_FILTER_LIST_H
-#define TSCPROF_FILTER_LIST_H
+#ifndef TSCPROF_RUN_FILTER_LIST_H
+#define TSCPROF_RUN_FILTER_LIST_H
 
 #include "base/filter.h"
 

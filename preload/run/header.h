@@ -1,6 +1,6 @@
 /* Describes a new run in its trace's header. */
-#ifndef TSCPROF_HEADER_H
-#define TSCPROF_HEADER_H
+#ifndef TSCPROF_RUN_HEADER_H
+#define TSCPROF_RUN_HEADER_H
 
 #include "shared/format/trace_format.h"
 #include "shared/settings/rank.h"

@@ -1,10 +1,8 @@
 /* Which file an object is, so that a report can find it and notice a rebuild. */
-#ifndef TSCPROF_IDENTITY_H
-#define TSCPROF_IDENTITY_H
+#ifndef TSCPROF_RUN_IDENTITY_H
+#define TSCPROF_RUN_IDENTITY_H
 
 #include "elf/object.h"
-
-#define OWN_EXECUTABLE "/proc/self/exe"
 
 void identity_read(struct object *object, const char *loaded_as);
 

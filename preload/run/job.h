@@ -1,6 +1,6 @@
 /* Tells one parallel job from another where its variables do not. */
-#ifndef TSCPROF_JOB_H
-#define TSCPROF_JOB_H
+#ifndef TSCPROF_RUN_JOB_H
+#define TSCPROF_RUN_JOB_H
 
 #include "shared/settings/rank.h"
 

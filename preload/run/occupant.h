@@ -1,6 +1,6 @@
 /* Tells what holds a name that a new run wants. */
-#ifndef TSCPROF_OCCUPANT_H
-#define TSCPROF_OCCUPANT_H
+#ifndef TSCPROF_RUN_OCCUPANT_H
+#define TSCPROF_RUN_OCCUPANT_H
 
 #include <fcntl.h>
 

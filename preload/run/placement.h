@@ -1,6 +1,6 @@
 /* Finds a new run a file that it can map, and tells the user if that is not where they asked. */
-#ifndef TSCPROF_PLACEMENT_H
-#define TSCPROF_PLACEMENT_H
+#ifndef TSCPROF_RUN_PLACEMENT_H
+#define TSCPROF_RUN_PLACEMENT_H
 
 #include <stdbool.h>
 

@@ -1,6 +1,6 @@
 /* This process's record in the trace. Use these only inside a critical section. */
-#ifndef TSCPROF_PROCESS_H
-#define TSCPROF_PROCESS_H
+#ifndef TSCPROF_RUN_PROCESS_H
+#define TSCPROF_RUN_PROCESS_H
 
 #include "shared/format/stream.h"
 #include <stdbool.h>

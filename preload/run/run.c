@@ -21,6 +21,7 @@
 #include <sys/utsname.h>
 
 struct run run;
+const uint32_t *paused_flag;
 
 /* The run that this program is to join. Its path is NULL if there is none. */
 static struct inherited_run inherited;
@@ -163,6 +164,7 @@ static bool read_selection(void)
 bool run_open(char **argv, char **envp)
 {
 	if (inherited.path ? join(argv) : begin(argv, envp)) {
+		paused_flag = &run.header->paused;
 		sandbox_report_to(&run.header->losses[LOSS_FILTERED]);
 		return read_selection();
 	}
@@ -170,4 +172,11 @@ bool run_open(char **argv, char **envp)
 	if (!inherited.path)
 		environment_name_run(envp, 0, "");
 	return false;
+}
+
+void run_pause_for_good(void)
+{
+	static const uint32_t paused = true;
+
+	paused_flag = &paused;
 }

@@ -1,6 +1,6 @@
 /* The run that this process belongs to. Set once, before any call is wrapped. */
-#ifndef TSCPROF_RUN_H
-#define TSCPROF_RUN_H
+#ifndef TSCPROF_RUN_RUN_H
+#define TSCPROF_RUN_RUN_H
 
 #include "shared/format/trace_format.h"
 #include "shared/select/pattern.h"
@@ -14,6 +14,12 @@ struct run {
 };
 
 extern struct run run __attribute__((visibility("hidden")));
+
+/* Points to the header's flag. The assembly probes read it too. */
+extern const uint32_t *paused_flag __attribute__((visibility("hidden")));
+
+/* This process records no new call from now on, whatever the rest of the run does. */
+void run_pause_for_good(void);
 
 /*
  * Comes before any other system call, and makes only those that the loader made, until it knows

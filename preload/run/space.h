@@ -2,8 +2,8 @@
  * Room in the trace, which all processes of a run map and allocate from. No descriptor stays open.
  * Except for space_at(), use these only inside a critical section.
  */
-#ifndef TSCPROF_SPACE_H
-#define TSCPROF_SPACE_H
+#ifndef TSCPROF_RUN_SPACE_H
+#define TSCPROF_RUN_SPACE_H
 
 #include "shared/format/stream.h"
 #include <stdbool.h>

@@ -2,8 +2,8 @@
  * Gets a run its file without harming any other. A descriptor from here holds a lock that marks the
  * file as in use, and is given back to trace_file_share() or trace_file_discard().
  */
-#ifndef TSCPROF_TRACE_FILE_H
-#define TSCPROF_TRACE_FILE_H
+#ifndef TSCPROF_RUN_TRACE_FILE_H
+#define TSCPROF_RUN_TRACE_FILE_H
 
 #include <stdint.h>
 

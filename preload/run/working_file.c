@@ -2,7 +2,6 @@
 #include "base/critical.h"
 #include "base/memory.h"
 #include "base/sys.h"
-#include "record/probe.h"
 #include "run/mapping.h"
 #include "run/occupant.h"
 #include "run/run.h"
@@ -110,14 +109,14 @@ bool working_file_is_in_use(void)
 
 void working_file_deliver(void)
 {
-	static const uint32_t for_good = true;
+
 	const char *destination = working.destination;
 	int fd = trace_file_open(&destination, run.header->run_id, O_RDWR);
 
 	if (fd < 0)
 		return;
 	/* A fold in another thread would tear the copy. */
-	paused_flag = &for_good;
+	run_pause_for_good();
 	critical_drain();
 
 	bool was_there = run.header->moved_to.offset;

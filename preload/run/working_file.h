@@ -2,8 +2,8 @@
  * Where the trace's file system takes no shared mapping, the run writes a working file elsewhere.
  * A placeholder names it, until the last process replaces the placeholder with a copy.
  */
-#ifndef TSCPROF_WORKING_FILE_H
-#define TSCPROF_WORKING_FILE_H
+#ifndef TSCPROF_RUN_WORKING_FILE_H
+#define TSCPROF_RUN_WORKING_FILE_H
 
 #include <stdbool.h>
 #include <stdint.h>

@@ -1,6 +1,7 @@
 /* `tscprof clocks`: what each choice of TSCPROF_CLOCK is worth on this machine. */
 #include "output/document.h"
 #include "shared/cpu/clock_choice.h"
+#include "shared/cpu/cpu_model.h"
 #include "tscprof/commands.h"
 #include "tscprof/flags.h"
 #include <stdio.h>
@@ -92,9 +93,9 @@ static void print_choice(struct document *document)
 	char cpu[NAME_BYTES];
 
 	read_clocksource(clocksource);
-	clock_cpu_name(cpu, sizeof(cpu));
+	cpu_name(cpu, sizeof(cpu));
 
-	struct clock_facts facts = { clocksource, clock_counter_is_invariant() };
+	struct clock_facts facts = { clocksource, cpu_counter_is_invariant() };
 	struct clock_verdict verdict = clock_judge(facts);
 
 	const char *choice = verdict.trusts_counter ? "counter" : "monotonic";

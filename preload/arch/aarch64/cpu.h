@@ -1,6 +1,6 @@
 /* The inline parts of arch.h for aarch64. */
-#ifndef TSCPROF_ARCH_CPU_H
-#define TSCPROF_ARCH_CPU_H
+#ifndef TSCPROF_ARCH_AARCH64_CPU_H
+#define TSCPROF_ARCH_AARCH64_CPU_H
 
 #include "arch/aarch64/stubs.h"
 #include <elf.h>

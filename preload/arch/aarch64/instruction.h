@@ -1,6 +1,6 @@
 /* The few A64 encodings that we read. */
-#ifndef TSCPROF_ARCH_INSTRUCTION_H
-#define TSCPROF_ARCH_INSTRUCTION_H
+#ifndef TSCPROF_ARCH_AARCH64_INSTRUCTION_H
+#define TSCPROF_ARCH_AARCH64_INSTRUCTION_H
 
 #include <stdbool.h>
 #include <stdint.h>

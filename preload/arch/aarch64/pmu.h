@@ -1,8 +1,7 @@
 /* The performance counters of an aarch64 CPU. */
-#ifndef TSCPROF_ARCH_PMU_H
-#define TSCPROF_ARCH_PMU_H
+#ifndef TSCPROF_ARCH_AARCH64_PMU_H
+#define TSCPROF_ARCH_AARCH64_PMU_H
 
-#include "shared/cpu/cpu_model.h"
 #include <stdint.h>
 
 /* The bits of an event's config1 that ask for arch_pmu_read() to be allowed. */
@@ -10,11 +9,6 @@
 
 #define PMU_CYCLE_COUNTER 31
 #define PMU_INSTRUCTION_COUNTER 32
-
-static inline struct cpu_model arch_cpu_model(void)
-{
-	return (struct cpu_model){ .vendor = CPU_VENDOR_OTHER };
-}
 
 #define PMU_CASE(counter, name)                                               \
 	case counter:                                                         \

@@ -1,6 +1,6 @@
 /* The shape of the stubs and of the probes' frame, for both C and assembly. */
-#ifndef TSCPROF_ARCH_STUBS_H
-#define TSCPROF_ARCH_STUBS_H
+#ifndef TSCPROF_ARCH_AARCH64_STUBS_H
+#define TSCPROF_ARCH_AARCH64_STUBS_H
 
 #define ARCH_WRAPPER_STUB_BYTES (1 << WRAPPER_STUB_BYTES_LOG2)
 #define ARCH_SITE_STUB_BYTES (1 << SITE_STUB_BYTES_LOG2)

@@ -1,6 +1,6 @@
 /* The inline parts of arch.h for x86-64. */
-#ifndef TSCPROF_ARCH_CPU_H
-#define TSCPROF_ARCH_CPU_H
+#ifndef TSCPROF_ARCH_X86_64_CPU_H
+#define TSCPROF_ARCH_X86_64_CPU_H
 
 #include "arch/x86_64/stubs.h"
 #include <cpuid.h>

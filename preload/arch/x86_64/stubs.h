@@ -1,6 +1,6 @@
 /* The shape of the stubs, for both C and assembly. */
-#ifndef TSCPROF_ARCH_STUBS_H
-#define TSCPROF_ARCH_STUBS_H
+#ifndef TSCPROF_ARCH_X86_64_STUBS_H
+#define TSCPROF_ARCH_X86_64_STUBS_H
 
 #define ARCH_WRAPPER_STUB_BYTES 16
 #define ARCH_SITE_STUB_BYTES 32

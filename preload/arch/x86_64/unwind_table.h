@@ -1,6 +1,6 @@
 /* Reads the simple part of an object's .eh_frame: plain functions, up to their first odd rule. */
-#ifndef TSCPROF_UNWIND_TABLE_H
-#define TSCPROF_UNWIND_TABLE_H
+#ifndef TSCPROF_ARCH_X86_64_UNWIND_TABLE_H
+#define TSCPROF_ARCH_X86_64_UNWIND_TABLE_H
 
 /* What arch_find_return() gives has the frame's size in its top bits. */
 #define RETURN_FRAME_SHIFT 48

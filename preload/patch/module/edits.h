@@ -1,6 +1,6 @@
 /* Changes to an object's code. */
-#ifndef TSCPROF_PATCH_EDITS_H
-#define TSCPROF_PATCH_EDITS_H
+#ifndef TSCPROF_PATCH_MODULE_EDITS_H
+#define TSCPROF_PATCH_MODULE_EDITS_H
 
 #include "elf/object.h"
 

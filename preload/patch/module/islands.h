@@ -1,6 +1,6 @@
 /* Memory within a branch's reach of an object, from which a longer jump can be made. */
-#ifndef TSCPROF_PATCH_ISLANDS_H
-#define TSCPROF_PATCH_ISLANDS_H
+#ifndef TSCPROF_PATCH_MODULE_ISLANDS_H
+#define TSCPROF_PATCH_MODULE_ISLANDS_H
 
 #include "elf/object.h"
 

@@ -1,6 +1,6 @@
 /* The patching of one object. */
-#ifndef TSCPROF_PATCH_JOB_H
-#define TSCPROF_PATCH_JOB_H
+#ifndef TSCPROF_PATCH_MODULE_JOB_H
+#define TSCPROF_PATCH_MODULE_JOB_H
 
 #include "elf/object.h"
 #include "patch/module/edits.h"

@@ -2,8 +2,8 @@
  * What libtscprof.so asks of libtscprof-patch.so, the module that rewrites functions' entries.
  * The module calls nothing of the program's or of libc's. Callers hold LOCK_BINDING.
  */
-#ifndef TSCPROF_PATCH_MODULE_H
-#define TSCPROF_PATCH_MODULE_H
+#ifndef TSCPROF_PATCH_MODULE_MODULE_H
+#define TSCPROF_PATCH_MODULE_MODULE_H
 
 #include <elf.h>
 #include <stdbool.h>

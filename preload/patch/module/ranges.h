@@ -1,6 +1,6 @@
 /* An object's code, cut at every place where a symbol or an unwind record begins. */
-#ifndef TSCPROF_PATCH_REGIONS_H
-#define TSCPROF_PATCH_REGIONS_H
+#ifndef TSCPROF_PATCH_MODULE_RANGES_H
+#define TSCPROF_PATCH_MODULE_RANGES_H
 
 #include "elf/object.h"
 #include "patch/module/module.h"

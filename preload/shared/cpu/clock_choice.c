@@ -1,6 +1,4 @@
 #include "shared/cpu/clock_choice.h"
-#include "arch/arch.h"
-#include "shared/text/text.h"
 #include <string.h>
 
 static bool is_one_of(const char *name, const char *const *names)
@@ -29,21 +27,4 @@ struct clock_verdict clock_judge(struct clock_facts facts)
 	if (is_one_of(facts.clocksource, hypervisors))
 		return (struct clock_verdict){ true, "the hypervisor keeps time with the counter" };
 	return (struct clock_verdict){ false, "the counter's rate may follow the CPU's speed" };
-}
-
-bool clock_counter_is_invariant(void)
-{
-	return arch_counter_is_invariant();
-}
-
-void clock_cpu_name(char *name, size_t capacity)
-{
-	struct text text = text_over(name, capacity);
-	const char *padded = arch_cpu_name();
-
-	while (*padded == ' ')
-		padded++;
-	text_add(&text, padded);
-	while (text.length && name[text.length - 1] == ' ')
-		name[--text.length] = '\0';
 }

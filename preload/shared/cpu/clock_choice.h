@@ -1,9 +1,8 @@
 /* Which clock TSCPROF_CLOCK=auto takes. The preload and `tscprof clocks` must agree. */
-#ifndef TSCPROF_CLOCK_CHOICE_H
-#define TSCPROF_CLOCK_CHOICE_H
+#ifndef TSCPROF_SHARED_CPU_CLOCK_CHOICE_H
+#define TSCPROF_SHARED_CPU_CLOCK_CHOICE_H
 
 #include <stdbool.h>
-#include <stddef.h>
 
 #define CLOCKSOURCE_PATH "/sys/devices/system/clocksource/clocksource0/current_clocksource"
 
@@ -18,9 +17,5 @@ struct clock_verdict {
 };
 
 struct clock_verdict clock_judge(struct clock_facts facts);
-
-/* These two ask the CPU that they run on. */
-bool clock_counter_is_invariant(void);
-void clock_cpu_name(char *name, size_t capacity);
 
 #endif

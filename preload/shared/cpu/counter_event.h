@@ -7,8 +7,8 @@
  *
  * Each may end in :u or :k, to count in user or kernel mode alone.
  */
-#ifndef TSCPROF_COUNTER_EVENT_H
-#define TSCPROF_COUNTER_EVENT_H
+#ifndef TSCPROF_SHARED_CPU_COUNTER_EVENT_H
+#define TSCPROF_SHARED_CPU_COUNTER_EVENT_H
 
 #include "shared/format/trace_format.h"
 #include "shared/text/span.h"

@@ -1,6 +1,6 @@
 /* The language of TSCPROF_COUNTERS: `topdown` and the names of counter_event.h. */
-#ifndef TSCPROF_COUNTER_LIST_H
-#define TSCPROF_COUNTER_LIST_H
+#ifndef TSCPROF_SHARED_CPU_COUNTER_LIST_H
+#define TSCPROF_SHARED_CPU_COUNTER_LIST_H
 
 #include "shared/cpu/counter_event.h"
 #include "shared/cpu/cpu_model.h"

@@ -2,8 +2,8 @@
  * Reads a perf event through its mapping, with no descriptor. Only the thread that it counts may
  * do so. These touch nothing but their arguments, so that tests can run them on made-up pages.
  */
-#ifndef TSCPROF_COUNTER_PAGE_H
-#define TSCPROF_COUNTER_PAGE_H
+#ifndef TSCPROF_SHARED_CPU_COUNTER_PAGE_H
+#define TSCPROF_SHARED_CPU_COUNTER_PAGE_H
 
 #include <linux/perf_event.h>
 #include <stdbool.h>

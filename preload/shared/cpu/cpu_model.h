@@ -1,6 +1,9 @@
-/* Which CPU this is, as far as the choice of hardware events depends on it. */
-#ifndef TSCPROF_CPU_MODEL_H
-#define TSCPROF_CPU_MODEL_H
+/* What this CPU says of itself. */
+#ifndef TSCPROF_SHARED_CPU_CPU_MODEL_H
+#define TSCPROF_SHARED_CPU_CPU_MODEL_H
+
+#include <stdbool.h>
+#include <stddef.h>
 
 enum cpu_vendor {
 	CPU_VENDOR_OTHER,
@@ -16,5 +19,10 @@ struct cpu_model {
 };
 
 struct cpu_model cpu_model_here(void);
+
+bool cpu_counter_is_invariant(void);
+
+/* Not for two threads at once. */
+void cpu_name(char *name, size_t capacity);
 
 #endif

@@ -2,8 +2,8 @@
  * The events from which each kind of CPU gives level 1 of the top-down method. Their names tell a
  * reader which method a trace used, whatever machine it runs on itself.
  */
-#ifndef TSCPROF_TOPDOWN_EVENTS_H
-#define TSCPROF_TOPDOWN_EVENTS_H
+#ifndef TSCPROF_SHARED_CPU_TOPDOWN_EVENTS_H
+#define TSCPROF_SHARED_CPU_TOPDOWN_EVENTS_H
 
 #include "shared/cpu/counter_event.h"
 #include "shared/cpu/cpu_model.h"

@@ -5,8 +5,8 @@
  * One thread at a time per fold. It calls nothing but its host, and a kill at any instruction
  * leaves a log from which the journal restores the last commit.
  */
-#ifndef TSCPROF_FOLD_H
-#define TSCPROF_FOLD_H
+#ifndef TSCPROF_SHARED_FOLD_FOLD_H
+#define TSCPROF_SHARED_FOLD_FOLD_H
 
 #include "shared/fold/word_table.h"
 #include "shared/format/stream.h"

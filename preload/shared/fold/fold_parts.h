@@ -4,8 +4,8 @@
  * The fold advances in steps, each of which counts or moves one call. A commit may fall before any
  * step, even within one event: replaying that event then simply takes its remaining steps.
  */
-#ifndef TSCPROF_FOLD_PARTS_H
-#define TSCPROF_FOLD_PARTS_H
+#ifndef TSCPROF_SHARED_FOLD_FOLD_PARTS_H
+#define TSCPROF_SHARED_FOLD_FOLD_PARTS_H
 
 #include "shared/fold/fold.h"
 #include "shared/format/event.h"

@@ -1,6 +1,6 @@
 /* Packs and unpacks ring events and cell keys. */
-#ifndef TSCPROF_EVENT_H
-#define TSCPROF_EVENT_H
+#ifndef TSCPROF_SHARED_FORMAT_EVENT_H
+#define TSCPROF_SHARED_FORMAT_EVENT_H
 
 #include "shared/format/trace_format.h"
 

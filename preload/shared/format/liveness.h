@@ -1,6 +1,6 @@
 /* Tells whether a run is still being written. The preload and the tools must agree on this. */
-#ifndef TSCPROF_LIVENESS_H
-#define TSCPROF_LIVENESS_H
+#ifndef TSCPROF_SHARED_FORMAT_LIVENESS_H
+#define TSCPROF_SHARED_FORMAT_LIVENESS_H
 
 #include "shared/format/trace_format.h"
 #include <stdbool.h>

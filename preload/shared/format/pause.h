@@ -1,6 +1,6 @@
 /* Pauses and resumes a whole run, from inside the program or from outside it. */
-#ifndef TSCPROF_PAUSE_H
-#define TSCPROF_PAUSE_H
+#ifndef TSCPROF_SHARED_FORMAT_PAUSE_H
+#define TSCPROF_SHARED_FORMAT_PAUSE_H
 
 #include "shared/format/trace_format.h"
 #include <stdbool.h>

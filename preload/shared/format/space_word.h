@@ -2,8 +2,8 @@
  * The two words of a mapped header through which all writers of a trace share its room: `space`,
  * and the lock under which the file changes size.
  */
-#ifndef TSCPROF_SPACE_WORD_H
-#define TSCPROF_SPACE_WORD_H
+#ifndef TSCPROF_SHARED_FORMAT_SPACE_WORD_H
+#define TSCPROF_SHARED_FORMAT_SPACE_WORD_H
 
 #include "shared/format/trace_format.h"
 #include <stdbool.h>

@@ -2,8 +2,8 @@
  * Packs a segment's events for TSCPROF_KEEP=all, and unpacks them. Each packed segment stands
  * alone. spool_format.h gives the encoding.
  */
-#ifndef TSCPROF_SPOOL_H
-#define TSCPROF_SPOOL_H
+#ifndef TSCPROF_SHARED_FORMAT_SPOOL_H
+#define TSCPROF_SHARED_FORMAT_SPOOL_H
 
 #include "shared/format/trace_format.h"
 #include <stdbool.h>

@@ -22,8 +22,8 @@
  * numbers, all 0 at first; an exit pops one. CLOSE is the tag in the top slot plus 1, and like an
  * expected exit cannot come first.
  */
-#ifndef TSCPROF_SPOOL_FORMAT_H
-#define TSCPROF_SPOOL_FORMAT_H
+#ifndef TSCPROF_SHARED_FORMAT_SPOOL_FORMAT_H
+#define TSCPROF_SHARED_FORMAT_SPOOL_FORMAT_H
 
 #include "shared/format/event.h"
 #include "shared/format/spool.h"

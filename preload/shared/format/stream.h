@@ -1,6 +1,6 @@
 /* Appends records to a chain of blocks in a trace. One writer per stream. */
-#ifndef TSCPROF_STREAM_H
-#define TSCPROF_STREAM_H
+#ifndef TSCPROF_SHARED_FORMAT_STREAM_H
+#define TSCPROF_SHARED_FORMAT_STREAM_H
 
 #include "shared/format/trace_format.h"
 #include <stddef.h>

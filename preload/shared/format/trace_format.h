@@ -10,8 +10,8 @@
  *	                    -> results: threads, paths, cells, slow calls, loose events
  *	                    -> frames, parked frames, undo journal: the fold in progress
  */
-#ifndef TSCPROF_TRACE_FORMAT_H
-#define TSCPROF_TRACE_FORMAT_H
+#ifndef TSCPROF_SHARED_FORMAT_TRACE_FORMAT_H
+#define TSCPROF_SHARED_FORMAT_TRACE_FORMAT_H
 
 /* ---- Events. This part is also read by the assembler. ---- */
 

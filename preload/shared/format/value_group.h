@@ -1,6 +1,6 @@
 /* Groups recorded values by powers of two: 0, 1, 2-3, 4-7 and so on, and the same below zero. */
-#ifndef TSCPROF_VALUE_GROUP_H
-#define TSCPROF_VALUE_GROUP_H
+#ifndef TSCPROF_SHARED_FORMAT_VALUE_GROUP_H
+#define TSCPROF_SHARED_FORMAT_VALUE_GROUP_H
 
 #include <stdint.h>
 

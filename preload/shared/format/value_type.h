@@ -1,6 +1,6 @@
 /* Turns a register or a stack slot into the integer that the program meant by it. */
-#ifndef TSCPROF_VALUE_TYPE_H
-#define TSCPROF_VALUE_TYPE_H
+#ifndef TSCPROF_SHARED_FORMAT_VALUE_TYPE_H
+#define TSCPROF_SHARED_FORMAT_VALUE_TYPE_H
 
 #include "shared/format/trace_format.h"
 #include <limits.h>

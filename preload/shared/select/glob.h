@@ -1,6 +1,6 @@
 /* Shell wildcards: `*`, `?`, `[a-z]` and `[!a-z]`. A backslash makes the next character plain. */
-#ifndef TSCPROF_GLOB_H
-#define TSCPROF_GLOB_H
+#ifndef TSCPROF_SHARED_SELECT_GLOB_H
+#define TSCPROF_SHARED_SELECT_GLOB_H
 
 #include "shared/text/span.h"
 

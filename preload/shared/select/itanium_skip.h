@@ -1,6 +1,6 @@
 /* Steps over the parts of an Itanium C++ ABI name that a plain name leaves out. */
-#ifndef TSCPROF_ITANIUM_SKIP_H
-#define TSCPROF_ITANIUM_SKIP_H
+#ifndef TSCPROF_SHARED_SELECT_ITANIUM_SKIP_H
+#define TSCPROF_SHARED_SELECT_ITANIUM_SKIP_H
 
 #include "shared/text/span.h"
 

@@ -1,6 +1,6 @@
 /* The language of TSCPROF_SYMBOLS and `tscreport -e`. Safe from any thread or signal handler. */
-#ifndef TSCPROF_PATTERN_H
-#define TSCPROF_PATTERN_H
+#ifndef TSCPROF_SHARED_SELECT_PATTERN_H
+#define TSCPROF_SHARED_SELECT_PATTERN_H
 
 #include <stdbool.h>
 #include <stddef.h>

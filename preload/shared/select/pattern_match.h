@@ -1,6 +1,6 @@
 /* Matches one symbol against many patterns, decoding its name once and only if need be. */
-#ifndef TSCPROF_PATTERN_MATCH_H
-#define TSCPROF_PATTERN_MATCH_H
+#ifndef TSCPROF_SHARED_SELECT_PATTERN_MATCH_H
+#define TSCPROF_SHARED_SELECT_PATTERN_MATCH_H
 
 #include "shared/select/pattern.h"
 #include "shared/select/plain_name.h"

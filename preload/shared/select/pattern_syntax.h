@@ -1,6 +1,6 @@
 /* Reads patterns one at a time, for the lists that are made of them. */
-#ifndef TSCPROF_PATTERN_SYNTAX_H
-#define TSCPROF_PATTERN_SYNTAX_H
+#ifndef TSCPROF_SHARED_SELECT_PATTERN_SYNTAX_H
+#define TSCPROF_SHARED_SELECT_PATTERN_SYNTAX_H
 
 #include "shared/select/pattern.h"
 #include "shared/text/span.h"

@@ -3,8 +3,8 @@
  * parameters, ABI tags, hashes, or anonymous or inline namespaces. The preload has no demangler
  * and may not allocate, so it decodes just this much, in bounded space, from any bytes.
  */
-#ifndef TSCPROF_PLAIN_NAME_H
-#define TSCPROF_PLAIN_NAME_H
+#ifndef TSCPROF_SHARED_SELECT_PLAIN_NAME_H
+#define TSCPROF_SHARED_SELECT_PLAIN_NAME_H
 
 #include "shared/text/span.h"
 #include "shared/text/text.h"

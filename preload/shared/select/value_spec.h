@@ -1,6 +1,6 @@
 /* The language of TSCPROF_ARGS: a list of PATTERN:argN and PATTERN:ret. */
-#ifndef TSCPROF_VALUE_SPEC_H
-#define TSCPROF_VALUE_SPEC_H
+#ifndef TSCPROF_SHARED_SELECT_VALUE_SPEC_H
+#define TSCPROF_SHARED_SELECT_VALUE_SPEC_H
 
 #include <stddef.h>
 #include <stdint.h>

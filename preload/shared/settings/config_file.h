@@ -1,5 +1,5 @@
-#ifndef TSCPROF_CONFIG_FILE_H
-#define TSCPROF_CONFIG_FILE_H
+#ifndef TSCPROF_SHARED_SETTINGS_CONFIG_FILE_H
+#define TSCPROF_SHARED_SETTINGS_CONFIG_FILE_H
 
 #include "shared/settings/settings.h"
 

@@ -1,6 +1,6 @@
 /* The syntax of a config file, as people type it. */
-#ifndef TSCPROF_CONFIG_LINE_H
-#define TSCPROF_CONFIG_LINE_H
+#ifndef TSCPROF_SHARED_SETTINGS_CONFIG_LINE_H
+#define TSCPROF_SHARED_SETTINGS_CONFIG_LINE_H
 
 #include "shared/text/span.h"
 

@@ -1,6 +1,6 @@
 /* A process's place in a parallel job, from its launcher's variables, and its trace's name. */
-#ifndef TSCPROF_RANK_H
-#define TSCPROF_RANK_H
+#ifndef TSCPROF_SHARED_SETTINGS_RANK_H
+#define TSCPROF_SHARED_SETTINGS_RANK_H
 
 #include "shared/text/text.h"
 #include <stdbool.h>

@@ -1,6 +1,6 @@
 /* The rows of settings.def as data, for whatever reads, checks or describes settings by name. */
-#ifndef TSCPROF_SETTING_TABLE_H
-#define TSCPROF_SETTING_TABLE_H
+#ifndef TSCPROF_SHARED_SETTINGS_SETTING_TABLE_H
+#define TSCPROF_SHARED_SETTINGS_SETTING_TABLE_H
 
 #include "shared/settings/settings.h"
 #include "shared/text/span.h"

@@ -1,6 +1,6 @@
 /* Settings from their defaults, a config file and the environment. Only this reads TSCPROF_*. */
-#ifndef TSCPROF_SETTINGS_H
-#define TSCPROF_SETTINGS_H
+#ifndef TSCPROF_SHARED_SETTINGS_SETTINGS_H
+#define TSCPROF_SHARED_SETTINGS_SETTINGS_H
 
 #include <stdbool.h>
 #include <stddef.h>

@@ -1,6 +1,6 @@
 /* Character classes that depend on no locale and call nothing. */
-#ifndef TSCPROF_ASCII_H
-#define TSCPROF_ASCII_H
+#ifndef TSCPROF_SHARED_TEXT_ASCII_H
+#define TSCPROF_SHARED_TEXT_ASCII_H
 
 #include <stdbool.h>
 

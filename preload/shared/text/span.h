@@ -1,6 +1,6 @@
 /* A piece of somebody else's text. It need not end in a NUL. */
-#ifndef TSCPROF_SPAN_H
-#define TSCPROF_SPAN_H
+#ifndef TSCPROF_SHARED_TEXT_SPAN_H
+#define TSCPROF_SHARED_TEXT_SPAN_H
 
 #include "shared/text/ascii.h"
 #include <string.h>

@@ -1,6 +1,6 @@
 /* Finds what a user meant to type. */
-#ifndef TSCPROF_SPELLING_H
-#define TSCPROF_SPELLING_H
+#ifndef TSCPROF_SHARED_TEXT_SPELLING_H
+#define TSCPROF_SHARED_TEXT_SPELLING_H
 
 #include "shared/text/span.h"
 #include <stdint.h>

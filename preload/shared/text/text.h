@@ -1,6 +1,6 @@
 /* Builds a line of text in a fixed buffer, for code that may not call snprintf. */
-#ifndef TSCPROF_TEXT_H
-#define TSCPROF_TEXT_H
+#ifndef TSCPROF_SHARED_TEXT_TEXT_H
+#define TSCPROF_SHARED_TEXT_TEXT_H
 
 #include <stdbool.h>
 #include <stddef.h>

@@ -2,8 +2,8 @@
  * The probes keep every register, but not the flags, the red zone or the return address. These
  * find the code that relies on any of the three.
  */
-#ifndef TSCPROF_PATCH_CONVENTION_H
-#define TSCPROF_PATCH_CONVENTION_H
+#ifndef TSCPROF_PATCH_MODULE_X86_64_CONVENTION_H
+#define TSCPROF_PATCH_MODULE_X86_64_CONVENTION_H
 
 #include "elf/unwind_table.h"
 #include "patch/module/x86_64/survey.h"

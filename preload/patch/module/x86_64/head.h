@@ -1,6 +1,6 @@
 /* Decides which of a function's first instructions must make way for a jump. */
-#ifndef TSCPROF_PATCH_HEAD_H
-#define TSCPROF_PATCH_HEAD_H
+#ifndef TSCPROF_PATCH_MODULE_X86_64_HEAD_H
+#define TSCPROF_PATCH_MODULE_X86_64_HEAD_H
 
 #include "patch/module/x86_64/survey.h"
 

@@ -1,6 +1,6 @@
 /* What patching needs to know of an instruction. Only instruction.c sees the decoder. */
-#ifndef TSCPROF_PATCH_INSTRUCTION_H
-#define TSCPROF_PATCH_INSTRUCTION_H
+#ifndef TSCPROF_PATCH_MODULE_X86_64_INSTRUCTION_H
+#define TSCPROF_PATCH_MODULE_X86_64_INSTRUCTION_H
 
 #include <stdbool.h>
 #include <stddef.h>

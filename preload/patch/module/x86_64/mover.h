@@ -1,6 +1,6 @@
 /* Rewrites displaced instructions so that they do the same from a cell, however far away it is. */
-#ifndef TSCPROF_PATCH_MOVER_H
-#define TSCPROF_PATCH_MOVER_H
+#ifndef TSCPROF_PATCH_MODULE_X86_64_MOVER_H
+#define TSCPROF_PATCH_MODULE_X86_64_MOVER_H
 
 #include "arch/moved_code.h"
 #include "patch/module/x86_64/head.h"

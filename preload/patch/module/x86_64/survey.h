@@ -1,6 +1,6 @@
 /* What leads to each byte around the targets, and which bytes nothing leads to. */
-#ifndef TSCPROF_PATCH_SURVEY_H
-#define TSCPROF_PATCH_SURVEY_H
+#ifndef TSCPROF_PATCH_MODULE_X86_64_SURVEY_H
+#define TSCPROF_PATCH_MODULE_X86_64_SURVEY_H
 
 #include "patch/module/job.h"
 #include "patch/module/x86_64/instruction.h"

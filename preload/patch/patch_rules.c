@@ -1,0 +1,61 @@
+#include "patch/patch_rules.h"
+#include "elf/objects.h"
+#include "elf/unwind_table.h"
+#include "patch/patches.h"
+#include "shared/select/pattern.h"
+#include "shared/text/span.h"
+
+#define COMPLETE_DESTRUCTOR "D1Ev"
+#define BASE_DESTRUCTOR "D2Ev"
+/* The second half of a split function, or the destructor of a class less its virtual bases. */
+static bool may_continue(const char *name)
+{
+	struct span source = span_over(name, pattern_symbol_bytes(name));
+
+	return symbol_is_part(name) || span_take_suffix(&source, BASE_DESTRUCTOR);
+}
+
+static bool is_first_half(const char *first, const char *second)
+{
+	struct span one = span_over(first, pattern_symbol_bytes(first));
+	struct span other = span_over(second, pattern_symbol_bytes(second));
+
+	if (span_equals(one, other))
+		return symbol_is_part(second) && !symbol_is_part(first);
+	return span_take(&one, "_Z") && span_take(&other, "_Z") &&
+	       span_take_suffix(&one, COMPLETE_DESTRUCTOR) &&
+	       span_take_suffix(&other, BASE_DESTRUCTOR) && span_equals(one, other);
+}
+
+static bool continues_call(const struct definition *definition, uintptr_t from)
+{
+	if (!definition->definer->patches || !may_continue(definition->name))
+		return false;
+
+	const struct candidates *candidates = &definition->definer->patches->candidates;
+
+	for (const struct patch_target *at = candidates->targets;
+	     at < candidates->targets + candidates->count; at++)
+		if (from - at->symbol.address < at->symbol.bytes)
+			return !at->refusal && is_first_half(at->symbol.name, definition->name);
+	return false;
+}
+
+static bool keeps_return_address(uintptr_t return_address)
+{
+	if (site_of_stub(return_address))
+		return false;
+
+	const struct object *caller = objects_find_code(return_address);
+
+	if (!caller)
+		return true;
+	if (!caller->patches || !caller->patches->result.describes_functions)
+		return false;
+
+	struct unwind_table table = unwind_table_of(caller);
+
+	return !unwind_table_describes(&table, return_address - 1);
+}
+
+const struct patch_rules patch_rules = { continues_call, keeps_return_address };

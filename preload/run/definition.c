@@ -1,0 +1,45 @@
+#include "run/definition.h"
+#include "base/critical.h"
+#include "run/catalog.h"
+#include "run/run.h"
+#include "shared/select/value_spec.h"
+#include <string.h>
+
+static bool returns_twice(const char *name)
+{
+	static const char *const names[] = { "setjmp", "sigsetjmp", "vfork", "getcontext" };
+
+	while (*name == '_')
+		name++;
+	for (size_t i = 0; i < sizeof(names) / sizeof(*names); i++)
+		if (*name == *names[i] && strcmp(name, names[i]) == 0)
+			return true;
+	return false;
+}
+
+void definition_describe(struct definition *definition)
+{
+	definition->flags |= returns_twice(definition->name) ? DEFINITION_RETURNS_TWICE : 0;
+	if (run.args[0])
+		definition->value_source =
+			value_spec_source(run.args, definition->name,
+					  definition->definer ? definition->definer->path : NULL);
+}
+
+void definition_count_unlogged(struct definition *definition)
+{
+	if (!definition->record && !critical_is_active()) {
+		critical_enter();
+		lock_take(LOCK_CATALOG);
+		catalog_definition(definition);
+		lock_release(LOCK_CATALOG);
+		critical_leave();
+	}
+
+	struct trace_definition *record = __atomic_load_n(&definition->record, __ATOMIC_ACQUIRE);
+
+	if (record)
+		__atomic_add_fetch(&record->unlogged_calls, 1, __ATOMIC_RELAXED);
+	else
+		run_count_loss(LOSS_CALLS, 1);
+}
