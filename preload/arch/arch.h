@@ -58,11 +58,23 @@ extern const char arch_lazy_trampoline[];
 /* False under a shadow stack, where a function can return only to its real caller. */
 bool arch_can_return_elsewhere(void);
 
-/*
- * Finds code in [start, end) through which arch_call_from() can return; 0 if there is none.
- * `unwind_index` is its object's .eh_frame_hdr, or NULL.
+/* Code over which one unwind rule holds: the caller's stack pointer is a register plus an offset.
  */
-uintptr_t arch_find_return(uintptr_t start, uintptr_t end, const void *unwind_index);
+struct unwind_row {
+	uintptr_t start;
+	uintptr_t end;
+	uintptr_t function_end;
+	uint32_t base; /* the register's DWARF number */
+	int64_t offset;
+	bool is_plain; /* The function's rules so far only save registers on the stack. */
+};
+
+/*
+ * These find code through which arch_call_from() can return, or give 0. An unwinder can pass
+ * through what the first finds.
+ */
+uintptr_t arch_find_described_return(const struct unwind_row *row);
+uintptr_t arch_find_return(uintptr_t start, uintptr_t end);
 
 /* Calls `function`, which sees a return address within the code that was found. */
 uintptr_t arch_call_from(uintptr_t first, uintptr_t second, uintptr_t third, uintptr_t function,

@@ -10,6 +10,7 @@
 #define PACKED_OPERAND_MASK 0x3f
 
 enum operation {
+	NOP = 0x00,
 	ADVANCE_1 = 0x02,
 	ADVANCE_4 = 0x04,
 	UNDEFINED = 0x07,
@@ -25,7 +26,7 @@ enum operation {
 
 /* The operands of operations that only concern other registers: numbers and blocks. */
 static const char *const skipped_operands[] = {
-	[0x00] = "",   [0x05] = "nn", [0x06] = "n",  [0x08] = "n",  [0x09] = "nn", [0x10] = "nb",
+	[NOP] = "",    [0x05] = "nn", [0x06] = "n",  [0x08] = "n",  [0x09] = "nn", [0x10] = "nb",
 	[0x11] = "nn", [0x14] = "nn", [0x15] = "nn", [0x16] = "nb", [0x2d] = "",   [0x2e] = "n",
 };
 
@@ -91,6 +92,7 @@ static size_t encoded_bytes(uint8_t encoding)
 
 static void skip_operation(struct frame_rules *rules, uint8_t operation)
 {
+	rules->has_other_rules |= operation != NOP;
 	if (operation < sizeof(skipped_operands) / sizeof(*skipped_operands) &&
 	    skipped_operands[operation]) {
 		skip_operands(&rules->at, skipped_operands[operation]);
@@ -177,6 +179,7 @@ static size_t run_common_record(struct frame_rules *rules, const uint8_t *record
 		else if (*letters == 'L')
 			at++;
 		rules->has_no_caller |= *letters == 'S';
+		rules->has_handlers |= *letters == 'P';
 	}
 	frame_rules_advance(rules, 0);
 	return address_bytes;

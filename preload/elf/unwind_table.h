@@ -37,12 +37,14 @@ struct frame_address {
 struct frame_rules {
 	size_t code_bytes;
 	struct frame_address address;
-	bool has_no_caller; /* It is a thread's outermost frame, or a signal's. */
+	bool has_no_caller;   /* It is a thread's outermost frame, or a signal's. */
+	bool has_handlers;    /* An exception that passes through it runs code. */
+	bool has_other_rules; /* So far: any but those for the frame and for saved registers. */
+	size_t offset;	      /* in the function, at which the rules next change */
 
 	/* The rest is the reader's own. */
 	const uint8_t *at;
 	const uint8_t *end;
-	size_t offset;
 	uint64_t code_factor;
 	uint64_t return_column;
 	unsigned depth;

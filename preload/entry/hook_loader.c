@@ -3,6 +3,7 @@
 #include "bind/pointers.h"
 #include "choose/selection.h"
 #include "elf/objects.h"
+#include "elf/return_site.h"
 #include "entry/hooks.h"
 #include "record/site.h"
 #include "run/run.h"
@@ -10,32 +11,15 @@
 
 typedef uintptr_t loader_function(uintptr_t, uintptr_t, uintptr_t, uintptr_t);
 
-static uintptr_t find_return_in(const struct object *object)
-{
-	const Elf64_Phdr *unwind = object_segment(object, PT_GNU_EH_FRAME, NULL);
-	const void *index = unwind ? (const void *)(object->load_bias + unwind->p_vaddr) : NULL;
-
-	object_for_each_segment(object, PT_LOAD, segment) {
-		uintptr_t start = object->load_bias + segment->p_vaddr;
-		uintptr_t found =
-			segment_is_readable_code(segment)
-				? arch_find_return(start, start + segment->p_filesz, index)
-				: 0;
-
-		if (found)
-			return found;
-	}
-	return 0;
-}
-
 /* Makes the call so that the loader takes it for one from the caller's own object. */
 static uintptr_t call_as(uintptr_t caller, const struct definition *definition, uintptr_t first,
 			 uintptr_t second, uintptr_t third)
 {
 	const struct object *object = objects_find_code(caller);
 	/* The loader, too, takes generated code for the executable's. */
-	uintptr_t found =
-		arch_can_return_elsewhere() ? find_return_in(object ? object : objects_first()) : 0;
+	uintptr_t found = arch_can_return_elsewhere()
+				  ? return_site_find(object ? object : objects_first())
+				  : 0;
 
 	if (!found)
 		return ((loader_function *)definition->address)(first, second, third, 0);

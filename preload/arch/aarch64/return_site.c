@@ -4,7 +4,6 @@
  */
 #include "arch/aarch64/instruction.h"
 #include "arch/arch.h"
-#include "arch/unwind_index.h"
 
 #define OP_POP_FRAME ENCODING(0xffe0ffff, 0xa8c07bfd) /* ldp x29, x30, [sp], #16 * n */
 #define RET 0xd65f03c0
@@ -18,7 +17,8 @@ static bool leads_plainly_on(uint32_t word)
 	       (!instruction_may_branch(word) && instruction_destination(word) != REGISTER_SP);
 }
 
-static uintptr_t find_epilogue(uintptr_t start, uintptr_t end)
+/* Nearly all objects have one in _init. */
+uintptr_t arch_find_return(uintptr_t start, uintptr_t end)
 {
 	const uint32_t *until = instruction_until(end);
 
@@ -33,20 +33,7 @@ static uintptr_t find_epilogue(uintptr_t start, uintptr_t end)
 	return 0;
 }
 
-uintptr_t arch_find_return(uintptr_t start, uintptr_t end, const void *unwind_index)
+uintptr_t arch_find_described_return(const struct unwind_row *row)
 {
-	for (uint32_t i = 0; i < unwind_index_count(unwind_index); i++) {
-		const struct unwind_description *function = unwind_index_at(unwind_index, i);
-		uintptr_t code = (uintptr_t)&function->code + function->code;
-		uintptr_t code_end = code + function->code_bytes;
-		/* A function with handlers would run them. */
-		uintptr_t found = code >= start && code_end <= end && !function->augmentation_bytes
-					  ? find_epilogue(code, code_end)
-					  : 0;
-
-		if (found)
-			return found;
-	}
-	/* Nearly all objects have one in _init. */
-	return find_epilogue(start, end);
+	return arch_find_return(row->start, row->function_end);
 }

@@ -1,6 +1,6 @@
 /* The two calls to and from the loader that C cannot make. */
 #include "arch/x86_64/unwind.inc"
-#include "arch/x86_64/unwind_table.h"
+#include "arch/x86_64/stubs.h"
 
 /* The SSE, AVX and AVX-512 registers, which may hold arguments and which the loader may use. */
 #define XSAVE_COMPONENTS 0xe6

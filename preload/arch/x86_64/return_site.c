@@ -1,50 +1,34 @@
 /*
- * Finds a `ret` in another object through which arch_call_from() can return, and through which an
- * unwinder can pass as well. That takes the size of the frame that the unwind table describes
- * there.
+ * Finds a `ret` in another object through which arch_call_from() can return. For an unwinder to
+ * pass as well, that call must build a frame of the size that the unwind table describes there.
  */
 #include "arch/arch.h"
-#include "arch/x86_64/unwind_table.h"
 #include <string.h>
 
 #define RET_OPCODE 0xc3
 #define MAX_FRAME_BYTES 512
-#define MAX_FUNCTIONS_TRIED 4096
+#define DWARF_RBP 6
+#define DWARF_RSP 7
 
-struct search {
-	uintptr_t start;
-	uintptr_t end;
-	uintptr_t found;
-};
-
-/* An unwinder looks up the byte before a return address. */
-static bool search_row(void *context, const struct unwind_row *row)
+static uintptr_t find_ret(uintptr_t start, uintptr_t end, uint64_t frame_bytes)
 {
-	struct search *search = context;
-	bool fits = row->cfa_register == DWARF_REGISTER_RSP
-			    ? row->cfa_offset >= 8 && row->cfa_offset <= MAX_FRAME_BYTES
-			    : row->cfa_register == DWARF_REGISTER_RBP && row->cfa_offset == 16;
+	uintptr_t at = (uintptr_t)memchr((const void *)start, RET_OPCODE, end - start);
 
-	if (!fits || row->cfa_offset % 8 || row->start < search->start || row->end >= search->end)
-		return false;
-
-	uintptr_t at = (uintptr_t)memchr((char *)row->start + 1, RET_OPCODE, row->end - row->start);
-
-	if (at)
-		search->found = at | row->cfa_offset << RETURN_FRAME_SHIFT;
-	return at;
+	return at ? at | frame_bytes << RETURN_FRAME_SHIFT : 0;
 }
 
-uintptr_t arch_find_return(uintptr_t start, uintptr_t end, const void *unwind_index)
+uintptr_t arch_find_described_return(const struct unwind_row *row)
 {
-	struct search search = { start, end, 0 };
+	bool fits = row->base == DWARF_RSP ? row->offset >= 8 && row->offset <= MAX_FRAME_BYTES
+					   : row->base == DWARF_RBP && row->offset == 16;
 
-	if (unwind_index)
-		unwind_table_search(unwind_index, MAX_FUNCTIONS_TRIED, search_row, &search);
-	if (search.found)
-		return search.found;
+	if (!row->is_plain || !fits || row->offset % 8)
+		return 0;
+	/* An unwinder looks up the byte before a return address. */
+	return find_ret(row->start + 1, row->end + 1, row->offset);
+}
 
-	uintptr_t any = (uintptr_t)memchr((const void *)start, RET_OPCODE, end - start);
-
-	return any ? any | sizeof(uintptr_t) << RETURN_FRAME_SHIFT : 0;
+uintptr_t arch_find_return(uintptr_t start, uintptr_t end)
+{
+	return find_ret(start, end, sizeof(uintptr_t));
 }

@@ -12,4 +12,7 @@
 #define LEAVE_SAMPLED 2
 #define LEAVE_GENERAL 4
 
+/* What arch_find_return() gives has the frame's size in its top bits. */
+#define RETURN_FRAME_SHIFT 48
+
 #endif
