@@ -40,7 +40,7 @@ static inline bool counters_have_pages(const struct counters *counters)
 /* The header's `reading_count`, where a probe can have it cheaply. */
 extern uint32_t reading_count __attribute__((visibility("hidden")));
 
-/* ---- counters_open.c. Use these only inside a critical section. ---- */
+/* ---- Opening. Use these only inside a critical section. ---- */
 
 enum counter_source counter_source(const struct trace_counter *counter);
 
@@ -51,7 +51,7 @@ int counters_open(struct counters *counters, const struct trace_counter *list, u
 /* Any thread may close them once theirs has gone. */
 void counters_close(struct counters *counters);
 
-/* ---- counters_read.c. For the counted thread, also in its signal handlers. ---- */
+/* ---- Reading. For the counted thread, also in its signal handlers. ---- */
 
 /* Readings are taken in opposite orders on the two sides, so that the finest lie innermost. */
 enum call_side {

@@ -14,7 +14,10 @@
 #include <sys/prctl.h>
 
 #define RECORDERS_PER_MAPPING 64
-/* This bounds a new thread's cost, and leaves about one ring in as many to a dead thread. */
+/*
+ * A new thread asks the kernel about only this many others, so that it starts quickly. The price is
+ * that about one ring in 16 still belongs to a thread that has exited.
+ */
 #define THREADS_CHECKED 16
 
 static struct recorder no_recorder;

@@ -1,19 +1,126 @@
 #include "record/salvage.h"
+#include "arch/layout.h"
 #include "base/memory.h"
 #include "base/sys.h"
-#include "record/orphan_sites.h"
 #include "record/ring.h"
 #include "run/space.h"
 #include <string.h>
 
-/* This bounds a new thread's cost, and leaves about one ring in as many to a dead process. */
+/* ---- Reading back what the dead process knew of its sites ---- */
+
+/* Only the part in use is ever paged in. */
+struct dead_sites {
+	bool has_migrants;
+	const struct trace_site *sites[TRACE_MAX_SITES];
+	uint8_t definition_flags[MAX_WRAPPERS + 1];
+};
+
+/* Steps through a stream of the mapped trace. Start it with `block` alone. */
+struct record_walk {
+	uint64_t block;
+	uint32_t done_bytes;
+	const struct trace_record *record;
+};
+
+/* Starts at the record with this offset, in a stream that nobody is writing. */
+static struct record_walk record_walk_from(uint64_t first_block, uint64_t record)
+{
+	for (uint64_t offset = first_block; offset;) {
+		const struct trace_block *block = space_at(offset);
+		uint64_t position = record - offset - sizeof(*block);
+
+		if (position < block->used_bytes)
+			return (struct record_walk){ .block = offset, .done_bytes = position };
+		offset = block->next;
+	}
+	return (struct record_walk){ 0 };
+}
+
+/* At the stream's end `block` is 0. If it is not, the rest could not be mapped. */
+static bool record_walk_next(struct record_walk *walk)
+{
+	while (walk->block) {
+		const struct trace_block *block = space_at(walk->block);
+
+		/* Pairs with stream_publish() and add_block(), since an ancestor may be alive. */
+		if (walk->done_bytes < __atomic_load_n(&block->used_bytes, __ATOMIC_ACQUIRE)) {
+			walk->record = space_at(walk->block + sizeof(*block) + walk->done_bytes);
+			walk->done_bytes += walk->record->words * sizeof(uint64_t);
+			return true;
+		}
+		walk->block = __atomic_load_n(&block->next, __ATOMIC_ACQUIRE);
+		walk->done_bytes = 0;
+		if (!space_catch_up())
+			return false;
+	}
+	return false;
+}
+
+/* A function comes before its sites, so the walk can end at the last site that counts. */
+static bool read_catalog(struct dead_sites *sites, uint64_t catalog, uint32_t last_site)
+{
+	struct record_walk walk = { .block = catalog };
+
+	if (!space_catch_up())
+		return false;
+	while (record_walk_next(&walk)) {
+		const struct trace_record *record = walk.record;
+
+		if (record->kind == RECORD_DEFINITION)
+			sites->definition_flags[record->id] = record->flags;
+		if (record->kind != RECORD_SITE)
+			continue;
+		sites->sites[record->id] = (const struct trace_site *)record;
+		sites->has_migrants |= (record->flags & SITE_MIGRATES) != 0;
+		if (record->id == last_site)
+			return true;
+	}
+	return !walk.block;
+}
+
+/* `sites` starts zeroed. Returns false if the trace could not be mapped. */
+static bool dead_sites_read(struct dead_sites *sites, uint64_t process)
+{
+	for (uint32_t last_site = TRACE_MAX_SITES; process && last_site;) {
+		const struct trace_process *record = space_at(process);
+
+		if (last_site > record->inherited_sites &&
+		    !read_catalog(sites, __atomic_load_n(&record->catalog, __ATOMIC_ACQUIRE),
+				  last_site))
+			return false;
+		last_site = record->inherited_sites;
+		process = record->forked_from;
+	}
+	return true;
+}
+
+static struct fold_site dead_sites_describe(const struct dead_sites *sites, uint32_t number)
+{
+	const struct trace_site *site = sites->sites[number];
+
+	if (!site)
+		return (struct fold_site){ 0 };
+	return (struct fold_site){
+		.definition = site->definition,
+		.base_site = site->base_site,
+		.flags = site->record.flags,
+		.definition_flags = sites->definition_flags[site->definition],
+	};
+}
+
+/* ---- Closing its log ---- */
+
+/*
+ * A new thread asks the kernel about the owners of only this many logs, chosen at random, so that
+ * it starts quickly. The price is that about one log in 16 still belongs to a dead process.
+ */
 #define LOGS_CHECKED 16
 
-/* Too large for a small stack. */
+/* This is mapped, since the thread that does the work may have a small stack. */
 struct salvage {
 	struct fold_host host;
 	struct fold fold;
-	struct orphan_sites sites;
+	struct dead_sites sites;
 };
 
 static void undo_since_commit(struct trace_log *log)
@@ -24,7 +131,10 @@ static void undo_since_commit(struct trace_log *log)
 		memcpy(space_at(log->undo[i].offset), log->undo[i].words, sizeof(log->undo->words));
 }
 
-/* The kill may have come after a block was linked, or a record begun. */
+/*
+ * The process may have been killed after it linked a new block but before it stored `last_block`,
+ * or while it wrote a record that it never published.
+ */
 static void mend_stream(uint64_t first_block, uint64_t *last_block)
 {
 	struct trace_block *block = NULL;
@@ -36,7 +146,10 @@ static void mend_stream(uint64_t first_block, uint64_t *last_block)
 			   block->capacity_bytes - block->used_bytes);
 }
 
-/* Or while a segment was being cleared or numbered. Returns the newest, if there is one. */
+/*
+ * It may also have been killed while it cleared a segment or gave it a number. Returns the newest
+ * segment, if there is one.
+ */
 static struct trace_segment *mend_segments(struct trace_log *log)
 {
 	struct trace_segment *newest = NULL;
@@ -68,7 +181,7 @@ static bool recall_paths(struct fold *fold)
 
 static struct fold_site describe_site(struct fold *fold, uint32_t site)
 {
-	return orphan_sites_describe(fold->context, site);
+	return dead_sites_describe(fold->context, site);
 }
 
 static bool end_thread(struct salvage *salvage, struct trace_segment *segment)
@@ -76,7 +189,7 @@ static bool end_thread(struct salvage *salvage, struct trace_segment *segment)
 	struct fold *fold = &salvage->fold;
 	const struct trace_thread *thread = space_at(fold->state.thread);
 
-	if (!orphan_sites_read(&salvage->sites, thread->process) || !recall_paths(fold))
+	if (!dead_sites_read(&salvage->sites, thread->process) || !recall_paths(fold))
 		return false;
 	fold->context = &salvage->sites;
 	fold->thread_start_overhead_q16 = fold->state.sums.overhead_ticks_q16 -

@@ -1,6 +1,1327 @@
-/* The life of a fold: one log, and one thread after another. */
-#include "shared/fold/fold_parts.h"
+/*
+ * Pairs entries with exits by stack pointer and site, and counts each call in its cells. Stacks
+ * grow down, so an open call whose stack pointer is not above a new event's cannot enclose it. Such
+ * a call is parked: it was abandoned or it waits in a coroutine, and only its exit can tell which.
+ */
+#include "shared/fold/cells.h"
 #include <string.h>
+
+#define likely(condition) __builtin_expect(!!(condition), 1)
+#define unlikely(condition) __builtin_expect(!!(condition), 0)
+#define always_inline inline __attribute__((always_inline))
+
+#define PENDING_VALUE (1U << 31)
+
+/* ---- The stack of open calls. A frame never changes between its push and its pop. ---- */
+
+#define FIRST_CAPACITY 32
+
+/* Where a call from one site leads when one path is open. */
+struct edge {
+	uint32_t path;
+	uint8_t site_flags;
+};
+
+static inline struct trace_frame *frame_in(const struct fold *fold, uint64_t array, uint32_t index)
+{
+	return fold_at(fold, array + index * fold_frame_bytes(fold->host->reading_count));
+}
+
+static inline struct trace_frame *frames_top(const struct fold *fold)
+{
+	return fold->state.depth ? frame_in(fold, fold->state.frames, fold->state.depth - 1) : NULL;
+}
+
+static bool frames_grow(struct fold *fold)
+{
+	struct trace_fold_state *state = &fold->state;
+	struct store *store = fold->results.store;
+	size_t frame_bytes = fold_frame_bytes(fold->host->reading_count);
+	uint32_t capacity = state->frame_capacity ? 2 * state->frame_capacity : FIRST_CAPACITY;
+
+	if (capacity > TRACE_MAX_DEPTH)
+		return false;
+
+	/* The last commit names the old array, which stays as it is. */
+	uint64_t frames = store->allocate(store, capacity * frame_bytes);
+
+	if (!frames)
+		return false;
+	memcpy(fold_at(fold, frames), fold_at(fold, state->frames), state->depth * frame_bytes);
+	state->frames = frames;
+	state->frame_capacity = capacity;
+	fold->committed_depth = 0;
+	return true;
+}
+
+/* Returns the new top frame for the caller to fill, or NULL. It begins a step. */
+static inline struct trace_frame *frames_push(struct fold *fold)
+{
+	/* That spares the journal the frame, since none that a commit counts on is overwritten. */
+	if (fold->state.depth < fold->committed_depth)
+		journal_commit(fold);
+	if (fold->state.depth == fold->state.frame_capacity && !frames_grow(fold))
+		return NULL;
+	return frame_in(fold, fold->state.frames, fold->state.depth++);
+}
+
+/* The frame stays readable until the next push. */
+static inline void frames_pop(struct fold *fold)
+{
+	fold->state.depth--;
+}
+
+/* Starts the frame of a plain call. `path` is the one that its own children will have. */
+static inline void frame_fill(struct trace_frame *frame, struct trace_event entry,
+			      struct trace_sums sums, uint32_t parent_path, struct edge edge)
+{
+	frame->pairing = entry.tag;
+	frame->stack = event_stack(entry.tag);
+	frame->start_ticks = entry.ticks;
+	frame->sums = sums;
+	frame->site = event_site(entry.tag);
+	frame->parent_path = parent_path;
+	frame->path = edge.path;
+	frame->chain = 0;
+	frame->probe = edge.site_flags & SITE_PROBE_MASK;
+	frame->flags = 0;
+}
+
+#define OUTERMOST_STACK event_stack(UINT64_MAX)
+/* Past this, a tail call ends the one before it, and a region's begin gives up the last one. */
+#define MAX_CHAIN 256
+
+/* No call has these kind bits. */
+static inline uint64_t region_pairing(uint32_t definition)
+{
+	return (uint64_t)definition << EVENT_KIND_BITS | EVENT_NOTE;
+}
+
+/* The `chain` of a region that begins on top of this frame, which may be NULL. */
+static inline unsigned region_chain(const struct trace_frame *top)
+{
+	return top && top->flags & FRAME_REGION ? top->chain + 1 : 0;
+}
+
+struct call_children {
+	uint64_t ticks;
+	uint32_t calls;
+};
+
+static inline struct call_children frame_children(const struct trace_frame *frame,
+						  const struct trace_sums *now)
+{
+	return (struct call_children){ now->child_ticks - frame->sums.child_ticks,
+				       now->child_calls - frame->sums.child_calls };
+}
+
+static always_inline void sums_add_leaves(const struct fold *fold, struct trace_sums *sums,
+					  unsigned probe, uint64_t ticks, uint64_t count)
+{
+	sums->overhead_ticks_q16 += count * fold->outer_ticks_q16[probe];
+	sums->child_ticks += count * ticks;
+	sums->child_calls += probe == PROBE_SKIPPED ? 0 : count;
+	sums->probes += count;
+}
+
+/* Call it as a frame ends, before its net time is taken. */
+static inline void sums_add_enclosing(const struct fold *fold, struct trace_sums *sums,
+				      struct call_children children)
+{
+	sums->overhead_ticks_q16 += children.calls ? fold->outer_ticks_q16[OUTER_ENCLOSING] : 0;
+}
+
+static inline uint64_t frame_net_ticks(const struct trace_frame *frame,
+				       const struct trace_sums *now, uint64_t raw_ticks)
+{
+	uint64_t overhead_q16 = now->overhead_ticks_q16 - frame->sums.overhead_ticks_q16;
+	uint64_t overhead_ticks =
+		(overhead_q16 + (1U << (TRACE_FRACTION_BITS - 1))) >> TRACE_FRACTION_BITS;
+
+	return raw_ticks > overhead_ticks ? raw_ticks - overhead_ticks : 0;
+}
+
+/* To its parent, a timed call takes the place of its own children. */
+static inline void frame_pass_up(const struct trace_frame *frame, struct trace_sums *now,
+				 uint64_t net_ticks)
+{
+	now->child_ticks = frame->sums.child_ticks + net_ticks;
+	now->child_calls = frame->sums.child_calls + 1;
+}
+
+/* ---- Counting one call, however it ended ---- */
+
+/* Stray exits come with each longjmp to a wrapped setjmp, and need not all be kept. */
+#define MAX_LOOSE_WITHOUT_MIGRANTS 1024
+
+static struct fold_call call_of(const struct fold *fold, const struct trace_frame *frame)
+{
+	return (struct fold_call){
+		.start_ticks = frame->start_ticks,
+		.value = frame->flags & FRAME_HAS_VALUE ? frame->value : 0,
+		.site = frame->site,
+		.depth = fold->state.depth,
+		.has_value = frame->flags & FRAME_HAS_VALUE,
+	};
+}
+
+/* The path for a call's cells. Without room for the value's, the call is merely ungrouped. */
+static uint32_t grouped_path(struct fold *fold, const struct fold_call *call, uint32_t parent)
+{
+	if (likely(!call->has_value))
+		return parent;
+
+	uint32_t definition = fold->host->describe_site(fold, call->site).definition;
+	uint32_t path = paths_for_value(fold, parent, definition, call->value);
+
+	return path ? path : parent;
+}
+
+static void count_call_untimed(struct fold *fold, struct fold_call *call, uint32_t parent_path)
+{
+	uint32_t path = grouped_path(fold, call, parent_path);
+
+	if (!cells_add(fold, cell_key(path, call->site, call->kind, 0), 0))
+		fold->state.lost_calls++;
+	if (fold->host->on_call)
+		fold->host->on_call(fold, call);
+}
+
+static void count_untimed(struct fold *fold, const struct trace_frame *frame,
+			  enum trace_cell_kind kind)
+{
+	struct fold_call call = call_of(fold, frame);
+
+	call.kind = kind;
+	count_call_untimed(fold, &call, frame->parent_path);
+}
+
+static void count_loose(struct fold *fold, const struct trace_frame *frame,
+			enum trace_loose_kind kind)
+{
+	uint32_t limit = fold->has_migrants ? TRACE_MAX_LOOSE : MAX_LOOSE_WITHOUT_MIGRANTS;
+	/* What was in flight is always worth some room, since a report names it. */
+	uint32_t spare = kind == LOOSE_IN_FLIGHT ? MAX_LOOSE_WITHOUT_MIGRANTS : 0;
+	struct trace_loose *loose = NULL;
+
+	if (fold->loose_count < limit + spare)
+		loose = stream_reserve(&fold->results, RECORD_LOOSE, sizeof(*loose));
+	if (!loose) {
+		struct trace_thread *thread = fold_at(fold, fold->state.thread);
+
+		if (frame->start_ticks > EVENT_SKIPPED &&
+		    frame->start_ticks <= thread->loose_cutoff_ticks - 1)
+			thread->loose_cutoff_ticks = frame->start_ticks;
+		return;
+	}
+	fold->loose_count++;
+	loose->record.flags = kind;
+	loose->record.id = frame->parent_path;
+	loose->site = frame->site;
+
+	uint64_t offset = stream_publish(&fold->results, &loose->record);
+
+	journal_save(fold, offset + offsetof(struct trace_loose, pairing), &loose->pairing);
+	loose->pairing = frame->pairing;
+	loose->ticks = frame->start_ticks;
+}
+
+static void count_unfinished(struct fold *fold, const struct trace_frame *frame,
+			     enum trace_loose_kind kind)
+{
+	count_untimed(fold, frame, CELL_UNFINISHED);
+	count_loose(fold, frame, kind);
+}
+
+static bool take_readings(const struct fold *fold, const struct trace_frame *frame,
+			  uint64_t *differences)
+{
+	uint32_t count = fold->host->reading_count;
+	uint32_t all = (1U << count) - 1;
+
+	if (!(frame->flags & FRAME_HAS_READINGS) || (fold->state.pending_mask & all) != all)
+		return false;
+	for (uint32_t i = 0; i < count; i++) {
+		differences[i] = fold->state.pending_readings[i] - frame->readings[i];
+		if ((int64_t)differences[i] < 0)
+			return false;
+	}
+	return differences[count - 1] == 0;
+}
+
+static void count_readings(struct fold *fold, const struct fold_call *call, uint32_t path)
+{
+	if (!call->readings) {
+		cells_add(fold, cell_key(path, call->site, CELL_SET_ASIDE, 0), call->net_ticks);
+		return;
+	}
+	cells_add(fold, cell_key(path, call->site, CELL_COUNTED, 0), call->nested_probes);
+	for (uint32_t i = 0; i + 1 < fold->host->reading_count; i++)
+		cells_add(fold, cell_key(path, call->site, CELL_READING + i, 0), call->readings[i]);
+}
+
+/* Everything about a timed call beyond its duration. */
+static void count_details(struct fold *fold, const struct trace_frame *frame, struct fold_call call,
+			  uint32_t path)
+{
+	uint64_t readings[TRACE_MAX_COUNTERS + 1] = { 0 };
+
+	if (call.has_value)
+		cells_add_signed(fold, cell_key(path, call.site, CELL_VALUES, 0),
+				 (int64_t)call.value);
+	if (fold->host->reading_count) {
+		call.nested_probes = fold->state.sums.probes - frame->sums.probes;
+		call.readings = take_readings(fold, frame, readings) ? readings : NULL;
+		count_readings(fold, &call, path);
+	}
+	if (fold->host->on_call)
+		fold->host->on_call(fold, &call);
+}
+
+static void count_timed(struct fold *fold, const struct trace_frame *frame,
+			const struct fold_call *call, struct call_children children)
+{
+	uint32_t path = grouped_path(fold, call, frame->parent_path);
+	uint64_t key = cell_key(path, call->site, call->kind, cell_bucket(call->net_ticks));
+	uint64_t offset = cells_add_call(fold, key, call);
+
+	if (!offset) {
+		fold->state.lost_calls++;
+		return;
+	}
+	if (call->kind == CELL_NET) {
+		struct trace_parent_cell *parent = fold_at(fold, offset);
+
+		parent->child_calls += children.calls;
+		parent->child_ticks += children.ticks;
+		key = cell_key(path, call->site, CELL_RAW, cell_bucket(call->raw_ticks));
+		cells_add(fold, key, call->raw_ticks);
+	}
+	if (unlikely(call->has_value || fold->host->reading_count || fold->host->on_call))
+		count_details(fold, frame, *call, path);
+}
+
+static enum trace_cell_kind untimed_kind(const struct trace_frame *frame, uint64_t exit_ticks)
+{
+	if (frame->probe == PROBE_SKIPPED)
+		return CELL_SKIPPED;
+	if (frame->start_ticks <= EVENT_SKIPPED || exit_ticks <= EVENT_SKIPPED)
+		return CELL_UNSTAMPED;
+	return CELL_BACKWARDS;
+}
+
+/* Counts a call that returned. Returns whether it was timed, and its net time if so. */
+static bool count_return(struct fold *fold, const struct trace_frame *frame, uint64_t exit_ticks,
+			 struct call_children children, uint64_t *net_ticks)
+{
+	struct fold_call call = call_of(fold, frame);
+
+	/* The exit belongs to the first of a chain of tail calls, and so does its value. */
+	if (unlikely(fold->state.pending_mask & PENDING_VALUE) && !(frame->flags & FRAME_TAIL)) {
+		call.value = fold->state.pending_value;
+		call.has_value = true;
+	}
+	if (frame->start_ticks <= EVENT_SKIPPED || exit_ticks < frame->start_ticks) {
+		call.kind = untimed_kind(frame, exit_ticks);
+		count_call_untimed(fold, &call, frame->parent_path);
+		return false;
+	}
+
+	const struct trace_sums *sums = &fold->state.sums;
+	bool is_leaf =
+		sums->overhead_ticks_q16 == frame->sums.overhead_ticks_q16 && !children.calls;
+
+	call.raw_ticks = exit_ticks - frame->start_ticks;
+	call.net_ticks = frame_net_ticks(frame, sums, call.raw_ticks);
+	call.kind = is_leaf ? CELL_LEAF : CELL_NET;
+	if (fold->host->only_reports)
+		count_details(fold, frame, call, frame->parent_path);
+	else
+		count_timed(fold, frame, &call, children);
+	*net_ticks = call.net_ticks;
+	return true;
+}
+
+/* ---- Parked calls. The table is bounded, so that abandoned calls cannot fill the disk. ---- */
+
+#define BUCKET_FRAMES 32
+
+static uint32_t bucket_start(uint64_t pairing, uint32_t capacity)
+{
+	/* Stack addresses differ in their high bits alone, which a product would not spread. */
+	uint64_t hash = word_hash(pairing ^ pairing >> (EVENT_STACK_SHIFT + 4));
+
+	return (hash * BUCKET_FRAMES) & (capacity - 1);
+}
+
+static uint64_t offset_of(const struct fold *fold, uint32_t index)
+{
+	return fold->state.parked + index * fold_frame_bytes(fold->host->reading_count);
+}
+
+static struct trace_frame *parked_at(const struct fold *fold, uint32_t index)
+{
+	return fold_at(fold, offset_of(fold, index));
+}
+
+/* Doubling splits each bucket in two, so every frame finds a place. */
+static bool grow(struct fold *fold)
+{
+	struct trace_fold_state *state = &fold->state;
+	struct store *store = fold->results.store;
+	size_t frame_bytes = fold_frame_bytes(fold->host->reading_count);
+	uint32_t capacity = state->parked_capacity ? 2 * state->parked_capacity : BUCKET_FRAMES;
+	uint64_t table =
+		capacity <= TRACE_MAX_PARKED ? store->allocate(store, capacity * frame_bytes) : 0;
+
+	if (!table)
+		return false;
+	for (uint32_t i = 0; i < state->parked_capacity; i++) {
+		const struct trace_frame *frame = parked_at(fold, i);
+		uint32_t index = bucket_start(frame->pairing, capacity) + i % BUCKET_FRAMES;
+
+		if (frame->pairing)
+			memcpy(frame_in(fold, table, index), frame, frame_bytes);
+	}
+	state->parked = table;
+	state->parked_capacity = capacity;
+	return true;
+}
+
+static struct trace_frame *remove_at(struct fold *fold, uint32_t index)
+{
+	struct trace_frame *frame = parked_at(fold, index);
+
+	journal_save(fold, offset_of(fold, index), &frame->pairing);
+	frame->pairing = 0;
+	fold->state.parked_count--;
+	return frame;
+}
+
+struct bucket_survey {
+	uint32_t matches;
+	uint32_t oldest; /* These two are indices, and mean nothing without a match. */
+	uint32_t newest;
+};
+
+#define FREE_SLOT 0
+#define ANY_PAIRING UINT64_MAX
+
+static struct bucket_survey survey(const struct fold *fold, uint32_t start, uint64_t pairing)
+{
+	struct bucket_survey found = { 0 };
+
+	for (uint32_t i = start; i < start + BUCKET_FRAMES; i++) {
+		const struct trace_frame *frame = parked_at(fold, i);
+
+		if (pairing != ANY_PAIRING && frame->pairing != pairing)
+			continue;
+		if (!found.matches++)
+			found.oldest = found.newest = i;
+		if (frame->start_ticks < parked_at(fold, found.oldest)->start_ticks)
+			found.oldest = i;
+		if (frame->start_ticks >= parked_at(fold, found.newest)->start_ticks)
+			found.newest = i;
+	}
+	return found;
+}
+
+/* Returns a free slot. In a full bucket, the oldest call is the likeliest to be dead. */
+static uint32_t make_room(struct fold *fold, uint64_t pairing)
+{
+	for (;;) {
+		uint32_t start = bucket_start(pairing, fold->state.parked_capacity);
+		struct bucket_survey found = survey(fold, start, FREE_SLOT);
+
+		if (found.matches)
+			return found.oldest;
+		found = survey(fold, start, pairing);
+		/* Growing helps only if it can separate the bucket's frames. */
+		if (found.matches < BUCKET_FRAMES / 2) {
+			if (grow(fold))
+				continue;
+			found = survey(fold, start, ANY_PAIRING);
+		}
+		/* No loose record: those are for calls that may yet return on another thread. */
+		count_untimed(fold, parked_at(fold, found.oldest), CELL_UNFINISHED);
+		remove_at(fold, found.oldest);
+		return found.oldest;
+	}
+}
+
+/* Returns the stored copy; NULL if there was no room and the call has been counted unfinished. */
+static struct trace_frame *parked_add(struct fold *fold, const struct trace_frame *frame)
+{
+	if (!fold->state.parked_capacity && !grow(fold)) {
+		count_unfinished(fold, frame, LOOSE_ENTRY);
+		return NULL;
+	}
+
+	size_t frame_bytes = fold_frame_bytes(fold->host->reading_count);
+	uint32_t index = make_room(fold, frame->pairing);
+
+	journal_save_range(fold, offset_of(fold, index), frame_bytes);
+	fold->state.parked_count++;
+	return memcpy(parked_at(fold, index), frame, frame_bytes);
+}
+
+static struct bucket_survey find(const struct fold *fold, uint64_t pairing)
+{
+	if (!fold->state.parked_count)
+		return (struct bucket_survey){ 0 };
+	return survey(fold, bucket_start(pairing, fold->state.parked_capacity), pairing);
+}
+
+/* Removes and returns the newest frame with this pairing. It stays readable until the next add. */
+static const struct trace_frame *parked_take(struct fold *fold, uint64_t pairing)
+{
+	struct bucket_survey found = find(fold, pairing);
+
+	return found.matches ? remove_at(fold, found.newest) : NULL;
+}
+
+/*
+ * A parked call has returned, so its caller runs again. Puts that back on the stack, within the
+ * same step, and adds `ended` to its children. `callee` may be the frame that was just popped.
+ */
+static void parked_resume_caller(struct fold *fold, const struct trace_frame *callee,
+				 struct call_children ended)
+{
+	if (!callee->caller)
+		return;
+
+	struct trace_fold_state *state = &fold->state;
+	struct bucket_survey found = find(fold, callee->caller);
+
+	if (!found.matches)
+		return;
+
+	const struct trace_frame *caller = parked_at(fold, found.newest);
+	const struct trace_frame *top = frames_top(fold);
+
+	if (caller->path != callee->parent_path || (top && top->stack <= caller->stack) ||
+	    (state->depth == state->frame_capacity && !frames_grow(fold)))
+		return;
+
+	size_t frame_bytes = fold_frame_bytes(fold->host->reading_count);
+	uint64_t offset = state->frames + state->depth++ * frame_bytes;
+
+	/* A commit here, as in frames_push(), would have a replay end the callee a second time. */
+	journal_save_range(fold, offset, frame_bytes);
+
+	struct trace_frame *frame = memcpy(fold_at(fold, offset), caller, frame_bytes);
+
+	frame->flags |= FRAME_RESUMED;
+	frame->sums.child_ticks = state->sums.child_ticks - caller->sums.child_ticks - ended.ticks;
+	frame->sums.child_calls = state->sums.child_calls - caller->sums.child_calls - ended.calls;
+	remove_at(fold, found.newest);
+}
+
+static void parked_abandon_all(struct fold *fold)
+{
+	for (uint32_t i = 0; fold->state.parked_count && i < fold->state.parked_capacity; i++) {
+		if (!parked_at(fold, i)->pairing)
+			continue;
+		journal_begin_step(fold);
+		count_unfinished(fold, parked_at(fold, i), LOOSE_ENTRY);
+		remove_at(fold, i);
+	}
+}
+
+/* ---- Pairing ---- */
+
+/* A leaf's key has the kind 0, which the kind bits of a tag can only turn into multiples of 8. */
+#define EDGE_KEY_KIND 7
+#define EDGE_FLAGS_SHIFT 32
+
+static always_inline struct edge unpack_edge(uint64_t packed)
+{
+	return (struct edge){ .path = packed, .site_flags = packed >> EDGE_FLAGS_SHIFT };
+}
+
+static void quick_learn_edge(struct fold *fold, uint32_t parent_path, uint32_t site,
+			     struct edge edge)
+{
+	word_table_add(&fold->shortcuts, &fold->host->scratch,
+		       cell_key(parent_path, site, EDGE_KEY_KIND, 0),
+		       (uint64_t)edge.site_flags << EDGE_FLAGS_SHIFT | edge.path);
+}
+
+static bool quick_find_edge(const struct fold *fold, uint32_t parent_path, uint32_t site,
+			    struct edge *edge)
+{
+	*edge = unpack_edge(
+		word_table_find(&fold->shortcuts, cell_key(parent_path, site, EDGE_KEY_KIND, 0)));
+	return edge->path;
+}
+
+/* How far below the top a region's end looks for its begin. */
+#define REGION_SEARCH_FRAMES (2 * MAX_CHAIN)
+
+static uint64_t call_pairing(uint64_t tag)
+{
+	return tag & ~(uint64_t)EVENT_KIND_MASK;
+}
+
+/* `caller` is the pairing of the frame below, if that is to be parked next, or else 0. */
+static void park_top(struct fold *fold, uint64_t caller)
+{
+	journal_begin_step(fold);
+
+	const struct trace_frame *frame = frames_top(fold);
+	struct call_children children = frame_children(frame, &fold->state.sums);
+
+	frames_pop(fold);
+
+	struct trace_frame *parked = parked_add(fold, frame);
+
+	if (parked) {
+		parked->sums.child_ticks = children.ticks;
+		parked->sums.child_calls = children.calls;
+		if (!(frame->flags & FRAME_RESUMED))
+			parked->caller = caller;
+	}
+	fold->state.sums.overhead_ticks_q16 += fold->outer_ticks_q16[frame->probe] / 2;
+}
+
+static inline bool must_park(const struct trace_frame *frame, uint64_t stack, uint64_t pairing)
+{
+	return frame && frame->pairing != pairing && unlikely(frame->stack <= stack);
+}
+
+/* A region pairs by its name, which does not tell one coroutine's from another's. */
+static uint64_t parked_caller(const struct fold *fold, uint64_t stack, uint64_t pairing)
+{
+	uint32_t depth = fold->state.depth;
+	const struct trace_frame *below =
+		depth > 1 ? frame_in(fold, fold->state.frames, depth - 2) : NULL;
+
+	return must_park(below, stack, pairing) && !(below->flags & FRAME_REGION) ? below->pairing
+										  : 0;
+}
+
+/* Parks the calls at or below `stack`, stopping at one with this pairing. Returns the top. */
+static inline struct trace_frame *park_down_to(struct fold *fold, uint64_t stack, uint64_t pairing)
+{
+	struct trace_frame *top;
+
+	while (must_park(top = frames_top(fold), stack, pairing))
+		park_top(fold, parked_caller(fold, stack, pairing));
+	return top;
+}
+
+static void pairing_unwind(struct fold *fold, uint64_t stack)
+{
+	park_down_to(fold, stack, 0);
+}
+
+/* A call that was ever parked is a child of its own caller, and of none on the stack. */
+static void end_suspended(struct fold *fold, const struct trace_frame *frame, uint64_t exit_ticks,
+			  struct call_children children)
+{
+	struct trace_sums *sums = &fold->state.sums;
+	uint64_t net_ticks;
+
+	if (count_return(fold, frame, exit_ticks, children, &net_ticks))
+		children = (struct call_children){ net_ticks, 1 };
+	sums->overhead_ticks_q16 += fold->outer_ticks_q16[frame->probe] / 2;
+	sums->probes++;
+	parked_resume_caller(fold, frame, children);
+}
+
+/* Returns whether the call was a tail call, so that its exit ends another as well. */
+static inline bool close_top(struct fold *fold, const struct trace_frame *frame,
+			     uint64_t exit_ticks)
+{
+	struct trace_sums *sums = &fold->state.sums;
+	bool is_tail = frame->flags & FRAME_TAIL;
+	uint64_t net_ticks;
+
+	journal_begin_step(fold);
+	frames_pop(fold);
+	if (unlikely(frame->flags & FRAME_RESUMED)) {
+		end_suspended(fold, frame, exit_ticks, frame_children(frame, sums));
+		return is_tail;
+	}
+	sums_add_enclosing(fold, sums, frame_children(frame, sums));
+	if (count_return(fold, frame, exit_ticks, frame_children(frame, sums), &net_ticks))
+		frame_pass_up(frame, sums, net_ticks);
+	/* A tail call has only the entry half of a probe. */
+	sums->overhead_ticks_q16 += fold->outer_ticks_q16[frame->probe] >> is_tail;
+	sums->probes++;
+	return is_tail;
+}
+
+static const struct trace_frame *close_parked(struct fold *fold, uint64_t pairing,
+					      uint64_t exit_ticks)
+{
+	journal_begin_step(fold);
+
+	const struct trace_frame *frame = parked_take(fold, pairing);
+
+	if (frame)
+		end_suspended(
+			fold, frame, exit_ticks,
+			(struct call_children){ frame->sums.child_ticks, frame->sums.child_calls });
+	return frame;
+}
+
+static bool find_edge(struct fold *fold, uint32_t parent, uint32_t site, bool is_leaf,
+		      struct edge *edge)
+{
+	if (quick_find_edge(fold, parent, site, edge))
+		return true;
+
+	struct fold_site described = fold->host->describe_site(fold, site);
+
+	if (!described.definition)
+		return false;
+	edge->site_flags = described.flags;
+	/* Most calls are leaves, and a path for each would double the tree for nothing. */
+	edge->path = is_leaf ? parent : paths_enter(fold, parent, described.definition);
+	if (!is_leaf && edge->path)
+		quick_learn_edge(fold, parent, site, *edge);
+	return true;
+}
+
+/* The fields of a new frame that depend on how the call was entered. */
+struct entry {
+	uint64_t pairing;
+	uint64_t stack;
+	const struct trace_frame *parent;
+	uint16_t chain;
+	uint8_t flags;
+};
+
+static struct entry place_tail_call(struct fold *fold, struct trace_event event)
+{
+	uint32_t base_site = fold->host->describe_site(fold, event_site(event.tag)).base_site;
+	struct entry entry = {
+		.pairing = (call_pairing(event.tag) & ~EVENT_SITE_FIELD) |
+			   event_tag(0, base_site % TRACE_MAX_SITES, EVENT_ENTER),
+		.stack = event_stack(event.tag),
+		.flags = FRAME_TAIL,
+	};
+
+	entry.parent = park_down_to(fold, entry.stack, entry.pairing);
+	if (!entry.parent || entry.parent->pairing != entry.pairing)
+		return entry;
+	entry.chain = entry.parent->chain + 1;
+	if (entry.chain > MAX_CHAIN) {
+		/* Its exit has no notes of its own: those waiting are for the new call. */
+		uint32_t pending_mask = fold->state.pending_mask;
+
+		journal_begin_step(fold);
+		fold->state.pending_mask = 0;
+		close_top(fold, entry.parent, event.ticks);
+		fold->state.pending_mask = pending_mask;
+		entry.parent = frames_top(fold);
+		entry.chain = MAX_CHAIN;
+	}
+	return entry;
+}
+
+static struct entry place_region(struct fold *fold, struct trace_event event)
+{
+	const struct trace_frame *top = frames_top(fold);
+
+	if (region_chain(top) > MAX_CHAIN) {
+		park_top(fold, 0);
+		top = frames_top(fold);
+	}
+	return (struct entry){
+		.pairing = region_pairing(
+			fold->host->describe_site(fold, event_site(event.tag)).definition),
+		.stack = top ? top->stack : OUTERMOST_STACK,
+		.parent = top,
+		.chain = region_chain(top),
+		.flags = FRAME_REGION,
+	};
+}
+
+static inline struct entry place(struct fold *fold, struct trace_event event)
+{
+	if (unlikely(event_kind(event.tag) == EVENT_TAIL))
+		return place_tail_call(fold, event);
+	if (unlikely(!event_stack(event.tag)))
+		return place_region(fold, event);
+	return (struct entry){
+		.pairing = event.tag,
+		.stack = event_stack(event.tag),
+		.parent = park_down_to(fold, event_stack(event.tag), 0),
+	};
+}
+
+static void take_notes(const struct fold *fold, struct trace_frame *frame)
+{
+	const struct trace_fold_state *state = &fold->state;
+	uint32_t count = fold->host->reading_count;
+	uint32_t all = (1U << count) - 1;
+
+	if (state->pending_mask & PENDING_VALUE) {
+		frame->value = state->pending_value;
+		frame->flags |= FRAME_HAS_VALUE;
+	}
+	if (count && (state->pending_mask & all) == all) {
+		memcpy(frame->readings, state->pending_readings, count * sizeof(uint64_t));
+		frame->flags |= FRAME_HAS_READINGS;
+	}
+}
+
+/* Counts an entry that gets no frame. */
+static void count_frameless(struct fold *fold, const struct trace_frame *frame, bool migrates)
+{
+	journal_begin_step(fold);
+	if (migrates) {
+		fold->has_migrants = true;
+		count_unfinished(fold, frame, LOOSE_ENTRY);
+	} else {
+		fold->has_lost_frames = true;
+		count_untimed(fold, frame, CELL_NO_ROOM);
+	}
+	fold->state.sums.overhead_ticks_q16 += fold->outer_ticks_q16[frame->probe];
+}
+
+/* `is_leaf`: the next event is this call's exit. */
+static void pairing_enter(struct fold *fold, struct trace_event event, bool is_leaf)
+{
+	struct entry entry = place(fold, event);
+	uint32_t parent_path = entry.parent ? entry.parent->path : 0;
+	struct edge edge;
+
+	if (!entry.pairing || !find_edge(fold, parent_path, event_site(event.tag), is_leaf, &edge))
+		return;
+
+	bool migrates = edge.site_flags & SITE_MIGRATES;
+	struct trace_frame *pushed = !migrates && (edge.path || is_leaf) ? frames_push(fold) : NULL;
+	struct trace_frame frameless;
+	struct trace_frame *frame = pushed ? pushed : &frameless;
+
+	frame_fill(frame, event, fold->state.sums, parent_path, edge);
+	frame->pairing = entry.pairing;
+	frame->stack = entry.stack;
+	frame->chain = entry.chain;
+	frame->flags = entry.flags;
+	if (unlikely(!pushed))
+		count_frameless(fold, frame, migrates);
+	else if (unlikely(fold->state.pending_mask))
+		take_notes(fold, frame);
+}
+
+static void count_stray_exit(struct fold *fold, struct trace_event event)
+{
+	struct trace_frame stray = {
+		.pairing = call_pairing(event.tag),
+		.start_ticks = event.ticks,
+		.site = event_site(event.tag),
+	};
+
+	/* Where entries went without frames, their exits say nothing about other threads. */
+	if (fold->has_lost_frames || !fold->host->describe_site(fold, stray.site).definition)
+		return;
+	if (fold->host->on_stray_exit)
+		fold->host->on_stray_exit(fold, stray.site);
+	journal_begin_step(fold);
+	count_loose(fold, &stray, LOOSE_EXIT);
+}
+
+static void end_region(struct fold *fold, struct trace_event event)
+{
+	uint32_t site = event_site(event.tag);
+	uint32_t definition = fold->host->describe_site(fold, site).definition;
+	uint64_t pairing = region_pairing(definition);
+	uint32_t depth = fold->state.depth;
+
+	if (!definition)
+		return;
+	for (uint32_t above = 0; above < depth && above < REGION_SEARCH_FRAMES; above++) {
+		if (frame_in(fold, fold->state.frames, depth - 1 - above)->pairing == pairing) {
+			close_top(fold, park_down_to(fold, OUTERMOST_STACK, pairing), event.ticks);
+			return;
+		}
+	}
+	if (!close_parked(fold, pairing, event.ticks))
+		cells_add(fold, cell_key(0, site, CELL_UNMATCHED_END, 0), 0);
+}
+
+static bool site_migrates(struct fold *fold, uint64_t tag)
+{
+	return fold->host->describe_site(fold, event_site(tag)).flags & SITE_MIGRATES;
+}
+
+static void pairing_exit(struct fold *fold, struct trace_event event)
+{
+	uint64_t pairing = call_pairing(event.tag);
+
+	if (unlikely(!event_stack(event.tag))) {
+		end_region(fold, event);
+		return;
+	}
+	/* This thread's last entry with that pairing may have returned elsewhere long ago. */
+	if (unlikely(fold->has_migrants) && site_migrates(fold, event.tag)) {
+		count_stray_exit(fold, event);
+		return;
+	}
+	for (bool ends_another = true; ends_another;) {
+		const struct trace_frame *frame =
+			park_down_to(fold, event_stack(event.tag), pairing);
+
+		if (likely(frame && frame->pairing == pairing)) {
+			ends_another = close_top(fold, frame, event.ticks);
+		} else if ((frame = close_parked(fold, pairing, event.ticks))) {
+			ends_another = frame->flags & FRAME_TAIL;
+		} else {
+			count_stray_exit(fold, event);
+			return;
+		}
+	}
+}
+
+/*
+ * ---- The quick loop ----
+ *
+ * Nearly every call is like an earlier one: same path, same site, and a duration for which a cell
+ * exists. This loop folds those with its state in registers, and stops at anything else.
+ */
+
+static inline bool event_is_leaf(const struct trace_event *event, const struct trace_event *end)
+{
+	return event + 1 < end && event[1].tag == event->tag + EVENT_EXIT;
+}
+
+/* A leaf's shortcut is the offset of its cell, with the site's probe in the spare low bits. */
+#define LEAF_PROBE_MASK ((uint64_t)SITE_PROBE_MASK)
+#define LEAF_BYTES (2 * sizeof(struct trace_event))
+
+struct quick {
+	struct fold *fold;
+	char *base;
+	struct journal_pen pen;
+	struct trace_sums sums;
+	uint32_t path;
+	uint64_t tag_limit; /* An entry from here up is not inside the top frame. */
+};
+
+/* The tag's kind bits are left in, so that anything but an entry finds no shortcut. */
+static always_inline uint64_t key_of_entry(uint32_t path, uint64_t tag)
+{
+	uint64_t site_and_kind = tag & ((1U << EVENT_STACK_SHIFT) - 1);
+
+	return cell_key(path, 0, 0, 0) | site_and_kind << (CELL_SITE_SHIFT - EVENT_KIND_BITS);
+}
+
+static always_inline bool is_in_range(const struct trace_cell *cell, uint64_t ticks)
+{
+	return ticks >= cell->min && ticks <= cell->max;
+}
+
+static always_inline struct trace_cell *cell_at(const struct quick *quick, uint64_t offset)
+{
+	return (struct trace_cell *)(quick->base + offset);
+}
+
+/* Whether a call of this length changes nothing but the sums of this cell, which may be 0. */
+static always_inline bool only_adds(const struct quick *quick, uint64_t offset, uint64_t ticks)
+{
+	return likely(offset && is_in_range(cell_at(quick, offset), ticks) &&
+		      cell_at(quick, offset)->record.flags & CELL_SETTLED);
+}
+
+static always_inline void add_pair(struct quick *quick, uint64_t offset, uint64_t count,
+				   uint64_t sum)
+{
+	uint64_t *words = (uint64_t *)(quick->base + offset);
+
+	journal_write(&quick->pen, offset, words);
+	words[0] += count;
+	words[1] += sum;
+}
+
+static always_inline void add_to_cell(struct quick *quick, uint64_t offset, uint64_t count,
+				      uint64_t sum)
+{
+	add_pair(quick, offset + offsetof(struct trace_cell, count), count, sum);
+}
+
+/* A missing or backwards stamp gives an absurd duration, and so no shortcut. A skip gives 0. */
+static always_inline uint64_t find_leaf(const struct quick *quick, uint64_t tag, uint64_t ticks)
+{
+	uint64_t leaf = word_table_find(&quick->fold->shortcuts,
+					key_of_entry(quick->path, tag) | cell_bucket(ticks));
+
+	return only_adds(quick, leaf & ~LEAF_PROBE_MASK, ticks) ? leaf : 0;
+}
+
+static always_inline void add_leaves(struct quick *quick, uint64_t leaf, uint64_t ticks,
+				     uint64_t count)
+{
+	add_to_cell(quick, leaf & ~LEAF_PROBE_MASK, count, count * ticks);
+	sums_add_leaves(quick->fold, &quick->sums, leaf & LEAF_PROBE_MASK, ticks, count);
+}
+
+/* A loop around one short call: count each duration first, and go to its cell only once. */
+static __attribute__((noinline)) const struct trace_event *
+fold_loop(struct quick *quick, const struct trace_event *event, const struct trace_event *end)
+{
+	struct {
+		uint64_t leaf;
+		uint64_t counter;
+	} met[JOURNAL_STEP_ENTRIES];
+	unsigned met_count = 0;
+	uint32_t *repeats = quick->fold->repeats;
+	const uint64_t tag = event->tag;
+	/* Runs of skipped calls are short, and a second lane would cost more than it saves. */
+	const uint64_t lane_mask = event->ticks == EVENT_SKIPPED ? 0 : FOLD_LANES - 1;
+
+	for (end--; event < end && event->tag == tag && event[1].tag == tag + EVENT_EXIT;
+	     event += 2) {
+		uint64_t ticks = event[1].ticks - event->ticks;
+
+		if (unlikely(ticks >= FOLD_SHORT_TICKS))
+			break;
+
+		/* Neighbours count apart, so that no addition waits for the one before. */
+		uint64_t counter = ticks * FOLD_LANES + ((uintptr_t)event / LEAF_BYTES & lane_mask);
+
+		if (unlikely(!repeats[counter])) {
+			if (met_count == JOURNAL_STEP_ENTRIES ||
+			    !(met[met_count].leaf = find_leaf(quick, tag, ticks)))
+				break;
+			met[met_count++].counter = counter;
+		}
+		repeats[counter]++;
+	}
+	for (unsigned i = 0; i < met_count; i++) {
+		add_leaves(quick, met[i].leaf, met[i].counter / FOLD_LANES,
+			   repeats[met[i].counter]);
+		repeats[met[i].counter] = 0;
+	}
+	return event;
+}
+
+static always_inline bool starts_loop(const struct trace_event *event,
+				      const struct trace_event *end, uint64_t ticks)
+{
+	const int ahead = 2 * 4;
+
+	return end - event > ahead && event[ahead].tag == event->tag &&
+	       event[2].tag == event->tag && ticks < FOLD_SHORT_TICKS;
+}
+
+/* Returns the event after the leaves that were folded, which may be none. */
+static always_inline const struct trace_event *
+fold_leaf(struct quick *quick, const struct trace_event *event, const struct trace_event *end)
+{
+	uint64_t ticks = event[1].ticks - event->ticks;
+
+	if (starts_loop(event, end, ticks)) {
+		/* Through a copy, so that the original's address is never taken. */
+		struct quick lent = *quick;
+
+		event = fold_loop(&lent, event, end);
+		*quick = lent;
+		return event;
+	}
+
+	uint64_t leaf = find_leaf(quick, event->tag, ticks);
+
+	if (!leaf)
+		return event;
+	add_leaves(quick, leaf, ticks, 1);
+	return event + 2;
+}
+
+static always_inline struct trace_frame *top_frame(const struct quick *quick)
+{
+	const struct trace_fold_state *state = &quick->fold->state;
+
+	/* There are no readings on this path, so frames are an ordinary array. */
+	return state->depth ? (struct trace_frame *)(quick->base + state->frames) + state->depth - 1
+			    : NULL;
+}
+
+static always_inline void look_at(struct quick *quick, const struct trace_frame *top)
+{
+	quick->path = top ? top->path : 0;
+	quick->tag_limit = top ? top->stack << EVENT_STACK_SHIFT : UINT64_MAX;
+}
+
+/* A region pairs by name, and has the stack pointer of whatever encloses it. */
+static __attribute__((noinline)) void make_region(struct fold *fold, struct trace_frame *frame)
+{
+	const struct trace_frame *below = fold->state.depth > 1 ? frame - 1 : NULL;
+
+	frame->pairing = region_pairing(fold->host->describe_site(fold, frame->site).definition);
+	frame->stack = below ? below->stack : OUTERMOST_STACK;
+	frame->chain = region_chain(below);
+	frame->flags = FRAME_REGION;
+}
+
+/* A region's end usually names the site of its begin. */
+static always_inline bool is_exit_of(const struct trace_frame *frame, uint64_t tag)
+{
+	if (likely(!frame->flags))
+		return frame->pairing + EVENT_EXIT == tag;
+	return frame->flags == FRAME_REGION && event_tag(0, frame->site, EVENT_EXIT) == tag;
+}
+
+static always_inline bool fold_entry(struct quick *quick, struct trace_event entry)
+{
+	struct fold *fold = quick->fold;
+	struct trace_fold_state *state = &fold->state;
+	struct edge edge = unpack_edge(
+		word_table_find(&fold->shortcuts, key_of_entry(quick->path, entry.tag) |
+							  cell_key(0, 0, EDGE_KEY_KIND, 0)));
+
+	if (unlikely(!edge.path || edge.site_flags & SITE_MIGRATES ||
+		     (!event_stack(entry.tag) && region_chain(top_frame(quick)) > MAX_CHAIN) ||
+		     entry.ticks == EVENT_UNSTAMPED || state->depth == state->frame_capacity ||
+		     state->depth < fold->committed_depth))
+		return false;
+
+	struct trace_frame *frame =
+		(struct trace_frame *)(quick->base + state->frames) + state->depth++;
+
+	frame_fill(frame, entry, quick->sums, quick->path, edge);
+	if (unlikely(!event_stack(entry.tag)))
+		make_region(fold, frame);
+	look_at(quick, frame);
+	return true;
+}
+
+static always_inline bool fold_exit(struct quick *quick, struct trace_event exit)
+{
+	struct fold *fold = quick->fold;
+	const struct trace_frame *frame = top_frame(quick);
+
+	if (unlikely(!frame || !is_exit_of(frame, exit.tag) ||
+		     frame->start_ticks <= EVENT_SKIPPED || fold->has_migrants))
+		return false;
+
+	struct trace_sums sums = quick->sums;
+	struct call_children children = frame_children(frame, &sums);
+
+	sums_add_enclosing(fold, &sums, children);
+
+	uint64_t raw_ticks = exit.ticks - frame->start_ticks;
+	uint64_t net_ticks = frame_net_ticks(frame, &sums, raw_ticks);
+	uint64_t net = word_table_find(&fold->index, cell_key(frame->parent_path, frame->site,
+							      CELL_NET, cell_bucket(net_ticks)));
+	uint64_t raw = word_table_find(&fold->index, cell_key(frame->parent_path, frame->site,
+							      CELL_RAW, cell_bucket(raw_ticks)));
+
+	if (unlikely(!only_adds(quick, net, net_ticks) || !raw ||
+		     !is_in_range(cell_at(quick, raw), raw_ticks)))
+		return false;
+	add_to_cell(quick, net, 1, net_ticks);
+	add_pair(quick, net + offsetof(struct trace_parent_cell, child_calls), children.calls,
+		 children.ticks);
+	add_to_cell(quick, raw, 1, raw_ticks);
+	quick->sums = sums;
+	frame_pass_up(frame, &quick->sums, net_ticks);
+	quick->sums.overhead_ticks_q16 += fold->outer_ticks_q16[frame->probe];
+	quick->sums.probes++;
+	look_at(quick, --fold->state.depth ? frame - 1 : NULL);
+	return true;
+}
+
+/* Returns the next event, or this one if it is not for this loop. */
+static always_inline const struct trace_event *
+fold_step(struct quick *quick, const struct trace_event *event, const struct trace_event *end)
+{
+	if (event_kind(event->tag) == EVENT_EXIT)
+		return event + fold_exit(quick, *event);
+	if (unlikely(event->tag >= quick->tag_limit))
+		return event;
+	if (event_is_leaf(event, end))
+		return fold_leaf(quick, event, end);
+	return event + fold_entry(quick, *event);
+}
+
+/* Folds events for as long as each needs only additions. Returns the first that needs more. */
+static const struct trace_event *quick_fold(struct fold *fold, const struct trace_event *event,
+					    const struct trace_event *end)
+{
+	struct quick quick = {
+		.fold = fold,
+		.base = fold_at(fold, 0),
+		.pen = journal_pen(fold),
+		.sums = fold->state.sums,
+	};
+
+	look_at(&quick, top_frame(&quick));
+	while (event < end && quick.pen.count <= JOURNAL_NEARLY_FULL) {
+		const struct trace_event *next = fold_step(&quick, event, end);
+
+		if (unlikely(next == event))
+			break;
+		event = next;
+	}
+	fold->state.undo_count = quick.pen.count;
+	fold->state.sums = quick.sums;
+	return event;
+}
+
+/* Call it after a leaf has been folded in the general way. */
+static void quick_learn_leaf(struct fold *fold, const struct trace_event *entry)
+{
+	const struct trace_frame *top = frames_top(fold);
+	uint32_t path = top ? top->path : 0;
+	uint32_t site = event_site(entry->tag);
+	uint64_t ticks = entry[1].ticks - entry->ticks;
+	uint64_t key = cell_key(path, site, CELL_LEAF, cell_bucket(ticks));
+
+	if (word_table_find(&fold->shortcuts, key))
+		return;
+
+	uint8_t flags = fold->host->describe_site(fold, site).flags;
+	unsigned probe = flags & SITE_PROBE_MASK;
+	bool is_skipped = probe == PROBE_SKIPPED;
+	uint64_t offset = word_table_find(&fold->index,
+					  is_skipped ? cell_key(path, site, CELL_SKIPPED, 0) : key);
+	struct trace_cell *cell = fold_at(fold, offset);
+
+	if (!offset || flags & SITE_MIGRATES || (is_skipped && ticks))
+		return;
+	if (is_skipped)
+		cell->record.flags |= CELL_SETTLED;
+	/* Most cells of a large program are used once, and a shortcut to each would be wasted. */
+	if (cell->record.flags & CELL_SETTLED && cell->count > 1)
+		word_table_add(&fold->shortcuts, &fold->host->scratch, key, offset | probe);
+}
+
+/* ---- The short cut for a host that wants each call and no statistics ---- */
+
+static bool is_timed_leaf(const struct trace_event *event, const struct trace_event *end,
+			  uint64_t tag_limit)
+{
+	return event_kind(event->tag) == EVENT_ENTER && event->tag < tag_limit &&
+	       event_is_leaf(event, end) && event->ticks > EVENT_SKIPPED &&
+	       event[1].ticks >= event->ticks;
+}
+
+/* Shows the host timed leaves for as long as they come. Returns the first other event. */
+static const struct trace_event *report_leaves(struct fold *fold, const struct trace_event *event,
+					       const struct trace_event *end)
+{
+	const struct trace_frame *top = frames_top(fold);
+	const uint64_t tag_limit = top ? top->stack << EVENT_STACK_SHIFT : UINT64_MAX;
+	struct fold_call call = { .depth = fold->state.depth, .kind = CELL_LEAF };
+	struct fold_site site = { 0 };
+
+	for (; event < end && is_timed_leaf(event, end, tag_limit); event += 2) {
+		if (event_site(event->tag) != call.site)
+			site = fold->host->describe_site(fold, call.site = event_site(event->tag));
+		if (!site.definition || site.flags & SITE_MIGRATES)
+			break;
+		call.start_ticks = event->ticks;
+		call.raw_ticks = call.net_ticks = event[1].ticks - event->ticks;
+		fold->host->on_call(fold, &call);
+		sums_add_leaves(fold, &fold->state.sums, site.flags & SITE_PROBE_MASK,
+				call.net_ticks, 1);
+	}
+	return event;
+}
+
+/* ---- The loop over a segment's events ---- */
+
+static void take_note(struct fold *fold, struct trace_event note)
+{
+	struct trace_fold_state *state = &fold->state;
+	unsigned type = event_note_type(note);
+	uint64_t value = event_note_value(note);
+
+	if (type == NOTE_OVERHEAD) {
+		state->sums.overhead_ticks_q16 += value << TRACE_FRACTION_BITS;
+	} else if (type == NOTE_UNWOUND) {
+		pairing_unwind(fold, event_stack(event_tag(value, 0, 0)));
+	} else if (type == NOTE_VALUE) {
+		state->pending_value = value;
+		state->pending_mask |= PENDING_VALUE;
+	} else if (type - NOTE_COUNTER < fold->host->reading_count) {
+		state->pending_readings[type - NOTE_COUNTER] = value;
+		state->pending_mask |= 1U << (type - NOTE_COUNTER);
+	}
+}
+
+static void fold_event(struct fold *fold, struct trace_event event, bool is_leaf_entry)
+{
+	unsigned kind = event_kind(event.tag);
+
+	if (unlikely(kind == EVENT_NOTE)) {
+		if (event.ticks != EVENT_UNSTAMPED)
+			take_note(fold, event);
+		return;
+	}
+	if (kind == EVENT_EXIT)
+		pairing_exit(fold, event);
+	else
+		pairing_enter(fold, event, is_leaf_entry);
+	fold->state.pending_mask = 0;
+}
+
+static void keep_last_stamp(struct fold *fold, const struct trace_event *first,
+			    const struct trace_event *end)
+{
+	while (end-- > first) {
+		if (event_kind(end->tag) != EVENT_NOTE && end->tag && end->ticks > EVENT_SKIPPED) {
+			fold->last_ticks = end->ticks;
+			return;
+		}
+	}
+}
+
+/* Folds one event, or both of a leaf's. Returns the next. */
+static const struct trace_event *fold_generally(struct fold *fold, const struct trace_event *event,
+						bool is_leaf, uint32_t *unstamped)
+{
+	*unstamped += event->ticks == EVENT_UNSTAMPED;
+	fold_event(fold, *event, is_leaf);
+	if (!is_leaf)
+		return event + 1;
+	fold->state.slot++;
+	*unstamped += event[1].ticks == EVENT_UNSTAMPED;
+	fold_event(fold, event[1], false);
+	quick_learn_leaf(fold, event);
+	return event + 2;
+}
+
+uint32_t fold_events(struct fold *fold, uint64_t sequence, const struct trace_event *events,
+		     uint32_t first, uint32_t end_slot)
+{
+	struct trace_fold_state *state = &fold->state;
+	const struct trace_event *end = events + end_slot;
+	const bool may_be_quick = !fold->host->on_call && !fold->host->reading_count;
+	const bool may_report = fold->host->only_reports && !fold->host->reading_count;
+	uint32_t unstamped = 0;
+
+	state->sequence = sequence;
+	for (const struct trace_event *event = events + first; event < end;) {
+		bool is_plain = may_be_quick && !state->pending_mask;
+
+		if (is_plain && (event = quick_fold(fold, event, end)) == end)
+			break;
+		if (may_report && !state->pending_mask &&
+		    (event = report_leaves(fold, event, end)) == end)
+			break;
+		state->slot = event - events;
+		if (!event->tag)
+			event++;
+		else if (state->undo_count > JOURNAL_NEARLY_FULL)
+			journal_commit(fold);
+		else
+			event = fold_generally(fold, event,
+					       is_plain && event_kind(event->tag) == EVENT_ENTER &&
+						       event_is_leaf(event, end),
+					       &unstamped);
+	}
+	keep_last_stamp(fold, events + first, end);
+	state->slot = end_slot;
+	journal_commit(fold);
+	return unstamped;
+}
+
+/* ---- The life of a fold: one log, and one thread after another ---- */
 
 void fold_init(struct fold *fold, const struct fold_host *host, struct trace_log *log)
 {
@@ -79,4 +1400,28 @@ void fold_adopt_state(struct fold *fold, const struct trace_fold_state *state)
 	fold->state.pending_value = state->pending_value;
 	memcpy(fold->state.pending_readings, state->pending_readings,
 	       sizeof(state->pending_readings));
+}
+
+static bool is_sound(struct fold *fold, const struct trace_frame *frame)
+{
+	return frame->pairing && frame->site < TRACE_MAX_SITES && frame->probe < PROBE_COUNT &&
+	       frame->path <= fold->paths.count && frame->parent_path <= fold->paths.count &&
+	       fold->host->describe_site(fold, frame->site).definition;
+}
+
+bool fold_adopt_frame(struct fold *fold, const struct trace_frame *frame, bool parked)
+{
+	if (!is_sound(fold, frame))
+		return false;
+	journal_begin_step(fold);
+	if (parked) {
+		parked_add(fold, frame);
+		return true;
+	}
+
+	struct trace_frame *top = frames_push(fold);
+
+	if (top)
+		memcpy(top, frame, fold_frame_bytes(fold->host->reading_count));
+	return top;
 }

@@ -1,6 +1,6 @@
 /*
  * Packs a segment's events for TSCPROF_KEEP=all, and unpacks them. Each packed segment stands
- * alone. spool_format.h gives the encoding.
+ * alone. spool.c gives the encoding.
  */
 #ifndef TSCPROF_SHARED_FORMAT_SPOOL_H
 #define TSCPROF_SHARED_FORMAT_SPOOL_H

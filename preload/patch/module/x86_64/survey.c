@@ -1,11 +1,291 @@
-/* Decodes the code near each target. Far branches are long, so a scan for their bytes finds them.
- */
 #include "patch/module/x86_64/survey.h"
 #include "base/memory.h"
 #include "base/sys.h"
 #include "elf/object_scan.h"
+#include "elf/unwind_table.h"
 #include "patch/module/x86_64/convention.h"
 #include <string.h>
+
+/* ---- Jump tables. Any data that a function with an indirect jump points at is read as one. ----
+ */
+
+/* Entries may lead to the function's cold part, but a table does not consist of those. */
+#define MAX_ENTRIES_ELSEWHERE 512
+
+struct function_span {
+	const struct survey *survey;
+	uintptr_t start;
+	uintptr_t end;
+};
+
+/* A table holds addresses, or offsets from itself. */
+static uintptr_t entry_target(uintptr_t table, uintptr_t entry, size_t entry_bytes)
+{
+	int32_t offset;
+	uintptr_t address;
+
+	if (entry_bytes == sizeof(offset))
+		return table + *(int32_t *)memcpy(&offset, (const void *)entry, sizeof(offset));
+	return *(uintptr_t *)memcpy(&address, (const void *)entry, sizeof(address));
+}
+
+static void read_table(const struct function_span *function, uintptr_t table, size_t entry_bytes)
+{
+	const struct object *object = &function->survey->job->object;
+	const Elf64_Phdr *segment = object_segment_around(object, table, entry_bytes);
+
+	if (!segment || !(segment->p_flags & PF_R))
+		return;
+
+	uintptr_t last = object->load_bias + segment->p_vaddr + segment->p_memsz - entry_bytes;
+	unsigned elsewhere = 0;
+
+	for (uintptr_t at = table; at <= last && elsewhere < MAX_ENTRIES_ELSEWHERE;
+	     at += entry_bytes) {
+		uintptr_t target = entry_target(table, at, entry_bytes);
+
+		if (!object_holds_code(object, target))
+			return;
+		if (target < function->start || target >= function->end) {
+			elsewhere++;
+			continue;
+		}
+		if (!(*survey_at(function->survey, target) & BYTE_INSTRUCTION))
+			return;
+		*survey_at(function->survey, target) |= BYTE_LOOPED_TO;
+		elsewhere = 0;
+	}
+}
+
+/* Labels may be kept as distances from one another. Only a prologue is sure to have none. */
+static void suspect_whole_head(const struct function_span *function)
+{
+	struct instruction instruction;
+
+	for (uintptr_t at = function->start; at < function->start + HEAD_BYTES &&
+					     instruction_decode(&instruction, at, function->end);
+	     at += instruction.bytes)
+		if (at > function->start && instruction.kind != KIND_PUSH &&
+		    !instruction.adds_to_stack_pointer)
+			*survey_at(function->survey, at) |= BYTE_ENTERED;
+}
+
+static void follow_address(const struct function_span *function, uintptr_t address)
+{
+	if (address > function->start && address < function->end)
+		suspect_whole_head(function);
+	read_table(function, address, sizeof(int32_t));
+	read_table(function, address, sizeof(uintptr_t));
+}
+
+/* Marks where the indirect jumps of a function that has been decoded may lead. */
+static void survey_jump_tables(const struct survey *survey, uintptr_t start, uintptr_t end)
+{
+	struct function_span function = { survey, start, end };
+	struct instruction instruction;
+
+	for (uintptr_t at = start; instruction_decode(&instruction, at, end);
+	     at += instruction.bytes) {
+		if (instruction.kind == KIND_LEA && instruction.base == RIP) {
+			follow_address(&function, instruction_operand(&instruction));
+		} else if (!survey->job->object.load_bias && !instruction.target) {
+			/* At a fixed address, any constant may be one. */
+			follow_address(&function, instruction.displacement);
+			follow_address(&function, instruction.immediate);
+		}
+	}
+}
+
+/* ---- Decoding one range from end to end ---- */
+
+#define INT3_OPCODE 0xcc
+
+struct walk {
+	const struct survey *survey;
+	uintptr_t start;
+	uintptr_t end;
+	uint16_t facts; /* of the range */
+	bool jumps_indirectly;
+	bool runs_on;	/* The last instruction but for nops neither stops nor calls. */
+	bool has_ended; /* It stops. A call may only be hoped not to return. */
+};
+
+static void mark_target(struct walk *walk, const struct instruction *branch)
+{
+	uintptr_t target = branch->target;
+
+	if (!object_holds_code(&walk->survey->job->object, target))
+		return;
+	if (target < walk->start || target >= walk->end) {
+		*survey_at(walk->survey, target) |= BYTE_ENTERED;
+		walk->facts |= branch->kind == KIND_CALL ? 0 : RANGE_JUMPS_OUT;
+	} else if (branch->kind == KIND_CALL) {
+		walk->facts |= target == walk->start ? 0 : RANGE_ODD;
+	} else if (instruction_end(branch) > walk->start + HEAD_BYTES) {
+		*survey_at(walk->survey, target) |= BYTE_LOOPED_TO;
+	}
+}
+
+static void mark_instruction(struct walk *walk, const struct instruction *instruction)
+{
+	*survey_at(walk->survey, instruction->address) |= BYTE_INSTRUCTION;
+	if (instruction->target)
+		mark_target(walk, instruction);
+	else if (instruction->kind == KIND_JUMP && instruction->base != RIP)
+		walk->jumps_indirectly = true;
+	if (instruction->kind == KIND_RETURN)
+		walk->facts |= RANGE_RETURNS;
+	if (instruction->kind == KIND_ODD_RETURN)
+		walk->facts |= RANGE_ODD;
+	if (instruction->kind != KIND_NOP) {
+		walk->has_ended = instruction_stops(instruction);
+		walk->runs_on = !walk->has_ended && instruction->kind != KIND_CALL;
+	}
+}
+
+/* `range` is NULL for code that nothing describes. */
+static void walk_code(struct walk *walk, const struct range *range)
+{
+	struct frame_rules rules;
+	struct instruction instruction;
+	bool has_rules =
+		range && range->unwind_record && frame_rules_init(&rules, range->unwind_record);
+
+	for (uintptr_t at = walk->start; at < walk->end;) {
+		if (!instruction_decode(&instruction, at, walk->end)) {
+			walk->facts |= RANGE_UNDECODABLE;
+			walk->has_ended = false;
+			at++;
+			continue;
+		}
+		mark_instruction(walk, &instruction);
+		if (has_rules && instruction.has_memory) {
+			frame_rules_advance(&rules, at - walk->start - range->unwind_offset);
+			if (instruction_uses_return_address(&instruction, rules.address))
+				walk->facts |= RANGE_READS_CALLER;
+		}
+		at += instruction.bytes;
+	}
+}
+
+/* Linkers fill with nops, traps, or between sections with zeroes. */
+static uintptr_t skip_filler(uintptr_t at, uintptr_t limit)
+{
+	struct instruction instruction;
+
+	while (at < limit) {
+		if (*(const uint8_t *)at == 0 || *(const uint8_t *)at == INT3_OPCODE)
+			at++;
+		else if (instruction_decode(&instruction, at, limit) &&
+			 instruction.kind == KIND_NOP)
+			at += instruction.bytes;
+		else
+			break;
+	}
+	return at;
+}
+
+/* Code without a size, such as the C runtime's, ends where only filler follows a jump or return. */
+static uintptr_t find_end(uintptr_t at, uintptr_t limit)
+{
+	struct instruction instruction;
+
+	while (instruction_decode(&instruction, at, limit)) {
+		at += instruction.bytes;
+		if (instruction_stops(&instruction)) {
+			uintptr_t next = skip_filler(at, limit);
+
+			if (next == limit)
+				return at;
+			at = next;
+		}
+	}
+	return limit;
+}
+
+/* Returns whether the next range can be reached by running on. */
+static bool survey_gap(struct walk last, uintptr_t limit)
+{
+	uintptr_t start = skip_filler(last.end, limit);
+
+	if (start < limit) {
+		last = (struct walk){ last.survey, start, .end = find_end(start, limit) };
+		walk_code(&last, NULL);
+	}
+	for (uintptr_t at = last.end; last.has_ended && at < limit; at++)
+		*survey_at(last.survey, at) |= BYTE_FREE;
+	return last.runs_on;
+}
+
+static void survey_range(const struct survey *survey, const struct range *range)
+{
+	const struct ranges *ranges = &survey->job->ranges;
+
+	if (*survey_at(survey, range->start) & RANGE_SURVEYED)
+		return;
+
+	struct walk walk = { survey, range->start, range_end(ranges, range),
+			     .facts = RANGE_SURVEYED };
+	uintptr_t limit = range_limit(ranges, range);
+
+	walk_code(&walk, range);
+	if (walk.jumps_indirectly)
+		survey_jump_tables(survey, walk.start, walk.end);
+	*survey_at(survey, range->start) |= walk.facts;
+	if (survey_gap(walk, limit))
+		*survey_at(survey, limit) |= RANGE_FALLEN_INTO;
+}
+
+/* ---- Code that a function jumps to inherits its return address, which the probe replaced. ---- */
+
+/* Chains of tail calls are short. The nearest are followed first. */
+#define MAX_SUCCESSORS 64
+
+struct successors {
+	const struct survey *survey;
+	size_t count;
+	const struct range *list[MAX_SUCCESSORS];
+};
+
+static void add_once(struct successors *successors, const struct range *range)
+{
+	for (size_t i = 0; i < successors->count; i++)
+		if (successors->list[i] == range)
+			return;
+	if (successors->count < MAX_SUCCESSORS)
+		successors->list[successors->count++] = range;
+}
+
+static void add_targets(struct successors *successors, const struct range *range)
+{
+	const struct job *job = successors->survey->job;
+	uintptr_t end = range_end(&job->ranges, range);
+	struct instruction next;
+
+	for (uintptr_t at = range->start; instruction_decode(&next, at, end); at += next.bytes)
+		if (next.kind != KIND_CALL && (next.target < range->start || next.target >= end) &&
+		    object_holds_code(&job->object, next.target))
+			add_once(successors, ranges_find(&job->ranges, next.target));
+}
+
+bool successors_read_caller(const struct survey *survey, const struct range *range)
+{
+	struct successors successors = { survey, 1, { range } };
+
+	for (size_t i = 0; i < successors.count; i++) {
+		survey_range(survey, successors.list[i]);
+
+		uint16_t facts = *survey_at(survey, successors.list[i]->start);
+
+		if (facts & RANGE_READS_CALLER)
+			return true;
+		if (facts & RANGE_JUMPS_OUT)
+			add_targets(&successors, successors.list[i]);
+	}
+	return false;
+}
+
+/* ---- The code near each target is decoded. Far branches are found by their bytes. ---- */
 
 #define STRETCH_BYTES 256
 #define COLD_SUFFIX ".cold"

@@ -42,18 +42,7 @@ static inline uint16_t *survey_at(const struct survey *survey, uintptr_t address
 	return &survey->facts[address - survey->job->object.code_start];
 }
 
-/* ---- survey_range.c ---- */
-
-void survey_range(const struct survey *survey, const struct range *range);
-
-/* ---- successors.c ---- */
-
 /* Whether the range, or any that its direct jumps lead to, reads the return address. */
 bool successors_read_caller(const struct survey *survey, const struct range *range);
-
-/* ---- jump_tables.c ---- */
-
-/* Marks where the indirect jumps of a function that has been decoded may lead. */
-void survey_jump_tables(const struct survey *survey, uintptr_t start, uintptr_t end);
 
 #endif

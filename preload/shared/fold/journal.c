@@ -1,5 +1,4 @@
-/* Makes the fold's changes all-or-nothing, whenever a kill arrives. */
-#include "shared/fold/fold_parts.h"
+#include "shared/fold/journal.h"
 
 void journal_save_range(struct fold *fold, uint64_t offset, size_t bytes)
 {

@@ -1,0 +1,20 @@
+/* A thread's results: its paths, its cells and its slowest calls, and the index that finds them. */
+#ifndef TSCPROF_SHARED_FOLD_CELLS_H
+#define TSCPROF_SHARED_FOLD_CELLS_H
+
+#include "shared/fold/journal.h"
+#include "shared/format/event.h"
+
+/* Both return 0 if there is no room. */
+uint32_t paths_enter(struct fold *fold, uint32_t parent, uint32_t definition);
+uint32_t paths_for_value(struct fold *fold, uint32_t parent, uint32_t definition, uint64_t value);
+
+/* In a cell's record: no call within its range can enter the list of the slowest any more. */
+#define CELL_SETTLED 1
+
+/* These return the cell's offset, or 0 if there is no room. */
+uint64_t cells_add(struct fold *fold, uint64_t key, uint64_t amount);
+uint64_t cells_add_signed(struct fold *fold, uint64_t key, int64_t amount);
+uint64_t cells_add_call(struct fold *fold, uint64_t key, const struct fold_call *call);
+
+#endif
