@@ -1,11 +1,11 @@
 #include "base/memory.h"
 #include "base/sys.h"
+#include "shared/format/trace_format.h"
 #include <string.h>
 
 #define CHUNK_BYTES (256 << 10)
 #define FIRST_CHUNK_BYTES (64 << 10)
 #define RESERVE_BYTES (16 << 20)
-#define WORD_BYTES 8
 
 struct chunk {
 	size_t capacity_bytes;

@@ -9,8 +9,6 @@
 #include "elf/code_facts.h"
 #include "run/run.h"
 
-#define WORD_BYTES sizeof(uintptr_t)
-
 static uintptr_t word_at(uintptr_t address)
 {
 	return *(const uintptr_t *)address;

@@ -9,7 +9,6 @@
 
 struct system_functions system_functions;
 
-static uintptr_t libc_bias;
 static uintptr_t thread_to_pointer;
 
 static bool find_tables(const char *name, struct dynamic *dynamic)
@@ -36,7 +35,6 @@ bool system_init(void)
 	}
 	if (!find_tables("libc.so.6", &tables))
 		return false;
-	libc_bias = tables.load_bias;
 	found->iterate_objects = dynamic_find_address(&tables, "dl_iterate_phdr");
 	found->find_object = dynamic_find_address(&tables, "_dl_find_object");
 	found->at_exit = dynamic_find_address(&tables, "__cxa_atexit");
@@ -81,11 +79,6 @@ const char *system_own_path(void)
 uintptr_t system_loader_bias(void)
 {
 	return _r_debug.r_ldbase;
-}
-
-uintptr_t system_libc_bias(void)
-{
-	return libc_bias;
 }
 
 uintptr_t system_thread_pointer_of(uintptr_t thread)

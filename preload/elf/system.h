@@ -37,7 +37,6 @@ bool system_came_by_dlopen(void);
 const char *system_own_path(void);
 
 uintptr_t system_loader_bias(void);
-uintptr_t system_libc_bias(void);
 
 /* What arch_thread_pointer() returns in the thread with this pthread_t. */
 uintptr_t system_thread_pointer_of(uintptr_t thread);

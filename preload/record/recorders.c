@@ -45,11 +45,11 @@ static const struct fold_host *fold_host(void)
 {
 	static struct fold_host host = {
 		.store = &space,
-		.scratch = { memory_map_resident, memory_unmap },
 		.describe_site = describe_site,
 		.on_stray_exit = on_stray_exit,
 	};
 
+	host.scratch = memory_scratch;
 	host.reading_count = run.header->reading_count;
 	return &host;
 }

@@ -7,7 +7,6 @@
 #include "run/environment.h"
 #include "run/filter_list.h"
 #include "run/header.h"
-#include "run/job.h"
 #include "run/placement.h"
 #include "run/process.h"
 #include "run/space.h"
@@ -69,7 +68,7 @@ static bool begin(char **argv, char **envp)
 		.complain = complain_of_setting,
 	};
 	struct settings settings;
-	struct rank rank = job_find_rank(envp);
+	struct rank rank = rank_detect(envp);
 	struct utsname system = { 0 };
 
 	settings_load(&host, envp, &settings);

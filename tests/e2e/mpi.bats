@@ -67,14 +67,6 @@ assert_four_ranks() {
 	assert_contains "$(report '.warnings[]' --unit=ticks trace.*.bin)" 'different rates'
 }
 
-@test "a file of another job is named, though it has the same size and ran at the same time" {
-	launch -n 2 tscprof -o a.bin -- ./app 3 0 3>&- &
-	launch -n 2 tscprof -o b.bin -- ./app 3 0
-	wait $!
-	assert_contains "$(report '.warnings[]' a.0.bin b.1.bin)" 'left by another job'
-	assert_equal "$(report .warnings a.0.bin a.1.bin)" '[]'
-}
-
 @test "files that a larger job left are named" {
 	launch -n 3 tscprof -- ./app 1 -1
 	launch -n 2 tscprof -- ./app 1 -1

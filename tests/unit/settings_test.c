@@ -80,7 +80,7 @@ static void lists_add_up(void **state)
 {
 	struct settings settings =
 		LOAD_FILE("[tscprof]\na\nsymbols = b,\\\n c\nA::operator=\noperator==\nclock\n"
-			  "f::{lambda()#1} # why\nargs = a:ret\nargs += b:arg1");
+			  "f::{lambda()#1} # why\nargs = a:ret\nargs = b:arg1");
 
 	(void)state;
 	assert_string_equal(settings.symbols,
@@ -106,8 +106,7 @@ static void add_untidy_line(struct random *random, struct text *file, const char
 {
 	const char *quote = PICK(random, "", "'", "\"");
 
-	text_add(file,
-		 PICK(random, "", "\t ", "\xef\xbb\xbf", "\n", "# it's\r\n", "; x\n", "export "));
+	text_add(file, PICK(random, "", "\t ", "\xef\xbb\xbf", "\n", "# it's\r\n", "export "));
 	text_add(file, PICK(random, "", "TSCPROF_", "tscprof_", "--"));
 	for (; *key; key++)
 		text_add_bytes(file, &(char){ random_below(random, 2) ? *key : ascii_upper(*key) },
@@ -116,7 +115,7 @@ static void add_untidy_line(struct random *random, struct text *file, const char
 	text_add(file, quote);
 	text_add(file, value);
 	text_add(file, quote);
-	text_add(file, PICK(random, "", "  ", " # why = not", "\t// why"));
+	text_add(file, PICK(random, "", "  ", " # why = not"));
 	text_add(file, PICK(random, "\n", "\r\n", "\r"));
 }
 

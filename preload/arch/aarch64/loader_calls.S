@@ -1,10 +1,10 @@
 /* The two calls to and from the loader that C cannot make. */
 #include "arch/aarch64/stubs.h"
 #include "arch/assembly.inc"
+#include "shared/format/trace_format.h"
 
 #define PLT_PUSHED_BYTES 16
 #define SAVED_BYTES 208
-#define WORD_BYTES 8
 #define WORD_BYTES_LOG2 3
 
 /* The field of an ldp that says how many words it pops. */

@@ -1,6 +1,5 @@
 #include "shared/format/stream.h"
 
-#define WORD_BYTES 8
 #define FIRST_BLOCK_BYTES 1024
 #define LARGEST_USUAL_BLOCK_BYTES (128 << 10)
 
@@ -57,11 +56,6 @@ void *stream_reserve(const struct stream *stream, enum trace_record_kind kind, s
 
 	*record = (struct trace_record){ .kind = kind, .words = bytes / WORD_BYTES };
 	return record;
-}
-
-void stream_shrink(struct trace_record *record, size_t bytes)
-{
-	record->words = whole_words(bytes);
 }
 
 uint64_t stream_publish(const struct stream *stream, const struct trace_record *record)

@@ -30,9 +30,6 @@ struct stream {
  */
 void *stream_reserve(const struct stream *stream, enum trace_record_kind kind, size_t bytes);
 
-/* Gives back the end of the reserved record, which must still be zero. */
-void stream_shrink(struct trace_record *record, size_t bytes);
-
 /* Returns the record's offset. */
 uint64_t stream_publish(const struct stream *stream, const struct trace_record *record);
 

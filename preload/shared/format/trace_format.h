@@ -13,6 +13,9 @@
 #ifndef TSCPROF_SHARED_FORMAT_TRACE_FORMAT_H
 #define TSCPROF_SHARED_FORMAT_TRACE_FORMAT_H
 
+/* Records are made of words, and on both CPUs an address is one. */
+#define WORD_BYTES 8
+
 /* ---- Events. This part is also read by the assembler. ---- */
 
 /* A tag holds, from the top: stack pointer / 8 (44 bits), site (18 bits), kind (2 bits). */

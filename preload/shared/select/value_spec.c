@@ -54,8 +54,7 @@ static uint32_t take_source(struct span *item)
 	uint32_t type = take_type(&source);
 
 	item->end = colon;
-	if (span_equals_any_case(source, span_of("ret")) ||
-	    span_equals_any_case(source, span_of("retval")))
+	if (span_equals_any_case(source, span_of("ret")))
 		return VALUE_SOURCE_RETURN | type;
 	if (span_is_empty(source))
 		return VALUE_SOURCE_NONE;

@@ -33,13 +33,10 @@ static void skip_comment(struct config_reader *reader)
 		reader->at++;
 }
 
-/* A `#` within a word is part of it, as in `{lambda()#1}`, and so is `//` within a path. */
+/* A `#` within a word is part of it, as in `{lambda()#1}`. */
 static bool starts_comment(const char *at, struct span before)
 {
-	if (!span_is_empty(before) && !ascii_is_space(before.end[-1]))
-		return false;
-	return *at == '#' || (*at == ';' && (span_is_empty(before) || at[1] == ' ')) ||
-	       (at[0] == '/' && at[1] == '/' && (span_is_empty(before) || at[2] == ' '));
+	return *at == '#' && (span_is_empty(before) || ascii_is_space(before.end[-1]));
 }
 
 /* Joins continued lines, and drops comments and the invisible marks that editors leave. */
@@ -93,7 +90,7 @@ static bool take_assignment_sign(struct span *rest, struct span key)
 {
 	if (span_is_empty(key) || span_equals(key, span_of("operator")))
 		return false;
-	if (span_take(rest, "=") || span_take(rest, "+=") || span_take(rest, ":="))
+	if (span_take(rest, "="))
 		return true;
 	if (span_starts_with(*rest, ": "))
 		return span_take(rest, ":");

@@ -7,7 +7,7 @@
 #define MIN_ABBREVIATION_BYTES 3
 
 /* Even places mean no, and odd places yes. */
-#define SWITCH_WORDS "no|yes|0|1|false|true|off|on|n|y"
+#define SWITCH_WORDS "no|yes|0|1|false|true|off|on"
 
 const struct setting setting_table[SETTING_ID_COUNT] = {
 #define SETTING(key, type, default_value, short_flag, value_name, help)              \

@@ -1,8 +1,8 @@
 #include "patch/module/x86_64/convention.h"
+#include "shared/format/trace_format.h"
 
 #define DWARF_RBP 6
 #define DWARF_RSP 7
-#define WORD_BYTES 8
 #define MAX_FOLLOWED_INSTRUCTIONS 16
 #define LOCK_PREFIX 0xf0
 #define MOVE_TO_REGISTER_OPCODE 0x8b
