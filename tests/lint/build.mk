@@ -25,8 +25,11 @@ $(AARCH64_TIDY_GOALS): TIDY_FLAGS = --target=aarch64-linux-gnu $(COMMON_FLAGS) \
 	-isystem /usr/aarch64-linux-gnu/include -idirafter /usr/include \
 	$(subst x86_64,aarch64,$(filter -I% -D%,$(PRELOAD_FLAGS) $(TOOLS_FLAGS)))
 
-.PHONY: lint lint-format lint-tidy lint-shell $(TIDY_GOALS)
-lint: lint-format lint-shell lint-tidy
+.PHONY: lint lint-layers lint-format lint-tidy lint-shell $(TIDY_GOALS)
+lint: lint-layers lint-format lint-shell lint-tidy
+
+lint-layers:
+	@tests/lint/check-layers preload tools
 
 lint-format:
 	@$(if $(C_FILES),clang-format --dry-run --Werror $(C_FILES))
