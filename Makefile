@@ -42,7 +42,7 @@ make demo            profile the sqlite3 shell and print the report
 make install         install below PREFIX ($(PREFIX)) and DESTDIR; `make uninstall` undoes it
 make test            run the tests; TESTS=word runs the files with that word in their path
 make test-programs   compare large real programs with their native runs
-make lint            run clang-format, clang-tidy and shellcheck; FILES=... chooses files
+make lint            check the layers; run clang-format, clang-tidy and shellcheck on FILES=...
 make fuzz            fuzz the parsers, each for FUZZ_SECONDS
 make bench           measure cost and accuracy; SECTIONS=... chooses sections
 make clean           remove $(BUILD)/

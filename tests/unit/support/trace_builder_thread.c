@@ -46,14 +46,14 @@ static void spool_segment(struct built_thread *thread)
 {
 	struct trace_log *log = thread->fold.log;
 	struct stream stream = { thread->host.store, &log->spool, &log->last_spool_block };
-	struct trace_spool *spool =
-		stream_reserve(&stream, RECORD_SPOOL, sizeof(*spool) + SPOOL_MAX_BYTES);
+	static uint8_t packed[SPOOL_MAX_BYTES];
+	size_t bytes = spool_pack(thread->segment->events, thread->slot, packed);
+	struct trace_spool *spool = stream_reserve(&stream, RECORD_SPOOL, sizeof(*spool) + bytes);
 
 	spool->record.id = thread->slot;
 	spool->sequence = thread->segment->sequence;
 	spool->thread = thread->segment->thread;
-	stream_shrink(&spool->record, sizeof(*spool) + spool_pack(thread->segment->events,
-								  thread->slot, spool->packed));
+	memcpy(spool->packed, packed, bytes);
 	stream_publish(&stream, &spool->record);
 }
 
