@@ -10,7 +10,7 @@ TOOLS_ARCHIVE := $(BUILD)/libtools.a
 TSCREPORT_SOURCES := $(wildcard tools/tscreport/*.c)
 TSCPROF_SOURCES := $(wildcard tools/tscprof/*.c)
 TOOLS_SOURCES := $(filter-out $(TSCREPORT_SOURCES) $(TSCPROF_SOURCES),$(wildcard tools/*/*.c)) \
-	$(wildcard preload/shared/*/*.c)
+	$(wildcard tools/*/*/*.c preload/shared/*/*.c)
 TOOLS_PROGRAMS := $(if $(TSCREPORT_SOURCES),$(BUILD)/tscreport) $(if $(TSCPROF_SOURCES),$(BUILD)/tscprof)
 
 tools_objects = $(patsubst %.c,$(BUILD)/obj/tools/%.o,$(patsubst tools/%,%,$(1)))

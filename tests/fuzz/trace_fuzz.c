@@ -1,10 +1,10 @@
 /* Reads any bytes as a trace, through every part of the model and every format. */
-#include "analysis/slowest.h"
+#include "views/calls/slowest.h"
 #include "annotate/ranking.h"
-#include "output/hist_view.h"
-#include "output/listing_view.h"
-#include "output/summary.h"
-#include "output/tree_view.h"
+#include "views/hist/hist_view.h"
+#include "annotate/view/listing_view.h"
+#include "views/report/summary.h"
+#include "views/tree/tree_view.h"
 #include <sys/mman.h>
 
 #define BUCKETS 20

@@ -1,6 +1,6 @@
 /* The statistics of `tscreport diff`, on simulated runs. */
-#include "analysis/metric.h"
-#include "analysis/student.h"
+#include "views/diff/metric.h"
+#include "views/diff/student.h"
 #include "support/random.h"
 #include "support/unit.h"
 #include <math.h>

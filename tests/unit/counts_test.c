@@ -1,5 +1,5 @@
 /* What a profile makes of readings such as a PMU would give. */
-#include "analysis/counts.h"
+#include "profile/counts.h"
 #include "support/built_fixture.h"
 #include <errno.h>
 

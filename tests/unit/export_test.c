@@ -1,7 +1,7 @@
 #include "base/map.h"
 #include "base/now.h"
 #include "export/stacks.h"
-#include "output/row_columns.h"
+#include "views/report/row_columns.h"
 #include "support/built_fixture.h"
 #include "support/random.h"
 #include <jansson.h>

@@ -1,5 +1,5 @@
-#include "sampler/address_space.h"
-#include "sampler/sampler.h"
+#include "annotate/sampler/address_space.h"
+#include "annotate/sampler/sampler.h"
 #include "support/random.h"
 #include "support/unit.h"
 #include <signal.h>

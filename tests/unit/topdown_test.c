@@ -1,4 +1,4 @@
-#include "analysis/topdown.h"
+#include "profile/topdown.h"
 #include "shared/cpu/topdown_events.h"
 #include "support/random.h"
 #include "support/unit.h"

@@ -1,8 +1,8 @@
 /* The figures behind tree, hist, top and diff, on traces of exactly known content. */
-#include "analysis/branch.h"
-#include "analysis/buckets.h"
-#include "analysis/comparison.h"
-#include "analysis/watch.h"
+#include "views/tree/branch.h"
+#include "views/hist/buckets.h"
+#include "views/diff/comparison.h"
+#include "views/top/watch.h"
 #include "base/words.h"
 #include "support/built_fixture.h"
 #include "support/random.h"

@@ -1,5 +1,5 @@
 #include "annotate/measures.h"
-#include "analysis/topdown.h"
+#include "profile/topdown.h"
 #include <math.h>
 
 struct sampled {

@@ -4,7 +4,7 @@
 
 #include "base/error.h"
 #include "base/intern.h"
-#include "sampler/plan.h"
+#include "annotate/sampler/plan.h"
 #include "symbols/code.h"
 
 /* By event. Event 0 measures time, in cycles or on the clock, and decides what is hot. */

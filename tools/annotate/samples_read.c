@@ -1,6 +1,6 @@
 #include "annotate/samples.h"
 #include "base/words.h"
-#include "sampler/sampler.h"
+#include "annotate/sampler/sampler.h"
 #include "trace/trace.h"
 
 /* Below this share of the time, something else wanted the counters too. */

@@ -1,5 +1,5 @@
 #include "annotate/search.h"
-#include "analysis/selection.h"
+#include "profile/selection.h"
 #include "annotate/decoder.h"
 #include "shared/text/text.h"
 #include "symbols/demangle.h"

@@ -2,10 +2,10 @@
  * Callgrind's format. Wrapped functions carry the costs. Whatever made an outermost call appears
  * too, with no cost of its own, so that viewers can show the call beside its line of source.
  */
-#include "analysis/warnings.h"
+#include "diagnosis/warnings.h"
 #include "export/stacks.h"
-#include "output/escape.h"
-#include "output/summary.h"
+#include "table/escape.h"
+#include "views/report/summary.h"
 #include <ctype.h>
 #include <inttypes.h>
 

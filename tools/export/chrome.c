@@ -1,8 +1,8 @@
 /* The Trace Event Format, with one event for each kept call. */
 #include "base/now.h"
 #include "export/chrome_events.h"
-#include "output/json.h"
-#include "output/summary.h"
+#include "table/json.h"
+#include "views/report/summary.h"
 
 /* Something must come first, so that every later event can follow a comma. */
 #define OPENING                                                                          \

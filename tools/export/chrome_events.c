@@ -1,7 +1,7 @@
 /* There may be a hundred million events, so only their numbers are formatted each time. */
 #include "export/chrome_events.h"
-#include "output/escape.h"
-#include "output/json.h"
+#include "table/escape.h"
+#include "table/json.h"
 
 #define NS_PER_US 1000
 #define US_DECIMALS 3

@@ -1,6 +1,6 @@
 #include "export/chrome_tracks.h"
-#include "output/escape.h"
-#include "output/json.h"
+#include "table/escape.h"
+#include "table/json.h"
 
 /* Linux hands out no id this high. */
 #define FIRST_MADE_UP_ID 5000000

@@ -1,6 +1,6 @@
 #include "export/export.h"
 #include "base/words.h"
-#include "output/escape.h"
+#include "table/escape.h"
 #include <fnmatch.h>
 #include <string.h>
 

@@ -2,7 +2,7 @@
 #ifndef TSCPROF_EXPORT_H
 #define TSCPROF_EXPORT_H
 
-#include "analysis/profile.h"
+#include "profile/profile.h"
 
 struct export_job {
 	const char *const *traces;

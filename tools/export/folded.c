@@ -1,6 +1,6 @@
 /* Folded stacks, as flamegraph.pl reads them: "outer;inner 123". */
 #include "export/stacks.h"
-#include "output/escape.h"
+#include "table/escape.h"
 #include <math.h>
 
 /* The format has no quoting. A number at a name's end would be taken for a second count. */

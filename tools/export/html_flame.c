@@ -1,5 +1,5 @@
 /* The page's flame graph: nodes in drawing order, each as [depth, name, calls, totals...]. */
-#include "analysis/counts.h"
+#include "profile/counts.h"
 #include "export/html_page.h"
 #include "export/stacks.h"
 

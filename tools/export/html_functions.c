@@ -1,7 +1,7 @@
 /* The page's main table, which has the report's columns, and each function's histogram. */
-#include "analysis/buckets.h"
+#include "views/hist/buckets.h"
 #include "export/html_page.h"
-#include "output/row_view.h"
+#include "views/report/row_view.h"
 
 #define MAX_BARS 60
 

@@ -1,7 +1,7 @@
 /* The page's section with the sampled instructions of each function. */
 #include "export/html_page.h"
-#include "output/listing_cells.h"
-#include "output/listing_view.h"
+#include "annotate/view/listing_cells.h"
+#include "annotate/view/listing_view.h"
 #include "trace/trace.h"
 
 /* Keeps the page small enough for a browser. The hottest functions come first. */

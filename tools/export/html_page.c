@@ -1,5 +1,5 @@
 #include "export/html_page.h"
-#include "output/escape.h"
+#include "table/escape.h"
 
 struct text {
 	const char *string; /* of the profile's directory */

@@ -3,8 +3,8 @@
 #define TSCPROF_HTML_PAGE_H
 
 #include "export/export.h"
-#include "output/json.h"
-#include "output/row_columns.h"
+#include "table/json.h"
+#include "views/report/row_columns.h"
 
 struct html_page {
 	const struct export_job *job;

@@ -1,10 +1,10 @@
 /* pprof's profile.proto. Each node of the tree is a sample, with a value for every measure. */
-#include "analysis/counts.h"
+#include "profile/counts.h"
 #include "base/map.h"
 #include "export/protobuf.h"
 #include "export/stacks.h"
-#include "output/escape.h"
-#include "output/summary.h"
+#include "table/escape.h"
+#include "views/report/summary.h"
 
 /* Field numbers, by message. */
 enum {

@@ -1,5 +1,5 @@
 /* `tscprof clocks`: what each choice of TSCPROF_CLOCK is worth on this machine. */
-#include "output/document.h"
+#include "table/document.h"
 #include "shared/cpu/clock_choice.h"
 #include "shared/cpu/cpu_model.h"
 #include "tscprof/commands.h"

@@ -2,7 +2,7 @@
 #ifndef TSCPROF_LAUNCHER_ENVIRONMENT_H
 #define TSCPROF_LAUNCHER_ENVIRONMENT_H
 
-#include "tscprof/options.h"
+#include "tscprof/launch_options.h"
 
 struct launch_settings {
 	struct settings values; /* as the preload will find them */

@@ -1,5 +1,5 @@
 #include "base/memory.h"
-#include "output/escape.h"
+#include "table/escape.h"
 #include "tscprof/commands.h"
 #include <errno.h>
 #include <string.h>

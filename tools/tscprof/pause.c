@@ -2,7 +2,7 @@
 #include "shared/format/pause.h"
 #include "base/now.h"
 #include "trace/header.h"
-#include "trace/paths.h"
+#include "trace/file_names.h"
 #include "trace/running.h"
 #include "tscprof/commands.h"
 #include "tscprof/flags.h"

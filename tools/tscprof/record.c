@@ -5,7 +5,7 @@
 #include "tscprof/companions.h"
 #include "tscprof/environment.h"
 #include "tscprof/flags.h"
-#include "tscprof/outcome.h"
+#include "tscprof/child_trace.h"
 #include "tscprof/program.h"
 #include "tscprof/report.h"
 #include "tscprof/sampling.h"

@@ -2,7 +2,7 @@
 #ifndef TSCPROF_LAUNCHER_REPORT_H
 #define TSCPROF_LAUNCHER_REPORT_H
 
-#include "tscprof/options.h"
+#include "tscprof/launch_options.h"
 
 /* Has tscreport judge the report's flags, before a long run rather than after it. */
 struct error *report_check_flags(const struct launch_options *options);

@@ -2,9 +2,9 @@
 #ifndef TSCPROF_LAUNCHER_SAMPLING_H
 #define TSCPROF_LAUNCHER_SAMPLING_H
 
-#include "sampler/sampler.h"
+#include "annotate/sampler/sampler.h"
 #include "trace/file.h"
-#include "tscprof/outcome.h"
+#include "tscprof/child_trace.h"
 
 /* All zeros until it is started. */
 struct sampling {

@@ -1,5 +1,5 @@
 #include "tscreport/arguments.h"
-#include "analysis/counts.h"
+#include "profile/counts.h"
 #include <getopt.h>
 
 /* What getopt_long() returns, besides letters. */

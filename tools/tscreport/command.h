@@ -2,7 +2,7 @@
 #ifndef TSCPROF_COMMAND_H
 #define TSCPROF_COMMAND_H
 
-#include "output/row_view.h"
+#include "views/report/row_view.h"
 
 /* What the command line asked for. A command keeps its own options in its own file. */
 struct request {

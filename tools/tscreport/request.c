@@ -1,4 +1,4 @@
-#include "trace/paths.h"
+#include "trace/file_names.h"
 #include "tscreport/command.h"
 
 void request_default_operands(struct request *request)

@@ -7,7 +7,7 @@
 #ifndef TSCPROF_TESTS_TRACE_BUILDER_H
 #define TSCPROF_TESTS_TRACE_BUILDER_H
 
-#include "analysis/profile.h"
+#include "profile/profile.h"
 #include "shared/fold/fold.h"
 
 #define BUILT_TICKS_PER_NS 2

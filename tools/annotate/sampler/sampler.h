@@ -1,0 +1,32 @@
+/* Samples the instruction addresses of another process, with no signal or thread inside it. */
+#ifndef TSCPROF_SAMPLER_H
+#define TSCPROF_SAMPLER_H
+
+#include "annotate/sampler/rings.h"
+#include "annotate/sampler/tracker.h"
+#include <pthread.h>
+#include <semaphore.h>
+
+/* Set `is_paused` and `context`, or leave them zero. The rest must be zero. */
+struct sampler {
+	bool (*is_paused)(void *context); /* asked now and then, on the sampler's thread */
+	void *context;
+
+	struct harvest harvest; /* to be read, and deinited, after sampler_stop() */
+	struct sample_rings rings;
+	struct tracker tracker;
+	pthread_t thread;
+	sem_t stop;
+};
+
+/*
+ * Samples by the first plan that works, from the process's next exec on, and all that it starts.
+ * If none does, the harvest says why. The sampler's thread takes the caller's signal mask.
+ */
+void sampler_start(struct sampler *sampler, int pid, const struct plan *plans, size_t plan_count);
+void sampler_stop(struct sampler *sampler);
+
+/* Why nothing was sampled, and what to do about it. The caller frees it. */
+char *sampler_explain_failure(const struct trace_sampling *sampling);
+
+#endif

@@ -1,0 +1,198 @@
+/* The tables of one listing, or of two that are paired row by row. */
+#include "annotate/pairing.h"
+#include "annotate/view/listing_cells.h"
+#include "annotate/view/listing_view.h"
+#include "table/text_parts.h"
+#include <sys/param.h>
+
+#define MAX_COLUMNS (SIDES * FIELD_COUNT + 3)
+
+#define USUAL_ASSEMBLY_WIDTH 26
+#define USUAL_SOURCE_WIDTH 14
+#define USUAL_NUMBER_WIDTH 6
+
+struct view {
+	const struct listing *listings;
+	size_t sides;
+	enum listing_table table;
+	struct document *document;
+	struct intern_table labels;
+	struct column columns[MAX_COLUMNS];
+	const struct datum *sources[MAX_COLUMNS];
+	size_t column_count;
+
+	struct listing_cells cells[SIDES];
+	struct datum change;
+	struct datum loop_change;
+	struct datum joint_note;
+};
+
+static void add_column(struct view *view, struct column column, const struct datum *source)
+{
+	view->sources[view->column_count] = source;
+	view->columns[view->column_count++] = column;
+}
+
+static size_t usual_width(const struct column *column)
+{
+	size_t width = column == &listing_columns[FIELD_ASSEMBLY] ? USUAL_ASSEMBLY_WIDTH
+		       : column == &listing_columns[FIELD_SOURCE] ? USUAL_SOURCE_WIDTH
+								  : USUAL_NUMBER_WIDTH;
+
+	return MAX(width, strlen(column->heading)) + TEXT_COLUMN_GAP;
+}
+
+/* Left to the table's own layout, a narrow terminal could cost one side a column and not the other.
+ */
+static bool fits_on_both_sides(const struct view *view, unsigned dispensability)
+{
+	size_t width = 0;
+
+	for (int field = 0; field < FIELD_NOTE; field++)
+		if (listing_columns[field].dispensability <= dispensability &&
+		    listing_shows(view->listings, view->table, field))
+			width += usual_width(&listing_columns[field]);
+	return !dispensability || !view->document->width || SIDES * width <= view->document->width;
+}
+
+static void add_side(struct view *view, size_t side)
+{
+	bool is_joint = view->sides > 1 && view->table == LISTING_FOR_PEOPLE;
+
+	for (int field = 0; field < FIELD_COUNT; field++) {
+		struct column column = listing_columns[field];
+		AUTO_FREE char *key =
+			memory_format("%s%s", listing_key_prefix(side, view->sides), column.key);
+
+		if (!listing_shows(&view->listings[side], view->table, field) ||
+		    (is_joint &&
+		     (field == FIELD_NOTE || !fits_on_both_sides(view, column.dispensability))))
+			continue;
+		column.key = intern_string(&view->labels, key, SIZE_MAX);
+		if (is_joint)
+			column.dispensability = 0;
+		if (is_joint && field == FIELD_ADDRESS)
+			column.heading = side ? "B" : "A";
+		add_column(view, column, &view->cells[side].data[field]);
+	}
+}
+
+static void choose_columns(struct view *view)
+{
+	for (size_t side = 0; side < view->sides; side++)
+		add_side(view, side);
+	if (view->sides > 1 && view->table == LISTING_OF_BLOCKS) {
+		add_column(view, (struct column)COLUMN("ratio", "B/A", STYLE_RATIO, 0),
+			   &view->change);
+		add_column(view, (struct column)COLUMN("loop_ratio", "LOOP B/A", STYLE_RATIO, 0),
+			   &view->loop_change);
+	}
+	if (view->sides > 1 && view->table == LISTING_FOR_PEOPLE)
+		add_column(view, listing_columns[FIELD_NOTE], &view->joint_note);
+}
+
+static struct datum ratio_of(const struct view *view, struct pair blocks, bool of_loop)
+{
+	const struct sample_sum *sums[SIDES];
+
+	for (size_t side = 0; side < SIDES; side++) {
+		if (blocks.index[side] == UNPAIRED)
+			return DATUM_NULL;
+
+		const struct block *block = &view->listings[side].blocks.items[blocks.index[side]];
+
+		sums[side] = of_loop ? &block->loop_samples : &block->samples;
+		if (sums[side]->counts[0] < SAMPLES_FOR_A_RATIO)
+			return DATUM_NULL;
+	}
+	return datum_number(sums[1]->weights[0] / sums[0]->weights[0]);
+}
+
+static char *join_notes(const struct view *view)
+{
+	const char *notes[] = { view->cells[0].texts[FIELD_NOTE],
+				view->cells[1].texts[FIELD_NOTE] };
+	bool is_shared = notes[0] && notes[1] && !strcmp(notes[0], notes[1]);
+	char *text = memory_copy_string("");
+
+	if (view->change.kind != DATUM_NONE)
+		words_append(&text, "B/A %.2f", view->change.number);
+	if (view->loop_change.kind != DATUM_NONE)
+		words_append(&text, "%swhole loop B/A %.2f", *text ? ", " : "",
+			     view->loop_change.number);
+	for (size_t side = 0; side < (is_shared ? 1 : SIDES); side++)
+		if (notes[side])
+			words_append(&text, "%s%s: %s", *text ? " · " : "",
+				     is_shared ? "both"
+				     : side    ? "B"
+					       : "A",
+				     notes[side]);
+	return text;
+}
+
+static void print_row(struct view *view, struct pair pair, bool is_block)
+{
+	for (size_t side = 0; side < view->sides; side++) {
+		struct listing_cells *cells = &view->cells[side];
+
+		if (pair.index[side] == UNPAIRED)
+			listing_cells_clear(cells, view->table);
+		else
+			(is_block ? listing_cells_of_block : listing_cells_of_instruction)(
+				cells, &view->listings[side], view->table, pair.index[side]);
+	}
+	view->change = is_block ? ratio_of(view, pair, false) : DATUM_NULL;
+	view->loop_change = is_block ? ratio_of(view, pair, true) : DATUM_NULL;
+
+	AUTO_FREE char *note = join_notes(view);
+	struct datum data[MAX_COLUMNS];
+
+	view->joint_note = datum_text(note);
+	for (size_t i = 0; i < view->column_count; i++)
+		data[i] = *view->sources[i];
+	document_row(view->document, data);
+}
+
+static void print_block(struct view *view, struct pair blocks)
+{
+	AUTO_ARRAY pair_array instructions = { 0 };
+
+	if (view->table != LISTING_OF_INSTRUCTIONS)
+		print_row(view, blocks, true);
+	if (view->table != LISTING_OF_BLOCKS)
+		pair_instructions(view->listings, blocks, &instructions);
+	ARRAY_EACH(pair, &instructions)
+		print_row(view, *pair, false);
+}
+
+static void print_table(struct view view, enum listing_table table, const pair_array *blocks)
+{
+	view.table = table;
+	choose_columns(&view);
+	document_begin_table(view.document,
+			     (struct table){ table == LISTING_OF_BLOCKS ? "blocks" : "instructions",
+					     view.columns, view.column_count, false });
+	ARRAY_EACH(pair, blocks)
+		print_block(&view, *pair);
+	document_end_table(view.document);
+	for (size_t side = 0; side < SIDES; side++)
+		listing_cells_deinit(&view.cells[side]);
+	intern_deinit(&view.labels);
+}
+
+void listing_print_tables(const struct listing *listings, size_t sides, struct document *document)
+{
+	struct view view = { .listings = listings, .sides = sides, .document = document };
+	AUTO_ARRAY pair_array blocks = { 0 };
+
+	if (sides > 1)
+		pair_blocks(listings, &blocks);
+	else
+		for (size_t i = 0; i < listings->blocks.count; i++)
+			ARRAY_ADD(&blocks, (struct pair){ { i, UNPAIRED } });
+	if (document->format == &format_json)
+		print_table(view, LISTING_OF_BLOCKS, &blocks);
+	print_table(view,
+		    document->format == &format_text ? LISTING_FOR_PEOPLE : LISTING_OF_INSTRUCTIONS,
+		    &blocks);
+}

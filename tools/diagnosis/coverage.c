@@ -1,0 +1,303 @@
+#include "diagnosis/coverage.h"
+#include "diagnosis/inlining.h"
+#include "base/map.h"
+#include "base/words.h"
+#include "shared/select/plain_name.h"
+#include "symbols/demangle.h"
+
+#define BIT(status) (1U << (status))
+
+const char *const reach_names[] = {
+	[REACH_TIMED] = "timed",
+	[REACH_NEVER_CALLED] = "never called",
+	[REACH_UNREACHABLE] = "unreachable",
+	[REACH_NOT_FOUND] = "not found",
+};
+
+/* Where a name has several notes, the first of these explains most. */
+static const struct obstacle {
+	enum trace_finding_status status;
+	bool affects_wrapped; /* It hides calls even of a function that is otherwise seen. */
+	bool yields_to_patching;
+	const char *reason;
+} obstacles[] = {
+	{ FINDING_REFUSED, true, false, "it cannot be wrapped safely" },
+	{ FINDING_FOLDED, true, false,
+	  "its calls are counted under a function with the same code" },
+	{ FINDING_SHARED, true, false, "its count includes a function with the same code" },
+	{ FINDING_SUBSTITUTED, true, false,
+	  "the program calls a variant in its place, which is not selected" },
+	{ FINDING_INTERNAL_MISSED, true, true, "calls from inside its own object are not seen" },
+	{ FINDING_POINTERS_MISSED, true, true, "calls through pointers are not seen" },
+	{ FINDING_LOCAL, false, true, "it is called directly, not through the dynamic linker" },
+	{ FINDING_INLINED, false, false,
+	  "it was inlined everywhere; mark it noinline, or put a TSCPROF_SCOPE in it" },
+	{ FINDING_INLINED, true, false, "some calls were inlined, and those are not seen" },
+	{ FINDING_DEFINED, false, true, "no other object imports it" },
+	{ FINDING_DATA, false, false, "it is data, not a function" },
+};
+
+static struct coverage_pattern *pattern_for(struct coverage *coverage, const char *text)
+{
+	struct coverage_pattern *pattern = INTERN(
+		&coverage->patterns, &(struct coverage_pattern){ .text = text }, is_glob, NULL);
+
+	if (!text)
+		pattern->is_glob = true;
+	return pattern;
+}
+
+static struct coverage_entry *entry_for(struct coverage *coverage, struct directory *directory,
+					const char *pattern, const char *symbol)
+{
+	struct span name = symbol ? plain_name_strip_clone(span_of(symbol)) : (struct span){ 0 };
+	struct coverage_entry identity = {
+		.pattern = pattern,
+		.symbol = symbol && *name.end
+				  ? intern_string(&directory->strings, name.at, span_bytes(name))
+				  : symbol,
+	};
+	bool is_new;
+	struct coverage_entry *entry = INTERN(&coverage->entries, &identity, object, &is_new);
+
+	if (is_new)
+		ARRAY_ADD(&pattern_for(coverage, pattern)->entries, entry);
+	return entry;
+}
+
+static void add_patterns(struct coverage *coverage, const struct pattern_set *set)
+{
+	for (size_t i = 0; i < set->list.count; i++) {
+		const struct pattern *typed = &set->list.patterns[i];
+
+		if (typed->excludes)
+			continue;
+
+		struct coverage_pattern *pattern = pattern_for(coverage, set->typed[i]);
+
+		pattern->is_glob = typed->is_glob;
+	}
+}
+
+/* Each obstacle has its own detail. Of variants, the user needs to know all. */
+static void add_detail(struct coverage_entry *entry, const struct symbol_note *note)
+{
+	ARRAY_EACH(known, &entry->details)
+		if ((*known)->status == note->status &&
+		    ((*known)->detail == note->detail || note->status != FINDING_SUBSTITUTED))
+			return;
+	ARRAY_ADD(&entry->details, note);
+}
+
+static bool is_stripped(const struct symbol_note *searched)
+{
+	return strcmp(searched->detail, NEAREST_STRIPPED) == 0;
+}
+
+static void add_note(struct coverage *coverage, struct directory *directory,
+		     const struct symbol_note *note)
+{
+	if (note->status == FINDING_NEAREST) {
+		struct coverage_pattern *pattern = pattern_for(coverage, note->pattern);
+
+		if (*note->symbol &&
+		    (!pattern->nearest || note->distance < pattern->nearest->distance))
+			pattern->nearest = note;
+		/* A stripped shell that only starts the program is not to blame. */
+		if (*note->detail && (!pattern->searched || is_stripped(pattern->searched)))
+			pattern->searched = note;
+		return;
+	}
+
+	struct coverage_entry *entry = entry_for(coverage, directory, note->pattern, note->symbol);
+
+	entry->statuses |= BIT(note->status);
+	if (note->object &&
+	    (!entry->object || note->status == FINDING_WRAPPED || note->status == FINDING_PATCHED))
+		entry->object = note->object;
+	if (*note->detail)
+		add_detail(entry, note);
+}
+
+static uint64_t name_key(const struct symbol_note *note)
+{
+	return (word_hash((uintptr_t)note->symbol) ^ (uintptr_t)note->pattern) | 1ULL << 63;
+}
+
+/* A lazy slot is wrapped before its definer is known, which may not be the pattern's object. */
+static void add_notes(struct coverage *coverage, struct directory *directory)
+{
+	AUTO_MAP struct map located = { 0 };
+
+	ARRAY_EACH(each, &directory->notes.items) {
+		const struct symbol_note *note = *each;
+
+		if (note->object && note->status != FINDING_NEAREST)
+			map_set(&located, name_key(note), true);
+	}
+	ARRAY_EACH(each, &directory->notes.items) {
+		const struct symbol_note *note = *each;
+
+		if (note->object || !note->pattern || !strchr(note->pattern, '@') ||
+		    map_get(&located, name_key(note)))
+			add_note(coverage, directory, note);
+	}
+}
+
+static void add_calls(struct coverage_entry *entry, const struct definition *definition)
+{
+	entry->calls += definition->calls;
+	entry->is_region = definition->function->is_region;
+	if (definition->object)
+		entry->object = definition->object;
+}
+
+static void add_definition(struct coverage *coverage, struct directory *directory,
+			   const struct definition *definition)
+{
+	const char *path = definition->object ? definition->object->path : NULL;
+	AUTO_MAP struct map counted = { 0 }; /* Several runs may have been given one pattern. */
+
+	ARRAY_EACH(each, &directory->pattern_sets.items) {
+		const struct pattern_set *set = *each;
+		const struct pattern *match = NULL;
+
+		while ((match = pattern_list_next_match(&set->list, match, definition->symbol,
+							path))) {
+			const char *text = set->typed[match - set->list.patterns];
+
+			if (!map_get(&counted, (uintptr_t)text))
+				add_calls(entry_for(coverage, directory, text, definition->symbol),
+					  definition);
+			map_set(&counted, (uintptr_t)text, true);
+		}
+	}
+	if (!counted.table.count)
+		add_calls(entry_for(coverage, directory, NULL, definition->symbol), definition);
+}
+
+static const struct obstacle *obstacle_of(const struct coverage_entry *entry)
+{
+	for (size_t i = 0; i < COUNT_OF(obstacles); i++)
+		if (entry->statuses & BIT(obstacles[i].status) &&
+		    (obstacles[i].affects_wrapped || entry->reach == REACH_UNREACHABLE))
+			return &obstacles[i];
+	return NULL;
+}
+
+static void judge(struct coverage_entry *entry)
+{
+	if (entry->calls)
+		entry->reach = REACH_TIMED;
+	else if (entry->statuses &
+		 (BIT(FINDING_WRAPPED) | BIT(FINDING_PATCHED) | BIT(FINDING_POINTERS_MISSED)))
+		entry->reach = REACH_NEVER_CALLED;
+	else
+		entry->reach = entry->symbol ? REACH_UNREACHABLE : REACH_NOT_FOUND;
+
+	const struct obstacle *obstacle = obstacle_of(entry);
+
+	entry->obstacle = obstacle ? obstacle->status : FINDING_WRAPPED;
+}
+
+void coverage_init(struct coverage *coverage, struct directory *directory, bool is_thorough)
+{
+	*coverage = (struct coverage){ 0 };
+	inlining_add_notes(directory, is_thorough);
+	ARRAY_EACH(set, &directory->pattern_sets.items)
+		add_patterns(coverage, *set);
+	add_notes(coverage, directory);
+	ARRAY_EACH(definition, &directory->definitions.items)
+		if (((const struct definition *)*definition)->calls)
+			add_definition(coverage, directory, *definition);
+	ARRAY_EACH(each, &coverage->patterns.items) {
+		const struct coverage_pattern *pattern = *each;
+
+		if (pattern->entries.count || !pattern->text)
+			continue;
+
+		struct coverage_entry *entry = entry_for(coverage, directory, pattern->text, NULL);
+
+		entry->nearest = pattern->nearest;
+		entry->searched = pattern->searched;
+	}
+	ARRAY_EACH(entry, &coverage->entries.items)
+		judge(*entry);
+}
+
+void coverage_deinit(struct coverage *coverage)
+{
+	ARRAY_EACH(pattern, &coverage->patterns.items)
+		ARRAY_FREE(&((struct coverage_pattern *)*pattern)->entries);
+	ARRAY_EACH(entry, &coverage->entries.items)
+		ARRAY_FREE(&((struct coverage_entry *)*entry)->details);
+	intern_deinit(&coverage->patterns);
+	intern_deinit(&coverage->entries);
+}
+
+/* Naming the object asks for its code to be patched, unless the pattern has done so already. */
+static void add_advice(char **sentence, const struct coverage_entry *entry)
+{
+	char buffer[PLAIN_NAME_BYTES];
+	struct text plain = text_over(buffer, sizeof(buffer));
+
+	if (!entry->object || (entry->pattern && strchr(entry->pattern, '@')))
+		return;
+	words_append(sentence, "; select '%s@%s' to patch its code",
+		     plain_name_of_symbol(span_of(entry->symbol), &plain) ? buffer : entry->symbol,
+		     entry->object->name);
+}
+
+static char *suggest(const struct symbol_note *nearest)
+{
+	AUTO_FREE char *name = demangle(nearest->symbol);
+
+	/* The very name may stand in glibc, or in another object than the pattern's. */
+	if (!nearest->distance && nearest->object)
+		return memory_format("did you mean '%s@%s'?", name, nearest->object->name);
+	return memory_format("did you mean '%s'?", name);
+}
+
+static char *explain_absence(const struct coverage_entry *entry)
+{
+	const struct symbol_note *searched = entry->searched;
+	AUTO_FREE char *suggestion = entry->nearest ? suggest(entry->nearest) : NULL;
+
+	if (searched && searched->object && is_stripped(searched))
+		return memory_format(
+			"%s%s%s is stripped, so only its exports have names; install its debug file, or use an unstripped build",
+			suggestion ? suggestion : "", suggestion ? " Also, " : "",
+			searched->object->name);
+	if (searched && !suggestion)
+		return memory_copy_string(
+			"one that was inlined everywhere is only known in a build with -g");
+	return TAKE(suggestion);
+}
+
+char *coverage_explain(const struct coverage_entry *entry)
+{
+	const struct obstacle *obstacle = obstacle_of(entry);
+
+	if (!entry->symbol)
+		return explain_absence(entry);
+	if (!obstacle)
+		return NULL;
+
+	char *sentence = memory_copy_string(obstacle->reason);
+	const char *separator = ":";
+
+	ARRAY_EACH(note, &entry->details) {
+		AUTO_FREE char *detail =
+			(*note)->status == obstacle->status ? demangle((*note)->detail) : NULL;
+
+		if (detail) {
+			words_append(&sentence, "%s %s", separator, detail);
+			separator = ",";
+		}
+	}
+	/* A detail of this obstacle means that patching has been tried. */
+	if (obstacle->yields_to_patching &&
+	    (obstacle->status != FINDING_INTERNAL_MISSED || *separator == ':'))
+		add_advice(&sentence, entry);
+	return sentence;
+}

@@ -1,0 +1,55 @@
+/* What became of each pattern that the runs were given, and of each name that it selects. */
+#ifndef TSCPROF_COVERAGE_H
+#define TSCPROF_COVERAGE_H
+
+#include "profile/registry.h"
+
+enum reach {
+	REACH_TIMED,
+	REACH_NEVER_CALLED,
+	REACH_UNREACHABLE,
+	REACH_NOT_FOUND,
+};
+
+extern const char *const reach_names[];
+
+struct coverage_entry {
+	const char *pattern; /* NULL for the default selection, and for regions */
+	const char *symbol;  /* as linked, less any clone suffix; NULL if nothing was found */
+
+	const struct object *object; /* NULL if unknown */
+	uint64_t calls;
+	enum reach reach;
+	/* Why some or all of its calls are not seen; FINDING_WRAPPED if nothing is in the way. */
+	enum trace_finding_status obstacle;
+	ARRAY(const struct symbol_note *) details; /* the notes in which the recorder says more */
+	const struct symbol_note *nearest;	   /* for a pattern that found nothing, or NULL */
+	const struct symbol_note *searched;	   /* the same, from where it was expected */
+	uint32_t statuses; /* a bit for each enum trace_finding_status that was noted */
+	bool is_region;
+};
+
+struct coverage_pattern {
+	const char *text;
+
+	bool is_glob;
+	const struct symbol_note *nearest;
+	const struct symbol_note *searched;
+	ARRAY(struct coverage_entry *) entries;
+};
+
+struct coverage {
+	struct intern_table patterns; /* of struct coverage_pattern, in the order typed */
+	struct intern_table entries;
+};
+
+/* Inlining is looked into for the names that were typed, and if `is_thorough` for globs too. */
+void coverage_init(struct coverage *coverage, struct directory *directory, bool is_thorough);
+void coverage_deinit(struct coverage *coverage);
+
+#define AUTO_COVERAGE CLEANUP(coverage_deinit)
+
+/* Why calls are missed and how to see them, or NULL. The caller frees the sentence. */
+char *coverage_explain(const struct coverage_entry *entry);
+
+#endif

@@ -1,0 +1,13 @@
+/* An inlined call leaves nothing to record, so only the debug information can tell of it. */
+#ifndef TSCPROF_INLINING_H
+#define TSCPROF_INLINING_H
+
+#include "profile/registry.h"
+
+/*
+ * Notes the inlined functions that the patterns select, in the objects that define them or
+ * were searched in vain. Reading them is slow, so globs are left out unless `with_globs`.
+ */
+void inlining_add_notes(struct directory *directory, bool with_globs);
+
+#endif

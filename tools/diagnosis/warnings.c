@@ -1,0 +1,156 @@
+#include "diagnosis/warnings.h"
+#include "tally/processes.h"
+
+void profile_warn(struct profile *profile, const char *format, ...)
+{
+	va_list arguments;
+
+	va_start(arguments, format);
+	ARRAY_ADD(&profile->warnings, memory_vformat(format, arguments));
+	va_end(arguments);
+}
+
+void warn_of_list(struct profile *profile, const char *lead, struct word_list *list)
+{
+	if (!list->count)
+		return;
+
+	AUTO_FREE char *items = word_list_take(list);
+
+	profile_warn(profile, "%s: %s", lead, items);
+}
+
+/* Calls that were in flight at the end are reported with the ending, or are no news. */
+static uint64_t abandoned_calls(const struct function *function, unsigned kind)
+{
+	uint64_t calls = function->untimed[kind];
+
+	return calls > function->in_flight && !function_never_returns(function)
+		       ? calls - function->in_flight
+		       : 0;
+}
+
+static uint64_t untimed_calls(const struct function *function, unsigned kind)
+{
+	return function->untimed[kind];
+}
+
+static uint64_t unmatched_ends(const struct function *function, unsigned kind)
+{
+	(void)kind;
+	return function->unmatched_ends;
+}
+
+static const struct oddity {
+	uint64_t (*count)(const struct function *function, unsigned kind);
+	unsigned kind;
+	const char *noun;
+	const char *explanation;
+} oddities[] = {
+	{ abandoned_calls, CELL_UNFINISHED, "call",
+	  "counted but not timed, having never returned (an exception, a longjmp, or a coroutine or region left open)" },
+	{ untimed_calls, CELL_BACKWARDS, "call",
+	  "counted but not timed, because the clock ran backwards (the cores' counters differ; try TSCPROF_CLOCK=monotonic)" },
+	{ untimed_calls, CELL_UNSTAMPED, "call",
+	  "counted but not timed, because a signal handler held up the probe" },
+	{ untimed_calls, CELL_NO_ROOM, "call",
+	  "counted but not timed, for lack of room for more open calls" },
+	{ untimed_calls, UNTIMED_UNLOGGED, "call",
+	  "counted but not timed, because the caller is generated code or lacks unwind information, or for lack of a free call site or ring" },
+	{ unmatched_ends, 0, "unmatched region end", "ignored" },
+};
+
+struct culprit {
+	const char *name;
+	uint64_t count;
+};
+
+static int compare_most_first(const void *left_culprit, const void *right_culprit)
+{
+	const struct culprit *left = left_culprit;
+	const struct culprit *right = right_culprit;
+
+	return COMPARE(right->count, left->count) ?: strcmp(left->name, right->name);
+}
+
+static void warn_of_oddity(struct profile *profile, const struct oddity *oddity)
+{
+	AUTO_ARRAY ARRAY(struct culprit) culprits = { 0 };
+	struct word_list names = { 0 };
+	uint64_t total = 0;
+
+	ARRAY_EACH(each, &profile->directory.functions.items) {
+		const struct function *function = *each;
+		uint64_t count = oddity->count(function, oddity->kind);
+
+		if (count)
+			ARRAY_ADD(&culprits, (struct culprit){ function->name, count });
+		total += count;
+	}
+	ARRAY_SORT(&culprits, compare_most_first);
+	ARRAY_EACH(culprit, &culprits)
+		word_list_add(&names, "%s (%s)", culprit->name, words_number(culprit->count).text);
+
+	AUTO_FREE char *lead =
+		memory_format("%s %s", words_count(total, oddity->noun).text, oddity->explanation);
+
+	warn_of_list(profile, lead, &names);
+}
+
+void warn_of_untimed_calls(struct profile *profile)
+{
+	for (size_t i = 0; i < COUNT_OF(oddities); i++)
+		warn_of_oddity(profile, &oddities[i]);
+}
+
+void warn_of_binaries(struct profile *profile)
+{
+	struct word_list rebuilt = { 0 };
+	struct word_list missing = { 0 };
+
+	ARRAY_EACH(each, &profile->directory.objects.items) {
+		const struct object *object = *each;
+
+		if (object->was_opened && object->state != BINARY_FOUND)
+			word_list_add(object->state == BINARY_REBUILT ? &rebuilt : &missing, "%s",
+				      object->path);
+	}
+	warn_of_list(profile, "rebuilt or changed since the recording, so shown by offset",
+		     &rebuilt);
+	warn_of_list(profile, "not readable on this machine, so shown by offset", &missing);
+}
+
+static void warn_of_empty_views(struct profile *profile)
+{
+	const struct selection *selection = profile->options.selection;
+	bool has_parts = false;
+
+	for (size_t i = 0; i < row_table_count(&profile->rows); i++)
+		has_parts |= row_table_at(&profile->rows, i)->part.kind != 0;
+	if (!row_table_count(&profile->rows)) {
+		if (profile->calls && selection && selection->text)
+			profile_warn(profile,
+				     "-e '%s' matches none of the functions that were called",
+				     selection->text);
+	} else if (profile->options.split == &split_by_value && !has_parts) {
+		profile_warn(
+			profile,
+			"no values were recorded; record some with, for example, TSCPROF_ARGS=memcpy:arg3");
+	} else if (profile->options.split == &split_by_rank && !has_parts) {
+		profile_warn(
+			profile,
+			"no ranks were recorded: the program did not run under a parallel launcher");
+	}
+}
+
+void warn_of_everything(struct profile *profile)
+{
+	static void (*const checks[])(struct profile * profile) = {
+		warn_of_runs,	     warn_of_mixed_runs,      warn_of_untimed_calls,
+		warn_of_patterns,    warn_of_binaries,	      warn_of_empty_views,
+		warn_of_wide_values, warn_of_rough_estimates, warn_of_counters,
+	};
+
+	for (size_t i = 0; i < COUNT_OF(checks); i++)
+		checks[i](profile);
+}

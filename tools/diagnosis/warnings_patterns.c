@@ -1,0 +1,142 @@
+/* A name that was typed is answered for by name. What a glob or the default took in is summed up.
+ */
+#include "diagnosis/coverage.h"
+#include "diagnosis/warnings.h"
+#include "symbols/abbreviate.h"
+#include "symbols/demangle.h"
+
+#define MAX_SENTENCES 12
+
+struct verdicts {
+	struct profile *profile;
+	unsigned sentences;
+	struct word_list never_called;
+	struct word_list unsaid;
+};
+
+static void say(struct verdicts *verdicts, const struct coverage_pattern *pattern, char *sentence)
+{
+	if (verdicts->sentences++ < MAX_SENTENCES)
+		profile_warn(verdicts->profile, "%s", sentence);
+	else
+		word_list_add(&verdicts->unsaid, "'%s'",
+			      pattern->text ? pattern->text : "the default");
+	free(sentence);
+}
+
+static void say_of_entry(struct verdicts *verdicts, const struct coverage_pattern *pattern,
+			 const struct coverage_entry *entry)
+{
+	static const char *const states[] = {
+		[REACH_TIMED] = "may have more calls than were counted:",
+		[REACH_NEVER_CALLED] = "was never called, as far as can be seen:",
+		[REACH_UNREACHABLE] = "is defined but not reachable:",
+		[REACH_NOT_FOUND] = "matched no function;",
+	};
+	AUTO_FREE char *why = coverage_explain(entry);
+	const char *state =
+		entry->obstacle == FINDING_SHARED ? "is not counted alone:" : states[entry->reach];
+
+	say(verdicts, pattern,
+	    why ? memory_format("'%s' %s %s", pattern->text, state, why)
+		: memory_format("'%s' matched no function", pattern->text));
+}
+
+/* An export that nobody imports, or a variable, is no missed call. */
+static bool hides_calls(const struct coverage_entry *entry)
+{
+	return entry->obstacle != FINDING_WRAPPED && entry->obstacle != FINDING_DEFINED &&
+	       entry->obstacle != FINDING_DATA;
+}
+
+/* The compiler's start files put these in every object, and nobody who types a glob means them. */
+static bool is_start_code(const char *symbol)
+{
+	static const char *const names[] = {
+		"_start",
+		"_init",
+		"_fini",
+		"frame_dummy",
+		"register_tm_clones",
+		"deregister_tm_clones",
+		"__do_global_dtors_aux",
+		"call_weak_fn",
+	};
+
+	for (size_t i = 0; i < COUNT_OF(names); i++)
+		if (!strcmp(symbol, names[i]))
+			return true;
+	return false;
+}
+
+static void add_example(struct word_list *names, const char *symbol)
+{
+	AUTO_FREE char *name = word_list_is_full(names) ? NULL : demangle(symbol);
+	AUTO_FREE char *shorter = abbreviate(name ? name : "", WITHOUT_ANY_ARGUMENTS);
+
+	word_list_add(names, "%s", shorter);
+}
+
+static void say_of_many(struct verdicts *verdicts, const struct coverage_pattern *pattern)
+{
+	struct word_list names = { 0 };
+
+	/* Those with calls come first, since their rows are the ones that may mislead. */
+	for (int has_calls = 1; has_calls >= 0; has_calls--) {
+		ARRAY_EACH(entry, &pattern->entries) {
+			if (hides_calls(*entry) && ((*entry)->calls > 0) == has_calls &&
+			    !is_start_code((*entry)->symbol))
+				add_example(&names, (*entry)->symbol);
+		}
+	}
+	if (!names.count)
+		return;
+
+	size_t count = names.count;
+	AUTO_FREE char *examples = word_list_take(&names);
+	AUTO_FREE char *owner = pattern->text ? memory_format("matching '%s'", pattern->text)
+					      : memory_copy_string("in the default selection");
+
+	say(verdicts, pattern,
+	    memory_format("calls may be missed for %s %s (%s); `tscreport symbols` says why",
+			  words_count(count, "function").text, owner, examples));
+}
+
+static void judge(struct verdicts *verdicts, const struct coverage_pattern *pattern)
+{
+	const struct coverage_entry *best = NULL;
+	const struct coverage_entry *hidden = NULL;
+	size_t hidden_count = 0;
+
+	ARRAY_EACH(entry, &pattern->entries) {
+		if (!best || (*entry)->reach < best->reach)
+			best = *entry;
+		if (hides_calls(*entry)) {
+			hidden = *entry;
+			hidden_count++;
+		}
+	}
+	if (!best)
+		return;
+	if (hidden && (pattern->is_glob || hidden_count > 1))
+		say_of_many(verdicts, pattern);
+	else if (hidden)
+		say_of_entry(verdicts, pattern, hidden);
+	else if (pattern->text && best->reach >= REACH_UNREACHABLE)
+		say_of_entry(verdicts, pattern, best);
+	else if (pattern->text && best->reach == REACH_NEVER_CALLED)
+		word_list_add(&verdicts->never_called, "'%s'", pattern->text);
+}
+
+void warn_of_patterns(struct profile *profile)
+{
+	AUTO_COVERAGE struct coverage coverage;
+	struct verdicts verdicts = { .profile = profile };
+
+	coverage_init(&coverage, &profile->directory, false);
+	ARRAY_EACH(pattern, &coverage.patterns.items)
+		judge(&verdicts, *pattern);
+	warn_of_list(profile, "`tscreport symbols` also explains what was missed of",
+		     &verdicts.unsaid);
+	warn_of_list(profile, "never called", &verdicts.never_called);
+}

@@ -1,0 +1,191 @@
+/* What is wrong with each trace on its own: its file, its ending and its losses. */
+#include "tally/processes.h"
+#include "diagnosis/warnings.h"
+#include <inttypes.h>
+
+/* Thousands of ranks tend to share one complaint. */
+#define MAX_RUNS_PER_COMPLAINT 3
+
+/* Returns a sentence from the heap, or NULL. */
+typedef char *complaint(const struct run *run);
+
+static char *damage(const struct run *run)
+{
+	if (run->missing_bytes)
+		return memory_format(
+			"the trace is truncated: it lacks its last %s, so the figures may be incomplete",
+			words_count(run->missing_bytes, "byte").text);
+	if (!run->damage.count)
+		return NULL;
+	return memory_format("the trace is damaged in %s, first in a %s at byte %" PRIu64
+			     "; only what is sound is reported",
+			     words_count(run->damage.count, "place").text, run->damage.first_part,
+			     run->damage.first_offset);
+}
+
+static char *moved(const struct run *run)
+{
+	if (!*run->moved_to)
+		return NULL;
+	return memory_format(
+		"the run could not map this file and wrote to %s, which cannot be read",
+		run->moved_to);
+}
+
+static void add_counted(struct word_list *names, const char *name, uint64_t count)
+{
+	if (count == 1)
+		word_list_add(names, "%s", name);
+	else
+		word_list_add(names, "%s (%s)", name, words_number(count).text);
+}
+
+static char *with_calls_in_flight(const struct run *run, char *sentence)
+{
+	struct word_list names = { 0 };
+
+	ARRAY_EACH(open, &run->in_flight)
+		add_counted(&names, open->function->name, open->count);
+
+	AUTO_FREE char *text = word_list_take(&names);
+
+	words_append(&sentence,
+		     *text ? "; in flight, so counted but not timed: %s"
+			   : "; no call was in flight%s",
+		     text);
+	return sentence;
+}
+
+/* Shells end in _exit, and wrappers such as env in an exec: news only if a call was interrupted. */
+static bool ending_is_news(const struct run *run)
+{
+	if (run->ending.outcome > OUTCOME_EXIT && run->ending.outcome != OUTCOME_EXIT_NOW)
+		return true;
+	ARRAY_EACH(open, &run->in_flight)
+		if (!function_never_returns(open->function))
+			return ending_is_cut_short(&run->ending);
+	return false;
+}
+
+static char *ending(const struct run *run)
+{
+	const struct ending *ending = &run->ending;
+	char *sentence = NULL;
+
+	if (ending->outcome == OUTCOME_RUNNING || ending->running)
+		words_append(&sentence, "the run is still running, so these figures are partial");
+	if (ending_is_news(run))
+		words_append(&sentence, "%s was %s", sentence ? "; its first program" : "the run",
+			     ending_words(ending).text);
+	if (ending->killed)
+		words_append(&sentence, "%s%s cut short by a kill or a crash", sentence ? "; " : "",
+			     words_count(ending->killed, "child process").text);
+	return sentence ? with_calls_in_flight(run, sentence) : NULL;
+}
+
+static char *unrecorded_programs(const struct run *run)
+{
+	struct word_list names = { 0 };
+	uint64_t count = 0;
+
+	ARRAY_EACH(program, &run->unrecorded) {
+		add_counted(&names, *program->path ? program->path : "one started by descriptor",
+			    program->count);
+		count += program->count;
+	}
+
+	AUTO_FREE char *text = word_list_take(&names);
+
+	if (!count)
+		return NULL;
+	return memory_format(
+		"%s %s not recorded (static, setuid, sandboxed, an MPI rank, or given another user or environment): %s",
+		words_count(count, "program").text, count == 1 ? "was" : "were", text);
+}
+
+static const struct loss {
+	const char *noun;
+	const char *fate;
+} losses[LOSS_SLOTS_IN_HEADER] = {
+	[LOSS_CALLS] = { "call", "lost for lack of room, and in no row" },
+	[LOSS_DEFINITIONS] = { "selected function", "left unwrapped for lack of room" },
+	[LOSS_SLOTS] = { "GOT slot", "could not be written, so some calls were not seen" },
+	[LOSS_OBJECTS] = { "loaded object", "could not be wrapped, so some calls were not seen" },
+	[LOSS_PROCESSES] = { "process", "found no room in the trace, and went unrecorded" },
+	[LOSS_NAMESPACES] = { "dlmopen call", "made: calls in other namespaces are not seen" },
+	[LOSS_KEPT_EVENTS] = { "event",
+			       "counted in the statistics, but not kept for TSCPROF_KEEP=all" },
+
+	[LOSS_COUNTER_THREADS] = { "thread",
+				   "ran without the counters, for lack of descriptors, privilege or lockable memory (ulimit -l)" },
+	[LOSS_REGIONS] = { "region mark", "ignored for lack of a usable name or site" },
+	[LOSS_FILTERED] = { "process", "had a seccomp filter that denied the profiler more room" },
+	[LOSS_STOPPED] = { "process",
+			   "forbade reading the counter, and recorded no calls from then on" },
+};
+
+static char *loss(const struct run *run, unsigned kind)
+{
+	const struct loss *known = &losses[kind];
+
+	/* A list of names that was cut costs no calls, so only `tscreport symbols` speaks of it. */
+	if (!run->losses[kind] || kind == LOSS_FINDINGS)
+		return NULL;
+	/* Most of what a filter denies costs nothing, and the rest is counted where it is felt. */
+	if (kind == LOSS_FILTERED && !run->space_error && !run->losses[LOSS_CALLS])
+		return NULL;
+	if (!known->noun)
+		return memory_format("%s of a kind that only a newer tscreport can name",
+				     words_count(run->losses[kind], "loss").text);
+	return memory_format("%s %s", words_count(run->losses[kind], known->noun).text,
+			     known->fate);
+}
+
+static char *full_trace(const struct run *run)
+{
+	return run->space_error
+		       ? memory_format("the trace could not grow: %s", strerror(run->space_error))
+		       : NULL;
+}
+
+static char *unmeasured_probe(const struct run *run)
+{
+	if (!run->calls || run->clock.outer_ticks[PROBE_PLAIN].value > 0)
+		return NULL;
+	return memory_copy_string("the probe's cost was not measured, so the figures include it");
+}
+
+static complaint *const complaints[] = {
+	damage, moved, ending, unrecorded_programs, full_trace, unmeasured_probe,
+};
+
+/* One complaint, over all the runs. */
+struct chorus {
+	unsigned said;
+	struct word_list others;
+};
+
+static void add_voice(struct profile *profile, struct chorus *chorus, const struct run *run,
+		      char *sentence)
+{
+	if (sentence && profile->runs.count == 1)
+		profile_warn(profile, "%s", sentence);
+	else if (sentence && chorus->said++ < MAX_RUNS_PER_COMPLAINT)
+		profile_warn(profile, "%s: %s", run->path, sentence);
+	else if (sentence)
+		word_list_add(&chorus->others, "%s", run->path);
+	free(sentence);
+}
+
+void warn_of_runs(struct profile *profile)
+{
+	for (unsigned i = 0; i < COUNT_OF(complaints) + COUNT_OF(losses); i++) {
+		struct chorus chorus = { 0 };
+
+		ARRAY_EACH(run, &profile->runs)
+			add_voice(profile, &chorus, run,
+				  i < COUNT_OF(complaints) ? complaints[i](run)
+							   : loss(run, i - COUNT_OF(complaints)));
+		warn_of_list(profile, "likewise", &chorus.others);
+	}
+}

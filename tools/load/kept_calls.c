@@ -1,0 +1,148 @@
+#include "tally/translation.h"
+#include "profile/counts.h"
+#include "profile/profile.h"
+#include "trace/replay.h"
+#include <math.h>
+
+struct visit {
+	const struct call_visitor *visitor;
+	struct call_span *span;
+	struct binding binding;
+	const struct catalog *catalog;
+	struct call_stretch stretch;
+	uint32_t unselected_site; /* the last that was passed over, which usually comes again */
+	bool stop;
+};
+
+static bool begin_stretch(void *context, const struct replay_stretch *stretch)
+{
+	struct visit *visit = context;
+	const struct call_visitor *visitor = visit->visitor;
+
+	visit->catalog = stretch->catalog;
+	visit->unselected_site = 0;
+	visit->stretch = (struct call_stretch){
+		binding_thread(&visit->binding, stretch->catalog, &stretch->thread), NAN, NAN
+	};
+	return !visitor->begin || visitor->begin(visitor->context, &visit->stretch);
+}
+
+static void end_stretch(void *context, const struct replay_stretch *stretch)
+{
+	struct visit *visit = context;
+
+	if (stretch->first_ticks) {
+		visit->stretch.first_ns = run_time_ns(visit->binding.run, stretch->first_ticks);
+		visit->stretch.last_ns = run_time_ns(visit->binding.run, stretch->last_ticks);
+	}
+	if (visit->visitor->end)
+		visit->visitor->end(visit->visitor->context, &visit->stretch);
+}
+
+static void take_counts(const struct binding *binding, uint8_t site_flags,
+			const struct fold_call *folded, const struct call *call,
+			double counts[DIRECTORY_MAX_EVENTS])
+{
+	const struct run *run = binding->run;
+	double elapsed_ns = call->duration / run->unit_per_tick / run->clock.ticks_per_ns.value;
+
+	for (size_t i = 0; i < DIRECTORY_MAX_EVENTS; i++)
+		counts[i] = NAN;
+	for (int i = 0; i < TRACE_MAX_COUNTERS; i++) {
+		if (binding->events[i] < 0)
+			continue;
+
+		double raw = (double)folded->readings[i];
+		double net = binding_reading(binding, site_flags, i, raw, 1, folded->nested_probes);
+
+		counts[binding->events[i]] = fmax(net, 0);
+		if (i == binding->cpu_time_reading && isfinite(elapsed_ns))
+			counts[binding->off_cpu_event] =
+				counts_off_cpu_ns(elapsed_ns, net, raw - net);
+	}
+}
+
+static void widen(struct call_span *span, const struct call *call)
+{
+	double end_ns = isnan(call->wall_ns) ? call->start_ns : call->start_ns + call->wall_ns;
+
+	span->calls++;
+	if (isnan(span->first_ns) || call->start_ns < span->first_ns)
+		span->first_ns = call->start_ns;
+	if (isnan(span->last_ns) || end_ns > span->last_ns)
+		span->last_ns = end_ns;
+}
+
+static __attribute__((noinline)) void visit_if_selected(struct visit *visit,
+							const struct fold_call *folded)
+{
+	struct binding *binding = &visit->binding;
+	double counts[DIRECTORY_MAX_EVENTS];
+	const struct site *site = binding_site(binding, visit->catalog, folded->site);
+
+	if (!site->callee->is_selected) {
+		visit->unselected_site = folded->site;
+		return;
+	}
+
+	struct call call =
+		binding_call(binding, catalog_site(visit->catalog, folded->site), folded);
+
+	call.thread = visit->stretch.thread;
+	call.site = site;
+	if (folded->readings) {
+		take_counts(binding, catalog_site(visit->catalog, folded->site)->record.flags,
+			    folded, &call, counts);
+		call.counts = counts;
+	}
+	widen(visit->span, &call);
+	if (visit->visitor->call)
+		visit->stop = !visit->visitor->call(visit->visitor->context, &call);
+}
+
+static void visit_call(void *context, const struct fold_call *folded)
+{
+	struct visit *visit = context;
+
+	if (folded->site != visit->unselected_site)
+		visit_if_selected(visit, folded);
+}
+
+static struct error *visit_run(struct profile *profile, struct run *run, struct visit *visit,
+			       struct progress *progress)
+{
+	AUTO_TRACE struct trace trace;
+	struct error *error = trace_open(run->path, &trace);
+	struct replay_visitor visitor = { begin_stretch, visit_call,   end_stretch,
+					  visit,	 &visit->stop, progress };
+
+	if (error)
+		return error;
+	if (trace.header.run_id != run->run_id)
+		return error_create("%s: another run replaced it while it was being read",
+				    run->path);
+	binding_init(&visit->binding, &profile->directory, &trace, run, profile->options.is_raw);
+	replay_calls(&trace, &visitor);
+	binding_deinit(&visit->binding);
+	if (trace.file.damage.count && !run->damage.count && !run->missing_bytes && !trace.is_live)
+		profile_warn(profile, "%s is damaged: some of its kept calls cannot be read",
+			     run->path);
+	return NULL;
+}
+
+struct error *profile_visit_calls(struct profile *profile, const struct call_visitor *visitor,
+				  struct call_span *span)
+{
+	struct visit visit = { .visitor = visitor, .span = span };
+	AUTO_PROGRESS struct progress progress = { 0 };
+	struct error *error = NULL;
+
+	if (visitor->shows_progress)
+		progress = progress_begin("reading calls", 0);
+	ARRAY_EACH(run, &profile->runs)
+		progress.total += run->file_bytes;
+	*span = (struct call_span){ 0, NAN, NAN };
+	for (size_t i = 0; i < profile->runs.count && !error && !visit.stop; i++)
+		error = visit_run(profile, &profile->runs.items[i], &visit, &progress);
+	return error;
+}

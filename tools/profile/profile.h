@@ -1,0 +1,76 @@
+/*
+ * One or more traces, merged: the model that every view works from.
+ *
+ *	profile -> runs -> processes, threads                 what ran (run.h)
+ *	        -> directory -> functions, sites, paths       what was called (directory.h)
+ *	        -> rows -> figures, statistics, slowest calls (row.h, figures.h)
+ *	        -> tree -> rows by path                       (tree.h)
+ *	        -> warnings
+ *
+ * Durations are converted to one unit as each trace is read, so traces of any clocks can be mixed.
+ * Memory goes to the result, not to the inputs. call.h streams the individual calls.
+ */
+#ifndef TSCPROF_PROFILE_H
+#define TSCPROF_PROFILE_H
+
+#include "profile/split.h"
+#include "profile/tree.h"
+
+enum unit {
+	UNIT_CYCLES,
+	UNIT_NS,
+	UNIT_TICKS,
+	UNIT_COUNT
+};
+
+extern const char *const unit_names[UNIT_COUNT];
+
+/* All zeros gives one row per function, in cycles. */
+struct profile_options {
+	enum unit unit; /* If a trace cannot give it, the profile takes the next, and warns. */
+	bool is_raw;
+	const struct selection *selection; /* must outlive the profile */
+	const struct split *split;
+	bool wants_tree;
+	bool wants_slowest;
+	bool is_quiet; /* no progress line */
+	/* A reading of the same live traces. Its scale is kept, so that the two can be subtracted.
+	 */
+	const struct profile *earlier;
+};
+
+struct profile {
+	struct profile_options options;
+	enum unit unit;
+	ARRAY(struct run) runs; /* in the order given, without duplicates */
+	struct directory directory;
+	struct row_table rows; /* of the selected functions, in no order */
+	struct tree tree;      /* of all functions, if asked for */
+
+	uint64_t start_realtime_ns; /* the zero of the time base */
+	double active_time;	    /* what totals are shares of: over all runs, in the unit */
+	uint64_t calls;		    /* of all functions */
+	bool has_ranks;		    /* There are several runs, and each is a rank. */
+	ARRAY(char *) warnings;	    /* all that was missed or is doubtful, as plain sentences */
+};
+
+/* Reads the traces on every core. The paths must outlive the profile. */
+struct error *profile_load(const char *const *paths, size_t count,
+			   const struct profile_options *options, struct profile **profile);
+
+/* Tells a trace from a copy of one that is already in `seen`, and adds it. */
+bool profile_is_first_sight(struct intern_table *seen, const struct trace_header *header);
+
+/* Accepts NULL. */
+void profile_destroy(struct profile *profile);
+
+static inline void profile_cleanup(struct profile **profile)
+{
+	profile_destroy(*profile);
+}
+
+#define AUTO_PROFILE CLEANUP(profile_cleanup)
+
+void profile_warn(struct profile *profile, const char *format, ...) PRINTF_LIKE(2);
+
+#endif

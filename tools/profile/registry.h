@@ -1,0 +1,168 @@
+/*
+ * The things that calls refer to, merged over every process and trace. Each exists once, so its
+ * address identifies it, and lives as long as the directory. In each struct, the members before
+ * the blank line are its identity.
+ *
+ * Any thread may call the functions here.
+ */
+#ifndef TSCPROF_DIRECTORY_H
+#define TSCPROF_DIRECTORY_H
+
+#include "profile/selection.h"
+#include "base/intern.h"
+#include "shared/format/trace_format.h"
+#include "symbols/binary.h"
+#include <pthread.h>
+
+/* A program or a library. */
+struct object {
+	const char *path;
+	struct trace_file_identity identity;
+
+	const char *name; /* without its directory */
+	bool was_opened;  /* by directory_binary(), which sets the next two */
+	enum binary_state state;
+	struct binary *binary;
+};
+
+/* Ways in which a call goes untimed. The first ones are those of enum trace_cell_kind. */
+enum {
+	UNTIMED_UNLOGGED = CELL_LAST_CALL_KIND + 1, /* It had no site or no ring. */
+	UNTIMED_KINDS
+};
+
+/* What a report calls a function: everything with one source name. */
+struct function {
+	const char *name;
+	uintptr_t is_region;
+
+	uint32_t number; /* from 1 */
+	/* These count the whole profile, whatever is selected. */
+	uint64_t untimed[UNTIMED_KINDS];
+	uint64_t in_flight; /* those of its unfinished calls that were open when their thread ended
+			     */
+	uint64_t unmatched_ends;
+};
+
+/* One body of a function: a clone, or one of several libraries' copies. */
+struct definition {
+	const char *symbol;	     /* as linked */
+	const struct object *object; /* NULL if unknown */
+	uint64_t address;	     /* at link time */
+	uint32_t flags;		     /* enum trace_definition_flags */
+	uint32_t value_source;
+
+	struct function *function;
+	bool is_selected;
+	uint64_t calls;
+};
+
+/* A site as people read it. Every string but `location` may be NULL. */
+struct place {
+	const char *location; /* file.c:12, or else library+0x1234 */
+	const char *caller;
+	const char *file;	  /* with its directory */
+	const char *inlined_into; /* "outer (file.c:30) < main (file.c:41)" */
+
+	unsigned line;
+};
+
+/* One call instruction and what it calls. Under sampling, it stands for the trace's twin sites. */
+struct site {
+	struct definition *callee;
+	const struct object *object; /* that holds the call; NULL for generated code */
+	uint64_t address;	     /* the return address, at link time */
+	/* For a tail call, the function that jumped. The address is then that of the call to it. */
+	const struct definition *jumped_from;
+
+	uint32_t number;	   /* from 1 */
+	const struct place *place; /* See directory_place(). */
+};
+
+/*
+ * A chain of open calls, and so a node of the call tree. NULL is the empty chain. A function that
+ * is already on the chain makes a recursive step, which takes the place of a recursive last step.
+ */
+struct path {
+	const struct path *parent;
+	const struct function *function;
+	uintptr_t is_recursive;
+
+	uint32_t number; /* from 1, and above its parent's */
+	uint32_t depth;	 /* 1 for an outermost call */
+};
+
+/* What a process learnt of a name that a pattern selects: see struct trace_finding. */
+struct symbol_note {
+	const char *pattern; /* NULL for the default selection */
+	const char *symbol;
+	const char *detail;
+	const struct object *object;
+	uint32_t status; /* enum trace_finding_status */
+	uint32_t distance;
+};
+
+#define DIRECTORY_MAX_EVENTS 32
+
+struct directory {
+	pthread_mutex_t lock;
+	uint32_t serial; /* counts the directories that this process has made */
+	const struct selection *selection;
+	struct intern_table strings;
+	struct intern_table objects;
+	struct intern_table functions;
+	struct intern_table definitions;
+	struct intern_table sites;
+	struct intern_table places;
+	struct intern_table paths;
+	struct intern_table notes;
+	struct intern_table pattern_sets;
+	/* The counted events that have readings in some trace. */
+	const char *events[DIRECTORY_MAX_EVENTS];
+	size_t event_count;
+};
+
+/* The patterns that a run was given. */
+struct pattern_set {
+	const char *text;
+
+	struct pattern_list list;
+	void *storage;
+	const char **typed; /* each pattern's text, as a string of the directory */
+};
+
+void directory_init(struct directory *directory, const struct selection *selection);
+void directory_deinit(struct directory *directory);
+
+/* Each of these takes an identity whose strings may be anywhere. */
+const struct object *directory_object(struct directory *directory, struct object identity);
+struct definition *directory_definition(struct directory *directory, struct definition identity);
+const struct site *directory_site(struct directory *directory, struct site identity);
+void directory_add_note(struct directory *directory, struct symbol_note note);
+const struct pattern_set *directory_pattern_set(struct directory *directory, const char *text);
+const char *directory_string(struct directory *directory, const char *string);
+
+/* The path that a call to `function` opens, when `parent` is open. */
+const struct path *directory_path(struct directory *directory, const struct path *parent,
+				  const struct function *function, bool is_recursive);
+
+/* Returns the event's index in `events`, or -1 if there are too many. */
+int directory_event(struct directory *directory, const char *name);
+
+/* These two open binaries and debug files, which nothing else does. */
+const struct place *directory_place(struct directory *directory, const struct site *site);
+/* Returns NULL if the file is missing or was rebuilt. Only while no other thread is at work. */
+struct binary *directory_binary(const struct object *object);
+
+static inline void directory_unlock(struct directory **directory)
+{
+	pthread_mutex_unlock(&(*directory)->lock);
+}
+
+/* Holds the lock until the end of the block. */
+#define DIRECTORY_LOCK(directory)                           \
+	CLEANUP(directory_unlock)                           \
+	__attribute__((unused)) struct directory *locked_ = \
+		(pthread_mutex_lock(&(directory)->lock), (directory))
+
+#endif

@@ -1,0 +1,120 @@
+#include "profile/row.h"
+#include <math.h>
+
+void row_table_deinit(struct row_table *table)
+{
+	for (size_t i = 0; i < row_table_count(table); i++) {
+		struct row *row = row_table_at(table, i);
+
+		figures_deinit(&row->figures);
+		ARRAY_FREE(&row->slowest);
+	}
+	intern_deinit(&table->rows);
+}
+
+struct row *row_table_get(struct row_table *table, const struct definition *definition,
+			  struct part part)
+{
+	struct row identity = { .function = definition->function, .part = part };
+	struct row *row = INTERN(&table->rows, &identity, definition, NULL);
+
+	if (!row->definition)
+		row->definition = definition;
+	return row;
+}
+
+static int compare_slowest_first(const void *left_call, const void *right_call)
+{
+	const struct call *left = left_call;
+	const struct call *right = right_call;
+
+	return COMPARE(right->duration, left->duration) ?: COMPARE(left->start_ns, right->start_ns);
+}
+
+static void keep_slowest(struct row *row)
+{
+	ARRAY_SORT(&row->slowest, compare_slowest_first);
+	if (row->slowest.count > TRACE_SLOW_CALLS)
+		row->slowest.count = TRACE_SLOW_CALLS;
+}
+
+void row_offer_slow_call(struct row *row, const struct call *call)
+{
+	if (row->slowest.count == 2 * TRACE_SLOW_CALLS)
+		keep_slowest(row);
+	ARRAY_ADD(&row->slowest, *call);
+}
+
+void row_table_end_run(struct row_table *table, uint32_t run)
+{
+	for (size_t i = 0; i < row_table_count(table); i++) {
+		struct row *row = row_table_at(table, i);
+		double total = fmax(figures_total(&row->figures), 0);
+
+		row->spread = (struct spread){ total, total, total, run, run, run, run + 1 };
+	}
+}
+
+static void merge_spread(struct spread *into, const struct spread *later)
+{
+	if (!into->end_run) {
+		*into = *later;
+		return;
+	}
+	if (later->min < into->min) {
+		into->min = later->min;
+		into->min_run = later->min_run;
+	}
+	if (later->max > into->max) {
+		into->max = later->max;
+		into->max_run = later->max_run;
+	}
+	into->sum += later->sum;
+	if (into->end_run == later->first_run)
+		into->end_run = later->end_run;
+}
+
+void row_merge(struct row *into, struct row *from)
+{
+	if (into->figures.calls) {
+		figures_merge(&into->figures, &from->figures);
+	} else {
+		figures_deinit(&into->figures);
+		into->figures = from->figures;
+		from->figures = (struct figures){ 0 };
+	}
+	merge_spread(&into->spread, &from->spread);
+	ARRAY_EACH(call, &from->slowest)
+		row_offer_slow_call(into, call);
+}
+
+void row_table_merge(struct row_table *into, struct row_table *from)
+{
+	if (!row_table_count(into)) {
+		row_table_deinit(into);
+		*into = *from;
+		*from = (struct row_table){ 0 };
+		return;
+	}
+	for (size_t i = 0; i < row_table_count(from); i++) {
+		struct row *row = row_table_at(from, i);
+
+		row_merge(row_table_get(into, row->definition, row->part), row);
+	}
+	row_table_deinit(from);
+}
+
+void row_table_finish(struct row_table *table, uint32_t run_count)
+{
+	for (size_t i = 0; i < row_table_count(table); i++) {
+		struct row *row = row_table_at(table, i);
+		struct spread *spread = &row->spread;
+
+		row->statistics = figures_finish(&row->figures);
+		keep_slowest(row);
+		if (spread->first_run > 0 || spread->end_run < run_count) {
+			spread->min = 0;
+			spread->min_run = spread->first_run > 0 ? 0 : spread->end_run;
+		}
+	}
+}

@@ -1,0 +1,172 @@
+#include "profile/run.h"
+#include "base/now.h"
+#include <math.h>
+
+/* A smaller rest of the run is within the error of the profiler's share. */
+#define LEAST_OWN_SHARE 0.1
+
+void run_describe(struct run *run, const struct trace *trace, struct directory *directory)
+{
+	const struct trace_header *header = &trace->header;
+
+	run->run_id = header->run_id;
+	run->machine = header->machine;
+	run->clock_kind = header->clock;
+	run->fence = header->fence;
+	run->flags = header->flags;
+	run->sample_period = header->sample_period;
+	run->step_ticks = header->step_ticks;
+	run->rank = header->rank;
+	run->rank_count = header->rank_count;
+	run->job_hash = header->job_hash;
+	run->start_ticks = header->start_ticks;
+	run->start_realtime_ns = header->start_realtime_ns;
+	run->perf_event_paranoid = header->perf_event_paranoid;
+	run->space_error = header->space_error;
+	run->is_paused = header->paused;
+	run->host = directory_string(directory, header->host);
+	run->cpu = directory_string(directory, header->cpu);
+	run->clocksource = directory_string(directory, header->clocksource);
+	run->args = directory_string(directory, trace->args);
+	run->counter_list = directory_string(directory, trace->counter_list);
+	run->moved_to = directory_string(directory, trace->moved_to);
+	run->patterns = directory_pattern_set(directory, trace->symbols);
+	run->clock = trace->clock;
+	memcpy(run->losses, header->losses, sizeof(run->losses));
+	for (uint32_t i = 0; i < header->counter_count; i++)
+		ARRAY_ADD(&run->counters, trace->counters[i]);
+}
+
+static double since(uint64_t start, uint64_t moment)
+{
+	return moment > start ? (double)(moment - start) : 0;
+}
+
+/* A killed run leaves no time of death, so it lasted until the last sign of life. */
+static double elapsed_ticks(const struct run *run, const struct trace *trace)
+{
+	const struct trace_header *header = &trace->header;
+	double ticks = since(run->start_ticks, run->clock.newest_ticks);
+	double ns = 0;
+
+	ARRAY_EACH(process, &run->processes) {
+		ticks = fmax(ticks, since(run->start_ticks, (*process)->start_ticks));
+		ticks = fmax(ticks, since(run->start_ticks, (*process)->end_ticks));
+	}
+	ARRAY_EACH(thread, &run->threads)
+		ticks = fmax(ticks, since(run->start_ticks, (*thread)->last_ticks));
+	if (trace->is_live)
+		ns = since(header->start_monotonic_ns, now_ns());
+	else if (header->has_wait_status && run->ending.outcome != OUTCOME_EXIT)
+		ns = since(header->start_monotonic_ns, header->wait_monotonic_ns);
+	return fmax(ticks, ns * run->clock.ticks_per_ns.value);
+}
+
+static double paused_ns(const struct run *run, const struct trace_header *header)
+{
+	double ns = (double)header->paused_ns;
+
+	if (header->paused)
+		ns += fmax(run->elapsed_ns -
+				   since(header->start_monotonic_ns, header->paused_at_ns),
+			   0);
+	return fmin(ns, run->elapsed_ns);
+}
+
+static double life_ticks(const struct thread *thread)
+{
+	return since(thread->start_ticks, thread->last_ticks);
+}
+
+/* The wait for a ring comes before a thread's record begins, and may outlast the thread's calls. */
+static double burden_ticks(const struct thread *thread)
+{
+	return fmin((double)thread->overhead_ticks, life_ticks(thread));
+}
+
+/*
+ * Which threads the run waited for is not known. It lost at least what its most burdened thread
+ * did, and threads that take turns lose it the same share of its time as they lose of theirs.
+ */
+static double lost_ticks(const struct run *run, double active_ticks)
+{
+	double most_ticks = 0;
+	double overhead_ticks = 0;
+	double thread_ticks = 0;
+
+	ARRAY_EACH(thread, &run->threads) {
+		most_ticks = fmax(most_ticks, burden_ticks(*thread));
+		overhead_ticks += burden_ticks(*thread);
+		thread_ticks += life_ticks(*thread);
+	}
+
+	double shared_ticks = overhead_ticks * fmin(active_ticks / fmax(thread_ticks, 1), 1);
+
+	return fmin(fmax(most_ticks, shared_ticks), active_ticks);
+}
+
+static void discount_profiler(struct run *run, double active_ticks)
+{
+	double lost = lost_ticks(run, active_ticks);
+	double own_ticks = fmax(active_ticks - lost, active_ticks * LEAST_OWN_SHARE);
+
+	run->slowdown = lost / own_ticks;
+	/* A thread that waits for the others has their probes in its figures. */
+	ARRAY_EACH(thread, &run->threads)
+		own_ticks = fmax(own_ticks,
+				 fmin(life_ticks(*thread), active_ticks) - burden_ticks(*thread));
+	run->own_time = own_ticks * run->unit_per_tick;
+}
+
+/* An exec keeps the pid and the first thread. A process that made no call still had a thread. */
+static void count_tasks(struct run *run)
+{
+	AUTO_MAP struct map lineages = { 0 };
+	AUTO_MAP struct map threads = { 0 };
+
+	ARRAY_EACH(each, &run->processes) {
+		const struct process *process = *each;
+		uint64_t lineage = map_get(&lineages, (uintptr_t)process) ?: ++run->pid_count;
+
+		map_set(&lineages, (uintptr_t)process, lineage);
+		map_set(&threads, map_pair(lineage, process->pid), true);
+		if (process->successor)
+			map_set(&lineages, (uintptr_t)process->successor, lineage);
+	}
+	ARRAY_EACH(thread, &run->threads)
+		map_set(&threads,
+			map_pair(map_get(&lineages, (uintptr_t)(*thread)->process), (*thread)->tid),
+			true);
+	run->tid_count = threads.table.count;
+}
+
+void run_measure(struct run *run, const struct trace *trace)
+{
+	double ticks_per_ns = run->clock.ticks_per_ns.value;
+	double ticks = elapsed_ticks(run, trace);
+
+	run->elapsed_ns = ticks_per_ns > 0 ? ticks / ticks_per_ns : 0;
+	run->paused_ns = paused_ns(run, &trace->header);
+	ticks = fmax(ticks - run->paused_ns * ticks_per_ns, 0);
+	run->active_time = ticks * run->unit_per_tick;
+	discount_profiler(run, ticks);
+	count_tasks(run);
+	run->file_bytes = trace->file.bytes;
+	run->missing_bytes = trace_missing_bytes(trace);
+	run->damage = trace->file.damage;
+}
+
+void run_deinit(struct run *run)
+{
+	ARRAY_EACH(process, &run->processes)
+		free(*process);
+	ARRAY_EACH(thread, &run->threads)
+		free(*thread);
+	ARRAY_FREE(&run->processes);
+	ARRAY_FREE(&run->threads);
+	ARRAY_FREE(&run->counters);
+	ARRAY_FREE(&run->in_flight);
+	ARRAY_EACH(program, &run->unrecorded)
+		free(program->path);
+	ARRAY_FREE(&run->unrecorded);
+}

@@ -1,0 +1,140 @@
+/* One trace, as far as a profile remembers it once its calls are counted. */
+#ifndef TSCPROF_RUN_H
+#define TSCPROF_RUN_H
+
+#include "profile/registry.h"
+#include "trace/trace.h"
+
+struct run;
+
+/* One program in one process: a fork and an exec each start another. */
+struct process {
+	const struct run *run;
+	uint64_t offset; /* of its record in the trace */
+	uint32_t index;	 /* in the run's array */
+	uint32_t pid;
+	uint32_t parent_pid;
+	const char *command;
+	uint64_t start_ticks;
+	uint64_t end_ticks; /* 0 if it did not say */
+	enum trace_ending ending;
+	int exit_status;
+	bool is_running;
+	const struct process *successor; /* the program that it went on to exec */
+};
+
+struct thread {
+	const struct process *process;
+	uint32_t tid;
+	char name[TRACE_THREAD_NAME_BYTES];
+	uint64_t start_ticks;
+	uint64_t last_ticks;
+	uint64_t overhead_ticks; /* the profiler's own time */
+};
+
+/* What became of the program that began the run, after any execs that were followed. */
+enum outcome {
+	OUTCOME_UNKNOWN, /* Its record is lost. */
+	OUTCOME_RUNNING,
+	OUTCOME_EXIT,
+	OUTCOME_EXIT_NOW,
+	OUTCOME_ABORT,
+	OUTCOME_SIGNAL, /* A launcher saw which. */
+	OUTCOME_KILLED, /* It ended without a word: a crash or a kill. */
+	OUTCOME_EXEC,	/* of a program that was not recorded */
+};
+
+struct ending {
+	enum outcome outcome;
+	bool has_status;
+	int status;	 /* the exit status, or the signal's number */
+	bool after_exec; /* The first program had been replaced by another. */
+	/* These count the other processes. */
+	uint32_t running;
+	uint32_t killed;
+};
+
+/* Calls that were open in a process that was cut short or is still running. */
+struct open_calls {
+	const struct function *function;
+	uint64_t count;
+};
+
+/* A program that was started, and left no record. */
+struct unrecorded {
+	char *path;
+	uint64_t count;
+};
+
+struct run {
+	const char *path;
+	uint32_t index; /* in the profile's array */
+
+	/* As in the trace's header. */
+	uint64_t run_id;
+	uint32_t machine;
+	enum trace_clock clock_kind;
+	enum trace_fence fence;
+	uint32_t flags;
+	uint32_t sample_period;
+	uint32_t step_ticks;
+	int32_t rank;
+	int32_t rank_count;
+	uint64_t job_hash;
+	uint64_t start_ticks;
+	uint64_t start_realtime_ns;
+	int32_t perf_event_paranoid;
+	int32_t space_error;
+	bool is_paused;
+	const char *host;
+	const char *cpu;
+	const char *clocksource;
+	const char *args;
+	const char *counter_list;
+	const char *moved_to;
+	const struct pattern_set *patterns;
+	ARRAY(struct trace_counter) counters;
+	uint64_t losses[LOSS_SLOTS_IN_HEADER]; /* LOSS_CALLS includes what the folds lost. */
+
+	struct clock clock;
+	double unit_per_tick;
+	bool counts_cycles; /* Totals and means are counted cycles, not converted ticks. */
+	double start_ns;    /* on the profile's time base */
+	double elapsed_ns;  /* with the pauses; 0 if the clock's rate is unknown */
+	double paused_ns;
+	double active_time; /* without the pauses, in the profile's unit */
+	double own_time;    /* that, without the profiler's time */
+	double slowdown;    /* the estimated share by which the profiler lengthened the run */
+
+	ARRAY(struct process *) processes;
+	ARRAY(struct thread *) threads;	     /* those that made a wrapped call */
+	const struct process *first_process; /* NULL if its record is lost */
+	uint32_t pid_count;
+	uint32_t tid_count;
+	uint64_t calls;
+	struct ending ending;
+	ARRAY(struct open_calls) in_flight; /* outermost first */
+	ARRAY(struct unrecorded) unrecorded;
+
+	uint64_t file_bytes;
+	uint64_t missing_bytes;
+	struct trace_damage damage;
+};
+
+/* Copies what the header says. */
+void run_describe(struct run *run, const struct trace *trace, struct directory *directory);
+
+/* Works out the times and counts, once the processes and threads are known. */
+void run_measure(struct run *run, const struct trace *trace);
+void run_deinit(struct run *run);
+
+/* A stamp on the profile's time base: nanoseconds of wall-clock time since the earliest start. */
+static inline double run_time_ns(const struct run *run, uint64_t ticks)
+{
+	double ticks_per_ns = run->clock.ticks_per_ns.value;
+
+	return run->start_ns +
+	       (ticks_per_ns > 0 ? (double)(int64_t)(ticks - run->start_ticks) / ticks_per_ns : 0);
+}
+
+#endif

@@ -1,0 +1,83 @@
+#include "profile/split.h"
+#include "shared/format/value_group.h"
+
+/* More exact values than this are harder to read than their groups. */
+#define MAX_EXACT_ROWS 24
+
+static struct part site_part(const struct origin *origin)
+{
+	return (struct part){ .subject = origin->site
+						 ? directory_place(origin->directory, origin->site)
+						 : NULL };
+}
+
+static struct part thread_part(const struct origin *origin)
+{
+	return (struct part){ .subject = origin->thread };
+}
+
+static struct part process_part(const struct origin *origin)
+{
+	return (struct part){ .subject = origin->process };
+}
+
+static struct part library_part(const struct origin *origin)
+{
+	const struct site *site = origin->site;
+	const struct object *caller = NULL;
+
+	if (site)
+		caller = site->jumped_from ? site->jumped_from->object : site->object;
+	return (struct part){ .subject = caller ? caller->path : NULL };
+}
+
+static struct part rank_part(const struct origin *origin)
+{
+	int32_t rank = origin->process->run->rank;
+
+	return rank < 0 ? (struct part){ 0 } : (struct part){ .number = rank, .kind = PART_NUMBER };
+}
+
+static struct part value_part(const struct origin *origin)
+{
+	if (!origin->value)
+		return (struct part){ 0 };
+	return (struct part){
+		.number = (int64_t)origin->value->subject,
+		.kind = origin->value->record.flags == PATH_VALUE ? PART_NUMBER : PART_VALUE_GROUP,
+	};
+}
+
+/* Once some of a function's values are known only by group, an exact row may be incomplete. */
+static void group_values(struct row_table *table)
+{
+	AUTO_MAP struct map crowding = { 0 };
+	struct row_table grouped = { 0 };
+
+	for (size_t i = 0; i < row_table_count(table); i++) {
+		const struct row *row = row_table_at(table, i);
+		uint64_t weight = row->part.kind == PART_VALUE_GROUP ? MAX_EXACT_ROWS + 1 : 1;
+
+		if (row->part.kind)
+			map_set(&crowding, row->function->number,
+				map_get(&crowding, row->function->number) + weight);
+	}
+	for (size_t i = 0; i < row_table_count(table); i++) {
+		struct row *row = row_table_at(table, i);
+		struct part part = row->part;
+
+		if (part.kind && map_get(&crowding, row->function->number) > MAX_EXACT_ROWS)
+			part = (struct part){ .number = value_group(part.number),
+					      .kind = PART_VALUE_GROUP };
+		row_merge(row_table_get(&grouped, row->definition, part), row);
+	}
+	row_table_deinit(table);
+	*table = grouped;
+}
+
+const struct split split_by_site = { .part_of = site_part };
+const struct split split_by_thread = { .part_of = thread_part };
+const struct split split_by_process = { .part_of = process_part };
+const struct split split_by_library = { .part_of = library_part };
+const struct split split_by_rank = { .part_of = rank_part };
+const struct split split_by_value = { .part_of = value_part, .regroup = group_values };

@@ -1,0 +1,35 @@
+/* The ways of dividing a function's calls among several rows. */
+#ifndef TSCPROF_SPLIT_H
+#define TSCPROF_SPLIT_H
+
+#include "profile/row.h"
+
+/* What some calls have in common. Calls that were only counted have no thread, site or value. */
+struct origin {
+	struct directory *directory;
+	const struct process *process;
+	const struct thread *thread;
+	const struct site *site;
+	const struct path *enclosing;	/* the calls around them, if a tree is wanted */
+	const struct trace_path *value; /* a PATH_VALUE or PATH_VALUE_RANGE, or NULL */
+};
+
+struct split {
+	struct part (*part_of)(const struct origin *origin);
+	/* Optional. May merge rows once all of them are known. */
+	void (*regroup)(struct row_table *table);
+};
+
+extern const struct split split_by_site;    /* The subject is a struct place, */
+extern const struct split split_by_thread;  /* a struct thread, */
+extern const struct split split_by_process; /* a struct process, */
+extern const struct split split_by_library; /* or the path of the calling object. */
+extern const struct split split_by_rank;    /* The kind is PART_NUMBER, if there is a rank. */
+extern const struct split split_by_value;   /* The kind is either of these, if there is a value. */
+
+enum part_kind {
+	PART_NUMBER = 1,
+	PART_VALUE_GROUP, /* The number is a value_group(). */
+};
+
+#endif

@@ -1,0 +1,71 @@
+#include "table/json.h"
+#include "table/escape.h"
+#include "table/numbers.h"
+#include <jansson.h>
+
+static bool needs_no_quoting(const char *text)
+{
+	for (; *text; text++)
+		if (*text < ' ' || *text > '~' || *text == '"' || *text == '\\')
+			return false;
+	return true;
+}
+
+/* All in ASCII, so that no control character reaches a terminal this way either. */
+static void put_string(FILE *stream, const char *text)
+{
+	if (needs_no_quoting(text)) {
+		fputc_unlocked('"', stream);
+		fputs_unlocked(text, stream);
+		fputc_unlocked('"', stream);
+		return;
+	}
+
+	AUTO_FREE char *valid = escape_invalid_utf8(text);
+	json_t *string = memory_check(json_string(valid));
+
+	json_dumpf(string, stream, JSON_ENCODE_ANY | JSON_ENSURE_ASCII);
+	json_decref(string);
+}
+
+static void begin_item(struct json_writer *writer, const char *key)
+{
+	if (writer->needs_comma)
+		fputs_unlocked(writer->needs_newline ? "," : ", ", writer->stream);
+	if (writer->needs_newline)
+		fputc_unlocked('\n', writer->stream);
+	writer->needs_newline = false;
+	writer->needs_comma = true;
+	if (key) {
+		put_string(writer->stream, key);
+		fputs_unlocked(": ", writer->stream);
+	}
+}
+
+void json_open(struct json_writer *writer, const char *key, char bracket)
+{
+	begin_item(writer, key);
+	fputc_unlocked(bracket, writer->stream);
+	writer->needs_comma = false;
+}
+
+void json_close(struct json_writer *writer, char bracket)
+{
+	fputc_unlocked(bracket, writer->stream);
+	writer->needs_comma = true;
+}
+
+void json_put(struct json_writer *writer, const char *key, struct datum datum)
+{
+	begin_item(writer, key);
+	if (datum.kind == DATUM_TEXT)
+		put_string(writer->stream, datum.text);
+	else
+		fputs_unlocked(datum.kind == DATUM_NONE ? "null" : number_plain(&datum).text,
+			       writer->stream);
+}
+
+void json_break(struct json_writer *writer)
+{
+	writer->needs_newline = true;
+}

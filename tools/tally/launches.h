@@ -1,0 +1,10 @@
+/* Programs that the run started, and that never joined it. */
+#ifndef TSCPROF_LAUNCHES_H
+#define TSCPROF_LAUNCHES_H
+
+#include "profile/run.h"
+
+/* Sets the run's `unrecorded`. */
+void launches_find_unrecorded(struct run *run, const struct trace *trace);
+
+#endif

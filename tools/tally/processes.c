@@ -1,0 +1,205 @@
+#include "tally/processes.h"
+#include "tally/launches.h"
+#include <fnmatch.h>
+#include <sys/wait.h>
+
+static const char *const never_returning[] = {
+	"exit",
+	"_exit",
+	"_Exit",
+	"quick_exit",
+	"abort",
+	"exec[lv]",
+	"exec[lv][ep]",
+	"execvpe",
+	"execveat",
+	"fexecve",
+	"*longjmp",
+	"__longjmp_chk",
+	"setcontext",
+	"pthread_exit",
+	"thrd_exit",
+	"err",
+	"errx",
+	"verr",
+	"verrx",
+	"__assert_fail",
+	"__cxa_throw",
+	"__cxa_rethrow",
+	"std::__throw_*",
+	"_Unwind_RaiseException",
+	"_Unwind_Resume*",
+	"_Unwind_ForcedUnwind",
+	"__libc_start_main",
+};
+
+bool function_never_returns(const struct function *function)
+{
+	for (size_t i = 0; i < COUNT_OF(never_returning) && !function->is_region; i++)
+		if (!fnmatch(never_returning[i], function->name, 0))
+			return true;
+	return false;
+}
+
+/* An exec that bypassed libc leaves no ending, but its successor has the pid all the same. */
+static void link_successors(struct binding *binding)
+{
+	AUTO_MAP struct map latest = { 0 };
+
+	ARRAY_EACH(catalog, &binding->trace->catalogs) {
+		const struct trace_process *record = &(*catalog)->process;
+		uint64_t key = map_pair(record->pid, record->pid_namespace);
+		struct process *process = binding_process(binding, *catalog);
+		struct process *earlier = map_get_pointer(&latest, key);
+
+		if (earlier && !record->forked_from &&
+		    (earlier->ending == ENDING_EXEC || earlier->ending == ENDING_NONE)) {
+			earlier->successor = process;
+			earlier->is_running = false;
+		}
+		map_set_pointer(&latest, key, process);
+	}
+}
+
+static enum outcome outcome_of(const struct process *process)
+{
+	if (process->is_running)
+		return OUTCOME_RUNNING;
+	switch (process->ending) {
+	case ENDING_EXIT:
+		return OUTCOME_EXIT;
+	case ENDING_EXIT_NOW:
+		return OUTCOME_EXIT_NOW;
+	case ENDING_EXEC:
+		return OUTCOME_EXEC;
+	case ENDING_ABORT:
+		return OUTCOME_ABORT;
+	default:
+		return OUTCOME_KILLED;
+	}
+}
+
+/* The launcher's word is final: a program can crash after it has called exit(). */
+static void take_wait_status(struct ending *ending, int wait_status)
+{
+	ending->has_status = true;
+	ending->status =
+		WIFSIGNALED(wait_status) ? WTERMSIG(wait_status) : WEXITSTATUS(wait_status);
+	if (WIFSIGNALED(wait_status)) {
+		ending->after_exec |= ending->outcome == OUTCOME_EXEC;
+		ending->outcome = OUTCOME_SIGNAL;
+	} else if (ending->outcome != OUTCOME_EXIT && ending->outcome != OUTCOME_EXEC) {
+		ending->outcome = OUTCOME_EXIT_NOW;
+	}
+}
+
+static void judge(struct run *run, const struct trace_header *header)
+{
+	struct ending *ending = &run->ending;
+	const struct process *last = run->first_process;
+
+	while (last && last->successor)
+		last = last->successor;
+	if (last) {
+		ending->outcome = outcome_of(last);
+		ending->has_status =
+			ending->outcome == OUTCOME_EXIT || ending->outcome == OUTCOME_EXIT_NOW;
+		ending->status = last->exit_status & UINT8_MAX;
+		ending->after_exec = last != run->first_process;
+		if (header->has_wait_status)
+			take_wait_status(ending, header->wait_status);
+	}
+	ARRAY_EACH(process, &run->processes) {
+		enum outcome outcome = outcome_of(*process);
+
+		if (*process == last || (*process)->successor)
+			continue;
+		ending->running += outcome == OUTCOME_RUNNING;
+		ending->killed += outcome == OUTCOME_KILLED || outcome == OUTCOME_ABORT;
+	}
+}
+
+/* A forked child normally ends in _exit() or an exec, so that is news only of the first process. */
+static bool was_interrupted(const struct run *run, const struct process *process)
+{
+	enum outcome outcome = outcome_of(process);
+
+	if (run->first_process && process->pid == run->first_process->pid)
+		return outcome != OUTCOME_EXIT || run->ending.outcome == OUTCOME_SIGNAL;
+	return !process->successor && outcome != OUTCOME_EXIT && outcome != OUTCOME_EXIT_NOW &&
+	       outcome != OUTCOME_EXEC;
+}
+
+static void collect_in_flight(struct binding *binding, const struct thread_results *thread,
+			      struct map *positions)
+{
+	struct run *run = binding->run;
+	bool is_listed = was_interrupted(run, binding_process(binding, thread->catalog));
+
+	for (size_t i = thread->loose_events.count; i--;) {
+		const struct trace_loose *loose = thread->loose_events.items[i];
+
+		if (!loose->pairing || loose->record.flags != LOOSE_IN_FLIGHT)
+			continue;
+
+		struct function *function =
+			binding_site(binding, thread->catalog, loose->site)->callee->function;
+
+		__atomic_add_fetch(&function->in_flight, 1, __ATOMIC_RELAXED);
+		if (!is_listed)
+			continue;
+		if (!map_get(positions, function->number)) {
+			ARRAY_ADD(&run->in_flight, (struct open_calls){ function, 0 });
+			map_set(positions, function->number, run->in_flight.count);
+		}
+		run->in_flight.items[map_get(positions, function->number) - 1].count++;
+	}
+}
+
+void ending_find(struct binding *binding, const struct results *results)
+{
+	const struct trace_header *header = &binding->trace->header;
+	AUTO_MAP struct map positions = { 0 };
+
+	link_successors(binding);
+	binding->run->first_process = map_get_pointer(&binding->processes, header->first_process);
+	judge(binding->run, header);
+	launches_find_unrecorded(binding->run, binding->trace);
+	ARRAY_EACH(thread, &results->threads)
+		collect_in_flight(binding, *thread, &positions);
+}
+
+bool ending_is_cut_short(const struct ending *ending)
+{
+	return ending->after_exec || ending->outcome > OUTCOME_EXIT;
+}
+
+struct words ending_words(const struct ending *ending)
+{
+	static const char *const phrases[] = {
+		[OUTCOME_UNKNOWN] = "ending unknown",
+		[OUTCOME_RUNNING] = "still running",
+		[OUTCOME_EXIT] = "exit",
+		[OUTCOME_EXIT_NOW] = "_exit",
+		[OUTCOME_ABORT] = "abort",
+		[OUTCOME_SIGNAL] = "signal",
+		[OUTCOME_KILLED] = "a kill or a crash",
+		[OUTCOME_EXEC] = "exec",
+	};
+	const char *signal =
+		ending->outcome == OUTCOME_SIGNAL ? sigabbrev_np(ending->status) : NULL;
+	AUTO_FREE char *text = NULL;
+	struct words words;
+
+	words_append(&text, "%s%s", ending_is_cut_short(ending) ? "cut short by " : "",
+		     ending->after_exec && ending->outcome != OUTCOME_EXEC ? "exec, then " : "");
+	if (signal)
+		words_append(&text, "SIG%s", signal);
+	else if (ending->has_status)
+		words_append(&text, "%s%s %d", phrases[ending->outcome],
+			     ending->outcome == OUTCOME_EXEC ? ", then exit" : "", ending->status);
+	else
+		words_append(&text, "%s", phrases[ending->outcome]);
+	snprintf(words.text, sizeof(words.text), "%s", text);
+	return words;
+}

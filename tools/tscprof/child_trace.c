@@ -1,0 +1,161 @@
+#include "tscprof/child_trace.h"
+#include "base/memory.h"
+#include "trace/header.h"
+#include "trace/file_names.h"
+#include "trace/running.h"
+#include <errno.h>
+#include <fcntl.h>
+#include <limits.h>
+#include <string.h>
+#include <sys/file.h>
+#include <sys/utsname.h>
+
+#define NEWCOMER_WAITS 500
+#define NEWCOMER_WAIT_US 1000
+#define WAIT_FIELDS_OFFSET offsetof(struct trace_header, wait_status)
+#define WAIT_FIELDS_BYTES \
+	(offsetof(struct trace_header, wait_monotonic_ns) + sizeof(uint64_t) - WAIT_FIELDS_OFFSET)
+
+/* In a container every run has the same pid, so an old trace must be told by its time too. */
+static bool is_childs_trace(const char *path, const struct outcome *outcome)
+{
+	struct trace_file file;
+	struct trace_header header;
+	struct trace_process first;
+	AUTO_ERROR struct error *error = header_open(path, &file, &header);
+	bool is_childs = !error && header.start_monotonic_ns >= outcome->start_ns &&
+			 header.start_monotonic_ns <= outcome->end_ns && header.first_process &&
+			 trace_file_read(&file, header.first_process, &first, sizeof(first)) &&
+			 first.pid == (uint32_t)outcome->pid;
+
+	trace_file_close(&file);
+	return is_childs;
+}
+
+static bool try_path(const char *path, const struct outcome *outcome, struct found_trace *found)
+{
+	AUTO_FREE char *written = trace_written_path(path);
+
+	if (!is_childs_trace(written, outcome))
+		return false;
+	*found = (struct found_trace){ memory_copy_string(path), TAKE(written) };
+	return true;
+}
+
+static bool try_beside(const char *asked, const struct outcome *outcome, struct found_trace *found)
+{
+	for (unsigned attempt = 1; attempt <= RANK_OTHER_NAME_ATTEMPTS; attempt++) {
+		char other[PATH_MAX];
+		struct text text = text_over(other, sizeof(other));
+
+		rank_add_other_name(&text, asked, outcome->pid, attempt);
+		if (try_path(other, outcome, found))
+			return true;
+	}
+	return false;
+}
+
+static bool try_temporary(const struct outcome *outcome, struct found_trace *found)
+{
+	const char *directories[] = { getenv("TMPDIR") ?: "", RANK_TEMPORARY_DIRECTORIES };
+
+	for (size_t i = 0; i < COUNT_OF(directories); i++) {
+		AUTO_FREE char *path = memory_format("%s" RANK_TEMPORARY_NAME, directories[i]);
+
+		if (try_beside(path, outcome, found))
+			return true;
+	}
+	return false;
+}
+
+/* A later run may have set the trace aside, or this one may have had to take another name. */
+static bool try_names(const char *asked, const struct outcome *outcome, struct found_trace *found)
+{
+	AUTO_FREE char *old = memory_format("%s.old", asked);
+
+	return try_path(asked, outcome, found) || try_path(old, outcome, found) ||
+	       try_beside(asked, outcome, found) || try_temporary(outcome, found);
+}
+
+static void name_trace(const struct outcome *outcome, struct rank rank, char name[PATH_MAX])
+{
+	struct utsname system = { 0 };
+
+	uname(&system);
+	rank_trace_name(outcome->output, &rank, outcome->pid, system.nodename, name, PATH_MAX);
+}
+
+/* By the wall clock, since a rank may have run on another host. */
+static bool is_new_trace_of_rank(const char *path, const struct outcome *outcome, int32_t rank)
+{
+	struct trace_file file;
+	struct trace_header header;
+	AUTO_ERROR struct error *error = header_open(path, &file, &header);
+
+	trace_file_close(&file);
+	return !error && header.rank == rank &&
+	       header.start_realtime_ns >= outcome->start_realtime_ns;
+}
+
+void outcome_find_ranks(const struct outcome *outcome, path_array *paths)
+{
+	for (struct rank rank = { 0 };; rank.rank++) {
+		char path[PATH_MAX];
+
+		name_trace(outcome, rank, path);
+		if (!is_new_trace_of_rank(path, outcome, rank.rank))
+			return;
+		ARRAY_ADD(paths, memory_copy_string(path));
+	}
+}
+
+struct error *outcome_find_trace(const struct outcome *outcome, struct found_trace *found)
+{
+	char asked[PATH_MAX];
+
+	name_trace(outcome, outcome->rank, asked);
+	if (try_names(asked, outcome, found))
+		return NULL;
+	return error_create("the program left no trace in %s, so there is no report", asked);
+}
+
+void found_trace_deinit(struct found_trace *found)
+{
+	free(found->path);
+	free(found->written);
+}
+
+/* Only these fields are written, since the child's own children may still be recording. */
+struct error *outcome_store(const struct outcome *outcome, const char *path)
+{
+	AUTO_CLOSE int descriptor = open(path, O_WRONLY | O_CLOEXEC | O_NONBLOCK);
+	struct trace_header ending = {
+		.wait_status = outcome->wait_status,
+		.has_wait_status = true,
+		.wait_monotonic_ns = outcome->end_ns,
+	};
+
+	if (descriptor < 0 || pwrite(descriptor, (char *)&ending + WAIT_FIELDS_OFFSET,
+				     WAIT_FIELDS_BYTES, WAIT_FIELDS_OFFSET) < 0)
+		return error_from_errno(errno, "cannot note the exit status in %s", path);
+	return NULL;
+}
+
+/* Whoever has the trace mapped shares a lock on it, from the moment of the fork. */
+static bool has_unlisted_process(const char *path)
+{
+	struct trace_file file;
+	struct trace_header header;
+	AUTO_ERROR struct error *error = header_open(path, &file, &header);
+	bool has_one = !error && !run_has_running_process(&file, &header) &&
+		       flock(file.descriptor, LOCK_EX | LOCK_NB) && errno == EWOULDBLOCK;
+
+	trace_file_close(&file);
+	return has_one;
+}
+
+void outcome_await_newcomers(const char *path)
+{
+	for (int waits = 0; waits < NEWCOMER_WAITS && has_unlisted_process(path); waits++)
+		usleep(NEWCOMER_WAIT_US);
+}

@@ -1,0 +1,142 @@
+#include "views/calls/call_sequence.h"
+#include "base/progress.h"
+#include "views/calls/call_table.h"
+#include "views/report/summary.h"
+#include "tscreport/command.h"
+#include "tscreport/option_values.h"
+
+#define OUTPUT_BUFFER_BYTES (1 << 16)
+#define ROWS_PER_PROGRESS_STEP 4096
+
+static struct timeline_options options = { .from_ns = -INFINITY, .to_ns = INFINITY };
+
+static char output_buffer[OUTPUT_BUFFER_BYTES];
+
+struct listing {
+	struct call_table table;
+	struct progress progress;
+	uint64_t rows;
+};
+
+static void print_span(const struct timeline *timeline, struct document *document)
+{
+	const struct call_span *kept = &timeline->kept;
+	AUTO_FREE char *line = memory_format("%s of %s kept", words_number(kept->calls).text,
+					     words_count(timeline->made, "call").text);
+
+	if (!isnan(kept->first_ns))
+		words_append(&line, ", from %s s to %s s", call_time_words(kept->first_ns).text,
+			     call_time_words(kept->last_ns).text);
+	if (kept->calls < timeline->made)
+		words_append(&line, ": each thread's latest, unless TSCPROF_KEEP=all is set");
+	document_line(document, "%s", line);
+	document_field(document, "calls_made", datum_count(timeline->made));
+	document_field(document, "calls_kept", datum_count(kept->calls));
+	document_field(document, "first_ns", datum_number(kept->first_ns));
+	document_field(document, "last_ns", datum_number(kept->last_ns));
+}
+
+static bool print_call(void *context, const struct call *call)
+{
+	struct listing *listing = context;
+
+	call_table_add(&listing->table, call, NAN);
+	if (++listing->rows % ROWS_PER_PROGRESS_STEP == 0)
+		progress_advance(&listing->progress, ROWS_PER_PROGRESS_STEP);
+	return !ferror_unlocked(listing->table.document->stream);
+}
+
+static struct error *print_calls(struct profile *profile, struct timeline *timeline,
+				 struct document *document)
+{
+	struct listing listing = { 0 };
+
+	if (!isatty(fileno(document->stream)))
+		listing.progress = progress_begin("writing calls", timeline->matching);
+	call_table_begin(&listing.table, profile, LISTING_IN_ORDER, document);
+
+	struct error *error = timeline_visit(timeline, print_call, &listing);
+
+	progress_end(&listing.progress);
+	call_table_end(&listing.table);
+	if (listing.rows < timeline->matching)
+		document_line(document, "%s not shown",
+			      words_count(timeline->matching - listing.rows,
+					  options.wants_last ? "earlier call" : "later call")
+				      .text);
+	return error;
+}
+
+static struct error *run(struct request *request)
+{
+	AUTO_PROFILE struct profile *profile = NULL;
+	CLEANUP(timeline_deinit) struct timeline timeline = { 0 };
+	struct document document;
+
+	if (options.wants_last && request->view.top)
+		return error_create("--top and --last cannot be combined");
+	if (!options.wants_last)
+		options.limit = request->view.top;
+
+	struct error *error = request_load(request, &profile);
+
+	if (error || (error = timeline_read(profile, &options, &timeline)))
+		return error;
+	if (timeline.unstamped)
+		profile_warn(profile, "%s left out for want of a time stamp, which sampling skips",
+			     words_count(timeline.unstamped, "call").text);
+	/* With the usual buffer, a long listing spends a third of its time waking a pipe's reader.
+	 */
+	setvbuf(stdout, output_buffer, _IOFBF, sizeof(output_buffer));
+	request_begin_document(request, profile, &document);
+	summary_print(profile, &document);
+	print_span(&timeline, &document);
+	return print_calls(profile, &timeline, &document)
+		       ?: request_end_document(profile, &document);
+}
+
+static struct error *set_from(struct request *request, const char *value)
+{
+	(void)request;
+	return option_read_time("--from", value, &options.from_ns);
+}
+
+static struct error *set_to(struct request *request, const char *value)
+{
+	(void)request;
+	return option_read_time("--to", value, &options.to_ns);
+}
+
+static struct error *set_thread(struct request *request, const char *value)
+{
+	(void)request;
+	return option_read_count("--thread", value, &options.tid);
+}
+
+static struct error *set_last(struct request *request, const char *value)
+{
+	(void)request;
+	options.wants_last = true;
+	return option_read_count("--last", value, &options.limit);
+}
+
+static const struct option_row option_from = { "from", 0, "TIME",
+					       "only calls that ended at this time or later",
+					       set_from };
+static const struct option_row option_to = { "to", 0, "TIME",
+					     "only calls that had begun by this time", set_to };
+static const struct option_row option_thread = { "thread", 0, "ID", "only this thread",
+						 set_thread };
+static const struct option_row option_last = { "last", 0, "N", "only the last N rows", set_last };
+
+const struct command command_calls = {
+	.name = "calls",
+	.operands = "[FUNCTION] [TRACE...]",
+	.summary = "List the individual calls that were kept, in order",
+	.options = (const struct option_row *const[]){ &option_select, &option_from, &option_to,
+						       &option_thread, &option_top, &option_last,
+						       &option_unit, &option_raw, &option_format,
+						       NULL },
+	.take_operand = request_take_function,
+	.run = run,
+};

@@ -1,0 +1,155 @@
+#include "views/diff/diff_view.h"
+#include "tscreport/command.h"
+#include "tscreport/option_values.h"
+
+#define EXIT_GATE_FAILED 1
+
+static struct comparison comparison = { .metrics = metrics, .metric_count = USUAL_METRIC_COUNT };
+static path_array *named_side;
+static double gate = NAN;
+
+static struct error *take_operand(struct request *request, const char *operand)
+{
+	if (named_side)
+		ARRAY_ADD(named_side, operand);
+	else
+		ARRAY_ADD(&request->operands, operand);
+	return NULL;
+}
+
+static struct error *choose_sides(struct request *request)
+{
+	if (!named_side && request->operands.count == SIDE_COUNT) {
+		for (enum side side = 0; side < SIDE_COUNT; side++)
+			ARRAY_ADD(&comparison.paths[side], request->operands.items[side]);
+		return NULL;
+	}
+	if (request->operands.count || !comparison.paths[SIDE_BASE].count ||
+	    !comparison.paths[SIDE_NEW].count)
+		return error_create("diff needs two traces, or --base TRACE... --new TRACE...");
+	return NULL;
+}
+
+/* Only the traces can tell whether a name is an event's. */
+static struct error *check_metric(void)
+{
+	AUTO_FREE char *names = NULL;
+
+	if (comparison.metrics->kind != METRIC_EVENT || comparison.judged)
+		return NULL;
+	for (const struct metric *metric = metrics; metric->name; metric++)
+		words_append(&names, "%s, ", metric->name);
+	return error_create("--metric: '%s' is not %sor an event that was counted on both sides",
+			    comparison.metrics->name, names);
+}
+
+static int apply_gate(struct document *document)
+{
+	struct word_list failed = { 0 };
+	size_t undecided = 0;
+
+	ARRAY_EACH(each, &comparison.functions.items) {
+		const struct compared_function *function = *each;
+		const struct change *change = &function->change;
+
+		if (change->estimate > gate && change->verdict == VERDICT_SLOWER)
+			word_list_add(&failed, "%s", function->name);
+		undecided += change->estimate > gate && change->verdict == VERDICT_INCONCLUSIVE;
+	}
+
+	bool has_failed = failed.count;
+	AUTO_FREE char *names = word_list_take(&failed);
+
+	document_field(document, "gate_failed", datum_boolean(has_failed));
+	if (has_failed)
+		document_line(document, "gate failed: more than %g%% slower: %s", 100 * gate,
+			      names);
+	else if (undecided)
+		document_line(document,
+			      "gate passed, but %s above %g%% could not be told from noise",
+			      words_count(undecided, "change").text, 100 * gate);
+	else
+		document_line(document, "gate passed");
+	return has_failed ? EXIT_GATE_FAILED : EXIT_SUCCESS;
+}
+
+static struct error *compare(struct request *request)
+{
+	struct error *error = choose_sides(request);
+	struct document document;
+
+	comparison.options = request->profile;
+	if (error || (error = comparison_run(&comparison)) || (error = check_metric()))
+		return error;
+	/* A gate that had nothing to look at must not pass. */
+	if (!isnan(gate) && !comparison.judged)
+		return error_create("--fail-above: no function was timed on both sides");
+	document_begin(&document, request->format, stdout, comparison.unit);
+	diff_view_print(&comparison, request->view.top, &document);
+	if (!isnan(gate))
+		request->exit_status = apply_gate(&document);
+	return document_end(&document, comparison.warnings.items, comparison.warnings.count);
+}
+
+static struct error *run(struct request *request)
+{
+	struct error *error = compare(request);
+
+	comparison_deinit(&comparison);
+	return error;
+}
+
+static struct error *set_base(struct request *request, const char *value)
+{
+	named_side = &comparison.paths[SIDE_BASE];
+	return take_operand(request, value);
+}
+
+static struct error *set_new(struct request *request, const char *value)
+{
+	named_side = &comparison.paths[SIDE_NEW];
+	return take_operand(request, value);
+}
+
+static struct error *set_gate(struct request *request, const char *value)
+{
+	(void)request;
+	return option_read_share("--fail-above", value, &gate);
+}
+
+static struct error *set_metric(struct request *request, const char *value)
+{
+	static struct metric event = { .kind = METRIC_EVENT };
+
+	(void)request;
+	event.name = value;
+	comparison.metrics = &event;
+	comparison.metric_count = 1;
+	for (const struct metric *metric = metrics; metric->name; metric++)
+		if (!strcasecmp(metric->name, value))
+			comparison.metrics = metric;
+	return NULL;
+}
+
+static const struct option_row option_base = { "base", 0, "TRACE...", "the runs before the change",
+					       set_base };
+static const struct option_row option_new = { "new", 0, "TRACE...", "the runs after it", set_new };
+static const struct option_row option_gate = { "fail-above", 0, "PERCENT",
+					       "exit with 1 if a function is slower by more",
+					       set_gate };
+static const struct option_row option_metric = {
+	"metric", 0, "trimmed_mean|p50|mean|total|self|min|p90|p99|p999|max",
+	"only this, or an event per call; not the first three", set_metric
+};
+
+const struct command command_diff = {
+	.name = "diff",
+	.operands = "[BASE NEW]",
+	.summary = "Say which functions became slower or faster",
+	.options = (const struct option_row *const[]){ &option_base, &option_new, &option_gate,
+						       &option_metric, &option_select, &option_top,
+						       &option_unit, &option_raw, &option_format,
+						       NULL },
+	.take_operand = take_operand,
+	.run = run,
+};

@@ -1,0 +1,46 @@
+#include "views/hist/hist_view.h"
+#include "views/report/summary.h"
+#include "tscreport/command.h"
+
+#define USUAL_BUCKETS 20
+#define USUAL_DRAWINGS 5
+
+static size_t bucket_limit = USUAL_BUCKETS;
+
+static struct error *run(struct request *request)
+{
+	AUTO_PROFILE struct profile *profile = NULL;
+	AUTO_ROW_VIEW struct row_view view = { 0 };
+	bool is_text = request->format == &format_text;
+	struct document document;
+	struct error *error = request_load(request, &profile);
+
+	if (is_text && !request->view.top && !request->selection.text)
+		request->view.top = USUAL_DRAWINGS;
+	if (error || (error = row_view_init(&view, profile, &request->view, is_text)))
+		return error;
+	request_begin_document(request, profile, &document);
+	summary_print(profile, &document);
+	(is_text ? hist_view_draw : hist_view_list)(&view, bucket_limit, &document);
+	return request_end_document(profile, &document);
+}
+
+static struct error *set_buckets(struct request *request, const char *value)
+{
+	(void)request;
+	return option_read_count("--buckets", value, &bucket_limit);
+}
+
+static const struct option_row option_buckets = { "buckets", 0, "N", "about N buckets at most (20)",
+						  set_buckets };
+
+const struct command command_hist = {
+	.name = "hist",
+	.operands = "[FUNCTION] [TRACE...]",
+	.summary = "Draw a histogram of each function's durations",
+	.options = (const struct option_row *const[]){ &option_select, &option_by, &option_sort,
+						       &option_top, &option_buckets, &option_unit,
+						       &option_raw, &option_format, NULL },
+	.take_operand = request_take_function,
+	.run = run,
+};

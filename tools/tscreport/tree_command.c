@@ -1,0 +1,90 @@
+#include "views/report/summary.h"
+#include "views/tree/tree_view.h"
+#include "tscreport/command.h"
+#include "tscreport/option_values.h"
+
+/* People are shown a small tree whole, and only what matters of a large one. */
+#define SMALL_TREE_NODES 100
+#define USUAL_THRESHOLD 0.01
+
+static struct branch_walk walk;
+static double threshold = NAN;
+
+static double least_total(const struct request *request, const struct profile *profile)
+{
+	if (isnan(threshold))
+		threshold =
+			request->format == &format_text && profile->tree.count > SMALL_TREE_NODES
+				? USUAL_THRESHOLD
+				: 0;
+	return threshold > 0 ? threshold * branches_largest_total(profile, walk.is_bottom_up) : 0;
+}
+
+static struct error *run(struct request *request)
+{
+	AUTO_PROFILE struct profile *profile = NULL;
+	struct document document;
+
+	request->profile.wants_tree = true;
+
+	struct error *error = request_load(request, &profile);
+
+	if (error)
+		return error;
+	walk.least_total = least_total(request, profile);
+	request_begin_document(request, profile, &document);
+	summary_print(profile, &document);
+	document_field(&document, "bottom_up", datum_boolean(walk.is_bottom_up));
+
+	uint64_t cut_off = tree_view_print(profile, walk, &document);
+
+	if (walk.is_bottom_up)
+		document_line(
+			&document,
+			"Below each function are the calls around it, with its own figures there.");
+	if (cut_off)
+		document_line(&document, "%s under %g%% of the largest not shown; see --threshold",
+			      words_count(cut_off, "subtree").text, 100 * threshold);
+	return request_end_document(profile, &document);
+}
+
+static struct error *set_bottom_up(struct request *request, const char *value)
+{
+	(void)request;
+	(void)value;
+	walk.is_bottom_up = true;
+	return NULL;
+}
+
+static struct error *set_depth(struct request *request, const char *value)
+{
+	(void)request;
+	return option_read_count("--depth", value, &walk.max_depth);
+}
+
+static struct error *set_threshold(struct request *request, const char *value)
+{
+	(void)request;
+	return option_read_share("--threshold", value, &threshold);
+}
+
+static const struct option_row option_bottom_up = { "bottom-up", 0, NULL,
+						    "show each function's callers, not its callees",
+						    set_bottom_up };
+static const struct option_row option_depth = { "depth", 0, "N", "only N levels", set_depth };
+static const struct option_row option_threshold = {
+	"threshold", 0, "PERCENT", "hide what is below this share of the largest root",
+	set_threshold
+};
+
+const struct command command_tree = {
+	.name = "tree",
+	.operands = "[FUNCTION] [TRACE...]",
+	.summary = "Show how the wrapped calls nest, top-down or bottom-up",
+	.options =
+		(const struct option_row *const[]){ &option_select, &option_bottom_up,
+						    &option_depth, &option_threshold, &option_unit,
+						    &option_raw, &option_format, NULL },
+	.take_operand = request_take_function,
+	.run = run,
+};

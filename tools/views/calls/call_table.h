@@ -1,0 +1,35 @@
+/* A table with one row for each individual call. */
+#ifndef TSCPROF_CALL_TABLE_H
+#define TSCPROF_CALL_TABLE_H
+
+#include "views/calls/slowest.h"
+#include "base/words.h"
+#include "table/document.h"
+
+enum call_listing {
+	LISTING_SLOWEST = 1 << 0,
+	LISTING_IN_ORDER = 1 << 1,
+};
+
+struct call_table {
+	struct profile *profile;
+	struct document *document;
+	enum call_listing listing;
+	ARRAY(struct column) columns;
+	ARRAY(const struct call_column *) readers;
+};
+
+/* Its key is "calls". Rows name their sites, so binaries are opened. */
+void call_table_begin(struct call_table *table, struct profile *profile, enum call_listing listing,
+		      struct document *document);
+
+/* `times_median` is only for the slowest. */
+void call_table_add(struct call_table *table, const struct call *call, double times_median);
+
+/* Adds to the profile's warnings if a binary could not be used. */
+void call_table_end(struct call_table *table);
+
+/* A moment on the profile's time base, in seconds, as --from and --to take it. */
+struct words call_time_words(double ns);
+
+#endif

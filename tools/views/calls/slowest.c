@@ -1,0 +1,37 @@
+#include "views/calls/slowest.h"
+#include <math.h>
+
+static int compare_slowest_first(const void *left_call, const void *right_call)
+{
+	const struct call *left = ((const struct slow_call *)left_call)->call;
+	const struct call *right = ((const struct slow_call *)right_call)->call;
+
+	return COMPARE(right->duration, left->duration) ?: COMPARE(left->start_ns, right->start_ns);
+}
+
+bool slowest_find(const struct profile *profile, size_t limit, slow_call_array *found)
+{
+	double longest_unknown = -INFINITY;
+
+	for (size_t i = 0; i < row_table_count(&profile->rows); i++) {
+		const struct row *row = row_table_at(&profile->rows, i);
+		double median = row->statistics.p50;
+
+		if (figures_cannot_resolve(&row->figures, median))
+			median = NAN;
+		ARRAY_EACH(call, &row->slowest)
+			ARRAY_ADD(found, (struct slow_call){ call, call->duration / median });
+		if (row->slowest.count == TRACE_SLOW_CALLS && row->figures.timed > TRACE_SLOW_CALLS)
+			longest_unknown = fmax(longest_unknown,
+					       row->slowest.items[TRACE_SLOW_CALLS - 1].duration);
+	}
+	ARRAY_SORT(found, compare_slowest_first);
+
+	size_t count = 0;
+
+	while (count < found->count && count < limit &&
+	       found->items[count].call->duration >= longest_unknown)
+		count++;
+	found->count = count;
+	return count == limit || isinf(longest_unknown);
+}

@@ -1,0 +1,75 @@
+#include "views/diff/metric.h"
+#include "profile/counts.h"
+#include <math.h>
+
+/* How well the probe's cost is known. */
+#define PROBE_DOUBT_NS 0.5
+/* What a run can lose to the scheduler or the disk, in any one place. */
+#define INTERRUPTION_NS 20e6
+#define CLOCK_RATE_BIAS 0.005
+/*
+ * A first call finds the caches as the previous program left them, and that is often the same
+ * program for all runs of one side. It moves the call by up to this share, and this time.
+ */
+#define COLD_BIAS 0.3
+#define COLD_NS 50e3
+#define UNSTEADY_SHARE 0.25
+/* With fewer calls, even the quicker ones are first calls, which vary wildly. */
+#define STEADY_CALLS 20
+
+#define METRIC(name, kind)                                     \
+	{                                                      \
+#name, offsetof(struct statistics, name), kind \
+	}
+
+const struct metric metrics[] = {
+	METRIC(trimmed_mean, METRIC_MEAN),
+	METRIC(p50, METRIC_ONE_CALL),
+	METRIC(mean, METRIC_MEAN),
+	METRIC(total, METRIC_SUM),
+	METRIC(self, METRIC_SUM),
+	METRIC(min, METRIC_ONE_CALL),
+
+	METRIC(p90, METRIC_ONE_CALL),
+	METRIC(p99, METRIC_ONE_CALL),
+	METRIC(p999, METRIC_ONE_CALL),
+	METRIC(max, METRIC_ONE_CALL),
+	{ 0 },
+};
+
+static struct observation observe_event(const struct figures *figures, int event)
+{
+	double value = counts_per_call(figures, event);
+	/* One event in the whole run is the least that can be told. */
+	double resolution = 1 / figures->histogram.calls;
+
+	if (counts_cannot_resolve(figures, event))
+		resolution += value;
+	return (struct observation){ value, resolution, .steady = value };
+}
+
+struct observation metric_observe(const struct metric *metric, const struct profile *profile,
+				  const struct row *row)
+{
+	if (metric->kind == METRIC_EVENT)
+		return observe_event(&row->figures,
+				     counts_find_event(&profile->directory, metric->name));
+
+	const struct run *run = &profile->runs.items[0];
+	const struct figures *figures = &row->figures;
+	double unit_per_ns = run->unit_per_tick * (run->clock.ticks_per_ns.value ?: 1);
+	double timed = (double)figures->timed;
+	double calls = metric->kind == METRIC_SUM ? figures->returned : 1;
+	/* Each reading is rounded to a step, by chance up or down, so a mean resolves less. */
+	double rounding = figures->clock_step / (metric->kind == METRIC_ONE_CALL ? 1 : sqrt(timed));
+
+	return (struct observation){
+		.value = *(const double *)((const char *)&row->statistics + metric->offset),
+		.resolution = calls * (rounding + PROBE_DOUBT_NS * unit_per_ns),
+		.steady = calls * histogram_trimmed_mean(&figures->histogram, UNSTEADY_SHARE),
+		.bias = CLOCK_RATE_BIAS + fmin(COLD_BIAS / sqrt(timed),
+					       COLD_NS * unit_per_ns / figures->histogram.calls /
+						       row->statistics.mean),
+		.doubt = timed < STEADY_CALLS ? calls * INTERRUPTION_NS * unit_per_ns / timed : 0,
+	};
+}

@@ -1,0 +1,160 @@
+/* The values of --by, and the columns that name each part of a function's calls. */
+#include "views/report/row_columns.h"
+#include <inttypes.h>
+
+#define PLACE(member) .argument = offsetof(struct place, member)
+
+static struct datum place_text(const struct row_cell *cell)
+{
+	const char *place = cell->row->part.subject;
+
+	return datum_text(place ? *(const char *const *)(place + cell->argument) : NULL);
+}
+
+static struct datum place_line(const struct row_cell *cell)
+{
+	const struct place *place = cell->row->part.subject;
+
+	return place && place->line ? datum_count(place->line) : DATUM_NULL;
+}
+
+static struct datum thread_id(const struct row_cell *cell)
+{
+	const struct thread *thread = cell->row->part.subject;
+
+	return thread ? datum_count(thread->tid) : DATUM_NULL;
+}
+
+static struct datum thread_name(const struct row_cell *cell)
+{
+	const struct thread *thread = cell->row->part.subject;
+
+	return datum_text(thread && *thread->name ? thread->name : NULL);
+}
+
+static const struct process *process_of(const struct row_cell *cell)
+{
+	const void *subject = cell->row->part.subject;
+
+	if (subject && cell->profile->options.split == &split_by_thread)
+		return ((const struct thread *)subject)->process;
+	return subject;
+}
+
+static struct datum process_id(const struct row_cell *cell)
+{
+	return process_of(cell) ? datum_count(process_of(cell)->pid) : DATUM_NULL;
+}
+
+static struct datum command(const struct row_cell *cell)
+{
+	return datum_text(process_of(cell) ? process_of(cell)->command : NULL);
+}
+
+static struct datum trace_path(const struct row_cell *cell)
+{
+	return datum_text(process_of(cell) ? process_of(cell)->run->path : NULL);
+}
+
+static struct datum library_path(const struct row_cell *cell)
+{
+	return datum_text(cell->row->part.subject);
+}
+
+static struct datum library_name(const struct row_cell *cell)
+{
+	const char *path = cell->row->part.subject;
+
+	return datum_text(path ? basename(path) : NULL);
+}
+
+/* A group has the values from its own up to twice as far from zero. */
+static struct datum number(const struct row_cell *cell)
+{
+	const struct part *part = &cell->row->part;
+	int64_t near = part->number;
+
+	if (!part->kind)
+		return DATUM_NULL;
+	if (part->kind == PART_NUMBER || (near >= -1 && near <= 1) || near == INT64_MIN)
+		return datum_integer(near);
+
+	int64_t far = near + (near > 0 ? near - 1 : near + 1);
+
+	snprintf(cell->buffer->text, sizeof(cell->buffer->text), "%" PRId64 "..%" PRId64,
+		 near > 0 ? near : far, near > 0 ? far : near);
+	return datum_text(cell->buffer->text);
+}
+
+static const struct row_column site_columns[] = {
+	{ COLUMN("caller", "CALLER", STYLE_TEXT, 0), place_text, PLACE(caller), .is_label = true },
+	{ COLUMN("site", "SITE", STYLE_TEXT, 0), place_text, PLACE(location), .is_label = true },
+	{ COLUMN("inlined_into", "INLINED INTO", STYLE_TEXT, 5), place_text, PLACE(inlined_into),
+	  .hides_if_empty = true },
+	{ COLUMN("file", "FILE", STYLE_TEXT, 0), place_text, PLACE(file), .is_extra = true },
+	{ COLUMN("line", "LINE", STYLE_PLAIN, 0), place_line, .is_extra = true },
+};
+
+static const struct row_column thread_columns[] = {
+	{ COLUMN("thread", "THREAD", STYLE_PLAIN, 0), thread_id, .is_label = true },
+	{ COLUMN("thread_name", "NAME", STYLE_TEXT, 0), thread_name, .is_label = true },
+	{ COLUMN("process", "PROCESS", STYLE_PLAIN, 0), process_id, .is_extra = true },
+	{ COLUMN("trace", "TRACE", STYLE_TEXT, 0), trace_path, .is_extra = true },
+};
+
+static const struct row_column process_columns[] = {
+	{ COLUMN("process", "PROCESS", STYLE_PLAIN, 0), process_id, .is_label = true },
+	{ COLUMN("command", "COMMAND", STYLE_TEXT, 0), command, .is_label = true },
+	{ COLUMN("trace", "TRACE", STYLE_TEXT, 0), trace_path, .is_extra = true },
+};
+
+static const struct row_column library_columns[] = {
+	{ COLUMN("library", "CALLED FROM", STYLE_TEXT, 0), library_name, .is_label = true },
+	{ COLUMN("library_path", "PATH", STYLE_TEXT, 0), library_path, .is_extra = true },
+};
+
+static const struct row_column rank_columns[] = {
+	{ COLUMN("rank", "RANK", STYLE_PLAIN, 0), number, .is_label = true },
+};
+
+static const struct row_column value_columns[] = {
+	{ COLUMN("arg", "VALUE", STYLE_PLAIN, 0), number, .is_label = true },
+};
+
+static const struct named_split {
+	const char *name;
+	const struct split *split;
+	const struct row_column *columns;
+	size_t column_count;
+} splits[] = {
+	{ "site", &split_by_site, site_columns, COUNT_OF(site_columns) },
+	{ "thread", &split_by_thread, thread_columns, COUNT_OF(thread_columns) },
+	{ "process", &split_by_process, process_columns, COUNT_OF(process_columns) },
+	{ "rank", &split_by_rank, rank_columns, COUNT_OF(rank_columns) },
+	{ "library", &split_by_library, library_columns, COUNT_OF(library_columns) },
+	{ "arg", &split_by_value, value_columns, COUNT_OF(value_columns) },
+};
+
+const struct split *split_named(const char *name)
+{
+	for (size_t i = 0; i < COUNT_OF(splits); i++)
+		if (!strcasecmp(splits[i].name, name))
+			return splits[i].split;
+	return NULL;
+}
+
+char *split_names(void)
+{
+	char *names = NULL;
+
+	for (size_t i = 0; i < COUNT_OF(splits); i++)
+		words_append(&names, "%s%s", i ? ", " : "", splits[i].name);
+	return names;
+}
+
+void row_columns_add_split(const struct profile *profile, row_column_array *columns)
+{
+	for (size_t i = 0; i < COUNT_OF(splits); i++)
+		if (splits[i].split == profile->options.split)
+			row_columns_append(columns, splits[i].columns, splits[i].column_count);
+}

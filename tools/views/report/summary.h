@@ -1,0 +1,19 @@
+/* What ran, how it ended, and how far to trust the clock. */
+#ifndef TSCPROF_SUMMARY_H
+#define TSCPROF_SUMMARY_H
+
+#include "table/document.h"
+
+#define SUMMARY_SEPARATOR " · "
+
+/* The two lines at the top of a report, unescaped. The caller frees them. */
+char *summary_run_line(const struct profile *profile);
+char *summary_clock_line(const struct profile *profile);
+
+/* Those lines as text, or the table "runs" as JSON. CSV gets nothing. */
+void summary_print(const struct profile *profile, struct document *document);
+
+/* The table "runs": all that is known of each trace. */
+void summary_print_runs(const struct profile *profile, struct document *document);
+
+#endif

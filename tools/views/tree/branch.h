@@ -1,0 +1,39 @@
+/* Walks a profile's call tree from the selected functions, towards their callees or callers. */
+#ifndef TSCPROF_BRANCH_H
+#define TSCPROF_BRANCH_H
+
+#include "profile/profile.h"
+
+/*
+ * Top-down, the calls of `function` made inside the parent branch. Bottom-up, those calls of the
+ * root's function that were made inside this chain of callers.
+ */
+struct branch {
+	const struct function *function;
+	bool is_recursive; /* The function is already open further out. Top-down only. */
+	uint64_t calls;
+	double total;
+	double self;
+
+	uint64_t number; /* from 1, in the order of the walk */
+	uint64_t parent; /* 0 for a root */
+	size_t depth;	 /* 0 for a root */
+	bool is_last;	 /* of its parent's children that are visited */
+};
+
+struct branch_walk {
+	bool is_bottom_up;
+	size_t max_depth; /* in levels; 0 for any */
+	double least_total;
+	/* Parents come before their children, and larger totals before smaller ones. */
+	void (*visit)(void *context, const struct branch *branch);
+	void *context;
+};
+
+/* The profile needs its tree. Returns how many branches were cut off for their small totals. */
+uint64_t branches_walk(const struct profile *profile, const struct branch_walk *walk);
+
+/* The largest total of any root. */
+double branches_largest_total(const struct profile *profile, bool is_bottom_up);
+
+#endif

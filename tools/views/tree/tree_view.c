@@ -1,0 +1,110 @@
+#include "views/tree/tree_view.h"
+#include "base/words.h"
+
+/* Deeper levels are numbered instead of drawn, so that their names keep some room. */
+#define DRAWN_LEVELS 32
+#define TERMINAL_COLUMNS_PER_LEVEL 8
+
+struct tree_view {
+	const struct profile *profile;
+	struct document *document;
+	size_t drawn_levels;
+	char mark;
+	bool has_more[DRAWN_LEVELS +
+		      1]; /* whether the open branch at each depth has a next sibling */
+};
+
+static const struct column text_columns[] = {
+	COLUMN("calls", "CALLS", STYLE_COUNT, 1),  COLUMN("total", "TOTAL", STYLE_DURATION, 0),
+	COLUMN("self", "SELF", STYLE_DURATION, 2), COLUMN("percent", "%TIME", STYLE_PERCENT, 3),
+	COLUMN("name", "FUNCTION", STYLE_TEXT, 0),
+};
+
+static const struct column data_columns[] = {
+	{ .key = "id" },    { .key = "parent" },    { .key = "depth" },
+	{ .key = "name" },  { .key = "recursive" }, { .key = "calls" },
+	{ .key = "total" }, { .key = "self" },	    { .key = "percent" },
+};
+
+static struct datum percent(const struct tree_view *view, const struct branch *branch)
+{
+	return datum_number(100 * branch->total / view->profile->active_time);
+}
+
+static char *drawn_name(struct tree_view *view, const struct branch *branch)
+{
+	char lines[DRAWN_LEVELS * sizeof("│ ")] = "";
+	char *end = lines;
+	struct words level = { 0 };
+
+	for (size_t depth = 1; depth < branch->depth && depth < view->drawn_levels; depth++)
+		end = stpcpy(end, view->has_more[depth] ? "│ " : "  ");
+	if (branch->depth > view->drawn_levels) {
+		snprintf(level.text, sizeof(level.text), "[%zu] ", branch->depth);
+	} else if (branch->depth) {
+		stpcpy(end, branch->is_last ? "└ " : "├ ");
+		view->has_more[branch->depth] = !branch->is_last;
+	}
+	return memory_format("%s%s%s%s", lines, level.text, branch->function->name,
+			     branch->is_recursive ? " (recursive)" : "");
+}
+
+static struct datum time_of(const struct tree_view *view, struct datum datum)
+{
+	datum.mark = view->mark;
+	return datum;
+}
+
+static void print_text(void *context, const struct branch *branch)
+{
+	struct tree_view *view = context;
+	AUTO_FREE char *name = drawn_name(view, branch);
+
+	document_row(view->document, (struct datum[COUNT_OF(text_columns)]){
+					     datum_count(branch->calls),
+					     time_of(view, datum_number(branch->total)),
+					     time_of(view, datum_number(branch->self)),
+					     time_of(view, percent(view, branch)),
+					     datum_text(name),
+				     });
+}
+
+static void print_data(void *context, const struct branch *branch)
+{
+	struct tree_view *view = context;
+
+	document_row(view->document,
+		     (struct datum[COUNT_OF(data_columns)]){
+			     datum_count(branch->number),
+			     branch->parent ? datum_count(branch->parent) : DATUM_NULL,
+			     datum_count(branch->depth),
+			     datum_text(branch->function->name),
+			     datum_boolean(branch->is_recursive),
+			     datum_count(branch->calls),
+			     datum_number(branch->total),
+			     datum_number(branch->self),
+			     percent(view, branch),
+		     });
+}
+
+uint64_t tree_view_print(const struct profile *profile, struct branch_walk walk,
+			 struct document *document)
+{
+	struct tree_view view = { profile, document, .drawn_levels = DRAWN_LEVELS };
+	bool is_text = document->format == &format_text;
+
+	if (document->width && document->width / TERMINAL_COLUMNS_PER_LEVEL < DRAWN_LEVELS)
+		view.drawn_levels = document->width / TERMINAL_COLUMNS_PER_LEVEL;
+	ARRAY_EACH(run, &profile->runs)
+		if (run->sample_period > 1)
+			view.mark = MARK_ESTIMATE;
+	walk.visit = is_text ? print_text : print_data;
+	walk.context = &view;
+	document_begin_table(document,
+			     is_text ? TABLE("tree", text_columns) : TABLE("tree", data_columns));
+
+	uint64_t cut_off = branches_walk(profile, &walk);
+
+	document_end_table(document);
+	return cut_off;
+}

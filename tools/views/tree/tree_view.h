@@ -1,0 +1,12 @@
+/* The call tree, as the table "tree". */
+#ifndef TSCPROF_TREE_VIEW_H
+#define TSCPROF_TREE_VIEW_H
+
+#include "views/tree/branch.h"
+#include "table/document.h"
+
+/* Takes the walk's limits and direction. Returns what branches_walk() does. */
+uint64_t tree_view_print(const struct profile *profile, struct branch_walk walk,
+			 struct document *document);
+
+#endif
