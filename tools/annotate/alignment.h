@@ -1,6 +1,6 @@
 /* How code lies against the 32- and 64-byte lines in which a CPU fetches and caches it. */
-#ifndef TSCPROF_ANNOTATE_ALIGNMENT_H
-#define TSCPROF_ANNOTATE_ALIGNMENT_H
+#ifndef TSCPROF_TOOLS_ANNOTATE_ALIGNMENT_H
+#define TSCPROF_TOOLS_ANNOTATE_ALIGNMENT_H
 
 #include "annotate/listing.h"
 

@@ -1,6 +1,6 @@
 /* One stretch of code that has a symbol or an unwind entry of its own, and its names. */
-#ifndef TSCPROF_ANNOTATE_BODY_H
-#define TSCPROF_ANNOTATE_BODY_H
+#ifndef TSCPROF_TOOLS_ANNOTATE_BODY_H
+#define TSCPROF_TOOLS_ANNOTATE_BODY_H
 
 #include "annotate/samples.h"
 

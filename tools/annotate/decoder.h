@@ -1,6 +1,6 @@
 /* Machine code as text and control flow, for the CPU of a trace, whatever CPU reads it. */
-#ifndef TSCPROF_ANNOTATE_DECODER_H
-#define TSCPROF_ANNOTATE_DECODER_H
+#ifndef TSCPROF_TOOLS_ANNOTATE_DECODER_H
+#define TSCPROF_TOOLS_ANNOTATE_DECODER_H
 
 #include "base/array.h"
 #include "base/error.h"

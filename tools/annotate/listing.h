@@ -1,6 +1,6 @@
 /* A function's instructions and basic blocks, with their samples. */
-#ifndef TSCPROF_ANNOTATE_LISTING_H
-#define TSCPROF_ANNOTATE_LISTING_H
+#ifndef TSCPROF_TOOLS_ANNOTATE_LISTING_H
+#define TSCPROF_TOOLS_ANNOTATE_LISTING_H
 
 #include "annotate/body.h"
 #include "annotate/decoder.h"

@@ -1,6 +1,6 @@
 /* The figures that a sum of samples gives. */
-#ifndef TSCPROF_ANNOTATE_MEASURES_H
-#define TSCPROF_ANNOTATE_MEASURES_H
+#ifndef TSCPROF_TOOLS_ANNOTATE_MEASURES_H
+#define TSCPROF_TOOLS_ANNOTATE_MEASURES_H
 
 #include "annotate/samples.h"
 

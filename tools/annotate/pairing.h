@@ -1,6 +1,6 @@
 /* Matches the blocks and instructions of two builds of a function, whatever their addresses. */
-#ifndef TSCPROF_ANNOTATE_PAIRING_H
-#define TSCPROF_ANNOTATE_PAIRING_H
+#ifndef TSCPROF_TOOLS_ANNOTATE_PAIRING_H
+#define TSCPROF_TOOLS_ANNOTATE_PAIRING_H
 
 #include "annotate/listing.h"
 

@@ -1,6 +1,6 @@
 /* Every function in which samples fell, the hottest first. */
-#ifndef TSCPROF_ANNOTATE_RANKING_H
-#define TSCPROF_ANNOTATE_RANKING_H
+#ifndef TSCPROF_TOOLS_ANNOTATE_RANKING_H
+#define TSCPROF_TOOLS_ANNOTATE_RANKING_H
 
 #include "annotate/samples.h"
 

@@ -1,6 +1,6 @@
 /* The instruction samples of one or more traces, merged. Any bytes are safe. */
-#ifndef TSCPROF_ANNOTATE_SAMPLES_H
-#define TSCPROF_ANNOTATE_SAMPLES_H
+#ifndef TSCPROF_TOOLS_ANNOTATE_SAMPLES_H
+#define TSCPROF_TOOLS_ANNOTATE_SAMPLES_H
 
 #include "base/error.h"
 #include "base/intern.h"

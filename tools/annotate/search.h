@@ -1,6 +1,6 @@
 /* Finds the code that a user means by a function's name. */
-#ifndef TSCPROF_ANNOTATE_SEARCH_H
-#define TSCPROF_ANNOTATE_SEARCH_H
+#ifndef TSCPROF_TOOLS_ANNOTATE_SEARCH_H
+#define TSCPROF_TOOLS_ANNOTATE_SEARCH_H
 
 #include "annotate/body.h"
 

@@ -1,6 +1,6 @@
 /* Growing arrays that know their item's type, which utarray's do not. All zeros is empty. */
-#ifndef TSCPROF_ARRAY_H
-#define TSCPROF_ARRAY_H
+#ifndef TSCPROF_TOOLS_BASE_ARRAY_H
+#define TSCPROF_TOOLS_BASE_ARRAY_H
 
 #include "base/memory.h"
 

@@ -1,6 +1,6 @@
 /* Scope guards: `AUTO_FREE char *text = ...;` is released on every way out of its block. */
-#ifndef TSCPROF_CLEANUP_H
-#define TSCPROF_CLEANUP_H
+#ifndef TSCPROF_TOOLS_BASE_CLEANUP_H
+#define TSCPROF_TOOLS_BASE_CLEANUP_H
 
 #include <stdio.h>
 #include <stdlib.h>

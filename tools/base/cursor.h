@@ -1,6 +1,6 @@
 /* Reads untrusted bytes. A read past the end yields nothing and is remembered in `overrun`. */
-#ifndef TSCPROF_CURSOR_H
-#define TSCPROF_CURSOR_H
+#ifndef TSCPROF_TOOLS_BASE_CURSOR_H
+#define TSCPROF_TOOLS_BASE_CURSOR_H
 
 #include <stdbool.h>
 #include <stddef.h>

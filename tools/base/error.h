@@ -1,6 +1,6 @@
 /* A function that can fail returns `struct error *`: NULL on success, else the caller's to free. */
-#ifndef TSCPROF_ERROR_H
-#define TSCPROF_ERROR_H
+#ifndef TSCPROF_TOOLS_BASE_ERROR_H
+#define TSCPROF_TOOLS_BASE_ERROR_H
 
 #include "base/cleanup.h"
 

@@ -1,6 +1,6 @@
 /* uthash, for keys longer than a word, failing as the tools' other allocation does. */
-#ifndef TSCPROF_HASH_H
-#define TSCPROF_HASH_H
+#ifndef TSCPROF_TOOLS_BASE_HASH_H
+#define TSCPROF_TOOLS_BASE_HASH_H
 
 #include "base/memory.h"
 

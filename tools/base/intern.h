@@ -1,6 +1,6 @@
 /* Keeps one item for each distinct key, so that items can be compared by address. */
-#ifndef TSCPROF_INTERN_H
-#define TSCPROF_INTERN_H
+#ifndef TSCPROF_TOOLS_BASE_INTERN_H
+#define TSCPROF_TOOLS_BASE_INTERN_H
 
 #include "base/array.h"
 #include <stdbool.h>

@@ -1,6 +1,6 @@
 /* A hash table from non-zero words to non-zero words or pointers. All zeros is empty. */
-#ifndef TSCPROF_MAP_H
-#define TSCPROF_MAP_H
+#ifndef TSCPROF_TOOLS_BASE_MAP_H
+#define TSCPROF_TOOLS_BASE_MAP_H
 
 #include "base/cleanup.h"
 #include "shared/fold/word_table.h"

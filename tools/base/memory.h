@@ -1,6 +1,6 @@
 /* Allocation that never returns NULL: without memory the tool says so and exits. Use free(). */
-#ifndef TSCPROF_MEMORY_H
-#define TSCPROF_MEMORY_H
+#ifndef TSCPROF_TOOLS_BASE_MEMORY_H
+#define TSCPROF_TOOLS_BASE_MEMORY_H
 
 #include "base/cleanup.h"
 #include <stdarg.h>

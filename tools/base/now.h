@@ -1,6 +1,6 @@
 /* The present. */
-#ifndef TSCPROF_NOW_H
-#define TSCPROF_NOW_H
+#ifndef TSCPROF_TOOLS_BASE_NOW_H
+#define TSCPROF_TOOLS_BASE_NOW_H
 
 #include <stdint.h>
 #include <time.h>

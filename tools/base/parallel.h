@@ -1,6 +1,6 @@
 /* Spreads work over the cores that this process may use. */
-#ifndef TSCPROF_PARALLEL_H
-#define TSCPROF_PARALLEL_H
+#ifndef TSCPROF_TOOLS_BASE_PARALLEL_H
+#define TSCPROF_TOOLS_BASE_PARALLEL_H
 
 #include <stddef.h>
 

@@ -1,6 +1,6 @@
 /* A line on a terminal's stderr while work is taking long. Quick work shows nothing. */
-#ifndef TSCPROF_PROGRESS_H
-#define TSCPROF_PROGRESS_H
+#ifndef TSCPROF_TOOLS_BASE_PROGRESS_H
+#define TSCPROF_TOOLS_BASE_PROGRESS_H
 
 #include "base/cleanup.h"
 #include <stdbool.h>

@@ -1,6 +1,6 @@
 /* Sorts any number of items in little memory, by way of a temporary file once they are many. */
-#ifndef TSCPROF_SORTER_H
-#define TSCPROF_SORTER_H
+#ifndef TSCPROF_TOOLS_BASE_SORTER_H
+#define TSCPROF_TOOLS_BASE_SORTER_H
 
 #include "base/array.h"
 #include "base/error.h"

@@ -1,6 +1,6 @@
 /* Small pieces of English. Each result lives until the end of the expression that made it. */
-#ifndef TSCPROF_WORDS_H
-#define TSCPROF_WORDS_H
+#ifndef TSCPROF_TOOLS_BASE_WORDS_H
+#define TSCPROF_TOOLS_BASE_WORDS_H
 
 #include "base/array.h"
 #include <stdbool.h>

@@ -1,6 +1,6 @@
 /* What became of each pattern that the runs were given, and of each name that it selects. */
-#ifndef TSCPROF_COVERAGE_H
-#define TSCPROF_COVERAGE_H
+#ifndef TSCPROF_TOOLS_DIAGNOSIS_COVERAGE_H
+#define TSCPROF_TOOLS_DIAGNOSIS_COVERAGE_H
 
 #include "profile/registry.h"
 

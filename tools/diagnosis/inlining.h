@@ -1,6 +1,6 @@
 /* An inlined call leaves nothing to record, so only the debug information can tell of it. */
-#ifndef TSCPROF_INLINING_H
-#define TSCPROF_INLINING_H
+#ifndef TSCPROF_TOOLS_DIAGNOSIS_INLINING_H
+#define TSCPROF_TOOLS_DIAGNOSIS_INLINING_H
 
 #include "profile/registry.h"
 

@@ -1,6 +1,6 @@
 /* Says what a profile lacks, and what in it is doubtful. A new kind of warning is one more row. */
-#ifndef TSCPROF_WARNINGS_H
-#define TSCPROF_WARNINGS_H
+#ifndef TSCPROF_TOOLS_DIAGNOSIS_WARNINGS_H
+#define TSCPROF_TOOLS_DIAGNOSIS_WARNINGS_H
 
 #include "profile/profile.h"
 #include "base/words.h"

@@ -1,6 +1,6 @@
 /* Calls as the events of a Chrome trace, each written after a comma. */
-#ifndef TSCPROF_CHROME_EVENTS_H
-#define TSCPROF_CHROME_EVENTS_H
+#ifndef TSCPROF_TOOLS_EXPORT_CHROME_EVENTS_H
+#define TSCPROF_TOOLS_EXPORT_CHROME_EVENTS_H
 
 #include "base/words.h"
 #include "export/chrome_tracks.h"

@@ -1,6 +1,6 @@
 /* The processes and threads of a Chrome trace, each with a name and an id of its own. */
-#ifndef TSCPROF_CHROME_TRACKS_H
-#define TSCPROF_CHROME_TRACKS_H
+#ifndef TSCPROF_TOOLS_EXPORT_CHROME_TRACKS_H
+#define TSCPROF_TOOLS_EXPORT_CHROME_TRACKS_H
 
 #include "base/map.h"
 #include "export/export.h"

@@ -2,8 +2,8 @@
  * Where an export goes. A file appears whole or not at all, even if a signal ends the program, and
  * never takes the place of a trace. One at a time.
  */
-#ifndef TSCPROF_DESTINATION_H
-#define TSCPROF_DESTINATION_H
+#ifndef TSCPROF_TOOLS_EXPORT_DESTINATION_H
+#define TSCPROF_TOOLS_EXPORT_DESTINATION_H
 
 #include "base/error.h"
 #include <stdbool.h>

@@ -1,6 +1,6 @@
 /* A profile in another program's format. A new one is one file, and a row in export.c. */
-#ifndef TSCPROF_EXPORT_H
-#define TSCPROF_EXPORT_H
+#ifndef TSCPROF_TOOLS_EXPORT_EXPORT_H
+#define TSCPROF_TOOLS_EXPORT_EXPORT_H
 
 #include "profile/profile.h"
 

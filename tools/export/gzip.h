@@ -1,5 +1,5 @@
-#ifndef TSCPROF_GZIP_H
-#define TSCPROF_GZIP_H
+#ifndef TSCPROF_TOOLS_EXPORT_GZIP_H
+#define TSCPROF_TOOLS_EXPORT_GZIP_H
 
 #include <stdio.h>
 

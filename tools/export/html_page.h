@@ -1,6 +1,6 @@
 /* The data of the HTML report, as JSON for the scripts in page/. All text is passed unescaped. */
-#ifndef TSCPROF_HTML_PAGE_H
-#define TSCPROF_HTML_PAGE_H
+#ifndef TSCPROF_TOOLS_EXPORT_HTML_PAGE_H
+#define TSCPROF_TOOLS_EXPORT_HTML_PAGE_H
 
 #include "export/export.h"
 #include "table/json.h"

@@ -1,6 +1,6 @@
 /* The two wire types of protocol buffers that pprof's format uses. All zeros is empty. */
-#ifndef TSCPROF_PROTOBUF_H
-#define TSCPROF_PROTOBUF_H
+#ifndef TSCPROF_TOOLS_EXPORT_PROTOBUF_H
+#define TSCPROF_TOOLS_EXPORT_PROTOBUF_H
 
 #include "base/array.h"
 #include <stdint.h>

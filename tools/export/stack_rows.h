@@ -1,6 +1,6 @@
 /* Splits that give each chain of open calls a row of its own. For stacks.c. */
-#ifndef TSCPROF_STACK_ROWS_H
-#define TSCPROF_STACK_ROWS_H
+#ifndef TSCPROF_TOOLS_EXPORT_STACK_ROWS_H
+#define TSCPROF_TOOLS_EXPORT_STACK_ROWS_H
 
 #include "export/stacks.h"
 

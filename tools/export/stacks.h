@@ -2,8 +2,8 @@
  * The call tree as the exports need it: with every measure on each node, optionally under one root
  * for each thread, process or rank, and as if only the selected functions had been recorded.
  */
-#ifndef TSCPROF_STACKS_H
-#define TSCPROF_STACKS_H
+#ifndef TSCPROF_TOOLS_EXPORT_STACKS_H
+#define TSCPROF_TOOLS_EXPORT_STACKS_H
 
 #include "export/export.h"
 

@@ -1,6 +1,6 @@
 /* Individual calls: the slowest of a row, and those that a trace has kept. */
-#ifndef TSCPROF_CALL_H
-#define TSCPROF_CALL_H
+#ifndef TSCPROF_TOOLS_PROFILE_CALL_H
+#define TSCPROF_TOOLS_PROFILE_CALL_H
 
 #include "profile/run.h"
 

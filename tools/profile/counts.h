@@ -1,6 +1,6 @@
 /* Counted events over a set of calls, and what follows from them. NAN means "not counted". */
-#ifndef TSCPROF_COUNTS_H
-#define TSCPROF_COUNTS_H
+#ifndef TSCPROF_TOOLS_PROFILE_COUNTS_H
+#define TSCPROF_TOOLS_PROFILE_COUNTS_H
 
 #include "profile/figures.h"
 #include "profile/topdown.h"

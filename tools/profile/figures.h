@@ -1,7 +1,7 @@
 /* What is known of a set of calls. Figures add up; statistics are worked out from them at the end.
  */
-#ifndef TSCPROF_FIGURES_H
-#define TSCPROF_FIGURES_H
+#ifndef TSCPROF_TOOLS_PROFILE_FIGURES_H
+#define TSCPROF_TOOLS_PROFILE_FIGURES_H
 
 #include "profile/registry.h"
 #include "profile/histogram.h"

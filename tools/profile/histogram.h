@@ -1,6 +1,6 @@
 /* The durations of some calls, in the profile's unit. All zeros is empty. */
-#ifndef TSCPROF_HISTOGRAM_H
-#define TSCPROF_HISTOGRAM_H
+#ifndef TSCPROF_TOOLS_PROFILE_HISTOGRAM_H
+#define TSCPROF_TOOLS_PROFILE_HISTOGRAM_H
 
 #include <stddef.h>
 #include <stdint.h>

@@ -10,8 +10,8 @@
  * Durations are converted to one unit as each trace is read, so traces of any clocks can be mixed.
  * Memory goes to the result, not to the inputs. call.h streams the individual calls.
  */
-#ifndef TSCPROF_PROFILE_H
-#define TSCPROF_PROFILE_H
+#ifndef TSCPROF_TOOLS_PROFILE_PROFILE_H
+#define TSCPROF_TOOLS_PROFILE_PROFILE_H
 
 #include "profile/split.h"
 #include "profile/tree.h"

@@ -5,8 +5,8 @@
  *
  * Any thread may call the functions here.
  */
-#ifndef TSCPROF_DIRECTORY_H
-#define TSCPROF_DIRECTORY_H
+#ifndef TSCPROF_TOOLS_PROFILE_REGISTRY_H
+#define TSCPROF_TOOLS_PROFILE_REGISTRY_H
 
 #include "profile/selection.h"
 #include "base/intern.h"

@@ -2,8 +2,8 @@
  * What this thread lately found in a directory. A job's ranks all name the same things, and would
  * otherwise spend their time queueing for its lock.
  */
-#ifndef TSCPROF_DIRECTORY_CACHE_H
-#define TSCPROF_DIRECTORY_CACHE_H
+#ifndef TSCPROF_TOOLS_PROFILE_REGISTRY_CACHE_H
+#define TSCPROF_TOOLS_PROFILE_REGISTRY_CACHE_H
 
 #include "profile/registry.h"
 

@@ -1,7 +1,7 @@
 /* The rows of a report: a function, or the part of its calls that shares a caller, thread or value.
  */
-#ifndef TSCPROF_ROW_H
-#define TSCPROF_ROW_H
+#ifndef TSCPROF_TOOLS_PROFILE_ROW_H
+#define TSCPROF_TOOLS_PROFILE_ROW_H
 
 #include "profile/call.h"
 #include "profile/figures.h"

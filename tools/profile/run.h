@@ -1,6 +1,6 @@
 /* One trace, as far as a profile remembers it once its calls are counted. */
-#ifndef TSCPROF_RUN_H
-#define TSCPROF_RUN_H
+#ifndef TSCPROF_TOOLS_PROFILE_RUN_H
+#define TSCPROF_TOOLS_PROFILE_RUN_H
 
 #include "profile/registry.h"
 #include "trace/trace.h"

@@ -1,6 +1,6 @@
 /* The functions that a report was asked for with -e. All zeros selects everything. */
-#ifndef TSCPROF_SELECTION_H
-#define TSCPROF_SELECTION_H
+#ifndef TSCPROF_TOOLS_PROFILE_SELECTION_H
+#define TSCPROF_TOOLS_PROFILE_SELECTION_H
 
 #include "base/array.h"
 #include "shared/select/pattern.h"

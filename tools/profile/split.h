@@ -1,6 +1,6 @@
 /* The ways of dividing a function's calls among several rows. */
-#ifndef TSCPROF_SPLIT_H
-#define TSCPROF_SPLIT_H
+#ifndef TSCPROF_TOOLS_PROFILE_SPLIT_H
+#define TSCPROF_TOOLS_PROFILE_SPLIT_H
 
 #include "profile/row.h"
 

@@ -1,6 +1,6 @@
 /* Level 1 of the top-down method: what became of the slots in which operations could issue. */
-#ifndef TSCPROF_TOPDOWN_H
-#define TSCPROF_TOPDOWN_H
+#ifndef TSCPROF_TOOLS_PROFILE_TOPDOWN_H
+#define TSCPROF_TOOLS_PROFILE_TOPDOWN_H
 
 #include <stdbool.h>
 

@@ -1,6 +1,6 @@
 /* The nesting of wrapped calls, over all threads. */
-#ifndef TSCPROF_TREE_H
-#define TSCPROF_TREE_H
+#ifndef TSCPROF_TOOLS_PROFILE_TREE_H
+#define TSCPROF_TOOLS_PROFILE_TREE_H
 
 #include "profile/row.h"
 

@@ -1,6 +1,6 @@
 /* Shortens a C++ or Rust name by leaving out what says least. */
-#ifndef TSCPROF_ABBREVIATE_H
-#define TSCPROF_ABBREVIATE_H
+#ifndef TSCPROF_TOOLS_SYMBOLS_ABBREVIATE_H
+#define TSCPROF_TOOLS_SYMBOLS_ABBREVIATE_H
 
 enum abbreviation {
 	WITHOUT_TEMPLATE_ARGUMENTS, /* std::vector<…>::at(unsigned long) */

@@ -1,6 +1,6 @@
 /* A program or library on this machine, for turning its addresses into source. One thread only. */
-#ifndef TSCPROF_BINARY_H
-#define TSCPROF_BINARY_H
+#ifndef TSCPROF_TOOLS_SYMBOLS_BINARY_H
+#define TSCPROF_TOOLS_SYMBOLS_BINARY_H
 
 #include "base/array.h"
 #include "shared/format/trace_format.h"

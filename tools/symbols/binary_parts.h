@@ -1,6 +1,6 @@
 /* What the files behind binary.h share. Only they see libdw. */
-#ifndef TSCPROF_BINARY_PARTS_H
-#define TSCPROF_BINARY_PARTS_H
+#ifndef TSCPROF_TOOLS_SYMBOLS_BINARY_PARTS_H
+#define TSCPROF_TOOLS_SYMBOLS_BINARY_PARTS_H
 
 #include "base/intern.h"
 #include "base/map.h"

@@ -1,6 +1,6 @@
 /* A binary's functions and their machine code. Addresses are those of link time. */
-#ifndef TSCPROF_SYMBOLS_CODE_H
-#define TSCPROF_SYMBOLS_CODE_H
+#ifndef TSCPROF_TOOLS_SYMBOLS_CODE_H
+#define TSCPROF_TOOLS_SYMBOLS_CODE_H
 
 #include "symbols/binary.h"
 #include <stdbool.h>

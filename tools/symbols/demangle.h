@@ -1,6 +1,6 @@
 /* Names as people write them. */
-#ifndef TSCPROF_DEMANGLE_H
-#define TSCPROF_DEMANGLE_H
+#ifndef TSCPROF_TOOLS_SYMBOLS_DEMANGLE_H
+#define TSCPROF_TOOLS_SYMBOLS_DEMANGLE_H
 
 /*
  * The source name of a C, C++ or Rust symbol, without any clone suffix. Any bytes are safe, from

@@ -1,6 +1,6 @@
 /* Which functions a compiler has inlined, from DWARF. */
-#ifndef TSCPROF_INLINED_H
-#define TSCPROF_INLINED_H
+#ifndef TSCPROF_TOOLS_SYMBOLS_INLINED_H
+#define TSCPROF_TOOLS_SYMBOLS_INLINED_H
 
 #include "symbols/binary.h"
 

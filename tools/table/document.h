@@ -5,8 +5,8 @@
  *
  * Rows are streamed. Text is escaped here, so callers pass names and paths as they are.
  */
-#ifndef TSCPROF_DOCUMENT_H
-#define TSCPROF_DOCUMENT_H
+#ifndef TSCPROF_TOOLS_TABLE_DOCUMENT_H
+#define TSCPROF_TOOLS_TABLE_DOCUMENT_H
 
 #include "profile/profile.h"
 #include "table/json.h"

@@ -1,6 +1,6 @@
 /* Makes untrusted names and paths safe to show. The caller frees each result. */
-#ifndef TSCPROF_ESCAPE_H
-#define TSCPROF_ESCAPE_H
+#ifndef TSCPROF_TOOLS_TABLE_ESCAPE_H
+#define TSCPROF_TOOLS_TABLE_ESCAPE_H
 
 #include <stddef.h>
 

@@ -1,6 +1,6 @@
 /* Streams JSON, so that a document of any length takes no memory. */
-#ifndef TSCPROF_JSON_H
-#define TSCPROF_JSON_H
+#ifndef TSCPROF_TOOLS_TABLE_JSON_H
+#define TSCPROF_TOOLS_TABLE_JSON_H
 
 #include "table/table.h"
 #include <stdio.h>

@@ -1,6 +1,6 @@
 /* Numbers as text. */
-#ifndef TSCPROF_NUMBERS_H
-#define TSCPROF_NUMBERS_H
+#ifndef TSCPROF_TOOLS_TABLE_NUMBERS_H
+#define TSCPROF_TOOLS_TABLE_NUMBERS_H
 
 #include "profile/profile.h"
 #include "base/words.h"

@@ -1,6 +1,6 @@
 /* A table's columns and data, apart from any format. */
-#ifndef TSCPROF_TABLE_H
-#define TSCPROF_TABLE_H
+#ifndef TSCPROF_TOOLS_TABLE_TABLE_H
+#define TSCPROF_TOOLS_TABLE_TABLE_H
 
 #include <math.h>
 #include <stdbool.h>

@@ -1,6 +1,6 @@
 /* What the files behind format_text share. */
-#ifndef TSCPROF_TEXT_PARTS_H
-#define TSCPROF_TEXT_PARTS_H
+#ifndef TSCPROF_TOOLS_TABLE_TEXT_PARTS_H
+#define TSCPROF_TOOLS_TABLE_TEXT_PARTS_H
 
 #include "table/document.h"
 

@@ -1,6 +1,6 @@
 /* Programs that the run started, and that never joined it. */
-#ifndef TSCPROF_LAUNCHES_H
-#define TSCPROF_LAUNCHES_H
+#ifndef TSCPROF_TOOLS_TALLY_LAUNCHES_H
+#define TSCPROF_TOOLS_TALLY_LAUNCHES_H
 
 #include "profile/run.h"
 

@@ -1,6 +1,6 @@
 /* How a run ended, and what it was doing then. */
-#ifndef TSCPROF_ENDING_H
-#define TSCPROF_ENDING_H
+#ifndef TSCPROF_TOOLS_TALLY_PROCESSES_H
+#define TSCPROF_TOOLS_TALLY_PROCESSES_H
 
 #include "tally/translation.h"
 #include "base/words.h"

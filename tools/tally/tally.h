@@ -1,6 +1,6 @@
 /* Turns one trace's cells into rows. */
-#ifndef TSCPROF_TALLY_H
-#define TSCPROF_TALLY_H
+#ifndef TSCPROF_TOOLS_TALLY_TALLY_H
+#define TSCPROF_TOOLS_TALLY_TALLY_H
 
 #include "profile/profile.h"
 

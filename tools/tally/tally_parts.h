@@ -2,8 +2,8 @@
  * What the files behind tally.h share. A thread's cells are gathered into groups, the groups are
  * weighed and given their children's time, and then they are added to rows.
  */
-#ifndef TSCPROF_TALLY_PARTS_H
-#define TSCPROF_TALLY_PARTS_H
+#ifndef TSCPROF_TOOLS_TALLY_TALLY_PARTS_H
+#define TSCPROF_TOOLS_TALLY_TALLY_PARTS_H
 
 #include "tally/translation.h"
 #include "tally/tally.h"

@@ -1,6 +1,6 @@
 /* A thread's paths, as tally_nesting.c and tally_unfinished.c see them. */
-#ifndef TSCPROF_TALLY_STEPS_H
-#define TSCPROF_TALLY_STEPS_H
+#ifndef TSCPROF_TOOLS_TALLY_TALLY_STEPS_H
+#define TSCPROF_TOOLS_TALLY_TALLY_STEPS_H
 
 #include "tally/tally_parts.h"
 

@@ -1,6 +1,6 @@
 /* Translates one open trace's numbers and records into the profile's things. One thread only. */
-#ifndef TSCPROF_BINDING_H
-#define TSCPROF_BINDING_H
+#ifndef TSCPROF_TOOLS_TALLY_TRANSLATION_H
+#define TSCPROF_TOOLS_TALLY_TRANSLATION_H
 
 #include "profile/call.h"
 #include "shared/fold/fold.h"

@@ -1,6 +1,6 @@
 /* One process record, and the objects, functions and sites that its numbers stand for. */
-#ifndef TSCPROF_TRACE_CATALOG_H
-#define TSCPROF_TRACE_CATALOG_H
+#ifndef TSCPROF_TOOLS_TRACE_CATALOG_H
+#define TSCPROF_TOOLS_TRACE_CATALOG_H
 
 #include "trace/records.h"
 

@@ -1,6 +1,6 @@
 /* What a trace's calibration rounds say about its clock and its probes. */
-#ifndef TSCPROF_TRACE_CLOCK_H
-#define TSCPROF_TRACE_CLOCK_H
+#ifndef TSCPROF_TOOLS_TRACE_CLOCK_H
+#define TSCPROF_TOOLS_TRACE_CLOCK_H
 
 #include "shared/format/trace_format.h"
 

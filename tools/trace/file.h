@@ -2,8 +2,8 @@
  * The only way to a trace's bytes. They are copied with pread() and never mapped: a writer may
  * change or trim a live file at any moment, and a copy stays as it was when it was checked.
  */
-#ifndef TSCPROF_TRACE_FILE_H
-#define TSCPROF_TRACE_FILE_H
+#ifndef TSCPROF_TOOLS_TRACE_FILE_H
+#define TSCPROF_TOOLS_TRACE_FILE_H
 
 #include "base/error.h"
 #include "base/map.h"

@@ -1,6 +1,6 @@
 /* Which files a command means. */
-#ifndef TSCPROF_TRACE_PATHS_H
-#define TSCPROF_TRACE_PATHS_H
+#ifndef TSCPROF_TOOLS_TRACE_FILE_NAMES_H
+#define TSCPROF_TOOLS_TRACE_FILE_NAMES_H
 
 /*
  * trace.bin or, if that is absent, the traces of a job's ranks. The list ends with NULL and lasts

@@ -1,6 +1,6 @@
 /* Decides whether a file is a trace that this version can read. */
-#ifndef TSCPROF_TRACE_HEADER_H
-#define TSCPROF_TRACE_HEADER_H
+#ifndef TSCPROF_TOOLS_TRACE_HEADER_H
+#define TSCPROF_TOOLS_TRACE_HEADER_H
 
 #include "trace/file.h"
 

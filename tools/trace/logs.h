@@ -1,6 +1,6 @@
 /* Where a trace's logs are. */
-#ifndef TSCPROF_TRACE_LOGS_H
-#define TSCPROF_TRACE_LOGS_H
+#ifndef TSCPROF_TOOLS_TRACE_LOGS_H
+#define TSCPROF_TOOLS_TRACE_LOGS_H
 
 #include "trace/trace.h"
 

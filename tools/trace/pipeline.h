@@ -2,8 +2,8 @@
  * With LD_PRELOAD exported, the `head` of `tscreport | head` begins a run of its own, and moves the
  * trace that was meant to NAME.old just as we open it.
  */
-#ifndef TSCPROF_TRACE_PIPELINE_H
-#define TSCPROF_TRACE_PIPELINE_H
+#ifndef TSCPROF_TOOLS_TRACE_PIPELINE_H
+#define TSCPROF_TOOLS_TRACE_PIPELINE_H
 
 #include "trace/header.h"
 

@@ -1,6 +1,6 @@
 /* Copies of a trace's blocks, and the records in them. */
-#ifndef TSCPROF_TRACE_RECORDS_H
-#define TSCPROF_TRACE_RECORDS_H
+#ifndef TSCPROF_TOOLS_TRACE_RECORDS_H
+#define TSCPROF_TOOLS_TRACE_RECORDS_H
 
 #include "base/array.h"
 #include "base/cursor.h"

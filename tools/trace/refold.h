@@ -1,6 +1,6 @@
 /* Runs the recorder's own fold over one thread's events, in the reader's memory. */
-#ifndef TSCPROF_TRACE_REFOLD_H
-#define TSCPROF_TRACE_REFOLD_H
+#ifndef TSCPROF_TOOLS_TRACE_REFOLD_H
+#define TSCPROF_TOOLS_TRACE_REFOLD_H
 
 #include "shared/fold/fold.h"
 #include "trace/trace.h"

@@ -1,7 +1,7 @@
 /* Streams the individual calls that a trace has kept, in its spool and its rings, in flat memory.
  */
-#ifndef TSCPROF_TRACE_REPLAY_H
-#define TSCPROF_TRACE_REPLAY_H
+#ifndef TSCPROF_TOOLS_TRACE_REPLAY_H
+#define TSCPROF_TOOLS_TRACE_REPLAY_H
 
 #include "base/progress.h"
 #include "trace/refold.h"

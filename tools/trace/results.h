@@ -2,8 +2,8 @@
  * The statistics of every thread of a trace, complete: what the recorder folded, what its rings
  * still held, and calls that returned on another thread. The spool is never read.
  */
-#ifndef TSCPROF_TRACE_RESULTS_H
-#define TSCPROF_TRACE_RESULTS_H
+#ifndef TSCPROF_TOOLS_TRACE_RESULTS_H
+#define TSCPROF_TOOLS_TRACE_RESULTS_H
 
 #include "shared/format/event.h"
 #include "trace/snapshot.h"

@@ -1,6 +1,6 @@
 /* What the files behind results.h share. */
-#ifndef TSCPROF_TRACE_RESULTS_PARTS_H
-#define TSCPROF_TRACE_RESULTS_PARTS_H
+#ifndef TSCPROF_TOOLS_TRACE_RESULTS_PARTS_H
+#define TSCPROF_TOOLS_TRACE_RESULTS_PARTS_H
 
 #include "trace/results.h"
 

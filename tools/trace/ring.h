@@ -1,6 +1,6 @@
 /* Copies of the segments that a log's ring holds. */
-#ifndef TSCPROF_TRACE_RING_H
-#define TSCPROF_TRACE_RING_H
+#ifndef TSCPROF_TOOLS_TRACE_RING_H
+#define TSCPROF_TOOLS_TRACE_RING_H
 
 #include "trace/trace.h"
 

@@ -1,6 +1,6 @@
 /* The tools' side of shared/format/liveness.h. */
-#ifndef TSCPROF_TRACE_RUNNING_H
-#define TSCPROF_TRACE_RUNNING_H
+#ifndef TSCPROF_TOOLS_TRACE_RUNNING_H
+#define TSCPROF_TOOLS_TRACE_RUNNING_H
 
 #include "shared/format/liveness.h"
 #include "trace/file.h"

@@ -1,6 +1,6 @@
 /* A copy of one log as its last commit left it, with the events that came after. */
-#ifndef TSCPROF_TRACE_SNAPSHOT_H
-#define TSCPROF_TRACE_SNAPSHOT_H
+#ifndef TSCPROF_TOOLS_TRACE_SNAPSHOT_H
+#define TSCPROF_TOOLS_TRACE_SNAPSHOT_H
 
 #include "trace/trace.h"
 

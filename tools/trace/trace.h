@@ -3,8 +3,8 @@
  * calls. Any bytes are safe; what is unsound is left out and noted in `file.damage`. One thread at
  * a time per trace.
  */
-#ifndef TSCPROF_TRACE_H
-#define TSCPROF_TRACE_H
+#ifndef TSCPROF_TOOLS_TRACE_TRACE_H
+#define TSCPROF_TOOLS_TRACE_TRACE_H
 
 #include "trace/catalog.h"
 #include "trace/clock.h"

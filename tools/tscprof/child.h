@@ -2,8 +2,8 @@
  * The program's process. It shares the launcher's process group and terminal, and starts with the
  * signal mask, dispositions and descriptors that the launcher was given.
  */
-#ifndef TSCPROF_LAUNCHER_CHILD_H
-#define TSCPROF_LAUNCHER_CHILD_H
+#ifndef TSCPROF_TOOLS_TSCPROF_CHILD_H
+#define TSCPROF_TOOLS_TSCPROF_CHILD_H
 
 #include "base/error.h"
 #include <signal.h>

@@ -1,6 +1,6 @@
 /* The trace that the launcher's child left, which need not have the name that was asked for. */
-#ifndef TSCPROF_LAUNCHER_OUTCOME_H
-#define TSCPROF_LAUNCHER_OUTCOME_H
+#ifndef TSCPROF_TOOLS_TSCPROF_CHILD_TRACE_H
+#define TSCPROF_TOOLS_TSCPROF_CHILD_TRACE_H
 
 #include "base/array.h"
 #include "base/error.h"

@@ -1,6 +1,6 @@
 /* What the launcher can do. Each takes its own name as argv[0], and may set the exit status. */
-#ifndef TSCPROF_LAUNCHER_COMMANDS_H
-#define TSCPROF_LAUNCHER_COMMANDS_H
+#ifndef TSCPROF_TOOLS_TSCPROF_COMMANDS_H
+#define TSCPROF_TOOLS_TSCPROF_COMMANDS_H
 
 #include "base/error.h"
 

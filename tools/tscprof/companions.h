@@ -1,6 +1,6 @@
 /* The library and the reader that came with this launcher, in a build tree or an installation. */
-#ifndef TSCPROF_LAUNCHER_COMPANIONS_H
-#define TSCPROF_LAUNCHER_COMPANIONS_H
+#ifndef TSCPROF_TOOLS_TSCPROF_COMPANIONS_H
+#define TSCPROF_TOOLS_TSCPROF_COMPANIONS_H
 
 #include "base/error.h"
 

@@ -1,6 +1,6 @@
 /* Turns the launcher's own environment into the one that the program is to inherit. */
-#ifndef TSCPROF_LAUNCHER_ENVIRONMENT_H
-#define TSCPROF_LAUNCHER_ENVIRONMENT_H
+#ifndef TSCPROF_TOOLS_TSCPROF_ENVIRONMENT_H
+#define TSCPROF_TOOLS_TSCPROF_ENVIRONMENT_H
 
 #include "tscprof/launch_options.h"
 

@@ -1,6 +1,6 @@
 /* Gives the preload, which links no library, the use of libpfm4's event names. */
-#ifndef TSCPROF_EVENT_NAMES_H
-#define TSCPROF_EVENT_NAMES_H
+#ifndef TSCPROF_TOOLS_TSCPROF_EVENT_NAMES_H
+#define TSCPROF_TOOLS_TSCPROF_EVENT_NAMES_H
 
 #include "base/error.h"
 

@@ -1,6 +1,6 @@
 /* The launcher's flags: one for each setting, those it passes to tscreport, and its own. */
-#ifndef TSCPROF_LAUNCHER_FLAGS_H
-#define TSCPROF_LAUNCHER_FLAGS_H
+#ifndef TSCPROF_TOOLS_TSCPROF_FLAGS_H
+#define TSCPROF_TOOLS_TSCPROF_FLAGS_H
 
 #include "shared/settings/setting_table.h"
 

@@ -1,6 +1,6 @@
 /* The command line of a recording. */
-#ifndef TSCPROF_LAUNCHER_OPTIONS_H
-#define TSCPROF_LAUNCHER_OPTIONS_H
+#ifndef TSCPROF_TOOLS_TSCPROF_LAUNCH_OPTIONS_H
+#define TSCPROF_TOOLS_TSCPROF_LAUNCH_OPTIONS_H
 
 #include "base/array.h"
 #include "base/error.h"

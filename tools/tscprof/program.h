@@ -1,6 +1,6 @@
 /* Finds the program to run, and tells beforehand whether the loader will preload into it. */
-#ifndef TSCPROF_LAUNCHER_PROGRAM_H
-#define TSCPROF_LAUNCHER_PROGRAM_H
+#ifndef TSCPROF_TOOLS_TSCPROF_PROGRAM_H
+#define TSCPROF_TOOLS_TSCPROF_PROGRAM_H
 
 #include "base/error.h"
 

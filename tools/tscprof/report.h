@@ -1,6 +1,6 @@
 /* The report is tscreport's work, so that the launcher starts without the reader's libraries. */
-#ifndef TSCPROF_LAUNCHER_REPORT_H
-#define TSCPROF_LAUNCHER_REPORT_H
+#ifndef TSCPROF_TOOLS_TSCPROF_REPORT_H
+#define TSCPROF_TOOLS_TSCPROF_REPORT_H
 
 #include "tscprof/launch_options.h"
 

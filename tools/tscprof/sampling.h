@@ -1,6 +1,6 @@
 /* --annotate: the sampler, tied to the launcher's child and its trace. */
-#ifndef TSCPROF_LAUNCHER_SAMPLING_H
-#define TSCPROF_LAUNCHER_SAMPLING_H
+#ifndef TSCPROF_TOOLS_TSCPROF_SAMPLING_H
+#define TSCPROF_TOOLS_TSCPROF_SAMPLING_H
 
 #include "annotate/sampler/sampler.h"
 #include "trace/file.h"

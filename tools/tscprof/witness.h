@@ -3,8 +3,8 @@
  * SIGINT often means "quit without saving". Nothing in the signal says how it was addressed, so an
  * idle process in the same group is asked whether it got one too.
  */
-#ifndef TSCPROF_LAUNCHER_WITNESS_H
-#define TSCPROF_LAUNCHER_WITNESS_H
+#ifndef TSCPROF_TOOLS_TSCPROF_WITNESS_H
+#define TSCPROF_TOOLS_TSCPROF_WITNESS_H
 
 #include <stdbool.h>
 #include <sys/types.h>

@@ -1,6 +1,6 @@
 /* The command line: which command it names, and what it asks of it. */
-#ifndef TSCPROF_ARGUMENTS_H
-#define TSCPROF_ARGUMENTS_H
+#ifndef TSCPROF_TOOLS_TSCREPORT_ARGUMENTS_H
+#define TSCPROF_TOOLS_TSCREPORT_ARGUMENTS_H
 
 #include "tscreport/command.h"
 

@@ -1,6 +1,6 @@
 /* A new command is one file that defines a struct command, and a row in commands.def. */
-#ifndef TSCPROF_COMMAND_H
-#define TSCPROF_COMMAND_H
+#ifndef TSCPROF_TOOLS_TSCREPORT_COMMAND_H
+#define TSCPROF_TOOLS_TSCREPORT_COMMAND_H
 
 #include "views/report/row_view.h"
 

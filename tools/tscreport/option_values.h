@@ -1,6 +1,6 @@
 /* Readers for the values of options that are not whole numbers. */
-#ifndef TSCPROF_OPTION_VALUES_H
-#define TSCPROF_OPTION_VALUES_H
+#ifndef TSCPROF_TOOLS_TSCREPORT_OPTION_VALUES_H
+#define TSCPROF_TOOLS_TSCREPORT_OPTION_VALUES_H
 
 #include "base/error.h"
 

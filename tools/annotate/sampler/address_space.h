@@ -1,6 +1,6 @@
 /* Which file lies behind each address at which a process has code. All zeros is empty. */
-#ifndef TSCPROF_SAMPLER_ADDRESS_SPACE_H
-#define TSCPROF_SAMPLER_ADDRESS_SPACE_H
+#ifndef TSCPROF_TOOLS_ANNOTATE_SAMPLER_ADDRESS_SPACE_H
+#define TSCPROF_TOOLS_ANNOTATE_SAMPLER_ADDRESS_SPACE_H
 
 #include "base/array.h"
 #include <stdint.h>

@@ -2,8 +2,8 @@
  * Adds the stream of samples to a trace, taking room as the run's own processes do, since some may
  * still be there. Readers see none of it until it is whole. Functions return 0 or an errno value.
  */
-#ifndef TSCPROF_SAMPLER_APPENDER_H
-#define TSCPROF_SAMPLER_APPENDER_H
+#ifndef TSCPROF_TOOLS_ANNOTATE_SAMPLER_APPENDER_H
+#define TSCPROF_TOOLS_ANNOTATE_SAMPLER_APPENDER_H
 
 #include "shared/format/trace_format.h"
 #include <stddef.h>

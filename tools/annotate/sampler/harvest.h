@@ -1,6 +1,6 @@
 /* The samples of a run, counted by file and offset, so that memory does not grow with time. */
-#ifndef TSCPROF_SAMPLER_HARVEST_H
-#define TSCPROF_SAMPLER_HARVEST_H
+#ifndef TSCPROF_TOOLS_ANNOTATE_SAMPLER_HARVEST_H
+#define TSCPROF_TOOLS_ANNOTATE_SAMPLER_HARVEST_H
 
 #include "base/error.h"
 #include "base/intern.h"

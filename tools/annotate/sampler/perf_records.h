@@ -1,7 +1,7 @@
 /* The records in a perf ring, as perf_event_open(2) lays them out for the fields that we ask for.
  */
-#ifndef TSCPROF_SAMPLER_PERF_RECORDS_H
-#define TSCPROF_SAMPLER_PERF_RECORDS_H
+#ifndef TSCPROF_TOOLS_ANNOTATE_SAMPLER_PERF_RECORDS_H
+#define TSCPROF_TOOLS_ANNOTATE_SAMPLER_PERF_RECORDS_H
 
 #include <linux/perf_event.h>
 #include <stdint.h>

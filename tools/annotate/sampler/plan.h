@@ -1,6 +1,6 @@
 /* The sets of events that may be sampled, from the most telling to the most widely available. */
-#ifndef TSCPROF_SAMPLER_PLAN_H
-#define TSCPROF_SAMPLER_PLAN_H
+#ifndef TSCPROF_TOOLS_ANNOTATE_SAMPLER_PLAN_H
+#define TSCPROF_TOOLS_ANNOTATE_SAMPLER_PLAN_H
 
 #include "shared/cpu/topdown_events.h"
 

@@ -1,6 +1,6 @@
 /* A plan's events on one process and all that it starts, with the kernel's ring for each CPU. */
-#ifndef TSCPROF_SAMPLER_RINGS_H
-#define TSCPROF_SAMPLER_RINGS_H
+#ifndef TSCPROF_TOOLS_ANNOTATE_SAMPLER_RINGS_H
+#define TSCPROF_TOOLS_ANNOTATE_SAMPLER_RINGS_H
 
 #include "base/array.h"
 #include "base/map.h"

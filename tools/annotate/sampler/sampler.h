@@ -1,6 +1,6 @@
 /* Samples the instruction addresses of another process, with no signal or thread inside it. */
-#ifndef TSCPROF_SAMPLER_H
-#define TSCPROF_SAMPLER_H
+#ifndef TSCPROF_TOOLS_ANNOTATE_SAMPLER_SAMPLER_H
+#define TSCPROF_TOOLS_ANNOTATE_SAMPLER_SAMPLER_H
 
 #include "annotate/sampler/rings.h"
 #include "annotate/sampler/tracker.h"

@@ -1,6 +1,6 @@
 /* Follows the processes and their mappings through the kernel's records, and counts the samples. */
-#ifndef TSCPROF_SAMPLER_TRACKER_H
-#define TSCPROF_SAMPLER_TRACKER_H
+#ifndef TSCPROF_TOOLS_ANNOTATE_SAMPLER_TRACKER_H
+#define TSCPROF_TOOLS_ANNOTATE_SAMPLER_TRACKER_H
 
 #include "annotate/sampler/harvest.h"
 

@@ -1,6 +1,6 @@
 /* The cells of a listing's rows, from which each view picks its columns. */
-#ifndef TSCPROF_LISTING_CELLS_H
-#define TSCPROF_LISTING_CELLS_H
+#ifndef TSCPROF_TOOLS_ANNOTATE_VIEW_LISTING_CELLS_H
+#define TSCPROF_TOOLS_ANNOTATE_VIEW_LISTING_CELLS_H
 
 #include "annotate/listing.h"
 #include "annotate/measures.h"

@@ -1,6 +1,6 @@
 /* Prints one listing, or two side by side, and the ranking from which one is chosen. */
-#ifndef TSCPROF_LISTING_VIEW_H
-#define TSCPROF_LISTING_VIEW_H
+#ifndef TSCPROF_TOOLS_ANNOTATE_VIEW_LISTING_VIEW_H
+#define TSCPROF_TOOLS_ANNOTATE_VIEW_LISTING_VIEW_H
 
 #include "annotate/listing.h"
 #include "table/document.h"

@@ -1,6 +1,6 @@
 /* What can be shown of one call. */
-#ifndef TSCPROF_CALL_COLUMNS_H
-#define TSCPROF_CALL_COLUMNS_H
+#ifndef TSCPROF_TOOLS_VIEWS_CALLS_CALL_COLUMNS_H
+#define TSCPROF_TOOLS_VIEWS_CALLS_CALL_COLUMNS_H
 
 #include "views/calls/call_table.h"
 

@@ -1,6 +1,6 @@
 /* The calls that traces have kept, of all threads together, in the order of their entries. */
-#ifndef TSCPROF_TIMELINE_H
-#define TSCPROF_TIMELINE_H
+#ifndef TSCPROF_TOOLS_VIEWS_CALLS_CALL_SEQUENCE_H
+#define TSCPROF_TOOLS_VIEWS_CALLS_CALL_SEQUENCE_H
 
 #include "profile/profile.h"
 #include "base/sorter.h"

@@ -1,6 +1,6 @@
 /* A table with one row for each individual call. */
-#ifndef TSCPROF_CALL_TABLE_H
-#define TSCPROF_CALL_TABLE_H
+#ifndef TSCPROF_TOOLS_VIEWS_CALLS_CALL_TABLE_H
+#define TSCPROF_TOOLS_VIEWS_CALLS_CALL_TABLE_H
 
 #include "views/calls/slowest.h"
 #include "base/words.h"

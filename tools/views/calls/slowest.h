@@ -1,6 +1,6 @@
 /* The slowest calls of a whole profile, which must have been asked to keep them. */
-#ifndef TSCPROF_SLOWEST_H
-#define TSCPROF_SLOWEST_H
+#ifndef TSCPROF_TOOLS_VIEWS_CALLS_SLOWEST_H
+#define TSCPROF_TOOLS_VIEWS_CALLS_SLOWEST_H
 
 #include "profile/profile.h"
 

@@ -1,6 +1,6 @@
 /* Decides whether a function's figure differs between two sets of runs. */
-#ifndef TSCPROF_CHANGE_H
-#define TSCPROF_CHANGE_H
+#ifndef TSCPROF_TOOLS_VIEWS_DIFF_CHANGE_H
+#define TSCPROF_TOOLS_VIEWS_DIFF_CHANGE_H
 
 #include "base/array.h"
 #include <stdbool.h>

@@ -1,6 +1,6 @@
 /* Two sets of runs, function by function. Each run is read by itself and is one observation. */
-#ifndef TSCPROF_COMPARISON_H
-#define TSCPROF_COMPARISON_H
+#ifndef TSCPROF_TOOLS_VIEWS_DIFF_COMPARISON_H
+#define TSCPROF_TOOLS_VIEWS_DIFF_COMPARISON_H
 
 #include "views/diff/metric.h"
 #include "views/diff/repeats.h"

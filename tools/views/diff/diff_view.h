@@ -1,6 +1,6 @@
 /* A comparison: how it was made, the table "functions", and a count of the verdicts. */
-#ifndef TSCPROF_DIFF_VIEW_H
-#define TSCPROF_DIFF_VIEW_H
+#ifndef TSCPROF_TOOLS_VIEWS_DIFF_DIFF_VIEW_H
+#define TSCPROF_TOOLS_VIEWS_DIFF_DIFF_VIEW_H
 
 #include "views/diff/comparison.h"
 #include "table/document.h"

@@ -1,6 +1,6 @@
 /* The figures by which runs can be compared. */
-#ifndef TSCPROF_METRIC_H
-#define TSCPROF_METRIC_H
+#ifndef TSCPROF_TOOLS_VIEWS_DIFF_METRIC_H
+#define TSCPROF_TOOLS_VIEWS_DIFF_METRIC_H
 
 #include "views/diff/change.h"
 #include "profile/profile.h"

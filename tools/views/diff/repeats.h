@@ -1,6 +1,6 @@
 /* Divides traces into independent repeats of a program. The ranks of one job are one repeat. */
-#ifndef TSCPROF_REPEATS_H
-#define TSCPROF_REPEATS_H
+#ifndef TSCPROF_TOOLS_VIEWS_DIFF_REPEATS_H
+#define TSCPROF_TOOLS_VIEWS_DIFF_REPEATS_H
 
 #include "base/array.h"
 #include "base/error.h"

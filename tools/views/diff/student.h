@@ -1,6 +1,6 @@
 /* Student's t distribution. */
-#ifndef TSCPROF_STUDENT_H
-#define TSCPROF_STUDENT_H
+#ifndef TSCPROF_TOOLS_VIEWS_DIFF_STUDENT_H
+#define TSCPROF_TOOLS_VIEWS_DIFF_STUDENT_H
 
 #include <stddef.h>
 

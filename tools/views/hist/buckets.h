@@ -1,6 +1,6 @@
 /* A histogram in few enough steps to be drawn. */
-#ifndef TSCPROF_BUCKETS_H
-#define TSCPROF_BUCKETS_H
+#ifndef TSCPROF_TOOLS_VIEWS_HIST_BUCKETS_H
+#define TSCPROF_TOOLS_VIEWS_HIST_BUCKETS_H
 
 #include "profile/figures.h"
 

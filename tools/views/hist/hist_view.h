@@ -1,6 +1,6 @@
 /* A histogram for each row of a view: drawn in text, and otherwise as the table "buckets". */
-#ifndef TSCPROF_HIST_VIEW_H
-#define TSCPROF_HIST_VIEW_H
+#ifndef TSCPROF_TOOLS_VIEWS_HIST_HIST_VIEW_H
+#define TSCPROF_TOOLS_VIEWS_HIST_HIST_VIEW_H
 
 #include "views/report/row_view.h"
 

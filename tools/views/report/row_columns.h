@@ -1,6 +1,6 @@
 /* The columns that a profile's rows can show. */
-#ifndef TSCPROF_ROW_COLUMNS_H
-#define TSCPROF_ROW_COLUMNS_H
+#ifndef TSCPROF_TOOLS_VIEWS_REPORT_ROW_COLUMNS_H
+#define TSCPROF_TOOLS_VIEWS_REPORT_ROW_COLUMNS_H
 
 #include "profile/profile.h"
 #include "base/words.h"

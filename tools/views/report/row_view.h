@@ -1,6 +1,6 @@
 /* A profile's rows, with the columns, order and number that the user chose. */
-#ifndef TSCPROF_ROW_VIEW_H
-#define TSCPROF_ROW_VIEW_H
+#ifndef TSCPROF_TOOLS_VIEWS_REPORT_ROW_VIEW_H
+#define TSCPROF_TOOLS_VIEWS_REPORT_ROW_VIEW_H
 
 #include "table/document.h"
 #include "views/report/row_columns.h"

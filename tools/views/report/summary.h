@@ -1,6 +1,6 @@
 /* What ran, how it ended, and how far to trust the clock. */
-#ifndef TSCPROF_SUMMARY_H
-#define TSCPROF_SUMMARY_H
+#ifndef TSCPROF_TOOLS_VIEWS_REPORT_SUMMARY_H
+#define TSCPROF_TOOLS_VIEWS_REPORT_SUMMARY_H
 
 #include "table/document.h"
 

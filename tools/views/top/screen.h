@@ -1,6 +1,6 @@
 /* Takes over the terminal on stdout for a view that redraws itself, and gives it back. */
-#ifndef TSCPROF_SCREEN_H
-#define TSCPROF_SCREEN_H
+#ifndef TSCPROF_TOOLS_VIEWS_TOP_SCREEN_H
+#define TSCPROF_TOOLS_VIEWS_TOP_SCREEN_H
 
 #include <stdbool.h>
 #include <stddef.h>

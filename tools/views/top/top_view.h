@@ -1,6 +1,6 @@
 /* One interval of a live trace, as a whole document. */
-#ifndef TSCPROF_TOP_VIEW_H
-#define TSCPROF_TOP_VIEW_H
+#ifndef TSCPROF_TOOLS_VIEWS_TOP_TOP_VIEW_H
+#define TSCPROF_TOOLS_VIEWS_TOP_TOP_VIEW_H
 
 #include "views/top/watch.h"
 #include "views/report/row_view.h"

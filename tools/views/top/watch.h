@@ -1,6 +1,6 @@
 /* Reads live traces again and again, and tells what happened in between. */
-#ifndef TSCPROF_WATCH_H
-#define TSCPROF_WATCH_H
+#ifndef TSCPROF_TOOLS_VIEWS_TOP_WATCH_H
+#define TSCPROF_TOOLS_VIEWS_TOP_WATCH_H
 
 #include "profile/profile.h"
 

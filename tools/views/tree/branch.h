@@ -1,6 +1,6 @@
 /* Walks a profile's call tree from the selected functions, towards their callees or callers. */
-#ifndef TSCPROF_BRANCH_H
-#define TSCPROF_BRANCH_H
+#ifndef TSCPROF_TOOLS_VIEWS_TREE_BRANCH_H
+#define TSCPROF_TOOLS_VIEWS_TREE_BRANCH_H
 
 #include "profile/profile.h"
 

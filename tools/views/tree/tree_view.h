@@ -1,6 +1,6 @@
 /* The call tree, as the table "tree". */
-#ifndef TSCPROF_TREE_VIEW_H
-#define TSCPROF_TREE_VIEW_H
+#ifndef TSCPROF_TOOLS_VIEWS_TREE_TREE_VIEW_H
+#define TSCPROF_TOOLS_VIEWS_TREE_TREE_VIEW_H
 
 #include "views/tree/branch.h"
 #include "table/document.h"
