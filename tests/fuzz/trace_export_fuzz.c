@@ -12,7 +12,7 @@ static void export_as(const struct exporter *exporter, const char *path)
 	AUTO_ERROR struct error *error = exporter->write(&job);
 
 	profile_destroy(job.profile);
-	free(job.note);
+	free(job.remark);
 	if (error || exporter != &exporter_chrome)
 		return;
 	rewind(file);

@@ -100,7 +100,7 @@ TEST(time_off_the_cpu_is_that_of_the_counted_calls)
 
 	LOAD(.unit = UNIT_CYCLES);
 
-	int off_cpu = counts_find_event(&profile->directory, EVENT_OFF_CPU);
+	int off_cpu = counts_find_event(&profile->registry, EVENT_OFF_CPU);
 
 	assert_exactly(counts_total(figures_of("sleeper"), off_cpu), 4800);
 	assert_false(counts_cannot_resolve(figures_of("sleeper"), off_cpu));
@@ -119,7 +119,7 @@ TEST(each_missing_event_has_its_remedy)
 	built_call(built_thread_add(process, 1), built_callee(process, "f"), 100);
 
 	LOAD(.unit = UNIT_CYCLES);
-	assert_int_equal(profile->directory.event_count, 0);
+	assert_int_equal(profile->registry.event_count, 0);
 	assert_exactly(statistics_of("f")->total, 100 * BUILT_CYCLES_PER_TICK);
 	assert_true(profile_warns_of(profile, "topdown not counted: no top-down events are known"));
 	assert_true(profile_warns_of(profile, "cycles, instructions not counted: permission"));

@@ -1,9 +1,9 @@
 #include "base/map.h"
 #include "base/now.h"
 #include "export/stacks.h"
-#include "views/report/row_columns.h"
 #include "support/built_fixture.h"
 #include "support/random.h"
+#include "views/report/row_columns.h"
 #include <jansson.h>
 
 #define RANKS 3
@@ -50,7 +50,7 @@ static json_t *timeline_of(struct export_job job)
 
 	assert_null(exporter_chrome.write(&job));
 	profile = job.profile;
-	free(job.note);
+	free(job.remark);
 	rewind(file);
 	return json_loadf(file, 0, NULL);
 }
@@ -129,8 +129,8 @@ TEST(stacks_neither_lose_nor_repeat_time_whatever_the_recursion)
 	AUTO_STACKS struct stacks first = { 0 };
 
 	assert_null(stacks_load(&job, false, &profile, &all));
-	assert_exactly(stacks_node(&all, 0)->total[MEASURE_TIME], all_ticks);
-	assert_exactly(stacks_node(&all, 0)->total[MEASURE_CALLS], profile->calls);
+	assert_exactly(stacks_node(&all, 0)->total[QUANTITY_TIME], all_ticks);
+	assert_exactly(stacks_node(&all, 0)->total[QUANTITY_CALLS], profile->calls);
 	profile_destroy(TAKE(profile));
 
 	selection_add(&only_first, names[0]);
@@ -138,7 +138,7 @@ TEST(stacks_neither_lose_nor_repeat_time_whatever_the_recursion)
 	job.options.split = &split_by_rank;
 	assert_null(stacks_load(&job, false, &profile, &first));
 	assert_int_equal(stacks_node(&first, 0)->children.count, RANKS);
-	assert_exactly(stacks_node(&first, 0)->total[MEASURE_TIME], first_ticks);
+	assert_exactly(stacks_node(&first, 0)->total[QUANTITY_TIME], first_ticks);
 }
 
 static struct datum straggler_of(const char *name)

@@ -249,7 +249,7 @@ TEST(counter_readings_lose_the_probes_share)
 		(event % 2 ? built_exit : built_enter)(thread, site);
 	}
 	LOAD(.unit = UNIT_TICKS);
-	assert_string_equal(profile->directory.events[0], "instructions");
+	assert_string_equal(profile->registry.events[0], "instructions");
 	assert_int_equal(figures_of("f")->counters->set_aside_calls, 1);
 	assert_exactly(figures_of("f")->counters->events[0].sum, 200);
 }

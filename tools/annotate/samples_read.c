@@ -1,12 +1,12 @@
+#include "annotate/sampler/sampler.h"
 #include "annotate/samples.h"
 #include "base/words.h"
-#include "annotate/sampler/sampler.h"
 #include "trace/trace.h"
 
 /* Below this share of the time, something else wanted the counters too. */
 #define FULL_COVERAGE 0.9
 
-struct reading {
+struct sample_reader {
 	struct sample_set *set;
 	const char *path;
 	struct trace trace;
@@ -18,40 +18,40 @@ struct reading {
 	unsigned seen_events; /* a bit for each */
 };
 
-static void reading_deinit(struct reading *reading)
+static void reader_deinit(struct sample_reader *reader)
 {
-	trace_close(&reading->trace);
-	ARRAY_FREE(&reading->files);
+	trace_close(&reader->trace);
+	ARRAY_FREE(&reader->files);
 }
 
-static bool take_mapping(struct reading *reading, const struct trace_mapping *mapping)
+static bool take_mapping(struct sample_reader *reader, const struct trace_mapping *mapping)
 {
 	struct sampled_file key = {
-		.path = intern_string(&reading->set->strings, mapping->path, SIZE_MAX),
+		.path = intern_string(&reader->set->strings, mapping->path, SIZE_MAX),
 		.identity = mapping->identity,
 	};
 
-	if (mapping->record.id != reading->files.count + 1)
+	if (mapping->record.id != reader->files.count + 1)
 		return false;
-	ARRAY_ADD(&reading->files, INTERN(&reading->set->files, &key, total, &(bool){ 0 }));
+	ARRAY_ADD(&reader->files, INTERN(&reader->set->files, &key, total, &(bool){ 0 }));
 	return true;
 }
 
-static int number_event(struct reading *reading, const struct trace_samples *samples)
+static int number_event(struct sample_reader *reader, const struct trace_samples *samples)
 {
-	struct sample_set *set = reading->set;
+	struct sample_set *set = reader->set;
 	const char *name = intern_string(&set->strings, samples->event, sizeof(samples->event));
 
-	if (sample_set_event(set, name) < 0 && reading->is_first &&
+	if (sample_set_event(set, name) < 0 && reader->is_first &&
 	    set->event_count < SAMPLER_MAX_EVENTS)
 		set->events[set->event_count++] = name;
 
 	int event = sample_set_event(set, name);
 
 	if (event >= 0)
-		reading->seen_events |= 1U << event;
-	else if (!reading->is_first)
-		reading->has_other_events = true;
+		reader->seen_events |= 1U << event;
+	else if (!reader->is_first)
+		reader->has_other_events = true;
 	return event;
 }
 
@@ -61,26 +61,26 @@ static void count_sample(struct sample_sum *sum, int event, const struct trace_s
 	sum->weights[event] += (double)sample->weight;
 }
 
-static bool take_samples(struct reading *reading, const struct trace_samples *samples)
+static bool take_samples(struct sample_reader *reader, const struct trace_samples *samples)
 {
 	size_t room =
 		(record_bytes(&samples->record) - sizeof(*samples)) / sizeof(*samples->samples);
-	int event = number_event(reading, samples);
+	int event = number_event(reader, samples);
 
 	if (event < 0 || samples->record.id > room)
 		return false;
-	reading->lost += samples->lost;
+	reader->lost += samples->lost;
 	for (uint32_t i = 0; i < samples->record.id; i++) {
 		const struct trace_sample *sample = &samples->samples[i];
 
-		if (sample->mapping > reading->files.count)
+		if (sample->mapping > reader->files.count)
 			return false;
 
 		struct sampled_file *file =
-			sample->mapping ? reading->files.items[sample->mapping - 1] : NULL;
+			sample->mapping ? reader->files.items[sample->mapping - 1] : NULL;
 
-		count_sample(&reading->set->total, event, sample);
-		count_sample(file ? &file->total : &reading->set->outside_files, event, sample);
+		count_sample(&reader->set->total, event, sample);
+		count_sample(file ? &file->total : &reader->set->outside_files, event, sample);
 		if (file)
 			ARRAY_ADD(&file->hits, (struct hit){ sample->file_offset, sample->weight,
 							     sample->count, event });
@@ -88,26 +88,26 @@ static bool take_samples(struct reading *reading, const struct trace_samples *sa
 	return true;
 }
 
-static bool take_record(struct reading *reading, const struct trace_record *record)
+static bool take_record(struct sample_reader *reader, const struct trace_record *record)
 {
 	if (record->kind == RECORD_SAMPLING)
-		reading->sampling = *(const struct trace_sampling *)record;
+		reader->sampling = *(const struct trace_sampling *)record;
 	if (record->kind == RECORD_MAPPING)
-		return take_mapping(reading, (const void *)record);
-	return record->kind != RECORD_SAMPLES || take_samples(reading, (const void *)record);
+		return take_mapping(reader, (const void *)record);
+	return record->kind != RECORD_SAMPLES || take_samples(reader, (const void *)record);
 }
 
-static void read_stream(struct reading *reading)
+static void read_stream(struct sample_reader *reader)
 {
-	struct trace_file *file = &reading->trace.file;
+	struct trace_file *file = &reader->trace.file;
 	CLEANUP(extents_free) extent_array blocks = { 0 };
 
-	chain_read(file, reading->trace.header.samples, &blocks);
+	chain_read(file, reader->trace.header.samples, &blocks);
 
 	struct record_walk walk = record_walk_over(file, blocks.items, blocks.count);
 
 	for (const struct trace_record *record; (record = record_next(&walk));)
-		if (!take_record(reading, record))
+		if (!take_record(reader, record))
 			trace_file_damaged(file, "samples", walk.offset);
 }
 
@@ -130,50 +130,50 @@ static void take_timed_functions(struct sample_set *set, const struct catalog *c
 	}
 }
 
-#define WARN(reading, format, ...)           \
-	ARRAY_ADD(&(reading)->set->warnings, \
-		  memory_format("%s: " format, (reading)->path, __VA_ARGS__))
+#define WARN(reader, format, ...)           \
+	ARRAY_ADD(&(reader)->set->warnings, \
+		  memory_format("%s: " format, (reader)->path, __VA_ARGS__))
 
-static void warn_of_gaps(const struct reading *reading)
+static void warn_of_gaps(const struct sample_reader *reader)
 {
-	const struct trace_sampling *sampling = &reading->sampling;
-	const struct trace_damage *damage = &reading->trace.file.damage;
+	const struct trace_sampling *sampling = &reader->sampling;
+	const struct trace_damage *damage = &reader->trace.file.damage;
 
 	if (damage->count)
-		WARN(reading, "damaged or cut at byte %s, so samples may be missing",
+		WARN(reader, "damaged or cut at byte %s, so samples may be missing",
 		     words_number(damage->first_offset).text);
-	if (reading->lost)
-		WARN(reading, "%s lost, as the launcher fell behind; try a lower --annotate-rate",
-		     words_count(reading->lost, "sample").text);
+	if (reader->lost)
+		WARN(reader, "%s lost, as the launcher fell behind; try a lower --annotate-rate",
+		     words_count(reader->lost, "sample").text);
 	if (sampling->record.id)
-		WARN(reading,
+		WARN(reader,
 		     "the kernel throttled the sampling %s, so totals are low; try a lower --annotate-rate",
 		     words_count(sampling->record.id, "time").text);
 	if ((double)sampling->running_ns < FULL_COVERAGE * (double)sampling->enabled_ns)
-		WARN(reading,
+		WARN(reader,
 		     "the events shared their counters, and totals cover only %.0f%% of the time",
 		     100.0 * (double)sampling->running_ns / (double)sampling->enabled_ns);
 }
 
-static struct error *check(const struct reading *reading)
+static struct error *check(const struct sample_reader *reader)
 {
-	const struct sample_set *set = reading->set;
-	const char *path = reading->path;
+	const struct sample_set *set = reader->set;
+	const char *path = reader->path;
 
-	if (reading->sampling.error) {
-		AUTO_FREE char *cause = sampler_explain_failure(&reading->sampling);
+	if (reader->sampling.error) {
+		AUTO_FREE char *cause = sampler_explain_failure(&reader->sampling);
 
 		return error_create("%s: instructions were not sampled: %s", path, cause);
 	}
-	if (!reading->trace.header.samples)
+	if (!reader->trace.header.samples)
 		return error_create("%s: holds no samples; %s", path,
-				    reading->trace.is_live
+				    reader->trace.is_live
 					    ? "`tscprof --annotate` adds them when the program ends"
 					    : "record with `tscprof --annotate`");
-	if (!reading->seen_events && !reading->has_other_events)
+	if (!reader->seen_events && !reader->has_other_events)
 		return error_create("%s: its samples are damaged or cut off", path);
-	if (reading->has_other_events || reading->seen_events + 1 != 1U << set->event_count ||
-	    reading->trace.header.machine != set->machine)
+	if (reader->has_other_events || reader->seen_events + 1 != 1U << set->event_count ||
+	    reader->trace.header.machine != set->machine)
 		return error_create("%s: its CPU or events are not those of the trace before it",
 				    path);
 	return NULL;
@@ -181,19 +181,21 @@ static struct error *check(const struct reading *reading)
 
 struct error *sample_set_add(struct sample_set *set, const char *trace_path)
 {
-	CLEANUP(reading_deinit)
-	struct reading reading = { .set = set, .path = trace_path, .is_first = !set->event_count };
-	struct error *error = trace_open(trace_path, &reading.trace);
+	CLEANUP(reader_deinit)
+	struct sample_reader reader = { .set = set,
+					.path = trace_path,
+					.is_first = !set->event_count };
+	struct error *error = trace_open(trace_path, &reader.trace);
 
 	if (error)
 		return error;
-	if (reading.is_first)
-		set->machine = reading.trace.header.machine;
-	read_stream(&reading);
-	if ((error = check(&reading)))
+	if (reader.is_first)
+		set->machine = reader.trace.header.machine;
+	read_stream(&reader);
+	if ((error = check(&reader)))
 		return error;
-	ARRAY_EACH(catalog, &reading.trace.catalogs)
+	ARRAY_EACH(catalog, &reader.trace.catalogs)
 		take_timed_functions(set, *catalog);
-	warn_of_gaps(&reading);
+	warn_of_gaps(&reader);
 	return NULL;
 }

@@ -6,9 +6,9 @@
 
 void sorter_deinit(struct sorter *sorter)
 {
-	ARRAY_EACH(run, &sorter->runs)
-		free(run->buffer);
-	ARRAY_FREE(&sorter->runs);
+	ARRAY_EACH(batch, &sorter->batches)
+		free(batch->buffer);
+	ARRAY_FREE(&sorter->batches);
 	cleanup_stream(&sorter->file);
 	free(sorter->batch);
 }
@@ -60,11 +60,11 @@ static struct error *file_batch(struct sorter *sorter)
 	if (fwrite(sorter->batch, sorter->item_bytes, count, sorter->file) != count ||
 	    fflush(sorter->file))
 		return file_error();
-	ARRAY_ADD(
-		&sorter->runs,
-		(struct sorted_run){ .next = sorter->filed_count,
-				     .end = sorter->filed_count + count,
-				     .buffer = memory_zeroed(BUFFERED_ITEMS, sorter->item_bytes) });
+	ARRAY_ADD(&sorter->batches,
+		  (struct filed_batch){
+			  .next = sorter->filed_count,
+			  .end = sorter->filed_count + count,
+			  .buffer = memory_zeroed(BUFFERED_ITEMS, sorter->item_bytes) });
 	sorter->filed_count += count;
 	sorter->batch_count = 0;
 	return NULL;
@@ -84,50 +84,50 @@ struct error *sorter_add(struct sorter *sorter, const void *item)
 
 static const void *head_of(const struct sorter *sorter, size_t index)
 {
-	const struct sorted_run *run = &sorter->runs.items[index];
+	const struct filed_batch *batch = &sorter->batches.items[index];
 
-	return run->buffer + run->taken * sorter->item_bytes;
+	return batch->buffer + batch->taken * sorter->item_bytes;
 }
 
-/* The runs form a heap, with the least head first. */
+/* The batches form a heap, with the least head first. */
 static void sift_down(struct sorter *sorter, size_t parent)
 {
-	struct sorted_run *runs = sorter->runs.items;
+	struct filed_batch *batches = sorter->batches.items;
 
-	for (size_t child; (child = 2 * parent + 1) < sorter->runs.count; parent = child) {
-		if (child + 1 < sorter->runs.count &&
+	for (size_t child; (child = 2 * parent + 1) < sorter->batches.count; parent = child) {
+		if (child + 1 < sorter->batches.count &&
 		    sorter->compare(head_of(sorter, child + 1), head_of(sorter, child)) < 0)
 			child++;
 		if (sorter->compare(head_of(sorter, parent), head_of(sorter, child)) <= 0)
 			return;
 
-		struct sorted_run sunk = runs[parent];
+		struct filed_batch sunk = batches[parent];
 
-		runs[parent] = runs[child];
-		runs[child] = sunk;
+		batches[parent] = batches[child];
+		batches[child] = sunk;
 	}
 }
 
-/* Gives the run a next head, or removes it. */
+/* Gives the batch a next head, or removes it. */
 static struct error *advance(struct sorter *sorter, size_t index)
 {
-	struct sorted_run *run = &sorter->runs.items[index];
-	uint64_t left = run->end - run->next;
+	struct filed_batch *batch = &sorter->batches.items[index];
+	uint64_t left = batch->end - batch->next;
 
-	if (++run->taken >= run->buffered) {
-		run->taken = 0;
-		run->buffered = left < BUFFERED_ITEMS ? left : BUFFERED_ITEMS;
+	if (++batch->taken >= batch->buffered) {
+		batch->taken = 0;
+		batch->buffered = left < BUFFERED_ITEMS ? left : BUFFERED_ITEMS;
 
-		ssize_t bytes = run->buffered * sorter->item_bytes;
+		ssize_t bytes = batch->buffered * sorter->item_bytes;
 
-		if (pread(fileno(sorter->file), run->buffer, bytes,
-			  run->next * sorter->item_bytes) != bytes)
+		if (pread(fileno(sorter->file), batch->buffer, bytes,
+			  batch->next * sorter->item_bytes) != bytes)
 			return file_error();
-		run->next += run->buffered;
+		batch->next += batch->buffered;
 	}
-	if (!run->buffered) {
-		free(TAKE(run->buffer));
-		*run = sorter->runs.items[--sorter->runs.count];
+	if (!batch->buffered) {
+		free(TAKE(batch->buffer));
+		*batch = sorter->batches.items[--sorter->batches.count];
 	}
 	sift_down(sorter, index);
 	return NULL;
@@ -149,7 +149,7 @@ struct error *sorter_drain(struct sorter *sorter, bool (*visit)(void *context, c
 	uint64_t unwanted = sorter->limit && count > sorter->limit ? count - sorter->limit : 0;
 	uint64_t first = sorter->wants_last ? unwanted : 0;
 
-	for (size_t i = sorter->runs.count; i && !error; i--)
+	for (size_t i = sorter->batches.count; i && !error; i--)
 		error = advance(sorter, i - 1);
 	for (uint64_t i = 0; i < first + count - unwanted && !error; i++) {
 		if (i >= first && !visit(context, head_of(sorter, 0)))

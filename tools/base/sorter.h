@@ -19,11 +19,11 @@ struct sorter {
 	size_t batch_count;
 	FILE *file;
 	uint64_t filed_count;
-	ARRAY(struct sorted_run) runs;
+	ARRAY(struct filed_batch) batches;
 };
 
 /* One batch in the file. */
-struct sorted_run {
+struct filed_batch {
 	uint64_t next; /* These two count the file's items. */
 	uint64_t end;
 	char *buffer;

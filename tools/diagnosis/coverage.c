@@ -1,7 +1,7 @@
 #include "diagnosis/coverage.h"
-#include "diagnosis/inlining.h"
 #include "base/map.h"
 #include "base/words.h"
+#include "diagnosis/inlining.h"
 #include "shared/select/plain_name.h"
 #include "symbols/demangle.h"
 
@@ -14,7 +14,7 @@ const char *const reach_names[] = {
 	[REACH_NOT_FOUND] = "not found",
 };
 
-/* Where a name has several notes, the first of these explains most. */
+/* Where a name has several findings, the first of these explains most. */
 static const struct obstacle {
 	enum trace_finding_status status;
 	bool affects_wrapped; /* It hides calls even of a function that is otherwise seen. */
@@ -47,14 +47,14 @@ static struct coverage_pattern *pattern_for(struct coverage *coverage, const cha
 	return pattern;
 }
 
-static struct coverage_entry *entry_for(struct coverage *coverage, struct directory *directory,
+static struct coverage_entry *entry_for(struct coverage *coverage, struct registry *registry,
 					const char *pattern, const char *symbol)
 {
 	struct span name = symbol ? plain_name_strip_clone(span_of(symbol)) : (struct span){ 0 };
 	struct coverage_entry identity = {
 		.pattern = pattern,
 		.symbol = symbol && *name.end
-				  ? intern_string(&directory->strings, name.at, span_bytes(name))
+				  ? intern_string(&registry->strings, name.at, span_bytes(name))
 				  : symbol,
 	};
 	bool is_new;
@@ -80,67 +80,68 @@ static void add_patterns(struct coverage *coverage, const struct pattern_set *se
 }
 
 /* Each obstacle has its own detail. Of variants, the user needs to know all. */
-static void add_detail(struct coverage_entry *entry, const struct symbol_note *note)
+static void add_detail(struct coverage_entry *entry, const struct finding *finding)
 {
 	ARRAY_EACH(known, &entry->details)
-		if ((*known)->status == note->status &&
-		    ((*known)->detail == note->detail || note->status != FINDING_SUBSTITUTED))
+		if ((*known)->status == finding->status &&
+		    ((*known)->detail == finding->detail || finding->status != FINDING_SUBSTITUTED))
 			return;
-	ARRAY_ADD(&entry->details, note);
+	ARRAY_ADD(&entry->details, finding);
 }
 
-static bool is_stripped(const struct symbol_note *searched)
+static bool is_stripped(const struct finding *searched)
 {
 	return strcmp(searched->detail, NEAREST_STRIPPED) == 0;
 }
 
-static void add_note(struct coverage *coverage, struct directory *directory,
-		     const struct symbol_note *note)
+static void add_finding(struct coverage *coverage, struct registry *registry,
+			const struct finding *finding)
 {
-	if (note->status == FINDING_NEAREST) {
-		struct coverage_pattern *pattern = pattern_for(coverage, note->pattern);
+	if (finding->status == FINDING_NEAREST) {
+		struct coverage_pattern *pattern = pattern_for(coverage, finding->pattern);
 
-		if (*note->symbol &&
-		    (!pattern->nearest || note->distance < pattern->nearest->distance))
-			pattern->nearest = note;
+		if (*finding->symbol &&
+		    (!pattern->nearest || finding->distance < pattern->nearest->distance))
+			pattern->nearest = finding;
 		/* A stripped shell that only starts the program is not to blame. */
-		if (*note->detail && (!pattern->searched || is_stripped(pattern->searched)))
-			pattern->searched = note;
+		if (*finding->detail && (!pattern->searched || is_stripped(pattern->searched)))
+			pattern->searched = finding;
 		return;
 	}
 
-	struct coverage_entry *entry = entry_for(coverage, directory, note->pattern, note->symbol);
+	struct coverage_entry *entry =
+		entry_for(coverage, registry, finding->pattern, finding->symbol);
 
-	entry->statuses |= BIT(note->status);
-	if (note->object &&
-	    (!entry->object || note->status == FINDING_WRAPPED || note->status == FINDING_PATCHED))
-		entry->object = note->object;
-	if (*note->detail)
-		add_detail(entry, note);
+	entry->statuses |= BIT(finding->status);
+	if (finding->object && (!entry->object || finding->status == FINDING_WRAPPED ||
+				finding->status == FINDING_PATCHED))
+		entry->object = finding->object;
+	if (*finding->detail)
+		add_detail(entry, finding);
 }
 
-static uint64_t name_key(const struct symbol_note *note)
+static uint64_t name_key(const struct finding *finding)
 {
-	return (word_hash((uintptr_t)note->symbol) ^ (uintptr_t)note->pattern) | 1ULL << 63;
+	return (word_hash((uintptr_t)finding->symbol) ^ (uintptr_t)finding->pattern) | 1ULL << 63;
 }
 
 /* A lazy slot is wrapped before its definer is known, which may not be the pattern's object. */
-static void add_notes(struct coverage *coverage, struct directory *directory)
+static void add_findings(struct coverage *coverage, struct registry *registry)
 {
 	AUTO_MAP struct map located = { 0 };
 
-	ARRAY_EACH(each, &directory->notes.items) {
-		const struct symbol_note *note = *each;
+	ARRAY_EACH(each, &registry->findings.items) {
+		const struct finding *finding = *each;
 
-		if (note->object && note->status != FINDING_NEAREST)
-			map_set(&located, name_key(note), true);
+		if (finding->object && finding->status != FINDING_NEAREST)
+			map_set(&located, name_key(finding), true);
 	}
-	ARRAY_EACH(each, &directory->notes.items) {
-		const struct symbol_note *note = *each;
+	ARRAY_EACH(each, &registry->findings.items) {
+		const struct finding *finding = *each;
 
-		if (note->object || !note->pattern || !strchr(note->pattern, '@') ||
-		    map_get(&located, name_key(note)))
-			add_note(coverage, directory, note);
+		if (finding->object || !finding->pattern || !strchr(finding->pattern, '@') ||
+		    map_get(&located, name_key(finding)))
+			add_finding(coverage, registry, finding);
 	}
 }
 
@@ -152,13 +153,13 @@ static void add_calls(struct coverage_entry *entry, const struct definition *def
 		entry->object = definition->object;
 }
 
-static void add_definition(struct coverage *coverage, struct directory *directory,
+static void add_definition(struct coverage *coverage, struct registry *registry,
 			   const struct definition *definition)
 {
 	const char *path = definition->object ? definition->object->path : NULL;
 	AUTO_MAP struct map counted = { 0 }; /* Several runs may have been given one pattern. */
 
-	ARRAY_EACH(each, &directory->pattern_sets.items) {
+	ARRAY_EACH(each, &registry->pattern_sets.items) {
 		const struct pattern_set *set = *each;
 		const struct pattern *match = NULL;
 
@@ -167,13 +168,13 @@ static void add_definition(struct coverage *coverage, struct directory *director
 			const char *text = set->typed[match - set->list.patterns];
 
 			if (!map_get(&counted, (uintptr_t)text))
-				add_calls(entry_for(coverage, directory, text, definition->symbol),
+				add_calls(entry_for(coverage, registry, text, definition->symbol),
 					  definition);
 			map_set(&counted, (uintptr_t)text, true);
 		}
 	}
 	if (!counted.table.count)
-		add_calls(entry_for(coverage, directory, NULL, definition->symbol), definition);
+		add_calls(entry_for(coverage, registry, NULL, definition->symbol), definition);
 }
 
 static const struct obstacle *obstacle_of(const struct coverage_entry *entry)
@@ -200,23 +201,23 @@ static void judge(struct coverage_entry *entry)
 	entry->obstacle = obstacle ? obstacle->status : FINDING_WRAPPED;
 }
 
-void coverage_init(struct coverage *coverage, struct directory *directory, bool is_thorough)
+void coverage_init(struct coverage *coverage, struct registry *registry, bool is_thorough)
 {
 	*coverage = (struct coverage){ 0 };
-	inlining_add_notes(directory, is_thorough);
-	ARRAY_EACH(set, &directory->pattern_sets.items)
+	inlining_add_findings(registry, is_thorough);
+	ARRAY_EACH(set, &registry->pattern_sets.items)
 		add_patterns(coverage, *set);
-	add_notes(coverage, directory);
-	ARRAY_EACH(definition, &directory->definitions.items)
+	add_findings(coverage, registry);
+	ARRAY_EACH(definition, &registry->definitions.items)
 		if (((const struct definition *)*definition)->calls)
-			add_definition(coverage, directory, *definition);
+			add_definition(coverage, registry, *definition);
 	ARRAY_EACH(each, &coverage->patterns.items) {
 		const struct coverage_pattern *pattern = *each;
 
 		if (pattern->entries.count || !pattern->text)
 			continue;
 
-		struct coverage_entry *entry = entry_for(coverage, directory, pattern->text, NULL);
+		struct coverage_entry *entry = entry_for(coverage, registry, pattern->text, NULL);
 
 		entry->nearest = pattern->nearest;
 		entry->searched = pattern->searched;
@@ -248,7 +249,7 @@ static void add_advice(char **sentence, const struct coverage_entry *entry)
 		     entry->object->name);
 }
 
-static char *suggest(const struct symbol_note *nearest)
+static char *suggest(const struct finding *nearest)
 {
 	AUTO_FREE char *name = demangle(nearest->symbol);
 
@@ -260,7 +261,7 @@ static char *suggest(const struct symbol_note *nearest)
 
 static char *explain_absence(const struct coverage_entry *entry)
 {
-	const struct symbol_note *searched = entry->searched;
+	const struct finding *searched = entry->searched;
 	AUTO_FREE char *suggestion = entry->nearest ? suggest(entry->nearest) : NULL;
 
 	if (searched && searched->object && is_stripped(searched))
@@ -286,9 +287,10 @@ char *coverage_explain(const struct coverage_entry *entry)
 	char *sentence = memory_copy_string(obstacle->reason);
 	const char *separator = ":";
 
-	ARRAY_EACH(note, &entry->details) {
-		AUTO_FREE char *detail =
-			(*note)->status == obstacle->status ? demangle((*note)->detail) : NULL;
+	ARRAY_EACH(finding, &entry->details) {
+		AUTO_FREE char *detail = (*finding)->status == obstacle->status
+						 ? demangle((*finding)->detail)
+						 : NULL;
 
 		if (detail) {
 			words_append(&sentence, "%s %s", separator, detail);

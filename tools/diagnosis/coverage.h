@@ -22,10 +22,10 @@ struct coverage_entry {
 	enum reach reach;
 	/* Why some or all of its calls are not seen; FINDING_WRAPPED if nothing is in the way. */
 	enum trace_finding_status obstacle;
-	ARRAY(const struct symbol_note *) details; /* the notes in which the recorder says more */
-	const struct symbol_note *nearest;	   /* for a pattern that found nothing, or NULL */
-	const struct symbol_note *searched;	   /* the same, from where it was expected */
-	uint32_t statuses; /* a bit for each enum trace_finding_status that was noted */
+	ARRAY(const struct finding *) details; /* the findings in which the recorder says more */
+	const struct finding *nearest;	       /* for a pattern that found nothing, or NULL */
+	const struct finding *searched;	       /* the same, from where it was expected */
+	uint32_t statuses; /* a bit for each enum trace_finding_status that a finding has */
 	bool is_region;
 };
 
@@ -33,8 +33,8 @@ struct coverage_pattern {
 	const char *text;
 
 	bool is_glob;
-	const struct symbol_note *nearest;
-	const struct symbol_note *searched;
+	const struct finding *nearest;
+	const struct finding *searched;
 	ARRAY(struct coverage_entry *) entries;
 };
 
@@ -44,7 +44,7 @@ struct coverage {
 };
 
 /* Inlining is looked into for the names that were typed, and if `is_thorough` for globs too. */
-void coverage_init(struct coverage *coverage, struct directory *directory, bool is_thorough);
+void coverage_init(struct coverage *coverage, struct registry *registry, bool is_thorough);
 void coverage_deinit(struct coverage *coverage);
 
 #define AUTO_COVERAGE CLEANUP(coverage_deinit)

@@ -6,7 +6,7 @@
 typedef ARRAY(const struct object *) object_array;
 
 struct inlining {
-	struct directory *directory;
+	struct registry *registry;
 	bool with_globs;
 	struct map worthwhile; /* the patterns' texts */
 	struct map found;      /* those for which there is any function */
@@ -20,18 +20,18 @@ static bool is_worthwhile(const struct inlining *inlining, const struct pattern 
 
 static void classify_patterns(struct inlining *inlining)
 {
-	ARRAY_EACH(each, &inlining->directory->pattern_sets.items) {
+	ARRAY_EACH(each, &inlining->registry->pattern_sets.items) {
 		const struct pattern_set *set = *each;
 
 		for (size_t i = 0; i < set->list.count; i++)
 			if (is_worthwhile(inlining, &set->list.patterns[i]))
 				map_set(&inlining->worthwhile, (uintptr_t)set->typed[i], true);
 	}
-	ARRAY_EACH(each, &inlining->directory->notes.items) {
-		const struct symbol_note *note = *each;
+	ARRAY_EACH(each, &inlining->registry->findings.items) {
+		const struct finding *finding = *each;
 
-		if (note->pattern && note->status != FINDING_NEAREST)
-			map_set(&inlining->found, (uintptr_t)note->pattern, true);
+		if (finding->pattern && finding->status != FINDING_NEAREST)
+			map_set(&inlining->found, (uintptr_t)finding->pattern, true);
 	}
 }
 
@@ -50,68 +50,68 @@ static bool is_system_library(const struct object *object)
 	       !strncmp(object->path, "/usr/lib", strlen("/usr/lib"));
 }
 
-static bool invites_search(const struct inlining *inlining, const struct symbol_note *note)
+static bool invites_search(const struct inlining *inlining, const struct finding *finding)
 {
-	if (!note->pattern || !note->object ||
-	    !map_get(&inlining->worthwhile, (uintptr_t)note->pattern))
+	if (!finding->pattern || !finding->object ||
+	    !map_get(&inlining->worthwhile, (uintptr_t)finding->pattern))
 		return false;
-	if (note->status == FINDING_PATCHED)
+	if (finding->status == FINDING_PATCHED)
 		return true;
-	return !is_system_library(note->object) &&
-	       (note->status == FINDING_DEFINED ||
-		(note->status == FINDING_NEAREST &&
-		 !map_get(&inlining->found, (uintptr_t)note->pattern)));
+	return !is_system_library(finding->object) &&
+	       (finding->status == FINDING_DEFINED ||
+		(finding->status == FINDING_NEAREST &&
+		 !map_get(&inlining->found, (uintptr_t)finding->pattern)));
 }
 
-static uint64_t search_key(const struct symbol_note *note)
+static uint64_t search_key(const struct finding *finding)
 {
-	return (word_hash((uintptr_t)note->object) ^ (uintptr_t)note->pattern) | 1ULL << 63;
+	return (word_hash((uintptr_t)finding->object) ^ (uintptr_t)finding->pattern) | 1ULL << 63;
 }
 
 static void choose_objects(struct inlining *inlining, object_array *objects)
 {
-	ARRAY_EACH(each, &inlining->directory->notes.items) {
-		const struct symbol_note *note = *each;
+	ARRAY_EACH(each, &inlining->registry->findings.items) {
+		const struct finding *finding = *each;
 
-		if (invites_search(inlining, note)) {
-			map_set(&inlining->searches, search_key(note), true);
-			add_once(objects, note->object);
+		if (invites_search(inlining, finding)) {
+			map_set(&inlining->searches, search_key(finding), true);
+			add_once(objects, finding->object);
 		}
 	}
 }
 
-static void note_inlined(const struct inlining *inlining, struct symbol_note note)
+static void add_inlined(const struct inlining *inlining, struct finding finding)
 {
-	ARRAY_EACH(each, &inlining->directory->pattern_sets.items) {
+	ARRAY_EACH(each, &inlining->registry->pattern_sets.items) {
 		const struct pattern_set *set = *each;
 
 		for (const struct pattern *match = NULL;
-		     (match = pattern_list_next_match(&set->list, match, note.symbol,
-						      note.object->path));) {
-			note.pattern = set->typed[match - set->list.patterns];
-			if (map_get(&inlining->searches, search_key(&note)))
-				directory_add_note(inlining->directory, note);
+		     (match = pattern_list_next_match(&set->list, match, finding.symbol,
+						      finding.object->path));) {
+			finding.pattern = set->typed[match - set->list.patterns];
+			if (map_get(&inlining->searches, search_key(&finding)))
+				registry_add_finding(inlining->registry, finding);
 		}
 	}
 }
 
 static void search_object(const struct inlining *inlining, const struct object *object)
 {
-	struct binary *binary = directory_binary(object);
+	struct binary *binary = registry_binary(object);
 	AUTO_ARRAY name_array inlined = { 0 };
 
 	if (binary)
 		binary_list_inlined(binary, &inlined);
 	ARRAY_EACH(name, &inlined)
-		note_inlined(inlining, (struct symbol_note){ .symbol = *name,
-							     .detail = "",
-							     .object = object,
-							     .status = FINDING_INLINED });
+		add_inlined(inlining, (struct finding){ .symbol = *name,
+							.detail = "",
+							.object = object,
+							.status = FINDING_INLINED });
 }
 
-void inlining_add_notes(struct directory *directory, bool with_globs)
+void inlining_add_findings(struct registry *registry, bool with_globs)
 {
-	struct inlining inlining = { .directory = directory, .with_globs = with_globs };
+	struct inlining inlining = { .registry = registry, .with_globs = with_globs };
 	AUTO_ARRAY object_array objects = { 0 };
 
 	classify_patterns(&inlining);

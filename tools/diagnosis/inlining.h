@@ -5,9 +5,10 @@
 #include "profile/registry.h"
 
 /*
- * Notes the inlined functions that the patterns select, in the objects that define them or
- * were searched in vain. Reading them is slow, so globs are left out unless `with_globs`.
+ * Adds a finding for each of the inlined functions that the patterns select, in the objects that
+ * define them or were searched in vain. Reading them is slow, so globs are left out unless
+ * `with_globs`.
  */
-void inlining_add_notes(struct directory *directory, bool with_globs);
+void inlining_add_findings(struct registry *registry, bool with_globs);
 
 #endif

@@ -79,7 +79,7 @@ static void warn_of_oddity(struct profile *profile, const struct oddity *oddity)
 	struct word_list names = { 0 };
 	uint64_t total = 0;
 
-	ARRAY_EACH(each, &profile->directory.functions.items) {
+	ARRAY_EACH(each, &profile->registry.functions.items) {
 		const struct function *function = *each;
 		uint64_t count = oddity->count(function, oddity->kind);
 
@@ -108,7 +108,7 @@ void warn_of_binaries(struct profile *profile)
 	struct word_list rebuilt = { 0 };
 	struct word_list missing = { 0 };
 
-	ARRAY_EACH(each, &profile->directory.objects.items) {
+	ARRAY_EACH(each, &profile->registry.objects.items) {
 		const struct object *object = *each;
 
 		if (object->was_opened && object->state != BINARY_FOUND)

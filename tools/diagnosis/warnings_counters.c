@@ -1,6 +1,6 @@
 /* Which of the events asked for are missing or partial, why, and how to get them. */
-#include "profile/counts.h"
 #include "diagnosis/warnings.h"
+#include "profile/counts.h"
 #include "shared/cpu/counter_list.h"
 #include <errno.h>
 
@@ -152,8 +152,8 @@ static void warn_of_partial_events(struct profile *profile)
 {
 	struct word_list partial = { 0 };
 
-	for (size_t i = 0; i < profile->directory.event_count; i++) {
-		const char *event = profile->directory.events[i];
+	for (size_t i = 0; i < profile->registry.event_count; i++) {
+		const char *event = profile->registry.events[i];
 		size_t runs = 0;
 
 		ARRAY_EACH(run, &profile->runs)
@@ -163,9 +163,9 @@ static void warn_of_partial_events(struct profile *profile)
 	}
 	warn_of_list(profile, "counted in only some of these traces, and summed over those",
 		     &partial);
-	if (profile->directory.event_count == DIRECTORY_MAX_EVENTS)
+	if (profile->registry.event_count == REGISTRY_MAX_EVENTS)
 		profile_warn(profile, "of these traces' events, only the first %d are shown",
-			     DIRECTORY_MAX_EVENTS);
+			     REGISTRY_MAX_EVENTS);
 }
 
 void warn_of_counters(struct profile *profile)

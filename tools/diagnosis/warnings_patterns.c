@@ -133,7 +133,7 @@ void warn_of_patterns(struct profile *profile)
 	AUTO_COVERAGE struct coverage coverage;
 	struct verdicts verdicts = { .profile = profile };
 
-	coverage_init(&coverage, &profile->directory, false);
+	coverage_init(&coverage, &profile->registry, false);
 	ARRAY_EACH(pattern, &coverage.patterns.items)
 		judge(&verdicts, *pattern);
 	warn_of_list(profile, "`tscreport symbols` also explains what was missed of",

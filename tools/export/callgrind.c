@@ -13,7 +13,7 @@
 
 struct callgrind {
 	FILE *stream;
-	struct directory *directory;
+	struct registry *registry;
 	const struct stacks *stacks;
 	/* Of struct numbered. Each name is spelt out once, and is a number from then on. */
 	struct intern_table objects;
@@ -73,14 +73,14 @@ static struct frame frame_of(const struct stack_node *node)
 }
 
 /* Calls have lines of their own, and a sum of arguments is no cost. */
-static bool is_cost(size_t measure)
+static bool is_cost(size_t quantity)
 {
-	return measure == MEASURE_TIME || measure >= MEASURE_FIRST_EVENT;
+	return quantity == QUANTITY_TIME || quantity >= QUANTITY_FIRST_EVENT;
 }
 
 static void write_costs(const struct callgrind *out, const double *costs)
 {
-	for (size_t i = 0; i < out->stacks->measure_count; i++)
+	for (size_t i = 0; i < out->stacks->quantity_count; i++)
 		if (is_cost(i))
 			fprintf(out->stream, " %lld", llround(fmax(costs[i], 0)));
 	fputc('\n', out->stream);
@@ -100,7 +100,7 @@ static void write_call_from_site(struct callgrind *out, const struct stack_node 
 {
 	static const struct place nowhere = { .location = UNKNOWN };
 	const struct site *site = stack_row_site(row);
-	const struct place *place = site ? directory_place(out->directory, site) : &nowhere;
+	const struct place *place = site ? registry_place(out->registry, site) : &nowhere;
 
 	write_frame(out, "",
 		    (struct frame){ site && site->object ? site->object->path : UNKNOWN,
@@ -114,19 +114,19 @@ static void write_call_from_site(struct callgrind *out, const struct stack_node 
 static void write_outermost_calls(struct callgrind *out, const struct stack_node *node)
 {
 	const struct row *unfinished = NULL;
-	double rest[MAX_MEASURES] = { 0 };
+	double rest[MAX_QUANTITIES] = { 0 };
 
-	memcpy(rest, node->total, out->stacks->measure_count * sizeof(*rest));
+	memcpy(rest, node->total, out->stacks->quantity_count * sizeof(*rest));
 	ARRAY_EACH(row, &node->site_rows) {
-		for (size_t i = 0; i < out->stacks->measure_count; i++)
+		for (size_t i = 0; i < out->stacks->quantity_count; i++)
 			rest[i] -= is_cost(i) ? stack_row_inclusive(*row, i) : 0;
 		if ((double)(*row)->figures.calls > (*row)->figures.returned)
 			unfinished = *row;
 	}
 	ARRAY_EACH(row, &node->site_rows) {
-		double costs[MAX_MEASURES] = { 0 };
+		double costs[MAX_QUANTITIES] = { 0 };
 
-		for (size_t i = 0; i < out->stacks->measure_count; i++)
+		for (size_t i = 0; i < out->stacks->quantity_count; i++)
 			if (is_cost(i))
 				costs[i] = stack_row_inclusive(*row, i) +
 					   (*row == unfinished ? rest[i] : 0);
@@ -141,7 +141,8 @@ static void write_node(struct callgrind *out, const struct stack_node *node)
 	fputc('0', out->stream);
 	write_costs(out, node->self);
 	ARRAY_EACH(child, &node->children)
-		write_call(out, *child, llround((*child)->self[MEASURE_CALLS]), 0, (*child)->total);
+		write_call(out, *child, llround((*child)->self[QUANTITY_CALLS]), 0,
+			   (*child)->total);
 }
 
 static void write_text(FILE *stream, const char *lead, const char *text)
@@ -165,9 +166,9 @@ static void write_header(const struct callgrind *out, const struct profile *prof
 	ARRAY_EACH(warning, &profile->warnings)
 		write_text(out->stream, "desc: Warning: ", *warning);
 	fprintf(out->stream, "positions: line\nevents: time_%s", unit_names[profile->unit]);
-	for (size_t i = MEASURE_FIRST_EVENT; i < out->stacks->measure_count; i++) {
+	for (size_t i = QUANTITY_FIRST_EVENT; i < out->stacks->quantity_count; i++) {
 		fputc(' ', out->stream);
-		for (const char *at = out->stacks->measure_names[i]; *at; at++)
+		for (const char *at = out->stacks->quantity_names[i]; *at; at++)
 			fputc(isalnum((unsigned char)*at) ? *at : '_', out->stream);
 	}
 	fputs("\nsummary:", out->stream);
@@ -183,7 +184,7 @@ static struct error *write_callgrind(struct export_job *job)
 		return error;
 
 	struct callgrind out = { .stream = job->stream,
-				 .directory = &job->profile->directory,
+				 .registry = &job->profile->registry,
 				 .stacks = &stacks };
 
 	write_header(&out, job->profile);

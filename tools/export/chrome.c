@@ -16,27 +16,27 @@ static char *describe_span(const struct profile *profile, uint64_t written, stru
 	for (size_t i = 0; i < row_table_count(&profile->rows); i++)
 		made += row_table_at(&profile->rows, i)->figures.calls;
 
-	char *note = memory_format("the timeline holds %s of %s", words_number(written).text,
-				   words_count(made > written ? made : written, "call").text);
+	char *remark = memory_format("the timeline holds %s of %s", words_number(written).text,
+				     words_count(made > written ? made : written, "call").text);
 
 	if (written)
-		words_append(&note, ", in the %s from %.6f s after the start",
+		words_append(&remark, ", in the %s from %.6f s after the start",
 			     words_duration(span.last_ns - span.first_ns).text,
 			     span.first_ns / NS_PER_SECOND);
 	if (span.calls > written)
-		words_append(&note, "; %s were counted without reading the clock",
+		words_append(&remark, "; %s were counted without reading the clock",
 			     words_number(span.calls - written).text);
 	if (made <= span.calls)
-		return note;
-	words_append(&note, "; %s were not kept", words_number(made - span.calls).text);
+		return remark;
+	words_append(&remark, "; %s were not kept", words_number(made - span.calls).text);
 	ARRAY_EACH(run, &profile->runs) {
 		if (!(run->flags & RUN_KEEP_ALL)) {
-			words_append(&note, ", as each thread keeps only its latest unless "
-					    "TSCPROF_KEEP=all");
+			words_append(&remark, ", as each thread keeps only its latest unless "
+					      "TSCPROF_KEEP=all");
 			break;
 		}
 	}
-	return note;
+	return remark;
 }
 
 static void write_ending(const struct export_job *job)
@@ -49,7 +49,7 @@ static void write_ending(const struct export_job *job)
 	json_open(&json, "otherData", '{');
 	json_put(&json, "run", datum_text(run_line));
 	json_put(&json, "clock", datum_text(clock_line));
-	json_put(&json, "span", datum_text(job->note));
+	json_put(&json, "span", datum_text(job->remark));
 	json_put(&json, "start_realtime_ns", datum_count(job->profile->start_realtime_ns));
 	json_open(&json, "warnings", '[');
 	ARRAY_EACH(warning, &job->profile->warnings)
@@ -75,7 +75,7 @@ static struct error *write_chrome(struct export_job *job)
 	fputs(OPENING, job->stream);
 	if ((error = profile_visit_calls(job->profile, &visitor, &span)))
 		return error;
-	job->note = describe_span(job->profile, events.written_calls, span);
+	job->remark = describe_span(job->profile, events.written_calls, span);
 	write_ending(job);
 	return NULL;
 }

@@ -25,18 +25,18 @@ static char *prepare(struct chrome_events *events, const char *lead, const char 
 	return *ARRAY_ADD(&events->texts, memory_check(prepared));
 }
 
-static const char *head_of(struct chrome_events *events, const struct definition *callee)
+static const char *head_of(struct chrome_events *events, const struct definition *definition)
 {
-	char *head = map_get_pointer(&events->heads, (uintptr_t)callee);
+	char *head = map_get_pointer(&events->heads, (uintptr_t)definition);
 
 	if (head)
 		return head;
 
-	const char *object = callee->object ? callee->object->name : "unknown";
+	const char *object = definition->object ? definition->object->name : "unknown";
 
-	head = prepare(events, ",\n{\"name\":", callee->function->name, ",\"cat\":");
-	head = prepare(events, head, callee->function->is_region ? "region" : object, "");
-	map_set_pointer(&events->heads, (uintptr_t)callee, head);
+	head = prepare(events, ",\n{\"name\":", definition->function->name, ",\"cat\":");
+	head = prepare(events, head, definition->function->is_region ? "region" : object, "");
+	map_set_pointer(&events->heads, (uintptr_t)definition, head);
 	return head;
 }
 
@@ -93,7 +93,7 @@ static char *put_times(const struct chrome_events *events, char *out, const stru
 
 static char *put_value(char *out, const struct call *call)
 {
-	uint32_t source = call->site->callee->value_source;
+	uint32_t source = call->site->definition->value_source;
 
 	if (source == VALUE_SOURCE_RETURN)
 		out = stpcpy(out, ",\"ret");
@@ -104,7 +104,7 @@ static char *put_value(char *out, const struct call *call)
 
 static void write_counts(const struct chrome_events *events, const double *counts)
 {
-	for (size_t i = 0; i < events->profile->directory.event_count; i++) {
+	for (size_t i = 0; i < events->profile->registry.event_count; i++) {
 		char number[MAX_NUMBER_BYTES];
 
 		if (isnan(counts[i]))
@@ -138,7 +138,7 @@ bool chrome_events_add(void *context, const struct call *call)
 
 	if (call->has_value)
 		end = put_value(end, call);
-	fputs_unlocked(head_of(events, call->site->callee), events->stream);
+	fputs_unlocked(head_of(events, call->site->definition), events->stream);
 	fwrite_unlocked(tail, 1, end - tail, events->stream);
 	if (call->counts)
 		write_counts(events, call->counts);
@@ -155,8 +155,8 @@ void chrome_events_init(struct chrome_events *events, const struct profile *prof
 					  .tracks = { .profile = profile, .stream = stream } };
 	snprintf(events->duration_key.text, sizeof(events->duration_key.text),
 		 ",\"args\":{\"time_%s\":", unit_names[profile->unit]);
-	for (size_t i = 0; i < profile->directory.event_count; i++)
-		events->event_keys[i] = prepare(events, ",", profile->directory.events[i], ":");
+	for (size_t i = 0; i < profile->registry.event_count; i++)
+		events->event_keys[i] = prepare(events, ",", profile->registry.events[i], ":");
 }
 
 void chrome_events_deinit(struct chrome_events *events)

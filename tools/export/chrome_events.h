@@ -12,7 +12,7 @@ struct chrome_events {
 	const struct thread *thread; /* the one that `track` describes */
 	struct words track;
 	struct words duration_key;
-	char *event_keys[DIRECTORY_MAX_EVENTS];
+	char *event_keys[REGISTRY_MAX_EVENTS];
 	struct map heads; /* how the events of a function begin, by definition */
 	ARRAY(char *) texts;
 	uint64_t written_calls;

@@ -13,7 +13,7 @@ struct export_job {
 
 	/* The exporter sets these, and the caller shows the warnings and frees both. */
 	struct profile *profile;
-	char *note;
+	char *remark;
 };
 
 struct exporter {

@@ -50,13 +50,13 @@ static struct error *write_folded(struct export_job *job)
 	AUTO_STACKS struct stacks stacks = { 0 };
 	CLEANUP(intern_deinit) struct intern_table frames = { 0 };
 	struct error *error = stacks_load(job, false, &job->profile, &stacks);
-	size_t measure;
+	size_t quantity;
 
-	if (error || (error = stacks_find_weight(&stacks, job->weight, &measure)))
+	if (error || (error = stacks_find_weight(&stacks, job->weight, &quantity)))
 		return error;
 	for (size_t i = 1; i < stacks.nodes.items.count; i++) {
 		const struct stack_node *node = stacks_node(&stacks, i);
-		long long weight = llround(node->self[measure]);
+		long long weight = llround(node->self[quantity]);
 
 		if (weight > 0)
 			write_stack(job->stream, &frames, node, weight);

@@ -1,7 +1,7 @@
 /* The page's flame graph: nodes in drawing order, each as [depth, name, calls, totals...]. */
-#include "profile/counts.h"
 #include "export/html_page.h"
 #include "export/stacks.h"
+#include "profile/counts.h"
 
 struct step {
 	const struct stack_node *node;
@@ -9,16 +9,16 @@ struct step {
 };
 
 /* A sum of values can be negative, and so has no width. */
-static bool is_drawn(const struct stacks *stacks, size_t measure)
+static bool is_drawn(const struct stacks *stacks, size_t quantity)
 {
-	return stacks->measure_names[measure] && measure != MEASURE_VALUE;
+	return stacks->quantity_names[quantity] && quantity != QUANTITY_VALUE;
 }
 
-static void put_measure(struct html_page *page, const char *name, size_t measure)
+static void put_quantity(struct html_page *page, const char *name, size_t quantity)
 {
 	struct column column = COLUMN(name, name, STYLE_AMOUNT, 0);
 
-	if (measure == MEASURE_TIME)
+	if (quantity == QUANTITY_TIME)
 		column.style = STYLE_DURATION;
 	else if (counts_event_is_time(name))
 		column.style = STYLE_NS;
@@ -32,9 +32,9 @@ static void put_node(struct html_page *page, const struct stacks *stacks, struct
 	html_put(page, NULL, datum_count(step.depth));
 	html_put(page, NULL, datum_text(step.node->name ? step.node->name : "all recorded calls"));
 	html_put(page, NULL,
-		 step.node->definition ? datum_count(llround(step.node->self[MEASURE_CALLS]))
+		 step.node->definition ? datum_count(llround(step.node->self[QUANTITY_CALLS]))
 				       : DATUM_NULL);
-	for (size_t i = 0; i < stacks->measure_count; i++)
+	for (size_t i = 0; i < stacks->quantity_count; i++)
 		if (is_drawn(stacks, i))
 			html_put(page, NULL, datum_count(llround(step.node->total[i])));
 	json_close(&page->json, ']');
@@ -50,9 +50,9 @@ struct error *html_put_flame_graph(struct html_page *page)
 	if (error)
 		return error;
 	json_open(&page->json, "measures", '[');
-	for (size_t i = 0; i < stacks.measure_count; i++)
+	for (size_t i = 0; i < stacks.quantity_count; i++)
 		if (is_drawn(&stacks, i))
-			put_measure(page, stacks.measure_names[i], i);
+			put_quantity(page, stacks.quantity_names[i], i);
 	json_close(&page->json, ']');
 	json_open(&page->json, "nodes", '[');
 	ARRAY_ADD(&pending, (struct step){ stacks_node(&stacks, 0), 0 });

@@ -1,7 +1,7 @@
 /* The page's section with the sampled instructions of each function. */
-#include "export/html_page.h"
 #include "annotate/view/listing_cells.h"
 #include "annotate/view/listing_view.h"
+#include "export/html_page.h"
 #include "trace/trace.h"
 
 /* Keeps the page small enough for a browser. The hottest functions come first. */
@@ -23,7 +23,7 @@ static int compare_bodies(const void *left, const void *right)
 static void find_bodies(const struct profile *profile, struct sample_set *set,
 			timed_body_array *bodies)
 {
-	ARRAY_EACH(each, &profile->directory.definitions.items) {
+	ARRAY_EACH(each, &profile->registry.definitions.items) {
 		const struct definition *definition = *each;
 		const struct object *object = definition->object;
 		struct sampled_file *file =
@@ -63,12 +63,12 @@ static void add_row(struct html_page *page, const struct sample_set *set,
 static void add_listing(struct html_page *page, const struct function *function,
 			const struct listing *listing)
 {
-	AUTO_FREE char *note = listing_summary(listing);
+	AUTO_FREE char *remark = listing_summary(listing);
 	AUTO_FREE char *caveats = listing_caveats(listing, 1);
 	AUTO_CELLS struct listing_cells cells = { 0 };
 
-	words_append(&note, ". %s", caveats);
-	html_section_function(page, function, note);
+	words_append(&remark, ". %s", caveats);
+	html_section_function(page, function, remark);
 	for (size_t i = 0; i < listing->blocks.count; i++) {
 		const struct block *block = &listing->blocks.items[i];
 

@@ -1,8 +1,8 @@
 #include "export/html_page.h"
 #include "table/escape.h"
 
-struct text {
-	const char *string; /* of the profile's directory */
+struct page_text {
+	const char *string; /* of the profile's registry */
 
 	size_t index;
 };
@@ -36,9 +36,9 @@ static const char *style_name(enum style style)
 
 static size_t index_of(struct html_page *page, const char *string)
 {
-	struct text key = { .string = directory_string(&page->profile->directory, string) };
+	struct page_text key = { .string = registry_string(&page->profile->registry, string) };
 	bool is_new;
-	struct text *text = INTERN(&page->texts, &key, index, &is_new);
+	struct page_text *text = INTERN(&page->texts, &key, index, &is_new);
 
 	if (is_new)
 		text->index = page->texts.items.count - 1;
@@ -78,7 +78,7 @@ void html_put_texts(struct html_page *page)
 {
 	json_open(&page->json, "texts", '[');
 	ARRAY_EACH(text, &page->texts.items) {
-		AUTO_FREE char *escaped = escape_for_terminal(((struct text *)*text)->string);
+		AUTO_FREE char *escaped = escape_for_terminal(((struct page_text *)*text)->string);
 
 		json_break(&page->json);
 		json_put(&page->json, NULL, datum_text(escaped));
@@ -109,7 +109,7 @@ static void end_function(struct html_page *page)
 }
 
 void html_section_function(struct html_page *page, const struct function *function,
-			   const char *note)
+			   const char *remark)
 {
 	end_function(page);
 	json_break(&page->json);
@@ -117,8 +117,8 @@ void html_section_function(struct html_page *page, const struct function *functi
 	html_put(page, "name", datum_text(function->name));
 	if (function->is_region)
 		html_put(page, "isRegion", datum_boolean(true));
-	if (note)
-		html_put(page, "note", datum_text(note));
+	if (remark)
+		html_put(page, "note", datum_text(remark));
 	json_open(&page->json, "rows", '[');
 	page->has_open_function = true;
 }

@@ -29,9 +29,9 @@ void html_put_texts(struct html_page *page);
  */
 void html_section_begin(struct html_page *page, const char *title, const struct column *columns,
 			size_t count);
-/* The function may be of another profile. The note, shown below the table, may be NULL. */
+/* The function may be of another profile. The remark, shown below the table, may be NULL. */
 void html_section_function(struct html_page *page, const struct function *function,
-			   const char *note);
+			   const char *remark);
 void html_section_row(struct html_page *page, const struct datum *data);
 void html_section_end(struct html_page *page);
 

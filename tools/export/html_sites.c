@@ -26,12 +26,12 @@ static int compare_rows(const void *left_item, const void *right_item)
 static void add_function(struct html_page *page, const struct profile *by_site,
 			 const struct row_column *const *columns, void *const *rows, size_t count)
 {
-	AUTO_FREE char *note = memory_format("The %d costliest of %s.", MAX_SITES,
-					     words_count(count, "site").text);
+	AUTO_FREE char *remark = memory_format("The %d costliest of %s.", MAX_SITES,
+					       words_count(count, "site").text);
 	struct datum data[COUNT_OF(column_keys)];
 	struct words buffers[COUNT_OF(column_keys)];
 
-	html_section_function(page, row_at(rows)->function, count > MAX_SITES ? note : NULL);
+	html_section_function(page, row_at(rows)->function, count > MAX_SITES ? remark : NULL);
 	for (size_t row = 0; row < count && row < MAX_SITES; row++) {
 		for (size_t i = 0; i < COUNT_OF(column_keys); i++)
 			data[i] = row_column_read(columns[i], by_site, rows[row], &buffers[i]);

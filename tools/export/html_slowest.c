@@ -22,7 +22,7 @@ static void add_call(struct html_page *page, const struct call *call)
 				      .document = &(struct document){ .format = &format_text } };
 	struct call_cell cell = { .table = &as_text,
 				  .call = call,
-				  .place = directory_place(&page->profile->directory, call->site) };
+				  .place = registry_place(&page->profile->registry, call->site) };
 	struct datum data[COUNT_OF(column_keys)];
 	char *buffers[COUNT_OF(column_keys)] = { 0 };
 

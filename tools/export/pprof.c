@@ -1,8 +1,8 @@
-/* pprof's profile.proto. Each node of the tree is a sample, with a value for every measure. */
-#include "profile/counts.h"
+/* pprof's profile.proto. Each node of the tree is a sample, with a value for every quantity. */
 #include "base/map.h"
 #include "export/protobuf.h"
 #include "export/stacks.h"
+#include "profile/counts.h"
 #include "table/escape.h"
 #include "views/report/summary.h"
 
@@ -84,37 +84,37 @@ static void add_sample(struct pprof *pprof, const struct stacks *stacks,
 	for (const struct stack_node *frame = node; frame->parent; frame = frame->parent)
 		protobuf_add_varint(&list, location_of(pprof, frame));
 	protobuf_add_nested(&sample, SAMPLE_LOCATIONS, &list);
-	for (size_t i = 0; i < stacks->measure_count; i++)
-		if (stacks->measure_names[i])
+	for (size_t i = 0; i < stacks->quantity_count; i++)
+		if (stacks->quantity_names[i])
 			protobuf_add_varint(&list, llround(node->self[i]));
 	protobuf_add_nested(&sample, SAMPLE_VALUES, &list);
 	protobuf_add_nested(&pprof->pending, PROFILE_SAMPLE, &sample);
 }
 
-static const char *unit_of(const struct stacks *stacks, size_t measure, enum unit unit)
+static const char *unit_of(const struct stacks *stacks, size_t quantity, enum unit unit)
 {
-	if (measure == MEASURE_TIME && unit != UNIT_NS)
+	if (quantity == QUANTITY_TIME && unit != UNIT_NS)
 		return unit_names[unit];
-	return measure == MEASURE_TIME || counts_event_is_time(stacks->measure_names[measure])
+	return quantity == QUANTITY_TIME || counts_event_is_time(stacks->quantity_names[quantity])
 		       ? "nanoseconds"
 		       : "count";
 }
 
 static void add_sample_types(struct pprof *pprof, const struct stacks *stacks, enum unit unit,
-			     size_t default_measure)
+			     size_t default_quantity)
 {
-	for (size_t i = 0; i < stacks->measure_count; i++) {
-		if (!stacks->measure_names[i])
+	for (size_t i = 0; i < stacks->quantity_count; i++) {
+		if (!stacks->quantity_names[i])
 			continue;
 
-		uint64_t name = add_string(pprof, stacks->measure_names[i]);
+		uint64_t name = add_string(pprof, stacks->quantity_names[i]);
 		protobuf type = { 0 };
 
 		protobuf_add_number(&type, SAMPLE_TYPE_NAME, name);
 		protobuf_add_number(&type, SAMPLE_TYPE_UNIT,
 				    add_string(pprof, unit_of(stacks, i, unit)));
 		protobuf_add_nested(&pprof->pending, PROFILE_SAMPLE_TYPE, &type);
-		if (i == default_measure)
+		if (i == default_quantity)
 			protobuf_add_number(&pprof->pending, PROFILE_DEFAULT_SAMPLE_TYPE, name);
 	}
 }
@@ -151,12 +151,12 @@ static struct error *write_pprof(struct export_job *job)
 	AUTO_STACKS struct stacks stacks = { 0 };
 	struct error *error = stacks_load(job, false, &job->profile, &stacks);
 	struct pprof pprof = { 0 };
-	size_t default_measure;
+	size_t default_quantity;
 
-	if (error || (error = stacks_find_weight(&stacks, job->weight, &default_measure)))
+	if (error || (error = stacks_find_weight(&stacks, job->weight, &default_quantity)))
 		return error;
 	add_string(&pprof, "");
-	add_sample_types(&pprof, &stacks, job->profile->unit, default_measure);
+	add_sample_types(&pprof, &stacks, job->profile->unit, default_quantity);
 	add_run(&pprof, job->profile);
 	for (size_t i = 0; i < stacks.nodes.items.count; i++) {
 		if (stacks_node(&stacks, i)->definition)

@@ -71,11 +71,12 @@ const struct site *stack_row_site(const struct row *row)
 	return (const struct site *)(intptr_t)row->part.number;
 }
 
-double stack_row_inclusive(const struct row *row, size_t measure)
+double stack_row_inclusive(const struct row *row, size_t quantity)
 {
 	const struct figures *figures = &row->figures;
 
-	if (measure == MEASURE_TIME)
+	if (quantity == QUANTITY_TIME)
 		return figures->sum;
-	return figures->counters ? figures->counters->events[measure - MEASURE_FIRST_EVENT].sum : 0;
+	return figures->counters ? figures->counters->events[quantity - QUANTITY_FIRST_EVENT].sum
+				 : 0;
 }

@@ -30,9 +30,9 @@ static struct stack_node *node_below(struct stacks *stacks, struct stack_node *p
 	bool is_new;
 	struct stack_node *node =
 		intern_item(&stacks->nodes, &key, offsetof(struct stack_node, name),
-			    sizeof(key) + 2 * stacks->measure_count * sizeof(double), &is_new);
+			    sizeof(key) + 2 * stacks->quantity_count * sizeof(double), &is_new);
 
-	node->total = node->self + stacks->measure_count;
+	node->total = node->self + stacks->quantity_count;
 	if (is_new && parent)
 		ARRAY_ADD(&parent->children, node);
 	return node;
@@ -47,7 +47,7 @@ static struct stack_node *group_node(struct builder *builder, const void *group)
 	if (group && !node->name) {
 		AUTO_FREE char *name = builder->split->name_group(builder->profile, group);
 
-		node->name = directory_string(&builder->profile->directory, name);
+		node->name = registry_string(&builder->profile->registry, name);
 	}
 	return node;
 }
@@ -75,7 +75,7 @@ static struct whole_node *whole_node(struct builder *builder, const void *group,
 	struct whole_node key = { .group = group, .path = path };
 
 	return intern_item(&builder->whole, &key, offsetof(struct whole_node, shown),
-			   sizeof(key) + builder->stacks->measure_count * sizeof(double), NULL);
+			   sizeof(key) + builder->stacks->quantity_count * sizeof(double), NULL);
 }
 
 /* Without recursion, since a damaged trace's paths may be millions deep. */
@@ -108,22 +108,22 @@ static bool is_open(const struct path *path, const struct function *function)
 static void add_row(struct builder *builder, const struct row *row)
 {
 	const struct path *enclosing = stack_row_enclosing(row);
-	const struct path *path = directory_path(&builder->profile->directory, enclosing,
-						 row->function, is_open(enclosing, row->function));
+	const struct path *path = registry_path(&builder->profile->registry, enclosing,
+						row->function, is_open(enclosing, row->function));
 	struct whole_node *outer = placed_node(builder, stack_row_group(row), enclosing);
 	struct whole_node *own = placed_node(builder, stack_row_group(row), path);
 
-	own->self[MEASURE_TIME] += row->figures.sum - row->figures.children_sum;
-	for (size_t i = MEASURE_FIRST_EVENT; i < builder->stacks->measure_count; i++) {
+	own->self[QUANTITY_TIME] += row->figures.sum - row->figures.children_sum;
+	for (size_t i = QUANTITY_FIRST_EVENT; i < builder->stacks->quantity_count; i++) {
 		own->self[i] += stack_row_inclusive(row, i);
 		outer->self[i] -= stack_row_inclusive(row, i);
 	}
 	if (own->shown->subject != row->function)
 		return;
-	own->shown->self[MEASURE_CALLS] += (double)row->figures.calls;
-	own->shown->self[MEASURE_VALUE] += row->figures.values.sum;
+	own->shown->self[QUANTITY_CALLS] += (double)row->figures.calls;
+	own->shown->self[QUANTITY_VALUE] += row->figures.values.sum;
 	if (row->figures.values.calls > 0)
-		builder->stacks->measure_names[MEASURE_VALUE] = "value";
+		builder->stacks->quantity_names[QUANTITY_VALUE] = "value";
 	if (builder->wants_sites && !own->shown->parent->definition)
 		ARRAY_ADD(&own->shown->site_rows, row);
 }
@@ -141,14 +141,14 @@ static void sum_up(struct builder *builder)
 	ARRAY_EACH(each, &builder->whole.items) {
 		const struct whole_node *whole = *each;
 
-		for (size_t i = 0; i < stacks->measure_count && whole->shown->definition; i++)
+		for (size_t i = 0; i < stacks->quantity_count && whole->shown->definition; i++)
 			whole->shown->self[i] += fmax(whole->self[i], 0);
 	}
 	for (size_t index = stacks->nodes.items.count; index--;) {
 		struct stack_node *node = stacks_node(stacks, index);
 
 		ARRAY_SORT(&node->children, compare_names);
-		for (size_t i = 0; i < stacks->measure_count; i++) {
+		for (size_t i = 0; i < stacks->quantity_count; i++) {
 			node->total[i] += node->self[i];
 			if (node->parent)
 				node->parent->total[i] += node->total[i];
@@ -160,7 +160,7 @@ static void select_functions(struct builder *builder, const struct selection *se
 {
 	struct profile *profile = builder->profile;
 
-	ARRAY_EACH(each, &profile->directory.definitions.items) {
+	ARRAY_EACH(each, &profile->registry.definitions.items) {
 		const struct definition *definition = *each;
 
 		if (selection_includes(selection, definition->symbol, definition->function->name,
@@ -173,13 +173,13 @@ static void select_functions(struct builder *builder, const struct selection *se
 			     selection->text);
 }
 
-static void name_measures(struct stacks *stacks, const struct profile *profile)
+static void name_quantities(struct stacks *stacks, const struct profile *profile)
 {
-	stacks->measure_names[MEASURE_TIME] = "time";
-	stacks->measure_names[MEASURE_CALLS] = "calls";
-	stacks->measure_count = MEASURE_FIRST_EVENT;
-	for (size_t i = 0; i < profile->directory.event_count; i++)
-		stacks->measure_names[stacks->measure_count++] = profile->directory.events[i];
+	stacks->quantity_names[QUANTITY_TIME] = "time";
+	stacks->quantity_names[QUANTITY_CALLS] = "calls";
+	stacks->quantity_count = QUANTITY_FIRST_EVENT;
+	for (size_t i = 0; i < profile->registry.event_count; i++)
+		stacks->quantity_names[stacks->quantity_count++] = profile->registry.events[i];
 }
 
 struct error *stacks_load(const struct export_job *job, bool wants_sites, struct profile **profile,
@@ -201,7 +201,7 @@ struct error *stacks_load(const struct export_job *job, bool wants_sites, struct
 	if (error)
 		return error;
 	builder.profile = *profile;
-	name_measures(stacks, *profile);
+	name_quantities(stacks, *profile);
 	select_functions(&builder, job->options.selection);
 	node_below(stacks, NULL, NULL, false);
 	for (size_t i = 0; i < row_table_count(&(*profile)->rows); i++)
@@ -221,12 +221,12 @@ void stacks_deinit(struct stacks *stacks)
 	intern_deinit(&stacks->nodes);
 }
 
-struct error *stacks_find_weight(const struct stacks *stacks, const char *weight, size_t *measure)
+struct error *stacks_find_weight(const struct stacks *stacks, const char *weight, size_t *quantity)
 {
 	AUTO_FREE char *known = NULL;
 
-	for (*measure = 0; *measure < stacks->measure_count; (*measure)++) {
-		const char *name = stacks->measure_names[*measure];
+	for (*quantity = 0; *quantity < stacks->quantity_count; (*quantity)++) {
+		const char *name = stacks->quantity_names[*quantity];
 
 		if (name && (!weight || !strcasecmp(name, weight)))
 			return NULL;

@@ -1,5 +1,5 @@
 /*
- * The call tree as the exports need it: with every measure on each node, optionally under one root
+ * The call tree as the exports need it: with every quantity on each node, optionally under one root
  * for each thread, process or rank, and as if only the selected functions had been recorded.
  */
 #ifndef TSCPROF_TOOLS_EXPORT_STACKS_H
@@ -7,13 +7,13 @@
 
 #include "export/export.h"
 
-/* The counted events follow these, as in the directory's `events`. */
+/* The counted events follow these, as in the registry's `events`. */
 enum {
-	MEASURE_TIME,
-	MEASURE_CALLS,
-	MEASURE_VALUE, /* the sum of the recorded arguments or results */
-	MEASURE_FIRST_EVENT,
-	MAX_MEASURES = MEASURE_FIRST_EVENT + DIRECTORY_MAX_EVENTS
+	QUANTITY_TIME,
+	QUANTITY_CALLS,
+	QUANTITY_VALUE, /* the sum of the recorded arguments or results */
+	QUANTITY_FIRST_EVENT,
+	MAX_QUANTITIES = QUANTITY_FIRST_EVENT + REGISTRY_MAX_EVENTS
 };
 
 struct stack_node {
@@ -26,13 +26,13 @@ struct stack_node {
 	ARRAY(struct stack_node *) children; /* by name */
 	ARRAY(const struct row *) site_rows; /* of an outermost call, if asked for */
 	double *total;			     /* its own and its descendants' */
-	double self[];			     /* by measure; only a value can be negative */
+	double self[];			     /* by quantity; only a value can be negative */
 };
 
 struct stacks {
 	struct intern_table nodes; /* The root is first, and a parent precedes its children. */
-	size_t measure_count;
-	const char *measure_names[MAX_MEASURES]; /* NULL for one that was not recorded */
+	size_t quantity_count;
+	const char *quantity_names[MAX_QUANTITIES]; /* NULL for one that was not recorded */
 };
 
 /* Loads the job's traces into `profile`, which must outlive the stacks. Deinit them in any case. */
@@ -51,9 +51,9 @@ static inline struct stack_node *stacks_node(const struct stacks *stacks, size_t
 const struct site *stack_row_site(const struct row *row);
 
 /* The row's time or events, with what lies inside its calls. */
-double stack_row_inclusive(const struct row *row, size_t measure);
+double stack_row_inclusive(const struct row *row, size_t quantity);
 
-/* Finds the measure that the job's weight names; without one, time. */
-struct error *stacks_find_weight(const struct stacks *stacks, const char *weight, size_t *measure);
+/* Finds the quantity that the job's weight names; without one, time. */
+struct error *stacks_find_weight(const struct stacks *stacks, const char *weight, size_t *quantity);
 
 #endif

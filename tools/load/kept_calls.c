@@ -1,13 +1,13 @@
-#include "tally/translation.h"
 #include "profile/counts.h"
 #include "profile/profile.h"
+#include "tally/translation.h"
 #include "trace/replay.h"
 #include <math.h>
 
 struct visit {
 	const struct call_visitor *visitor;
 	struct call_span *span;
-	struct binding binding;
+	struct translation translation;
 	const struct catalog *catalog;
 	struct call_stretch stretch;
 	uint32_t unselected_site; /* the last that was passed over, which usually comes again */
@@ -21,9 +21,10 @@ static bool begin_stretch(void *context, const struct replay_stretch *stretch)
 
 	visit->catalog = stretch->catalog;
 	visit->unselected_site = 0;
-	visit->stretch = (struct call_stretch){
-		binding_thread(&visit->binding, stretch->catalog, &stretch->thread), NAN, NAN
-	};
+	visit->stretch =
+		(struct call_stretch){ translation_thread(&visit->translation, stretch->catalog,
+							  &stretch->thread),
+				       NAN, NAN };
 	return !visitor->begin || visitor->begin(visitor->context, &visit->stretch);
 }
 
@@ -32,32 +33,33 @@ static void end_stretch(void *context, const struct replay_stretch *stretch)
 	struct visit *visit = context;
 
 	if (stretch->first_ticks) {
-		visit->stretch.first_ns = run_time_ns(visit->binding.run, stretch->first_ticks);
-		visit->stretch.last_ns = run_time_ns(visit->binding.run, stretch->last_ticks);
+		visit->stretch.first_ns = run_time_ns(visit->translation.run, stretch->first_ticks);
+		visit->stretch.last_ns = run_time_ns(visit->translation.run, stretch->last_ticks);
 	}
 	if (visit->visitor->end)
 		visit->visitor->end(visit->visitor->context, &visit->stretch);
 }
 
-static void take_counts(const struct binding *binding, uint8_t site_flags,
+static void take_counts(const struct translation *translation, uint8_t site_flags,
 			const struct fold_call *folded, const struct call *call,
-			double counts[DIRECTORY_MAX_EVENTS])
+			double counts[REGISTRY_MAX_EVENTS])
 {
-	const struct run *run = binding->run;
+	const struct run *run = translation->run;
 	double elapsed_ns = call->duration / run->unit_per_tick / run->clock.ticks_per_ns.value;
 
-	for (size_t i = 0; i < DIRECTORY_MAX_EVENTS; i++)
+	for (size_t i = 0; i < REGISTRY_MAX_EVENTS; i++)
 		counts[i] = NAN;
 	for (int i = 0; i < TRACE_MAX_COUNTERS; i++) {
-		if (binding->events[i] < 0)
+		if (translation->events[i] < 0)
 			continue;
 
 		double raw = (double)folded->readings[i];
-		double net = binding_reading(binding, site_flags, i, raw, 1, folded->nested_probes);
+		double net = translation_reading(translation, site_flags, i, raw, 1,
+						 folded->nested_probes);
 
-		counts[binding->events[i]] = fmax(net, 0);
-		if (i == binding->cpu_time_reading && isfinite(elapsed_ns))
-			counts[binding->off_cpu_event] =
+		counts[translation->events[i]] = fmax(net, 0);
+		if (i == translation->cpu_time_reading && isfinite(elapsed_ns))
+			counts[translation->off_cpu_event] =
 				counts_off_cpu_ns(elapsed_ns, net, raw - net);
 	}
 }
@@ -76,22 +78,22 @@ static void widen(struct call_span *span, const struct call *call)
 static __attribute__((noinline)) void visit_if_selected(struct visit *visit,
 							const struct fold_call *folded)
 {
-	struct binding *binding = &visit->binding;
-	double counts[DIRECTORY_MAX_EVENTS];
-	const struct site *site = binding_site(binding, visit->catalog, folded->site);
+	struct translation *translation = &visit->translation;
+	double counts[REGISTRY_MAX_EVENTS];
+	const struct site *site = translation_site(translation, visit->catalog, folded->site);
 
-	if (!site->callee->is_selected) {
+	if (!site->definition->is_selected) {
 		visit->unselected_site = folded->site;
 		return;
 	}
 
 	struct call call =
-		binding_call(binding, catalog_site(visit->catalog, folded->site), folded);
+		translation_call(translation, catalog_site(visit->catalog, folded->site), folded);
 
 	call.thread = visit->stretch.thread;
 	call.site = site;
 	if (folded->readings) {
-		take_counts(binding, catalog_site(visit->catalog, folded->site)->record.flags,
+		take_counts(translation, catalog_site(visit->catalog, folded->site)->record.flags,
 			    folded, &call, counts);
 		call.counts = counts;
 	}
@@ -121,9 +123,10 @@ static struct error *visit_run(struct profile *profile, struct run *run, struct 
 	if (trace.header.run_id != run->run_id)
 		return error_create("%s: another run replaced it while it was being read",
 				    run->path);
-	binding_init(&visit->binding, &profile->directory, &trace, run, profile->options.is_raw);
+	translation_init(&visit->translation, &profile->registry, &trace, run,
+			 profile->options.is_raw);
 	replay_calls(&trace, &visitor);
-	binding_deinit(&visit->binding);
+	translation_deinit(&visit->translation);
 	if (trace.file.damage.count && !run->damage.count && !run->missing_bytes && !trace.is_live)
 		profile_warn(profile, "%s is damaged: some of its kept calls cannot be read",
 			     run->path);

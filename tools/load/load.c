@@ -1,7 +1,7 @@
-#include "tally/tally.h"
-#include "diagnosis/warnings.h"
 #include "base/parallel.h"
 #include "base/progress.h"
+#include "diagnosis/warnings.h"
+#include "tally/tally.h"
 
 const char *const unit_names[UNIT_COUNT] = { "cycles", "ns", "ticks" };
 
@@ -170,7 +170,7 @@ static void finish(struct profile *profile)
 	if (split && split->regroup)
 		split->regroup(&profile->rows);
 	row_table_finish(&profile->rows, profile->runs.count);
-	tree_finish(&profile->tree, &profile->directory);
+	tree_finish(&profile->tree, &profile->registry);
 	warn_of_everything(profile);
 }
 
@@ -181,7 +181,7 @@ struct error *profile_load(const char *const *paths, size_t count,
 
 	profile->options = *options;
 	profile->start_realtime_ns = UINT64_MAX;
-	directory_init(&profile->directory, options->selection);
+	registry_init(&profile->registry, options->selection);
 
 	struct error *error =
 		count ? survey(profile, paths, count) : error_create("no trace given");
@@ -208,6 +208,6 @@ void profile_destroy(struct profile *profile)
 	ARRAY_FREE(&profile->warnings);
 	row_table_deinit(&profile->rows);
 	tree_deinit(&profile->tree);
-	directory_deinit(&profile->directory);
+	registry_deinit(&profile->registry);
 	free(profile);
 }

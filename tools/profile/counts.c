@@ -7,16 +7,16 @@
 /* The probes' own counts vary by about this share from what was measured of them. */
 #define PROBE_UNCERTAINTY 0.25
 
-int counts_add_event(struct directory *directory, const char *name)
+int counts_add_event(struct registry *registry, const char *name)
 {
-	int event = directory_event(directory, name);
+	int event = registry_event(registry, name);
 
 	if (!strcmp(name, COUNTER_TASK_CLOCK))
-		directory_event(directory, EVENT_OFF_CPU);
+		registry_event(registry, EVENT_OFF_CPU);
 	return event;
 }
 
-void counts_expect_events(struct directory *directory)
+void counts_expect_events(struct registry *registry)
 {
 	char variable[SETTING_MAX_VARIABLE_BYTES];
 	struct text text = text_over(variable, sizeof(variable));
@@ -28,13 +28,13 @@ void counts_expect_events(struct directory *directory)
 
 	counter_list_parse(names ? names : "", cpu_model_here(), &list);
 	for (uint32_t i = 0; i < list.count; i++)
-		counts_add_event(directory, list.counters[i].name);
+		counts_add_event(registry, list.counters[i].name);
 }
 
-int counts_find_event(const struct directory *directory, const char *name)
+int counts_find_event(const struct registry *registry, const char *name)
 {
-	for (size_t i = 0; i < directory->event_count; i++)
-		if (!strcmp(directory->events[i], name))
+	for (size_t i = 0; i < registry->event_count; i++)
+		if (!strcmp(registry->events[i], name))
 			return (int)i;
 	return -1;
 }
@@ -81,7 +81,7 @@ double counts_off_cpu_ns(double elapsed_ns, double cpu_ns, double probe_cpu_ns)
 }
 
 struct counted {
-	const struct directory *directory;
+	const struct registry *registry;
 	const struct figures *figures;
 };
 
@@ -89,23 +89,22 @@ static double per_call_by_name(const void *context, const char *name)
 {
 	const struct counted *counted = context;
 
-	return counts_per_call(counted->figures, counts_find_event(counted->directory, name));
+	return counts_per_call(counted->figures, counts_find_event(counted->registry, name));
 }
 
-double counts_cycles_per_instruction(const struct directory *directory,
-				     const struct figures *figures)
+double counts_cycles_per_instruction(const struct registry *registry, const struct figures *figures)
 {
-	struct counted counted = { directory, figures };
+	struct counted counted = { registry, figures };
 	double instructions = per_call_by_name(&counted, COUNTER_INSTRUCTIONS);
 
 	return instructions > 0 ? per_call_by_name(&counted, COUNTER_CYCLES) / instructions : NAN;
 }
 
-double counts_topdown_share(const struct directory *directory, const struct figures *figures,
+double counts_topdown_share(const struct registry *registry, const struct figures *figures,
 			    enum topdown_share share)
 {
 	double shares[SHARE_COUNT];
 
-	topdown_shares(per_call_by_name, &(struct counted){ directory, figures }, shares);
+	topdown_shares(per_call_by_name, &(struct counted){ registry, figures }, shares);
 	return shares[share];
 }

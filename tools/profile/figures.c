@@ -23,7 +23,7 @@ static void merge_counters(struct counter_figures *into, const struct counter_fi
 	into->counted_calls += from->counted_calls;
 	into->set_aside_calls += from->set_aside_calls;
 	into->replace_ticks |= from->replace_ticks;
-	for (size_t i = 0; i < DIRECTORY_MAX_EVENTS; i++) {
+	for (size_t i = 0; i < REGISTRY_MAX_EVENTS; i++) {
 		into->events[i].calls += from->events[i].calls;
 		into->events[i].sum += from->events[i].sum;
 		into->events[i].probe_sum += from->events[i].probe_sum;

@@ -3,8 +3,8 @@
 #ifndef TSCPROF_TOOLS_PROFILE_FIGURES_H
 #define TSCPROF_TOOLS_PROFILE_FIGURES_H
 
-#include "profile/registry.h"
 #include "profile/histogram.h"
+#include "profile/registry.h"
 
 /* One counted event over the calls that have good readings, less the probes' own share. */
 struct event_figures {
@@ -19,7 +19,7 @@ struct counter_figures {
 	uint64_t counted_calls;
 	uint64_t set_aside_calls; /* timed, but with readings that were missing or multiplexed */
 	bool replace_ticks; /* The sums of time, but not the histogram, are of counted cycles. */
-	struct event_figures events[DIRECTORY_MAX_EVENTS]; /* as in the directory's `events` */
+	struct event_figures events[REGISTRY_MAX_EVENTS]; /* as in the registry's `events` */
 };
 
 /* The recorded arguments or results of the timed calls that have one. */

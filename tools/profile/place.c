@@ -1,11 +1,11 @@
 /* Says where a site is, as precisely as the files on this machine allow. */
-#include "profile/registry.h"
 #include "base/words.h"
+#include "profile/registry.h"
 #include "symbols/demangle.h"
 #include <inttypes.h>
 #include <string.h>
 
-struct binary *directory_binary(const struct object *shared_object)
+struct binary *registry_binary(const struct object *shared_object)
 {
 	struct object *object = (struct object *)shared_object;
 
@@ -16,9 +16,9 @@ struct binary *directory_binary(const struct object *shared_object)
 }
 
 /* Takes over a string from the heap, or NULL. */
-static const char *keep(struct directory *directory, char *string)
+static const char *keep(struct registry *registry, char *string)
 {
-	const char *kept = string ? intern_string(&directory->strings, string, SIZE_MAX) : NULL;
+	const char *kept = string ? intern_string(&registry->strings, string, SIZE_MAX) : NULL;
 
 	free(string);
 	return kept;
@@ -46,9 +46,9 @@ static char *address_text(const struct site *site)
 	return memory_format("%s+%#" PRIx64, site->object->name, site->address);
 }
 
-static struct place place_of_call(struct directory *directory, const struct site *site)
+static struct place place_of_call(struct registry *registry, const struct site *site)
 {
-	struct binary *binary = site->object ? directory_binary(site->object) : NULL;
+	struct binary *binary = site->object ? registry_binary(site->object) : NULL;
 	AUTO_ARRAY source_frame_array frames = { 0 };
 	struct source_frame frame = { 0 };
 
@@ -58,38 +58,37 @@ static struct place place_of_call(struct directory *directory, const struct site
 		frame = frames.items[0];
 	}
 	return (struct place){
-		.location =
-			keep(directory,
-			     frame.file ? memory_format("%s:%u", basename(frame.file), frame.line)
-					: address_text(site)),
-		.caller = keep(directory, frame.function ? demangle(frame.function) : NULL),
-		.file = keep(directory, frame.file ? memory_copy_string(frame.file) : NULL),
-		.inlined_into = keep(directory, describe_outer_frames(&frames)),
+		.location = keep(registry, frame.file ? memory_format("%s:%u", basename(frame.file),
+								      frame.line)
+						      : address_text(site)),
+		.caller = keep(registry, frame.function ? demangle(frame.function) : NULL),
+		.file = keep(registry, frame.file ? memory_copy_string(frame.file) : NULL),
+		.inlined_into = keep(registry, describe_outer_frames(&frames)),
 		.line = frame.line,
 	};
 }
 
 /* A jump leaves no address behind, so only the function that made it is known. */
-static struct place place_of_jump(struct directory *directory, const struct site *site)
+static struct place place_of_jump(struct registry *registry, const struct site *site)
 {
 	return (struct place){
-		.location = keep(directory, memory_copy_string("(tail call)")),
+		.location = keep(registry, memory_copy_string("(tail call)")),
 		.caller = site->jumped_from->function->name,
 	};
 }
 
-const struct place *directory_place(struct directory *directory, const struct site *site)
+const struct place *registry_place(struct registry *registry, const struct site *site)
 {
 	const struct place *known = __atomic_load_n(&site->place, __ATOMIC_ACQUIRE);
 
 	if (known)
 		return known;
 
-	DIRECTORY_LOCK(directory);
+	REGISTRY_LOCK(registry);
 	struct place found =
-		site->jumped_from ? place_of_jump(directory, site) : place_of_call(directory, site);
+		site->jumped_from ? place_of_jump(registry, site) : place_of_call(registry, site);
 	bool is_new;
-	struct place *place = INTERN(&directory->places, &found, line, &is_new);
+	struct place *place = INTERN(&registry->places, &found, line, &is_new);
 
 	if (is_new)
 		place->line = found.line;

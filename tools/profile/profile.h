@@ -2,7 +2,7 @@
  * One or more traces, merged: the model that every view works from.
  *
  *	profile -> runs -> processes, threads                 what ran (run.h)
- *	        -> directory -> functions, sites, paths       what was called (directory.h)
+ *	        -> registry -> functions, sites, paths       what was called (registry.h)
  *	        -> rows -> figures, statistics, slowest calls (row.h, figures.h)
  *	        -> tree -> rows by path                       (tree.h)
  *	        -> warnings
@@ -43,7 +43,7 @@ struct profile {
 	struct profile_options options;
 	enum unit unit;
 	ARRAY(struct run) runs; /* in the order given, without duplicates */
-	struct directory directory;
+	struct registry registry;
 	struct row_table rows; /* of the selected functions, in no order */
 	struct tree tree;      /* of all functions, if asked for */
 

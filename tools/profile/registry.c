@@ -3,28 +3,28 @@
 #include "symbols/demangle.h"
 #include <string.h>
 
-void directory_init(struct directory *directory, const struct selection *selection)
+void registry_init(struct registry *registry, const struct selection *selection)
 {
 	static uint32_t made;
 
-	*directory = (struct directory){
+	*registry = (struct registry){
 		.lock = PTHREAD_MUTEX_INITIALIZER,
 		.serial = __atomic_add_fetch(&made, 1, __ATOMIC_RELAXED),
 		.selection = selection,
 	};
 }
 
-void directory_deinit(struct directory *directory)
+void registry_deinit(struct registry *registry)
 {
 	struct intern_table *tables[] = {
-		&directory->strings,	 &directory->objects, &directory->functions,
-		&directory->definitions, &directory->sites,   &directory->places,
-		&directory->paths,	 &directory->notes,   &directory->pattern_sets,
+		&registry->strings,	&registry->objects,  &registry->functions,
+		&registry->definitions, &registry->sites,    &registry->places,
+		&registry->paths,	&registry->findings, &registry->pattern_sets,
 	};
 
-	ARRAY_EACH(object, &directory->objects.items)
+	ARRAY_EACH(object, &registry->objects.items)
 		binary_close(((struct object *)*object)->binary);
-	ARRAY_EACH(set, &directory->pattern_sets.items) {
+	ARRAY_EACH(set, &registry->pattern_sets.items) {
 		free(((struct pattern_set *)*set)->storage);
 		free(((struct pattern_set *)*set)->typed);
 	}
@@ -32,89 +32,88 @@ void directory_deinit(struct directory *directory)
 		intern_deinit(tables[i]);
 }
 
-static const char *keep(struct directory *directory, const char *string)
+static const char *keep(struct registry *registry, const char *string)
 {
-	return intern_string(&directory->strings, string, SIZE_MAX);
+	return intern_string(&registry->strings, string, SIZE_MAX);
 }
 
-const char *directory_string(struct directory *directory, const char *string)
+const char *registry_string(struct registry *registry, const char *string)
 {
 	struct cache_lookup cached =
-		cache_find(directory, &directory->strings, string, strlen(string));
+		cache_find(registry, &registry->strings, string, strlen(string));
 
 	if (cached.item)
 		return cached.item;
 
-	DIRECTORY_LOCK(directory);
-	return cache_keep(cached, (void *)keep(directory, string));
+	REGISTRY_LOCK(registry);
+	return cache_keep(cached, (void *)keep(registry, string));
 }
 
-const struct object *directory_object(struct directory *directory, struct object identity)
+const struct object *registry_object(struct registry *registry, struct object identity)
 {
-	DIRECTORY_LOCK(directory);
-	identity.path = keep(directory, identity.path);
+	REGISTRY_LOCK(registry);
+	identity.path = keep(registry, identity.path);
 
-	struct object *object = INTERN(&directory->objects, &identity, name, NULL);
+	struct object *object = INTERN(&registry->objects, &identity, name, NULL);
 
 	if (!object->name)
 		object->name = basename(object->path);
 	return object;
 }
 
-static struct function *function_of(struct directory *directory,
-				    const struct definition *definition)
+static struct function *function_of(struct registry *registry, const struct definition *definition)
 {
 	bool is_region = definition->flags & DEFINITION_REGION;
 	AUTO_FREE char *demangled = is_region ? NULL : demangle(definition->symbol);
 	struct function identity = {
-		.name = is_region ? definition->symbol : keep(directory, demangled),
+		.name = is_region ? definition->symbol : keep(registry, demangled),
 		.is_region = is_region,
 	};
-	struct function *function = INTERN(&directory->functions, &identity, number, NULL);
+	struct function *function = INTERN(&registry->functions, &identity, number, NULL);
 
 	if (!function->number)
-		function->number = directory->functions.items.count;
+		function->number = registry->functions.items.count;
 	return function;
 }
 
-struct definition *directory_definition(struct directory *directory, struct definition identity)
+struct definition *registry_definition(struct registry *registry, struct definition identity)
 {
-	identity.symbol = directory_string(directory, identity.symbol);
+	identity.symbol = registry_string(registry, identity.symbol);
 
-	struct cache_lookup cached = CACHE_FIND(directory, definitions, &identity, function);
+	struct cache_lookup cached = CACHE_FIND(registry, definitions, &identity, function);
 
 	if (cached.item)
 		return cached.item;
 
-	DIRECTORY_LOCK(directory);
-	struct definition *definition = INTERN(&directory->definitions, &identity, function, NULL);
+	REGISTRY_LOCK(registry);
+	struct definition *definition = INTERN(&registry->definitions, &identity, function, NULL);
 
 	if (!definition->function) {
-		definition->function = function_of(directory, definition);
+		definition->function = function_of(registry, definition);
 		definition->is_selected = selection_includes(
-			directory->selection, definition->symbol, definition->function->name,
+			registry->selection, definition->symbol, definition->function->name,
 			definition->object ? definition->object->path : "");
 	}
 	return cache_keep(cached, definition);
 }
 
-const struct site *directory_site(struct directory *directory, struct site identity)
+const struct site *registry_site(struct registry *registry, struct site identity)
 {
-	struct cache_lookup cached = CACHE_FIND(directory, sites, &identity, number);
+	struct cache_lookup cached = CACHE_FIND(registry, sites, &identity, number);
 
 	if (cached.item)
 		return cached.item;
 
-	DIRECTORY_LOCK(directory);
-	struct site *site = INTERN(&directory->sites, &identity, number, NULL);
+	REGISTRY_LOCK(registry);
+	struct site *site = INTERN(&registry->sites, &identity, number, NULL);
 
 	if (!site->number)
-		site->number = directory->sites.items.count;
+		site->number = registry->sites.items.count;
 	return cache_keep(cached, site);
 }
 
-const struct path *directory_path(struct directory *directory, const struct path *parent,
-				  const struct function *function, bool is_recursive)
+const struct path *registry_path(struct registry *registry, const struct path *parent,
+				 const struct function *function, bool is_recursive)
 {
 	if (is_recursive && parent && parent->is_recursive)
 		parent = parent->parent;
@@ -122,40 +121,42 @@ const struct path *directory_path(struct directory *directory, const struct path
 	struct path identity = { .parent = parent,
 				 .function = function,
 				 .is_recursive = is_recursive };
-	struct cache_lookup cached = CACHE_FIND(directory, paths, &identity, number);
+	struct cache_lookup cached = CACHE_FIND(registry, paths, &identity, number);
 
 	if (cached.item)
 		return cached.item;
 
-	DIRECTORY_LOCK(directory);
-	struct path *path = INTERN(&directory->paths, &identity, number, NULL);
+	REGISTRY_LOCK(registry);
+	struct path *path = INTERN(&registry->paths, &identity, number, NULL);
 
 	if (!path->number) {
-		path->number = directory->paths.items.count;
+		path->number = registry->paths.items.count;
 		path->depth = parent ? parent->depth + 1 : 1;
 	}
 	return cache_keep(cached, path);
 }
 
-void directory_add_note(struct directory *directory, struct symbol_note note)
+void registry_add_finding(struct registry *registry, struct finding finding)
 {
-	note.symbol = directory_string(directory, note.symbol);
-	note.detail = directory_string(directory, note.detail);
+	finding.symbol = registry_string(registry, finding.symbol);
+	finding.detail = registry_string(registry, finding.detail);
 
-	struct cache_lookup cached = cache_find(directory, &directory->notes, &note, sizeof(note));
+	struct cache_lookup cached =
+		cache_find(registry, &registry->findings, &finding, sizeof(finding));
 
 	if (cached.item)
 		return;
 
-	DIRECTORY_LOCK(directory);
-	cache_keep(cached, intern_item(&directory->notes, &note, sizeof(note), sizeof(note), NULL));
+	REGISTRY_LOCK(registry);
+	cache_keep(cached, intern_item(&registry->findings, &finding, sizeof(finding),
+				       sizeof(finding), NULL));
 }
 
-const struct pattern_set *directory_pattern_set(struct directory *directory, const char *text)
+const struct pattern_set *registry_pattern_set(struct registry *registry, const char *text)
 {
-	DIRECTORY_LOCK(directory);
-	struct pattern_set identity = { .text = keep(directory, text) };
-	struct pattern_set *set = INTERN(&directory->pattern_sets, &identity, list, NULL);
+	REGISTRY_LOCK(registry);
+	struct pattern_set identity = { .text = keep(registry, text) };
+	struct pattern_set *set = INTERN(&registry->pattern_sets, &identity, list, NULL);
 
 	if (set->storage)
 		return set;
@@ -163,22 +164,22 @@ const struct pattern_set *directory_pattern_set(struct directory *directory, con
 	pattern_list_init(&set->list, set->text, set->storage);
 	set->typed = memory_zeroed(set->list.count, sizeof(*set->typed));
 	for (size_t i = 0; i < set->list.count; i++)
-		set->typed[i] = intern_string(&directory->strings, set->list.patterns[i].text,
+		set->typed[i] = intern_string(&registry->strings, set->list.patterns[i].text,
 					      set->list.patterns[i].text_bytes);
 	return set;
 }
 
-int directory_event(struct directory *directory, const char *name)
+int registry_event(struct registry *registry, const char *name)
 {
-	DIRECTORY_LOCK(directory);
+	REGISTRY_LOCK(registry);
 	size_t index = 0;
 
-	name = keep(directory, name);
-	while (index < directory->event_count && directory->events[index] != name)
+	name = keep(registry, name);
+	while (index < registry->event_count && registry->events[index] != name)
 		index++;
-	if (index == DIRECTORY_MAX_EVENTS)
+	if (index == REGISTRY_MAX_EVENTS)
 		return -1;
-	if (index == directory->event_count)
-		directory->events[directory->event_count++] = name;
+	if (index == registry->event_count)
+		registry->events[registry->event_count++] = name;
 	return (int)index;
 }

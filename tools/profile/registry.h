@@ -1,6 +1,6 @@
 /*
  * The things that calls refer to, merged over every process and trace. Each exists once, so its
- * address identifies it, and lives as long as the directory. In each struct, the members before
+ * address identifies it, and lives as long as the registry. In each struct, the members before
  * the blank line are its identity.
  *
  * Any thread may call the functions here.
@@ -8,8 +8,8 @@
 #ifndef TSCPROF_TOOLS_PROFILE_REGISTRY_H
 #define TSCPROF_TOOLS_PROFILE_REGISTRY_H
 
-#include "profile/selection.h"
 #include "base/intern.h"
+#include "profile/selection.h"
 #include "shared/format/trace_format.h"
 #include "symbols/binary.h"
 #include <pthread.h>
@@ -20,7 +20,7 @@ struct object {
 	struct trace_file_identity identity;
 
 	const char *name; /* without its directory */
-	bool was_opened;  /* by directory_binary(), which sets the next two */
+	bool was_opened;  /* by registry_binary(), which sets the next two */
 	enum binary_state state;
 	struct binary *binary;
 };
@@ -69,14 +69,14 @@ struct place {
 
 /* One call instruction and what it calls. Under sampling, it stands for the trace's twin sites. */
 struct site {
-	struct definition *callee;
+	struct definition *definition;
 	const struct object *object; /* that holds the call; NULL for generated code */
 	uint64_t address;	     /* the return address, at link time */
 	/* For a tail call, the function that jumped. The address is then that of the call to it. */
 	const struct definition *jumped_from;
 
 	uint32_t number;	   /* from 1 */
-	const struct place *place; /* See directory_place(). */
+	const struct place *place; /* See registry_place(). */
 };
 
 /*
@@ -93,7 +93,7 @@ struct path {
 };
 
 /* What a process learnt of a name that a pattern selects: see struct trace_finding. */
-struct symbol_note {
+struct finding {
 	const char *pattern; /* NULL for the default selection */
 	const char *symbol;
 	const char *detail;
@@ -102,11 +102,11 @@ struct symbol_note {
 	uint32_t distance;
 };
 
-#define DIRECTORY_MAX_EVENTS 32
+#define REGISTRY_MAX_EVENTS 32
 
-struct directory {
+struct registry {
 	pthread_mutex_t lock;
-	uint32_t serial; /* counts the directories that this process has made */
+	uint32_t serial; /* counts the registries that this process has made */
 	const struct selection *selection;
 	struct intern_table strings;
 	struct intern_table objects;
@@ -115,10 +115,10 @@ struct directory {
 	struct intern_table sites;
 	struct intern_table places;
 	struct intern_table paths;
-	struct intern_table notes;
+	struct intern_table findings;
 	struct intern_table pattern_sets;
 	/* The counted events that have readings in some trace. */
-	const char *events[DIRECTORY_MAX_EVENTS];
+	const char *events[REGISTRY_MAX_EVENTS];
 	size_t event_count;
 };
 
@@ -128,41 +128,41 @@ struct pattern_set {
 
 	struct pattern_list list;
 	void *storage;
-	const char **typed; /* each pattern's text, as a string of the directory */
+	const char **typed; /* each pattern's text, as a string of the registry */
 };
 
-void directory_init(struct directory *directory, const struct selection *selection);
-void directory_deinit(struct directory *directory);
+void registry_init(struct registry *registry, const struct selection *selection);
+void registry_deinit(struct registry *registry);
 
 /* Each of these takes an identity whose strings may be anywhere. */
-const struct object *directory_object(struct directory *directory, struct object identity);
-struct definition *directory_definition(struct directory *directory, struct definition identity);
-const struct site *directory_site(struct directory *directory, struct site identity);
-void directory_add_note(struct directory *directory, struct symbol_note note);
-const struct pattern_set *directory_pattern_set(struct directory *directory, const char *text);
-const char *directory_string(struct directory *directory, const char *string);
+const struct object *registry_object(struct registry *registry, struct object identity);
+struct definition *registry_definition(struct registry *registry, struct definition identity);
+const struct site *registry_site(struct registry *registry, struct site identity);
+void registry_add_finding(struct registry *registry, struct finding finding);
+const struct pattern_set *registry_pattern_set(struct registry *registry, const char *text);
+const char *registry_string(struct registry *registry, const char *string);
 
 /* The path that a call to `function` opens, when `parent` is open. */
-const struct path *directory_path(struct directory *directory, const struct path *parent,
-				  const struct function *function, bool is_recursive);
+const struct path *registry_path(struct registry *registry, const struct path *parent,
+				 const struct function *function, bool is_recursive);
 
 /* Returns the event's index in `events`, or -1 if there are too many. */
-int directory_event(struct directory *directory, const char *name);
+int registry_event(struct registry *registry, const char *name);
 
 /* These two open binaries and debug files, which nothing else does. */
-const struct place *directory_place(struct directory *directory, const struct site *site);
+const struct place *registry_place(struct registry *registry, const struct site *site);
 /* Returns NULL if the file is missing or was rebuilt. Only while no other thread is at work. */
-struct binary *directory_binary(const struct object *object);
+struct binary *registry_binary(const struct object *object);
 
-static inline void directory_unlock(struct directory **directory)
+static inline void registry_unlock(struct registry **registry)
 {
-	pthread_mutex_unlock(&(*directory)->lock);
+	pthread_mutex_unlock(&(*registry)->lock);
 }
 
 /* Holds the lock until the end of the block. */
-#define DIRECTORY_LOCK(directory)                           \
-	CLEANUP(directory_unlock)                           \
-	__attribute__((unused)) struct directory *locked_ = \
-		(pthread_mutex_lock(&(directory)->lock), (directory))
+#define REGISTRY_LOCK(registry)                            \
+	CLEANUP(registry_unlock)                           \
+	__attribute__((unused)) struct registry *locked_ = \
+		(pthread_mutex_lock(&(registry)->lock), (registry))
 
 #endif

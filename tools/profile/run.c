@@ -5,7 +5,7 @@
 /* A smaller rest of the run is within the error of the profiler's share. */
 #define LEAST_OWN_SHARE 0.1
 
-void run_describe(struct run *run, const struct trace *trace, struct directory *directory)
+void run_describe(struct run *run, const struct trace *trace, struct registry *registry)
 {
 	const struct trace_header *header = &trace->header;
 
@@ -24,13 +24,13 @@ void run_describe(struct run *run, const struct trace *trace, struct directory *
 	run->perf_event_paranoid = header->perf_event_paranoid;
 	run->space_error = header->space_error;
 	run->is_paused = header->paused;
-	run->host = directory_string(directory, header->host);
-	run->cpu = directory_string(directory, header->cpu);
-	run->clocksource = directory_string(directory, header->clocksource);
-	run->args = directory_string(directory, trace->args);
-	run->counter_list = directory_string(directory, trace->counter_list);
-	run->moved_to = directory_string(directory, trace->moved_to);
-	run->patterns = directory_pattern_set(directory, trace->symbols);
+	run->host = registry_string(registry, header->host);
+	run->cpu = registry_string(registry, header->cpu);
+	run->clocksource = registry_string(registry, header->clocksource);
+	run->args = registry_string(registry, trace->args);
+	run->counter_list = registry_string(registry, trace->counter_list);
+	run->moved_to = registry_string(registry, trace->moved_to);
+	run->patterns = registry_pattern_set(registry, trace->symbols);
 	run->clock = trace->clock;
 	memcpy(run->losses, header->losses, sizeof(run->losses));
 	for (uint32_t i = 0; i < header->counter_count; i++)

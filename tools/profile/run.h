@@ -122,7 +122,7 @@ struct run {
 };
 
 /* Copies what the header says. */
-void run_describe(struct run *run, const struct trace *trace, struct directory *directory);
+void run_describe(struct run *run, const struct trace *trace, struct registry *registry);
 
 /* Works out the times and counts, once the processes and threads are known. */
 void run_measure(struct run *run, const struct trace *trace);

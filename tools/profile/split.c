@@ -7,7 +7,7 @@
 static struct part site_part(const struct origin *origin)
 {
 	return (struct part){ .subject = origin->site
-						 ? directory_place(origin->directory, origin->site)
+						 ? registry_place(origin->registry, origin->site)
 						 : NULL };
 }
 

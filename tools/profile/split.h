@@ -6,7 +6,7 @@
 
 /* What some calls have in common. Calls that were only counted have no thread, site or value. */
 struct origin {
-	struct directory *directory;
+	struct registry *registry;
 	const struct process *process;
 	const struct thread *thread;
 	const struct site *site;

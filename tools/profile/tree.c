@@ -10,9 +10,9 @@ static int compare_largest_first(const void *left_node, const void *right_node)
 		       ?: strcmp(left->path->function->name, right->path->function->name);
 }
 
-void tree_finish(struct tree *tree, const struct directory *directory)
+void tree_finish(struct tree *tree, const struct registry *registry)
 {
-	tree->count = 1 + (row_table_count(&tree->rows) ? directory->paths.items.count : 0);
+	tree->count = 1 + (row_table_count(&tree->rows) ? registry->paths.items.count : 0);
 	tree->nodes = memory_zeroed(tree->count, sizeof(*tree->nodes));
 	row_table_finish(&tree->rows, 0);
 	for (size_t i = 0; i < row_table_count(&tree->rows); i++) {
@@ -27,7 +27,7 @@ void tree_finish(struct tree *tree, const struct directory *directory)
 	for (size_t number = tree->count; --number;) {
 		struct tree_node *node = &tree->nodes[number];
 
-		node->path = directory->paths.items.items[number - 1];
+		node->path = registry->paths.items.items[number - 1];
 		node->parent = &tree->nodes[node->path->parent ? node->path->parent->number : 0];
 		node->parent->total += node->total;
 		if (node->calls || node->children.count)

@@ -24,7 +24,7 @@ struct tree {
 	size_t count;
 };
 
-void tree_finish(struct tree *tree, const struct directory *directory);
+void tree_finish(struct tree *tree, const struct registry *registry);
 void tree_deinit(struct tree *tree);
 
 #endif

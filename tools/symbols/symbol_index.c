@@ -91,8 +91,7 @@ static uint64_t next_start(const code_range_array *ranges, uint64_t address)
 }
 
 /* Assembly without a size or unwind information ends where the next function begins. */
-static struct code_symbol extent_of_label(const struct binary *binary,
-					  const struct code_range *label)
+static struct code_symbol code_of_label(const struct binary *binary, const struct code_range *label)
 {
 	uint64_t end = MIN(next_start(&binary->symbols, label->start),
 			   next_start(&binary->labels, label->start));
@@ -111,7 +110,7 @@ bool binary_function_at(const struct binary *binary, uint64_t address, struct co
 		label = code_ranges_find(&binary->labels, function->start);
 		function->name = label && label->start == function->start ? label->symbol : NULL;
 	} else {
-		*function = label ? extent_of_label(binary, label) : (struct code_symbol){ 0 };
+		*function = label ? code_of_label(binary, label) : (struct code_symbol){ 0 };
 	}
 	return address < function->end;
 }

@@ -42,14 +42,14 @@ bool function_never_returns(const struct function *function)
 }
 
 /* An exec that bypassed libc leaves no ending, but its successor has the pid all the same. */
-static void link_successors(struct binding *binding)
+static void link_successors(struct translation *translation)
 {
 	AUTO_MAP struct map latest = { 0 };
 
-	ARRAY_EACH(catalog, &binding->trace->catalogs) {
+	ARRAY_EACH(catalog, &translation->trace->catalogs) {
 		const struct trace_process *record = &(*catalog)->process;
 		uint64_t key = map_pair(record->pid, record->pid_namespace);
-		struct process *process = binding_process(binding, *catalog);
+		struct process *process = translation_process(translation, *catalog);
 		struct process *earlier = map_get_pointer(&latest, key);
 
 		if (earlier && !record->forked_from &&
@@ -130,11 +130,11 @@ static bool was_interrupted(const struct run *run, const struct process *process
 	       outcome != OUTCOME_EXEC;
 }
 
-static void collect_in_flight(struct binding *binding, const struct thread_results *thread,
+static void collect_in_flight(struct translation *translation, const struct thread_results *thread,
 			      struct map *positions)
 {
-	struct run *run = binding->run;
-	bool is_listed = was_interrupted(run, binding_process(binding, thread->catalog));
+	struct run *run = translation->run;
+	bool is_listed = was_interrupted(run, translation_process(translation, thread->catalog));
 
 	for (size_t i = thread->loose_events.count; i--;) {
 		const struct trace_loose *loose = thread->loose_events.items[i];
@@ -143,7 +143,8 @@ static void collect_in_flight(struct binding *binding, const struct thread_resul
 			continue;
 
 		struct function *function =
-			binding_site(binding, thread->catalog, loose->site)->callee->function;
+			translation_site(translation, thread->catalog, loose->site)
+				->definition->function;
 
 		__atomic_add_fetch(&function->in_flight, 1, __ATOMIC_RELAXED);
 		if (!is_listed)
@@ -156,17 +157,18 @@ static void collect_in_flight(struct binding *binding, const struct thread_resul
 	}
 }
 
-void ending_find(struct binding *binding, const struct results *results)
+void ending_find(struct translation *translation, const struct results *results)
 {
-	const struct trace_header *header = &binding->trace->header;
+	const struct trace_header *header = &translation->trace->header;
 	AUTO_MAP struct map positions = { 0 };
 
-	link_successors(binding);
-	binding->run->first_process = map_get_pointer(&binding->processes, header->first_process);
-	judge(binding->run, header);
-	launches_find_unrecorded(binding->run, binding->trace);
+	link_successors(translation);
+	translation->run->first_process =
+		map_get_pointer(&translation->processes, header->first_process);
+	judge(translation->run, header);
+	launches_find_unrecorded(translation->run, translation->trace);
 	ARRAY_EACH(thread, &results->threads)
-		collect_in_flight(binding, *thread, &positions);
+		collect_in_flight(translation, *thread, &positions);
 }
 
 bool ending_is_cut_short(const struct ending *ending)

@@ -2,12 +2,12 @@
 #ifndef TSCPROF_TOOLS_TALLY_PROCESSES_H
 #define TSCPROF_TOOLS_TALLY_PROCESSES_H
 
-#include "tally/translation.h"
 #include "base/words.h"
+#include "tally/translation.h"
 #include "trace/results.h"
 
 /* Sets the run's `ending`, `in_flight` and `unrecorded`, and each process's `successor`. */
-void ending_find(struct binding *binding, const struct results *results);
+void ending_find(struct translation *translation, const struct results *results);
 
 bool ending_is_cut_short(const struct ending *ending);
 

@@ -8,13 +8,13 @@ static struct group *add_group(struct tally *tally, uint64_t key)
 	uint32_t site = cell_key_site(key);
 
 	map_set(&tally->group_positions, map_pair(path, site), tally->groups.count + 1);
-	return ARRAY_ADD(&tally->groups,
-			 (struct group){
-				 .site = binding_site(&tally->binding, results->catalog, site),
-				 .record = catalog_site(results->catalog, site),
-				 .path = path,
-				 .call_path = results_call_path(results, path),
-			 });
+	return ARRAY_ADD(&tally->groups, (struct group){
+						 .site = translation_site(&tally->translation,
+									  results->catalog, site),
+						 .record = catalog_site(results->catalog, site),
+						 .path = path,
+						 .call_path = results_call_path(results, path),
+					 });
 }
 
 static void gather_cell(struct tally *tally, const struct trace_cell *cell)
@@ -39,14 +39,15 @@ static void gather_cell(struct tally *tally, const struct trace_cell *cell)
 	} else if (kind >= CELL_SET_ASIDE) {
 		tally_gather_counts(group, cell);
 	} else if (kind == CELL_UNMATCHED_END) {
-		__atomic_add_fetch(&group->site->callee->function->unmatched_ends, cell->count,
+		__atomic_add_fetch(&group->site->definition->function->unmatched_ends, cell->count,
 				   __ATOMIC_RELAXED);
 	}
 }
 
 static void tally_thread(struct tally *tally, const struct thread_results *results)
 {
-	struct thread *thread = binding_thread(&tally->binding, results->catalog, &results->record);
+	struct thread *thread =
+		translation_thread(&tally->translation, results->catalog, &results->record);
 
 	thread->overhead_ticks += results->record.overhead_ticks;
 	tally->thread = thread;
@@ -71,25 +72,26 @@ void tally_trace(struct profile *profile, struct trace *trace, struct run *run,
 	struct results results;
 
 	results_read(trace, &results);
-	run_describe(run, trace, &profile->directory);
+	run_describe(run, trace, &profile->registry);
 	run->losses[LOSS_CALLS] += results.lost_calls;
 	run->start_ns = (double)(int64_t)(run->start_realtime_ns - profile->start_realtime_ns);
-	binding_init(&tally.binding, &profile->directory, trace, run, profile->options.is_raw);
-	run->counts_cycles = profile->unit == UNIT_CYCLES && tally.binding.cycles_reading >= 0;
+	translation_init(&tally.translation, &profile->registry, trace, run,
+			 profile->options.is_raw);
+	run->counts_cycles = profile->unit == UNIT_CYCLES && tally.translation.cycles_reading >= 0;
 
-	ending_find(&tally.binding, &results);
+	ending_find(&tally.translation, &results);
 	if (run->sample_period > 1)
 		tally_find_typical_calls(&tally, &results);
 	ARRAY_EACH(thread, &results.threads)
 		tally_thread(&tally, *thread);
 	ARRAY_EACH(catalog, &trace->catalogs) {
-		binding_add_notes(&tally.binding, *catalog);
+		translation_add_findings(&tally.translation, *catalog);
 		tally_unlogged_calls(&tally, *catalog);
 	}
 	run_measure(run, trace);
 
 	ARRAY_FREE(&tally.groups);
 	intern_deinit(&tally.typical_calls);
-	binding_deinit(&tally.binding);
+	translation_deinit(&tally.translation);
 	results_deinit(&results);
 }

@@ -9,7 +9,7 @@ struct tables {
 	struct row_table paths;
 };
 
-/* Fills the run and the tables. Of the profile, it changes only the directory. */
+/* Fills the run and the tables. Of the profile, it changes only the registry. */
 void tally_trace(struct profile *profile, struct trace *trace, struct run *run,
 		 struct tables *tables);
 

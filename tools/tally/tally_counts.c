@@ -5,9 +5,9 @@
 
 static double net_reading(const struct tally *tally, const struct group *group, unsigned reading)
 {
-	return binding_reading(&tally->binding, group->record->record.flags, reading,
-			       group->counts->sums[reading], (double)group->counts->calls,
-			       group->counts->nested_probes);
+	return translation_reading(&tally->translation, group->record->record.flags, reading,
+				   group->counts->sums[reading], (double)group->counts->calls,
+				   group->counts->nested_probes);
 }
 
 void tally_gather_counts(struct group *group, const struct trace_cell *cell)
@@ -31,7 +31,8 @@ void tally_gather_counts(struct group *group, const struct trace_cell *cell)
 static double counted_ticks(const struct tally *tally, const struct group *group)
 {
 	const struct group_counts *counts = group->counts;
-	double probe_ticks = binding_probe_ticks(&tally->binding, group->record->record.flags);
+	double probe_ticks =
+		translation_probe_ticks(&tally->translation, group->record->record.flags);
 
 	/* A call that returned on another thread is timed, and is in neither number. */
 	if (counts->calls + counts->set_aside_calls != group->timed)
@@ -42,7 +43,7 @@ static double counted_ticks(const struct tally *tally, const struct group *group
 
 void tally_use_counted_cycles(struct tally *tally)
 {
-	const struct binding *binding = &tally->binding;
+	const struct translation *translation = &tally->translation;
 
 	ARRAY_EACH(group, &tally->groups) {
 		if (!group->counts)
@@ -50,10 +51,10 @@ void tally_use_counted_cycles(struct tally *tally)
 
 		double ticks = group->counts->ticks = counted_ticks(tally, group);
 
-		if (!binding->run->counts_cycles || isnan(ticks) || group->counts->calls == 0)
+		if (!translation->run->counts_cycles || isnan(ticks) || group->counts->calls == 0)
 			continue;
-		group->ticks += net_reading(tally, group, binding->cycles_reading) /
-					binding->run->unit_per_tick -
+		group->ticks += net_reading(tally, group, translation->cycles_reading) /
+					translation->run->unit_per_tick -
 				ticks;
 		group->counts->replaces_ticks = true;
 	}
@@ -75,25 +76,25 @@ static void add_event(const struct group *group, double sum, double probe_sum,
 
 void tally_add_counts(const struct tally *tally, const struct group *group, struct figures *figures)
 {
-	const struct binding *binding = &tally->binding;
+	const struct translation *translation = &tally->translation;
 	const struct group_counts *counts = group->counts;
 	struct counter_figures *counters = figures_counters(figures);
-	double elapsed_ns = counts->ticks / binding->run->clock.ticks_per_ns.value;
+	double elapsed_ns = counts->ticks / translation->run->clock.ticks_per_ns.value;
 
 	counters->counted_calls += counts->calls;
 	counters->set_aside_calls +=
 		group->timed > counts->calls ? group->timed - counts->calls : 0;
 	counters->replace_ticks |= counts->replaces_ticks;
 	for (int reading = 0; reading < TRACE_MAX_COUNTERS; reading++) {
-		if (binding->events[reading] < 0)
+		if (translation->events[reading] < 0)
 			continue;
 
 		double sum = net_reading(tally, group, reading);
 		double probe_sum = counts->sums[reading] - sum;
 
-		add_event(group, sum, probe_sum, &counters->events[binding->events[reading]]);
-		if (reading == binding->cpu_time_reading && isfinite(elapsed_ns))
+		add_event(group, sum, probe_sum, &counters->events[translation->events[reading]]);
+		if (reading == translation->cpu_time_reading && isfinite(elapsed_ns))
 			add_event(group, counts_off_cpu_ns(elapsed_ns, sum, probe_sum), probe_sum,
-				  &counters->events[binding->off_cpu_event]);
+				  &counters->events[translation->off_cpu_event]);
 	}
 }

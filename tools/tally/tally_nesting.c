@@ -21,9 +21,9 @@ static void make_steps(struct nesting *nesting)
 
 		if (record->record.flags >= PATH_VALUE)
 			continue;
-		step->function =
-			binding_definition(&tally->binding, results->catalog, record->subject)
-				->function;
+		step->function = translation_definition(&tally->translation, results->catalog,
+							record->subject)
+					 ->function;
 		step->parent = record->record.id;
 		step->is_recursive = record->record.flags == PATH_RECURSIVE;
 		step->next_sibling = parent->first_child;
@@ -80,10 +80,10 @@ static double children_ticks(const struct nesting *nesting, const struct group *
 	if (!group->own_path)
 		return group->child_net_ticks -
 		       group->child_calls *
-			       binding_probe_ticks(&nesting->tally->binding, PROBE_PLAIN);
+			       translation_probe_ticks(&nesting->tally->translation, PROBE_PLAIN);
 	/* A skipped call's children are in no cell of its own, so the path's are shared out. */
 	if (nesting->tally->has_skipped_calls)
-		return own->opening_ticks > 0 ? (1 - own->orphaned_share) * own->inner_ticks *
+		return own->opening_ticks > 0 ? (1 - own->unreturned_share) * own->inner_ticks *
 							group->all_ticks / own->opening_ticks
 					      : 0;
 	if (own->inner_timed == 0)
@@ -111,18 +111,18 @@ static void enter(struct nesting *nesting, struct step *step)
 
 	if (step->function) {
 		if (tally->options->wants_tree || tally->options->wants_slowest)
-			step->path = directory_path(
-				tally->binding.directory, nesting->steps[step->parent].path,
+			step->path = registry_path(
+				tally->translation.registry, nesting->steps[step->parent].path,
 				step->function, times_open(nesting, step->function));
 		count_open(nesting, step->function, 1);
 	}
 	for (uint32_t next = step->first_group; next;) {
 		struct group *group = &tally->groups.items[next - 1];
 
-		group->is_recursive = times_open(nesting, group->site->callee->function);
+		group->is_recursive = times_open(nesting, group->site->definition->function);
 		group->outermost_share = !group->is_recursive;
 		if (group->is_recursive && nesting->has_unfinished_calls)
-			group->outermost_share = steps_outermost_share(nesting->steps, group);
+			group->outermost_share = outermost_share(nesting->steps, group);
 		group->enclosing = step->path;
 		group->children_ticks = children_ticks(nesting, group);
 		next = group->next;
@@ -157,7 +157,7 @@ void tally_nest(struct tally *tally)
 
 	make_steps(&nesting);
 	attach_groups(&nesting);
-	steps_pass_up_orphans(tally, steps);
+	pass_up_unreturned(tally, steps);
 	walk(&nesting);
 	map_deinit(&nesting.children);
 	map_deinit(&nesting.open_calls);

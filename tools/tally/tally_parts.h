@@ -5,8 +5,8 @@
 #ifndef TSCPROF_TOOLS_TALLY_TALLY_PARTS_H
 #define TSCPROF_TOOLS_TALLY_TALLY_PARTS_H
 
-#include "tally/translation.h"
 #include "tally/tally.h"
+#include "tally/translation.h"
 #include "trace/results.h"
 
 /* No fold makes a longer path, and a damaged trace's should not take long. */
@@ -72,7 +72,7 @@ struct typical_call {
 
 struct tally {
 	const struct profile_options *options;
-	struct binding binding;
+	struct translation translation;
 	struct tables *tables;
 	struct intern_table typical_calls;
 
@@ -105,7 +105,8 @@ static inline double tally_cell_ticks(const struct tally *tally, const struct tr
 				      const struct trace_site *site)
 {
 	return (double)cell->sum -
-	       (double)cell->count * binding_probe_ticks(&tally->binding, site->record.flags);
+	       (double)cell->count *
+		       translation_probe_ticks(&tally->translation, site->record.flags);
 }
 
 static inline bool tally_is_one_off(const struct group *group, const struct trace_cell *cell)

@@ -9,7 +9,7 @@ static struct row *row_for(struct tally *tally, const struct definition *definit
 
 	if (!definition->is_selected)
 		return NULL;
-	origin.directory = tally->binding.directory;
+	origin.registry = tally->translation.registry;
 	return row_table_get(&tally->tables->rows, definition,
 			     split ? split->part_of(&origin) : (struct part){ 0 });
 }
@@ -27,14 +27,14 @@ static uint64_t count_calls(struct tally *tally, struct definition *definition, 
 					   __ATOMIC_RELAXED);
 	}
 	__atomic_add_fetch(&definition->calls, calls, __ATOMIC_RELAXED);
-	tally->binding.run->calls += calls;
+	tally->translation.run->calls += calls;
 	return calls;
 }
 
 static void add_sums(const struct tally *tally, const struct group *group, uint64_t calls,
 		     struct figures *figures)
 {
-	const struct run *run = tally->binding.run;
+	const struct run *run = tally->translation.run;
 	double sum = group->all_ticks * run->unit_per_tick;
 
 	figures->calls += calls;
@@ -58,12 +58,12 @@ static const struct trace_path *value_of(const struct tally *tally, const struct
 
 static void add_group(struct tally *tally, struct group *group)
 {
-	struct definition *callee = group->site->callee;
-	uint64_t calls = count_calls(tally, callee, group->timed, group->untimed);
+	struct definition *definition = group->site->definition;
+	uint64_t calls = count_calls(tally, definition, group->timed, group->untimed);
 
 	if (!calls)
 		return;
-	group->row = row_for(tally, callee,
+	group->row = row_for(tally, definition,
 			     (struct origin){ .process = tally->thread->process,
 					      .thread = tally->thread,
 					      .site = group->site,
@@ -72,12 +72,12 @@ static void add_group(struct tally *tally, struct group *group)
 	if (group->row)
 		add_sums(tally, group, calls, &group->row->figures);
 	if (tally->options->wants_tree) {
-		struct part part = { .subject = directory_path(tally->binding.directory,
-							       group->enclosing, callee->function,
-							       group->is_recursive) };
+		struct part part = { .subject = registry_path(
+					     tally->translation.registry, group->enclosing,
+					     definition->function, group->is_recursive) };
 
 		add_sums(tally, group, calls,
-			 &row_table_get(&tally->tables->paths, callee, part)->figures);
+			 &row_table_get(&tally->tables->paths, definition, part)->figures);
 	}
 }
 
@@ -94,8 +94,9 @@ static double variance_within(const struct trace_cell *cell)
 static void add_durations(const struct tally *tally, const struct group *group,
 			  const struct trace_cell *cell)
 {
-	double scale = tally->binding.run->unit_per_tick;
-	double probe_ticks = binding_probe_ticks(&tally->binding, group->record->record.flags);
+	double scale = tally->translation.run->unit_per_tick;
+	double probe_ticks =
+		translation_probe_ticks(&tally->translation, group->record->record.flags);
 	double weight = tally_is_one_off(group, cell) ? 1 : group->weight;
 	struct bin bin = {
 		.calls = weight * (double)cell->count,
@@ -150,7 +151,7 @@ static void add_slow_call(const struct tally *tally, const struct trace_slow *sl
 		.kind = cell_key_kind(slow->key) == CELL_NET ? CELL_NET : CELL_LEAF,
 		.has_value = value_of(tally, group),
 	};
-	struct call call = binding_call(&tally->binding, group->record, &folded);
+	struct call call = translation_call(&tally->translation, group->record, &folded);
 
 	call.thread = tally->thread;
 	call.site = group->site;
@@ -179,10 +180,10 @@ void tally_unlogged_calls(struct tally *tally, const struct catalog *catalog)
 			continue;
 
 		struct definition *definition =
-			binding_definition(&tally->binding, catalog, (*record)->id);
-		struct row *row = row_for(
-			tally, definition,
-			(struct origin){ .process = binding_process(&tally->binding, catalog) });
+			translation_definition(&tally->translation, catalog, (*record)->id);
+		struct row *row = row_for(tally, definition,
+					  (struct origin){ .process = translation_process(
+								   &tally->translation, catalog) });
 
 		count_calls(tally, definition, 0,
 			    (uint64_t[UNTIMED_KINDS]){ [UNTIMED_UNLOGGED] = calls });

@@ -11,7 +11,7 @@ struct typical_entry {
 
 struct typical_call *tally_typical_call(struct tally *tally, const struct site *site)
 {
-	struct typical_entry identity = { .function = site->callee->function };
+	struct typical_entry identity = { .function = site->definition->function };
 
 	return &INTERN(&tally->typical_calls, &identity, call, NULL)->call;
 }
@@ -33,7 +33,7 @@ void tally_find_typical_calls(struct tally *tally, const struct results *results
 			uint32_t number = cell_key_site((*cell)->key);
 			const struct trace_site *site = catalog_site(catalog, number);
 			struct typical_call *typical = tally_typical_call(
-				tally, binding_site(&tally->binding, catalog, number));
+				tally, translation_site(&tally->translation, catalog, number));
 			struct mean_ticks *mean =
 				is_first_calls(site) ? &typical->first : &typical->sampled;
 

@@ -26,13 +26,13 @@ struct step {
 	double inner_net_ticks;
 	double inner_timed;
 	double inner_correction_ticks; /* their reported time less their net time */
-	double orphaned_share;	       /* of their time, under calls that never returned */
+	double unreturned_share;       /* of their time, under calls that never returned */
 };
 
-/* Sets each `orphaned_share`, and adds that share of the inner time to the parent's. */
-void steps_pass_up_orphans(const struct tally *tally, struct step *steps);
+/* Sets each `unreturned_share`, and adds that share of the inner time to the parent's. */
+void pass_up_unreturned(const struct tally *tally, struct step *steps);
 
 /* The share of a group's time that is inside no returned call of the same function. */
-double steps_outermost_share(const struct step *steps, const struct group *group);
+double outermost_share(const struct step *steps, const struct group *group);
 
 #endif

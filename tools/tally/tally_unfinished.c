@@ -6,7 +6,7 @@
 #include <math.h>
 
 /* The returned calls know their children's time, but under sampling only their number is exact. */
-static double orphaned_share(const struct tally *tally, const struct step *step)
+static double unreturned_share(const struct tally *tally, const struct step *step)
 {
 	if (step->unfinished == 0)
 		return 0;
@@ -15,24 +15,24 @@ static double orphaned_share(const struct tally *tally, const struct step *step)
 	return fmax(1 - step->claimed_net_ticks / step->inner_net_ticks, 0);
 }
 
-void steps_pass_up_orphans(const struct tally *tally, struct step *steps)
+void pass_up_unreturned(const struct tally *tally, struct step *steps)
 {
 	/* A path has a higher number than its parent. */
 	for (size_t number = tally->results->paths.count; number; number--) {
 		struct step *step = &steps[number];
 		struct step *parent = &steps[step->parent];
 
-		step->orphaned_share = orphaned_share(tally, step);
+		step->unreturned_share = unreturned_share(tally, step);
 		if (step->is_recursive)
 			continue;
-		parent->inner_net_ticks += step->orphaned_share * step->inner_net_ticks;
-		parent->inner_ticks += step->orphaned_share * step->inner_ticks;
+		parent->inner_net_ticks += step->unreturned_share * step->inner_net_ticks;
+		parent->inner_ticks += step->unreturned_share * step->inner_ticks;
 	}
 }
 
-double steps_outermost_share(const struct step *steps, const struct group *group)
+double outermost_share(const struct step *steps, const struct group *group)
 {
-	const struct function *function = group->site->callee->function;
+	const struct function *function = group->site->definition->function;
 	double share = 1;
 	uint32_t at = group->call_path;
 
@@ -41,9 +41,9 @@ double steps_outermost_share(const struct step *steps, const struct group *group
 
 		/* Another function's recursive step may have replaced one of this function's. */
 		if (step->function == function)
-			share *= step->orphaned_share;
+			share *= step->unreturned_share;
 		else if (step->is_recursive && step->opening_ticks > 0)
-			share *= fmax(step->orphaned_share,
+			share *= fmax(step->unreturned_share,
 				      step->first_opening_ticks / step->opening_ticks);
 		at = step->parent;
 	}

@@ -5,12 +5,12 @@
 #include "profile/call.h"
 #include "shared/fold/fold.h"
 
-struct binding {
-	struct directory *directory;
+struct translation {
+	struct registry *registry;
 	struct trace *trace;
 	struct run *run;
 	bool is_raw;
-	int events[TRACE_MAX_COUNTERS]; /* for each reading, its index in the directory, or -1 */
+	int events[TRACE_MAX_COUNTERS]; /* for each reading, its index in the registry, or -1 */
 	const struct trace_counter *counters[TRACE_MAX_COUNTERS]; /* for each reading */
 	int cycles_reading; /* These three are -1 where there is none. */
 	int cpu_time_reading;
@@ -21,38 +21,39 @@ struct binding {
 };
 
 /* The run keeps the processes and threads that it already has. */
-void binding_init(struct binding *binding, struct directory *directory, struct trace *trace,
-		  struct run *run, bool is_raw);
-void binding_deinit(struct binding *binding);
+void translation_init(struct translation *translation, struct registry *registry,
+		      struct trace *trace, struct run *run, bool is_raw);
+void translation_deinit(struct translation *translation);
 
 /* The function or site must exist. */
-struct definition *binding_definition(struct binding *binding, const struct catalog *catalog,
-				      uint32_t number);
-const struct site *binding_site(struct binding *binding, const struct catalog *catalog,
-				uint32_t number);
+struct definition *translation_definition(struct translation *translation,
+					  const struct catalog *catalog, uint32_t number);
+const struct site *translation_site(struct translation *translation, const struct catalog *catalog,
+				    uint32_t number);
 
 /* These add to the run what it does not have yet. Records with one tid are one thread. */
-struct process *binding_process(struct binding *binding, const struct catalog *catalog);
-struct thread *binding_thread(struct binding *binding, const struct catalog *catalog,
-			      const struct trace_thread *record);
+struct process *translation_process(struct translation *translation, const struct catalog *catalog);
+struct thread *translation_thread(struct translation *translation, const struct catalog *catalog,
+				  const struct trace_thread *record);
 
-/* Passes the catalog's symbol notes to the directory. */
-void binding_add_notes(struct binding *binding, const struct catalog *catalog);
+/* Passes the catalog's findings to the registry. */
+void translation_add_findings(struct translation *translation, const struct catalog *catalog);
 
 /* What the probe adds to each call from a site with these flags; 0 for raw figures. */
-static inline double binding_probe_ticks(const struct binding *binding, uint8_t site_flags)
+static inline double translation_probe_ticks(const struct translation *translation,
+					     uint8_t site_flags)
 {
-	return binding->is_raw
+	return translation->is_raw
 		       ? 0
-		       : binding->run->clock.inner_ticks[site_flags & SITE_PROBE_MASK].value;
+		       : translation->run->clock.inner_ticks[site_flags & SITE_PROBE_MASK].value;
 }
 
 /* Converts a call's times and value, and leaves its pointers NULL. */
-struct call binding_call(const struct binding *binding, const struct trace_site *site,
-			 const struct fold_call *folded);
+struct call translation_call(const struct translation *translation, const struct trace_site *site,
+			     const struct fold_call *folded);
 
 /* The sum of a reading over some calls, less their own probes' share and that of nested ones. */
-double binding_reading(const struct binding *binding, uint8_t site_flags, unsigned reading,
-		       double sum, double calls, double nested_probes);
+double translation_reading(const struct translation *translation, uint8_t site_flags,
+			   unsigned reading, double sum, double calls, double nested_probes);
 
 #endif

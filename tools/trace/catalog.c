@@ -56,7 +56,7 @@ static bool add_record(struct catalog *catalog, struct trace_record *record)
 	case RECORD_FINDING:
 		if (record->flags >= FINDING_STATUS_COUNT)
 			return false;
-		ARRAY_ADD(&catalog->notes, (const struct trace_finding *)record);
+		ARRAY_ADD(&catalog->findings, (const struct trace_finding *)record);
 		return true;
 	case RECORD_LAUNCH:
 		ARRAY_ADD(&catalog->launches, (const struct trace_launch *)record);
@@ -91,7 +91,7 @@ void catalog_destroy(struct catalog *catalog)
 	ARRAY_FREE(&catalog->objects.own);
 	ARRAY_FREE(&catalog->definitions.own);
 	ARRAY_FREE(&catalog->sites.own);
-	ARRAY_FREE(&catalog->notes);
+	ARRAY_FREE(&catalog->findings);
 	ARRAY_FREE(&catalog->launches);
 	extents_free(&catalog->blocks);
 	free(catalog);

@@ -22,7 +22,7 @@ struct catalog {
 	struct catalog_list objects;
 	struct catalog_list definitions;
 	struct catalog_list sites;
-	ARRAY(const struct trace_finding *) notes;
+	ARRAY(const struct trace_finding *) findings;
 	ARRAY(const struct trace_launch *) launches;
 	extent_array blocks;
 };

@@ -60,7 +60,7 @@ static inline uint64_t trace_file_word(const struct trace_file *file, uint64_t o
  */
 bool trace_file_claim(struct trace_file *file, uint64_t offset, uint64_t *bytes);
 
-/* Claims and reads a whole part, or notes that it is damaged. */
+/* Claims and reads a whole part, or records that it is damaged. */
 bool trace_file_read_part(struct trace_file *file, const char *part, uint64_t offset, void *buffer,
 			  size_t bytes);
 

@@ -7,8 +7,8 @@
 typedef ARRAY(uint64_t) offset_array;
 
 /*
- * Adds their offsets, newest first. Where a cut or damage has broken their list, that is noted and
- * the file is searched for the rest. Claims nothing.
+ * Adds their offsets, newest first. Where a cut or damage has broken their list, that counts as
+ * damage and the file is searched for the rest. Claims nothing.
  */
 void logs_find(struct trace *trace, offset_array *offsets);
 

@@ -1,7 +1,7 @@
 /*
  * One open trace: its header, clock, processes and their catalogs. results.h and replay.h read the
- * calls. Any bytes are safe; what is unsound is left out and noted in `file.damage`. One thread at
- * a time per trace.
+ * calls. Any bytes are safe; what is unsound is left out and counted in `file.damage`. One thread
+ * at a time per trace.
  */
 #ifndef TSCPROF_TOOLS_TRACE_TRACE_H
 #define TSCPROF_TOOLS_TRACE_TRACE_H

@@ -1,7 +1,7 @@
 #include "tscprof/child_trace.h"
 #include "base/memory.h"
-#include "trace/header.h"
 #include "trace/file_names.h"
+#include "trace/header.h"
 #include "trace/running.h"
 #include <errno.h>
 #include <fcntl.h>
@@ -17,104 +17,103 @@
 	(offsetof(struct trace_header, wait_monotonic_ns) + sizeof(uint64_t) - WAIT_FIELDS_OFFSET)
 
 /* In a container every run has the same pid, so an old trace must be told by its time too. */
-static bool is_childs_trace(const char *path, const struct outcome *outcome)
+static bool is_childs_trace(const char *path, const struct child_run *ran)
 {
 	struct trace_file file;
 	struct trace_header header;
 	struct trace_process first;
 	AUTO_ERROR struct error *error = header_open(path, &file, &header);
-	bool is_childs = !error && header.start_monotonic_ns >= outcome->start_ns &&
-			 header.start_monotonic_ns <= outcome->end_ns && header.first_process &&
+	bool is_childs = !error && header.start_monotonic_ns >= ran->start_ns &&
+			 header.start_monotonic_ns <= ran->end_ns && header.first_process &&
 			 trace_file_read(&file, header.first_process, &first, sizeof(first)) &&
-			 first.pid == (uint32_t)outcome->pid;
+			 first.pid == (uint32_t)ran->pid;
 
 	trace_file_close(&file);
 	return is_childs;
 }
 
-static bool try_path(const char *path, const struct outcome *outcome, struct found_trace *found)
+static bool try_path(const char *path, const struct child_run *ran, struct found_trace *found)
 {
 	AUTO_FREE char *written = trace_written_path(path);
 
-	if (!is_childs_trace(written, outcome))
+	if (!is_childs_trace(written, ran))
 		return false;
 	*found = (struct found_trace){ memory_copy_string(path), TAKE(written) };
 	return true;
 }
 
-static bool try_beside(const char *asked, const struct outcome *outcome, struct found_trace *found)
+static bool try_beside(const char *asked, const struct child_run *ran, struct found_trace *found)
 {
 	for (unsigned attempt = 1; attempt <= RANK_OTHER_NAME_ATTEMPTS; attempt++) {
 		char other[PATH_MAX];
 		struct text text = text_over(other, sizeof(other));
 
-		rank_add_other_name(&text, asked, outcome->pid, attempt);
-		if (try_path(other, outcome, found))
+		rank_add_other_name(&text, asked, ran->pid, attempt);
+		if (try_path(other, ran, found))
 			return true;
 	}
 	return false;
 }
 
-static bool try_temporary(const struct outcome *outcome, struct found_trace *found)
+static bool try_temporary(const struct child_run *ran, struct found_trace *found)
 {
 	const char *directories[] = { getenv("TMPDIR") ?: "", RANK_TEMPORARY_DIRECTORIES };
 
 	for (size_t i = 0; i < COUNT_OF(directories); i++) {
 		AUTO_FREE char *path = memory_format("%s" RANK_TEMPORARY_NAME, directories[i]);
 
-		if (try_beside(path, outcome, found))
+		if (try_beside(path, ran, found))
 			return true;
 	}
 	return false;
 }
 
 /* A later run may have set the trace aside, or this one may have had to take another name. */
-static bool try_names(const char *asked, const struct outcome *outcome, struct found_trace *found)
+static bool try_names(const char *asked, const struct child_run *ran, struct found_trace *found)
 {
 	AUTO_FREE char *old = memory_format("%s.old", asked);
 
-	return try_path(asked, outcome, found) || try_path(old, outcome, found) ||
-	       try_beside(asked, outcome, found) || try_temporary(outcome, found);
+	return try_path(asked, ran, found) || try_path(old, ran, found) ||
+	       try_beside(asked, ran, found) || try_temporary(ran, found);
 }
 
-static void name_trace(const struct outcome *outcome, struct rank rank, char name[PATH_MAX])
+static void name_trace(const struct child_run *ran, struct rank rank, char name[PATH_MAX])
 {
 	struct utsname system = { 0 };
 
 	uname(&system);
-	rank_trace_name(outcome->output, &rank, outcome->pid, system.nodename, name, PATH_MAX);
+	rank_trace_name(ran->output, &rank, ran->pid, system.nodename, name, PATH_MAX);
 }
 
 /* By the wall clock, since a rank may have run on another host. */
-static bool is_new_trace_of_rank(const char *path, const struct outcome *outcome, int32_t rank)
+static bool is_new_trace_of_rank(const char *path, const struct child_run *ran, int32_t rank)
 {
 	struct trace_file file;
 	struct trace_header header;
 	AUTO_ERROR struct error *error = header_open(path, &file, &header);
 
 	trace_file_close(&file);
-	return !error && header.rank == rank &&
-	       header.start_realtime_ns >= outcome->start_realtime_ns;
+	return !error && header.rank == rank && header.start_realtime_ns >= ran->start_realtime_ns;
 }
 
-void outcome_find_ranks(const struct outcome *outcome, path_array *paths)
+void child_trace_find_ranks(const struct child_run *ran, path_array *paths)
 {
 	for (struct rank rank = { 0 };; rank.rank++) {
 		char path[PATH_MAX];
 
-		name_trace(outcome, rank, path);
-		if (!is_new_trace_of_rank(path, outcome, rank.rank))
+		name_trace(ran, rank, path);
+		if (!is_new_trace_of_rank(path, ran, rank.rank))
 			return;
 		ARRAY_ADD(paths, memory_copy_string(path));
 	}
 }
 
-struct error *outcome_find_trace(const struct outcome *outcome, struct found_trace *found)
+struct error *child_trace_find(const struct child_run *ran, struct found_trace *found)
 {
 	char asked[PATH_MAX];
 
-	name_trace(outcome, outcome->rank, asked);
-	if (try_names(asked, outcome, found))
+	name_trace(ran, ran->rank, asked);
+	if (try_names(asked, ran, found))
 		return NULL;
 	return error_create("the program left no trace in %s, so there is no report", asked);
 }
@@ -126,13 +125,13 @@ void found_trace_deinit(struct found_trace *found)
 }
 
 /* Only these fields are written, since the child's own children may still be recording. */
-struct error *outcome_store(const struct outcome *outcome, const char *path)
+struct error *child_trace_store_ending(const struct child_run *ran, const char *path)
 {
 	AUTO_CLOSE int descriptor = open(path, O_WRONLY | O_CLOEXEC | O_NONBLOCK);
 	struct trace_header ending = {
-		.wait_status = outcome->wait_status,
+		.wait_status = ran->wait_status,
 		.has_wait_status = true,
-		.wait_monotonic_ns = outcome->end_ns,
+		.wait_monotonic_ns = ran->end_ns,
 	};
 
 	if (descriptor < 0 || pwrite(descriptor, (char *)&ending + WAIT_FIELDS_OFFSET,
@@ -154,7 +153,7 @@ static bool has_unlisted_process(const char *path)
 	return has_one;
 }
 
-void outcome_await_newcomers(const char *path)
+void child_trace_await_newcomers(const char *path)
 {
 	for (int waits = 0; waits < NEWCOMER_WAITS && has_unlisted_process(path); waits++)
 		usleep(NEWCOMER_WAIT_US);

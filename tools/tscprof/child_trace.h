@@ -6,7 +6,7 @@
 #include "base/error.h"
 #include "shared/settings/rank.h"
 
-struct outcome {
+struct child_run {
 	const char *output; /* the setting */
 	struct rank rank;
 	pid_t pid;
@@ -21,18 +21,18 @@ struct found_trace {
 	char *written; /* the same, unless that is a placeholder for a working file */
 };
 
-struct error *outcome_find_trace(const struct outcome *outcome, struct found_trace *found);
+struct error *child_trace_find(const struct child_run *ran, struct found_trace *found);
 void found_trace_deinit(struct found_trace *found);
 
 typedef ARRAY(char *) path_array;
 
 /* If the child launched a parallel job, adds its ranks' traces. The caller frees the paths. */
-void outcome_find_ranks(const struct outcome *outcome, path_array *paths);
+void child_trace_find_ranks(const struct child_run *ran, path_array *paths);
 
-/* Notes in the trace how the child ended. */
-struct error *outcome_store(const struct outcome *outcome, const char *path);
+/* Writes into the trace how the child ended. */
+struct error *child_trace_store_ending(const struct child_run *ran, const char *path);
 
 /* Gives a daemon that was forked just before the child ended a moment to enter the trace. */
-void outcome_await_newcomers(const char *path);
+void child_trace_await_newcomers(const char *path);
 
 #endif

@@ -4,7 +4,7 @@
 
 #include "base/error.h"
 
-struct command {
+struct launcher_command {
 	const char *name;
 	const char *operands;
 	const char *summary;
@@ -12,7 +12,7 @@ struct command {
 };
 
 /* Ends with a NULL name. Recording is what happens when no command is named. */
-extern const struct command launcher_commands[];
+extern const struct launcher_command launcher_commands[];
 
 struct error *record_run(char **argv, int *exit_status);
 struct error *pause_run(char **argv, int *exit_status);

@@ -57,7 +57,7 @@ void flags_print_help(void)
 	     "       tscprof COMMAND [OPERAND...]\n"
 	     "Runs a program, times its calls, and prints the report on standard error.\n"
 	     "\nCommands:");
-	for (const struct command *each = launcher_commands; each->name; each++)
+	for (const struct launcher_command *each = launcher_commands; each->name; each++)
 		print_description(printf("  %s %s", each->name, each->operands), each->summary);
 	puts("\nRecording (--sample=64 is TSCPROF_SAMPLE=64, and sample = 64 in a config file):");
 	for (size_t i = 0; i < launcher_flag_count; i++) {

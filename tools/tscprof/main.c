@@ -4,7 +4,7 @@
 #include <errno.h>
 #include <string.h>
 
-const struct command launcher_commands[] = {
+const struct launcher_command launcher_commands[] = {
 	{ "pause", "[TRACE...]", "Stop recording the run that is writing TRACE", pause_run },
 	{ "resume", "[TRACE...]", "Record it again", resume_run },
 	{ "clocks", "", "Measure each clock, and say which one auto would choose", clocks_run },
@@ -26,7 +26,8 @@ void launcher_say(const char *format, ...)
 
 static struct error *dispatch(int argc, char **argv, int *exit_status)
 {
-	for (const struct command *each = launcher_commands; argc > 1 && each->name; each++)
+	for (const struct launcher_command *each = launcher_commands; argc > 1 && each->name;
+	     each++)
 		if (!strcmp(argv[1], each->name))
 			return each->run(argv + 1, exit_status);
 	return record_run(argv, exit_status);

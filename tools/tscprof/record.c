@@ -1,11 +1,11 @@
 /* `tscprof [FLAG...] PROGRAM`: check everything, run the program, then report. */
 #include "base/now.h"
 #include "tscprof/child.h"
+#include "tscprof/child_trace.h"
 #include "tscprof/commands.h"
 #include "tscprof/companions.h"
 #include "tscprof/environment.h"
 #include "tscprof/flags.h"
-#include "tscprof/child_trace.h"
 #include "tscprof/program.h"
 #include "tscprof/report.h"
 #include "tscprof/sampling.h"
@@ -47,7 +47,7 @@ static struct error *prepare(struct launch *launch, int *exit_status)
 	return companion_preload_list(library, &launch->preload_list);
 }
 
-static struct error *run_program(struct launch *launch, struct outcome *outcome, int *exit_status)
+static struct error *run_program(struct launch *launch, struct child_run *ran, int *exit_status)
 {
 	struct child child;
 	struct error *error = child_start_held(launch->program, launch->options.command,
@@ -55,18 +55,18 @@ static struct error *run_program(struct launch *launch, struct outcome *outcome,
 
 	if (error)
 		return error;
-	outcome->pid = child.pid;
-	outcome->output = launch->settings.values.output;
-	outcome->rank = rank_detect(environ);
-	outcome->start_ns = now_ns();
-	outcome->start_realtime_ns = clock_ns(CLOCK_REALTIME);
+	ran->pid = child.pid;
+	ran->output = launch->settings.values.output;
+	ran->rank = rank_detect(environ);
+	ran->start_ns = now_ns();
+	ran->start_realtime_ns = clock_ns(CLOCK_REALTIME);
 	if (launch->options.annotate_rate_hz)
-		sampling_start(&launch->sampling, outcome, launch->options.annotate_rate_hz);
+		sampling_start(&launch->sampling, ran, launch->options.annotate_rate_hz);
 
 	int failure = child_release(&child);
 
-	outcome->wait_status = child_wait(&child);
-	outcome->end_ns = now_ns();
+	ran->wait_status = child_wait(&child);
+	ran->end_ns = now_ns();
 	sampler_stop(&launch->sampling.sampler);
 	return failure ? program_failure(launch->program, failure, exit_status) : NULL;
 }
@@ -79,11 +79,11 @@ static void tell_of(struct error *error)
 }
 
 /* Whoever profiles mpirun is asking about its ranks. */
-static void report_on(const struct launch *launch, const struct outcome *outcome, const char *own)
+static void report_on(const struct launch *launch, const struct child_run *ran, const char *own)
 {
 	AUTO_ARRAY path_array traces = { 0 };
 
-	outcome_find_ranks(outcome, &traces);
+	child_trace_find_ranks(ran, &traces);
 	if (!traces.count)
 		ARRAY_ADD(&traces, memory_copy_string(own));
 	tell_of(report_print(&launch->options, traces.items, traces.count));
@@ -92,28 +92,28 @@ static void report_on(const struct launch *launch, const struct outcome *outcome
 }
 
 /* The program has run, so nothing that goes wrong here may replace its exit status. */
-static void conclude(const struct launch *launch, const struct outcome *outcome)
+static void conclude(const struct launch *launch, const struct child_run *ran)
 {
 	CLEANUP(found_trace_deinit) struct found_trace trace = { 0 };
 
 	signal(SIGPIPE, SIG_IGN);
 	signal(SIGXFSZ, SIG_IGN);
-	tell_of(outcome_find_trace(outcome, &trace));
+	tell_of(child_trace_find(ran, &trace));
 	if (!trace.path)
 		return;
-	tell_of(outcome_store(outcome, trace.written));
+	tell_of(child_trace_store_ending(ran, trace.written));
 	if (launch->options.annotate_rate_hz)
 		tell_of(harvest_store(&launch->sampling.sampler.harvest, trace.written));
-	if (outcome->rank.rank >= 0 || launch->options.no_report)
+	if (ran->rank.rank >= 0 || launch->options.no_report)
 		return;
-	outcome_await_newcomers(trace.written);
-	report_on(launch, outcome, trace.path);
+	child_trace_await_newcomers(trace.written);
+	report_on(launch, ran, trace.path);
 }
 
 struct error *record_run(char **argv, int *exit_status)
 {
 	CLEANUP(launch_deinit) struct launch launch = { 0 };
-	struct outcome outcome = { 0 };
+	struct child_run ran = { 0 };
 	struct error *error = launch_options_parse(argv, &launch.options);
 
 	if (error)
@@ -127,9 +127,9 @@ struct error *record_run(char **argv, int *exit_status)
 		return NULL;
 	}
 	if ((error = prepare(&launch, exit_status)) ||
-	    (error = run_program(&launch, &outcome, exit_status)))
+	    (error = run_program(&launch, &ran, exit_status)))
 		return error;
-	conclude(&launch, &outcome);
-	*exit_status = child_imitate_ending(outcome.wait_status);
+	conclude(&launch, &ran);
+	*exit_status = child_imitate_ending(ran.wait_status);
 	return NULL;
 }

@@ -14,7 +14,7 @@ static void look_for_trace(struct sampling *sampling)
 		return;
 
 	AUTO_ERROR struct error *error =
-		outcome_find_trace(&sampling->outcome, &found)
+		child_trace_find(&sampling->ran, &found)
 			?: trace_file_open(found.written, &sampling->trace);
 
 	sampling->has_trace = !error;
@@ -44,17 +44,17 @@ static void fill_closed_streams(void)
 	cleanup_descriptor(&null);
 }
 
-void sampling_start(struct sampling *sampling, const struct outcome *outcome, unsigned rate_hz)
+void sampling_start(struct sampling *sampling, const struct child_run *ran, unsigned rate_hz)
 {
 	struct sampler *sampler = &sampling->sampler;
 	struct plan plans[SAMPLER_MAX_PLANS];
 
 	fill_closed_streams();
-	sampling->outcome = *outcome;
-	sampling->outcome.end_ns = UINT64_MAX;
+	sampling->ran = *ran;
+	sampling->ran.end_ns = UINT64_MAX;
 	sampler->is_paused = is_paused;
 	sampler->context = sampling;
-	sampler_start(sampler, outcome->pid, plans, plans_list(cpu_model_here(), rate_hz, plans));
+	sampler_start(sampler, ran->pid, plans, plans_list(cpu_model_here(), rate_hz, plans));
 	if (!sampler->harvest.sampling.error)
 		return;
 

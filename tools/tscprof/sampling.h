@@ -9,14 +9,14 @@
 /* All zeros until it is started. */
 struct sampling {
 	struct sampler sampler;
-	struct outcome outcome;
+	struct child_run ran;
 	bool has_trace;
 	struct trace_file trace;
 	unsigned polls_without_trace;
 };
 
 /* For a child that is still held. Says so if it cannot be sampled; the run goes on. */
-void sampling_start(struct sampling *sampling, const struct outcome *outcome, unsigned rate_hz);
+void sampling_start(struct sampling *sampling, const struct child_run *ran, unsigned rate_hz);
 void sampling_deinit(struct sampling *sampling);
 
 #endif

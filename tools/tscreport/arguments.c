@@ -81,13 +81,13 @@ static struct error *print_version(const struct request *request)
 {
 	struct profile unread = { .options = request->profile };
 
-	directory_init(&unread.directory, NULL);
-	counts_expect_events(&unread.directory);
+	registry_init(&unread.registry, NULL);
+	counts_expect_events(&unread.registry);
 
 	AUTO_ROW_VIEW struct row_view view;
 	struct error *error = row_view_init(&view, &unread, &request->view, true);
 
-	directory_deinit(&unread.directory);
+	registry_deinit(&unread.registry);
 	if (!error)
 		puts("tscreport " TSCPROF_VERSION);
 	return error;

@@ -1,36 +1,36 @@
-#include "views/calls/call_sequence.h"
 #include "base/progress.h"
-#include "views/calls/call_table.h"
-#include "views/report/summary.h"
 #include "tscreport/command.h"
 #include "tscreport/option_values.h"
+#include "views/calls/call_sequence.h"
+#include "views/calls/call_table.h"
+#include "views/report/summary.h"
 
 #define OUTPUT_BUFFER_BYTES (1 << 16)
 #define ROWS_PER_PROGRESS_STEP 4096
 
-static struct timeline_options options = { .from_ns = -INFINITY, .to_ns = INFINITY };
+static struct call_sequence_options options = { .from_ns = -INFINITY, .to_ns = INFINITY };
 
 static char output_buffer[OUTPUT_BUFFER_BYTES];
 
-struct listing {
+struct printer {
 	struct call_table table;
 	struct progress progress;
 	uint64_t rows;
 };
 
-static void print_span(const struct timeline *timeline, struct document *document)
+static void print_span(const struct call_sequence *sequence, struct document *document)
 {
-	const struct call_span *kept = &timeline->kept;
+	const struct call_span *kept = &sequence->kept;
 	AUTO_FREE char *line = memory_format("%s of %s kept", words_number(kept->calls).text,
-					     words_count(timeline->made, "call").text);
+					     words_count(sequence->made, "call").text);
 
 	if (!isnan(kept->first_ns))
 		words_append(&line, ", from %s s to %s s", call_time_words(kept->first_ns).text,
 			     call_time_words(kept->last_ns).text);
-	if (kept->calls < timeline->made)
+	if (kept->calls < sequence->made)
 		words_append(&line, ": each thread's latest, unless TSCPROF_KEEP=all is set");
 	document_line(document, "%s", line);
-	document_field(document, "calls_made", datum_count(timeline->made));
+	document_field(document, "calls_made", datum_count(sequence->made));
 	document_field(document, "calls_kept", datum_count(kept->calls));
 	document_field(document, "first_ns", datum_number(kept->first_ns));
 	document_field(document, "last_ns", datum_number(kept->last_ns));
@@ -38,30 +38,30 @@ static void print_span(const struct timeline *timeline, struct document *documen
 
 static bool print_call(void *context, const struct call *call)
 {
-	struct listing *listing = context;
+	struct printer *printer = context;
 
-	call_table_add(&listing->table, call, NAN);
-	if (++listing->rows % ROWS_PER_PROGRESS_STEP == 0)
-		progress_advance(&listing->progress, ROWS_PER_PROGRESS_STEP);
-	return !ferror_unlocked(listing->table.document->stream);
+	call_table_add(&printer->table, call, NAN);
+	if (++printer->rows % ROWS_PER_PROGRESS_STEP == 0)
+		progress_advance(&printer->progress, ROWS_PER_PROGRESS_STEP);
+	return !ferror_unlocked(printer->table.document->stream);
 }
 
-static struct error *print_calls(struct profile *profile, struct timeline *timeline,
+static struct error *print_calls(struct profile *profile, struct call_sequence *sequence,
 				 struct document *document)
 {
-	struct listing listing = { 0 };
+	struct printer printer = { 0 };
 
 	if (!isatty(fileno(document->stream)))
-		listing.progress = progress_begin("writing calls", timeline->matching);
-	call_table_begin(&listing.table, profile, LISTING_IN_ORDER, document);
+		printer.progress = progress_begin("writing calls", sequence->matching);
+	call_table_begin(&printer.table, profile, EARLIEST_FIRST, document);
 
-	struct error *error = timeline_visit(timeline, print_call, &listing);
+	struct error *error = call_sequence_visit(sequence, print_call, &printer);
 
-	progress_end(&listing.progress);
-	call_table_end(&listing.table);
-	if (listing.rows < timeline->matching)
+	progress_end(&printer.progress);
+	call_table_end(&printer.table);
+	if (printer.rows < sequence->matching)
 		document_line(document, "%s not shown",
-			      words_count(timeline->matching - listing.rows,
+			      words_count(sequence->matching - printer.rows,
 					  options.wants_last ? "earlier call" : "later call")
 				      .text);
 	return error;
@@ -70,7 +70,7 @@ static struct error *print_calls(struct profile *profile, struct timeline *timel
 static struct error *run(struct request *request)
 {
 	AUTO_PROFILE struct profile *profile = NULL;
-	CLEANUP(timeline_deinit) struct timeline timeline = { 0 };
+	CLEANUP(call_sequence_deinit) struct call_sequence sequence = { 0 };
 	struct document document;
 
 	if (options.wants_last && request->view.top)
@@ -80,18 +80,18 @@ static struct error *run(struct request *request)
 
 	struct error *error = request_load(request, &profile);
 
-	if (error || (error = timeline_read(profile, &options, &timeline)))
+	if (error || (error = call_sequence_read(profile, &options, &sequence)))
 		return error;
-	if (timeline.unstamped)
+	if (sequence.unstamped)
 		profile_warn(profile, "%s left out for want of a time stamp, which sampling skips",
-			     words_count(timeline.unstamped, "call").text);
-	/* With the usual buffer, a long listing spends a third of its time waking a pipe's reader.
+			     words_count(sequence.unstamped, "call").text);
+	/* With the usual buffer, a long list spends a third of its time waking a pipe's reader.
 	 */
 	setvbuf(stdout, output_buffer, _IOFBF, sizeof(output_buffer));
 	request_begin_document(request, profile, &document);
 	summary_print(profile, &document);
-	print_span(&timeline, &document);
-	return print_calls(profile, &timeline, &document)
+	print_span(&sequence, &document);
+	return print_calls(profile, &sequence, &document)
 		       ?: request_end_document(profile, &document);
 }
 

@@ -1,5 +1,5 @@
-#include "export/export.h"
 #include "export/destination.h"
+#include "export/export.h"
 #include "tscreport/command.h"
 #include <fnmatch.h>
 
@@ -46,7 +46,7 @@ static struct error *check_options(const struct request *request)
 static void export_job_deinit(struct export_job *job)
 {
 	profile_destroy(job->profile);
-	free(job->note);
+	free(job->remark);
 }
 
 static struct error *run(struct request *request)
@@ -69,8 +69,8 @@ static struct error *run(struct request *request)
 
 	if ((error = exporter->write(&job)) || (error = destination_commit(&destination)))
 		return error;
-	if (job.note)
-		print_diagnostic(NULL, job.note);
+	if (job.remark)
+		print_diagnostic(NULL, job.remark);
 	ARRAY_EACH(warning, &job.profile->warnings)
 		print_diagnostic("warning", *warning);
 	return NULL;

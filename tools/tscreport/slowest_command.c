@@ -1,6 +1,6 @@
+#include "tscreport/command.h"
 #include "views/calls/call_table.h"
 #include "views/report/summary.h"
-#include "tscreport/command.h"
 
 #define USUAL_CALLS 20
 
@@ -35,7 +35,7 @@ static struct error *run(struct request *request)
 	warn_of_sampling(profile);
 	request_begin_document(request, profile, &document);
 	summary_print(profile, &document);
-	call_table_begin(&table, profile, LISTING_SLOWEST, &document);
+	call_table_begin(&table, profile, SLOWEST_FIRST, &document);
 	ARRAY_EACH(slow, &calls)
 		call_table_add(&table, slow->call, slow->times_median);
 	call_table_end(&table);

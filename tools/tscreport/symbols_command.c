@@ -22,7 +22,7 @@ static void print_entry(const struct request *request, const struct coverage_ent
 {
 	AUTO_FREE char *demangled =
 		entry->symbol && !entry->is_region ? demangle(entry->symbol) : NULL;
-	AUTO_FREE char *note = coverage_explain(entry);
+	AUTO_FREE char *remark = coverage_explain(entry);
 	const char *name = demangled ? demangled : entry->symbol;
 	const char *shown = name ? name : entry->pattern;
 	const char *no_pattern = entry->is_region ? "(region)" : "(default)";
@@ -38,7 +38,7 @@ static void print_entry(const struct request *request, const struct coverage_ent
 			     datum_text(entry->object ? entry->object->name : NULL),
 			     datum_text(reach_names[entry->reach]),
 			     datum_count(entry->calls),
-			     datum_text(note || !is_text ? note : ""),
+			     datum_text(remark || !is_text ? remark : ""),
 		     });
 }
 
@@ -54,7 +54,7 @@ static void warn_of_cut_lists(struct profile *profile)
 	}
 }
 
-/* What slots cannot reach leaves no note where no symbols were read. */
+/* What slots cannot reach leaves no finding where no symbols were read. */
 static void warn_of_unread_symbols(struct profile *profile)
 {
 	ARRAY_EACH(run, &profile->runs) {
@@ -82,7 +82,7 @@ static struct error *run(struct request *request)
 		return error;
 	warn_of_cut_lists(profile);
 	warn_of_unread_symbols(profile);
-	coverage_init(&coverage, &profile->directory, true);
+	coverage_init(&coverage, &profile->registry, true);
 	request_begin_document(request, profile, &document);
 	document_begin_table(&document,
 			     (struct table){ "symbols", columns, COUNT_OF(columns), false });

@@ -46,19 +46,20 @@ static struct datum count_or_null(uint64_t count)
 	return count ? datum_count(count) : DATUM_NULL;
 }
 
-static void add_note(struct listing_cells *cells, const char *format, ...) PRINTF_LIKE(2);
+static void add_remark(struct listing_cells *cells, const char *format, ...) PRINTF_LIKE(2);
 
-static void add_note(struct listing_cells *cells, const char *format, ...)
+static void add_remark(struct listing_cells *cells, const char *format, ...)
 {
 	va_list arguments;
 
 	va_start(arguments, format);
 
-	AUTO_FREE char *note = memory_vformat(format, arguments);
+	AUTO_FREE char *remark = memory_vformat(format, arguments);
 
 	va_end(arguments);
-	words_append(&cells->texts[FIELD_NOTE], "%s%s", cells->texts[FIELD_NOTE] ? ", " : "", note);
-	cells->data[FIELD_NOTE] = datum_text(cells->texts[FIELD_NOTE]);
+	words_append(&cells->texts[FIELD_REMARK], "%s%s", cells->texts[FIELD_REMARK] ? ", " : "",
+		     remark);
+	cells->data[FIELD_REMARK] = datum_text(cells->texts[FIELD_REMARK]);
 }
 
 static void begin_row(struct listing_cells *cells, const struct listing *listing,
@@ -80,14 +81,14 @@ static void describe_loop(struct listing_cells *cells, const struct listing *lis
 
 	cells->data[FIELD_LOOP_BYTES] = datum_count(bytes);
 	cells->data[FIELD_CROSSES] = count_or_null(crossing);
-	add_note(cells, "loop of %s at 64n+%u", words_count(bytes, "byte").text,
-		 (unsigned)(start % LINE_BYTES));
+	add_remark(cells, "loop of %s at 64n+%u", words_count(bytes, "byte").text,
+		   (unsigned)(start % LINE_BYTES));
 	if (crossing)
-		add_note(cells, "crosses %s %u-byte boundary", bytes > crossing ? "an extra" : "a",
-			 crossing);
+		add_remark(cells, "crosses %s %u-byte boundary",
+			   bytes > crossing ? "an extra" : "a", crossing);
 	cells->data[FIELD_LOOP_PERCENT] = datum_number(percent);
 	if (percent > 0)
-		add_note(cells, "%.1f%% in all", percent);
+		add_remark(cells, "%.1f%% in all", percent);
 }
 
 void listing_cells_of_block(struct listing_cells *cells, const struct listing *listing,
@@ -105,7 +106,7 @@ void listing_cells_of_block(struct listing_cells *cells, const struct listing *l
 	cells->data[FIELD_BYTES] = datum_count(last->address + last->bytes - start);
 	cells->data[FIELD_LINE_OFFSET] = datum_count(start % LINE_BYTES);
 	if (block->begins_part && block->begins_part->name && listing->parts.count > 1)
-		add_note(cells, "%s", block->begins_part->name);
+		add_remark(cells, "%s", block->begins_part->name);
 	if (block->loop_bytes)
 		describe_loop(cells, listing, block, start);
 }
@@ -115,19 +116,19 @@ static void describe_branch(struct listing_cells *cells, struct straddle straddl
 	cells->data[FIELD_CROSSES] = count_or_null(straddle.crosses);
 	cells->data[FIELD_ENDS_ON] = count_or_null(straddle.ends_on);
 	if (straddle.crosses)
-		add_note(cells, "%s crosses %u", straddle.is_fused ? "fused branch" : "branch",
-			 straddle.crosses);
+		add_remark(cells, "%s crosses %u", straddle.is_fused ? "fused branch" : "branch",
+			   straddle.crosses);
 	if (straddle.ends_on)
-		add_note(cells, "branch ends on %u", straddle.ends_on);
+		add_remark(cells, "branch ends on %u", straddle.ends_on);
 }
 
 static void describe_patching(struct listing_cells *cells, enum patching patching)
 {
 	if (patching == PATCHING_JUMP)
-		add_note(cells, "patched: samples here are the jump's");
+		add_remark(cells, "patched: samples here are the jump's");
 	if (patching != PATCHING_MOVED)
 		return;
-	add_note(cells, "patched: may run from a copy");
+	add_remark(cells, "patched: may run from a copy");
 	for (int i = 0; i < MEASURE_COUNT; i++)
 		cells->data[FIELD_FIRST_MEASURE + i] = DATUM_NULL;
 }

@@ -22,7 +22,7 @@ const struct column listing_columns[FIELD_COUNT] = {
 	[FIELD_LINE_OFFSET] = COLUMN("line_offset", "OFFSET", STYLE_PLAIN, 0),
 	[FIELD_CROSSES] = COLUMN("crosses", "CROSSES", STYLE_PLAIN, 0),
 	[FIELD_ENDS_ON] = COLUMN("ends_on", "ENDS ON", STYLE_PLAIN, 0),
-	[FIELD_NOTE] = COLUMN("note", "", STYLE_SENTENCE, 0),
+	[FIELD_REMARK] = COLUMN("note", "", STYLE_SENTENCE, 0),
 };
 
 bool listing_shows(const struct listing *listing, enum listing_table table,
@@ -32,7 +32,7 @@ bool listing_shows(const struct listing *listing, enum listing_table table,
 		return measure_is_known(listing->set, field - FIELD_FIRST_MEASURE);
 	switch (field) {
 	case FIELD_ADDRESS:
-	case FIELD_NOTE:
+	case FIELD_REMARK:
 		return true;
 	case FIELD_ASSEMBLY:
 		return table != LISTING_OF_BLOCKS;

@@ -24,7 +24,7 @@ struct view {
 	struct listing_cells cells[SIDES];
 	struct datum change;
 	struct datum loop_change;
-	struct datum joint_note;
+	struct datum joint_remark;
 };
 
 static void add_column(struct view *view, struct column column, const struct datum *source)
@@ -48,7 +48,7 @@ static bool fits_on_both_sides(const struct view *view, unsigned dispensability)
 {
 	size_t width = 0;
 
-	for (int field = 0; field < FIELD_NOTE; field++)
+	for (int field = 0; field < FIELD_REMARK; field++)
 		if (listing_columns[field].dispensability <= dispensability &&
 		    listing_shows(view->listings, view->table, field))
 			width += usual_width(&listing_columns[field]);
@@ -66,7 +66,7 @@ static void add_side(struct view *view, size_t side)
 
 		if (!listing_shows(&view->listings[side], view->table, field) ||
 		    (is_joint &&
-		     (field == FIELD_NOTE || !fits_on_both_sides(view, column.dispensability))))
+		     (field == FIELD_REMARK || !fits_on_both_sides(view, column.dispensability))))
 			continue;
 		column.key = intern_string(&view->labels, key, SIZE_MAX);
 		if (is_joint)
@@ -88,7 +88,7 @@ static void choose_columns(struct view *view)
 			   &view->loop_change);
 	}
 	if (view->sides > 1 && view->table == LISTING_FOR_PEOPLE)
-		add_column(view, listing_columns[FIELD_NOTE], &view->joint_note);
+		add_column(view, listing_columns[FIELD_REMARK], &view->joint_remark);
 }
 
 static struct datum ratio_of(const struct view *view, struct pair blocks, bool of_loop)
@@ -108,11 +108,11 @@ static struct datum ratio_of(const struct view *view, struct pair blocks, bool o
 	return datum_number(sums[1]->weights[0] / sums[0]->weights[0]);
 }
 
-static char *join_notes(const struct view *view)
+static char *join_remarks(const struct view *view)
 {
-	const char *notes[] = { view->cells[0].texts[FIELD_NOTE],
-				view->cells[1].texts[FIELD_NOTE] };
-	bool is_shared = notes[0] && notes[1] && !strcmp(notes[0], notes[1]);
+	const char *remarks[] = { view->cells[0].texts[FIELD_REMARK],
+				  view->cells[1].texts[FIELD_REMARK] };
+	bool is_shared = remarks[0] && remarks[1] && !strcmp(remarks[0], remarks[1]);
 	char *text = memory_copy_string("");
 
 	if (view->change.kind != DATUM_NONE)
@@ -121,12 +121,12 @@ static char *join_notes(const struct view *view)
 		words_append(&text, "%swhole loop B/A %.2f", *text ? ", " : "",
 			     view->loop_change.number);
 	for (size_t side = 0; side < (is_shared ? 1 : SIDES); side++)
-		if (notes[side])
+		if (remarks[side])
 			words_append(&text, "%s%s: %s", *text ? " · " : "",
 				     is_shared ? "both"
 				     : side    ? "B"
 					       : "A",
-				     notes[side]);
+				     remarks[side]);
 	return text;
 }
 
@@ -144,10 +144,10 @@ static void print_row(struct view *view, struct pair pair, bool is_block)
 	view->change = is_block ? ratio_of(view, pair, false) : DATUM_NULL;
 	view->loop_change = is_block ? ratio_of(view, pair, true) : DATUM_NULL;
 
-	AUTO_FREE char *note = join_notes(view);
+	AUTO_FREE char *remark = join_remarks(view);
 	struct datum data[MAX_COLUMNS];
 
-	view->joint_note = datum_text(note);
+	view->joint_remark = datum_text(remark);
 	for (size_t i = 0; i < view->column_count; i++)
 		data[i] = *view->sources[i];
 	document_row(view->document, data);

@@ -1,6 +1,6 @@
 #include "views/calls/call_columns.h"
 
-#define BOTH (LISTING_SLOWEST | LISTING_IN_ORDER)
+#define BOTH (SLOWEST_FIRST | EARLIEST_FIRST)
 #define INDENT_PER_LEVEL 2
 #define INDENTED_LEVELS 8
 /* Text names the innermost of the calls around one, and counts the rest. */
@@ -12,7 +12,7 @@
 		return expression;                             \
 	}
 
-READER(name, datum_text(cell->call->site->callee->function->name))
+READER(name, datum_text(cell->call->site->definition->function->name))
 READER(start, datum_number(cell->call->start_ns))
 READER(times_median, datum_number(cell->times_median))
 READER(depth, datum_count(cell->call->depth))
@@ -100,12 +100,12 @@ static bool has_traces(const struct profile *profile)
 }
 
 const struct call_column call_columns[MAX_CALL_COLUMNS] = {
-	{ COLUMN("name", "FUNCTION", STYLE_TEXT, 0), name, LISTING_SLOWEST, BOTH, NULL },
+	{ COLUMN("name", "FUNCTION", STYLE_TEXT, 0), name, SLOWEST_FIRST, BOTH, NULL },
 	{ COLUMN("start", "START", STYLE_PLAIN, 0), start_in_words, BOTH, 0, NULL },
 	{ COLUMN("start_ns", "", STYLE_PLAIN, 0), start, 0, BOTH, NULL },
 	{ COLUMN("duration", "DURATION", STYLE_DURATION, 0), duration, BOTH, BOTH, NULL },
-	{ COLUMN("times_p50", "×P50", STYLE_RATIO, 7), times_median, LISTING_SLOWEST,
-	  LISTING_SLOWEST, NULL },
+	{ COLUMN("times_p50", "×P50", STYLE_RATIO, 7), times_median, SLOWEST_FIRST, SLOWEST_FIRST,
+	  NULL },
 	{ COLUMN("value", "VALUE", STYLE_PLAIN, 1), value, BOTH, BOTH, has_values },
 	{ COLUMN("trace", "TRACE", STYLE_TEXT, 4), trace_path, BOTH, BOTH, has_traces },
 	{ COLUMN("rank", "RANK", STYLE_PLAIN, 2), rank, BOTH, BOTH, has_ranks },
@@ -113,9 +113,9 @@ const struct call_column call_columns[MAX_CALL_COLUMNS] = {
 	{ COLUMN("thread", "THREAD", STYLE_PLAIN, 2), thread_id, BOTH, BOTH, NULL },
 	{ COLUMN("thread_name", "NAME", STYLE_TEXT, 6), thread_name, BOTH, BOTH, has_threads },
 	{ COLUMN("depth", "", STYLE_PLAIN, 0), depth, 0, BOTH, NULL },
-	{ COLUMN("name", "FUNCTION", STYLE_TEXT, 0), indented_name, LISTING_IN_ORDER, 0, NULL },
+	{ COLUMN("name", "FUNCTION", STYLE_TEXT, 0), indented_name, EARLIEST_FIRST, 0, NULL },
 	{ COLUMN("caller", "CALLER", STYLE_TEXT, 5), caller, BOTH, BOTH, NULL },
 	{ COLUMN("site", "SITE", STYLE_TEXT, 3), site, BOTH, BOTH, NULL },
-	{ COLUMN("enclosing", "", STYLE_SENTENCE, 0), enclosing, LISTING_SLOWEST, LISTING_SLOWEST,
+	{ COLUMN("enclosing", "", STYLE_SENTENCE, 0), enclosing, SLOWEST_FIRST, SLOWEST_FIRST,
 	  NULL },
 };

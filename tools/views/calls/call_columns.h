@@ -16,7 +16,7 @@ struct call_cell {
 struct call_column {
 	struct column column;
 	struct datum (*read)(const struct call_cell *cell);
-	unsigned in_text; /* the listings that have it, in text and in the other formats */
+	unsigned in_text; /* the orders that have it, in text and in the other formats */
 	unsigned in_data;
 	bool (*is_of_interest)(const struct profile *profile); /* Optional; only text asks. */
 };

@@ -10,7 +10,7 @@
 struct entry {
 	struct call call;
 	uint64_t turn;
-	double counts[DIRECTORY_MAX_EVENTS]; /* The sorter keeps only those in use. */
+	double counts[REGISTRY_MAX_EVENTS]; /* The sorter keeps only those in use. */
 };
 
 struct level {
@@ -18,9 +18,9 @@ struct level {
 	uint64_t first_turn; /* of the calls at this depth whose parent has not arrived */
 };
 
-struct reading {
-	const struct timeline_options *options;
-	struct timeline *timeline;
+struct sequencer {
+	const struct call_sequence_options *options;
+	struct call_sequence *sequence;
 	ARRAY(struct level) levels;
 	struct error *error;
 };
@@ -34,34 +34,34 @@ static int compare_entries(const void *left_entry, const void *right_entry)
 	       COMPARE(left->turn, right->turn) ?: COMPARE(left->call.depth, right->call.depth);
 }
 
-static uint64_t take_turn(struct reading *reading, uint32_t depth)
+static uint64_t take_turn(struct sequencer *sequencer, uint32_t depth)
 {
-	const struct level *levels = reading->levels.items;
-	size_t count = reading->levels.count;
-	uint64_t turn = reading->timeline->matching++;
+	const struct level *levels = sequencer->levels.items;
+	size_t count = sequencer->levels.count;
+	uint64_t turn = sequencer->sequence->matching++;
 
 	while (count && levels[count - 1].depth > depth)
 		turn = levels[--count].first_turn;
-	reading->levels.count = count;
+	sequencer->levels.count = count;
 	if (!count || levels[count - 1].depth < depth)
-		ARRAY_ADD(&reading->levels, (struct level){ depth, turn });
+		ARRAY_ADD(&sequencer->levels, (struct level){ depth, turn });
 	return turn;
 }
 
 static bool begin_stretch(void *context, const struct call_stretch *stretch)
 {
 	(void)stretch;
-	((struct reading *)context)->levels.count = 0;
+	((struct sequencer *)context)->levels.count = 0;
 	return true;
 }
 
 static bool take_call(void *context, const struct call *call)
 {
-	struct reading *reading = context;
-	const struct timeline_options *options = reading->options;
+	struct sequencer *sequencer = context;
+	const struct call_sequence_options *options = sequencer->options;
 
 	if (isnan(call->start_ns)) {
-		reading->timeline->unstamped++;
+		sequencer->sequence->unstamped++;
 		return true;
 	}
 	if ((options->tid && call->thread->tid != options->tid) ||
@@ -72,44 +72,46 @@ static bool take_call(void *context, const struct call *call)
 	struct entry entry;
 
 	entry.call = *call;
-	entry.turn = take_turn(reading, call->depth);
+	entry.turn = take_turn(sequencer, call->depth);
 	if (call->counts)
 		memcpy(entry.counts, call->counts, sizeof(entry.counts));
-	reading->error = sorter_add(&reading->timeline->sorter, &entry);
-	return !reading->error;
+	sequencer->error = sorter_add(&sequencer->sequence->sorter, &entry);
+	return !sequencer->error;
 }
 
-struct error *timeline_read(struct profile *profile, const struct timeline_options *options,
-			    struct timeline *timeline)
+struct error *call_sequence_read(struct profile *profile,
+				 const struct call_sequence_options *options,
+				 struct call_sequence *sequence)
 {
-	struct reading reading = { .options = options, .timeline = timeline };
+	struct sequencer sequencer = { .options = options, .sequence = sequence };
 	struct call_visitor visitor = { .begin = begin_stretch,
 					.call = take_call,
-					.context = &reading,
+					.context = &sequencer,
 					.shows_progress = true };
 
-	*timeline = (struct timeline){ .sorter = { .item_bytes = offsetof(struct entry, counts) +
-								 profile->directory.event_count *
-									 sizeof(double),
-						   .batch_items = CALLS_IN_MEMORY,
-						   .compare = compare_entries,
-						   .limit = options->limit,
-						   .wants_last = options->wants_last } };
+	*sequence = (struct call_sequence){
+		.sorter = { .item_bytes = offsetof(struct entry, counts) +
+					  profile->registry.event_count * sizeof(double),
+			    .batch_items = CALLS_IN_MEMORY,
+			    .compare = compare_entries,
+			    .limit = options->limit,
+			    .wants_last = options->wants_last }
+	};
 	for (size_t i = 0; i < row_table_count(&profile->rows); i++)
-		timeline->made += row_table_at(&profile->rows, i)->figures.calls;
+		sequence->made += row_table_at(&profile->rows, i)->figures.calls;
 
-	struct error *error = profile_visit_calls(profile, &visitor, &timeline->kept);
+	struct error *error = profile_visit_calls(profile, &visitor, &sequence->kept);
 
-	ARRAY_FREE(&reading.levels);
+	ARRAY_FREE(&sequencer.levels);
 	/* A live trace has grown since it was first read. */
-	if (timeline->made < timeline->kept.calls)
-		timeline->made = timeline->kept.calls;
-	return error ?: reading.error;
+	if (sequence->made < sequence->kept.calls)
+		sequence->made = sequence->kept.calls;
+	return error ?: sequencer.error;
 }
 
-void timeline_deinit(struct timeline *timeline)
+void call_sequence_deinit(struct call_sequence *sequence)
 {
-	sorter_deinit(&timeline->sorter);
+	sorter_deinit(&sequence->sorter);
 }
 
 struct relay {
@@ -127,8 +129,9 @@ static bool relay_call(void *context, const void *item)
 	return relay->visit(relay->context, &call);
 }
 
-struct error *timeline_visit(struct timeline *timeline,
-			     bool (*visit)(void *context, const struct call *call), void *context)
+struct error *call_sequence_visit(struct call_sequence *sequence,
+				  bool (*visit)(void *context, const struct call *call),
+				  void *context)
 {
-	return sorter_drain(&timeline->sorter, relay_call, &(struct relay){ visit, context });
+	return sorter_drain(&sequence->sorter, relay_call, &(struct relay){ visit, context });
 }

@@ -2,10 +2,10 @@
 #ifndef TSCPROF_TOOLS_VIEWS_CALLS_CALL_SEQUENCE_H
 #define TSCPROF_TOOLS_VIEWS_CALLS_CALL_SEQUENCE_H
 
-#include "profile/profile.h"
 #include "base/sorter.h"
+#include "profile/profile.h"
 
-struct timeline_options {
+struct call_sequence_options {
 	double from_ns; /* Only the calls that overlap this stretch of the time base. */
 	double to_ns;
 	size_t tid;   /* 0 for any */
@@ -13,7 +13,7 @@ struct timeline_options {
 	bool wants_last;
 };
 
-struct timeline {
+struct call_sequence {
 	struct call_span kept; /* of the selected functions, whatever the options say */
 	uint64_t made;	       /* kept or not */
 	uint64_t unstamped;    /* kept, but with no place in time */
@@ -21,13 +21,15 @@ struct timeline {
 	struct sorter sorter;
 };
 
-/* Deinit the timeline even after a failure. */
-struct error *timeline_read(struct profile *profile, const struct timeline_options *options,
-			    struct timeline *timeline);
-void timeline_deinit(struct timeline *timeline);
+/* Deinit the sequence even after a failure. */
+struct error *call_sequence_read(struct profile *profile,
+				 const struct call_sequence_options *options,
+				 struct call_sequence *sequence);
+void call_sequence_deinit(struct call_sequence *sequence);
 
 /* Once only. Return false to stop. */
-struct error *timeline_visit(struct timeline *timeline,
-			     bool (*visit)(void *context, const struct call *call), void *context);
+struct error *call_sequence_visit(struct call_sequence *sequence,
+				  bool (*visit)(void *context, const struct call *call),
+				  void *context);
 
 #endif

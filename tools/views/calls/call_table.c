@@ -1,6 +1,6 @@
-#include "profile/counts.h"
-#include "diagnosis/warnings.h"
 #include "base/now.h"
+#include "diagnosis/warnings.h"
+#include "profile/counts.h"
 #include "views/calls/call_columns.h"
 
 #define COUNT_DISPENSABILITY 2
@@ -8,18 +8,18 @@
 static bool is_shown(const struct call_table *table, const struct call_column *column)
 {
 	if (table->document->format != &format_text)
-		return column->in_data & table->listing;
-	return column->in_text & table->listing &&
+		return column->in_data & table->order;
+	return column->in_text & table->order &&
 	       (!column->is_of_interest || column->is_of_interest(table->profile));
 }
 
 /* The slowest calls are kept without their counts. */
 static void add_count_columns(struct call_table *table)
 {
-	const struct directory *directory = &table->profile->directory;
+	const struct registry *registry = &table->profile->registry;
 
-	for (size_t i = 0; table->listing == LISTING_IN_ORDER && i < directory->event_count; i++) {
-		const char *event = directory->events[i];
+	for (size_t i = 0; table->order == EARLIEST_FIRST && i < registry->event_count; i++) {
+		const char *event = registry->events[i];
 
 		ARRAY_ADD(&table->columns,
 			  (struct column){ event, event,
@@ -28,11 +28,10 @@ static void add_count_columns(struct call_table *table)
 	}
 }
 
-void call_table_begin(struct call_table *table, struct profile *profile, enum call_listing listing,
+void call_table_begin(struct call_table *table, struct profile *profile, enum call_order order,
 		      struct document *document)
 {
-	*table =
-		(struct call_table){ .profile = profile, .document = document, .listing = listing };
+	*table = (struct call_table){ .profile = profile, .document = document, .order = order };
 	for (const struct call_column *column = call_columns; column->read; column++) {
 		if (is_shown(table, column)) {
 			ARRAY_ADD(&table->columns, column->column);
@@ -47,9 +46,9 @@ void call_table_begin(struct call_table *table, struct profile *profile, enum ca
 void call_table_add(struct call_table *table, const struct call *call, double times_median)
 {
 	struct call_cell cell = { table, call,
-				  directory_place(&table->profile->directory, call->site),
+				  registry_place(&table->profile->registry, call->site),
 				  times_median, NULL };
-	struct datum data[MAX_CALL_COLUMNS + DIRECTORY_MAX_EVENTS];
+	struct datum data[MAX_CALL_COLUMNS + REGISTRY_MAX_EVENTS];
 	char *buffers[MAX_CALL_COLUMNS] = { 0 };
 
 	for (size_t i = 0; i < table->readers.count; i++) {

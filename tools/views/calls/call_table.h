@@ -2,25 +2,25 @@
 #ifndef TSCPROF_TOOLS_VIEWS_CALLS_CALL_TABLE_H
 #define TSCPROF_TOOLS_VIEWS_CALLS_CALL_TABLE_H
 
-#include "views/calls/slowest.h"
 #include "base/words.h"
 #include "table/document.h"
+#include "views/calls/slowest.h"
 
-enum call_listing {
-	LISTING_SLOWEST = 1 << 0,
-	LISTING_IN_ORDER = 1 << 1,
+enum call_order {
+	SLOWEST_FIRST = 1 << 0,
+	EARLIEST_FIRST = 1 << 1,
 };
 
 struct call_table {
 	struct profile *profile;
 	struct document *document;
-	enum call_listing listing;
+	enum call_order order;
 	ARRAY(struct column) columns;
 	ARRAY(const struct call_column *) readers;
 };
 
 /* Its key is "calls". Rows name their sites, so binaries are opened. */
-void call_table_begin(struct call_table *table, struct profile *profile, enum call_listing listing,
+void call_table_begin(struct call_table *table, struct profile *profile, enum call_order order,
 		      struct document *document);
 
 /* `times_median` is only for the slowest. */

@@ -9,7 +9,7 @@ const char *const verdict_names[VERDICT_COUNT] = {
 	"slower", "faster", "only new", "only base", "inconclusive", "same",
 };
 
-struct sample {
+struct side_summary {
 	double count;
 	double mean;
 	double plain_mean; /* of the values themselves */
@@ -26,23 +26,23 @@ static double log_of(const struct observation *observation, double value)
 	return log(fmax(value, observation->resolution));
 }
 
-static struct sample sample_of(const observation_array *runs)
+static struct side_summary summarise(const observation_array *runs)
 {
-	struct sample sample = { .count = (double)runs->count };
+	struct side_summary summary = { .count = (double)runs->count };
 
 	ARRAY_EACH(run, runs) {
-		sample.mean += log_of(run, run->value) / sample.count;
-		sample.bias += (run->bias + run->resolution / fmax(run->value, run->resolution)) /
-			       sample.count;
-		sample.plain_mean += run->value / sample.count;
-		sample.has_unresolved |= run->value < run->resolution;
-		sample.steady += log_of(run, run->steady) / sample.count;
-		sample.undisturbed += log_of(run, run->steady - run->doubt) / sample.count;
-		sample.assumed_variance += pow(CHANGE_ASSUMED_NOISE / sample.count, 2);
+		summary.mean += log_of(run, run->value) / summary.count;
+		summary.bias += (run->bias + run->resolution / fmax(run->value, run->resolution)) /
+				summary.count;
+		summary.plain_mean += run->value / summary.count;
+		summary.has_unresolved |= run->value < run->resolution;
+		summary.steady += log_of(run, run->steady) / summary.count;
+		summary.undisturbed += log_of(run, run->steady - run->doubt) / summary.count;
+		summary.assumed_variance += pow(CHANGE_ASSUMED_NOISE / summary.count, 2);
 	}
 	ARRAY_EACH(run, runs)
-		sample.squares += pow(log_of(run, run->value) - sample.mean, 2);
-	return sample;
+		summary.squares += pow(log_of(run, run->value) - summary.mean, 2);
+	return summary;
 }
 
 static enum verdict verdict_of(const struct change *change)
@@ -56,7 +56,8 @@ static enum verdict verdict_of(const struct change *change)
 		       : VERDICT_INCONCLUSIVE;
 }
 
-static void bound(struct change *change, struct sample base, struct sample new, double risk)
+static void bound(struct change *change, struct side_summary base, struct side_summary new,
+		  double risk)
 {
 	double freedom = base.count + new.count - 2;
 	double variance =
@@ -87,17 +88,17 @@ struct change change_judge(const observation_array sides[SIDE_COUNT], double ris
 	struct change change = {
 		.typical = { NAN, NAN }, .estimate = NAN, .low = NAN, .high = NAN
 	};
-	struct sample samples[SIDE_COUNT];
+	struct side_summary summaries[SIDE_COUNT];
 
 	for (enum side side = 0; side < SIDE_COUNT; side++) {
-		samples[side] = sample_of(&sides[side]);
+		summaries[side] = summarise(&sides[side]);
 		if (sides[side].count)
-			change.typical[side] = samples[side].has_unresolved
-						       ? samples[side].plain_mean
-						       : exp(samples[side].mean);
+			change.typical[side] = summaries[side].has_unresolved
+						       ? summaries[side].plain_mean
+						       : exp(summaries[side].mean);
 	}
 	if (sides[SIDE_BASE].count && sides[SIDE_NEW].count)
-		bound(&change, samples[SIDE_BASE], samples[SIDE_NEW], risk);
+		bound(&change, summaries[SIDE_BASE], summaries[SIDE_NEW], risk);
 	change.verdict = verdict_of(&change);
 	return change;
 }

@@ -60,15 +60,15 @@ static int compare_functions(const void *left_item, const void *right_item)
 	       strcmp(left->name, right->name);
 }
 
-static void word_notes(struct comparison *comparison)
+static void label_warnings(struct comparison *comparison)
 {
-	ARRAY_EACH(each, &comparison->notes.items) {
-		const struct comparison_note *note = *each;
-		const char *side = !note->is_on[SIDE_NEW]    ? "base: "
-				   : !note->is_on[SIDE_BASE] ? "new: "
-							     : "";
+	ARRAY_EACH(each, &comparison->side_warnings.items) {
+		const struct side_warning *warning = *each;
+		const char *side = !warning->is_on[SIDE_NEW]	? "base: "
+				   : !warning->is_on[SIDE_BASE] ? "new: "
+								: "";
 
-		ARRAY_ADD(&comparison->warnings, memory_format("%s%s", side, note->text));
+		ARRAY_ADD(&comparison->warnings, memory_format("%s%s", side, warning->text));
 	}
 }
 
@@ -92,7 +92,7 @@ struct error *comparison_run(struct comparison *comparison)
 	ARRAY_EACH(function, &comparison->functions.items)
 		judge(comparison, *function, weights);
 	ARRAY_SORT(&comparison->functions.items, compare_functions);
-	word_notes(comparison);
+	label_warnings(comparison);
 	return NULL;
 }
 
@@ -109,6 +109,6 @@ void comparison_deinit(struct comparison *comparison)
 	ARRAY_FREE(&comparison->warnings);
 	ARRAY_FREE(&comparison->events);
 	intern_deinit(&comparison->functions);
-	intern_deinit(&comparison->notes);
+	intern_deinit(&comparison->side_warnings);
 	intern_deinit(&comparison->names);
 }

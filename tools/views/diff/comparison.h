@@ -18,13 +18,13 @@ struct compared_function {
 	observation_array runs[USUAL_METRIC_COUNT][SIDE_COUNT]; /* those that timed it */
 	double calls[SIDE_COUNT]; /* These two are means over all of a side's runs. */
 	double total[SIDE_COUNT];
-	struct compared_count counts[DIRECTORY_MAX_EVENTS][SIDE_COUNT]; /* as in `events` */
+	struct compared_count counts[REGISTRY_MAX_EVENTS][SIDE_COUNT]; /* as in `events` */
 	const struct metric *metric; /* the one that the change is of */
 	struct change change;
 };
 
 /* A warning of some runs. */
-struct comparison_note {
+struct side_warning {
 	const char *text;
 
 	bool is_on[SIDE_COUNT];
@@ -46,7 +46,7 @@ struct comparison {
 	ARRAY(const char *) events; /* counted in some run */
 	ARRAY(char *) warnings;
 
-	struct intern_table notes;
+	struct intern_table side_warnings;
 	struct intern_table names;
 	const char *first_setup;
 };

@@ -1,14 +1,14 @@
-#include "views/diff/comparison.h"
-#include "profile/counts.h"
 #include "base/progress.h"
+#include "profile/counts.h"
+#include "views/diff/comparison.h"
 #include <math.h>
 
-static void note(struct comparison *comparison, enum side side, const char *text)
+static void add_warning(struct comparison *comparison, enum side side, const char *text)
 {
-	struct comparison_note identity = { .text = intern_string(&comparison->names, text,
-								  SIZE_MAX) };
+	struct side_warning identity = { .text = intern_string(&comparison->names, text,
+							       SIZE_MAX) };
 
-	INTERN(&comparison->notes, &identity, is_on, NULL)->is_on[side] = true;
+	INTERN(&comparison->side_warnings, &identity, is_on, NULL)->is_on[side] = true;
 }
 
 static void check_setup(struct comparison *comparison, enum side side, const struct run *run)
@@ -20,8 +20,9 @@ static void check_setup(struct comparison *comparison, enum side side, const str
 	if (!comparison->first_setup)
 		comparison->first_setup = setup;
 	if (setup != comparison->first_setup)
-		note(comparison, side,
-		     "another CPU, clock, fence, counter list or pattern list than in the first run, which can move the figures too");
+		add_warning(
+			comparison, side,
+			"another CPU, clock, fence, counter list or pattern list than in the first run, which can move the figures too");
 }
 
 static void add_event(struct comparison *comparison, const char *name)
@@ -29,7 +30,7 @@ static void add_event(struct comparison *comparison, const char *name)
 	ARRAY_EACH(known, &comparison->events)
 		if (!strcmp(*known, name))
 			return;
-	if (comparison->events.count < DIRECTORY_MAX_EVENTS)
+	if (comparison->events.count < REGISTRY_MAX_EVENTS)
 		ARRAY_ADD(&comparison->events, intern_string(&comparison->names, name, SIZE_MAX));
 }
 
@@ -53,7 +54,7 @@ static void add_row(struct comparison *comparison, enum side side, const struct 
 	for (size_t i = 0; i < comparison->events.count; i++) {
 		double count = counts_per_call(
 			&row->figures,
-			counts_find_event(&profile->directory, comparison->events.items[i]));
+			counts_find_event(&profile->registry, comparison->events.items[i]));
 
 		function->counts[i][side].sum += isnan(count) ? 0 : count;
 		function->counts[i][side].runs += !isnan(count);
@@ -75,12 +76,12 @@ static struct error *read_repeat(struct comparison *comparison, enum side side,
 				    unit_names[comparison->unit]);
 	comparison->unit = profile->unit;
 	check_setup(comparison, side, &profile->runs.items[0]);
-	for (size_t i = 0; i < profile->directory.event_count; i++)
-		add_event(comparison, profile->directory.events[i]);
+	for (size_t i = 0; i < profile->registry.event_count; i++)
+		add_event(comparison, profile->registry.events[i]);
 	for (size_t i = 0; i < row_table_count(&profile->rows); i++)
 		add_row(comparison, side, profile, row_table_at(&profile->rows, i));
 	ARRAY_EACH(warning, &profile->warnings)
-		note(comparison, side, *warning);
+		add_warning(comparison, side, *warning);
 	return NULL;
 }
 

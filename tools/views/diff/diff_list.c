@@ -8,7 +8,7 @@ static const struct column usual_columns[] = {
 	{ .key = "new_calls" },	 { .key = "base_total" },  { .key = "new_total" },
 };
 
-#define MOST_COLUMNS (COUNT_OF(usual_columns) + SIDE_COUNT * DIRECTORY_MAX_EVENTS)
+#define MOST_COLUMNS (COUNT_OF(usual_columns) + SIDE_COUNT * REGISTRY_MAX_EVENTS)
 
 static void print_row(const struct comparison *comparison, const struct compared_function *function,
 		      struct document *document)

@@ -53,7 +53,7 @@ struct observation metric_observe(const struct metric *metric, const struct prof
 {
 	if (metric->kind == METRIC_EVENT)
 		return observe_event(&row->figures,
-				     counts_find_event(&profile->directory, metric->name));
+				     counts_find_event(&profile->registry, metric->name));
 
 	const struct run *run = &profile->runs.items[0];
 	const struct figures *figures = &row->figures;

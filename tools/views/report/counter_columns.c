@@ -1,7 +1,7 @@
 /* The counted events of a row's calls, and what follows from them. */
 #include "profile/counts.h"
-#include "views/report/row_columns.h"
 #include "shared/cpu/counter_event.h"
+#include "views/report/row_columns.h"
 
 #define PER_CALL "/call"
 #define PER_CALL_DISPENSABILITY 3
@@ -33,19 +33,19 @@ static struct datum per_call(const struct row_cell *cell)
 
 static struct datum cpi(const struct row_cell *cell)
 {
-	const struct directory *directory = &cell->profile->directory;
+	const struct registry *registry = &cell->profile->registry;
 
-	return marked(cell, counts_cycles_per_instruction(directory, &cell->row->figures),
-		      counts_find_event(directory, COUNTER_CYCLES));
+	return marked(cell, counts_cycles_per_instruction(registry, &cell->row->figures),
+		      counts_find_event(registry, COUNTER_CYCLES));
 }
 
 static struct datum share(const struct row_cell *cell)
 {
-	const struct directory *directory = &cell->profile->directory;
+	const struct registry *registry = &cell->profile->registry;
 
 	return marked(cell,
-		      100 * counts_topdown_share(directory, &cell->row->figures, cell->argument),
-		      counts_find_event(directory, COUNTER_CYCLES));
+		      100 * counts_topdown_share(registry, &cell->row->figures, cell->argument),
+		      counts_find_event(registry, COUNTER_CYCLES));
 }
 
 static struct datum set_aside(const struct row_cell *cell)
@@ -69,10 +69,10 @@ static const struct row_column share_columns[] = {
 	SHARE_COLUMN("smt_contention", "%SMT", SHARE_SIBLING),
 };
 
-/* The directory lends its strings, and is otherwise unchanged. */
+/* The registry lends its strings, and is otherwise unchanged. */
 static const char *keep(const struct profile *profile, char *string)
 {
-	const char *kept = directory_string((struct directory *)&profile->directory, string);
+	const char *kept = registry_string((struct registry *)&profile->registry, string);
 
 	free(string);
 	return kept;
@@ -80,7 +80,7 @@ static const char *keep(const struct profile *profile, char *string)
 
 static void add_event(const struct profile *profile, size_t event, row_column_array *columns)
 {
-	const char *name = profile->directory.events[event];
+	const char *name = profile->registry.events[event];
 	bool is_time = counts_event_is_time(name);
 	/* Text already has these, as shares or in TOTAL and MEAN. */
 	bool is_extra = topdown_owns_event(name) ||
@@ -116,20 +116,20 @@ static bool has_set_aside_calls(const struct profile *profile)
 
 void row_columns_add_counters(const struct profile *profile, row_column_array *columns)
 {
-	const struct directory *directory = &profile->directory;
+	const struct registry *registry = &profile->registry;
 	bool has_shares = false;
 
-	for (size_t i = 0; i < directory->event_count; i++) {
+	for (size_t i = 0; i < registry->event_count; i++) {
 		add_event(profile, i, columns);
-		has_shares |= topdown_owns_event(directory->events[i]);
+		has_shares |= topdown_owns_event(registry->events[i]);
 	}
-	if (counts_find_event(directory, COUNTER_CYCLES) >= 0 &&
-	    counts_find_event(directory, COUNTER_INSTRUCTIONS) >= 0)
+	if (counts_find_event(registry, COUNTER_CYCLES) >= 0 &&
+	    counts_find_event(registry, COUNTER_INSTRUCTIONS) >= 0)
 		ARRAY_ADD(columns,
 			  (struct row_column){ COLUMN("cpi", "CPI", STYLE_RATIO, 0), .read = cpi });
 	if (has_shares)
 		row_columns_append(columns, share_columns, COUNT_OF(share_columns));
-	if (directory->event_count)
+	if (registry->event_count)
 		ARRAY_ADD(columns, (struct row_column){
 					   COLUMN("set_aside", "SET-ASIDE", STYLE_COUNT, 0),
 					   set_aside, .is_extra = !has_set_aside_calls(profile) });

@@ -1,6 +1,6 @@
 #include "views/report/summary.h"
-#include "tally/processes.h"
 #include "table/escape.h"
+#include "tally/processes.h"
 
 #define MAX_COMMAND_BYTES 60
 #define CONTINUATION_INDENT 2
@@ -80,7 +80,7 @@ static void add_calls(char **line, const struct profile *profile)
 	uint64_t lost = 0;
 	bool lost_more = false;
 
-	ARRAY_EACH(each, &profile->directory.functions.items) {
+	ARRAY_EACH(each, &profile->registry.functions.items) {
 		const struct function *function = *each;
 
 		if (function->in_flight && !function_never_returns(function))

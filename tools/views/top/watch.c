@@ -78,9 +78,9 @@ static void describe_interval(struct watch *watch, const struct profile *before)
 	watch->interval = *now;
 	watch->interval.rows = (struct row_table){ 0 };
 	watch->interval.has_ranks = false;
-	/* An interval has no counts, and naming their columns would add to the borrowed directory.
+	/* An interval has no counts, and naming their columns would add to the borrowed registry.
 	 */
-	watch->interval.directory.event_count = 0;
+	watch->interval.registry.event_count = 0;
 	watch->interval.active_time =
 		fmax(now->active_time - (before ? before->active_time : 0), 0);
 	subtract_rows(&watch->interval.rows, now, before);

@@ -132,7 +132,7 @@ uint64_t branches_walk(const struct profile *profile, const struct branch_walk *
 	return walker.cut_off;
 }
 
-static void note_total(void *largest, const struct branch *branch)
+static void keep_largest_total(void *largest, const struct branch *branch)
 {
 	*(double *)largest = fmax(*(double *)largest, branch->total);
 }
@@ -141,6 +141,7 @@ double branches_largest_total(const struct profile *profile, bool is_bottom_up)
 {
 	double largest = 0;
 
-	branches_walk(profile, &(struct branch_walk){ is_bottom_up, 1, 0, note_total, &largest });
+	branches_walk(profile,
+		      &(struct branch_walk){ is_bottom_up, 1, 0, keep_largest_total, &largest });
 	return largest;
 }
