@@ -1,8 +1,10 @@
 /* Reads any bytes as a trace, through every part of the model and every format. */
-#include "views/calls/slowest.h"
 #include "annotate/ranking.h"
-#include "views/hist/hist_view.h"
 #include "annotate/view/listing_view.h"
+#include "load/kept_calls.h"
+#include "load/load.h"
+#include "views/calls/slowest.h"
+#include "views/hist/hist_view.h"
 #include "views/report/summary.h"
 #include "views/tree/tree_view.h"
 #include <sys/mman.h>

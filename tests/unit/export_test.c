@@ -1,6 +1,7 @@
 #include "base/map.h"
 #include "base/now.h"
 #include "export/stacks.h"
+#include "load/load.h"
 #include "support/built_fixture.h"
 #include "support/random.h"
 #include "views/report/row_columns.h"

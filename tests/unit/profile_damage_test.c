@@ -1,3 +1,5 @@
+#include "load/kept_calls.h"
+#include "load/load.h"
 #include "support/built_fixture.h"
 #include "support/random.h"
 

@@ -1,3 +1,4 @@
+#include "load/kept_calls.h"
 #include "support/built_fixture.h"
 #include "support/random.h"
 

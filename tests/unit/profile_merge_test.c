@@ -1,4 +1,5 @@
 #include "base/now.h"
+#include "load/load.h"
 #include "support/built_fixture.h"
 
 #define JOB_SIZE 6

@@ -1,24 +1,5 @@
 #include "diagnosis/warnings.h"
-#include "tally/processes.h"
-
-void profile_warn(struct profile *profile, const char *format, ...)
-{
-	va_list arguments;
-
-	va_start(arguments, format);
-	ARRAY_ADD(&profile->warnings, memory_vformat(format, arguments));
-	va_end(arguments);
-}
-
-void warn_of_list(struct profile *profile, const char *lead, struct word_list *list)
-{
-	if (!list->count)
-		return;
-
-	AUTO_FREE char *items = word_list_take(list);
-
-	profile_warn(profile, "%s: %s", lead, items);
-}
+#include "profile/ending.h"
 
 /* Calls that were in flight at the end are reported with the ending, or are no news. */
 static uint64_t abandoned_calls(const struct function *function, unsigned kind)
@@ -94,7 +75,7 @@ static void warn_of_oddity(struct profile *profile, const struct oddity *oddity)
 	AUTO_FREE char *lead =
 		memory_format("%s %s", words_count(total, oddity->noun).text, oddity->explanation);
 
-	warn_of_list(profile, lead, &names);
+	profile_warn_of_list(profile, lead, &names);
 }
 
 void warn_of_untimed_calls(struct profile *profile)
@@ -115,9 +96,9 @@ void warn_of_binaries(struct profile *profile)
 			word_list_add(object->state == BINARY_REBUILT ? &rebuilt : &missing, "%s",
 				      object->path);
 	}
-	warn_of_list(profile, "rebuilt or changed since the recording, so shown by offset",
-		     &rebuilt);
-	warn_of_list(profile, "not readable on this machine, so shown by offset", &missing);
+	profile_warn_of_list(profile, "rebuilt or changed since the recording, so shown by offset",
+			     &rebuilt);
+	profile_warn_of_list(profile, "not readable on this machine, so shown by offset", &missing);
 }
 
 static void warn_of_empty_views(struct profile *profile)

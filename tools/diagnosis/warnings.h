@@ -2,13 +2,10 @@
 #ifndef TSCPROF_TOOLS_DIAGNOSIS_WARNINGS_H
 #define TSCPROF_TOOLS_DIAGNOSIS_WARNINGS_H
 
-#include "profile/profile.h"
 #include "base/words.h"
+#include "profile/profile.h"
 
 void warn_of_everything(struct profile *profile);
-
-/* Adds "LEAD: a, b and 3 more" unless the list is empty, and empties it. */
-void warn_of_list(struct profile *profile, const char *lead, struct word_list *list);
 
 void warn_of_runs(struct profile *profile);
 void warn_of_mixed_runs(struct profile *profile);

@@ -161,8 +161,8 @@ static void warn_of_partial_events(struct profile *profile)
 		if (runs && runs < profile->runs.count)
 			word_list_add(&partial, "%s", event);
 	}
-	warn_of_list(profile, "counted in only some of these traces, and summed over those",
-		     &partial);
+	profile_warn_of_list(profile, "counted in only some of these traces, and summed over those",
+			     &partial);
 	if (profile->registry.event_count == REGISTRY_MAX_EVENTS)
 		profile_warn(profile, "of these traces' events, only the first %d are shown",
 			     REGISTRY_MAX_EVENTS);

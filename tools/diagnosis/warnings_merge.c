@@ -68,7 +68,7 @@ static int32_t warn_of_other_jobs(struct profile *profile, run_array *ranks)
 	for (size_t i = 0; i < ranks->count; i++)
 		if (i < first || i >= end)
 			word_list_add(&strangers, "%s", ranks->items[i]->path);
-	warn_of_list(profile, "merged, but apparently left by another job", &strangers);
+	profile_warn_of_list(profile, "merged, but apparently left by another job", &strangers);
 	return ranks->items[first]->rank_count;
 }
 
@@ -97,8 +97,8 @@ static void warn_of_ranks(struct profile *profile, run_array *ranks)
 		next = rank + 1LL;
 	}
 	add_gap(&missing, next, job_size);
-	warn_of_list(profile, "missing ranks", &missing);
-	warn_of_list(profile, "duplicate ranks, all merged", &repeated);
+	profile_warn_of_list(profile, "missing ranks", &missing);
+	profile_warn_of_list(profile, "duplicate ranks, all merged", &repeated);
 }
 
 static bool rates_differ(const struct profile *profile)
@@ -125,7 +125,8 @@ void warn_of_mixed_runs(struct profile *profile)
 		ARRAY_EACH(run, &profile->runs)
 			if (run->rank < 0)
 				word_list_add(&unranked, "%s", run->path);
-		warn_of_list(profile, "merged with the ranks, but no rank of any job", &unranked);
+		profile_warn_of_list(profile, "merged with the ranks, but no rank of any job",
+				     &unranked);
 	}
 	if (profile->unit == UNIT_TICKS && rates_differ(profile))
 		profile_warn(

@@ -136,7 +136,7 @@ void warn_of_patterns(struct profile *profile)
 	coverage_init(&coverage, &profile->registry, false);
 	ARRAY_EACH(pattern, &coverage.patterns.items)
 		judge(&verdicts, *pattern);
-	warn_of_list(profile, "`tscreport symbols` also explains what was missed of",
-		     &verdicts.unsaid);
-	warn_of_list(profile, "never called", &verdicts.never_called);
+	profile_warn_of_list(profile, "`tscreport symbols` also explains what was missed of",
+			     &verdicts.unsaid);
+	profile_warn_of_list(profile, "never called", &verdicts.never_called);
 }

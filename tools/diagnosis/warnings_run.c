@@ -1,6 +1,6 @@
 /* What is wrong with each trace on its own: its file, its ending and its losses. */
-#include "tally/processes.h"
 #include "diagnosis/warnings.h"
+#include "profile/ending.h"
 #include <inttypes.h>
 
 /* Thousands of ranks tend to share one complaint. */
@@ -186,6 +186,6 @@ void warn_of_runs(struct profile *profile)
 			add_voice(profile, &chorus, run,
 				  i < COUNT_OF(complaints) ? complaints[i](run)
 							   : loss(run, i - COUNT_OF(complaints)));
-		warn_of_list(profile, "likewise", &chorus.others);
+		profile_warn_of_list(profile, "likewise", &chorus.others);
 	}
 }

@@ -23,7 +23,7 @@ void warn_of_rough_estimates(struct profile *profile)
 			word_list_add(&names, "%s (±%.0f%%)", row->function->name,
 				      100 * error / total);
 	}
-	warn_of_list(
+	profile_warn_of_list(
 		profile,
 		"a few slow samples decide these totals, so lower TSCPROF_SAMPLE or run for longer",
 		&names);

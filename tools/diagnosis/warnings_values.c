@@ -25,7 +25,7 @@ void warn_of_wide_values(struct profile *profile)
 			word_list_add(&names, "%s", row->function->name);
 		}
 	}
-	warn_of_list(
+	profile_warn_of_list(
 		profile,
 		"values too large for an int; give their type in TSCPROF_ARGS, as in f:arg1/i32 or f:arg1/i64",
 		&names);

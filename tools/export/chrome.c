@@ -1,6 +1,8 @@
 /* The Trace Event Format, with one event for each kept call. */
 #include "base/now.h"
 #include "export/chrome_events.h"
+#include "load/kept_calls.h"
+#include "load/load.h"
 #include "table/json.h"
 #include "views/report/summary.h"
 

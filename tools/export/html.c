@@ -1,6 +1,7 @@
 /* One self-contained page: the sources in page/, with the data as JSON between them. */
 #include "base/now.h"
 #include "export/html_page.h"
+#include "load/load.h"
 #include "views/report/summary.h"
 
 /* Defines a string that holds the files, one after another. */

@@ -1,5 +1,6 @@
 /* The page's section that says who called each function. */
 #include "export/html_page.h"
+#include "load/load.h"
 
 #define MAX_SITES 25
 

@@ -1,6 +1,7 @@
 #include "base/map.h"
 #include "base/words.h"
 #include "export/stack_rows.h"
+#include "load/load.h"
 #include <math.h>
 
 /* Self figures are worked out on the whole tree, and only then moved to the selected nodes. */

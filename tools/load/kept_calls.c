@@ -1,5 +1,5 @@
+#include "load/kept_calls.h"
 #include "profile/counts.h"
-#include "profile/profile.h"
 #include "tally/translation.h"
 #include "trace/replay.h"
 #include <math.h>

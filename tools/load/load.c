@@ -1,9 +1,8 @@
+#include "load/load.h"
 #include "base/parallel.h"
 #include "base/progress.h"
 #include "diagnosis/warnings.h"
 #include "tally/tally.h"
-
-const char *const unit_names[UNIT_COUNT] = { "cycles", "ns", "ticks" };
 
 /* Each worker takes a stretch of the runs, so that a merge in order gives repeatable sums. */
 struct worker {
@@ -57,8 +56,8 @@ static struct error *survey(struct profile *profile, const char *const *paths, s
 		if (trace.header.start_realtime_ns < profile->start_realtime_ns)
 			profile->start_realtime_ns = trace.header.start_realtime_ns;
 	}
-	warn_of_list(profile, "left out, as duplicates of traces that were already given",
-		     &repeats);
+	profile_warn_of_list(profile, "left out, as duplicates of traces that were already given",
+			     &repeats);
 	return error;
 }
 
@@ -194,20 +193,4 @@ struct error *profile_load(const char *const *paths, size_t count,
 	finish(profile);
 	*result = TAKE(profile);
 	return NULL;
-}
-
-void profile_destroy(struct profile *profile)
-{
-	if (!profile)
-		return;
-	ARRAY_EACH(run, &profile->runs)
-		run_deinit(run);
-	ARRAY_EACH(warning, &profile->warnings)
-		free(*warning);
-	ARRAY_FREE(&profile->runs);
-	ARRAY_FREE(&profile->warnings);
-	row_table_deinit(&profile->rows);
-	tree_deinit(&profile->tree);
-	registry_deinit(&profile->registry);
-	free(profile);
 }

@@ -8,22 +8,16 @@
  *	        -> warnings
  *
  * Durations are converted to one unit as each trace is read, so traces of any clocks can be mixed.
- * Memory goes to the result, not to the inputs. call.h streams the individual calls.
+ * Memory goes to the result, not to the inputs. load/load.h makes a profile, and load/kept_calls.h
+ * streams its individual calls.
  */
 #ifndef TSCPROF_TOOLS_PROFILE_PROFILE_H
 #define TSCPROF_TOOLS_PROFILE_PROFILE_H
 
+#include "base/unit.h"
+#include "base/words.h"
 #include "profile/split.h"
 #include "profile/tree.h"
-
-enum unit {
-	UNIT_CYCLES,
-	UNIT_NS,
-	UNIT_TICKS,
-	UNIT_COUNT
-};
-
-extern const char *const unit_names[UNIT_COUNT];
 
 /* All zeros gives one row per function, in cycles. */
 struct profile_options {
@@ -54,13 +48,6 @@ struct profile {
 	ARRAY(char *) warnings;	    /* all that was missed or is doubtful, as plain sentences */
 };
 
-/* Reads the traces on every core. The paths must outlive the profile. */
-struct error *profile_load(const char *const *paths, size_t count,
-			   const struct profile_options *options, struct profile **profile);
-
-/* Tells a trace from a copy of one that is already in `seen`, and adds it. */
-bool profile_is_first_sight(struct intern_table *seen, const struct trace_header *header);
-
 /* Accepts NULL. */
 void profile_destroy(struct profile *profile);
 
@@ -72,5 +59,8 @@ static inline void profile_cleanup(struct profile **profile)
 #define AUTO_PROFILE CLEANUP(profile_cleanup)
 
 void profile_warn(struct profile *profile, const char *format, ...) PRINTF_LIKE(2);
+
+/* Adds "LEAD: a, b and 3 more" unless the list is empty, and empties it. */
+void profile_warn_of_list(struct profile *profile, const char *lead, struct word_list *list);
 
 #endif

@@ -1,7 +1,8 @@
 #include "table/document.h"
-#include "table/escape.h"
 #include "shared/text/text.h"
+#include "table/escape.h"
 #include <errno.h>
+
 #include <sys/ioctl.h>
 
 static const struct format *const formats[] = { &format_text, &format_json, &format_csv };

@@ -8,8 +8,11 @@
 #ifndef TSCPROF_TOOLS_TABLE_DOCUMENT_H
 #define TSCPROF_TOOLS_TABLE_DOCUMENT_H
 
-#include "profile/profile.h"
+#include "base/array.h"
+#include "base/error.h"
+#include "base/unit.h"
 #include "table/json.h"
+#include <string.h>
 
 struct document;
 
@@ -31,6 +34,9 @@ extern const struct format format_csv;
 
 /* Returns NULL if there is none of that name. */
 const struct format *format_named(const char *name);
+
+/* The spaces between two columns of text. */
+#define TEXT_COLUMN_GAP 2
 
 struct text_table;
 

@@ -1,5 +1,6 @@
 #include "table/numbers.h"
 #include <inttypes.h>
+#include <string.h>
 
 /* From here on, a fraction is noise. */
 #define WHOLE_FROM 1e7

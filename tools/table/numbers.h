@@ -2,7 +2,7 @@
 #ifndef TSCPROF_TOOLS_TABLE_NUMBERS_H
 #define TSCPROF_TOOLS_TABLE_NUMBERS_H
 
-#include "profile/profile.h"
+#include "base/unit.h"
 #include "base/words.h"
 #include "table/table.h"
 

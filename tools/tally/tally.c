@@ -79,7 +79,7 @@ void tally_trace(struct profile *profile, struct trace *trace, struct run *run,
 			 profile->options.is_raw);
 	run->counts_cycles = profile->unit == UNIT_CYCLES && tally.translation.cycles_reading >= 0;
 
-	ending_find(&tally.translation, &results);
+	processes_read(&tally.translation, &results);
 	if (run->sample_period > 1)
 		tally_find_typical_calls(&tally, &results);
 	ARRAY_EACH(thread, &results.threads)

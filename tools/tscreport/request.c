@@ -1,3 +1,4 @@
+#include "load/load.h"
 #include "trace/file_names.h"
 #include "tscreport/command.h"
 

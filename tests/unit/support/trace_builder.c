@@ -1,4 +1,5 @@
 #include "support/trace_builder.h"
+#include "load/load.h"
 #include "support/unit.h"
 #include <elf.h>
 #include <sys/mman.h>

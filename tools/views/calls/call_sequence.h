@@ -3,7 +3,7 @@
 #define TSCPROF_TOOLS_VIEWS_CALLS_CALL_SEQUENCE_H
 
 #include "base/sorter.h"
-#include "profile/profile.h"
+#include "load/kept_calls.h"
 
 struct call_sequence_options {
 	double from_ns; /* Only the calls that overlap this stretch of the time base. */

@@ -1,4 +1,5 @@
 #include "base/progress.h"
+#include "load/load.h"
 #include "profile/counts.h"
 #include "views/diff/comparison.h"
 #include <math.h>

@@ -1,5 +1,5 @@
 #include "views/diff/repeats.h"
-#include "profile/profile.h"
+#include "load/load.h"
 
 struct job {
 	uint64_t hash;

@@ -1,6 +1,6 @@
 #include "views/report/summary.h"
+#include "profile/ending.h"
 #include "table/escape.h"
-#include "tally/processes.h"
 
 #define MAX_COMMAND_BYTES 60
 #define CONTINUATION_INDENT 2

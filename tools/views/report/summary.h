@@ -2,6 +2,7 @@
 #ifndef TSCPROF_TOOLS_VIEWS_REPORT_SUMMARY_H
 #define TSCPROF_TOOLS_VIEWS_REPORT_SUMMARY_H
 
+#include "profile/profile.h"
 #include "table/document.h"
 
 #define SUMMARY_SEPARATOR " · "

@@ -1,7 +1,7 @@
 /* The table of traces. Each fact is added together with its column, so the two cannot drift apart.
  */
-#include "tally/processes.h"
 #include "base/now.h"
+#include "profile/ending.h"
 #include "views/report/summary.h"
 #include <elf.h>
 #include <time.h>

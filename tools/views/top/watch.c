@@ -1,4 +1,5 @@
 #include "views/top/watch.h"
+#include "load/load.h"
 #include <math.h>
 
 struct earlier_row {

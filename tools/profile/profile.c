@@ -1,0 +1,36 @@
+#include "profile/profile.h"
+
+void profile_destroy(struct profile *profile)
+{
+	if (!profile)
+		return;
+	ARRAY_EACH(run, &profile->runs)
+		run_deinit(run);
+	ARRAY_EACH(warning, &profile->warnings)
+		free(*warning);
+	ARRAY_FREE(&profile->runs);
+	ARRAY_FREE(&profile->warnings);
+	row_table_deinit(&profile->rows);
+	tree_deinit(&profile->tree);
+	registry_deinit(&profile->registry);
+	free(profile);
+}
+
+void profile_warn(struct profile *profile, const char *format, ...)
+{
+	va_list arguments;
+
+	va_start(arguments, format);
+	ARRAY_ADD(&profile->warnings, memory_vformat(format, arguments));
+	va_end(arguments);
+}
+
+void profile_warn_of_list(struct profile *profile, const char *lead, struct word_list *list)
+{
+	if (!list->count)
+		return;
+
+	AUTO_FREE char *items = word_list_take(list);
+
+	profile_warn(profile, "%s: %s", lead, items);
+}
