@@ -4,7 +4,7 @@
 
 #include "base/array.h"
 #include "base/error.h"
-#include "symbols/code.h"
+#include "symbols/binary.h"
 
 enum flow {
 	FLOW_ON,

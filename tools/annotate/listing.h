@@ -52,8 +52,4 @@ void listing_deinit(struct listing *listing);
 /* The instruction that starts at an address, or NULL. */
 struct instruction *listing_find(const struct listing *listing, uint64_t address);
 
-/* The steps of listing_init(), in order, once the instructions are there. */
-void listing_split_blocks(struct listing *listing);
-void listing_name_addresses(struct listing *listing);
-
 #endif

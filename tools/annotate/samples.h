@@ -2,10 +2,10 @@
 #ifndef TSCPROF_TOOLS_ANNOTATE_SAMPLES_H
 #define TSCPROF_TOOLS_ANNOTATE_SAMPLES_H
 
+#include "annotate/sampler/plan.h"
 #include "base/error.h"
 #include "base/intern.h"
-#include "annotate/sampler/plan.h"
-#include "symbols/code.h"
+#include "symbols/binary.h"
 
 /* By event. Event 0 measures time, in cycles or on the clock, and decides what is hot. */
 struct sample_sum {

@@ -13,6 +13,9 @@
 		size_t capacity; \
 	}
 
+/* Strings that belong to something else, such as names and paths. */
+typedef ARRAY(const char *) name_array;
+
 #define ARRAY_ITEM_TYPE(array) __typeof__(*(array)->items)
 
 /* Returns the items, moved if need be, with room for one more than `count`. */

@@ -1,6 +1,6 @@
 #include "diagnosis/inlining.h"
 #include "base/map.h"
-#include "symbols/inlined.h"
+#include "symbols/binary.h"
 #include <string.h>
 
 typedef ARRAY(const struct object *) object_array;

@@ -1,5 +1,65 @@
 #include "diagnosis/warnings.h"
 #include "profile/ending.h"
+#include "shared/format/value_type.h"
+#include <math.h>
+
+#define STANDARD_ERRORS 2
+#define TOLERATED_ERROR 0.25
+#define LEAST_SHARE_OF_RUN 0.01
+
+/* Points out totals that sampling has estimated from too few of the calls that matter. */
+static void warn_of_rough_estimates(struct profile *profile)
+{
+	struct word_list names = { 0 };
+
+	/* The parts of a split row have fewer samples, and would repeat its name. */
+	if (profile->options.split)
+		return;
+	for (size_t i = 0; i < row_table_count(&profile->rows); i++) {
+		const struct row *row = row_table_at(&profile->rows, i);
+		double total = row->statistics.total;
+		double error = STANDARD_ERRORS * sqrt(row->figures.total_variance);
+
+		if (error > TOLERATED_ERROR * total &&
+		    total > LEAST_SHARE_OF_RUN * profile->active_time)
+			word_list_add(&names, "%s (±%.0f%%)", row->function->name,
+				      100 * error / total);
+	}
+	profile_warn_of_list(
+		profile,
+		"a few slow samples decide these totals, so lower TSCPROF_SAMPLE or run for longer",
+		&names);
+}
+
+static bool may_hold_rubbish(const struct row *row)
+{
+	const struct value_figures *values = &row->figures.values;
+
+	return !value_bytes(row->definition->value_source) && values->calls > 0 &&
+	       (values->min < INT32_MIN || values->max > INT32_MAX);
+}
+
+/* Points out recorded values that may not be what the program passed. */
+static void warn_of_wide_values(struct profile *profile)
+{
+	AUTO_MAP struct map named = { 0 };
+	struct word_list names = { 0 };
+
+	if (profile->options.split != &split_by_value)
+		return;
+	for (size_t i = 0; i < row_table_count(&profile->rows); i++) {
+		const struct row *row = row_table_at(&profile->rows, i);
+
+		if (may_hold_rubbish(row) && !map_get(&named, row->function->number)) {
+			map_set(&named, row->function->number, true);
+			word_list_add(&names, "%s", row->function->name);
+		}
+	}
+	profile_warn_of_list(
+		profile,
+		"values too large for an int; give their type in TSCPROF_ARGS, as in f:arg1/i32 or f:arg1/i64",
+		&names);
+}
 
 /* Calls that were in flight at the end are reported with the ending, or are no news. */
 static uint64_t abandoned_calls(const struct function *function, unsigned kind)
@@ -78,7 +138,7 @@ static void warn_of_oddity(struct profile *profile, const struct oddity *oddity)
 	profile_warn_of_list(profile, lead, &names);
 }
 
-void warn_of_untimed_calls(struct profile *profile)
+static void warn_of_untimed_calls(struct profile *profile)
 {
 	for (size_t i = 0; i < COUNT_OF(oddities); i++)
 		warn_of_oddity(profile, &oddities[i]);

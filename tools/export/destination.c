@@ -1,6 +1,5 @@
 #include "export/destination.h"
 #include "base/array.h"
-#include "export/gzip.h"
 #include "shared/format/trace_format.h"
 #include <errno.h>
 #include <fcntl.h>
@@ -9,6 +8,29 @@
 #include <signal.h>
 #include <string.h>
 #include <sys/stat.h>
+#include <zlib.h>
+
+/* The fastest level already makes a timeline ten times smaller. */
+#define FASTEST_WRITING "wb1"
+
+static ssize_t write_bytes(void *file, const char *bytes, size_t count)
+{
+	return (ssize_t)gzfwrite(bytes, 1, count, file);
+}
+
+static int close_file(void *file)
+{
+	return gzclose(file) == Z_OK ? 0 : EOF;
+}
+
+/* A stream that compresses into the descriptor, and closes it. NULL if there is no memory. */
+static FILE *gzip_stream(int descriptor)
+{
+	cookie_io_functions_t functions = { .write = write_bytes, .close = close_file };
+	gzFile file = gzdopen(descriptor, FASTEST_WRITING);
+
+	return file ? fopencookie(file, "w", functions) : NULL;
+}
 
 #define BUFFER_BYTES (1 << 18)
 

@@ -1,6 +1,6 @@
 /* The page's section of each function's slowest calls. */
 #include "export/html_page.h"
-#include "views/calls/call_columns.h"
+#include "views/calls/call_table.h"
 
 #define MAX_CALLS 10
 

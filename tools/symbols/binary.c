@@ -1,12 +1,44 @@
+#include "symbols/binary.h"
+#include "base/intern.h"
+#include "base/map.h"
 #include "base/now.h"
-#include "symbols/binary_parts.h"
+#include <dwarf.h>
+#include <elfutils/libdwfl.h>
 #include <fcntl.h>
 #include <string.h>
+#include <sys/param.h>
 #include <sys/stat.h>
 
-static const Dwfl_Callbacks callbacks = {
-	.find_debuginfo = dwfl_standard_find_debuginfo,
-	.section_address = dwfl_offline_section_address,
+/*
+ * libdw's own look-ups scan a whole symbol table or unit for each address, and miss units that
+ * have no .debug_aranges, as clang's do not. So each kind of range gets a sorted index.
+ */
+struct code_range {
+	uint64_t start;
+	uint64_t end;
+	unsigned preference; /* Among ranges with one start, the highest wins. */
+	const char *symbol;
+	Dwarf_Die die;
+};
+
+typedef ARRAY(struct code_range) code_range_array;
+
+struct binary {
+	Dwfl *session;
+	Dwfl_Module *module;
+	Elf *elf;
+	code_symbol_array all_symbols;
+	code_range_array symbols;
+	code_range_array labels; /* symbols without a size, each to the end of its section */
+	code_range_array resolvers;
+	struct intern_table names;
+	struct map names_by_slot;
+	bool has_slot_names;
+	bool has_units;
+	code_range_array units;
+	Dwarf_Addr dwarf_bias;
+	struct map functions_by_unit; /* to a code_range_array, made when first needed */
+	ARRAY(code_range_array *) function_indexes;
 };
 
 static int compare_ranges(const void *left_range, const void *right_range)
@@ -17,12 +49,13 @@ static int compare_ranges(const void *left_range, const void *right_range)
 	return COMPARE(left->start, right->start) ?: COMPARE(left->preference, right->preference);
 }
 
-void code_ranges_sort(code_range_array *ranges)
+static void code_ranges_sort(code_range_array *ranges)
 {
 	ARRAY_SORT(ranges, compare_ranges);
 }
 
-size_t code_ranges_count_up_to(const code_range_array *ranges, uint64_t address)
+/* How many start at or before the address. */
+static size_t code_ranges_count_up_to(const code_range_array *ranges, uint64_t address)
 {
 	size_t low = 0;
 	size_t high = ranges->count;
@@ -38,12 +71,556 @@ size_t code_ranges_count_up_to(const code_range_array *ranges, uint64_t address)
 	return low;
 }
 
-const struct code_range *code_ranges_find(const code_range_array *ranges, uint64_t address)
+static const struct code_range *code_ranges_find(const code_range_array *ranges, uint64_t address)
 {
 	size_t count = code_ranges_count_up_to(ranges, address);
 
 	return count && address < ranges->items[count - 1].end ? &ranges->items[count - 1] : NULL;
 }
+
+/* The file's bytes, by way of its program headers. */
+
+static bool segment_find(const struct binary *binary, uint32_t type,
+			 bool (*accepts)(const GElf_Phdr *segment, uint64_t wanted),
+			 uint64_t wanted, GElf_Phdr *segment)
+{
+	for (int i = 0; gelf_getphdr(binary->elf, i, segment); i++)
+		if (segment->p_type == type && (!accepts || accepts(segment, wanted)))
+			return true;
+	return false;
+}
+
+static bool holds_offset(const GElf_Phdr *segment, uint64_t offset)
+{
+	return offset - segment->p_offset < segment->p_filesz;
+}
+
+static bool holds_address(const GElf_Phdr *segment, uint64_t address)
+{
+	return address - segment->p_vaddr < segment->p_filesz;
+}
+
+unsigned binary_machine(const struct binary *binary)
+{
+	GElf_Ehdr header;
+
+	return gelf_getehdr(binary->elf, &header) ? header.e_machine : EM_NONE;
+}
+
+bool binary_address_of_offset(const struct binary *binary, uint64_t offset, uint64_t *address)
+{
+	GElf_Phdr segment;
+
+	if (!segment_find(binary, PT_LOAD, holds_offset, offset, &segment))
+		return false;
+	*address = offset - segment.p_offset + segment.p_vaddr;
+	return true;
+}
+
+const uint8_t *binary_bytes(const struct binary *binary, uint64_t address, uint64_t bytes)
+{
+	size_t file_bytes = 0;
+	const uint8_t *file = (const uint8_t *)elf_rawfile(binary->elf, &file_bytes);
+	GElf_Phdr segment;
+
+	if (!file || !segment_find(binary, PT_LOAD, holds_address, address, &segment))
+		return NULL;
+
+	uint64_t within = address - segment.p_vaddr;
+	uint64_t offset = segment.p_offset + within;
+
+	if (bytes > segment.p_filesz - within || offset > file_bytes || bytes > file_bytes - offset)
+		return NULL;
+	return file + offset;
+}
+
+/*
+ * Stripping leaves .eh_frame, whose entries bound every function. libdw gives only the range of one
+ * rule within an entry, so the linker's sorted table is read here, in the form that all write.
+ */
+
+struct table_header {
+	uint8_t version;
+	uint8_t frames_encoding;
+	uint8_t count_encoding;
+	uint8_t row_encoding;
+	int32_t frames;
+	uint32_t count;
+};
+
+/* Both are relative to the header. */
+struct table_row {
+	int32_t start;
+	int32_t entry;
+};
+
+struct entry_head {
+	uint32_t bytes;
+	uint32_t common_part;
+	int32_t start; /* relative to itself */
+	uint32_t code_bytes;
+};
+
+static bool read_at(const struct binary *binary, uint64_t address, void *value, size_t bytes)
+{
+	const uint8_t *source = binary_bytes(binary, address, bytes);
+
+	if (source)
+		memcpy(value, source, bytes);
+	return source;
+}
+
+static bool find_row(const struct binary *binary, uint64_t table, uint64_t address,
+		     struct table_row *found)
+{
+	struct table_header header;
+	size_t low = 0;
+
+	if (!read_at(binary, table, &header, sizeof(header)) ||
+	    header.frames_encoding != (DW_EH_PE_pcrel | DW_EH_PE_sdata4) ||
+	    header.count_encoding != DW_EH_PE_udata4 ||
+	    header.row_encoding != (DW_EH_PE_datarel | DW_EH_PE_sdata4))
+		return false;
+	for (size_t high = header.count; low < high;) {
+		size_t middle = low + (high - low) / 2;
+		struct table_row row;
+
+		if (!read_at(binary, table + sizeof(header) + middle * sizeof(row), &row,
+			     sizeof(row)))
+			return false;
+		if (table + row.start <= address) {
+			*found = row;
+			low = middle + 1;
+		} else {
+			high = middle;
+		}
+	}
+	return low;
+}
+
+static bool unwind_entry_find(const struct binary *binary, uint64_t address,
+			      struct code_symbol *range)
+{
+	GElf_Phdr table;
+	struct table_row row = { 0 };
+	struct entry_head entry;
+
+	if (!segment_find(binary, PT_GNU_EH_FRAME, NULL, 0, &table) ||
+	    !find_row(binary, table.p_vaddr, address, &row) ||
+	    !read_at(binary, table.p_vaddr + row.entry, &entry, sizeof(entry)))
+		return false;
+
+	uint64_t start = table.p_vaddr + row.start;
+
+	*range = (struct code_symbol){ .start = start, .end = start + entry.code_bytes };
+	/* The entry agrees with the table only if its fields have the encoding assumed here. */
+	return table.p_vaddr + row.entry + offsetof(struct entry_head, start) + entry.start ==
+		       start &&
+	       address < range->end;
+}
+
+/* Functions, from the fullest symbol table that the file or its debug file has. */
+
+static void add_label(struct binary *binary, struct code_range range, Elf *elf, GElf_Word section)
+{
+	GElf_Shdr header;
+
+	if (!gelf_getshdr(elf_getscn(elf, section), &header))
+		return;
+	range.end = header.sh_addr + header.sh_size;
+	ARRAY_ADD(&binary->labels, range);
+}
+
+/* A full symbol table writes a version after the name. */
+static const char *without_version(struct binary *binary, const char *name)
+{
+	const char *version = strchr(name, '@');
+
+	return version ? intern_string(&binary->names, name, version - name) : name;
+}
+
+/* Of a function's aliases, people know the exported, current one without underscores. */
+static unsigned familiarity(const char *name, const GElf_Sym *symbol)
+{
+	const char *version = strchr(name, '@');
+	bool is_obsolete = version && version[1] != '@';
+
+	return (GELF_ST_BIND(symbol->st_info) != STB_LOCAL && !is_obsolete) + (*name != '_');
+}
+
+static void add_symbol(struct binary *binary, int index)
+{
+	GElf_Sym symbol;
+	GElf_Addr address;
+	GElf_Word section;
+	Elf *elf;
+	const char *name = dwfl_module_getsym_info(binary->module, index, &symbol, &address,
+						   &section, &elf, NULL);
+	int type = name ? GELF_ST_TYPE(symbol.st_info) : STT_NOTYPE;
+
+	if ((type != STT_FUNC && type != STT_GNU_IFUNC) || symbol.st_shndx == SHN_UNDEF)
+		return;
+
+	struct code_range range = {
+		.start = address,
+		.end = address + symbol.st_size,
+		.preference = familiarity(name, &symbol),
+		.symbol = without_version(binary, name),
+	};
+
+	ARRAY_ADD(&binary->all_symbols, (struct code_symbol){ range.symbol, range.start, range.end,
+							      type == STT_GNU_IFUNC });
+	if (type == STT_GNU_IFUNC)
+		ARRAY_ADD(&binary->resolvers, range);
+	else if (symbol.st_size)
+		ARRAY_ADD(&binary->symbols, range);
+	else
+		add_label(binary, range, elf, section);
+}
+
+static void symbol_index_init(struct binary *binary)
+{
+	for (int i = 1, count = dwfl_module_getsymtab(binary->module); i < count; i++)
+		add_symbol(binary, i);
+	code_ranges_sort(&binary->symbols);
+	code_ranges_sort(&binary->labels);
+	code_ranges_sort(&binary->resolvers);
+}
+
+static void symbol_index_deinit(struct binary *binary)
+{
+	ARRAY_FREE(&binary->all_symbols);
+	ARRAY_FREE(&binary->symbols);
+	ARRAY_FREE(&binary->labels);
+	ARRAY_FREE(&binary->resolvers);
+	intern_deinit(&binary->names);
+}
+
+const code_symbol_array *binary_symbols(const struct binary *binary)
+{
+	return &binary->all_symbols;
+}
+
+static uint64_t next_start(const code_range_array *ranges, uint64_t address)
+{
+	size_t next = code_ranges_count_up_to(ranges, address);
+
+	return next < ranges->count ? ranges->items[next].start : UINT64_MAX;
+}
+
+/* Assembly without a size or unwind information ends where the next function begins. */
+static struct code_symbol code_of_label(const struct binary *binary, const struct code_range *label)
+{
+	uint64_t end = MIN(next_start(&binary->symbols, label->start),
+			   next_start(&binary->labels, label->start));
+
+	return (struct code_symbol){ label->symbol, label->start, MIN(end, label->end), false };
+}
+
+bool binary_function_at(const struct binary *binary, uint64_t address, struct code_symbol *function)
+{
+	const struct code_range *sized = code_ranges_find(&binary->symbols, address);
+	const struct code_range *label = code_ranges_find(&binary->labels, address);
+
+	if (sized) {
+		*function = (struct code_symbol){ sized->symbol, sized->start, sized->end, false };
+	} else if (unwind_entry_find(binary, address, function)) {
+		label = code_ranges_find(&binary->labels, function->start);
+		function->name = label && label->start == function->start ? label->symbol : NULL;
+	} else {
+		*function = label ? code_of_label(binary, label) : (struct code_symbol){ 0 };
+	}
+	return address < function->end;
+}
+
+/* What each GOT slot leads to, from the relocations. */
+
+static const char *name_of_relocation(const struct binary *binary, const GElf_Rela *relocation,
+				      Elf_Scn *symbols)
+{
+	uint32_t type = GELF_R_TYPE(relocation->r_info);
+	GElf_Shdr header;
+	GElf_Sym symbol;
+
+	if (type ==
+	    (binary_machine(binary) == EM_AARCH64 ? R_AARCH64_IRELATIVE : R_X86_64_IRELATIVE)) {
+		const struct code_range *resolver =
+			code_ranges_find(&binary->resolvers, relocation->r_addend);
+
+		return resolver ? resolver->symbol : NULL;
+	}
+	if (!GELF_R_SYM(relocation->r_info) || relocation->r_addend ||
+	    !gelf_getshdr(symbols, &header) ||
+	    !gelf_getsym(elf_getdata(symbols, NULL), GELF_R_SYM(relocation->r_info), &symbol))
+		return NULL;
+	return elf_strptr(binary->elf, header.sh_link, symbol.st_name);
+}
+
+static void index_slots(struct binary *binary)
+{
+	for (Elf_Scn *section = NULL; (section = elf_nextscn(binary->elf, section));) {
+		GElf_Shdr header;
+		GElf_Rela relocation;
+
+		if (!gelf_getshdr(section, &header) || header.sh_type != SHT_RELA ||
+		    !(header.sh_flags & SHF_ALLOC))
+			continue;
+
+		Elf_Data *data = elf_getdata(section, NULL);
+		Elf_Scn *symbols = elf_getscn(binary->elf, header.sh_link);
+
+		for (int i = 0; gelf_getrela(data, i, &relocation); i++) {
+			const char *name = name_of_relocation(binary, &relocation, symbols);
+
+			if (name && relocation.r_offset)
+				map_set_pointer(&binary->names_by_slot, relocation.r_offset, name);
+		}
+	}
+	binary->has_slot_names = true;
+}
+
+const char *binary_slot_name(struct binary *binary, uint64_t slot)
+{
+	if (!binary->has_slot_names)
+		index_slots(binary);
+	return slot ? map_get_pointer(&binary->names_by_slot, slot) : NULL;
+}
+
+/* Source lines and inlined calls, from DWARF. */
+
+#define MAX_NESTED_SCOPES 256
+
+static void add_ranges(code_range_array *ranges, Dwarf_Die *die)
+{
+	Dwarf_Addr base;
+	Dwarf_Addr start;
+	Dwarf_Addr end;
+
+	for (ptrdiff_t at = 0; (at = dwarf_ranges(die, at, &base, &start, &end)) > 0;)
+		/* A linker leaves the address 0 to code that it has discarded. */
+		if (start && start < end)
+			ARRAY_ADD(ranges,
+				  (struct code_range){ .start = start, .end = end, .die = *die });
+}
+
+static void index_units(struct binary *binary)
+{
+	Dwarf *dwarf = dwfl_module_getdwarf(binary->module, &binary->dwarf_bias);
+	Dwarf_CU *unit = NULL;
+	Dwarf_Die die;
+
+	while (dwarf && !dwarf_get_units(dwarf, unit, &unit, NULL, NULL, &die, NULL))
+		add_ranges(&binary->units, &die);
+	code_ranges_sort(&binary->units);
+	binary->has_units = true;
+}
+
+/* Debug information is often compressed, so it is left alone until a line is wanted. */
+static const struct code_range *unit_of(struct binary *binary, uint64_t address)
+{
+	if (!binary->has_units)
+		index_units(binary);
+	return code_ranges_find(&binary->units, address - binary->dwarf_bias);
+}
+
+static void debug_info_deinit(struct binary *binary)
+{
+	ARRAY_EACH(index, &binary->function_indexes) {
+		ARRAY_FREE(*index);
+		free(*index);
+	}
+	ARRAY_FREE(&binary->function_indexes);
+	ARRAY_FREE(&binary->units);
+	map_deinit(&binary->functions_by_unit);
+}
+
+static int add_function(Dwarf_Die *die, void *ranges)
+{
+	add_ranges(ranges, die);
+	return DWARF_CB_OK;
+}
+
+static const code_range_array *functions_of(struct binary *binary, Dwarf_Die *unit)
+{
+	code_range_array *index =
+		map_get_pointer(&binary->functions_by_unit, (uintptr_t)unit->addr);
+
+	if (index)
+		return index;
+	index = *ARRAY_ADD(&binary->function_indexes, memory_zeroed(1, sizeof(*index)));
+	map_set_pointer(&binary->functions_by_unit, (uintptr_t)unit->addr, index);
+	dwarf_getfuncs(unit, add_function, index, 0);
+	code_ranges_sort(index);
+	return index;
+}
+
+static const char *name_of(Dwarf_Die *die)
+{
+	Dwarf_Attribute attribute;
+
+	return dwarf_formstring(dwarf_attr_integrate(die, DW_AT_linkage_name, &attribute))
+		       ?: dwarf_diename(die);
+}
+
+static bool enter_scope(Dwarf_Die *scope, Dwarf_Addr address)
+{
+	Dwarf_Die child;
+
+	for (int ended = dwarf_child(scope, &child); !ended;
+	     ended = dwarf_siblingof(&child, &child)) {
+		if (dwarf_haspc(&child, address) > 0) {
+			*scope = child;
+			return true;
+		}
+	}
+	return false;
+}
+
+static Dwarf_Word number_of(Dwarf_Die *die, unsigned name)
+{
+	Dwarf_Attribute attribute;
+	Dwarf_Word number = 0;
+
+	dwarf_formudata(dwarf_attr(die, name, &attribute), &number);
+	return number;
+}
+
+static const char *call_file_of(Dwarf_Die *unit, Dwarf_Die *inlined)
+{
+	Dwarf_Files *files;
+
+	if (dwarf_getsrcfiles(unit, &files, NULL))
+		return NULL;
+	return dwarf_filesrc(files, number_of(inlined, DW_AT_call_file), NULL, NULL);
+}
+
+/* Appends the frames around the innermost one, outermost first. Returns the innermost's name. */
+static const char *add_outer_frames(Dwarf_Die *unit, Dwarf_Die scope, Dwarf_Addr address,
+				    source_frame_array *frames)
+{
+	const char *name = name_of(&scope);
+
+	for (int depth = 0; depth < MAX_NESTED_SCOPES && enter_scope(&scope, address); depth++) {
+		if (dwarf_tag(&scope) != DW_TAG_inlined_subroutine)
+			continue;
+		ARRAY_ADD(frames, (struct source_frame){ name, call_file_of(unit, &scope),
+							 number_of(&scope, DW_AT_call_line) });
+		name = name_of(&scope);
+	}
+	return name;
+}
+
+static void find_line(Dwarf_Die unit, Dwarf_Addr address, struct source_frame *frame)
+{
+	Dwarf_Line *line = dwarf_getsrc_die(&unit, address);
+	int number = 0;
+
+	if (line && !dwarf_lineno(line, &number) && number > 0) {
+		frame->file = dwarf_linesrc(line, NULL, NULL);
+		frame->line = number;
+	}
+}
+
+struct source_frame binary_line(struct binary *binary, uint64_t address)
+{
+	const struct code_range *unit = unit_of(binary, address);
+	struct source_frame frame = { 0 };
+
+	if (unit)
+		find_line(unit->die, address - binary->dwarf_bias, &frame);
+	return frame;
+}
+
+static void describe(struct binary *binary, Dwarf_Die unit, Dwarf_Addr address,
+		     struct source_frame *innermost, source_frame_array *outer)
+{
+	const struct code_range *function = code_ranges_find(functions_of(binary, &unit), address);
+
+	find_line(unit, address, innermost);
+	if (function)
+		innermost->function = add_outer_frames(&unit, function->die, address, outer)
+					      ?: innermost->function;
+}
+
+void binary_locate(struct binary *binary, uint64_t address, source_frame_array *frames)
+{
+	const struct code_range *symbol = code_ranges_find(&binary->symbols, address);
+	const struct code_range *unit = unit_of(binary, address);
+	struct source_frame innermost = { .function = symbol ? symbol->symbol : NULL };
+	AUTO_ARRAY source_frame_array outer = { 0 };
+
+	if (unit)
+		describe(binary, unit->die, address - binary->dwarf_bias, &innermost, &outer);
+	ARRAY_ADD(frames, innermost);
+	while (outer.count)
+		ARRAY_ADD(frames, outer.items[--outer.count]);
+}
+
+struct search {
+	name_array *names;
+	struct map listed;
+};
+
+static Dwarf_Word inherited_number(Dwarf_Die *die, unsigned name)
+{
+	Dwarf_Attribute attribute;
+	Dwarf_Word number = 0;
+
+	dwarf_formudata(dwarf_attr_integrate(die, name, &attribute), &number);
+	return number;
+}
+
+/* gcc describes a function that it split and joined again as inlined at its own declaration. */
+static bool is_rejoined_part(Dwarf_Die *die)
+{
+	return inherited_number(die, DW_AT_call_line) == inherited_number(die, DW_AT_decl_line) &&
+	       inherited_number(die, DW_AT_call_column) == inherited_number(die, DW_AT_decl_column);
+}
+
+static void add_inlined(struct search *search, Dwarf_Die *die)
+{
+	const char *name = name_of(die);
+
+	if (name && !map_get(&search->listed, (uintptr_t)name) && !is_rejoined_part(die)) {
+		map_set(&search->listed, (uintptr_t)name, true);
+		ARRAY_ADD(search->names, name);
+	}
+}
+
+/* Only a function's own classes can hold code, so all others are stepped over. */
+static void search_scope(struct search *search, Dwarf_Die *scope, bool is_in_function, int depth)
+{
+	Dwarf_Die child;
+
+	if (depth == MAX_NESTED_SCOPES)
+		return;
+	for (int ended = dwarf_child(scope, &child); !ended;
+	     ended = dwarf_siblingof(&child, &child)) {
+		int tag = dwarf_tag(&child);
+
+		if (tag == DW_TAG_inlined_subroutine)
+			add_inlined(search, &child);
+		if (is_in_function || tag == DW_TAG_subprogram || tag == DW_TAG_namespace)
+			search_scope(search, &child, tag != DW_TAG_namespace, depth + 1);
+	}
+}
+
+void binary_list_inlined(struct binary *binary, name_array *names)
+{
+	Dwarf *dwarf = dwfl_module_getdwarf(binary->module, &binary->dwarf_bias);
+	struct search search = { .names = names };
+	Dwarf_CU *unit = NULL;
+	Dwarf_Die die;
+
+	while (dwarf && !dwarf_get_units(dwarf, unit, &unit, NULL, NULL, &die, NULL))
+		search_scope(&search, &die, false, 0);
+	map_deinit(&search.listed);
+}
+
+static const Dwfl_Callbacks callbacks = {
+	.find_debuginfo = dwfl_standard_find_debuginfo,
+	.section_address = dwfl_offline_section_address,
+};
 
 static bool is_same_file(Dwfl_Module *module, const struct stat *status,
 			 const struct trace_file_identity *identity)

@@ -1,9 +1,13 @@
-/* A program or library on this machine, for turning its addresses into source. One thread only. */
+/*
+ * A program or library on this machine: its functions, machine code and source lines. Addresses are
+ * those of link time. One thread only.
+ */
 #ifndef TSCPROF_TOOLS_SYMBOLS_BINARY_H
 #define TSCPROF_TOOLS_SYMBOLS_BINARY_H
 
 #include "base/array.h"
 #include "shared/format/trace_format.h"
+#include <stdbool.h>
 
 enum binary_state {
 	BINARY_FOUND,
@@ -35,5 +39,36 @@ void binary_locate(struct binary *binary, uint64_t address, source_frame_array *
 
 /* Only the innermost file and line, which is much quicker. */
 struct source_frame binary_line(struct binary *binary, uint64_t address);
+
+struct code_symbol {
+	const char *name; /* as linked, without a version; it belongs to the binary */
+	uint64_t start;
+	uint64_t end;
+	bool is_indirect; /* The code is a resolver, which returns the function to use. */
+};
+
+typedef ARRAY(struct code_symbol) code_symbol_array;
+
+/* Every name of every function, in no order. */
+const code_symbol_array *binary_symbols(const struct binary *binary);
+
+/* The function around an address. In a stripped file it may be known, and have no name. */
+bool binary_function_at(const struct binary *binary, uint64_t address,
+			struct code_symbol *function);
+
+/* EM_X86_64 or the like. */
+unsigned binary_machine(const struct binary *binary);
+
+/* Returns false for an offset that is not loaded. */
+bool binary_address_of_offset(const struct binary *binary, uint64_t offset, uint64_t *address);
+
+/* Returns NULL unless the file holds all these bytes. */
+const uint8_t *binary_bytes(const struct binary *binary, uint64_t address, uint64_t bytes);
+
+/* The symbol whose address the loader stores in this GOT slot, or NULL. */
+const char *binary_slot_name(struct binary *binary, uint64_t slot);
+
+/* Appends the functions that were inlined, by their linked names where known. Names may repeat. */
+void binary_list_inlined(struct binary *binary, name_array *names);
 
 #endif

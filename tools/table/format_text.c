@@ -1,10 +1,23 @@
+#include "symbols/abbreviate.h"
+#include "table/document.h"
 #include "table/escape.h"
-#include "table/text_parts.h"
+#include "table/numbers.h"
+#include <ctype.h>
+
+#define ANSI_BOLD "\033[1m"
+#define ANSI_YELLOW "\033[33m"
+#define ANSI_RESET "\033[0m"
+
+static inline void text_colour(const struct document *document, const char *sequence)
+{
+	if (document->has_colour)
+		fputs(sequence, document->stream);
+}
 
 #define WARNING_LABEL "warning: "
 #define HANGING_INDENT 2
 
-void text_begin_paragraph(struct document *document)
+static void text_begin_paragraph(struct document *document)
 {
 	if (document->has_text)
 		fputc('\n', document->stream);
@@ -12,7 +25,9 @@ void text_begin_paragraph(struct document *document)
 	document->after_table = false;
 }
 
-void text_wrap(const struct document *document, const char *escaped, size_t start, size_t indent)
+/* Prints escaped text from column `start`, broken at spaces to fit, and ends the line. */
+static void text_wrap(const struct document *document, const char *escaped, size_t start,
+		      size_t indent)
 {
 	size_t column = start;
 
@@ -58,6 +73,259 @@ static void end(struct document *document, char *const *warnings, size_t count)
 		text_colour(document, ANSI_RESET);
 		text_wrap(document, escaped, strlen(WARNING_LABEL), HANGING_INDENT);
 	}
+}
+
+/* Fits a table to a terminal: long names give way first, then the least needed columns. */
+
+/* Without a terminal nothing is cut, but one long name should not push every row aside. */
+#define WIDEST_PADDING 64
+#define COMFORTABLE_TEXT_WIDTH 24
+#define NARROWEST_TEXT_WIDTH 8
+
+static size_t total_width(const struct table *table, const size_t *widths, size_t text_limit)
+{
+	size_t total = 0;
+
+	for (size_t i = 0; i < table->column_count; i++) {
+		bool is_cut = table->columns[i].style == STYLE_TEXT && widths[i] > text_limit;
+
+		if (widths[i])
+			total += (total ? TEXT_COLUMN_GAP : 0) + (is_cut ? text_limit : widths[i]);
+	}
+	return total;
+}
+
+static bool drop_a_column(const struct table *table, size_t *widths)
+{
+	size_t *victim = NULL;
+	unsigned highest = 1;
+
+	for (size_t i = 0; i < table->column_count; i++) {
+		if (widths[i] && table->columns[i].dispensability >= highest) {
+			highest = table->columns[i].dispensability;
+			victim = &widths[i];
+		}
+	}
+	if (victim)
+		*victim = 0;
+	return victim;
+}
+
+/*
+ * Takes each column's widest text, and narrows the columns until they fit. A width of 0 means that
+ * the column is left out.
+ */
+static void text_fit_columns(const struct table *table, size_t terminal_width, size_t *widths)
+{
+	size_t text_limit = WIDEST_PADDING;
+
+	if (terminal_width) {
+		while (total_width(table, widths, COMFORTABLE_TEXT_WIDTH) > terminal_width &&
+		       drop_a_column(table, widths))
+			;
+		text_limit = total_width(table, widths, SIZE_MAX);
+		while (text_limit > NARROWEST_TEXT_WIDTH &&
+		       total_width(table, widths, text_limit) > terminal_width)
+			text_limit--;
+	}
+	for (size_t i = 0; i < table->column_count; i++)
+		if (table->columns[i].style == STYLE_TEXT && widths[i] > text_limit)
+			widths[i] = text_limit;
+}
+
+/* Tables for people. The first rows decide the widths, and the rest are streamed. */
+
+#define HELD_ROWS 20000
+#define SENTENCE_INDENT 4
+
+struct text_table {
+	ARRAY(char *) held; /* cell by cell, the headings first */
+	size_t *widths;
+	bool is_laid_out;
+};
+
+static char *cell_text(const struct document *document, size_t column, const struct datum *datum)
+{
+	if (datum->kind == DATUM_TEXT)
+		return escape_for_terminal(datum->text);
+	return memory_copy_string(
+		number_styled(datum, document->table.columns[column].style, document->unit).text);
+}
+
+static void print_sentence(const struct document *document, const char *sentence, size_t printed,
+			   size_t start)
+{
+	if (start < printed + TEXT_COLUMN_GAP)
+		start = printed + TEXT_COLUMN_GAP;
+	if (*sentence && document->width && start + escaped_width(sentence) > document->width) {
+		fputc('\n', document->stream);
+		printed = 0;
+		start = SENTENCE_INDENT;
+	}
+	if (*sentence)
+		fprintf(document->stream, "%*s", (int)(start - printed), "");
+	text_wrap(document, sentence, start, start);
+}
+
+/* Turns a::b::f into …::f, as far as needed. What precedes the name, as in a tree, stays. */
+static char *without_outer_scopes(const char *cell, size_t width)
+{
+	char *shorter = memory_copy_string(cell);
+	const char *name = cell;
+
+	while (*name && !isalpha((unsigned char)*name) && !strchr("_<(", *name))
+		name++;
+	for (const char *rest = name; escaped_width(shorter) > width && (rest = strstr(rest, "::"));
+	     rest += strlen("::")) {
+		free(shorter);
+		shorter = memory_format("%.*s…%s", (int)(name - cell), cell, rest);
+	}
+	return shorter;
+}
+
+/* A width of 0 is no limit. */
+static char *fit(const char *cell, size_t width)
+{
+	if (!width || escaped_width(cell) <= width)
+		return memory_copy_string(cell);
+
+	AUTO_FREE char *shorter = abbreviate(cell, WITHOUT_TEMPLATE_ARGUMENTS);
+
+	if (escaped_width(shorter) > width) {
+		free(shorter);
+		shorter = abbreviate(cell, WITHOUT_ANY_ARGUMENTS);
+	}
+
+	AUTO_FREE char *shortest = without_outer_scopes(shorter, width);
+
+	return escaped_shorten(shortest, width);
+}
+
+static void print_row(const struct document *document, char *const *cells)
+{
+	const struct table *table = &document->table;
+	size_t printed = 0;
+	size_t start = 0;
+
+	for (size_t i = 0; i < table->column_count; i++) {
+		size_t width = document->text_table->widths[i];
+		bool is_text = table->columns[i].style == STYLE_TEXT;
+
+		if (table->columns[i].style == STYLE_SENTENCE) {
+			print_sentence(document, cells[i], printed, start);
+			return;
+		}
+		if (!width)
+			continue;
+
+		AUTO_FREE char *fitted = fit(cells[i], is_text && document->width ? width : 0);
+		size_t used = escaped_width(fitted);
+		size_t at = is_text || used > width ? start : start + width - used;
+
+		if (printed && at < printed + TEXT_COLUMN_GAP)
+			at = printed + TEXT_COLUMN_GAP;
+		if (used) {
+			fprintf(document->stream, "%*s%s", (int)(at - printed), "", fitted);
+			printed = at + used;
+		}
+		start += width + TEXT_COLUMN_GAP;
+	}
+	fputc('\n', document->stream);
+}
+
+static void lay_out(struct document *document)
+{
+	struct text_table *text = document->text_table;
+	size_t columns = document->table.column_count;
+
+	for (size_t i = 0; i < text->held.count; i++) {
+		size_t width = escaped_width(text->held.items[i]);
+
+		if (width > text->widths[i % columns] &&
+		    document->table.columns[i % columns].style != STYLE_SENTENCE)
+			text->widths[i % columns] = width;
+	}
+	text_fit_columns(&document->table, document->width, text->widths);
+	text_begin_paragraph(document);
+	text_colour(document, ANSI_BOLD);
+	print_row(document, text->held.items);
+	text_colour(document, ANSI_RESET);
+}
+
+static void flush(struct document *document)
+{
+	struct text_table *text = document->text_table;
+	size_t columns = document->table.column_count;
+
+	if (!text->is_laid_out)
+		lay_out(document);
+	for (size_t i = text->is_laid_out ? 0 : columns; i < text->held.count; i += columns)
+		print_row(document, &text->held.items[i]);
+	ARRAY_EACH(cell, &text->held)
+		free(*cell);
+	text->held.count = 0;
+	text->is_laid_out = true;
+}
+
+static void print_vertically(struct document *document, const struct datum *data)
+{
+	const struct table *table = &document->table;
+	size_t width = 0;
+
+	for (size_t i = 0; i < table->column_count; i++)
+		if (strlen(table->columns[i].heading) + TEXT_COLUMN_GAP > width)
+			width = strlen(table->columns[i].heading) + TEXT_COLUMN_GAP;
+	text_begin_paragraph(document);
+	for (size_t i = 0; i < table->column_count; i++) {
+		if (data[i].kind == DATUM_NONE)
+			continue;
+
+		AUTO_FREE char *cell = cell_text(document, i, &data[i]);
+
+		fprintf(document->stream, "%-*s", (int)width, table->columns[i].heading);
+		text_wrap(document, cell, width, width);
+	}
+}
+
+static void text_table_begin(struct document *document)
+{
+	const struct table *table = &document->table;
+	struct text_table *text = memory_zeroed(1, sizeof(*text));
+
+	text->widths = memory_zeroed(table->column_count, sizeof(*text->widths));
+	for (size_t i = 0; i < table->column_count; i++)
+		ARRAY_ADD(&text->held, escape_for_terminal(table->columns[i].heading));
+	document->text_table = text;
+}
+
+static void text_table_row(struct document *document, const struct datum *data)
+{
+	struct text_table *text = document->text_table;
+	size_t columns = document->table.column_count;
+
+	if (document->table.is_vertical) {
+		print_vertically(document, data);
+		return;
+	}
+	for (size_t i = 0; i < columns; i++)
+		ARRAY_ADD(&text->held, cell_text(document, i, &data[i]));
+	if (text->is_laid_out || text->held.count > HELD_ROWS * columns)
+		flush(document);
+}
+
+static void text_table_end(struct document *document)
+{
+	struct text_table *text = document->text_table;
+
+	/* Headings with nothing under them are left out. */
+	if (text->held.count > document->table.column_count)
+		flush(document);
+	ARRAY_EACH(cell, &text->held)
+		free(*cell);
+	ARRAY_FREE(&text->held);
+	free(text->widths);
+	free(TAKE(document->text_table));
+	document->after_table = true;
 }
 
 const struct format format_text = {

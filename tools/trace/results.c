@@ -1,6 +1,16 @@
+#include "trace/results.h"
 #include "trace/header.h"
 #include "trace/logs.h"
-#include "trace/results_parts.h"
+#include "trace/refold.h"
+#include "trace/ring.h"
+
+/* A log whose last thread was never ended. */
+struct open_log {
+	struct snapshot snapshot;
+	struct thread_results *thread;
+};
+
+typedef ARRAY(struct open_log) open_log_array;
 
 static bool has_site(const struct thread_results *thread, uint32_t number)
 {
@@ -86,7 +96,8 @@ static bool add_loose_event(struct thread_results *thread, struct trace_loose *l
 	return true;
 }
 
-bool thread_results_add(struct thread_results *thread, struct trace_record *record)
+/* Returns false, and leaves the record out, if it names something that the thread lacks. */
+static bool thread_results_add(struct thread_results *thread, struct trace_record *record)
 {
 	switch (record->kind) {
 	case RECORD_PATH:
@@ -136,11 +147,316 @@ static struct thread_results *read_threads(struct trace *trace, const extent_arr
 	return thread;
 }
 
-void results_keep(struct results *results, extent_array *blocks)
+/* Takes over the blocks, and leaves the array empty. */
+static void results_keep(struct results *results, extent_array *blocks)
 {
 	ARRAY_EACH(block, blocks)
 		ARRAY_ADD(&results->memory, *block);
 	ARRAY_FREE(blocks);
+}
+
+/* Carries on each open log's fold from its last commit, as the recorder would have. */
+
+/* What one fold added. */
+struct continuation {
+	extent_array blocks;
+	size_t adopted_paths;
+};
+
+struct leftovers {
+	struct trace *trace;
+	bool found_migrant;
+};
+
+/* The recorder's own rule. The first thread of a fork returns from calls that its parent made. */
+static void on_stray_exit(struct fold *fold, uint32_t number)
+{
+	const struct refold *refold = fold->context;
+	struct leftovers *leftovers = refold->owner;
+	const struct catalog *catalog = refold->catalog;
+	struct trace_site *site = catalog_site(catalog, number);
+
+	if (catalog->thread_records < 2 || site->record.flags & SITE_MIGRATES ||
+	    (catalog->process.forked_from && refold->thread->record.id == catalog->process.pid) ||
+	    catalog_definition(catalog, site->definition)->record.flags & DEFINITION_RETURNS_TWICE)
+		return;
+	site->record.flags |= SITE_MIGRATES;
+	leftovers->found_migrant = true;
+}
+
+static bool adopt_frames(struct fold *fold, const struct extent *frames, bool parked)
+{
+	size_t frame_bytes = fold_frame_bytes(fold->host->reading_count);
+	struct cursor in = cursor_over(frames->data, frames->bytes);
+	bool is_sound = true;
+
+	for (const struct trace_frame *frame; (frame = cursor_take(&in, frame_bytes));)
+		if (frame->pairing || !parked)
+			is_sound &= fold_adopt_frame(fold, frame, parked);
+	return is_sound;
+}
+
+static bool fold_segments(struct fold *fold, const struct snapshot *snapshot)
+{
+	const struct trace_fold_state *state = &snapshot->state;
+	uint64_t previous = 0;
+
+	ARRAY_EACH(each, &snapshot->segments) {
+		const struct trace_segment *segment = *each;
+		uint32_t first = segment->sequence == state->sequence ? state->slot : 0;
+		uint32_t end = segment_used_slots(segment);
+
+		/* Across a gap, exits would be paired with the wrong entries. */
+		if (previous ? segment->sequence != previous + 1
+			     : segment->sequence - state->sequence > 1)
+			return false;
+		if (first < end)
+			fold_events(fold, segment->sequence, segment->events, first, end);
+		previous = segment->sequence;
+	}
+	return true;
+}
+
+static bool resume(struct fold *fold, const struct open_log *log)
+{
+	ARRAY_EACH(path, &log->thread->paths)
+		if (!fold_adopt_path(fold, *path))
+			return false;
+
+	bool is_sound = adopt_frames(fold, &log->snapshot.frames, false);
+
+	is_sound &= adopt_frames(fold, &log->snapshot.parked, true);
+	fold_adopt_state(fold, &log->snapshot.state);
+	return fold_segments(fold, &log->snapshot) && is_sound;
+}
+
+static struct continuation continue_log(struct leftovers *leftovers, const struct open_log *log)
+{
+	struct thread_results *thread = log->thread;
+	struct refold *refold =
+		refold_create(leftovers->trace, thread->catalog, &thread->record, leftovers);
+	struct trace_file store = trace_file_over_store(&refold->store);
+	struct continuation added = { .adopted_paths = thread->paths.count };
+
+	refold->host.on_stray_exit = on_stray_exit;
+	if (!resume(&refold->fold, log))
+		trace_inconsistent(leftovers->trace, "ring", log->snapshot.offset);
+	fold_end_thread(&refold->fold);
+	chain_read(&store, refold->log.results, &added.blocks);
+	refold_destroy(refold);
+	return added;
+}
+
+static void extend_thread(struct trace_thread *thread, const struct trace_thread *added)
+{
+	thread->overhead_ticks += added->overhead_ticks;
+	if (added->last_ticks > thread->last_ticks)
+		thread->last_ticks = added->last_ticks;
+	if (!thread->loose_cutoff_ticks)
+		thread->loose_cutoff_ticks = added->loose_cutoff_ticks;
+}
+
+static void add_continuation(struct trace *trace, struct thread_results *thread,
+			     struct continuation *added)
+{
+	struct record_walk walk =
+		record_walk_over(&trace->file, added->blocks.items, added->blocks.count);
+
+	for (struct trace_record *record; (record = record_next(&walk));) {
+		if (record->kind == RECORD_THREAD)
+			extend_thread(&thread->record, (const struct trace_thread *)record);
+		else if (record->kind == RECORD_PATH && added->adopted_paths)
+			added->adopted_paths--;
+		else if (!thread_results_add(thread, record))
+			trace_inconsistent(trace, "ring", thread->offset);
+	}
+}
+
+static void leftovers_fold(struct trace *trace, const open_log_array *logs, struct results *results)
+{
+	AUTO_FREE struct continuation *added = memory_zeroed(logs->count, sizeof(*added));
+	struct leftovers leftovers = { .trace = trace };
+
+	for (size_t i = 0; i < logs->count; i++)
+		added[i] = continue_log(&leftovers, &logs->items[i]);
+
+	/* Logs that were folded before a site was seen to migrate may have paired its calls
+	 * wrongly. */
+	bool is_stale = leftovers.found_migrant;
+
+	for (size_t i = 0; i < logs->count; i++) {
+		if (is_stale) {
+			extents_free(&added[i].blocks);
+			added[i] = continue_log(&leftovers, &logs->items[i]);
+		}
+		add_continuation(trace, logs->items[i].thread, &added[i]);
+		results_keep(results, &added[i].blocks);
+	}
+}
+
+/* Times the calls that were entered on one thread and returned on another, as fibers' calls do. */
+
+struct loose_event {
+	struct trace_loose *record;
+	struct thread_results *thread;
+};
+
+typedef ARRAY(struct loose_event) loose_array;
+
+/* The records that a fold would have written for one call. */
+struct timed_call {
+	struct trace_cell cell;
+	struct trace_slow slow;
+};
+
+static bool is_exit(const struct loose_event *event)
+{
+	return event->record->record.flags == LOOSE_EXIT;
+}
+
+static bool is_tail_entry(const struct loose_event *event)
+{
+	return !is_exit(event) &&
+	       catalog_site(event->thread->catalog, event->record->site)->record.flags & SITE_TAIL;
+}
+
+static int compare_moments(const struct loose_event *left, const struct loose_event *right)
+{
+	return COMPARE(left->thread->catalog->index, right->thread->catalog->index) ?:
+	       COMPARE(left->record->pairing, right->record->pairing) ?:
+	       COMPARE(left->record->ticks, right->record->ticks);
+}
+
+static int compare_events(const void *left, const void *right)
+{
+	return compare_moments(left, right) ?: COMPARE(is_exit(left), is_exit(right)) ?:
+	       COMPARE(is_tail_entry(left), is_tail_entry(right));
+}
+
+/* Past any thread's cutoff, the true partner of an event may be among those that were dropped. */
+static void collect(const struct results *results, loose_array *events)
+{
+	AUTO_MAP struct map cutoffs = { 0 };
+
+	ARRAY_EACH(thread, &results->threads) {
+		uint64_t ticks = (*thread)->record.loose_cutoff_ticks;
+		uint64_t process = (*thread)->catalog->offset;
+
+		if (ticks && ticks <= map_get(&cutoffs, process) - 1)
+			map_set(&cutoffs, process, ticks);
+	}
+	ARRAY_EACH(thread, &results->threads) {
+		uint64_t last_ticks = map_get(&cutoffs, (*thread)->catalog->offset) - 1;
+
+		ARRAY_EACH(loose, &(*thread)->loose_events)
+			if ((*loose)->ticks > EVENT_SKIPPED && (*loose)->ticks <= last_ticks)
+				ARRAY_ADD(events, (struct loose_event){ *loose, *thread });
+	}
+}
+
+static void add_timed_call(struct results *results, const struct loose_event *entry,
+			   uint64_t exit_ticks)
+{
+	struct timed_call *call = memory_zeroed(1, sizeof(*call));
+	const struct trace_loose *loose = entry->record;
+	uint64_t ticks = exit_ticks - loose->ticks;
+	uint64_t key = cell_key(loose->record.id, loose->site, CELL_LEAF, cell_bucket(ticks));
+
+	call->cell = (struct trace_cell){
+		.key = key, .count = 1, .sum = ticks, .min = ticks, .max = ticks
+	};
+	call->slow = (struct trace_slow){
+		.key = key, .net_ticks = ticks, .raw_ticks = ticks, .start_ticks = loose->ticks
+	};
+	ARRAY_ADD(&entry->thread->cells, &call->cell);
+	ARRAY_ADD(&entry->thread->slow_calls, &call->slow);
+	ARRAY_ADD(&results->memory, (struct extent){ .data = (char *)call });
+}
+
+/* Takes the entries that found their exits out of the unfinished calls. */
+static void uncount_paired_entries(struct thread_results *thread)
+{
+	AUTO_MAP struct map paired = { 0 };
+
+	ARRAY_EACH(loose, &thread->loose_events) {
+		uint64_t place = map_pair((*loose)->record.id, (*loose)->site);
+
+		if (!(*loose)->pairing)
+			map_set(&paired, place, map_get(&paired, place) + 1);
+	}
+	if (!paired.table.count)
+		return;
+	ARRAY_EACH(each, &thread->cells) {
+		struct trace_cell *cell = *each;
+		uint64_t place = map_pair(results_call_path(thread, cell_key_path(cell->key)),
+					  cell_key_site(cell->key));
+		uint64_t calls = map_get(&paired, place);
+		uint64_t taken = calls < cell->count ? calls : cell->count;
+
+		if (cell_key_kind(cell->key) == CELL_UNFINISHED && taken) {
+			cell->count -= taken;
+			map_set(&paired, place, calls - taken);
+		}
+	}
+}
+
+static bool is_partner(const struct loose_event *entry, const struct loose_event *exit)
+{
+	return !is_exit(entry) && entry->thread->catalog == exit->thread->catalog &&
+	       entry->record->pairing == exit->record->pairing;
+}
+
+/*
+ * On a coarse clock, several calls may begin and end within one tick. Takes sorted events from
+ * `first` that share a stamp, lets entries and exits take turns, and returns where they end.
+ */
+static size_t interleave(const loose_array *sorted, size_t first, loose_array *events)
+{
+	const struct loose_event *items = sorted->items;
+	size_t first_exit = first;
+	size_t end = first;
+
+	for (; end < sorted->count && !compare_moments(&items[first], &items[end]); end++)
+		first_exit += !is_exit(&items[end]);
+	for (size_t entry = first, exit = first_exit; entry < first_exit || exit < end;) {
+		bool takes_exit = entry == first_exit ||
+				  (exit < end && events->count && !is_tail_entry(&items[entry]) &&
+				   is_partner(&events->items[events->count - 1], &items[exit]));
+
+		ARRAY_ADD(events, items[takes_exit ? exit++ : entry++]);
+	}
+	return end;
+}
+
+/* The exit of a tail call also ends the call that jumped to it, and so on down the chain. */
+static void pair_exit(struct results *results, const loose_array *events, size_t position)
+{
+	const struct loose_event *exit = &events->items[position];
+
+	while (position-- && is_partner(&events->items[position], exit)) {
+		const struct loose_event *entry = &events->items[position];
+
+		add_timed_call(results, entry, exit->record->ticks);
+		entry->record->pairing = 0;
+		if (!is_tail_entry(entry))
+			return;
+	}
+}
+
+static void loose_events_pair(struct results *results)
+{
+	AUTO_ARRAY loose_array sorted = { 0 };
+	AUTO_ARRAY loose_array events = { 0 };
+
+	collect(results, &sorted);
+	ARRAY_SORT(&sorted, compare_events);
+	for (size_t i = 0; i < sorted.count;)
+		i = interleave(&sorted, i, &events);
+	for (size_t i = 0; i < events.count; i++)
+		if (is_exit(&events.items[i]))
+			pair_exit(results, &events, i);
+	ARRAY_EACH(thread, &results->threads)
+		uncount_paired_entries(*thread);
 }
 
 void results_read(struct trace *trace, struct results *results)

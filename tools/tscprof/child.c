@@ -1,5 +1,7 @@
 #include "tscprof/child.h"
+#include "tscprof/witness.h"
 #include <errno.h>
+#include <fcntl.h>
 #include <sys/prctl.h>
 #include <sys/socket.h>
 #include <sys/wait.h>
@@ -80,4 +82,116 @@ int child_imitate_ending(int wait_status)
 	sigprocmask(SIG_SETMASK, &none, NULL);
 	raise(number);
 	return EXIT_SIGNAL_BASE + number;
+}
+
+/* While the program runs, the launcher stands in for it towards shells and supervisors. */
+
+struct supervision {
+	pid_t pid;
+	struct witness witness;
+	int stopped_by; /* a signal, while the program is stopped and the launcher is not */
+	bool is_stop_wanted;
+};
+
+/* The other end of a pipe must see it close when the program closes it. */
+static void let_go_of_streams(void)
+{
+	int null = open("/dev/null", O_RDWR | O_CLOEXEC);
+
+	if (null < 0)
+		return;
+	dup2(null, STDIN_FILENO);
+	dup2(null, STDOUT_FILENO);
+	if (null > STDOUT_FILENO)
+		close(null);
+}
+
+static bool is_job_control_stop(int number)
+{
+	return number == SIGTSTP || number == SIGTTIN || number == SIGTTOU;
+}
+
+/* Returns once the launcher is continued, with that SIGCONT still pending. */
+static void stop_like_program(int number)
+{
+	sigset_t only;
+
+	sigemptyset(&only);
+	sigaddset(&only, number);
+	raise(number);
+	sigprocmask(SIG_UNBLOCK, &only, NULL);
+	sigprocmask(SIG_BLOCK, &only, NULL);
+}
+
+static void pass_on(struct supervision *supervision, const siginfo_t *signal)
+{
+	int number = signal->si_signo;
+	bool has_arrived = witness_saw(&supervision->witness, number) &&
+			   getpgid(supervision->pid) == getpgrp();
+	bool is_from_program = signal->si_code <= 0 && signal->si_pid == supervision->pid;
+
+	if (is_job_control_stop(number) || number == SIGCONT)
+		supervision->is_stop_wanted = number != SIGCONT;
+	if (has_arrived || is_from_program)
+		return;
+	if (signal->si_code == SI_QUEUE)
+		sigqueue(supervision->pid, number, signal->si_value);
+	else
+		kill(supervision->pid, number);
+}
+
+static bool has_ended(struct supervision *supervision, int *wait_status)
+{
+	if (waitpid(supervision->pid, wait_status, WNOHANG | WUNTRACED | WCONTINUED) <= 0)
+		return false;
+	supervision->stopped_by = WIFSTOPPED(*wait_status) ? WSTOPSIG(*wait_status) : 0;
+	return WIFEXITED(*wait_status) || WIFSIGNALED(*wait_status);
+}
+
+/*
+ * Whoever sends SIGSTOP to the program alone will not think of continuing the launcher. But a
+ * program that took the terminal for a group of its own, as a shell does, must give it up when it
+ * stops, and get it back with `fg`.
+ */
+static void follow_stop(struct supervision *supervision)
+{
+	int number = supervision->stopped_by;
+
+	if (!number)
+		return;
+
+	AUTO_CLOSE int terminal = open("/dev/tty", O_RDONLY | O_CLOEXEC);
+	pid_t group = getpgid(supervision->pid);
+	bool took_terminal = group != getpgrp() && tcgetpgrp(terminal) == group;
+
+	if (!is_job_control_stop(number) && !supervision->is_stop_wanted && !took_terminal)
+		return;
+	supervision->stopped_by = 0;
+	stop_like_program(number);
+	if (took_terminal && tcgetpgrp(terminal) == getpgrp())
+		tcsetpgrp(terminal, group);
+}
+
+int child_wait(const struct child *child)
+{
+	let_go_of_streams();
+
+	struct supervision supervision = { .pid = child->pid, .witness = witness_start() };
+	int wait_status = 0;
+	sigset_t all;
+	siginfo_t signal;
+
+	sigfillset(&all);
+	while (!has_ended(&supervision, &wait_status)) {
+		follow_stop(&supervision);
+		if (sigwaitinfo(&all, &signal) > 0 && signal.si_signo != SIGCHLD)
+			pass_on(&supervision, &signal);
+	}
+	witness_stop(&supervision.witness);
+
+	/* What is still pending was meant for the program, and must not cost the report. */
+	while (sigtimedwait(&all, NULL, &(struct timespec){ 0 }) > 0)
+		;
+	sigprocmask(SIG_SETMASK, &child->original_mask, NULL);
+	return wait_status;
 }

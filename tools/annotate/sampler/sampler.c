@@ -23,7 +23,7 @@ static void *keep_draining(void *context)
 		is_stopped = is_stopped_after_a_period(sampler);
 		sampler->tracker.is_paused =
 			sampler->is_paused && sampler->is_paused(sampler->context);
-		rings_drain(&sampler->rings, now_ns(), tracker_take, &sampler->tracker);
+		perf_rings_drain(&sampler->rings, now_ns(), tracker_take, &sampler->tracker);
 	}
 	return NULL;
 }
@@ -44,7 +44,7 @@ static int open_a_plan(struct sampler *sampler, int pid, const struct plan *plan
 	for (size_t i = 0; i < count && error; i++) {
 		if (i + 1 < count && !plan_gets_counters(&plans[i]))
 			continue;
-		if (!(error = rings_open(&sampler->rings, &plans[i], pid)))
+		if (!(error = perf_rings_open(&sampler->rings, &plans[i], pid)))
 			sampler->harvest.plan = plans[i];
 	}
 	return error;
@@ -58,7 +58,7 @@ void sampler_start(struct sampler *sampler, int pid, const struct plan *plans, s
 					     .event_by_id = &sampler->rings.event_by_id };
 	sem_init(&sampler->stop, false, 0);
 	if (!error && (error = pthread_create(&sampler->thread, NULL, keep_draining, sampler)))
-		rings_close(&sampler->rings);
+		perf_rings_close(&sampler->rings);
 	if (error)
 		sampler->harvest.sampling =
 			(struct trace_sampling){ .error = error,
@@ -73,12 +73,12 @@ void sampler_stop(struct sampler *sampler)
 	pthread_join(sampler->thread, NULL);
 
 	/* A ring tells of its losses only before its next record, which may never come. */
-	uint64_t lost = rings_read_totals(&sampler->rings, &sampler->harvest.sampling);
+	uint64_t lost = perf_rings_read_totals(&sampler->rings, &sampler->harvest.sampling);
 
 	if (lost > sampler->harvest.lost)
 		sampler->harvest.lost = lost;
 	tracker_deinit(&sampler->tracker);
-	rings_close(&sampler->rings);
+	perf_rings_close(&sampler->rings);
 }
 
 char *sampler_explain_failure(const struct trace_sampling *sampling)

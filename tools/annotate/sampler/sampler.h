@@ -2,7 +2,7 @@
 #ifndef TSCPROF_TOOLS_ANNOTATE_SAMPLER_SAMPLER_H
 #define TSCPROF_TOOLS_ANNOTATE_SAMPLER_SAMPLER_H
 
-#include "annotate/sampler/rings.h"
+#include "annotate/sampler/perf_rings.h"
 #include "annotate/sampler/tracker.h"
 #include <pthread.h>
 #include <semaphore.h>
@@ -13,7 +13,7 @@ struct sampler {
 	void *context;
 
 	struct harvest harvest; /* to be read, and deinited, after sampler_stop() */
-	struct sample_rings rings;
+	struct perf_rings rings;
 	struct tracker tracker;
 	pthread_t thread;
 	sem_t stop;

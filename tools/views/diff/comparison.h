@@ -54,7 +54,4 @@ struct comparison {
 struct error *comparison_run(struct comparison *comparison);
 void comparison_deinit(struct comparison *comparison);
 
-/* For comparison_run(): adds the runs of one side. */
-struct error *comparison_read_side(struct comparison *comparison, enum side side);
-
 #endif

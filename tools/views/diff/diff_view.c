@@ -1,6 +1,178 @@
 #include "views/diff/diff_view.h"
 #include "base/words.h"
+#include "profile/counts.h"
+#include "table/numbers.h"
 #include "views/report/summary.h"
+
+/* Past this share, a percentage is harder to read than a factor. */
+#define FACTOR_FROM 9.995
+
+enum {
+	BASE_COLUMN = 1,
+	NEW_COLUMN
+};
+
+static const struct column text_columns[] = {
+	COLUMN("name", "FUNCTION", STYLE_TEXT, 0),
+	COLUMN("base", "BASE", STYLE_MEAN, 3),
+	COLUMN("new", "NEW", STYLE_MEAN, 2),
+	COLUMN("change", "CHANGE", STYLE_PLAIN, 0),
+	COLUMN("interval", "INTERVAL", STYLE_PLAIN, 1),
+	COLUMN("verdict", "VERDICT", STYLE_PLAIN, 0),
+	COLUMN("calls", "CALLS", STYLE_PLAIN, 2),
+	COLUMN("counters", "", STYLE_SENTENCE, 0),
+};
+
+static struct words change_words(double share)
+{
+	struct words words = { "-" };
+
+	if (share >= FACTOR_FROM)
+		snprintf(words.text, sizeof(words.text), "×%.3g", 1 + share);
+	else if (!isnan(share))
+		snprintf(words.text, sizeof(words.text), "%+.*f%%", fabs(share) < 1, 100 * share);
+	return words;
+}
+
+static struct words calls_words(double calls)
+{
+	struct datum datum = datum_number(calls);
+
+	return calls > 0 && calls < 1 ? number_styled(&datum, STYLE_RATIO, UNIT_TICKS)
+				      : words_number(llround(calls));
+}
+
+static struct words count_words(const struct compared_count *count, const char *event)
+{
+	struct datum datum = datum_number(count->sum / count->runs);
+
+	return number_styled(&datum, counts_event_is_time(event) ? STYLE_NS : STYLE_RATIO, UNIT_NS);
+}
+
+static char *describe_counts(const struct comparison *comparison,
+			     const struct compared_function *function)
+{
+	char *text = memory_copy_string("");
+
+	for (size_t i = 0; i < comparison->events.count; i++) {
+		const char *event = comparison->events.items[i];
+
+		words_append(&text, "%s%s %s → %s", i ? ", " : "per call: ", event,
+			     count_words(&function->counts[i][SIDE_BASE], event).text,
+			     count_words(&function->counts[i][SIDE_NEW], event).text);
+	}
+	return text;
+}
+
+static void draw_row(const struct comparison *comparison, const struct compared_function *function,
+		     struct document *document)
+{
+	const struct change *change = &function->change;
+	struct words estimate = change_words(change->estimate);
+	struct words base_calls = calls_words(function->calls[SIDE_BASE]);
+	struct words new_calls = calls_words(function->calls[SIDE_NEW]);
+	AUTO_FREE char *calls = memory_copy_string(base_calls.text);
+	AUTO_FREE char *interval = memory_format("%s..%s", change_words(change->low).text,
+						 change_words(change->high).text);
+	AUTO_FREE char *verdict = memory_copy_string(verdict_names[change->verdict]);
+	AUTO_FREE char *counts = describe_counts(comparison, function);
+
+	if (function->metric != comparison->metrics)
+		words_append(&verdict, " (%s)", function->metric->name);
+	if (strcmp(base_calls.text, new_calls.text) != 0)
+		words_append(&calls, " → %s", new_calls.text);
+	document_row(document, (struct datum[COUNT_OF(text_columns)]){
+				       datum_text(function->name),
+				       datum_number(change->typical[SIDE_BASE]),
+				       datum_number(change->typical[SIDE_NEW]),
+				       datum_text(estimate.text),
+				       datum_text(isnan(change->estimate) ? NULL : interval),
+				       datum_text(verdict),
+				       datum_text(calls),
+				       datum_text(counts),
+			       });
+}
+
+static void draw_table(const struct comparison *comparison, size_t rows, struct document *document)
+{
+	struct column columns[COUNT_OF(text_columns)];
+
+	memcpy(columns, text_columns, sizeof(columns));
+	if (comparison->metrics->kind == METRIC_EVENT)
+		columns[BASE_COLUMN].style = columns[NEW_COLUMN].style =
+			counts_event_is_time(comparison->metrics->name) ? STYLE_NS : STYLE_RATIO;
+	document_begin_table(document, TABLE("functions", columns));
+	for (size_t i = 0; i < rows; i++)
+		draw_row(comparison, comparison->functions.items.items[i], document);
+	document_end_table(document);
+}
+
+static const struct column data_columns[] = {
+	{ .key = "name" },	 { .key = "verdict" },	   { .key = "metric" },
+	{ .key = "base" },	 { .key = "new" },	   { .key = "change" },
+	{ .key = "change_low" }, { .key = "change_high" }, { .key = "noise_assumed" },
+	{ .key = "base_runs" },	 { .key = "new_runs" },	   { .key = "base_calls" },
+	{ .key = "new_calls" },	 { .key = "base_total" },  { .key = "new_total" },
+};
+
+#define MOST_COLUMNS (COUNT_OF(data_columns) + SIDE_COUNT * REGISTRY_MAX_EVENTS)
+
+static void list_row(const struct comparison *comparison, const struct compared_function *function,
+		     struct document *document)
+{
+	const struct change *change = &function->change;
+	struct datum data[MOST_COLUMNS] = {
+		datum_text(function->name),
+		datum_text(verdict_names[change->verdict]),
+		datum_text(function->metric->name),
+		datum_number(change->typical[SIDE_BASE]),
+		datum_number(change->typical[SIDE_NEW]),
+		datum_number(100 * change->estimate),
+		datum_number(100 * change->low),
+		datum_number(100 * change->high),
+		datum_boolean(change->is_noise_assumed),
+		datum_count(function->runs[0][SIDE_BASE].count),
+		datum_count(function->runs[0][SIDE_NEW].count),
+		datum_number(function->calls[SIDE_BASE]),
+		datum_number(function->calls[SIDE_NEW]),
+		datum_number(function->total[SIDE_BASE]),
+		datum_number(function->total[SIDE_NEW]),
+	};
+	struct datum *next = &data[COUNT_OF(data_columns)];
+
+	for (enum side side = 0; side < SIDE_COUNT; side++)
+		for (size_t i = 0; i < comparison->events.count; i++)
+			*next++ = datum_number(function->counts[i][side].sum /
+					       function->counts[i][side].runs);
+	document_row(document, data);
+}
+
+static void list_table(const struct comparison *comparison, size_t rows, struct document *document)
+{
+	static const char *const groups[SIDE_COUNT] = { "base_counters", "new_counters" };
+	CLEANUP(intern_deinit) struct intern_table keys = { 0 };
+	struct column columns[MOST_COLUMNS];
+	size_t count = COUNT_OF(data_columns);
+
+	memcpy(columns, data_columns, sizeof(data_columns));
+	for (enum side side = 0; side < SIDE_COUNT; side++) {
+		ARRAY_EACH(event, &comparison->events) {
+			/* CSV has no groups to tell the two sides' columns apart. */
+			AUTO_FREE char *flat = memory_format("%s.%s", groups[side], *event);
+
+			columns[count++] = (struct column){
+				.key = document->format == &format_json
+					       ? *event
+					       : intern_string(&keys, flat, SIZE_MAX),
+				.group = groups[side],
+			};
+		}
+	}
+	document_begin_table(document, (struct table){ "functions", columns, count, false });
+	for (size_t i = 0; i < rows; i++)
+		list_row(comparison, comparison->functions.items.items[i], document);
+	document_end_table(document);
+}
 
 static void print_method(const struct comparison *comparison, struct document *document)
 {
@@ -49,7 +221,7 @@ void diff_view_print(const struct comparison *comparison, size_t top, struct doc
 	size_t shown = top && top < count ? top : count;
 
 	print_method(comparison, document);
-	(is_text ? diff_view_draw : diff_view_list)(comparison, shown, document);
+	(is_text ? draw_table : list_table)(comparison, shown, document);
 	if (shown < count)
 		document_line(document, "%s not shown",
 			      words_count(count - shown, "more row").text);

@@ -29,8 +29,4 @@ void row_view_deinit(struct row_view *view);
 /* As the table "functions". */
 void row_view_print(const struct row_view *view, struct document *document);
 
-/* For row_view.c: sets the rows. Numbers go from large to small, and names from A to Z. */
-void row_view_order(struct row_view *view, const struct row_column *column, bool is_reversed,
-		    const struct view_options *options);
-
 #endif

@@ -1,26 +1,26 @@
 /* A plan's events on one process and all that it starts, with the kernel's ring for each CPU. */
-#ifndef TSCPROF_TOOLS_ANNOTATE_SAMPLER_RINGS_H
-#define TSCPROF_TOOLS_ANNOTATE_SAMPLER_RINGS_H
+#ifndef TSCPROF_TOOLS_ANNOTATE_SAMPLER_PERF_RINGS_H
+#define TSCPROF_TOOLS_ANNOTATE_SAMPLER_PERF_RINGS_H
 
+#include "annotate/sampler/plan.h"
 #include "base/array.h"
 #include "base/map.h"
-#include "annotate/sampler/plan.h"
 
-struct sample_ring {
+struct perf_ring {
 	int descriptors[SAMPLER_MAX_EVENTS];
 	size_t descriptor_count;
 	struct perf_event_mmap_page *page; /* The data follow it. */
 };
 
-struct sample_rings {
-	ARRAY(struct sample_ring) rings;
+struct perf_rings {
+	ARRAY(struct perf_ring) rings;
 	size_t mapped_bytes;	/* of each */
 	struct map event_by_id; /* to its index in the plan, plus 1 */
 };
 
 /* Sampling begins at the process's next exec. Returns 0, or an errno value with nothing open. */
-int rings_open(struct sample_rings *rings, const struct plan *plan, int pid);
-void rings_close(struct sample_rings *rings);
+int perf_rings_open(struct perf_rings *rings, const struct plan *plan, int pid);
+void perf_rings_close(struct perf_rings *rings);
 
 typedef void ring_visitor(void *context, const struct perf_event_header *record);
 
@@ -28,9 +28,10 @@ typedef void ring_visitor(void *context, const struct perf_event_header *record)
  * Takes out the records up to a moment in the past, on CLOCK_MONOTONIC_RAW, and visits them in
  * order of time: code is often mapped on one CPU and run on another.
  */
-void rings_drain(struct sample_rings *rings, uint64_t until_ns, ring_visitor *visit, void *context);
+void perf_rings_drain(struct perf_rings *rings, uint64_t until_ns, ring_visitor *visit,
+		      void *context);
 
 /* Adds the events' times. Returns how many records were dropped, or 0 if the kernel cannot say. */
-uint64_t rings_read_totals(const struct sample_rings *rings, struct trace_sampling *sampling);
+uint64_t perf_rings_read_totals(const struct perf_rings *rings, struct trace_sampling *sampling);
 
 #endif

@@ -1,6 +1,6 @@
-#include "views/hist/buckets.h"
 #include "views/hist/hist_view.h"
 #include "table/numbers.h"
+#include "views/hist/buckets.h"
 #include "views/report/summary.h"
 
 #define NARROWEST_BAR 8
@@ -9,7 +9,7 @@
 #define FIGURES_WIDTH 48
 #define EIGHTHS 8
 
-static const struct column columns[] = {
+static const struct column text_columns[] = {
 	COLUMN("from", "FROM", STYLE_DURATION, 0),   COLUMN("to", "BELOW", STYLE_DURATION, 0),
 	COLUMN("calls", "CALLS", STYLE_COUNT, 0),    COLUMN("calls", "%CALLS", STYLE_PERCENT, 2),
 	COLUMN("total", "%TOTAL", STYLE_PERCENT, 1), COLUMN("bar", "", STYLE_TEXT, 0),
@@ -78,14 +78,14 @@ static void draw(const struct figures *figures, const bucket_array *buckets,
 		most_calls = fmax(most_calls, bucket->calls);
 		sum += bucket->sum;
 	}
-	document_begin_table(document, TABLE("buckets", columns));
+	document_begin_table(document, TABLE("buckets", text_columns));
 	ARRAY_EACH(bucket, buckets) {
 		struct datum calls = datum_count(llround(bucket->calls));
 		struct bar bar = bar_of(bucket->calls / most_calls, document->width);
 
 		calls.mark = figures->is_estimate ? MARK_ESTIMATE : 0;
 		document_row(document,
-			     (struct datum[COUNT_OF(columns)]){
+			     (struct datum[COUNT_OF(text_columns)]){
 				     datum_number(bucket->from),
 				     datum_number(bucket->to),
 				     calls,
@@ -109,4 +109,59 @@ void hist_view_draw(const struct row_view *view, size_t bucket_limit, struct doc
 	if (view->rows_left_out)
 		document_line(document, "%s not shown; choose with -e or --top",
 			      words_count(view->rows_left_out, "more histogram").text);
+}
+
+static const struct column bucket_columns[] = {
+	{ .key = "from" },  { .key = "to" },	    { .key = "calls" },
+	{ .key = "total" }, { .key = "estimated" },
+};
+
+/* `data` has room for a whole line of the table, which begins with the row's labels. */
+static void list_row(const struct row_view *view, const struct row *row,
+		     const bucket_array *buckets, struct datum *data, struct document *document)
+{
+	AUTO_FREE struct words *buffers = memory_zeroed(view->columns.count, sizeof(*buffers));
+	size_t labels = 0;
+
+	ARRAY_EACH(column, &view->columns) {
+		if (column->is_label) {
+			data[labels] =
+				row_column_read(column, view->profile, row, &buffers[labels]);
+			labels++;
+		}
+	}
+	ARRAY_EACH(bucket, buckets) {
+		struct datum figures[COUNT_OF(bucket_columns)] = {
+			datum_number(bucket->from),
+			datum_number(bucket->to),
+			datum_number(bucket->calls),
+			datum_number(bucket->sum),
+			datum_boolean(row->figures.is_estimate),
+		};
+
+		memcpy(&data[labels], figures, sizeof(figures));
+		document_row(document, data);
+	}
+}
+
+void hist_view_list(const struct row_view *view, size_t bucket_limit, struct document *document)
+{
+	AUTO_ARRAY ARRAY(struct column) columns = { 0 };
+	AUTO_ARRAY bucket_array buckets = { 0 };
+
+	ARRAY_EACH(column, &view->columns)
+		if (column->is_label)
+			ARRAY_ADD(&columns, column->column);
+	for (size_t i = 0; i < COUNT_OF(bucket_columns); i++)
+		ARRAY_ADD(&columns, bucket_columns[i]);
+
+	AUTO_FREE struct datum *data = memory_zeroed(columns.count, sizeof(*data));
+
+	document_begin_table(document,
+			     (struct table){ "buckets", columns.items, columns.count, false });
+	ARRAY_EACH(row, &view->rows) {
+		buckets_fill(&buckets, &(*row)->figures, bucket_limit);
+		list_row(view, *row, &buckets, data, document);
+	}
+	document_end_table(document);
 }
