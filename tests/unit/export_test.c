@@ -126,20 +126,18 @@ TEST(stacks_neither_lose_nor_repeat_time_whatever_the_recursion)
 	}
 
 	struct export_job job = job_of_ranks((struct profile_options){ .unit = UNIT_TICKS });
-	AUTO_STACKS struct stacks all = { 0 };
-	AUTO_STACKS struct stacks first = { 0 };
 
-	assert_null(stacks_load(&job, false, &profile, &all));
-	assert_exactly(stacks_node(&all, 0)->total[QUANTITY_TIME], all_ticks);
-	assert_exactly(stacks_node(&all, 0)->total[QUANTITY_CALLS], profile->calls);
+	assert_null(stacks_load(&job, false, &profile));
+	assert_exactly(tree_node_at(&profile->tree, 0)->total[QUANTITY_TIME], all_ticks);
+	assert_exactly(tree_node_at(&profile->tree, 0)->total[QUANTITY_CALLS], profile->calls);
 	profile_destroy(TAKE(profile));
 
 	selection_add(&only_first, names[0]);
 	job.options.selection = &only_first;
 	job.options.split = &split_by_rank;
-	assert_null(stacks_load(&job, false, &profile, &first));
-	assert_int_equal(stacks_node(&first, 0)->children.count, RANKS);
-	assert_exactly(stacks_node(&first, 0)->total[QUANTITY_TIME], first_ticks);
+	assert_null(stacks_load(&job, false, &profile));
+	assert_int_equal(tree_node_at(&profile->tree, 0)->children.count, RANKS);
+	assert_exactly(tree_node_at(&profile->tree, 0)->total[QUANTITY_TIME], first_ticks);
 }
 
 static struct datum straggler_of(const char *name)

@@ -96,8 +96,8 @@ TEST(recursion_and_clones_count_once_in_totals)
 	assert_int_equal(figures_of("walk")->calls, 10);
 	assert_exactly(statistics_of("walk")->total, 1000);
 	assert_exactly(statistics_of("walk")->self, 1000);
-	assert_exactly(profile->tree.nodes->total, 1000);
-	assert_int_equal(profile->tree.count, 3);
+	assert_exactly(tree_node_at(&profile->tree, 0)->total[QUANTITY_TIME], 1000);
+	assert_int_equal(profile->tree.nodes.items.count, 3);
 }
 
 TEST(calls_side_by_side_are_no_recursion)

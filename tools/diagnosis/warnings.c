@@ -12,8 +12,8 @@ static void warn_of_rough_estimates(struct profile *profile)
 {
 	struct word_list names = { 0 };
 
-	/* The parts of a split row have fewer samples, and would repeat its name. */
-	if (profile->options.split)
+	/* Stacks and the parts of a split row have fewer samples than the totals judged here. */
+	if (profile->options.split || profile->options.tree_split)
 		return;
 	for (size_t i = 0; i < row_table_count(&profile->rows); i++) {
 		const struct row *row = row_table_at(&profile->rows, i);

@@ -14,7 +14,7 @@
 struct callgrind {
 	FILE *stream;
 	struct registry *registry;
-	const struct stacks *stacks;
+	const struct tree *tree;
 	/* Of struct numbered. Each name is spelt out once, and is a number from then on. */
 	struct intern_table objects;
 	struct intern_table files;
@@ -64,7 +64,7 @@ static void write_frame(struct callgrind *out, const char *prefix, struct frame 
 		   (struct numbered){ .name = frame.function, .is_recursive = frame.is_recursive });
 }
 
-static struct frame frame_of(const struct stack_node *node)
+static struct frame frame_of(const struct tree_node *node)
 {
 	const struct object *object = node->definition->object;
 
@@ -80,13 +80,13 @@ static bool is_cost(size_t quantity)
 
 static void write_costs(const struct callgrind *out, const double *costs)
 {
-	for (size_t i = 0; i < out->stacks->quantity_count; i++)
+	for (size_t i = 0; i < out->tree->quantity_count; i++)
 		if (is_cost(i))
 			fprintf(out->stream, " %lld", llround(fmax(costs[i], 0)));
 	fputc('\n', out->stream);
 }
 
-static void write_call(struct callgrind *out, const struct stack_node *callee, uint64_t calls,
+static void write_call(struct callgrind *out, const struct tree_node *callee, uint64_t calls,
 		       unsigned line, const double *costs)
 {
 	write_frame(out, "c", frame_of(callee));
@@ -95,11 +95,11 @@ static void write_call(struct callgrind *out, const struct stack_node *callee, u
 	write_costs(out, costs);
 }
 
-static void write_call_from_site(struct callgrind *out, const struct stack_node *callee,
+static void write_call_from_site(struct callgrind *out, const struct tree_node *callee,
 				 const struct row *row, const double *costs)
 {
 	static const struct place nowhere = { .location = UNKNOWN };
-	const struct site *site = stack_row_site(row);
+	const struct site *site = tree_row_site(row);
 	const struct place *place = site ? registry_place(out->registry, site) : &nowhere;
 
 	write_frame(out, "",
@@ -111,30 +111,30 @@ static void write_call_from_site(struct callgrind *out, const struct stack_node 
 }
 
 /* What happened inside calls that never returned is in no row's sum, so their site gets it. */
-static void write_outermost_calls(struct callgrind *out, const struct stack_node *node)
+static void write_outermost_calls(struct callgrind *out, const struct tree_node *node)
 {
 	const struct row *unfinished = NULL;
 	double rest[MAX_QUANTITIES] = { 0 };
 
-	memcpy(rest, node->total, out->stacks->quantity_count * sizeof(*rest));
+	memcpy(rest, node->total, out->tree->quantity_count * sizeof(*rest));
 	ARRAY_EACH(row, &node->site_rows) {
-		for (size_t i = 0; i < out->stacks->quantity_count; i++)
-			rest[i] -= is_cost(i) ? stack_row_inclusive(*row, i) : 0;
+		for (size_t i = 0; i < out->tree->quantity_count; i++)
+			rest[i] -= is_cost(i) ? tree_row_inclusive(*row, i) : 0;
 		if ((double)(*row)->figures.calls > (*row)->figures.returned)
 			unfinished = *row;
 	}
 	ARRAY_EACH(row, &node->site_rows) {
 		double costs[MAX_QUANTITIES] = { 0 };
 
-		for (size_t i = 0; i < out->stacks->quantity_count; i++)
+		for (size_t i = 0; i < out->tree->quantity_count; i++)
 			if (is_cost(i))
-				costs[i] = stack_row_inclusive(*row, i) +
+				costs[i] = tree_row_inclusive(*row, i) +
 					   (*row == unfinished ? rest[i] : 0);
 		write_call_from_site(out, node, *row, costs);
 	}
 }
 
-static void write_node(struct callgrind *out, const struct stack_node *node)
+static void write_node(struct callgrind *out, const struct tree_node *node)
 {
 	write_outermost_calls(out, node);
 	write_frame(out, "", frame_of(node));
@@ -166,30 +166,30 @@ static void write_header(const struct callgrind *out, const struct profile *prof
 	ARRAY_EACH(warning, &profile->warnings)
 		write_text(out->stream, "desc: Warning: ", *warning);
 	fprintf(out->stream, "positions: line\nevents: time_%s", unit_names[profile->unit]);
-	for (size_t i = QUANTITY_FIRST_EVENT; i < out->stacks->quantity_count; i++) {
+	for (size_t i = QUANTITY_FIRST_EVENT; i < out->tree->quantity_count; i++) {
 		fputc(' ', out->stream);
-		for (const char *at = out->stacks->quantity_names[i]; *at; at++)
+		for (const char *at = out->tree->quantity_names[i]; *at; at++)
 			fputc(isalnum((unsigned char)*at) ? *at : '_', out->stream);
 	}
 	fputs("\nsummary:", out->stream);
-	write_costs(out, stacks_node(out->stacks, 0)->total);
+	write_costs(out, tree_node_at(out->tree, 0)->total);
 }
 
 static struct error *write_callgrind(struct export_job *job)
 {
-	AUTO_STACKS struct stacks stacks = { 0 };
-	struct error *error = stacks_load(job, true, &job->profile, &stacks);
+
+	struct error *error = stacks_load(job, true, &job->profile);
 
 	if (error)
 		return error;
 
 	struct callgrind out = { .stream = job->stream,
 				 .registry = &job->profile->registry,
-				 .stacks = &stacks };
+				 .tree = &job->profile->tree };
 
 	write_header(&out, job->profile);
-	for (size_t i = 1; i < stacks.nodes.items.count; i++)
-		write_node(&out, stacks_node(&stacks, i));
+	for (size_t i = 1; i < job->profile->tree.nodes.items.count; i++)
+		write_node(&out, tree_node_at(&job->profile->tree, i));
 	warn_of_binaries(job->profile);
 	intern_deinit(&out.objects);
 	intern_deinit(&out.files);

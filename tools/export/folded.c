@@ -31,7 +31,7 @@ static const char *frame_of(struct intern_table *frames, const char *name)
 	return frame->text;
 }
 
-static void write_stack(FILE *stream, struct intern_table *frames, const struct stack_node *node,
+static void write_stack(FILE *stream, struct intern_table *frames, const struct tree_node *node,
 			long long weight)
 {
 	AUTO_ARRAY ARRAY(const char *) texts = { 0 };
@@ -47,15 +47,15 @@ static void write_stack(FILE *stream, struct intern_table *frames, const struct 
 
 static struct error *write_folded(struct export_job *job)
 {
-	AUTO_STACKS struct stacks stacks = { 0 };
+
 	CLEANUP(intern_deinit) struct intern_table frames = { 0 };
-	struct error *error = stacks_load(job, false, &job->profile, &stacks);
+	struct error *error = stacks_load(job, false, &job->profile);
 	size_t quantity;
 
-	if (error || (error = stacks_find_weight(&stacks, job->weight, &quantity)))
+	if (error || (error = stacks_find_weight(&job->profile->tree, job->weight, &quantity)))
 		return error;
-	for (size_t i = 1; i < stacks.nodes.items.count; i++) {
-		const struct stack_node *node = stacks_node(&stacks, i);
+	for (size_t i = 1; i < job->profile->tree.nodes.items.count; i++) {
+		const struct tree_node *node = tree_node_at(&job->profile->tree, i);
 		long long weight = llround(node->self[quantity]);
 
 		if (weight > 0)

@@ -4,14 +4,14 @@
 #include "profile/counts.h"
 
 struct step {
-	const struct stack_node *node;
+	const struct tree_node *node;
 	size_t depth;
 };
 
 /* A sum of values can be negative, and so has no width. */
-static bool is_drawn(const struct stacks *stacks, size_t quantity)
+static bool is_drawn(const struct tree *tree, size_t quantity)
 {
-	return stacks->quantity_names[quantity] && quantity != QUANTITY_VALUE;
+	return tree->quantity_names[quantity] && quantity != QUANTITY_VALUE;
 }
 
 static void put_quantity(struct html_page *page, const char *name, size_t quantity)
@@ -25,7 +25,7 @@ static void put_quantity(struct html_page *page, const char *name, size_t quanti
 	html_put_column(page, &column, false);
 }
 
-static void put_node(struct html_page *page, const struct stacks *stacks, struct step step)
+static void put_node(struct html_page *page, const struct tree *tree, struct step step)
 {
 	json_break(&page->json);
 	json_open(&page->json, NULL, '[');
@@ -34,8 +34,8 @@ static void put_node(struct html_page *page, const struct stacks *stacks, struct
 	html_put(page, NULL,
 		 step.node->definition ? datum_count(llround(step.node->self[QUANTITY_CALLS]))
 				       : DATUM_NULL);
-	for (size_t i = 0; i < stacks->quantity_count; i++)
-		if (is_drawn(stacks, i))
+	for (size_t i = 0; i < tree->quantity_count; i++)
+		if (is_drawn(tree, i))
 			html_put(page, NULL, datum_count(llround(step.node->total[i])));
 	json_close(&page->json, ']');
 }
@@ -43,23 +43,23 @@ static void put_node(struct html_page *page, const struct stacks *stacks, struct
 struct error *html_put_flame_graph(struct html_page *page)
 {
 	AUTO_PROFILE struct profile *profile = NULL;
-	AUTO_STACKS struct stacks stacks = { 0 };
+
 	AUTO_ARRAY ARRAY(struct step) pending = { 0 };
-	struct error *error = stacks_load(page->job, false, &profile, &stacks);
+	struct error *error = stacks_load(page->job, false, &profile);
 
 	if (error)
 		return error;
 	json_open(&page->json, "measures", '[');
-	for (size_t i = 0; i < stacks.quantity_count; i++)
-		if (is_drawn(&stacks, i))
-			put_quantity(page, stacks.quantity_names[i], i);
+	for (size_t i = 0; i < profile->tree.quantity_count; i++)
+		if (is_drawn(&profile->tree, i))
+			put_quantity(page, profile->tree.quantity_names[i], i);
 	json_close(&page->json, ']');
 	json_open(&page->json, "nodes", '[');
-	ARRAY_ADD(&pending, (struct step){ stacks_node(&stacks, 0), 0 });
+	ARRAY_ADD(&pending, (struct step){ tree_node_at(&profile->tree, 0), 0 });
 	while (pending.count) {
 		struct step step = pending.items[--pending.count];
 
-		put_node(page, &stacks, step);
+		put_node(page, &profile->tree, step);
 		for (size_t i = step.node->children.count; i--;)
 			ARRAY_ADD(&pending,
 				  (struct step){ step.node->children.items[i], step.depth + 1 });

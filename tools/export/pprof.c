@@ -49,7 +49,7 @@ static uint64_t add_string(struct pprof *pprof, const char *string)
 	return pprof->string_count++;
 }
 
-static uint64_t location_of(struct pprof *pprof, const struct stack_node *node)
+static uint64_t location_of(struct pprof *pprof, const struct tree_node *node)
 {
 	uint64_t id = map_get(&pprof->locations, (uintptr_t)node->subject);
 	protobuf message = { 0 };
@@ -75,44 +75,43 @@ static uint64_t location_of(struct pprof *pprof, const struct stack_node *node)
 	return id;
 }
 
-static void add_sample(struct pprof *pprof, const struct stacks *stacks,
-		       const struct stack_node *node)
+static void add_sample(struct pprof *pprof, const struct tree *tree, const struct tree_node *node)
 {
 	protobuf sample = { 0 };
 	protobuf list = { 0 };
 
-	for (const struct stack_node *frame = node; frame->parent; frame = frame->parent)
+	for (const struct tree_node *frame = node; frame->parent; frame = frame->parent)
 		protobuf_add_varint(&list, location_of(pprof, frame));
 	protobuf_add_nested(&sample, SAMPLE_LOCATIONS, &list);
-	for (size_t i = 0; i < stacks->quantity_count; i++)
-		if (stacks->quantity_names[i])
+	for (size_t i = 0; i < tree->quantity_count; i++)
+		if (tree->quantity_names[i])
 			protobuf_add_varint(&list, llround(node->self[i]));
 	protobuf_add_nested(&sample, SAMPLE_VALUES, &list);
 	protobuf_add_nested(&pprof->pending, PROFILE_SAMPLE, &sample);
 }
 
-static const char *unit_of(const struct stacks *stacks, size_t quantity, enum unit unit)
+static const char *unit_of(const struct tree *tree, size_t quantity, enum unit unit)
 {
 	if (quantity == QUANTITY_TIME && unit != UNIT_NS)
 		return unit_names[unit];
-	return quantity == QUANTITY_TIME || counts_event_is_time(stacks->quantity_names[quantity])
+	return quantity == QUANTITY_TIME || counts_event_is_time(tree->quantity_names[quantity])
 		       ? "nanoseconds"
 		       : "count";
 }
 
-static void add_sample_types(struct pprof *pprof, const struct stacks *stacks, enum unit unit,
+static void add_sample_types(struct pprof *pprof, const struct tree *tree, enum unit unit,
 			     size_t default_quantity)
 {
-	for (size_t i = 0; i < stacks->quantity_count; i++) {
-		if (!stacks->quantity_names[i])
+	for (size_t i = 0; i < tree->quantity_count; i++) {
+		if (!tree->quantity_names[i])
 			continue;
 
-		uint64_t name = add_string(pprof, stacks->quantity_names[i]);
+		uint64_t name = add_string(pprof, tree->quantity_names[i]);
 		protobuf type = { 0 };
 
 		protobuf_add_number(&type, SAMPLE_TYPE_NAME, name);
 		protobuf_add_number(&type, SAMPLE_TYPE_UNIT,
-				    add_string(pprof, unit_of(stacks, i, unit)));
+				    add_string(pprof, unit_of(tree, i, unit)));
 		protobuf_add_nested(&pprof->pending, PROFILE_SAMPLE_TYPE, &type);
 		if (i == default_quantity)
 			protobuf_add_number(&pprof->pending, PROFILE_DEFAULT_SAMPLE_TYPE, name);
@@ -148,19 +147,21 @@ static void add_run(struct pprof *pprof, const struct profile *profile)
 
 static struct error *write_pprof(struct export_job *job)
 {
-	AUTO_STACKS struct stacks stacks = { 0 };
-	struct error *error = stacks_load(job, false, &job->profile, &stacks);
+
+	struct error *error = stacks_load(job, false, &job->profile);
 	struct pprof pprof = { 0 };
 	size_t default_quantity;
 
-	if (error || (error = stacks_find_weight(&stacks, job->weight, &default_quantity)))
+	if (error ||
+	    (error = stacks_find_weight(&job->profile->tree, job->weight, &default_quantity)))
 		return error;
 	add_string(&pprof, "");
-	add_sample_types(&pprof, &stacks, job->profile->unit, default_quantity);
+	add_sample_types(&pprof, &job->profile->tree, job->profile->unit, default_quantity);
 	add_run(&pprof, job->profile);
-	for (size_t i = 0; i < stacks.nodes.items.count; i++) {
-		if (stacks_node(&stacks, i)->definition)
-			add_sample(&pprof, &stacks, stacks_node(&stacks, i));
+	for (size_t i = 0; i < job->profile->tree.nodes.items.count; i++) {
+		if (tree_node_at(&job->profile->tree, i)->definition)
+			add_sample(&pprof, &job->profile->tree,
+				   tree_node_at(&job->profile->tree, i));
 		fwrite(pprof.pending.items, 1, pprof.pending.count, job->stream);
 		pprof.pending.count = 0;
 	}

@@ -81,7 +81,7 @@ static void choose_unit(struct profile *profile)
 static void merge_tables(struct tables *into, struct tables *from)
 {
 	row_table_merge(&into->rows, &from->rows);
-	row_table_merge(&into->paths, &from->paths);
+	row_table_merge(&into->tree_rows, &from->tree_rows);
 }
 
 /* A better calibration would change what all the calls so far add up to. */
@@ -152,7 +152,7 @@ static struct error *read_runs(struct profile *profile)
 			error = workers[i].error;
 	}
 	profile->rows = tables.rows;
-	profile->tree.rows = tables.paths;
+	profile->tree.rows = tables.tree_rows;
 	return error;
 }
 
@@ -169,8 +169,9 @@ static void finish(struct profile *profile)
 	if (split && split->regroup)
 		split->regroup(&profile->rows);
 	row_table_finish(&profile->rows, profile->runs.count);
-	tree_finish(&profile->tree, &profile->registry);
 	warn_of_everything(profile);
+	if (profile->options.wants_tree)
+		tree_build(profile);
 }
 
 struct error *profile_load(const char *const *paths, size_t count,

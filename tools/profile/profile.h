@@ -4,7 +4,7 @@
  *	profile -> runs -> processes, threads                 what ran (run.h)
  *	        -> registry -> functions, sites, paths       what was called (registry.h)
  *	        -> rows -> figures, statistics, slowest calls (row.h, figures.h)
- *	        -> tree -> rows by path                       (tree.h)
+ *	        -> tree -> nodes                              (tree.h)
  *	        -> warnings
  *
  * Durations are converted to one unit as each trace is read, so traces of any clocks can be mixed.
@@ -26,6 +26,10 @@ struct profile_options {
 	const struct selection *selection; /* must outlive the profile */
 	const struct split *split;
 	bool wants_tree;
+	/* For exports. With a split, even calls whose path is unknown are in the tree, as
+	 * outermost. */
+	const struct tree_split *tree_split;
+	const struct selection *tree_selection; /* The tree leaves out all other functions. */
 	bool wants_slowest;
 	bool is_quiet; /* no progress line */
 	/* A reading of the same live traces. Its scale is kept, so that the two can be subtracted.
@@ -39,7 +43,7 @@ struct profile {
 	ARRAY(struct run) runs; /* in the order given, without duplicates */
 	struct registry registry;
 	struct row_table rows; /* of the selected functions, in no order */
-	struct tree tree;      /* of all functions, if asked for */
+	struct tree tree;      /* if asked for */
 
 	uint64_t start_realtime_ns; /* the zero of the time base */
 	double active_time;	    /* what totals are shares of: over all runs, in the unit */

@@ -1,46 +1,231 @@
 #include "profile/tree.h"
+#include "base/map.h"
+#include "profile/profile.h"
 #include <math.h>
+#include <string.h>
 
-static int compare_largest_first(const void *left_node, const void *right_node)
+/*
+ * Self figures are first worked out for every path, as a whole_node. Each is then added to the node
+ * that shows it: its own, or the nearest selected one around it if its function is not selected.
+ */
+struct builder {
+	struct profile *profile;
+	struct tree *tree;
+	const struct tree_split *split; /* or NULL */
+
+	struct map selected;	   /* a definition, by the number of its function */
+	struct intern_table whole; /* of struct whole_node */
+};
+
+struct whole_node {
+	const void *group;
+	const struct path *path;
+
+	struct tree_node *shown; /* itself, or else the nearest selected node around it */
+	double self[];
+};
+
+static struct tree_node *node_below(struct tree *tree, struct tree_node *parent,
+				    const void *subject, bool is_recursive)
 {
-	const struct tree_node *left = *(struct tree_node *const *)left_node;
-	const struct tree_node *right = *(struct tree_node *const *)right_node;
+	struct tree_node key = { .parent = parent,
+				 .subject = subject,
+				 .is_recursive = is_recursive };
+	bool is_new;
+	struct tree_node *node =
+		intern_item(&tree->nodes, &key, offsetof(struct tree_node, name),
+			    sizeof(key) + 2 * tree->quantity_count * sizeof(double), &is_new);
 
-	return COMPARE(right->total, left->total)
-		       ?: strcmp(left->path->function->name, right->path->function->name);
+	node->total = node->self + tree->quantity_count;
+	if (is_new && parent)
+		ARRAY_ADD(&parent->children, node);
+	return node;
 }
 
-void tree_finish(struct tree *tree, const struct registry *registry)
+static struct tree_node *group_node(struct builder *builder, const void *group)
 {
-	tree->count = 1 + (row_table_count(&tree->rows) ? registry->paths.items.count : 0);
-	tree->nodes = memory_zeroed(tree->count, sizeof(*tree->nodes));
-	row_table_finish(&tree->rows, 0);
-	for (size_t i = 0; i < row_table_count(&tree->rows); i++) {
-		const struct row *row = row_table_at(&tree->rows, i);
-		struct tree_node *node =
-			&tree->nodes[((const struct path *)row->part.subject)->number];
+	struct tree_node *node = tree_node_at(builder->tree, 0);
 
-		node->row = row;
-		node->calls = row->figures.calls;
-		node->total = node->self = fmax(row->statistics.self, 0);
-	}
-	for (size_t number = tree->count; --number;) {
-		struct tree_node *node = &tree->nodes[number];
+	if (group)
+		node = node_below(builder->tree, node, group, false);
+	if (group && !node->name) {
+		AUTO_FREE char *name = builder->split->name_group(builder->profile, group);
 
-		node->path = registry->paths.items.items[number - 1];
-		node->parent = &tree->nodes[node->path->parent ? node->path->parent->number : 0];
-		node->parent->total += node->total;
-		if (node->calls || node->children.count)
-			ARRAY_ADD(&node->parent->children, node);
+		node->name = registry_string(&builder->profile->registry, name);
 	}
-	for (size_t number = 0; number < tree->count; number++)
-		ARRAY_SORT(&tree->nodes[number].children, compare_largest_first);
+	return node;
+}
+
+static struct tree_node *step_down(struct builder *builder, struct tree_node *from,
+				   const struct path *path)
+{
+	const struct definition *definition =
+		map_get_pointer(&builder->selected, path->function->number);
+
+	if (!definition)
+		return from;
+
+	struct tree_node *node =
+		node_below(builder->tree, from, path->function, path->is_recursive);
+
+	node->name = path->function->name;
+	node->definition = definition;
+	return node;
+}
+
+static struct whole_node *whole_node(struct builder *builder, const void *group,
+				     const struct path *path)
+{
+	struct whole_node key = { .group = group, .path = path };
+
+	return intern_item(&builder->whole, &key, offsetof(struct whole_node, shown),
+			   sizeof(key) + builder->tree->quantity_count * sizeof(double), NULL);
+}
+
+/* Without recursion, since a damaged trace's paths may be millions deep. */
+static struct whole_node *placed_node(struct builder *builder, const void *group,
+				      const struct path *path)
+{
+	AUTO_ARRAY ARRAY(struct whole_node *) pending = { 0 };
+	struct whole_node *at = whole_node(builder, group, path);
+
+	for (; !at->shown && at->path; at = whole_node(builder, group, at->path->parent))
+		ARRAY_ADD(&pending, at);
+	if (!at->shown)
+		at->shown = group_node(builder, group);
+	while (pending.count) {
+		struct whole_node *next = pending.items[--pending.count];
+
+		next->shown = step_down(builder, at->shown, next->path);
+		at = next;
+	}
+	return at;
+}
+
+struct part tree_part(const struct tree_split *split, const struct origin *origin,
+		      bool is_recursive)
+{
+	struct part part = { .subject = origin->enclosing, .number = is_recursive };
+
+	if (split && split->group_of)
+		part.kind = (uintptr_t)split->group_of(origin);
+	else if (split && split->wants_sites)
+		part.kind = (uintptr_t)origin->site;
+	return part;
+}
+
+double tree_row_inclusive(const struct row *row, size_t quantity)
+{
+	const struct figures *figures = &row->figures;
+
+	if (quantity == QUANTITY_TIME)
+		return figures->sum;
+	return figures->counters ? figures->counters->events[quantity - QUANTITY_FIRST_EVENT].sum
+				 : 0;
+}
+
+static void add_row(struct builder *builder, const struct row *row)
+{
+	bool wants_sites = builder->split && builder->split->wants_sites;
+	const void *group = wants_sites ? NULL : (const void *)(uintptr_t)row->part.kind;
+	const struct path *enclosing = row->part.subject;
+	const struct path *path = registry_path(&builder->profile->registry, enclosing,
+						row->function, row->part.number);
+	struct whole_node *outer = placed_node(builder, group, enclosing);
+	struct whole_node *own = placed_node(builder, group, path);
+
+	own->self[QUANTITY_TIME] += row->figures.sum - row->figures.children_sum;
+	for (size_t i = QUANTITY_FIRST_EVENT; i < builder->tree->quantity_count; i++) {
+		own->self[i] += tree_row_inclusive(row, i);
+		outer->self[i] -= tree_row_inclusive(row, i);
+	}
+	if (own->shown->subject != row->function)
+		return;
+	own->shown->self[QUANTITY_CALLS] += (double)row->figures.calls;
+	own->shown->self[QUANTITY_VALUE] += row->figures.values.sum;
+	if (row->figures.values.calls > 0)
+		builder->tree->quantity_names[QUANTITY_VALUE] = "value";
+	if (wants_sites && !own->shown->parent->definition)
+		ARRAY_ADD(&own->shown->site_rows, row);
+}
+
+static int compare_names(const void *left, const void *right)
+{
+	return strverscmp((*(struct tree_node *const *)left)->name,
+			  (*(struct tree_node *const *)right)->name);
+}
+
+static void sum_up(struct builder *builder)
+{
+	struct tree *tree = builder->tree;
+
+	ARRAY_EACH(each, &builder->whole.items) {
+		const struct whole_node *whole = *each;
+
+		for (size_t i = 0; i < tree->quantity_count && whole->shown->definition; i++)
+			whole->shown->self[i] += fmax(whole->self[i], 0);
+	}
+	for (size_t index = tree->nodes.items.count; index--;) {
+		struct tree_node *node = tree_node_at(tree, index);
+
+		ARRAY_SORT(&node->children, compare_names);
+		for (size_t i = 0; i < tree->quantity_count; i++) {
+			node->total[i] += node->self[i];
+			if (node->parent)
+				node->parent->total[i] += node->total[i];
+		}
+	}
+}
+
+static void select_functions(struct builder *builder, const struct selection *selection)
+{
+	struct profile *profile = builder->profile;
+
+	ARRAY_EACH(each, &profile->registry.definitions.items) {
+		const struct definition *definition = *each;
+
+		if (selection_includes(selection, definition->symbol, definition->function->name,
+				       definition->object ? definition->object->path : ""))
+			map_set_pointer(&builder->selected, definition->function->number,
+					definition);
+	}
+	if (profile->calls && !builder->selected.table.count)
+		profile_warn(profile, "-e '%s' matches none of the functions that were called",
+			     selection->text);
+}
+
+static void name_quantities(struct tree *tree, const struct profile *profile)
+{
+	tree->quantity_names[QUANTITY_TIME] = "time";
+	tree->quantity_names[QUANTITY_CALLS] = "calls";
+	tree->quantity_count = QUANTITY_FIRST_EVENT;
+	for (size_t i = 0; i < profile->registry.event_count; i++)
+		tree->quantity_names[tree->quantity_count++] = profile->registry.events[i];
+}
+
+void tree_build(struct profile *profile)
+{
+	struct tree *tree = &profile->tree;
+	struct builder builder = { .profile = profile,
+				   .tree = tree,
+				   .split = profile->options.tree_split };
+
+	name_quantities(tree, profile);
+	select_functions(&builder, profile->options.tree_selection);
+	node_below(tree, NULL, NULL, false);
+	for (size_t i = 0; i < row_table_count(&tree->rows); i++)
+		add_row(&builder, row_table_at(&tree->rows, i));
+	sum_up(&builder);
+	map_deinit(&builder.selected);
+	intern_deinit(&builder.whole);
 }
 
 void tree_deinit(struct tree *tree)
 {
-	for (size_t number = 0; number < tree->count; number++)
-		ARRAY_FREE(&tree->nodes[number].children);
-	free(tree->nodes);
+	for (size_t i = 0; i < tree->nodes.items.count; i++) {
+		ARRAY_FREE(&tree_node_at(tree, i)->children);
+		ARRAY_FREE(&tree_node_at(tree, i)->site_rows);
+	}
+	intern_deinit(&tree->nodes);
 	row_table_deinit(&tree->rows);
 }

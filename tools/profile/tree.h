@@ -1,30 +1,73 @@
-/* The nesting of wrapped calls, over all threads. */
+/*
+ * The call tree, for the views and the exports alike: how the wrapped calls nest, with every
+ * quantity on each node.
+ */
 #ifndef TSCPROF_TOOLS_PROFILE_TREE_H
 #define TSCPROF_TOOLS_PROFILE_TREE_H
 
-#include "profile/row.h"
+#include "profile/split.h"
+
+struct profile;
+
+/* The counted events follow these, as in the registry's `events`. */
+enum {
+	QUANTITY_TIME,
+	QUANTITY_CALLS,
+	QUANTITY_VALUE, /* the sum of the recorded arguments or results */
+	QUANTITY_FIRST_EVENT,
+	MAX_QUANTITIES = QUANTITY_FIRST_EVENT + REGISTRY_MAX_EVENTS
+};
 
 struct tree_node {
-	const struct path *path; /* NULL at the root. It names the function. */
-	/* The calls that open this path: counts and sums, but no histogram. NULL if none is known.
-	 */
-	const struct row *row;
 	struct tree_node *parent;
-	ARRAY(struct tree_node *) children; /* the largest total first */
-	uint64_t calls;
-	double self; /* never negative */
-	/* Its own and all its descendants' self time, which holds for unfinished calls and
-	 * recursion. */
-	double total;
+	const void *subject; /* a struct function or, just below the root, a tree_split's group */
+	uintptr_t is_recursive;
+
+	const char *name;		     /* unescaped; NULL at the root */
+	const struct definition *definition; /* NULL at the root and for a group */
+	ARRAY(struct tree_node *) children;  /* by name */
+	ARRAY(const struct row *) site_rows; /* of an outermost call, if the split asks for sites */
+	/* Its own and its descendants'. Unlike a row's total, this covers unfinished calls too. */
+	double *total;
+	double self[]; /* by quantity; only a value can be negative */
+};
+
+/* How an export divides the calls. All zeros keeps them together. */
+struct tree_split {
+	/* The thread, process or run under whose own root the calls go. It may return NULL. */
+	const void *(*group_of)(const struct origin *origin);
+	/* The caller frees the name. */
+	char *(*name_group)(const struct profile *profile, const void *group);
+	bool wants_sites; /* only without groups */
 };
 
 struct tree {
-	struct row_table rows;	 /* The subject of each is a struct path. */
-	struct tree_node *nodes; /* the root, then by path number: parents come before children */
-	size_t count;
+	struct row_table rows;	   /* what the nodes are made from: see tree_part() */
+	struct intern_table nodes; /* The root is first, and a parent precedes its children. */
+	size_t quantity_count;
+	const char *quantity_names[MAX_QUANTITIES]; /* NULL for one that was not recorded */
 };
 
-void tree_finish(struct tree *tree, const struct registry *registry);
+/* The part under which the tally files some calls in the tree's rows. `split` may be NULL. */
+struct part tree_part(const struct tree_split *split, const struct origin *origin,
+		      bool is_recursive);
+
+/* Makes the nodes of the profile's tree, once its rows are complete. */
+void tree_build(struct profile *profile);
 void tree_deinit(struct tree *tree);
+
+static inline struct tree_node *tree_node_at(const struct tree *tree, size_t index)
+{
+	return tree->nodes.items.items[index];
+}
+
+/* For one of a node's `site_rows`. NULL for calls that were only counted. */
+static inline const struct site *tree_row_site(const struct row *row)
+{
+	return (const struct site *)(uintptr_t)row->part.kind;
+}
+
+/* The row's time or events, with what lies inside its calls. */
+double tree_row_inclusive(const struct row *row, size_t quantity);
 
 #endif

@@ -62,6 +62,7 @@ struct group {
 	double outermost_share;	      /* of its time, outside any returned call of its function */
 	const struct path *enclosing; /* if a tree or the slowest calls are wanted */
 	struct row *row;	      /* NULL unless its function is selected */
+	struct row *tree_row;	      /* NULL unless a tree is wanted */
 };
 
 struct mean_ticks {
@@ -700,28 +701,31 @@ static const struct trace_path *value_of(const struct tally *tally, const struct
 					       : NULL;
 }
 
+static struct row *tree_row_for(struct tally *tally, const struct definition *definition,
+				struct origin origin, bool is_recursive)
+{
+	return row_table_get(&tally->tables->tree_rows, definition,
+			     tree_part(tally->options->tree_split, &origin, is_recursive));
+}
+
 static void add_group(struct tally *tally, struct group *group)
 {
 	struct definition *definition = group->site->definition;
 	uint64_t calls = count_calls(tally, definition, group->timed, group->untimed);
+	struct origin origin = { .process = tally->thread->process,
+				 .thread = tally->thread,
+				 .site = group->site,
+				 .enclosing = group->enclosing,
+				 .value = value_of(tally, group) };
 
 	if (!calls)
 		return;
-	group->row = row_for(tally, definition,
-			     (struct origin){ .process = tally->thread->process,
-					      .thread = tally->thread,
-					      .site = group->site,
-					      .enclosing = group->enclosing,
-					      .value = value_of(tally, group) });
+	group->row = row_for(tally, definition, origin);
 	if (group->row)
 		add_sums(tally, group, calls, &group->row->figures);
 	if (tally->options->wants_tree) {
-		struct part part = { .subject = registry_path(
-					     tally->translation.registry, group->enclosing,
-					     definition->function, group->is_recursive) };
-
-		add_sums(tally, group, calls,
-			 &row_table_get(&tally->tables->paths, definition, part)->figures);
+		group->tree_row = tree_row_for(tally, definition, origin, group->is_recursive);
+		add_sums(tally, group, calls, &group->tree_row->figures);
 	}
 }
 
@@ -759,24 +763,28 @@ static void add_durations(const struct tally *tally, const struct group *group,
 	}
 }
 
+static void add_values(const struct group *group, const struct trace_cell *cell)
+{
+	struct value_figures values = { group->weight * (double)cell->count,
+					group->weight * (double)(int64_t)cell->sum,
+					(int64_t)cell->min, (int64_t)cell->max };
+
+	if (group->row)
+		value_figures_merge(&group->row->figures.values, &values);
+	if (group->tree_row)
+		value_figures_merge(&group->tree_row->figures.values, &values);
+}
+
 static void add_cell(const struct tally *tally, const struct trace_cell *cell)
 {
 	const struct group *group = find_group(tally, cell->key);
-	unsigned kind = cell_key_kind(cell->key);
 
-	if (!group || !group->row || !cell->count)
+	if (!group || !cell->count)
 		return;
-
-	struct figures *figures = &group->row->figures;
-
-	if (holds_durations(tally, cell))
+	if (cell_key_kind(cell->key) == CELL_VALUES)
+		add_values(group, cell);
+	else if (group->row && holds_durations(tally, cell))
 		add_durations(tally, group, cell);
-	else if (kind == CELL_VALUES)
-		value_figures_merge(
-			&figures->values,
-			&(struct value_figures){ group->weight * (double)cell->count,
-						 group->weight * (double)(int64_t)cell->sum,
-						 (int64_t)cell->min, (int64_t)cell->max });
 }
 
 static void add_slow_call(const struct tally *tally, const struct trace_slow *slow)
@@ -825,14 +833,16 @@ static void add_unlogged_calls(struct tally *tally, const struct catalog *catalo
 
 		struct definition *definition =
 			translation_definition(&tally->translation, catalog, (*record)->id);
-		struct row *row = row_for(tally, definition,
-					  (struct origin){ .process = translation_process(
-								   &tally->translation, catalog) });
+		struct origin origin = { .process = translation_process(&tally->translation,
+									catalog) };
+		struct row *row = row_for(tally, definition, origin);
 
 		count_calls(tally, definition, 0,
 			    (uint64_t[UNTIMED_KINDS]){ [UNTIMED_UNLOGGED] = calls });
 		if (row)
 			row->figures.calls += calls;
+		if (tally->options->tree_split)
+			tree_row_for(tally, definition, origin, false)->figures.calls += calls;
 	}
 }
 

@@ -6,7 +6,7 @@
 
 struct tables {
 	struct row_table rows;
-	struct row_table paths;
+	struct row_table tree_rows;
 };
 
 /* Fills the run and the tables. Of the profile, it changes only the registry. */

@@ -1,7 +1,7 @@
-#include "views/report/summary.h"
-#include "views/tree/tree_view.h"
 #include "tscreport/command.h"
 #include "tscreport/option_values.h"
+#include "views/report/summary.h"
+#include "views/tree/tree_view.h"
 
 /* People are shown a small tree whole, and only what matters of a large one. */
 #define SMALL_TREE_NODES 100
@@ -13,10 +13,10 @@ static double threshold = NAN;
 static double least_total(const struct request *request, const struct profile *profile)
 {
 	if (isnan(threshold))
-		threshold =
-			request->format == &format_text && profile->tree.count > SMALL_TREE_NODES
-				? USUAL_THRESHOLD
-				: 0;
+		threshold = request->format == &format_text &&
+					    profile->tree.nodes.items.count > SMALL_TREE_NODES
+				    ? USUAL_THRESHOLD
+				    : 0;
 	return threshold > 0 ? threshold * branches_largest_total(profile, walk.is_bottom_up) : 0;
 }
 

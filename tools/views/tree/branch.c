@@ -23,13 +23,13 @@ struct walker {
 
 static void add_strand(struct walker *walker, struct strand strand, const struct branch *parent)
 {
-	const struct path *path = strand.at->path;
+	const struct function *function = strand.at->subject;
 	bool is_bottom_up = walker->walk->is_bottom_up;
-	bool is_recursive = path->is_recursive && parent && !is_bottom_up;
-	uint64_t key = map_pair(is_recursive, path->function->number);
+	bool is_recursive = strand.at->is_recursive && parent && !is_bottom_up;
+	uint64_t key = map_pair(is_recursive, function->number);
 
 	if (!map_get(&walker->newest, key)) {
-		struct branch branch = { .function = path->function,
+		struct branch branch = { .function = function,
 					 .is_recursive = is_recursive,
 					 .parent = parent ? parent->number : 0,
 					 .depth = parent ? parent->depth + 1 : 0 };
@@ -41,11 +41,11 @@ static void add_strand(struct walker *walker, struct strand strand, const struct
 	struct bundle *bundle = &walker->waiting.items[map_get(&walker->newest, key) - 1];
 
 	ARRAY_ADD(&bundle->strands, strand);
-	bundle->branch.calls += strand.calls->calls;
-	bundle->branch.self += strand.calls->self;
+	bundle->branch.calls += llround(strand.calls->self[QUANTITY_CALLS]);
+	bundle->branch.self += strand.calls->self[QUANTITY_TIME];
 	/* Bottom-up, a recursive call shares a root with the call whose total already holds it. */
-	if (!is_bottom_up || !strand.calls->path->is_recursive)
-		bundle->branch.total += strand.calls->total;
+	if (!is_bottom_up || !strand.calls->is_recursive)
+		bundle->branch.total += strand.calls->total[QUANTITY_TIME];
 }
 
 static int compare_smallest_first(const void *left_bundle, const void *right_bundle)
@@ -82,17 +82,19 @@ static void add_roots(struct walker *walker, const struct profile *profile)
 {
 	const struct tree *tree = &profile->tree;
 	AUTO_MAP struct map selected = { 0 };
-	AUTO_FREE bool *is_covered = memory_zeroed(tree->count, sizeof(*is_covered));
+	AUTO_MAP struct map covered = { 0 }; /* the nodes that some root takes in */
 
 	for (size_t i = 0; i < row_table_count(&profile->rows); i++)
 		map_set(&selected, row_table_at(&profile->rows, i)->function->number, true);
-	for (size_t i = 1; i < tree->count; i++) {
-		const struct tree_node *node = &tree->nodes[i];
-		bool is_selected = map_get(&selected, node->path->function->number);
-		bool is_below_root = is_covered[node->parent - tree->nodes];
+	for (size_t i = 1; i < tree->nodes.items.count; i++) {
+		const struct tree_node *node = tree_node_at(tree, i);
+		bool is_selected = map_get(&selected, node->definition->function->number);
+		bool is_below_root = map_get(&covered, (uintptr_t)node->parent);
 
-		is_covered[i] = !walker->walk->is_bottom_up && (is_selected || is_below_root);
-		if (is_selected && !is_below_root && (node->calls || node->children.count))
+		if (!walker->walk->is_bottom_up && node->children.count &&
+		    (is_selected || is_below_root))
+			map_set(&covered, (uintptr_t)node, true);
+		if (is_selected && !is_below_root)
 			add_strand(walker, (struct strand){ node, node }, NULL);
 	}
 	order_siblings(walker, 0);
@@ -107,7 +109,7 @@ static void add_children(struct walker *walker, const struct bundle *bundle)
 			ARRAY_EACH(child, &strand->at->children)
 				add_strand(walker, (struct strand){ *child, *child },
 					   &bundle->branch);
-		else if (strand->at->parent->path)
+		else if (strand->at->parent->definition)
 			add_strand(walker, (struct strand){ strand->calls, strand->at->parent },
 				   &bundle->branch);
 	}
