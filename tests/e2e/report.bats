@@ -109,9 +109,9 @@ site_of() {
 	EOF
 }
 
-@test "columns can be checked without a trace" {
-	run -0 tscreport --by=site --sort=caller --columns=per_unit --version
-	run -2 tscreport --sort=colour --version
+@test "the launcher checks columns before there is a trace" {
+	run -0 tscprof -q --by=site --sort=caller --columns=per_unit true
+	run -2 tscprof --sort=colour true
 }
 
 @test "a report that cannot be written is an error" {

@@ -41,10 +41,8 @@ struct timed_function {
 	uintptr_t is_patched;
 };
 
-typedef ARRAY(const char *) path_array;
-
 struct sample_set {
-	const path_array *stand_ins; /* NULL, or files to try where a recorded path has changed */
+	const name_array *stand_ins; /* NULL, or files to try where a recorded path has changed */
 	unsigned machine;
 	const char *events[SAMPLER_MAX_EVENTS];
 	size_t event_count;

@@ -53,4 +53,10 @@ NEVER_NULL void *array_grow(void *items, size_t count, size_t *capacity, size_t 
 /* Frees the items of an array that is a local variable. */
 #define AUTO_ARRAY AUTO_FREE
 
+/* Strings from the heap, which the array owns. Any may be NULL. */
+typedef ARRAY(char *) string_array;
+
+void strings_free(string_array *strings);
+#define AUTO_STRINGS CLEANUP(strings_free)
+
 #endif

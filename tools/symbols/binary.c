@@ -646,8 +646,6 @@ static enum binary_state attach(struct binary *binary, const char *path,
 	/* The path comes from a trace, and opening a device or a pipe can do harm or hang. */
 	if (stat(path, &status) || !S_ISREG(status.st_mode))
 		return BINARY_MISSING;
-	/* This variable is all that sends libdw to a server for a debug file. */
-	unsetenv("DEBUGINFOD_URLS");
 	binary->session = memory_check(dwfl_begin(&callbacks));
 	binary->module = dwfl_report_elf(binary->session, path, path, -1, 0, true);
 	dwfl_report_end(binary->session, NULL, NULL);

@@ -17,7 +17,10 @@ enum binary_state {
 
 struct binary;
 
-/* Returns NULL unless it is found. Debug files come from this machine, never from a network. */
+/*
+ * Returns NULL unless it is found. libdw asks a server for debug files if DEBUGINFOD_URLS is set,
+ * so a program that must stay off the network unsets that first.
+ */
 struct binary *binary_open(const char *path, const struct trace_file_identity *identity,
 			   enum binary_state *state);
 void binary_close(struct binary *binary);

@@ -96,7 +96,7 @@ static bool is_new_trace_of_rank(const char *path, const struct child_run *ran, 
 	return !error && header.rank == rank && header.start_realtime_ns >= ran->start_realtime_ns;
 }
 
-void child_trace_find_ranks(const struct child_run *ran, path_array *paths)
+void child_trace_find_ranks(const struct child_run *ran, string_array *paths)
 {
 	for (struct rank rank = { 0 };; rank.rank++) {
 		char path[PATH_MAX];

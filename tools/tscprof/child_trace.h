@@ -24,10 +24,8 @@ struct found_trace {
 struct error *child_trace_find(const struct child_run *ran, struct found_trace *found);
 void found_trace_deinit(struct found_trace *found);
 
-typedef ARRAY(char *) path_array;
-
 /* If the child launched a parallel job, adds its ranks' traces. The caller frees the paths. */
-void child_trace_find_ranks(const struct child_run *ran, path_array *paths);
+void child_trace_find_ranks(const struct child_run *ran, string_array *paths);
 
 /* Writes into the trace how the child ended. */
 struct error *child_trace_store_ending(const struct child_run *ran, const char *path);

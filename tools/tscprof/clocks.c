@@ -1,9 +1,9 @@
 /* `tscprof clocks`: what each choice of TSCPROF_CLOCK is worth on this machine. */
-#include "table/document.h"
 #include "shared/cpu/clock_choice.h"
 #include "shared/cpu/cpu_model.h"
+#include "table/document.h"
 #include "tscprof/commands.h"
-#include "tscprof/flags.h"
+#include "tscprof/launch_options.h"
 #include <stdio.h>
 #include <string.h>
 #include <sys/time.h>
@@ -132,7 +132,7 @@ struct error *clocks_run(char **argv, int *exit_status)
 {
 	(void)exit_status;
 	if (argv[1] && (!strcmp(argv[1], "--help") || !strcmp(argv[1], "-h"))) {
-		flags_print_help();
+		launcher_print_help();
 		return NULL;
 	}
 

@@ -2,13 +2,18 @@
 #ifndef TSCPROF_TOOLS_TSCPROF_LAUNCH_OPTIONS_H
 #define TSCPROF_TOOLS_TSCPROF_LAUNCH_OPTIONS_H
 
-#include "base/array.h"
-#include "base/error.h"
+#include "options/option.h"
 #include "shared/settings/setting_table.h"
+
+/* One of tscreport's options. The value is NULL if it takes none. */
+struct report_flag {
+	const struct option_row *row;
+	const char *value;
+};
 
 struct launch_options {
 	char *settings[SETTING_ID_COUNT]; /* checked values; NULL where no flag was given */
-	ARRAY(char *) report_flags;
+	ARRAY(struct report_flag) report_flags;
 	unsigned annotate_rate_hz; /* 0 without --annotate */
 	bool no_report;
 	bool wants_help;
@@ -16,8 +21,10 @@ struct launch_options {
 	char **command; /* points into argv */
 };
 
-/* Deinit the options even after a failure. */
+/* Call it once. Deinit the options even after a failure. */
 struct error *launch_options_parse(char **argv, struct launch_options *options);
 void launch_options_deinit(struct launch_options *options);
+
+void launcher_print_help(void);
 
 #endif

@@ -1,11 +1,11 @@
 /* `tscprof pause` and `tscprof resume` flip a word in the trace that the program has mapped. */
 #include "shared/format/pause.h"
 #include "base/now.h"
-#include "trace/header.h"
 #include "trace/file_names.h"
+#include "trace/header.h"
 #include "trace/running.h"
 #include "tscprof/commands.h"
-#include "tscprof/flags.h"
+#include "tscprof/launch_options.h"
 #include <errno.h>
 #include <fcntl.h>
 #include <sys/mman.h>
@@ -52,7 +52,7 @@ static struct error *set_all_paused(char **argv, bool paused, int *exit_status)
 	char *const *paths = argv + 1;
 
 	if (*paths && (!strcmp(*paths, "--help") || !strcmp(*paths, "-h"))) {
-		flags_print_help();
+		launcher_print_help();
 		return NULL;
 	}
 	if (*paths && !strcmp(*paths, "--"))

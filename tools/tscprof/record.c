@@ -5,7 +5,7 @@
 #include "tscprof/commands.h"
 #include "tscprof/companions.h"
 #include "tscprof/environment.h"
-#include "tscprof/flags.h"
+#include "tscprof/launch_options.h"
 #include "tscprof/program.h"
 #include "tscprof/report.h"
 #include "tscprof/sampling.h"
@@ -81,14 +81,12 @@ static void tell_of(struct error *error)
 /* Whoever profiles mpirun is asking about its ranks. */
 static void report_on(const struct launch *launch, const struct child_run *ran, const char *own)
 {
-	AUTO_ARRAY path_array traces = { 0 };
+	AUTO_STRINGS string_array traces = { 0 };
 
 	child_trace_find_ranks(ran, &traces);
 	if (!traces.count)
 		ARRAY_ADD(&traces, memory_copy_string(own));
 	tell_of(report_print(&launch->options, traces.items, traces.count));
-	ARRAY_EACH(path, &traces)
-		free(*path);
 }
 
 /* The program has run, so nothing that goes wrong here may replace its exit status. */
@@ -119,7 +117,7 @@ struct error *record_run(char **argv, int *exit_status)
 	if (error)
 		return error;
 	if (launch.options.wants_help) {
-		flags_print_help();
+		launcher_print_help();
 		return NULL;
 	}
 	if (launch.options.wants_version) {

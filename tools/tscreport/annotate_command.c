@@ -1,13 +1,13 @@
 #include "annotate/pairing.h"
 #include "annotate/ranking.h"
 #include "annotate/search.h"
-#include "base/words.h"
 #include "annotate/view/listing_view.h"
+#include "base/words.h"
 #include "trace/trace.h"
 #include "tscreport/command.h"
 #include <errno.h>
 
-static path_array stand_ins;
+static name_array stand_ins;
 static bool wants_merge;
 
 struct annotation {
@@ -36,24 +36,23 @@ static bool is_trace(const char *path)
 	return !error || (extension && !strcmp(extension, ".bin"));
 }
 
-static struct error *load(struct request *request, struct annotation *annotation)
+static struct error *load(struct annotation *annotation)
 {
-	const char **operands = request->operands.items;
+	const char **operands = request.operands.items;
 	struct error *error = NULL;
 
-	if (request->operands.count && !is_trace(operands[0])) {
+	if (request.operands.count && !is_trace(operands[0])) {
 		annotation->function = operands[0];
-		memmove(operands, operands + 1, --request->operands.count * sizeof(*operands));
+		memmove(operands, operands + 1, --request.operands.count * sizeof(*operands));
 	}
-	request_default_operands(request);
-	annotation->sides = annotation->function && request->operands.count == SIDES && !wants_merge
-				    ? SIDES
-				    : 1;
-	for (size_t i = 0; i < request->operands.count && !error; i++) {
+	request_default_operands();
+	annotation->sides =
+		annotation->function && request.operands.count == SIDES && !wants_merge ? SIDES : 1;
+	for (size_t i = 0; i < request.operands.count && !error; i++) {
 		struct sample_set *set = &annotation->sets[i % annotation->sides];
 
 		set->stand_ins = &stand_ins;
-		error = sample_set_add(set, request->operands.items[i]);
+		error = sample_set_add(set, request.operands.items[i]);
 	}
 	if (!error && annotation->sides == SIDES &&
 	    strcmp(annotation->sets[0].events[0], annotation->sets[1].events[0]) != 0)
@@ -149,48 +148,43 @@ static void print_listings(const struct annotation *annotation, const char *cons
 	document_line(document, "%s", caveats);
 }
 
-static struct error *run(struct request *request)
+static struct error *run(void)
 {
 	CLEANUP(annotation_deinit) struct annotation annotation = { 0 };
 	struct sample_set *sets = annotation.sets;
 	struct document document;
-	struct error *error = load(request, &annotation);
+	struct error *error = load(&annotation);
 
-	if (error || (error = prepare(&annotation, request->operands.items)))
+	if (error || (error = prepare(&annotation, request.operands.items)))
 		return error;
-	document_begin(&document, request->format, stdout, listing_unit(sets));
+	document_begin(&document, request.format, stdout, listing_unit(sets));
 	if (annotation.function)
-		print_listings(&annotation, request->operands.items, &document);
+		print_listings(&annotation, request.operands.items, &document);
 	else
-		print_ranking(sets, request->view.top, &document);
+		print_ranking(sets, request.view.top, &document);
 	ARRAY_EACH(warning, &sets[1].warnings)
 		ARRAY_ADD(&sets[0].warnings, TAKE(*warning));
 	return document_end(&document, sets[0].warnings.items, sets[0].warnings.count);
 }
 
-static struct error *add_stand_in(struct request *request, const char *value)
+static struct error *add_stand_in(const struct option_row *row, const char *value)
 {
-	(void)request;
+	(void)row;
 	if (access(value, R_OK))
 		return error_from_errno(errno, "--binary: %s", value);
 	ARRAY_ADD(&stand_ins, value);
 	return NULL;
 }
 
-static struct error *set_merge(struct request *request, const char *value)
-{
-	(void)request;
-	(void)value;
-	wants_merge = true;
-	return NULL;
-}
-
 static const struct option_row option_binary = { "binary", 0, "FILE",
 						 "a copy of a file that has moved or changed",
-						 add_stand_in };
-static const struct option_row option_merge = { "merge", 0, NULL,
+						 .read = add_stand_in };
+static const struct option_row option_merge = { "merge",
+						0,
+						NULL,
 						"add two traces up instead of comparing them",
-						set_merge };
+						option_read_flag,
+						.flag = &wants_merge };
 
 const struct command command_annotate = {
 	.name = "annotate",

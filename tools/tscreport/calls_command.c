@@ -1,6 +1,5 @@
 #include "base/progress.h"
 #include "tscreport/command.h"
-#include "tscreport/option_values.h"
 #include "views/calls/call_sequence.h"
 #include "views/calls/call_table.h"
 #include "views/report/summary.h"
@@ -67,18 +66,19 @@ static struct error *print_calls(struct profile *profile, struct call_sequence *
 	return error;
 }
 
-static struct error *run(struct request *request)
+static struct error *run(void)
 {
 	AUTO_PROFILE struct profile *profile = NULL;
 	CLEANUP(call_sequence_deinit) struct call_sequence sequence = { 0 };
 	struct document document;
 
-	if (options.wants_last && request->view.top)
+	options.wants_last = options.limit != 0;
+	if (options.wants_last && request.view.top)
 		return error_create("--top and --last cannot be combined");
 	if (!options.wants_last)
-		options.limit = request->view.top;
+		options.limit = request.view.top;
 
-	struct error *error = request_load(request, &profile);
+	struct error *error = request_load(&profile);
 
 	if (error || (error = call_sequence_read(profile, &options, &sequence)))
 		return error;
@@ -88,46 +88,30 @@ static struct error *run(struct request *request)
 	/* With the usual buffer, a long list spends a third of its time waking a pipe's reader.
 	 */
 	setvbuf(stdout, output_buffer, _IOFBF, sizeof(output_buffer));
-	request_begin_document(request, profile, &document);
+	request_begin_document(profile, &document);
 	summary_print(profile, &document);
 	print_span(&sequence, &document);
 	return print_calls(profile, &sequence, &document)
 		       ?: request_end_document(profile, &document);
 }
 
-static struct error *set_from(struct request *request, const char *value)
-{
-	(void)request;
-	return option_read_time("--from", value, &options.from_ns);
-}
-
-static struct error *set_to(struct request *request, const char *value)
-{
-	(void)request;
-	return option_read_time("--to", value, &options.to_ns);
-}
-
-static struct error *set_thread(struct request *request, const char *value)
-{
-	(void)request;
-	return option_read_count("--thread", value, &options.tid);
-}
-
-static struct error *set_last(struct request *request, const char *value)
-{
-	(void)request;
-	options.wants_last = true;
-	return option_read_count("--last", value, &options.limit);
-}
-
-static const struct option_row option_from = { "from", 0, "TIME",
-					       "only calls that ended at this time or later",
-					       set_from };
-static const struct option_row option_to = { "to", 0, "TIME",
-					     "only calls that had begun by this time", set_to };
-static const struct option_row option_thread = { "thread", 0, "ID", "only this thread",
-						 set_thread };
-static const struct option_row option_last = { "last", 0, "N", "only the last N rows", set_last };
+static const struct option_row option_from = {
+	"from",		  0,
+	"TIME",		  "only calls that ended at this time or later",
+	option_read_time, .number = &options.from_ns
+};
+static const struct option_row option_to = { "to",
+					     0,
+					     "TIME",
+					     "only calls that had begun by this time",
+					     option_read_time,
+					     .number = &options.to_ns };
+static const struct option_row option_thread = {
+	"thread", 0, "ID", "only this thread", option_read_count, .count = &options.tid
+};
+static const struct option_row option_last = {
+	"last", 0, "N", "only the last N rows", option_read_count, .count = &options.limit
+};
 
 const struct command command_calls = {
 	.name = "calls",

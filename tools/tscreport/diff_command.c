@@ -1,30 +1,25 @@
-#include "views/diff/diff_view.h"
 #include "tscreport/command.h"
-#include "tscreport/option_values.h"
+#include "views/diff/diff_view.h"
 
 #define EXIT_GATE_FAILED 1
 
 static struct comparison comparison = { .metrics = metrics, .metric_count = USUAL_METRIC_COUNT };
-static path_array *named_side;
+static name_array *named_side;
 static double gate = NAN;
 
-static struct error *take_operand(struct request *request, const char *operand)
+static void take_operand(const char *operand)
 {
-	if (named_side)
-		ARRAY_ADD(named_side, operand);
-	else
-		ARRAY_ADD(&request->operands, operand);
-	return NULL;
+	ARRAY_ADD(named_side ?: &request.operands, operand);
 }
 
-static struct error *choose_sides(struct request *request)
+static struct error *choose_sides(void)
 {
-	if (!named_side && request->operands.count == SIDE_COUNT) {
+	if (!named_side && request.operands.count == SIDE_COUNT) {
 		for (enum side side = 0; side < SIDE_COUNT; side++)
-			ARRAY_ADD(&comparison.paths[side], request->operands.items[side]);
+			ARRAY_ADD(&comparison.paths[side], request.operands.items[side]);
 		return NULL;
 	}
-	if (request->operands.count || !comparison.paths[SIDE_BASE].count ||
+	if (request.operands.count || !comparison.paths[SIDE_BASE].count ||
 	    !comparison.paths[SIDE_NEW].count)
 		return error_create("diff needs two traces, or --base TRACE... --new TRACE...");
 	return NULL;
@@ -73,55 +68,44 @@ static int apply_gate(struct document *document)
 	return has_failed ? EXIT_GATE_FAILED : EXIT_SUCCESS;
 }
 
-static struct error *compare(struct request *request)
+static struct error *compare(void)
 {
-	struct error *error = choose_sides(request);
+	struct error *error = choose_sides();
 	struct document document;
 
-	comparison.options = request->profile;
+	comparison.options = request.profile;
 	if (error || (error = comparison_run(&comparison)) || (error = check_metric()))
 		return error;
 	/* A gate that had nothing to look at must not pass. */
 	if (!isnan(gate) && !comparison.judged)
 		return error_create("--fail-above: no function was timed on both sides");
-	document_begin(&document, request->format, stdout, comparison.unit);
-	diff_view_print(&comparison, request->view.top, &document);
+	document_begin(&document, request.format, stdout, comparison.unit);
+	diff_view_print(&comparison, request.view.top, &document);
 	if (!isnan(gate))
-		request->exit_status = apply_gate(&document);
+		request.exit_status = apply_gate(&document);
 	return document_end(&document, comparison.warnings.items, comparison.warnings.count);
 }
 
-static struct error *run(struct request *request)
+static struct error *run(void)
 {
-	struct error *error = compare(request);
+	struct error *error = compare();
 
 	comparison_deinit(&comparison);
 	return error;
 }
 
-static struct error *set_base(struct request *request, const char *value)
+static struct error *set_side(const struct option_row *row, const char *value)
 {
-	named_side = &comparison.paths[SIDE_BASE];
-	return take_operand(request, value);
+	named_side = (name_array *)row->data;
+	take_operand(value);
+	return NULL;
 }
 
-static struct error *set_new(struct request *request, const char *value)
-{
-	named_side = &comparison.paths[SIDE_NEW];
-	return take_operand(request, value);
-}
-
-static struct error *set_gate(struct request *request, const char *value)
-{
-	(void)request;
-	return option_read_share("--fail-above", value, &gate);
-}
-
-static struct error *set_metric(struct request *request, const char *value)
+static struct error *set_metric(const struct option_row *row, const char *value)
 {
 	static struct metric event = { .kind = METRIC_EVENT };
 
-	(void)request;
+	(void)row;
 	event.name = value;
 	comparison.metrics = &event;
 	comparison.metric_count = 1;
@@ -131,15 +115,20 @@ static struct error *set_metric(struct request *request, const char *value)
 	return NULL;
 }
 
-static const struct option_row option_base = { "base", 0, "TRACE...", "the runs before the change",
-					       set_base };
-static const struct option_row option_new = { "new", 0, "TRACE...", "the runs after it", set_new };
-static const struct option_row option_gate = { "fail-above", 0, "PERCENT",
-					       "exit with 1 if a function is slower by more",
-					       set_gate };
+static const struct option_row option_base = { "base",	   0,
+					       "TRACE...", "the runs before the change",
+					       set_side,   .data = &comparison.paths[SIDE_BASE] };
+static const struct option_row option_new = { "new",	  0,
+					      "TRACE...", "the runs after it",
+					      set_side,	  .data = &comparison.paths[SIDE_NEW] };
+static const struct option_row option_gate = {
+	"fail-above",	   0,
+	"PERCENT",	   "exit with 1 if a function is slower by more",
+	option_read_share, .number = &gate
+};
 static const struct option_row option_metric = {
 	"metric", 0, "trimmed_mean|p50|mean|total|self|min|p90|p99|p999|max",
-	"only this, or an event per call; not the first three", set_metric
+	"only this, or an event per call; not the first three", .read = set_metric
 };
 
 const struct command command_diff = {

@@ -9,34 +9,27 @@ static const struct exporter *exporter;
 static const char *output_path;
 static const char *weight;
 
-static struct error *set_format(struct request *request, const char *value)
+static struct error *set_format(const struct option_row *row, const char *value)
 {
-	(void)request;
+	(void)row;
 	exporter = exporter_named(value);
 	return exporter ? NULL : error_create("--format: '%s' is not " FORMATS, value);
 }
 
-static struct error *set_output(struct request *request, const char *value)
+static struct error *set_output(const struct option_row *row, const char *value)
 {
-	(void)request;
+	(void)row;
 	output_path = value;
 	return *value ? NULL : error_create("--output needs a file's name");
 }
 
-static struct error *set_weight(struct request *request, const char *value)
-{
-	(void)request;
-	weight = value;
-	return NULL;
-}
-
-static struct error *check_options(const struct request *request)
+static struct error *check_options(void)
 {
 	if (!exporter && output_path)
 		exporter = exporter_for_file(output_path);
 	if (!exporter)
 		return error_create("export needs a --format: " FORMATS);
-	if (request->profile.split && !exporter->takes_by)
+	if (request.profile.split && !exporter->takes_by)
 		return error_create("--by does not apply to the %s format", exporter->name);
 	if (weight && !exporter->takes_weight)
 		return error_create("--weight does not apply to the %s format", exporter->name);
@@ -49,21 +42,21 @@ static void export_job_deinit(struct export_job *job)
 	free(job->remark);
 }
 
-static struct error *run(struct request *request)
+static struct error *run(void)
 {
 	AUTO_DESTINATION struct destination destination = { 0 };
 	bool is_named_gzip = output_path && !fnmatch("*.gz", output_path, 0);
-	struct error *error = check_options(request);
+	struct error *error = check_options();
 
 	if (error || (error = destination_open(&destination, output_path,
 					       exporter->is_gzipped || is_named_gzip)))
 		return error;
-	request_default_operands(request);
+	request_default_operands();
 
 	CLEANUP(export_job_deinit)
-	struct export_job job = { .traces = request->operands.items,
-				  .trace_count = request->operands.count,
-				  .options = request->profile,
+	struct export_job job = { .traces = request.operands.items,
+				  .trace_count = request.operands.count,
+				  .options = request.profile,
 				  .weight = weight,
 				  .stream = destination.stream };
 
@@ -79,22 +72,19 @@ static struct error *run(struct request *request)
 static const struct option_row option_export_format = { "format", 0,
 							"chrome|folded|pprof|callgrind|html",
 							"by default, what the file's name implies",
-							set_format };
+							.read = set_format };
 static const struct option_row option_output = { "output", 'o', "FILE",
 						 "instead of standard output; .gz compresses",
-						 set_output };
+						 .read = set_output };
 static const struct option_row option_weight = {
-	"weight", 0, "NAME", "folded, pprof: time (the default), calls, value, an event", set_weight
+	"weight",	  0,
+	"NAME",		  "folded, pprof: time (the default), calls, value, an event",
+	option_read_text, .text = &weight
 };
-
-static struct error *set_group(struct request *request, const char *value)
-{
-	return option_by.apply(request, value);
-}
 
 static const struct option_row option_group = { "by", 0, "thread|process|rank",
 						"folded, pprof, html: one root for each",
-						set_group };
+						.read = option_read_split };
 
 const struct command command_export = {
 	.name = "export",

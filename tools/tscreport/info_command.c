@@ -1,15 +1,15 @@
-#include "views/report/summary.h"
 #include "tscreport/command.h"
+#include "views/report/summary.h"
 
-static struct error *run(struct request *request)
+static struct error *run(void)
 {
 	AUTO_PROFILE struct profile *profile = NULL;
 	struct document document;
-	struct error *error = request_load(request, &profile);
+	struct error *error = request_load(&profile);
 
 	if (error)
 		return error;
-	request_begin_document(request, profile, &document);
+	request_begin_document(profile, &document);
 	summary_print_runs(profile, &document);
 	document_line(&document, "The clock's step and the probe's costs are in %s.",
 		      unit_names[profile->unit]);

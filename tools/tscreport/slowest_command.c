@@ -15,25 +15,25 @@ static void warn_of_sampling(struct profile *profile)
 	}
 }
 
-static struct error *run(struct request *request)
+static struct error *run(void)
 {
 	AUTO_PROFILE struct profile *profile = NULL;
 	AUTO_ARRAY slow_call_array calls = { 0 };
 	struct document document;
 	struct call_table table;
 
-	request->profile.wants_slowest = true;
+	request.profile.wants_slowest = true;
 
-	struct error *error = request_load(request, &profile);
+	struct error *error = request_load(&profile);
 
 	if (error)
 		return error;
-	if (!slowest_find(profile, request->view.top ?: USUAL_CALLS, &calls))
+	if (!slowest_find(profile, request.view.top ?: USUAL_CALLS, &calls))
 		profile_warn(profile,
 			     "the list ends after %s, as only each function's %d slowest are kept",
 			     words_count(calls.count, "call").text, TRACE_SLOW_CALLS);
 	warn_of_sampling(profile);
-	request_begin_document(request, profile, &document);
+	request_begin_document(profile, &document);
 	summary_print(profile, &document);
 	call_table_begin(&table, profile, SLOWEST_FIRST, &document);
 	ARRAY_EACH(slow, &calls)

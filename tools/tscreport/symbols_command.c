@@ -17,8 +17,7 @@ static int compare_entries(const void *left_entry, const void *right_entry)
 	       COMPARE(right->calls, left->calls) ?: strcmp(left->symbol, right->symbol);
 }
 
-static void print_entry(const struct request *request, const struct coverage_entry *entry,
-			struct document *document)
+static void print_entry(const struct coverage_entry *entry, struct document *document)
 {
 	AUTO_FREE char *demangled =
 		entry->symbol && !entry->is_region ? demangle(entry->symbol) : NULL;
@@ -26,9 +25,9 @@ static void print_entry(const struct request *request, const struct coverage_ent
 	const char *name = demangled ? demangled : entry->symbol;
 	const char *shown = name ? name : entry->pattern;
 	const char *no_pattern = entry->is_region ? "(region)" : "(default)";
-	bool is_text = request->format == &format_text;
+	bool is_text = request.format == &format_text;
 
-	if (!selection_includes(&request->selection, entry->symbol ? entry->symbol : shown, shown,
+	if (!selection_includes(&request.selection, entry->symbol ? entry->symbol : shown, shown,
 				entry->object ? entry->object->path : ""))
 		return;
 	document_row(document,
@@ -67,23 +66,23 @@ static void warn_of_unread_symbols(struct profile *profile)
 	}
 }
 
-static struct error *run(struct request *request)
+static struct error *run(void)
 {
 	AUTO_PROFILE struct profile *profile = NULL;
 	AUTO_COVERAGE struct coverage coverage = { 0 };
 	struct document document;
 
 	/* Here -e also selects names that were never called, which the profile would warn of. */
-	request->profile.selection = NULL;
+	request.profile.selection = NULL;
 
-	struct error *error = request_load(request, &profile);
+	struct error *error = request_load(&profile);
 
 	if (error)
 		return error;
 	warn_of_cut_lists(profile);
 	warn_of_unread_symbols(profile);
 	coverage_init(&coverage, &profile->registry, true);
-	request_begin_document(request, profile, &document);
+	request_begin_document(profile, &document);
 	document_begin_table(&document,
 			     (struct table){ "symbols", columns, COUNT_OF(columns), false });
 	ARRAY_EACH(each, &coverage.patterns.items) {
@@ -91,7 +90,7 @@ static struct error *run(struct request *request)
 
 		ARRAY_SORT(&pattern->entries, compare_entries);
 		ARRAY_EACH(entry, &pattern->entries)
-			print_entry(request, *entry, &document);
+			print_entry(*entry, &document);
 	}
 	document_end_table(&document);
 	return request_end_document(profile, &document);

@@ -1,8 +1,7 @@
 #include "base/now.h"
+#include "tscreport/command.h"
 #include "views/top/screen.h"
 #include "views/top/top_view.h"
-#include "tscreport/command.h"
-#include "tscreport/option_values.h"
 
 #define SHORTEST_INTERVAL_NS 1e6
 #define LONGEST_INTERVAL_NS 1e15
@@ -22,17 +21,17 @@ static const char *column_for_key(int key)
 }
 
 /* Answers keys until the deadline. Sets `quits` if the user has had enough. */
-static struct error *attend(struct request *request, const struct watch *watch,
-			    struct screen *screen, uint64_t deadline_ns, bool *quits)
+static struct error *attend(const struct watch *watch, struct screen *screen, uint64_t deadline_ns,
+			    bool *quits)
 {
 	for (int event = SCREEN_REDRAW; event != SCREEN_TIME_UP;
 	     event = screen_wait(screen, deadline_ns)) {
 		if ((*quits = event == SCREEN_QUIT || event == 'q'))
 			break;
-		request->view.sort = column_for_key(event) ?: request->view.sort;
+		request.view.sort = column_for_key(event) ?: request.view.sort;
 
 		struct error *error =
-			screen->is_taken ? top_view_show(watch, request->view, KEYS) : NULL;
+			screen->is_taken ? top_view_show(watch, request.view, KEYS) : NULL;
 
 		if (error)
 			return error;
@@ -41,51 +40,50 @@ static struct error *attend(struct request *request, const struct watch *watch,
 }
 
 /* What was on the screen last is printed again once the screen has gone. */
-static struct error *follow(struct request *request, struct watch *watch)
+static struct error *follow(struct watch *watch)
 {
 	struct screen screen;
 	struct error *error = NULL;
 	bool quits = false;
 
-	screen_open(&screen, request->format == &format_text);
+	screen_open(&screen, request.format == &format_text);
 
 	bool is_on_screen = screen.is_taken;
 
 	for (size_t done = 0;
 	     !error && watch->is_live && (!interval_limit || done < interval_limit); done++) {
-		error = attend(request, watch, &screen, now_ns() + (uint64_t)interval_ns, &quits);
+		error = attend(watch, &screen, now_ns() + (uint64_t)interval_ns, &quits);
 		if (error || quits || (error = watch_advance(watch)))
 			break;
 		if (!is_on_screen)
-			error = top_view_print(watch, request->view, request->format, !done);
+			error = top_view_print(watch, request.view, request.format, !done);
 	}
 	screen_close(&screen);
 	if (error || !is_on_screen)
 		return error;
-	request->view.top = request->view.top ?: screen_height() / 2 + 1;
-	return top_view_print(watch, request->view, request->format, true);
+	request.view.top = request.view.top ?: screen_height() / 2 + 1;
+	return top_view_print(watch, request.view, request.format, true);
 }
 
-static struct error *run(struct request *request)
+static struct error *run(void)
 {
-	request_default_operands(request);
+	request_default_operands();
 
 	CLEANUP(watch_deinit)
-	struct watch watch = { request->operands.items, request->operands.count,
-			       .options = request->profile };
+	struct watch watch = { request.operands.items, request.operands.count,
+			       .options = request.profile };
 	struct error *error = watch_advance(&watch);
 
 	if (error)
 		return error;
-	return watch.is_live ? follow(request, &watch)
-			     : top_view_print(&watch, request->view, request->format, true);
+	return watch.is_live ? follow(&watch)
+			     : top_view_print(&watch, request.view, request.format, true);
 }
 
-static struct error *set_interval(struct request *request, const char *value)
+static struct error *set_interval(const struct option_row *row, const char *value)
 {
-	struct error *error = option_read_time("--interval", value, &interval_ns);
+	struct error *error = option_read_time(row, value);
 
-	(void)request;
 	if (!error && (interval_ns < SHORTEST_INTERVAL_NS || interval_ns > LONGEST_INTERVAL_NS))
 		return error_create("--interval: '%s' is not between %s and %s", value,
 				    words_duration(SHORTEST_INTERVAL_NS).text,
@@ -93,16 +91,12 @@ static struct error *set_interval(struct request *request, const char *value)
 	return error;
 }
 
-static struct error *set_count(struct request *request, const char *value)
-{
-	(void)request;
-	return option_read_count("--count", value, &interval_limit);
-}
-
-static const struct option_row option_interval = { "interval", 'd', "TIME",
-						   "between two readings (1 s)", set_interval };
-static const struct option_row option_count = { "count", 'n', "N", "stop after N intervals",
-						set_count };
+static const struct option_row option_interval = { "interval",	 'd',
+						   "TIME",	 "between two readings (1 s)",
+						   set_interval, .number = &interval_ns };
+static const struct option_row option_count = {
+	"count", 'n', "N", "stop after N intervals", option_read_count, .count = &interval_limit
+};
 
 const struct command command_top = {
 	.name = "top",

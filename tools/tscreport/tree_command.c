@@ -1,5 +1,4 @@
 #include "tscreport/command.h"
-#include "tscreport/option_values.h"
 #include "views/report/summary.h"
 #include "views/tree/tree_view.h"
 
@@ -10,29 +9,29 @@
 static struct branch_walk walk;
 static double threshold = NAN;
 
-static double least_total(const struct request *request, const struct profile *profile)
+static double least_total(const struct profile *profile)
 {
 	if (isnan(threshold))
-		threshold = request->format == &format_text &&
+		threshold = request.format == &format_text &&
 					    profile->tree.nodes.items.count > SMALL_TREE_NODES
 				    ? USUAL_THRESHOLD
 				    : 0;
 	return threshold > 0 ? threshold * branches_largest_total(profile, walk.is_bottom_up) : 0;
 }
 
-static struct error *run(struct request *request)
+static struct error *run(void)
 {
 	AUTO_PROFILE struct profile *profile = NULL;
 	struct document document;
 
-	request->profile.wants_tree = true;
+	request.profile.wants_tree = true;
 
-	struct error *error = request_load(request, &profile);
+	struct error *error = request_load(&profile);
 
 	if (error)
 		return error;
-	walk.least_total = least_total(request, profile);
-	request_begin_document(request, profile, &document);
+	walk.least_total = least_total(profile);
+	request_begin_document(profile, &document);
 	summary_print(profile, &document);
 	document_field(&document, "bottom_up", datum_boolean(walk.is_bottom_up));
 
@@ -48,33 +47,19 @@ static struct error *run(struct request *request)
 	return request_end_document(profile, &document);
 }
 
-static struct error *set_bottom_up(struct request *request, const char *value)
-{
-	(void)request;
-	(void)value;
-	walk.is_bottom_up = true;
-	return NULL;
-}
-
-static struct error *set_depth(struct request *request, const char *value)
-{
-	(void)request;
-	return option_read_count("--depth", value, &walk.max_depth);
-}
-
-static struct error *set_threshold(struct request *request, const char *value)
-{
-	(void)request;
-	return option_read_share("--threshold", value, &threshold);
-}
-
-static const struct option_row option_bottom_up = { "bottom-up", 0, NULL,
+static const struct option_row option_bottom_up = { "bottom-up",
+						    0,
+						    NULL,
 						    "show each function's callers, not its callees",
-						    set_bottom_up };
-static const struct option_row option_depth = { "depth", 0, "N", "only N levels", set_depth };
+						    option_read_flag,
+						    .flag = &walk.is_bottom_up };
+static const struct option_row option_depth = {
+	"depth", 0, "N", "only N levels", option_read_count, .count = &walk.max_depth
+};
 static const struct option_row option_threshold = {
-	"threshold", 0, "PERCENT", "hide what is below this share of the largest root",
-	set_threshold
+	"threshold",	   0,
+	"PERCENT",	   "hide what is below this share of the largest root",
+	option_read_share, .number = &threshold
 };
 
 const struct command command_tree = {

@@ -63,7 +63,7 @@ static void add_row(struct comparison *comparison, enum side side, const struct 
 }
 
 static struct error *read_repeat(struct comparison *comparison, enum side side,
-				 const path_array *paths)
+				 const name_array *paths)
 {
 	AUTO_PROFILE struct profile *profile = NULL;
 	struct error *error =

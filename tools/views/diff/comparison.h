@@ -32,7 +32,7 @@ struct side_warning {
 
 struct comparison {
 	/* The caller sets these four, and zeroes the rest. */
-	path_array paths[SIDE_COUNT];
+	name_array paths[SIDE_COUNT];
 	const struct metric *metrics;
 	size_t metric_count; /* A later one shows only what the first hides. */
 	struct profile_options options;

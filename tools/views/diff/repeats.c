@@ -15,24 +15,24 @@ struct grouping {
 };
 
 /* A launcher may not name its jobs, or reuse a name, so a rank that comes again begins another. */
-static path_array *repeat_for(struct repeats *repeats, struct grouping *grouping,
+static name_array *repeat_for(struct repeats *repeats, struct grouping *grouping,
 			      const struct trace_header *header)
 {
 	if (header->rank < 0)
-		return ARRAY_ADD(&repeats->list, (path_array){ 0 });
+		return ARRAY_ADD(&repeats->list, (name_array){ 0 });
 
 	struct job identity = { .hash = header->job_hash, .rank_count = header->rank_count };
 	struct job *job = INTERN(&grouping->jobs, &identity, repeat, NULL);
 
 	if (!job->repeat || map_get(&grouping->ranks, map_pair(job->repeat, header->rank))) {
-		ARRAY_ADD(&repeats->list, (path_array){ 0 });
+		ARRAY_ADD(&repeats->list, (name_array){ 0 });
 		job->repeat = repeats->list.count;
 	}
 	map_set(&grouping->ranks, map_pair(job->repeat, header->rank), true);
 	return &repeats->list.items[job->repeat - 1];
 }
 
-struct error *repeats_find(const path_array *paths, struct repeats *repeats)
+struct error *repeats_find(const name_array *paths, struct repeats *repeats)
 {
 	struct grouping grouping = { 0 };
 	struct error *error = NULL;

@@ -5,15 +5,13 @@
 #include "base/array.h"
 #include "base/error.h"
 
-typedef ARRAY(const char *) path_array;
-
 struct repeats {
-	ARRAY(path_array) list;
-	path_array duplicates; /* left out, since they would pass for runs that agree */
+	ARRAY(name_array) list;
+	name_array duplicates; /* left out, since they would pass for runs that agree */
 };
 
 /* Reads only the headers. */
-struct error *repeats_find(const path_array *paths, struct repeats *repeats);
+struct error *repeats_find(const name_array *paths, struct repeats *repeats);
 void repeats_deinit(struct repeats *repeats);
 
 #endif

@@ -1,0 +1,89 @@
+#include "options/request.h"
+#include "profile/counts.h"
+#include <strings.h>
+
+struct request request = { .format = &format_text, .profile.selection = &request.selection };
+
+static struct error *set_format(const struct option_row *row, const char *value)
+{
+	(void)row;
+	request.format = format_named(value);
+	return request.format ? NULL
+			      : error_create("--format: '%s' is not text, json or csv", value);
+}
+
+static struct error *set_unit(const struct option_row *row, const char *value)
+{
+	(void)row;
+	for (enum unit unit = 0; unit < UNIT_COUNT; unit++) {
+		if (!strcasecmp(value, unit_names[unit])) {
+			request.profile.unit = unit;
+			return NULL;
+		}
+	}
+	return error_create("--unit: '%s' is not cycles, ticks or ns", value);
+}
+
+static struct error *add_selection(const struct option_row *row, const char *value)
+{
+	(void)row;
+	selection_add(&request.selection, value);
+	return NULL;
+}
+
+struct error *option_read_split(const struct option_row *row, const char *value)
+{
+	AUTO_FREE char *names = split_names();
+
+	(void)row;
+	request.profile.split = split_named(value);
+	return request.profile.split ? NULL
+				     : error_create("--by: '%s' is not one of %s", value, names);
+}
+
+const struct option_row option_format = { "format", 0, "text|json|csv",
+					  "for people (the default) or for programs",
+					  .read = set_format };
+const struct option_row option_unit = { "unit", 0, "cycles|ticks|ns",
+					"core cycles (the default), clock ticks, or time",
+					.read = set_unit };
+const struct option_row option_select = { "symbols", 'e', "PATTERNS",
+					  "only these: names, globs, !name, name@library",
+					  .read = add_selection };
+const struct option_row option_raw = { "raw",
+				       0,
+				       NULL,
+				       "subtract nothing for the profiler's own cost",
+				       option_read_flag,
+				       .flag = &request.profile.is_raw };
+const struct option_row option_by = { "by", 0, "site|thread|process|rank|library|arg",
+				      "split each function's row", .read = option_read_split };
+const struct option_row option_sort = { "sort",		  0,
+					"COLUMN",	  "order by this column; -COLUMN reverses",
+					option_read_text, .text = &request.view.sort };
+const struct option_row option_top = {
+	"top", 0, "N", "only the first N rows", option_read_count, .count = &request.view.top
+};
+const struct option_row option_columns = {
+	"columns",	  0,
+	"LIST",		  "show these columns; +LIST adds to the usual ones",
+	option_read_text, .text = &request.view.columns
+};
+
+const struct option_row *const report_options[] = { &option_select, &option_by,	     &option_sort,
+						    &option_top,    &option_columns, &option_unit,
+						    &option_raw,    &option_format,  NULL };
+
+struct error *request_check_columns(void)
+{
+	struct profile unread = { .options = request.profile };
+	AUTO_ROW_VIEW struct row_view view = { 0 };
+
+	registry_init(&unread.registry, NULL);
+	counts_expect_events(&unread.registry);
+
+	struct error *error = row_view_init(&view, &unread, &request.view, true);
+
+	registry_deinit(&unread.registry);
+	return error;
+}

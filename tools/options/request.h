@@ -1,0 +1,39 @@
+/* The options that several commands share. The launcher reads them too, to check them early. */
+#ifndef TSCPROF_TOOLS_OPTIONS_REQUEST_H
+#define TSCPROF_TOOLS_OPTIONS_REQUEST_H
+
+#include "options/option.h"
+#include "views/report/row_view.h"
+
+/* What this process's command line asked for. A command keeps its own options in its own file. */
+struct request {
+	name_array operands;
+	const char *function; /* an operand that has gone into the selection */
+	const struct format *format;
+	struct selection selection;
+	struct profile_options profile;
+	struct view_options view;
+	int exit_status; /* for a command that succeeds and still has bad news */
+};
+
+extern struct request request;
+
+extern const struct option_row option_format;
+extern const struct option_row option_unit;
+extern const struct option_row option_select;
+extern const struct option_row option_raw;
+extern const struct option_row option_by;
+extern const struct option_row option_sort;
+extern const struct option_row option_top;
+extern const struct option_row option_columns;
+
+/* Reads the value of --by. */
+struct error *option_read_split(const struct option_row *row, const char *value);
+
+/* Those of the plain report. The list ends with NULL. */
+extern const struct option_row *const report_options[];
+
+/* Fails if --sort or --columns names a column that no run started here could have. */
+struct error *request_check_columns(void);
+
+#endif
