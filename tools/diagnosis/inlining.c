@@ -1,5 +1,6 @@
 #include "diagnosis/inlining.h"
 #include "base/map.h"
+#include "shared/select/system_path.h"
 #include "symbols/binary.h"
 #include <string.h>
 
@@ -43,13 +44,6 @@ static void add_once(object_array *objects, const struct object *object)
 	ARRAY_ADD(objects, object);
 }
 
-/* Asking for `malloc` must not mean reading all of glibc's debug information. */
-static bool is_system_library(const struct object *object)
-{
-	return !strncmp(object->path, "/lib", strlen("/lib")) ||
-	       !strncmp(object->path, "/usr/lib", strlen("/usr/lib"));
-}
-
 static bool invites_search(const struct inlining *inlining, const struct finding *finding)
 {
 	if (!finding->pattern || !finding->object ||
@@ -57,7 +51,8 @@ static bool invites_search(const struct inlining *inlining, const struct finding
 		return false;
 	if (finding->status == FINDING_PATCHED)
 		return true;
-	return !is_system_library(finding->object) &&
+	/* Asking for `malloc` must not mean reading all of glibc's debug information. */
+	return !path_is_system(finding->object->path) &&
 	       (finding->status == FINDING_DEFINED ||
 		(finding->status == FINDING_NEAREST &&
 		 !map_get(&inlining->found, (uintptr_t)finding->pattern)));
