@@ -76,14 +76,14 @@ static void describe_interval(struct watch *watch, const struct profile *before)
 	const struct profile *now = watch->latest;
 
 	row_table_deinit(&watch->interval.rows);
-	watch->interval = *now;
-	watch->interval.rows = (struct row_table){ 0 };
-	watch->interval.has_ranks = false;
-	/* An interval has no counts, and naming their columns would add to the borrowed registry.
+	/* Its registry stays empty, so it has no counted events. The rows point into the latest's.
 	 */
-	watch->interval.registry.event_count = 0;
-	watch->interval.active_time =
-		fmax(now->active_time - (before ? before->active_time : 0), 0);
+	watch->interval = (struct profile){
+		.options = now->options,
+		.unit = now->unit,
+		.runs = now->runs,
+		.active_time = fmax(now->active_time - (before ? before->active_time : 0), 0),
+	};
 	subtract_rows(&watch->interval.rows, now, before);
 	watch->is_since_start = !before;
 	watch->is_live = false;

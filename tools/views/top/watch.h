@@ -11,8 +11,10 @@ struct watch {
 	struct profile_options options;
 
 	struct profile *latest;
-	/* The latest, but with the rows and active time of the interval. Only functions that were
-	 * called in it have a row. */
+	/*
+	 * The rows and active time of the interval, with the latest profile's runs, which it
+	 * borrows. Only functions that were called in the interval have a row.
+	 */
 	struct profile interval;
 	double interval_ns;
 	bool is_since_start; /* There was no earlier reading of these runs. */
