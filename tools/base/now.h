@@ -7,12 +7,17 @@
 
 #define NS_PER_SECOND 1000000000ULL
 
+static inline uint64_t timespec_ns(struct timespec time)
+{
+	return time.tv_sec * NS_PER_SECOND + time.tv_nsec;
+}
+
 static inline uint64_t clock_ns(clockid_t clock)
 {
 	struct timespec now;
 
 	clock_gettime(clock, &now);
-	return now.tv_sec * NS_PER_SECOND + now.tv_nsec;
+	return timespec_ns(now);
 }
 
 /* On the clock that a trace's `monotonic_ns` fields use. */

@@ -10,14 +10,22 @@ struct words {
 	char text[96];
 };
 
+/* A number from here up has three digits without a fraction. */
+#define WORDS_FRACTION_BELOW 99.95
+
+struct words words_format(const char *format, ...) PRINTF_LIKE(1);
 /* 1,234,567 */
 struct words words_number(uint64_t number);
 
 /* 1 process; 2 processes */
 struct words words_count(uint64_t number, const char *singular);
 
-/* 34 ms; 0.17 s; 2.5 h */
+/* Times are put into words only here. In a sentence: 34 ms; 0.17 s; 2.5 h */
 struct words words_duration(double ns);
+/* With three digits, so that a column lines up: 34.0 ms; 170 ms. A fraction is of nanoseconds. */
+struct words words_duration_in_table(double ns, bool shows_fraction);
+/* A moment on a profile's time base, in seconds, as --from and --to take it: 0.279857579 */
+struct words words_moment(double ns);
 
 /* Appends to a string from the heap, which may be NULL at first. */
 void words_append(char **string, const char *format, ...) PRINTF_LIKE(2);

@@ -223,8 +223,7 @@ static void switch_thread(struct chrome_events *events, const struct thread *thr
 	struct chrome_track track = chrome_track_of(&events->tracks, thread);
 
 	events->thread = thread;
-	snprintf(events->track.text, sizeof(events->track.text),
-		 ",\"pid\":%u,\"tid\":%u,\"ts\":", track.pid, track.tid);
+	events->track = words_format(",\"pid\":%u,\"tid\":%u,\"ts\":", track.pid, track.tid);
 }
 
 static bool chrome_events_add(void *context, const struct call *call)
@@ -257,8 +256,7 @@ static void chrome_events_init(struct chrome_events *events, const struct profil
 	*events = (struct chrome_events){ .stream = stream,
 					  .profile = profile,
 					  .tracks = { .profile = profile, .stream = stream } };
-	snprintf(events->duration_key.text, sizeof(events->duration_key.text),
-		 ",\"args\":{\"time_%s\":", unit_names[profile->unit]);
+	events->duration_key = words_format(",\"args\":{\"time_%s\":", unit_names[profile->unit]);
 	for (size_t i = 0; i < profile->registry.event_count; i++)
 		events->event_keys[i] = prepare(events, ",", profile->registry.events[i], ":");
 }

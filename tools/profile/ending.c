@@ -60,7 +60,6 @@ struct words ending_words(const struct ending *ending)
 	const char *signal =
 		ending->outcome == OUTCOME_SIGNAL ? sigabbrev_np(ending->status) : NULL;
 	AUTO_FREE char *text = NULL;
-	struct words words;
 
 	words_append(&text, "%s%s", ending_is_cut_short(ending) ? "cut short by " : "",
 		     ending->after_exec && ending->outcome != OUTCOME_EXEC ? "exec, then " : "");
@@ -71,6 +70,5 @@ struct words ending_words(const struct ending *ending)
 			     ending->outcome == OUTCOME_EXEC ? ", then exit" : "", ending->status);
 	else
 		words_append(&text, "%s", phrases[ending->outcome]);
-	snprintf(words.text, sizeof(words.text), "%s", text);
-	return words;
+	return words_format("%s", text);
 }

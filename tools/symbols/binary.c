@@ -634,8 +634,7 @@ static bool is_same_file(Dwfl_Module *module, const struct stat *status,
 	if (identity->build_id_bytes)
 		return bytes > 0 && !memcmp(build_id, identity->build_id, bytes);
 	return identity->file_bytes == (uint64_t)status->st_size &&
-	       identity->modified_ns ==
-		       status->st_mtim.tv_sec * NS_PER_SECOND + status->st_mtim.tv_nsec;
+	       identity->modified_ns == timespec_ns(status->st_mtim);
 }
 
 static enum binary_state attach(struct binary *binary, const char *path,

@@ -1,6 +1,7 @@
 #include "trace/pipeline.h"
 #include "base/cleanup.h"
 #include "base/memory.h"
+#include "base/now.h"
 #include "shared/format/liveness.h"
 #include <pthread.h>
 #include <string.h>
@@ -22,10 +23,8 @@ static void examine_self(void)
 {
 	const char *preload = getenv("LD_PRELOAD");
 	struct stat output;
-	struct timespec now;
 
-	clock_gettime(CLOCK_BOOTTIME, &now);
-	own.boottime_seconds = now.tv_sec;
+	own.boottime_seconds = (time_t)(clock_ns(CLOCK_BOOTTIME) / NS_PER_SECOND);
 	own.feeds_recorded_programs = preload && strstr(preload, "tscprof") &&
 				      !fstat(STDOUT_FILENO, &output) && S_ISFIFO(output.st_mode);
 }

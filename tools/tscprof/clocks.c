@@ -1,4 +1,5 @@
 /* `tscprof clocks`: what each choice of TSCPROF_CLOCK is worth on this machine. */
+#include "base/now.h"
 #include "shared/cpu/clock_choice.h"
 #include "shared/cpu/cpu_model.h"
 #include "table/document.h"
@@ -10,7 +11,6 @@
 #include <tscprof.h>
 
 #define US_PER_SECOND 1000000
-#define NS_PER_SECOND 1000000000
 #define BATCHES 15
 #define BATCH_READS 1000
 #define NAME_BYTES 64
@@ -24,10 +24,7 @@ struct clock_reader {
 
 static uint64_t read_monotonic(void)
 {
-	struct timespec now;
-
-	clock_gettime(CLOCK_MONOTONIC, &now);
-	return (uint64_t)now.tv_sec * NS_PER_SECOND + now.tv_nsec;
+	return clock_ns(CLOCK_MONOTONIC);
 }
 
 static uint64_t read_gettimeofday(void)

@@ -24,8 +24,8 @@ static void print_span(const struct call_sequence *sequence, struct document *do
 					     words_count(sequence->made, "call").text);
 
 	if (!isnan(kept->first_ns))
-		words_append(&line, ", from %s s to %s s", call_time_words(kept->first_ns).text,
-			     call_time_words(kept->last_ns).text);
+		words_append(&line, ", from %s s to %s s", words_moment(kept->first_ns).text,
+			     words_moment(kept->last_ns).text);
 	if (kept->calls < sequence->made)
 		words_append(&line, ": each thread's latest, unless TSCPROF_KEEP=all is set");
 	document_line(document, "%s", line);

@@ -1,8 +1,8 @@
 #include "annotate/sampler/tracker.h"
-#include "base/hash.h"
-#include "base/now.h"
 #include "annotate/sampler/address_space.h"
 #include "annotate/sampler/perf_records.h"
+#include "base/hash.h"
+#include "base/now.h"
 #include <sys/stat.h>
 
 struct tracked_process {
@@ -66,17 +66,11 @@ static void take_exit(struct tracker *tracker, const struct perf_task *task)
 	destroy_process(process);
 }
 
-static uint64_t ns_of(struct timespec time)
-{
-	return time.tv_sec * NS_PER_SECOND + time.tv_nsec;
-}
-
 /* A file that has changed since it was mapped gets no identity, and so matches nothing. */
 static struct trace_file_identity identity_of(const struct perf_mapping *mapping)
 {
 	struct trace_file_identity identity = { 0 };
 	struct stat status;
-	struct timespec now;
 
 	if (mapping->header.misc & PERF_RECORD_MISC_MMAP_BUILD_ID && mapping->build_id_bytes) {
 		identity.build_id_bytes = mapping->build_id_bytes;
@@ -85,11 +79,11 @@ static struct trace_file_identity identity_of(const struct perf_mapping *mapping
 	}
 	if (*mapping->path != '/' || stat(mapping->path, &status))
 		return identity;
-	clock_gettime(CLOCK_REALTIME, &now);
-	if (ns_of(now) - ns_of(status.st_ctim) < now_ns() - perf_record_time_ns(&mapping->header))
+	if (clock_ns(CLOCK_REALTIME) - timespec_ns(status.st_ctim) <
+	    now_ns() - perf_record_time_ns(&mapping->header))
 		return identity;
 	identity.file_bytes = status.st_size;
-	identity.modified_ns = ns_of(status.st_mtim);
+	identity.modified_ns = timespec_ns(status.st_mtim);
 	return identity;
 }
 

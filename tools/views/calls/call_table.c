@@ -1,5 +1,4 @@
 #include "views/calls/call_table.h"
-#include "base/now.h"
 #include "diagnosis/warnings.h"
 #include "profile/counts.h"
 
@@ -36,7 +35,7 @@ static struct datum rank(const struct call_cell *cell)
 
 static struct datum start_in_words(const struct call_cell *cell)
 {
-	*cell->buffer = memory_copy_string(call_time_words(cell->call->start_ns).text);
+	*cell->buffer = memory_copy_string(words_moment(cell->call->start_ns).text);
 	return datum_text(*cell->buffer);
 }
 
@@ -188,15 +187,4 @@ void call_table_end(struct call_table *table)
 	warn_of_binaries(table->profile);
 	ARRAY_FREE(&table->columns);
 	ARRAY_FREE(&table->readers);
-}
-
-struct words call_time_words(double ns)
-{
-	struct words words;
-	long long whole_ns = llround(ns);
-	lldiv_t seconds = lldiv(llabs(whole_ns), NS_PER_SECOND);
-
-	snprintf(words.text, sizeof(words.text), "%s%lld.%09lld", whole_ns < 0 ? "-" : "",
-		 seconds.quot, seconds.rem);
-	return words;
 }

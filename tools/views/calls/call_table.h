@@ -29,9 +29,6 @@ void call_table_add(struct call_table *table, const struct call *call, double ti
 /* Adds to the profile's warnings if a binary could not be used. */
 void call_table_end(struct call_table *table);
 
-/* A moment on the profile's time base, in seconds, as --from and --to take it. */
-struct words call_time_words(double ns);
-
 /* What a column's function is given. */
 struct call_cell {
 	const struct call_table *table;

@@ -28,9 +28,9 @@ static struct words change_words(double share)
 	struct words words = { "-" };
 
 	if (share >= FACTOR_FROM)
-		snprintf(words.text, sizeof(words.text), "×%.3g", 1 + share);
+		words = words_format("×%.3g", 1 + share);
 	else if (!isnan(share))
-		snprintf(words.text, sizeof(words.text), "%+.*f%%", fabs(share) < 1, 100 * share);
+		words = words_format("%+.*f%%", fabs(share) < 1, 100 * share);
 	return words;
 }
 

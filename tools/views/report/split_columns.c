@@ -81,8 +81,8 @@ static struct datum number(const struct row_cell *cell)
 
 	int64_t far = near + (near > 0 ? near - 1 : near + 1);
 
-	snprintf(cell->buffer->text, sizeof(cell->buffer->text), "%" PRId64 "..%" PRId64,
-		 near > 0 ? near : far, near > 0 ? far : near);
+	*cell->buffer =
+		words_format("%" PRId64 "..%" PRId64, near > 0 ? near : far, near > 0 ? far : near);
 	return datum_text(cell->buffer->text);
 }
 

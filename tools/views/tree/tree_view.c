@@ -40,7 +40,7 @@ static char *drawn_name(struct tree_view *view, const struct branch *branch)
 	for (size_t depth = 1; depth < branch->depth && depth < view->drawn_levels; depth++)
 		end = stpcpy(end, view->has_more[depth] ? "│ " : "  ");
 	if (branch->depth > view->drawn_levels) {
-		snprintf(level.text, sizeof(level.text), "[%zu] ", branch->depth);
+		level = words_format("[%zu] ", branch->depth);
 	} else if (branch->depth) {
 		stpcpy(end, branch->is_last ? "└ " : "├ ");
 		view->has_more[branch->depth] = !branch->is_last;
