@@ -5,7 +5,7 @@
 #define JOB_SIZE 6
 
 static ARRAY(struct built_trace *) traces;
-static ARRAY(const char *) paths;
+static name_array paths;
 
 /* One call, of a function that every rank has, and one that this rank alone has. */
 static struct trace_header *add_rank(int32_t rank, uint64_t ticks, const char *own_function)

@@ -340,12 +340,9 @@ struct error *listing_init(struct listing *listing, const struct sample_set *set
 		if (error)
 			return error;
 	}
-	ARRAY_EACH(each, &set->timed.items) {
-		const struct timed_function *timed = *each;
-
+	INTERN_EACH(const struct timed_function, timed, &set->timed)
 		if (timed->is_patched && timed->file == body->file)
 			mark_patch(listing, timed->address);
-	}
 	split_blocks(listing);
 	name_addresses(listing);
 	return NULL;

@@ -41,9 +41,7 @@ static int compare_ranked(const void *left_item, const void *right_item)
 
 void ranking_init(struct intern_table *ranking, struct sample_set *set)
 {
-	ARRAY_EACH(each, &set->files.items) {
-		struct sampled_file *file = *each;
-
+	INTERN_EACH(struct sampled_file, file, &set->files) {
 		if (sampled_file_open(set, file))
 			add_functions(ranking, set, file);
 		else

@@ -11,15 +11,11 @@ void sample_sum_add(struct sample_sum *sum, const struct sample_sum *more)
 
 void sample_set_deinit(struct sample_set *set)
 {
-	ARRAY_EACH(each, &set->files.items) {
-		struct sampled_file *file = *each;
-
+	INTERN_EACH(struct sampled_file, file, &set->files) {
 		ARRAY_FREE(&file->hits);
 		binary_close(file->binary);
 	}
-	ARRAY_EACH(warning, &set->warnings)
-		free(*warning);
-	ARRAY_FREE(&set->warnings);
+	strings_free(&set->warnings);
 	intern_deinit(&set->files);
 	intern_deinit(&set->timed);
 	intern_deinit(&set->strings);
@@ -39,8 +35,7 @@ struct sampled_file *sample_set_file(const struct sample_set *set, const char *p
 {
 	struct sampled_file *by_path = NULL;
 
-	ARRAY_EACH(each, &set->files.items) {
-		struct sampled_file *file = *each;
+	INTERN_EACH(struct sampled_file, file, &set->files) {
 		bool has_identity = !memcmp(&file->identity, identity, sizeof(*identity));
 		bool has_path = !strcmp(file->path, path);
 
@@ -101,14 +96,11 @@ char *sample_set_describe_unread(const struct sample_set *set)
 {
 	struct word_list unread = { 0 };
 
-	ARRAY_EACH(each, &set->files.items) {
-		const struct sampled_file *file = *each;
-
+	INTERN_EACH(const struct sampled_file, file, &set->files)
 		if (file->was_opened && !file->binary && *file->path == '/')
 			word_list_add(&unread, "%s %s", file->path,
 				      file->state == BINARY_REBUILT ? "was rebuilt after the run"
 								    : "is missing");
-	}
 	if (!unread.count)
 		return NULL;
 

@@ -51,7 +51,7 @@ struct sample_set {
 	struct intern_table files;
 	struct intern_table timed;
 	struct intern_table strings;
-	ARRAY(char *) warnings;
+	string_array warnings;
 };
 
 /* Start with all zeros. Fails if the trace has no samples, or is unlike those added before. */

@@ -1,6 +1,6 @@
 #include "annotate/search.h"
-#include "profile/selection.h"
 #include "annotate/decoder.h"
+#include "profile/selection.h"
 #include "shared/text/text.h"
 #include "symbols/demangle.h"
 
@@ -99,20 +99,14 @@ static void search_everywhere(struct search *search)
 {
 	const struct pattern_list *list = &search->selection.list;
 
-	ARRAY_EACH(each, &search->set->files.items) {
-		struct sampled_file *file = *each;
-
+	INTERN_EACH(struct sampled_file, file, &search->set->files)
 		if ((list->count != 1 || pattern_matches_object(list->patterns, file->path)) &&
 		    sampled_file_open(search->set, file))
 			search_file(search, file);
-	}
 	/* The run itself saw where each timed name led. */
-	ARRAY_EACH(each, &search->set->timed.items) {
-		const struct timed_function *timed = *each;
-
+	INTERN_EACH(const struct timed_function, timed, &search->set->timed)
 		if (timed->file->binary && matches(search, timed->symbol, timed->file->path))
 			add_body(search, timed->file, timed->address, timed->symbol);
-	}
 }
 
 static const char *nearest_name(const struct search *search)
@@ -121,9 +115,7 @@ static const char *nearest_name(const struct search *search)
 	uint32_t least = PATTERN_FAR;
 	const char *nearest = NULL;
 
-	ARRAY_EACH(each, &search->set->files.items) {
-		const struct sampled_file *file = *each;
-
+	INTERN_EACH(const struct sampled_file, file, &search->set->files) {
 		if (!file->binary || list->count != 1 || list->patterns->is_glob)
 			continue;
 		ARRAY_EACH(symbol, binary_symbols(file->binary)) {

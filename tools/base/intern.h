@@ -30,4 +30,13 @@ const char *intern_string(struct intern_table *table, const char *string, size_t
 	((__typeof__(*(key)) *)intern_item(table, key, offsetof(__typeof__(*(key)), first_other), \
 					   sizeof(*(key)), is_new))
 
+/* Declares `type *item`, which is each item in turn. The table must not grow meanwhile. */
+/* NOLINTBEGIN(bugprone-macro-parentheses): a type cannot stand in parentheses */
+#define INTERN_EACH(type, item, table)                                                \
+	for (type * item, **next_ = (type **)(table)->items.items;                    \
+	     next_ && next_ < (type **)(table)->items.items + (table)->items.count && \
+	     (item = *next_);                                                         \
+	     next_++)
+/* NOLINTEND(bugprone-macro-parentheses) */
+
 #endif

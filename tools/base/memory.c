@@ -26,13 +26,6 @@ void *memory_resize(void *memory, size_t count, size_t item_bytes)
 	return memory_check(reallocarray(memory, count ? count : 1, item_bytes));
 }
 
-void *memory_copy(const void *memory, size_t bytes)
-{
-	void *copy = memory_resize(NULL, bytes, 1);
-
-	return bytes ? memcpy(copy, memory, bytes) : copy;
-}
-
 char *memory_copy_string(const char *string)
 {
 	return memory_check(strdup(string));

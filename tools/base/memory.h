@@ -15,7 +15,6 @@ NEVER_NULL void *memory_check(void *memory);
 
 NEVER_NULL void *memory_zeroed(size_t count, size_t item_bytes);
 NEVER_NULL void *memory_resize(void *memory, size_t count, size_t item_bytes);
-NEVER_NULL void *memory_copy(const void *memory, size_t bytes);
 NEVER_NULL char *memory_copy_string(const char *string);
 
 /* Copies up to a NUL or the limit, whichever comes first, and adds a NUL. */

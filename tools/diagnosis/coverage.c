@@ -130,19 +130,13 @@ static void add_findings(struct coverage *coverage, struct registry *registry)
 {
 	AUTO_MAP struct map located = { 0 };
 
-	ARRAY_EACH(each, &registry->findings.items) {
-		const struct finding *finding = *each;
-
+	INTERN_EACH(const struct finding, finding, &registry->findings)
 		if (finding->object && finding->status != FINDING_NEAREST)
 			map_set(&located, name_key(finding), true);
-	}
-	ARRAY_EACH(each, &registry->findings.items) {
-		const struct finding *finding = *each;
-
+	INTERN_EACH(const struct finding, finding, &registry->findings)
 		if (finding->object || !finding->pattern || !strchr(finding->pattern, '@') ||
 		    map_get(&located, name_key(finding)))
 			add_finding(coverage, registry, finding);
-	}
 }
 
 static void add_calls(struct coverage_entry *entry, const struct definition *definition)
@@ -159,8 +153,7 @@ static void add_definition(struct coverage *coverage, struct registry *registry,
 	const char *path = definition->object ? definition->object->path : NULL;
 	AUTO_MAP struct map counted = { 0 }; /* Several runs may have been given one pattern. */
 
-	ARRAY_EACH(each, &registry->pattern_sets.items) {
-		const struct pattern_set *set = *each;
+	INTERN_EACH(const struct pattern_set, set, &registry->pattern_sets) {
 		const struct pattern *match = NULL;
 
 		while ((match = pattern_list_next_match(&set->list, match, definition->symbol,
@@ -211,9 +204,7 @@ void coverage_init(struct coverage *coverage, struct registry *registry, bool is
 	ARRAY_EACH(definition, &registry->definitions.items)
 		if (((const struct definition *)*definition)->calls)
 			add_definition(coverage, registry, *definition);
-	ARRAY_EACH(each, &coverage->patterns.items) {
-		const struct coverage_pattern *pattern = *each;
-
+	INTERN_EACH(const struct coverage_pattern, pattern, &coverage->patterns) {
 		if (pattern->entries.count || !pattern->text)
 			continue;
 

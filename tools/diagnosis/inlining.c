@@ -21,19 +21,13 @@ static bool is_worthwhile(const struct inlining *inlining, const struct pattern 
 
 static void classify_patterns(struct inlining *inlining)
 {
-	ARRAY_EACH(each, &inlining->registry->pattern_sets.items) {
-		const struct pattern_set *set = *each;
-
+	INTERN_EACH(const struct pattern_set, set, &inlining->registry->pattern_sets)
 		for (size_t i = 0; i < set->list.count; i++)
 			if (is_worthwhile(inlining, &set->list.patterns[i]))
 				map_set(&inlining->worthwhile, (uintptr_t)set->typed[i], true);
-	}
-	ARRAY_EACH(each, &inlining->registry->findings.items) {
-		const struct finding *finding = *each;
-
+	INTERN_EACH(const struct finding, finding, &inlining->registry->findings)
 		if (finding->pattern && finding->status != FINDING_NEAREST)
 			map_set(&inlining->found, (uintptr_t)finding->pattern, true);
-	}
 }
 
 static void add_once(object_array *objects, const struct object *object)
@@ -65,9 +59,7 @@ static uint64_t search_key(const struct finding *finding)
 
 static void choose_objects(struct inlining *inlining, object_array *objects)
 {
-	ARRAY_EACH(each, &inlining->registry->findings.items) {
-		const struct finding *finding = *each;
-
+	INTERN_EACH(const struct finding, finding, &inlining->registry->findings) {
 		if (invites_search(inlining, finding)) {
 			map_set(&inlining->searches, search_key(finding), true);
 			add_once(objects, finding->object);
@@ -77,9 +69,7 @@ static void choose_objects(struct inlining *inlining, object_array *objects)
 
 static void add_inlined(const struct inlining *inlining, struct finding finding)
 {
-	ARRAY_EACH(each, &inlining->registry->pattern_sets.items) {
-		const struct pattern_set *set = *each;
-
+	INTERN_EACH(const struct pattern_set, set, &inlining->registry->pattern_sets) {
 		for (const struct pattern *match = NULL;
 		     (match = pattern_list_next_match(&set->list, match, finding.symbol,
 						      finding.object->path));) {

@@ -15,8 +15,7 @@ static void warn_of_rough_estimates(struct profile *profile)
 	/* Stacks and the parts of a split row have fewer samples than the totals judged here. */
 	if (profile->options.split || profile->options.tree_split)
 		return;
-	for (size_t i = 0; i < row_table_count(&profile->rows); i++) {
-		const struct row *row = row_table_at(&profile->rows, i);
+	ROW_EACH(row, &profile->rows) {
 		double total = row->statistics.total;
 		double error = STANDARD_ERRORS * sqrt(row->figures.total_variance);
 
@@ -47,9 +46,7 @@ static void warn_of_wide_values(struct profile *profile)
 
 	if (profile->options.split != &split_by_value)
 		return;
-	for (size_t i = 0; i < row_table_count(&profile->rows); i++) {
-		const struct row *row = row_table_at(&profile->rows, i);
-
+	ROW_EACH(row, &profile->rows) {
 		if (may_hold_rubbish(row) && !map_get(&named, row->function->number)) {
 			map_set(&named, row->function->number, true);
 			word_list_add(&names, "%s", row->function->name);
@@ -120,8 +117,7 @@ static void warn_of_oddity(struct profile *profile, const struct oddity *oddity)
 	struct word_list names = { 0 };
 	uint64_t total = 0;
 
-	ARRAY_EACH(each, &profile->registry.functions.items) {
-		const struct function *function = *each;
+	INTERN_EACH(const struct function, function, &profile->registry.functions) {
 		uint64_t count = oddity->count(function, oddity->kind);
 
 		if (count)
@@ -149,13 +145,10 @@ void warn_of_binaries(struct profile *profile)
 	struct word_list rebuilt = { 0 };
 	struct word_list missing = { 0 };
 
-	ARRAY_EACH(each, &profile->registry.objects.items) {
-		const struct object *object = *each;
-
+	INTERN_EACH(const struct object, object, &profile->registry.objects)
 		if (object->was_opened && object->state != BINARY_FOUND)
 			word_list_add(object->state == BINARY_REBUILT ? &rebuilt : &missing, "%s",
 				      object->path);
-	}
 	profile_warn_of_list(profile, "rebuilt or changed since the recording, so shown by offset",
 			     &rebuilt);
 	profile_warn_of_list(profile, "not readable on this machine, so shown by offset", &missing);
@@ -166,8 +159,8 @@ static void warn_of_empty_views(struct profile *profile)
 	const struct selection *selection = profile->options.selection;
 	bool has_parts = false;
 
-	for (size_t i = 0; i < row_table_count(&profile->rows); i++)
-		has_parts |= row_table_at(&profile->rows, i)->part.kind != 0;
+	ROW_EACH(row, &profile->rows)
+		has_parts |= row->part.kind != 0;
 	if (!row_table_count(&profile->rows)) {
 		if (profile->calls && selection && selection->text)
 			profile_warn(profile,

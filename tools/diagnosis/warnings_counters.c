@@ -75,7 +75,7 @@ static char *fault_of(const struct run *run, const struct trace_counter *counter
 struct fault {
 	const char *lead;
 	char *cause;
-	ARRAY(const char *) events;
+	name_array events;
 };
 
 typedef ARRAY(struct fault) fault_array;
@@ -127,9 +127,8 @@ static void warn_of_set_aside_calls(struct profile *profile)
 {
 	uint64_t calls = 0;
 
-	for (size_t i = 0; i < row_table_count(&profile->rows); i++) {
-		const struct counter_figures *counters =
-			row_table_at(&profile->rows, i)->figures.counters;
+	ROW_EACH(row, &profile->rows) {
+		const struct counter_figures *counters = row->figures.counters;
 
 		calls += counters ? counters->set_aside_calls : 0;
 	}

@@ -100,7 +100,7 @@ struct chrome_events {
 	struct words duration_key;
 	char *event_keys[REGISTRY_MAX_EVENTS];
 	struct map heads; /* how the events of a function begin, by definition */
-	ARRAY(char *) texts;
+	string_array texts;
 	uint64_t written_calls;
 };
 
@@ -263,9 +263,7 @@ static void chrome_events_init(struct chrome_events *events, const struct profil
 
 static void chrome_events_deinit(struct chrome_events *events)
 {
-	ARRAY_EACH(text, &events->texts)
-		free(*text);
-	ARRAY_FREE(&events->texts);
+	strings_free(&events->texts);
 	map_deinit(&events->heads);
 	map_deinit(&events->tracks.ids);
 	map_deinit(&events->tracks.taken_ids);
@@ -280,8 +278,8 @@ static char *describe_span(const struct profile *profile, uint64_t written, stru
 {
 	uint64_t made = 0;
 
-	for (size_t i = 0; i < row_table_count(&profile->rows); i++)
-		made += row_table_at(&profile->rows, i)->figures.calls;
+	ROW_EACH(row, &profile->rows)
+		made += row->figures.calls;
 
 	char *remark = memory_format("the timeline holds %s of %s", words_number(written).text,
 				     words_count(made > written ? made : written, "call").text);

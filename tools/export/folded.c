@@ -34,7 +34,7 @@ static const char *frame_of(struct intern_table *frames, const char *name)
 static void write_stack(FILE *stream, struct intern_table *frames, const struct tree_node *node,
 			long long weight)
 {
-	AUTO_ARRAY ARRAY(const char *) texts = { 0 };
+	AUTO_ARRAY name_array texts = { 0 };
 
 	for (; node->parent; node = node->parent)
 		ARRAY_ADD(&texts, frame_of(frames, node->name));

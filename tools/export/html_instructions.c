@@ -23,8 +23,7 @@ static int compare_bodies(const void *left, const void *right)
 static void find_bodies(const struct profile *profile, struct sample_set *set,
 			timed_body_array *bodies)
 {
-	ARRAY_EACH(each, &profile->registry.definitions.items) {
-		const struct definition *definition = *each;
+	INTERN_EACH(const struct definition, definition, &profile->registry.definitions) {
 		const struct object *object = definition->object;
 		struct sampled_file *file =
 			object ? sample_set_file(set, object->path, &object->identity) : NULL;

@@ -43,9 +43,7 @@ struct error *html_add_slowest(struct html_page *page)
 	for (size_t i = 0; i < COUNT_OF(columns); i++)
 		columns[i] = column_named(column_keys[i])->column;
 	html_section_begin(page, "Slowest calls", columns, COUNT_OF(columns));
-	for (size_t i = 0; i < row_table_count(rows); i++) {
-		const struct row *row = row_table_at(rows, i);
-
+	ROW_EACH(row, rows) {
 		if (row->slowest.count)
 			html_section_function(page, row->function, NULL);
 		for (size_t call = 0; call < row->slowest.count && call < MAX_CALLS; call++)

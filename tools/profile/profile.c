@@ -6,10 +6,8 @@ void profile_destroy(struct profile *profile)
 		return;
 	ARRAY_EACH(run, &profile->runs)
 		run_deinit(run);
-	ARRAY_EACH(warning, &profile->warnings)
-		free(*warning);
 	ARRAY_FREE(&profile->runs);
-	ARRAY_FREE(&profile->warnings);
+	strings_free(&profile->warnings);
 	row_table_deinit(&profile->rows);
 	tree_deinit(&profile->tree);
 	registry_deinit(&profile->registry);

@@ -3,9 +3,7 @@
 
 void row_table_deinit(struct row_table *table)
 {
-	for (size_t i = 0; i < row_table_count(table); i++) {
-		struct row *row = row_table_at(table, i);
-
+	ROW_EACH(row, table) {
 		figures_deinit(&row->figures);
 		ARRAY_FREE(&row->slowest);
 	}
@@ -47,8 +45,7 @@ void row_offer_slow_call(struct row *row, const struct call *call)
 
 void row_table_end_run(struct row_table *table, uint32_t run)
 {
-	for (size_t i = 0; i < row_table_count(table); i++) {
-		struct row *row = row_table_at(table, i);
+	ROW_EACH(row, table) {
 		double total = fmax(figures_total(&row->figures), 0);
 
 		row->spread = (struct spread){ total, total, total, run, run, run, run + 1 };
@@ -96,18 +93,14 @@ void row_table_merge(struct row_table *into, struct row_table *from)
 		*from = (struct row_table){ 0 };
 		return;
 	}
-	for (size_t i = 0; i < row_table_count(from); i++) {
-		struct row *row = row_table_at(from, i);
-
+	ROW_EACH(row, from)
 		row_merge(row_table_get(into, row->definition, row->part), row);
-	}
 	row_table_deinit(from);
 }
 
 void row_table_finish(struct row_table *table, uint32_t run_count)
 {
-	for (size_t i = 0; i < row_table_count(table); i++) {
-		struct row *row = row_table_at(table, i);
+	ROW_EACH(row, table) {
 		struct spread *spread = &row->spread;
 
 		row->statistics = figures_finish(&row->figures);

@@ -50,6 +50,9 @@ static inline struct row *row_table_at(const struct row_table *table, size_t ind
 	return table->rows.items.items[index];
 }
 
+/* Declares `row`, which points at each row in turn. */
+#define ROW_EACH(row, table) INTERN_EACH(struct row, row, &(table)->rows)
+
 void row_table_deinit(struct row_table *table);
 
 /* Makes the row if it is new. */

@@ -6,7 +6,7 @@
 #include "shared/select/pattern.h"
 
 struct selection {
-	ARRAY(const char *) expressions;
+	name_array expressions;
 	char *text; /* all of them, as one list */
 	struct pattern_list list;
 	void *storage;

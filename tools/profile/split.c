@@ -54,16 +54,14 @@ static void group_values(struct row_table *table)
 	AUTO_MAP struct map crowding = { 0 };
 	struct row_table grouped = { 0 };
 
-	for (size_t i = 0; i < row_table_count(table); i++) {
-		const struct row *row = row_table_at(table, i);
+	ROW_EACH(row, table) {
 		uint64_t weight = row->part.kind == PART_VALUE_GROUP ? MAX_EXACT_ROWS + 1 : 1;
 
 		if (row->part.kind)
 			map_set(&crowding, row->function->number,
 				map_get(&crowding, row->function->number) + weight);
 	}
-	for (size_t i = 0; i < row_table_count(table); i++) {
-		struct row *row = row_table_at(table, i);
+	ROW_EACH(row, table) {
 		struct part part = row->part;
 
 		if (part.kind && map_get(&crowding, row->function->number) > MAX_EXACT_ROWS)

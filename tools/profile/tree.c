@@ -159,12 +159,9 @@ static void sum_up(struct builder *builder)
 {
 	struct tree *tree = builder->tree;
 
-	ARRAY_EACH(each, &builder->whole.items) {
-		const struct whole_node *whole = *each;
-
+	INTERN_EACH(const struct whole_node, whole, &builder->whole)
 		for (size_t i = 0; i < tree->quantity_count && whole->shown->definition; i++)
 			whole->shown->self[i] += fmax(whole->self[i], 0);
-	}
 	for (size_t index = tree->nodes.items.count; index--;) {
 		struct tree_node *node = tree_node_at(tree, index);
 
@@ -181,14 +178,11 @@ static void select_functions(struct builder *builder, const struct selection *se
 {
 	struct profile *profile = builder->profile;
 
-	ARRAY_EACH(each, &profile->registry.definitions.items) {
-		const struct definition *definition = *each;
-
+	INTERN_EACH(const struct definition, definition, &profile->registry.definitions)
 		if (selection_includes(selection, definition->symbol, definition->function->name,
 				       definition->object ? definition->object->path : ""))
 			map_set_pointer(&builder->selected, definition->function->number,
 					definition);
-	}
 	if (profile->calls && !builder->selected.table.count)
 		profile_warn(profile, "-e '%s' matches none of the functions that were called",
 			     selection->text);
@@ -213,8 +207,8 @@ void tree_build(struct profile *profile)
 	name_quantities(tree, profile);
 	select_functions(&builder, profile->options.tree_selection);
 	node_below(tree, NULL, NULL, false);
-	for (size_t i = 0; i < row_table_count(&tree->rows); i++)
-		add_row(&builder, row_table_at(&tree->rows, i));
+	ROW_EACH(row, &tree->rows)
+		add_row(&builder, row);
 	sum_up(&builder);
 	map_deinit(&builder.selected);
 	intern_deinit(&builder.whole);

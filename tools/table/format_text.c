@@ -139,7 +139,7 @@ static void text_fit_columns(const struct table *table, size_t terminal_width, s
 #define SENTENCE_INDENT 4
 
 struct text_table {
-	ARRAY(char *) held; /* cell by cell, the headings first */
+	string_array held; /* cell by cell, the headings first */
 	size_t *widths;
 	bool is_laid_out;
 };
@@ -320,9 +320,7 @@ static void text_table_end(struct document *document)
 	/* Headings with nothing under them are left out. */
 	if (text->held.count > document->table.column_count)
 		flush(document);
-	ARRAY_EACH(cell, &text->held)
-		free(*cell);
-	ARRAY_FREE(&text->held);
+	strings_free(&text->held);
 	free(text->widths);
 	free(TAKE(document->text_table));
 	document->after_table = true;

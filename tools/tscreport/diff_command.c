@@ -43,8 +43,7 @@ static int apply_gate(struct document *document)
 	struct word_list failed = { 0 };
 	size_t undecided = 0;
 
-	ARRAY_EACH(each, &comparison.functions.items) {
-		const struct compared_function *function = *each;
+	INTERN_EACH(const struct compared_function, function, &comparison.functions) {
 		const struct change *change = &function->change;
 
 		if (change->estimate > gate && change->verdict == VERDICT_SLOWER)

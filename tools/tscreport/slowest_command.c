@@ -6,8 +6,8 @@
 
 static void warn_of_sampling(struct profile *profile)
 {
-	for (size_t i = 0; i < row_table_count(&profile->rows); i++) {
-		if (row_table_at(&profile->rows, i)->figures.is_estimate) {
+	ROW_EACH(row, &profile->rows) {
+		if (row->figures.is_estimate) {
 			profile_warn(profile,
 				     "sampling left calls untimed, and some may have been slower");
 			return;

@@ -85,9 +85,7 @@ static struct error *run(void)
 	request_begin_document(profile, &document);
 	document_begin_table(&document,
 			     (struct table){ "symbols", columns, COUNT_OF(columns), false });
-	ARRAY_EACH(each, &coverage.patterns.items) {
-		struct coverage_pattern *pattern = *each;
-
+	INTERN_EACH(struct coverage_pattern, pattern, &coverage.patterns) {
 		ARRAY_SORT(&pattern->entries, compare_entries);
 		ARRAY_EACH(entry, &pattern->entries)
 			print_entry(*entry, &document);

@@ -97,8 +97,8 @@ struct error *call_sequence_read(struct profile *profile,
 			    .limit = options->limit,
 			    .wants_last = options->wants_last }
 	};
-	for (size_t i = 0; i < row_table_count(&profile->rows); i++)
-		sequence->made += row_table_at(&profile->rows, i)->figures.calls;
+	ROW_EACH(row, &profile->rows)
+		sequence->made += row->figures.calls;
 
 	struct error *error = profile_visit_calls(profile, &visitor, &sequence->kept);
 

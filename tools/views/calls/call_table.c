@@ -80,8 +80,8 @@ static struct datum enclosing(const struct call_cell *cell)
 
 static bool has_values(const struct profile *profile)
 {
-	for (size_t i = 0; i < row_table_count(&profile->rows); i++)
-		if (row_table_at(&profile->rows, i)->definition->value_source != VALUE_SOURCE_NONE)
+	ROW_EACH(row, &profile->rows)
+		if (row->definition->value_source != VALUE_SOURCE_NONE)
 			return true;
 	return false;
 }

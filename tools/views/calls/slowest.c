@@ -13,8 +13,7 @@ bool slowest_find(const struct profile *profile, size_t limit, slow_call_array *
 {
 	double longest_unknown = -INFINITY;
 
-	for (size_t i = 0; i < row_table_count(&profile->rows); i++) {
-		const struct row *row = row_table_at(&profile->rows, i);
+	ROW_EACH(row, &profile->rows) {
 		double median = row->statistics.p50;
 
 		if (figures_cannot_resolve(&row->figures, median))

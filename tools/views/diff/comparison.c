@@ -79,8 +79,8 @@ static struct error *read_repeat(struct comparison *comparison, enum side side,
 	check_setup(comparison, side, &profile->runs.items[0]);
 	for (size_t i = 0; i < profile->registry.event_count; i++)
 		add_event(comparison, profile->registry.events[i]);
-	for (size_t i = 0; i < row_table_count(&profile->rows); i++)
-		add_row(comparison, side, profile, row_table_at(&profile->rows, i));
+	ROW_EACH(row, &profile->rows)
+		add_row(comparison, side, profile, row);
 	ARRAY_EACH(warning, &profile->warnings)
 		add_warning(comparison, side, *warning);
 	return NULL;
@@ -165,8 +165,7 @@ static int compare_functions(const void *left_item, const void *right_item)
 
 static void label_warnings(struct comparison *comparison)
 {
-	ARRAY_EACH(each, &comparison->side_warnings.items) {
-		const struct side_warning *warning = *each;
+	INTERN_EACH(const struct side_warning, warning, &comparison->side_warnings) {
 		const char *side = !warning->is_on[SIDE_NEW]	? "base: "
 				   : !warning->is_on[SIDE_BASE] ? "new: "
 								: "";
@@ -182,9 +181,7 @@ struct error *comparison_run(struct comparison *comparison)
 
 	if (error || (error = read_side(comparison, SIDE_NEW)))
 		return error;
-	ARRAY_EACH(each, &comparison->functions.items) {
-		struct compared_function *function = *each;
-
+	INTERN_EACH(struct compared_function, function, &comparison->functions) {
 		for (enum side side = 0; side < SIDE_COUNT; side++) {
 			function->calls[side] /= (double)comparison->run_counts[side];
 			function->total[side] /= (double)comparison->run_counts[side];
@@ -207,9 +204,7 @@ void comparison_deinit(struct comparison *comparison)
 				ARRAY_FREE(&((struct compared_function *)*function)->runs[i][side]);
 		ARRAY_FREE(&comparison->paths[side]);
 	}
-	ARRAY_EACH(warning, &comparison->warnings)
-		free(*warning);
-	ARRAY_FREE(&comparison->warnings);
+	strings_free(&comparison->warnings);
 	ARRAY_FREE(&comparison->events);
 	intern_deinit(&comparison->functions);
 	intern_deinit(&comparison->side_warnings);

@@ -43,8 +43,8 @@ struct comparison {
 	struct intern_table functions;
 	size_t judged; /* the functions that were timed on both sides */
 	size_t verdict_counts[VERDICT_COUNT];
-	ARRAY(const char *) events; /* counted in some run */
-	ARRAY(char *) warnings;
+	name_array events; /* counted in some run */
+	string_array warnings;
 
 	struct intern_table side_warnings;
 	struct intern_table names;

@@ -108,8 +108,8 @@ static void add_event(const struct profile *profile, size_t event, row_column_ar
 
 static bool has_set_aside_calls(const struct profile *profile)
 {
-	for (size_t i = 0; i < row_table_count(&profile->rows); i++)
-		if (set_aside(&(struct row_cell){ .row = row_table_at(&profile->rows, i) }).count)
+	ROW_EACH(row, &profile->rows)
+		if (set_aside(&(struct row_cell){ .row = row }).count)
 			return true;
 	return false;
 }

@@ -80,12 +80,9 @@ static void add_calls(char **line, const struct profile *profile)
 	uint64_t lost = 0;
 	bool lost_more = false;
 
-	ARRAY_EACH(each, &profile->registry.functions.items) {
-		const struct function *function = *each;
-
+	INTERN_EACH(const struct function, function, &profile->registry.functions)
 		if (function->in_flight && !function_never_returns(function))
 			in_flight += function->in_flight;
-	}
 	ARRAY_EACH(run, &profile->runs) {
 		lost += run->losses[LOSS_CALLS];
 		lost_more |= may_have_lost_calls(run);

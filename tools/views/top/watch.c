@@ -60,8 +60,7 @@ static void subtract_rows(struct row_table *rows, const struct profile *now,
 
 		earlier_row(&index, row->function)->row = row;
 	}
-	for (size_t i = 0; i < row_table_count(&now->rows); i++) {
-		const struct row *row = row_table_at(&now->rows, i);
+	ROW_EACH(row, &now->rows) {
 		const struct row *earlier = earlier_row(&index, row->function)->row;
 
 		add_difference(rows, row, earlier ? &earlier->figures : &(struct figures){ 0 });

@@ -84,8 +84,8 @@ static void add_roots(struct walker *walker, const struct profile *profile)
 	AUTO_MAP struct map selected = { 0 };
 	AUTO_MAP struct map covered = { 0 }; /* the nodes that some root takes in */
 
-	for (size_t i = 0; i < row_table_count(&profile->rows); i++)
-		map_set(&selected, row_table_at(&profile->rows, i)->function->number, true);
+	ROW_EACH(row, &profile->rows)
+		map_set(&selected, row->function->number, true);
 	for (size_t i = 1; i < tree->nodes.items.count; i++) {
 		const struct tree_node *node = tree_node_at(tree, i);
 		bool is_selected = map_get(&selected, node->definition->function->number);
