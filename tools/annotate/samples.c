@@ -23,10 +23,7 @@ void sample_set_deinit(struct sample_set *set)
 
 int sample_set_event(const struct sample_set *set, const char *name)
 {
-	for (size_t i = 0; i < set->event_count; i++)
-		if (!strcmp(set->events[i], name))
-			return (int)i;
-	return -1;
+	return names_find(set->events, set->event_count, name);
 }
 
 /* The kernel gives a path with its links resolved, and not every build id that the loader sees. */

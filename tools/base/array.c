@@ -1,4 +1,5 @@
 #include "base/array.h"
+#include <string.h>
 
 #define FIRST_CAPACITY 4
 
@@ -13,4 +14,12 @@ void strings_free(string_array *strings)
 	ARRAY_EACH(string, strings)
 		free(*string);
 	ARRAY_FREE(strings);
+}
+
+int names_find(const char *const *names, size_t count, const char *name)
+{
+	for (size_t i = 0; i < count; i++)
+		if (!strcmp(names[i], name))
+			return (int)i;
+	return -1;
 }

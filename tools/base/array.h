@@ -59,4 +59,7 @@ typedef ARRAY(char *) string_array;
 void strings_free(string_array *strings);
 #define AUTO_STRINGS CLEANUP(strings_free)
 
+/* The index of the first of `count` strings that equals `name`, or -1. */
+int names_find(const char *const *names, size_t count, const char *name);
+
 #endif

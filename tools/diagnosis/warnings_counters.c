@@ -91,10 +91,8 @@ static void add_fault(fault_array *faults, const char *lead, char *cause, const 
 		free(cause);
 	else
 		ARRAY_ADD(faults, (struct fault){ .lead = lead, .cause = cause });
-	ARRAY_EACH(known, &faults->items[at].events)
-		if (!strcmp(*known, event))
-			return;
-	ARRAY_ADD(&faults->items[at].events, event);
+	if (names_find(faults->items[at].events.items, faults->items[at].events.count, event) < 0)
+		ARRAY_ADD(&faults->items[at].events, event);
 }
 
 static void warn_of_events(struct profile *profile)

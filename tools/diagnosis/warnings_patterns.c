@@ -63,10 +63,7 @@ static bool is_start_code(const char *symbol)
 		"call_weak_fn",
 	};
 
-	for (size_t i = 0; i < COUNT_OF(names); i++)
-		if (!strcmp(symbol, names[i]))
-			return true;
-	return false;
+	return names_find(names, COUNT_OF(names), symbol) >= 0;
 }
 
 static void add_example(struct word_list *names, const char *symbol)

@@ -1,10 +1,49 @@
 /* pprof's profile.proto. Each node of the tree is a sample, with a value for every quantity. */
+#include "base/array.h"
 #include "base/map.h"
-#include "export/protobuf.h"
 #include "export/stacks.h"
 #include "profile/counts.h"
 #include "table/escape.h"
 #include "views/report/summary.h"
+#include <stdint.h>
+
+/* The two wire types of protocol buffers that pprof's format uses. All zeros is empty. */
+typedef ARRAY(uint8_t) protobuf;
+
+#define VARINT_BITS 7
+#define VARINT_CONTINUES (1U << VARINT_BITS)
+#define WIRE_TYPE_BITS 3
+#define WIRE_VARINT 0
+#define WIRE_BYTES 2
+
+/* Without a field number, for the items of a packed list. */
+static void protobuf_add_varint(protobuf *message, uint64_t number)
+{
+	for (; number >= VARINT_CONTINUES; number >>= VARINT_BITS)
+		ARRAY_ADD(message, (uint8_t)(number | VARINT_CONTINUES));
+	ARRAY_ADD(message, (uint8_t)number);
+}
+
+static void protobuf_add_number(protobuf *message, unsigned field, uint64_t number)
+{
+	protobuf_add_varint(message, field << WIRE_TYPE_BITS | WIRE_VARINT);
+	protobuf_add_varint(message, number);
+}
+
+static void protobuf_add_bytes(protobuf *message, unsigned field, const void *bytes, size_t count)
+{
+	protobuf_add_varint(message, field << WIRE_TYPE_BITS | WIRE_BYTES);
+	protobuf_add_varint(message, count);
+	for (size_t i = 0; i < count; i++)
+		ARRAY_ADD(message, ((const uint8_t *)bytes)[i]);
+}
+
+/* Adds a message or a packed list, and frees it. */
+static void protobuf_add_nested(protobuf *message, unsigned field, protobuf *nested)
+{
+	protobuf_add_bytes(message, field, nested->items, nested->count);
+	ARRAY_FREE(nested);
+}
 
 /* Field numbers, by message. */
 enum {

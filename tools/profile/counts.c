@@ -33,10 +33,7 @@ void counts_expect_events(struct registry *registry)
 
 int counts_find_event(const struct registry *registry, const char *name)
 {
-	for (size_t i = 0; i < registry->event_count; i++)
-		if (!strcmp(registry->events[i], name))
-			return (int)i;
-	return -1;
+	return names_find(registry->events, registry->event_count, name);
 }
 
 bool counts_event_is_time(const char *name)

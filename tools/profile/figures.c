@@ -68,7 +68,7 @@ static double clamped(double duration)
 	return duration > 0 ? duration : 0;
 }
 
-double figures_self(const struct figures *figures)
+static double figures_self(const struct figures *figures)
 {
 	return figures->returned > 0 ? clamped(figures->sum - figures->children_sum) : NAN;
 }

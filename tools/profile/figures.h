@@ -72,9 +72,8 @@ struct statistics {
 	double max;
 };
 
-/* These two need no finished histogram. */
+/* It needs no finished histogram. */
 double figures_total(const struct figures *figures);
-double figures_self(const struct figures *figures);
 
 /* Finishes the histogram. */
 struct statistics figures_finish(struct figures *figures);

@@ -34,6 +34,7 @@ struct trace_file {
 struct error *trace_file_open(const char *path, struct trace_file *file);
 struct trace_file trace_file_over_store(const struct store *store);
 void trace_file_close(struct trace_file *file);
+#define AUTO_TRACE_FILE CLEANUP(trace_file_close)
 
 /* Returns how many bytes there were. */
 size_t trace_file_read_some(const struct trace_file *file, uint64_t offset, void *buffer,

@@ -10,4 +10,12 @@
 /* Close the file even after a failure. */
 struct error *header_open(const char *path, struct trace_file *file, struct trace_header *header);
 
+/*
+ * Like header_open(), for the trace that had this name when the command line was entered. With
+ * LD_PRELOAD exported, the `head` of `tscreport | head` begins a run of its own, and moves the
+ * trace that was meant to NAME.old just as we open it.
+ */
+struct error *header_open_as_meant(const char *path, struct trace_file *file,
+				   struct trace_header *header);
+
 #endif

@@ -1,20 +1,9 @@
 #include "trace/running.h"
-#include "base/cleanup.h"
-#include <fcntl.h>
+#include "base/small_file.h"
 #include <pthread.h>
 #include <sys/stat.h>
 
-static bool read_file(const char *path, char *text, uint64_t capacity)
-{
-	AUTO_CLOSE int descriptor = open(path, O_RDONLY | O_CLOEXEC);
-	ssize_t bytes = descriptor < 0 ? -1 : read(descriptor, text, capacity - 1);
-
-	if (bytes >= 0)
-		text[bytes] = '\0';
-	return bytes >= 0;
-}
-
-static struct liveness_host host = { .read_file = read_file };
+static struct liveness_host host = { .read_file = small_file_read };
 
 static void find_namespace(void)
 {

@@ -1,6 +1,5 @@
 #include "trace/trace.h"
 #include "trace/header.h"
-#include "trace/pipeline.h"
 #include "trace/running.h"
 
 /* Where the file system refused a mapping, the file only says where the run is writing. */
@@ -101,7 +100,7 @@ struct error *trace_peek(const char *path, struct trace *trace)
 {
 	*trace = (struct trace){ 0 };
 
-	struct error *error = pipeline_open(path, &trace->file, &trace->header);
+	struct error *error = header_open_as_meant(path, &trace->file, &trace->header);
 
 	if (error)
 		return error;

@@ -19,17 +19,15 @@
 /* In a container every run has the same pid, so an old trace must be told by its time too. */
 static bool is_childs_trace(const char *path, const struct child_run *ran)
 {
-	struct trace_file file;
+	AUTO_TRACE_FILE struct trace_file file;
 	struct trace_header header;
 	struct trace_process first;
 	AUTO_ERROR struct error *error = header_open(path, &file, &header);
-	bool is_childs = !error && header.start_monotonic_ns >= ran->start_ns &&
-			 header.start_monotonic_ns <= ran->end_ns && header.first_process &&
-			 trace_file_read(&file, header.first_process, &first, sizeof(first)) &&
-			 first.pid == (uint32_t)ran->pid;
 
-	trace_file_close(&file);
-	return is_childs;
+	return !error && header.start_monotonic_ns >= ran->start_ns &&
+	       header.start_monotonic_ns <= ran->end_ns && header.first_process &&
+	       trace_file_read(&file, header.first_process, &first, sizeof(first)) &&
+	       first.pid == (uint32_t)ran->pid;
 }
 
 static bool try_path(const char *path, const struct child_run *ran, struct found_trace *found)
@@ -88,11 +86,10 @@ static void name_trace(const struct child_run *ran, struct rank rank, char name[
 /* By the wall clock, since a rank may have run on another host. */
 static bool is_new_trace_of_rank(const char *path, const struct child_run *ran, int32_t rank)
 {
-	struct trace_file file;
+	AUTO_TRACE_FILE struct trace_file file;
 	struct trace_header header;
 	AUTO_ERROR struct error *error = header_open(path, &file, &header);
 
-	trace_file_close(&file);
 	return !error && header.rank == rank && header.start_realtime_ns >= ran->start_realtime_ns;
 }
 
@@ -143,14 +140,12 @@ struct error *child_trace_store_ending(const struct child_run *ran, const char *
 /* Whoever has the trace mapped shares a lock on it, from the moment of the fork. */
 static bool has_unlisted_process(const char *path)
 {
-	struct trace_file file;
+	AUTO_TRACE_FILE struct trace_file file;
 	struct trace_header header;
 	AUTO_ERROR struct error *error = header_open(path, &file, &header);
-	bool has_one = !error && !run_has_running_process(&file, &header) &&
-		       flock(file.descriptor, LOCK_EX | LOCK_NB) && errno == EWOULDBLOCK;
 
-	trace_file_close(&file);
-	return has_one;
+	return !error && !run_has_running_process(&file, &header) &&
+	       flock(file.descriptor, LOCK_EX | LOCK_NB) && errno == EWOULDBLOCK;
 }
 
 void child_trace_await_newcomers(const char *path)

@@ -1,5 +1,6 @@
 /* `tscprof clocks`: what each choice of TSCPROF_CLOCK is worth on this machine. */
 #include "base/now.h"
+#include "base/small_file.h"
 #include "shared/cpu/clock_choice.h"
 #include "shared/cpu/cpu_model.h"
 #include "table/document.h"
@@ -72,24 +73,13 @@ static void print_clock(const struct clock_reader *clock, struct document *docum
 				       datum_count(clock->ticks_per_second) });
 }
 
-/* Empty where /sys is not mounted, as the preload would find it. */
-static void read_clocksource(char name[NAME_BYTES])
-{
-	FILE *file = fopen(CLOCKSOURCE_PATH, "re");
-
-	if (!file || !fgets(name, NAME_BYTES, file))
-		name[0] = '\0';
-	name[strcspn(name, "\n")] = '\0';
-	if (file)
-		fclose(file);
-}
-
 static void print_choice(struct document *document)
 {
-	char clocksource[NAME_BYTES];
+	char clocksource[NAME_BYTES] = ""; /* as the preload finds it where /sys is not mounted */
 	char cpu[NAME_BYTES];
 
-	read_clocksource(clocksource);
+	small_file_read(CLOCKSOURCE_PATH, clocksource, sizeof(clocksource));
+	clocksource[strcspn(clocksource, "\n")] = '\0';
 	cpu_name(cpu, sizeof(cpu));
 
 	struct clock_facts facts = { clocksource, cpu_counter_is_invariant() };

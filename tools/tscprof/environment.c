@@ -39,7 +39,8 @@ static void complain(void *context, const char *line)
 	settings->complaint = error_create("%s", line);
 }
 
-void environment_export(enum setting_id id, const char *value)
+/* Overrides one setting, whatever the config file says of it. */
+static void export_setting(enum setting_id id, const char *value)
 {
 	char name[SETTING_MAX_VARIABLE_BYTES];
 	struct text text = text_over(name, sizeof(name));
@@ -79,13 +80,13 @@ static void pin_config(const struct settings *values)
 	struct stat status;
 
 	if (path && !stat(path, &status) && S_ISREG(status.st_mode)) {
-		environment_export(SETTING_ID_config, path);
+		export_setting(SETTING_ID_config, path);
 		return;
 	}
 	for (enum setting_id id = 0; id < SETTING_ID_COUNT; id++) {
 		AUTO_FREE char *value = value_text(&setting_table[id], values);
 
-		environment_export(id, id == SETTING_ID_config ? "" : value);
+		export_setting(id, id == SETTING_ID_config ? "" : value);
 	}
 }
 
@@ -95,7 +96,7 @@ static struct error *export_counters(const char *list)
 	struct error *error = event_names_resolve(list, &resolved);
 
 	if (!error)
-		environment_export(SETTING_ID_counters, resolved);
+		export_setting(SETTING_ID_counters, resolved);
 	return error;
 }
 
@@ -109,7 +110,7 @@ struct error *environment_settle(const struct launch_options *options,
 	unsetenv(SETTINGS_RUN_TRACE_VARIABLE);
 	for (enum setting_id id = 0; id < SETTING_ID_COUNT; id++)
 		if (options->settings[id])
-			environment_export(id, options->settings[id]);
+			export_setting(id, options->settings[id]);
 
 	*settings = (struct launch_settings){ 0 };
 	settings_load(&host, environ, &settings->values);

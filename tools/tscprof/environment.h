@@ -15,7 +15,4 @@ struct error *environment_settle(const struct launch_options *options,
 				 struct launch_settings *settings);
 void launch_settings_deinit(struct launch_settings *settings);
 
-/* Overrides one setting, whatever the config file says of it. */
-void environment_export(enum setting_id id, const char *value);
-
 #endif

@@ -12,7 +12,7 @@
 
 static struct error *check_live(const char *path)
 {
-	struct trace_file file;
+	AUTO_TRACE_FILE struct trace_file file;
 	struct trace_header header;
 	struct error *error = header_open(path, &file, &header);
 
@@ -20,7 +20,6 @@ static struct error *check_live(const char *path)
 		error = error_create(
 			"%s: its run has ended, or is on another host or in another container",
 			path);
-	trace_file_close(&file);
 	return error;
 }
 

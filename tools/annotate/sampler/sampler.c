@@ -1,5 +1,6 @@
 #include "annotate/sampler/sampler.h"
 #include "base/now.h"
+#include "base/small_file.h"
 #include <errno.h>
 
 /* A ring holds several times what this brings at the highest rate. */
@@ -30,11 +31,11 @@ static void *keep_draining(void *context)
 
 static int32_t paranoid_level(void)
 {
-	AUTO_FCLOSE FILE *file = fopen("/proc/sys/kernel/perf_event_paranoid", "re");
 	char text[sizeof("-2147483648\n")];
 
-	return file && fgets(text, sizeof(text), file) ? (int32_t)strtol(text, NULL, 10)
-						       : PARANOID_UNKNOWN;
+	if (!small_file_read("/proc/sys/kernel/perf_event_paranoid", text, sizeof(text)))
+		return PARANOID_UNKNOWN;
+	return (int32_t)strtol(text, NULL, 10);
 }
 
 static int open_a_plan(struct sampler *sampler, int pid, const struct plan *plans, size_t count)

@@ -28,11 +28,11 @@ static void check_setup(struct comparison *comparison, enum side side, const str
 
 static void add_event(struct comparison *comparison, const char *name)
 {
-	ARRAY_EACH(known, &comparison->events)
-		if (!strcmp(*known, name))
-			return;
-	if (comparison->events.count < REGISTRY_MAX_EVENTS)
-		ARRAY_ADD(&comparison->events, intern_string(&comparison->names, name, SIZE_MAX));
+	name_array *events = &comparison->events;
+
+	if (events->count < REGISTRY_MAX_EVENTS &&
+	    names_find(events->items, events->count, name) < 0)
+		ARRAY_ADD(events, intern_string(&comparison->names, name, SIZE_MAX));
 }
 
 static void add_row(struct comparison *comparison, enum side side, const struct profile *profile,

@@ -39,10 +39,7 @@ static bool is_in_title(const struct row_column *column)
 {
 	static const char *const keys[] = { "calls", "mean", "p50", "p99", "max" };
 
-	for (size_t i = 0; i < COUNT_OF(keys); i++)
-		if (!strcmp(column->column.key, keys[i]))
-			return true;
-	return column->is_label;
+	return column->is_label || names_find(keys, COUNT_OF(keys), column->column.key) >= 0;
 }
 
 static void print_title(const struct row_view *view, const struct row *row,
