@@ -24,6 +24,12 @@ struct option_row {
 	bool ends_parsing; /* Whatever follows it is ignored. */
 };
 
+/* After the help come the `read` function and any further members. */
+#define OPTION(name, letter, value_name, help, ...)                 \
+	{                                                           \
+		name, letter, value_name, help, .read = __VA_ARGS__ \
+	}
+
 struct option_syntax {
 	ARRAY(const struct option_row *) rows;
 	/* Sees each operand in its place. If it is NULL, the options end at the first operand. */

@@ -41,34 +41,25 @@ struct error *option_read_split(const struct option_row *row, const char *value)
 				     : error_create("--by: '%s' is not one of %s", value, names);
 }
 
-const struct option_row option_format = { "format", 0, "text|json|csv",
-					  "for people (the default) or for programs",
-					  .read = set_format };
-const struct option_row option_unit = { "unit", 0, "cycles|ticks|ns",
-					"core cycles (the default), clock ticks, or time",
-					.read = set_unit };
-const struct option_row option_select = { "symbols", 'e', "PATTERNS",
-					  "only these: names, globs, !name, name@library",
-					  .read = add_selection };
-const struct option_row option_raw = { "raw",
-				       0,
-				       NULL,
-				       "subtract nothing for the profiler's own cost",
-				       option_read_flag,
-				       .flag = &request.profile.is_raw };
-const struct option_row option_by = { "by", 0, "site|thread|process|rank|library|arg",
-				      "split each function's row", .read = option_read_split };
-const struct option_row option_sort = { "sort",		  0,
-					"COLUMN",	  "order by this column; -COLUMN reverses",
-					option_read_text, .text = &request.view.sort };
-const struct option_row option_top = {
-	"top", 0, "N", "only the first N rows", option_read_count, .count = &request.view.top
-};
-const struct option_row option_columns = {
-	"columns",	  0,
-	"LIST",		  "show these columns; +LIST adds to the usual ones",
-	option_read_text, .text = &request.view.columns
-};
+const struct option_row option_format = OPTION(
+	"format", 0, "text|json|csv", "for people (the default) or for programs", set_format);
+const struct option_row option_unit = OPTION(
+	"unit", 0, "cycles|ticks|ns", "core cycles (the default), clock ticks, or time", set_unit);
+const struct option_row option_select = OPTION(
+	"symbols", 'e', "PATTERNS", "only these: names, globs, !name, name@library", add_selection);
+const struct option_row option_raw =
+	OPTION("raw", 0, NULL, "subtract nothing for the profiler's own cost", option_read_flag,
+	       .flag = &request.profile.is_raw);
+const struct option_row option_by = OPTION("by", 0, "site|thread|process|rank|library|arg",
+					   "split each function's row", option_read_split);
+const struct option_row option_sort =
+	OPTION("sort", 0, "COLUMN", "order by this column; -COLUMN reverses", option_read_text,
+	       .text = &request.view.sort);
+const struct option_row option_top = OPTION("top", 0, "N", "only the first N rows",
+					    option_read_count, .count = &request.view.top);
+const struct option_row option_columns =
+	OPTION("columns", 0, "LIST", "show these columns; +LIST adds to the usual ones",
+	       option_read_text, .text = &request.view.columns);
 
 const struct option_row *const report_options[] = { &option_select, &option_by,	     &option_sort,
 						    &option_top,    &option_columns, &option_unit,

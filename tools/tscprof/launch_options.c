@@ -58,8 +58,7 @@ static const struct option_row flags[] = {
 #undef SETTING
 #define SETS(member) option_read_flag, .flag = &parsed.member
 #define FOR_REPORT(option) keep_for_report, .data = &(option)
-#define FLAG(name, letter, value_name, action, help) \
-	{ name, letter, value_name, help, .read = action },
+#define FLAG(name, letter, value_name, action, help) OPTION(name, letter, value_name, help, action),
 #include "tscprof/flags.def"
 #undef FLAG
 };

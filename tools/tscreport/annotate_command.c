@@ -176,21 +176,19 @@ static struct error *add_stand_in(const struct option_row *row, const char *valu
 	return NULL;
 }
 
-static const struct option_row option_binary = { "binary", 0, "FILE",
-						 "a copy of a file that has moved or changed",
-						 .read = add_stand_in };
-static const struct option_row option_merge = { "merge",
-						0,
-						NULL,
-						"add two traces up instead of comparing them",
-						option_read_flag,
-						.flag = &wants_merge };
+static const struct option_row *const option_rows[] = {
+	OWN_OPTION("binary", 0, "FILE", "a copy of a file that has moved or changed", add_stand_in),
+	OWN_OPTION("merge", 0, NULL, "add two traces up instead of comparing them",
+		   option_read_flag, .flag = &wants_merge),
+	&option_top,
+	&option_format,
+	NULL,
+};
 
 const struct command command_annotate = {
 	.name = "annotate",
 	.operands = "[FUNCTION] [TRACE... | A B]",
 	.summary = "Show a function's samples by instruction, or compare two builds",
-	.options = (const struct option_row *const[]){ &option_binary, &option_merge, &option_top,
-						       &option_format, NULL },
+	.options = option_rows,
 	.run = run,
 };

@@ -95,32 +95,27 @@ static struct error *run(void)
 		       ?: request_end_document(profile, &document);
 }
 
-static const struct option_row option_from = {
-	"from",		  0,
-	"TIME",		  "only calls that ended at this time or later",
-	option_read_time, .number = &options.from_ns
-};
-static const struct option_row option_to = { "to",
-					     0,
-					     "TIME",
-					     "only calls that had begun by this time",
-					     option_read_time,
-					     .number = &options.to_ns };
-static const struct option_row option_thread = {
-	"thread", 0, "ID", "only this thread", option_read_count, .count = &options.tid
-};
-static const struct option_row option_last = {
-	"last", 0, "N", "only the last N rows", option_read_count, .count = &options.limit
+static const struct option_row *const option_rows[] = {
+	&option_select,
+	OWN_OPTION("from", 0, "TIME", "only calls that ended at this time or later",
+		   option_read_time, .number = &options.from_ns),
+	OWN_OPTION("to", 0, "TIME", "only calls that had begun by this time", option_read_time,
+		   .number = &options.to_ns),
+	OWN_OPTION("thread", 0, "ID", "only this thread", option_read_count, .count = &options.tid),
+	&option_top,
+	OWN_OPTION("last", 0, "N", "only the last N rows", option_read_count,
+		   .count = &options.limit),
+	&option_unit,
+	&option_raw,
+	&option_format,
+	NULL,
 };
 
 const struct command command_calls = {
 	.name = "calls",
 	.operands = "[FUNCTION] [TRACE...]",
 	.summary = "List the individual calls that were kept, in order",
-	.options = (const struct option_row *const[]){ &option_select, &option_from, &option_to,
-						       &option_thread, &option_top, &option_last,
-						       &option_unit, &option_raw, &option_format,
-						       NULL },
+	.options = option_rows,
 	.take_operand = request_take_function,
 	.run = run,
 };

@@ -12,6 +12,9 @@ struct command {
 	struct error *(*run)(void);
 };
 
+/* A row of `options` that no other command has. */
+#define OWN_OPTION(...) (&(const struct option_row)OPTION(__VA_ARGS__))
+
 #define COMMAND(name) extern const struct command command_##name;
 #include "options/request.h"
 #include "tscreport/commands.def"

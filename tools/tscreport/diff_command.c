@@ -114,30 +114,28 @@ static struct error *set_metric(const struct option_row *row, const char *value)
 	return NULL;
 }
 
-static const struct option_row option_base = { "base",	   0,
-					       "TRACE...", "the runs before the change",
-					       set_side,   .data = &comparison.paths[SIDE_BASE] };
-static const struct option_row option_new = { "new",	  0,
-					      "TRACE...", "the runs after it",
-					      set_side,	  .data = &comparison.paths[SIDE_NEW] };
-static const struct option_row option_gate = {
-	"fail-above",	   0,
-	"PERCENT",	   "exit with 1 if a function is slower by more",
-	option_read_share, .number = &gate
-};
-static const struct option_row option_metric = {
-	"metric", 0, "trimmed_mean|p50|mean|total|self|min|p90|p99|p999|max",
-	"only this, or an event per call; not the first three", .read = set_metric
+static const struct option_row *const option_rows[] = {
+	OWN_OPTION("base", 0, "TRACE...", "the runs before the change", set_side,
+		   .data = &comparison.paths[SIDE_BASE]),
+	OWN_OPTION("new", 0, "TRACE...", "the runs after it", set_side,
+		   .data = &comparison.paths[SIDE_NEW]),
+	OWN_OPTION("fail-above", 0, "PERCENT", "exit with 1 if a function is slower by more",
+		   option_read_share, .number = &gate),
+	OWN_OPTION("metric", 0, "trimmed_mean|p50|mean|total|self|min|p90|p99|p999|max",
+		   "only this, or an event per call; not the first three", set_metric),
+	&option_select,
+	&option_top,
+	&option_unit,
+	&option_raw,
+	&option_format,
+	NULL,
 };
 
 const struct command command_diff = {
 	.name = "diff",
 	.operands = "[BASE NEW]",
 	.summary = "Say which functions became slower or faster",
-	.options = (const struct option_row *const[]){ &option_base, &option_new, &option_gate,
-						       &option_metric, &option_select, &option_top,
-						       &option_unit, &option_raw, &option_format,
-						       NULL },
+	.options = option_rows,
 	.take_operand = take_operand,
 	.run = run,
 };

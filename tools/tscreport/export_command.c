@@ -69,30 +69,24 @@ static struct error *run(void)
 	return NULL;
 }
 
-static const struct option_row option_export_format = { "format", 0,
-							"chrome|folded|pprof|callgrind|html",
-							"by default, what the file's name implies",
-							.read = set_format };
-static const struct option_row option_output = { "output", 'o', "FILE",
-						 "instead of standard output; .gz compresses",
-						 .read = set_output };
-static const struct option_row option_weight = {
-	"weight",	  0,
-	"NAME",		  "folded, pprof: time (the default), calls, value, an event",
-	option_read_text, .text = &weight
+static const struct option_row *const option_rows[] = {
+	OWN_OPTION("format", 0, "chrome|folded|pprof|callgrind|html",
+		   "by default, what the file's name implies", set_format),
+	OWN_OPTION("output", 'o', "FILE", "instead of standard output; .gz compresses", set_output),
+	&option_select,
+	OWN_OPTION("by", 0, "thread|process|rank", "folded, pprof, html: one root for each",
+		   option_read_split),
+	OWN_OPTION("weight", 0, "NAME", "folded, pprof: time (the default), calls, value, an event",
+		   option_read_text, .text = &weight),
+	&option_unit,
+	&option_raw,
+	NULL,
 };
-
-static const struct option_row option_group = { "by", 0, "thread|process|rank",
-						"folded, pprof, html: one root for each",
-						.read = option_read_split };
 
 const struct command command_export = {
 	.name = "export",
 	.operands = "[TRACE...]",
 	.summary = "Write a web page, or a file for Perfetto, flame graphs, pprof or KCachegrind",
-	.options =
-		(const struct option_row *const[]){ &option_export_format, &option_output,
-						    &option_select, &option_group, &option_weight,
-						    &option_unit, &option_raw, NULL },
+	.options = option_rows,
 	.run = run,
 };

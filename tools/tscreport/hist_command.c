@@ -25,17 +25,24 @@ static struct error *run(void)
 	return request_end_document(profile, &document);
 }
 
-static const struct option_row option_buckets = {
-	"buckets", 0, "N", "about N buckets at most (20)", option_read_count, .count = &bucket_limit
+static const struct option_row *const option_rows[] = {
+	&option_select,
+	&option_by,
+	&option_sort,
+	&option_top,
+	OWN_OPTION("buckets", 0, "N", "about N buckets at most (20)", option_read_count,
+		   .count = &bucket_limit),
+	&option_unit,
+	&option_raw,
+	&option_format,
+	NULL,
 };
 
 const struct command command_hist = {
 	.name = "hist",
 	.operands = "[FUNCTION] [TRACE...]",
 	.summary = "Draw a histogram of each function's durations",
-	.options = (const struct option_row *const[]){ &option_select, &option_by, &option_sort,
-						       &option_top, &option_buckets, &option_unit,
-						       &option_raw, &option_format, NULL },
+	.options = option_rows,
 	.take_operand = request_take_function,
 	.run = run,
 };

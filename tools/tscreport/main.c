@@ -20,20 +20,12 @@ static const struct command *command;
 static bool wants_help;
 static bool wants_version;
 
-static const struct option_row option_help = { "help",
-					       'h',
-					       NULL,
-					       "show this help",
-					       option_read_flag,
-					       .flag = &wants_help,
-					       .ends_parsing = true };
-static const struct option_row option_version = { "version",
-						  'V',
-						  NULL,
-						  "show the version",
-						  option_read_flag,
-						  .flag = &wants_version,
-						  .ends_parsing = true };
+static const struct option_row option_help =
+	OPTION("help", 'h', NULL, "show this help", option_read_flag, .flag = &wants_help,
+	       .ends_parsing = true);
+static const struct option_row option_version =
+	OPTION("version", 'V', NULL, "show the version", option_read_flag, .flag = &wants_version,
+	       .ends_parsing = true);
 
 static const struct command *command_named(const char *name)
 {

@@ -91,20 +91,25 @@ static struct error *set_interval(const struct option_row *row, const char *valu
 	return error;
 }
 
-static const struct option_row option_interval = { "interval",	 'd',
-						   "TIME",	 "between two readings (1 s)",
-						   set_interval, .number = &interval_ns };
-static const struct option_row option_count = {
-	"count", 'n', "N", "stop after N intervals", option_read_count, .count = &interval_limit
+static const struct option_row *const option_rows[] = {
+	&option_select,
+	OWN_OPTION("interval", 'd', "TIME", "between two readings (1 s)", set_interval,
+		   .number = &interval_ns),
+	OWN_OPTION("count", 'n', "N", "stop after N intervals", option_read_count,
+		   .count = &interval_limit),
+	&option_sort,
+	&option_top,
+	&option_columns,
+	&option_unit,
+	&option_raw,
+	&option_format,
+	NULL,
 };
 
 const struct command command_top = {
 	.name = "top",
 	.operands = "[TRACE...]",
 	.summary = "Show live rates and durations of a program that is running",
-	.options = (const struct option_row *const[]){ &option_select, &option_interval,
-						       &option_count, &option_sort, &option_top,
-						       &option_columns, &option_unit, &option_raw,
-						       &option_format, NULL },
+	.options = option_rows,
 	.run = run,
 };

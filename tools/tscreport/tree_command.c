@@ -47,29 +47,24 @@ static struct error *run(void)
 	return request_end_document(profile, &document);
 }
 
-static const struct option_row option_bottom_up = { "bottom-up",
-						    0,
-						    NULL,
-						    "show each function's callers, not its callees",
-						    option_read_flag,
-						    .flag = &walk.is_bottom_up };
-static const struct option_row option_depth = {
-	"depth", 0, "N", "only N levels", option_read_count, .count = &walk.max_depth
-};
-static const struct option_row option_threshold = {
-	"threshold",	   0,
-	"PERCENT",	   "hide what is below this share of the largest root",
-	option_read_share, .number = &threshold
+static const struct option_row *const option_rows[] = {
+	&option_select,
+	OWN_OPTION("bottom-up", 0, NULL, "show each function's callers, not its callees",
+		   option_read_flag, .flag = &walk.is_bottom_up),
+	OWN_OPTION("depth", 0, "N", "only N levels", option_read_count, .count = &walk.max_depth),
+	OWN_OPTION("threshold", 0, "PERCENT", "hide what is below this share of the largest root",
+		   option_read_share, .number = &threshold),
+	&option_unit,
+	&option_raw,
+	&option_format,
+	NULL,
 };
 
 const struct command command_tree = {
 	.name = "tree",
 	.operands = "[FUNCTION] [TRACE...]",
 	.summary = "Show how the wrapped calls nest, top-down or bottom-up",
-	.options =
-		(const struct option_row *const[]){ &option_select, &option_bottom_up,
-						    &option_depth, &option_threshold, &option_unit,
-						    &option_raw, &option_format, NULL },
+	.options = option_rows,
 	.take_operand = request_take_function,
 	.run = run,
 };
