@@ -264,7 +264,10 @@ static size_t count_plain_names(const struct binary *binary, const char *name, s
 	return count;
 }
 
-/* Where several static functions share the name, only samples show which pieces matter. */
+/*
+ * Adds clones and .cold parts. If several static functions share the name, we cannot tell whose a
+ * part is, so only parts with samples are added.
+ */
 static void add_other_parts(struct listing *listing, const char *name)
 {
 	struct sampled_file *file = listing->body.file;

@@ -152,7 +152,7 @@ static struct error *explain_absence(const struct search *search)
 		search->wanted);
 }
 
-/* A match without samples may be a mere namesake of the function that ran. */
+/* A match without samples does not count if the function that ran may be another of that name. */
 static bool is_found(const struct search *search)
 {
 	AUTO_FREE char *unread = sample_set_describe_unread(search->set);

@@ -79,7 +79,7 @@ static void add_patterns(struct coverage *coverage, const struct pattern_set *se
 	}
 }
 
-/* Each obstacle has its own detail. Of variants, the user needs to know all. */
+/* Keeps one detail for each kind of obstacle, but every variant that was called instead. */
 static void add_detail(struct coverage_entry *entry, const struct finding *finding)
 {
 	ARRAY_EACH(known, &entry->details)
@@ -125,7 +125,10 @@ static uint64_t name_key(const struct finding *finding)
 	return (word_hash((uintptr_t)finding->symbol) ^ (uintptr_t)finding->pattern) | 1ULL << 63;
 }
 
-/* A lazy slot is wrapped before its definer is known, which may not be the pattern's object. */
+/*
+ * A lazy slot is wrapped before we know which object defines the function. For a pattern with
+ * @object, such a finding counts only if another finding confirms the object.
+ */
 static void add_findings(struct coverage *coverage, struct registry *registry)
 {
 	AUTO_MAP struct map located = { 0 };
@@ -227,7 +230,7 @@ void coverage_deinit(struct coverage *coverage)
 	intern_deinit(&coverage->entries);
 }
 
-/* Naming the object asks for its code to be patched, unless the pattern has done so already. */
+/* Advises `name@object`, which asks for patching, unless the pattern already had an object. */
 static void add_advice(char **sentence, const struct coverage_entry *entry)
 {
 	char buffer[PLAIN_NAME_BYTES];

@@ -58,7 +58,10 @@ static void warn_of_wide_values(struct profile *profile)
 		&names);
 }
 
-/* Calls that were in flight at the end are reported with the ending, or are no news. */
+/*
+ * Leaves out calls that were open when the run ended, which the warning about its ending lists, and
+ * calls of functions such as exit().
+ */
 static uint64_t abandoned_calls(const struct function *function, unsigned kind)
 {
 	uint64_t calls = function->untimed[kind];

@@ -1,5 +1,4 @@
-/* A name that was typed is answered for by name. What a glob or the default took in is summed up.
- */
+/* Warns of missed calls: one by one for exact names, and in sum for a glob or the default. */
 #include "diagnosis/coverage.h"
 #include "diagnosis/warnings.h"
 #include "symbols/abbreviate.h"

@@ -56,7 +56,9 @@ static char *with_calls_in_flight(const struct run *run, char *sentence)
 	return sentence;
 }
 
-/* Shells end in _exit, and wrappers such as env in an exec: news only if a call was interrupted. */
+/*
+ * Shells end in _exit, and programs such as env in an exec. Warn of those only if a call was open.
+ */
 static bool ending_is_news(const struct run *run)
 {
 	if (run->ending.outcome > OUTCOME_EXIT && run->ending.outcome != OUTCOME_EXIT_NOW)
@@ -131,7 +133,10 @@ static char *loss(const struct run *run, unsigned kind)
 	/* A list of names that was cut costs no calls, so only `tscreport symbols` speaks of it. */
 	if (!run->losses[kind] || kind == LOSS_FINDINGS)
 		return NULL;
-	/* Most of what a filter denies costs nothing, and the rest is counted where it is felt. */
+	/*
+	 * Most system calls that a filter denies do no harm, so warn only if room or calls were
+	 * lost.
+	 */
 	if (kind == LOSS_FILTERED && !run->space_error && !run->losses[LOSS_CALLS])
 		return NULL;
 	if (!known->noun)

@@ -110,7 +110,10 @@ static void write_call_from_site(struct callgrind *out, const struct tree_node *
 	write_call(out, callee, row->figures.calls, place->line, costs);
 }
 
-/* What happened inside calls that never returned is in no row's sum, so their site gets it. */
+/*
+ * Time inside calls that never returned is in no row's sum. It is added to a site that has such
+ * calls.
+ */
 static void write_outermost_calls(struct callgrind *out, const struct tree_node *node)
 {
 	const struct row *unfinished = NULL;

@@ -10,7 +10,7 @@
 #include <sys/stat.h>
 #include <zlib.h>
 
-/* The fastest level already makes a timeline ten times smaller. */
+/* The fastest level already makes a Chrome trace ten times smaller. */
 #define FASTEST_WRITING "wb1"
 
 static ssize_t write_bytes(void *file, const char *bytes, size_t count)

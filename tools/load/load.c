@@ -84,7 +84,10 @@ static void merge_tables(struct tables *into, struct tables *from)
 	row_table_merge(&into->tree_rows, &from->tree_rows);
 }
 
-/* A better calibration would change what all the calls so far add up to. */
+/*
+ * Uses the earlier reading's calibration. With a newer one, the old calls would add up differently,
+ * and the two readings could not be subtracted.
+ */
 static void keep_scale(const struct profile *profile, struct run *run, struct trace *trace)
 {
 	const struct profile *earlier = profile->options.earlier;

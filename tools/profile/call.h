@@ -1,4 +1,4 @@
-/* Individual calls: the slowest of a row, and those that a trace has kept. */
+/* One call: among the slowest of a row, or among those that a trace has kept. */
 #ifndef TSCPROF_TOOLS_PROFILE_CALL_H
 #define TSCPROF_TOOLS_PROFILE_CALL_H
 
@@ -6,10 +6,10 @@
 
 struct call {
 	const struct thread *thread;
-	const struct site *site;   /* which leads to the function */
-	double start_ns;	   /* on the profile's time base; NAN if its entry has no stamp */
-	double wall_ns;		   /* exit less entry with nothing subtracted, for timelines */
-	double duration;	   /* in the profile's unit. Both are NAN if it was not timed. */
+	const struct site *site; /* which leads to the function */
+	double start_ns;	 /* on the profile's time base; NAN if its entry has no stamp */
+	double wall_ns;	 /* exit less entry with nothing subtracted, for the chrome export */
+	double duration; /* in the profile's unit. Both are NAN if it was not timed. */
 	enum trace_cell_kind kind; /* up to CELL_LAST_CALL_KIND */
 	bool has_value;
 	int64_t value;

@@ -69,7 +69,10 @@ bool counts_cannot_resolve(const struct figures *figures, int event)
 	return counts->sum < PROBE_UNCERTAINTY * counts->probe_sum;
 }
 
-/* The difference of two clocks is never quite 0, and over many short calls the error adds up. */
+/*
+ * Two clocks never agree exactly, and over many short calls the error adds up. So a difference that
+ * is small beside the probes' own time counts as 0.
+ */
 double counts_off_cpu_ns(double elapsed_ns, double cpu_ns, double probe_cpu_ns)
 {
 	double ns = elapsed_ns - fmax(cpu_ns, 0);

@@ -62,7 +62,9 @@ void figures_merge(struct figures *into, const struct figures *from)
 		merge_counters(figures_counters(into), from->counters);
 }
 
-/* Clamping comes after summing: done to each call, it would inflate short functions. */
+/*
+ * Only sums are raised to zero. Raising each call's negative reading would inflate short functions.
+ */
 static double clamped(double duration)
 {
 	return duration > 0 ? duration : 0;
@@ -75,7 +77,10 @@ static double figures_self(const struct figures *figures)
 
 double figures_total(const struct figures *figures)
 {
-	/* The outermost call of a recursion may be in another row, or its share misjudged. */
+	/*
+	 * A total is at least the self time and the longest call. It could be less if a recursion's
+	 * outermost call is in another row, or its share was estimated.
+	 */
 	double total = fmax(figures->outermost_sum, figures_self(figures));
 
 	if (figures->histogram.count && !(figures->counters && figures->counters->replace_ticks))

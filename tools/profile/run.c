@@ -2,7 +2,10 @@
 #include "base/now.h"
 #include <math.h>
 
-/* A smaller rest of the run is within the error of the profiler's share. */
+/*
+ * The program's own time is taken to be at least this share of the run. Anything smaller is within
+ * the error of our estimate of the profiler's time.
+ */
 #define LEAST_OWN_SHARE 0.1
 
 void run_describe(struct run *run, const struct trace *trace, struct registry *registry)
@@ -78,15 +81,19 @@ static double life_ticks(const struct thread *thread)
 	return since(thread->start_ticks, thread->last_ticks);
 }
 
-/* The wait for a ring comes before a thread's record begins, and may outlast the thread's calls. */
+/*
+ * The profiler's time in a thread, up to the thread's life. It can be more, because a thread waits
+ * for its ring before its record begins.
+ */
 static double burden_ticks(const struct thread *thread)
 {
 	return fmin((double)thread->overhead_ticks, life_ticks(thread));
 }
 
 /*
- * Which threads the run waited for is not known. It lost at least what its most burdened thread
- * did, and threads that take turns lose it the same share of its time as they lose of theirs.
+ * Estimates how much longer the profiler made the run. We do not know which threads the run waited
+ * for, so this is the larger of two bounds: the profiler's time in the worst thread, and the share
+ * of the run that the profiler takes of all the threads' time.
  */
 static double lost_ticks(const struct run *run, double active_ticks)
 {
@@ -111,7 +118,10 @@ static void discount_profiler(struct run *run, double active_ticks)
 	double own_ticks = fmax(active_ticks - lost, active_ticks * LEAST_OWN_SHARE);
 
 	run->slowdown = lost / own_ticks;
-	/* A thread that waits for the others has their probes in its figures. */
+	/*
+	 * A thread that waits for others also waits for their probes, and its calls include that
+	 * time. The run's own time must be no less than that thread's.
+	 */
 	ARRAY_EACH(thread, &run->threads)
 		own_ticks = fmax(own_ticks,
 				 fmin(life_ticks(*thread), active_ticks) - burden_ticks(*thread));

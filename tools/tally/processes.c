@@ -88,7 +88,7 @@ static enum outcome outcome_of(const struct process *process)
 	}
 }
 
-/* The launcher's word is final: a program can crash after it has called exit(). */
+/* The wait status that the launcher saw overrides the record: a program can crash inside exit(). */
 static void take_wait_status(struct ending *ending, int wait_status)
 {
 	ending->has_status = true;
@@ -128,7 +128,10 @@ static void judge(struct run *run, const struct trace_header *header)
 	}
 }
 
-/* A forked child normally ends in _exit() or an exec, so that is news only of the first process. */
+/*
+ * Whether to list the calls that were open at the end. A forked child normally ends in _exit() or
+ * an exec, so those two count as interruptions only for the first process.
+ */
 static bool was_interrupted(const struct run *run, const struct process *process)
 {
 	enum outcome outcome = outcome_of(process);

@@ -28,7 +28,7 @@ struct group_counts {
 	bool replaces_ticks;
 };
 
-/* A group's sampled calls that stand only for themselves. */
+/* A group's sampled calls that are too slow to be typical, and so are not multiplied up. */
 struct one_offs {
 	uint64_t from_ticks; /* They are in the cells from this duration up; 0 if there are none. */
 	uint64_t calls;
@@ -70,7 +70,10 @@ struct mean_ticks {
 	double ticks;
 };
 
-/* What a function's timed calls took in the whole trace, for skipped calls with no timed twin. */
+/*
+ * What a function's timed calls took in the whole trace. It is the estimate for skipped calls from
+ * a site and path at which none was sampled.
+ */
 struct typical_call {
 	struct mean_ticks sampled;
 	struct mean_ticks first;
@@ -153,7 +156,7 @@ static double counted_ticks(const struct tally *tally, const struct group *group
 	double probe_ticks =
 		translation_probe_ticks(&tally->translation, group->record->record.flags);
 
-	/* A call that returned on another thread is timed, and is in neither number. */
+	/* A call that returned on another thread is timed, but neither counted nor set aside. */
 	if (counts->calls + counts->set_aside_calls != group->timed)
 		return NAN;
 	return group->ticks - counts->set_aside_net_ticks +
@@ -220,8 +223,9 @@ static void add_counts(const struct tally *tally, const struct group *group,
 }
 
 /*
- * Under sampling, the timed calls from one place on one path stand for the skipped ones there. A
- * function's first calls are always timed, so they stand only for themselves.
+ * Under sampling, the timed calls from one site on one path are used to estimate the skipped calls
+ * there. A function's first calls are always timed and are no random sample, so they are left out
+ * of that estimate.
  */
 
 struct typical_entry {
@@ -319,16 +323,23 @@ static void weigh_groups(struct tally *tally)
 }
 
 /*
- * Sampling may happen on a stall, such as a preemption. Standing for N calls, it could outlast its
- * thread many times over. Where that refutes the estimate, the call stands only for itself.
+ * A sampled call is multiplied by its group's weight, to account for the calls that were skipped.
+ * If the sample happened to include a stall, such as a preemption, that product can be far longer
+ * than the thread lived. Such a call is a one-off: it is counted once, and the group's other
+ * samples account for all the skipped calls.
  */
 
-/* One-offs are few, and far slower than the rest. Coroutines' calls overlap, but are neither. */
+/*
+ * Calls are one-offs only if they are at most this share of the samples, and this many times slower
+ * than the rest. That spares coroutines, whose calls overlap and can really add up to more than the
+ * thread's life.
+ */
 #define ONE_OFF_MOST_SHARE 0.1
 #define ONE_OFF_LEAST_FACTOR 8
+/* A call that claims this share of the thread's life may be why its group exceeds that life. */
 #define TIPPING_SHARE 0.1
 
-/* A recursion's calls overlap, so together they may well outlast the thread. */
+/* Whether the calls are recursive. Those overlap, so their sum may exceed the thread's life. */
 static bool has_itself_open(const struct tally *tally, const struct group *group)
 {
 	uint32_t at = group->call_path;
@@ -343,7 +354,10 @@ static bool has_itself_open(const struct tally *tally, const struct group *group
 	return false;
 }
 
-/* Its stand-ins would outlast the thread alone, or are much of why the whole group does. */
+/*
+ * Whether one call of this cell, times the group's weight, is longer than the thread lived, or is a
+ * large part of why the whole group's estimate is.
+ */
 static bool is_impossible(const struct tally *tally, const struct group *group,
 			  const struct trace_cell *cell)
 {
@@ -436,7 +450,11 @@ struct step {
  * Those belong to the nearest call that did return, and may be the outermost of a recursion.
  */
 
-/* The returned calls know their children's time, but under sampling only their number is exact. */
+/*
+ * The share of the time inside a path that was spent under calls which never returned. Returned
+ * calls record their children's time, and the rest is that share. Under sampling those times are
+ * incomplete, so the share is taken from the numbers of calls.
+ */
 static double unreturned_share(const struct tally *tally, const struct step *step)
 {
 	if (step->unfinished == 0)
@@ -514,7 +532,9 @@ static void make_steps(struct nesting *nesting)
 	}
 }
 
-/* As the fold has it, one recursive step replaces another. */
+/*
+ * The path that a group's calls open. In the fold, a recursive step replaces a recursive last step.
+ */
 static uint32_t find_own_path(const struct nesting *nesting, const struct group *group)
 {
 	uint32_t function = group->record->definition;
@@ -563,7 +583,10 @@ static double children_ticks(const struct nesting *nesting, const struct group *
 		return group->child_net_ticks -
 		       group->child_calls *
 			       translation_probe_ticks(&nesting->tally->translation, PROBE_PLAIN);
-	/* A skipped call's children are in no cell of its own, so the path's are shared out. */
+	/*
+	 * A skipped call does not record its children's time. So the time of all calls inside the
+	 * path is divided among the groups that open it, in proportion to their own time.
+	 */
 	if (nesting->tally->has_skipped_calls)
 		return own->opening_ticks > 0 ? (1 - own->unreturned_share) * own->inner_ticks *
 							group->all_ticks / own->opening_ticks
@@ -586,7 +609,10 @@ static void count_open(struct nesting *nesting, const struct function *function,
 	map_set(&nesting->open_calls, function->number, 1 + times_open(nesting, function) + change);
 }
 
-/* The fold knows recursion only of one definition, and a function may have several. */
+/*
+ * Recursion is decided here by function. The fold's mark is not enough, because it compares
+ * definitions, and a function may have several.
+ */
 static void enter(struct nesting *nesting, struct step *step)
 {
 	struct tally *tally = nesting->tally;

@@ -11,7 +11,9 @@ static bool is_allocation(uint64_t offset)
 	return offset % UNIT_BYTES == 0;
 }
 
-/* Nothing else in a trace has these links, of which one leads to a block that begins a thread. */
+/*
+ * Recognises a log by its links: they are aligned, and one leads to a block that begins a thread.
+ */
 static bool looks_like_log(const struct trace_file *file, const void *head, uint64_t offset)
 {
 	const struct trace_log *log = head;

@@ -168,7 +168,11 @@ struct leftovers {
 	bool found_migrant;
 };
 
-/* The recorder's own rule. The first thread of a fork returns from calls that its parent made. */
+/*
+ * An exit without an entry shows that calls from its site move between threads; the recorder uses
+ * the same rule. A forked child's first thread is exempt, since it returns from calls that its
+ * parent made.
+ */
 static void on_stray_exit(struct fold *fold, uint32_t number)
 {
 	const struct refold *refold = fold->context;

@@ -64,7 +64,10 @@ static int compare_segments(const void *left, const void *right)
 size_t ring_read(struct trace *trace, const struct trace_log *log, uint64_t first_sequence,
 		 struct trace_segment *segments[TRACE_RING_SEGMENTS])
 {
-	/* Were a later one taken, the copy of this one might lack its end. */
+	/*
+	 * A live writer may begin a later segment meanwhile. Leave that out, since our copy of the
+	 * one before it may lack its last events.
+	 */
 	uint64_t last_sequence = trace->is_live ? log->sequence : UINT64_MAX;
 	size_t count = 0;
 

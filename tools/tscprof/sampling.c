@@ -33,7 +33,10 @@ static bool is_paused(void *context)
 	       paused;
 }
 
-/* The launcher later puts /dev/null in the place of its streams, whatever has taken that place. */
+/*
+ * The launcher later replaces descriptors 0 and 1 with /dev/null. If they are closed now, a perf
+ * event would get one of those numbers and be lost.
+ */
 static void fill_closed_streams(void)
 {
 	int null;

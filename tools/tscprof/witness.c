@@ -7,7 +7,9 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-/* `pkill tscprof` must not look like a signal to the group. */
+/*
+ * Under our name, `pkill tscprof` would reach the witness too, and look like a signal to the group.
+ */
 static void drop_name(void)
 {
 	prctl(PR_SET_NAME, "signal-witness");

@@ -150,8 +150,7 @@ static size_t usual_width(const struct column *column)
 	return MAX(width, strlen(column->heading)) + TEXT_COLUMN_GAP;
 }
 
-/* Left to the table's own layout, a narrow terminal could cost one side a column and not the other.
- */
+/* Columns are dropped here, from both sides alike. The table could drop one from one side only. */
 static bool fits_on_both_sides(const struct view *view, unsigned dispensability)
 {
 	size_t width = 0;

@@ -4,8 +4,9 @@
 #define CALLS_IN_MEMORY (1 << 16)
 
 /*
- * Calls arrive as they end, and a coarse clock gives many the same start. A call's `turn` is the
- * arrival of the first one inside it, or else its own: with the depth, that restores their order.
+ * Calls arrive in the order of their exits, and a coarse clock gives many of them the same start.
+ * To restore the order of entry, each gets a `turn`: the arrival number of the first call inside
+ * it, or its own if it has no children. Equal turns are ordered by depth.
  */
 struct entry {
 	struct call call;

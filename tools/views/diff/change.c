@@ -68,7 +68,9 @@ static void bound(struct change *change, struct side_summary base, struct side_s
 	change->estimate = expm1(low);
 	change->is_noise_assumed = base.count + new.count < CHANGE_LEAST_RUNS;
 	if (change->is_noise_assumed) {
-		/* One disturbed run cannot be told from a change, unless its quiet calls moved too.
+		/*
+		 * With so few runs, a disturbed run looks like a change. So the interval must also
+		 * cover the change in the quickest calls, which a disturbance leaves alone.
 		 */
 		low = fmin(low, new.undisturbed - base.steady);
 		high = fmax(high, new.steady - base.undisturbed);

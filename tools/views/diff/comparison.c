@@ -109,7 +109,9 @@ static bool is_judged(const struct compared_function *function)
 	return function->runs[0][SIDE_BASE].count && function->runs[0][SIDE_NEW].count;
 }
 
-/* The lesser side, so that a disturbed run does not win its function a laxer test. */
+/*
+ * The smaller of the two totals, so that one disturbed run cannot give the function a laxer test.
+ */
 static double weight_of(const struct compared_function *function)
 {
 	return 1 + fmin(function->total[SIDE_BASE], function->total[SIDE_NEW]);

@@ -8,8 +8,9 @@
 #define INTERRUPTION_NS 20e6
 #define CLOCK_RATE_BIAS 0.005
 /*
- * A first call finds the caches as the previous program left them, and that is often the same
- * program for all runs of one side. It moves the call by up to this share, and this time.
+ * A first call finds the caches as the previous program left them. That is often the same program
+ * for all runs of one side, so more runs do not average it away. It is taken to change the call by
+ * at most this share, and at most this time.
  */
 #define COLD_BIAS 0.3
 #define COLD_NS 50e3
@@ -60,7 +61,9 @@ struct observation metric_observe(const struct metric *metric, const struct prof
 	double unit_per_ns = run->unit_per_tick * (run->clock.ticks_per_ns.value ?: 1);
 	double timed = (double)figures->timed;
 	double calls = metric->kind == METRIC_SUM ? figures->returned : 1;
-	/* Each reading is rounded to a step, by chance up or down, so a mean resolves less. */
+	/*
+	 * Each reading is rounded up or down to a step by chance, so a mean is finer than a step.
+	 */
 	double rounding = figures->clock_step / (metric->kind == METRIC_ONE_CALL ? 1 : sqrt(timed));
 
 	return (struct observation){

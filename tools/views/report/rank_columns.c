@@ -52,7 +52,10 @@ static struct datum most_rank(const struct row_cell *cell)
 			datum_integer(cell->profile->runs.items[cell->row->spread.max_run].rank));
 }
 
-/* A rank that never made the call waited least of all, but is outside the communicator. */
+/*
+ * The rank with the least time arrived last. None is named unless all ranks made the call, because
+ * one that did not is outside the communicator.
+ */
 static struct datum straggler(const struct row_cell *cell)
 {
 	const struct spread *spread = &cell->row->spread;

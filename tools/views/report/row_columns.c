@@ -41,7 +41,10 @@ static struct datum self(const struct row_cell *cell)
 	return datum;
 }
 
-/* A mean resolves less than a step of the clock, but the reading of one call does not. */
+/*
+ * One call's duration is only as fine as the clock's step, so a short one is marked. A mean is
+ * finer.
+ */
 static struct datum single_call(const struct row_cell *cell)
 {
 	struct datum datum = statistic(cell);
