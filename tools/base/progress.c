@@ -1,6 +1,5 @@
 #include "base/progress.h"
 #include "base/now.h"
-#include <inttypes.h>
 
 #define FIRST_DELAY_NS (NS_PER_SECOND / 2)
 #define REDRAW_NS (NS_PER_SECOND / 10)
@@ -25,11 +24,8 @@ void progress_advance(struct progress *progress, uint64_t amount)
 					 __ATOMIC_RELAXED, __ATOMIC_RELAXED))
 		return;
 	__atomic_store_n(&progress->is_drawn, true, __ATOMIC_RELAXED);
-	if (progress->total)
-		fprintf(stderr, ERASE_LINE "%s: %.0f%%", progress->activity,
-			done < progress->total ? 100.0 * done / progress->total : 100.0);
-	else
-		fprintf(stderr, ERASE_LINE "%s: %" PRIu64, progress->activity, done);
+	fprintf(stderr, ERASE_LINE "%s: %.0f%%", progress->activity,
+		done < progress->total ? 100.0 * done / progress->total : 100.0);
 }
 
 void progress_end(struct progress *progress)

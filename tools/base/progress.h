@@ -8,7 +8,7 @@
 
 struct progress {
 	const char *activity;
-	uint64_t total; /* 0 if unknown, so that a count is shown instead of a share */
+	uint64_t total;
 	uint64_t done;
 	uint64_t due_ns; /* when to draw next; 0 for never */
 	bool is_drawn;

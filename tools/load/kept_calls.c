@@ -9,35 +9,21 @@ struct visit {
 	struct call_span *span;
 	struct translation translation;
 	const struct catalog *catalog;
-	struct call_stretch stretch;
+	const struct thread *thread;
 	uint32_t unselected_site; /* the last that was passed over, which usually comes again */
 	bool stop;
 };
 
-static bool begin_stretch(void *context, const struct replay_stretch *stretch)
+static void begin_stretch(void *context, const struct catalog *catalog,
+			  const struct trace_thread *thread)
 {
 	struct visit *visit = context;
-	const struct call_visitor *visitor = visit->visitor;
 
-	visit->catalog = stretch->catalog;
+	visit->catalog = catalog;
+	visit->thread = translation_thread(&visit->translation, catalog, thread);
 	visit->unselected_site = 0;
-	visit->stretch =
-		(struct call_stretch){ translation_thread(&visit->translation, stretch->catalog,
-							  &stretch->thread),
-				       NAN, NAN };
-	return !visitor->begin || visitor->begin(visitor->context, &visit->stretch);
-}
-
-static void end_stretch(void *context, const struct replay_stretch *stretch)
-{
-	struct visit *visit = context;
-
-	if (stretch->first_ticks) {
-		visit->stretch.first_ns = run_time_ns(visit->translation.run, stretch->first_ticks);
-		visit->stretch.last_ns = run_time_ns(visit->translation.run, stretch->last_ticks);
-	}
-	if (visit->visitor->end)
-		visit->visitor->end(visit->visitor->context, &visit->stretch);
+	if (visit->visitor->begin)
+		visit->visitor->begin(visit->visitor->context);
 }
 
 static void take_counts(const struct translation *translation, uint8_t site_flags,
@@ -90,7 +76,7 @@ static __attribute__((noinline)) void visit_if_selected(struct visit *visit,
 	struct call call =
 		translation_call(translation, catalog_site(visit->catalog, folded->site), folded);
 
-	call.thread = visit->stretch.thread;
+	call.thread = visit->thread;
 	call.site = site;
 	if (folded->readings) {
 		take_counts(translation, catalog_site(visit->catalog, folded->site)->record.flags,
@@ -115,8 +101,8 @@ static struct error *visit_run(struct profile *profile, struct run *run, struct 
 {
 	AUTO_TRACE struct trace trace;
 	struct error *error = trace_open(run->path, &trace);
-	struct replay_visitor visitor = { begin_stretch, visit_call,   end_stretch,
-					  visit,	 &visit->stop, progress };
+	struct replay_visitor visitor = { begin_stretch, visit_call, visit, &visit->stop,
+					  progress };
 
 	if (error)
 		return error;

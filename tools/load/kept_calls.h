@@ -4,21 +4,13 @@
 
 #include "profile/profile.h"
 
-/* An unbroken stretch of one thread's calls. */
-struct call_stretch {
-	const struct thread *thread;
-	double first_ns; /* These two are known only at its end. */
-	double last_ns;
-};
-
-/* Any function may be NULL. */
+/* Either function may be NULL. */
 struct call_visitor {
-	/* Returns false to pass over the stretch. */
-	bool (*begin)(void *context, const struct call_stretch *stretch);
+	/* Comes before each unbroken stretch of one thread's calls. */
+	void (*begin)(void *context);
 	/* As each call ends, so children come before their parent. Returns false to stop for good.
 	 */
 	bool (*call)(void *context, const struct call *call);
-	void (*end)(void *context, const struct call_stretch *stretch);
 	void *context;
 	bool shows_progress; /* Leave it off while printing to a terminal. */
 };

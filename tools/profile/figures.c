@@ -20,7 +20,6 @@ struct counter_figures *figures_counters(struct figures *figures)
 
 static void merge_counters(struct counter_figures *into, const struct counter_figures *from)
 {
-	into->counted_calls += from->counted_calls;
 	into->set_aside_calls += from->set_aside_calls;
 	into->replace_ticks |= from->replace_ticks;
 	for (size_t i = 0; i < REGISTRY_MAX_EVENTS; i++) {

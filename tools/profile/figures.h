@@ -16,7 +16,6 @@ struct event_figures {
 };
 
 struct counter_figures {
-	uint64_t counted_calls;
 	uint64_t set_aside_calls; /* timed, but with readings that were missing or multiplexed */
 	bool replace_ticks; /* The sums of time, but not the histogram, are of counted cycles. */
 	struct event_figures events[REGISTRY_MAX_EVENTS]; /* as in the registry's `events` */

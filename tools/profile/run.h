@@ -13,7 +13,6 @@ struct process {
 	uint64_t offset; /* of its record in the trace */
 	uint32_t index;	 /* in the run's array */
 	uint32_t pid;
-	uint32_t parent_pid;
 	const char *command;
 	uint64_t start_ticks;
 	uint64_t end_ticks; /* 0 if it did not say */

@@ -204,7 +204,6 @@ static void add_counts(const struct tally *tally, const struct group *group,
 	struct counter_figures *counters = figures_counters(figures);
 	double elapsed_ns = counts->ticks / translation->run->clock.ticks_per_ns.value;
 
-	counters->counted_calls += counts->calls;
 	counters->set_aside_calls +=
 		group->timed > counts->calls ? group->timed - counts->calls : 0;
 	counters->replace_ticks |= counts->replaces_ticks;

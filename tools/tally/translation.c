@@ -130,7 +130,6 @@ struct process *translation_process(struct translation *translation, const struc
 		.offset = catalog->offset,
 		.index = translation->run->processes.count,
 		.pid = record->pid,
-		.parent_pid = record->parent_pid,
 		.command = registry_string(translation->registry, catalog->command),
 		.start_ticks = record->start_ticks,
 		.end_ticks = record->end_ticks,

@@ -10,7 +10,7 @@ struct replay {
 	const struct replay_visitor *visitor;
 	uint64_t sequence;	/* of the last segment */
 	uint64_t thread_offset; /* of the stretch, even if that is being passed over */
-	struct replay_stretch stretch;
+	struct trace_thread thread;
 	struct refold *refold; /* NULL between stretches */
 	struct trace_event unpacked[TRACE_SEGMENT_EVENTS];
 };
@@ -29,29 +29,28 @@ static void end_stretch(struct replay *replay)
 	if (!replay->refold)
 		return;
 	fold_end_thread(&replay->refold->fold);
-	replay->stretch.last_ticks = replay->refold->fold.last_ticks;
-	replay->visitor->end(replay->visitor->context, &replay->stretch);
 	refold_destroy(TAKE(replay->refold));
 }
 
 static void switch_thread(struct replay *replay, uint64_t offset)
 {
-	struct replay_stretch *stretch = &replay->stretch;
-	struct trace_thread *thread = &stretch->thread;
+	struct trace_thread *thread = &replay->thread;
 
 	if (offset == replay->thread_offset)
 		return;
 	end_stretch(replay);
 	replay->thread_offset = offset;
-	*stretch = (struct replay_stretch){ 0 };
 	if (!offset || !trace_file_read(&replay->trace->file, offset, thread, sizeof(*thread)) ||
 	    thread->record.kind != RECORD_THREAD)
 		return;
 	END_STRING(thread->name);
-	stretch->catalog = trace_catalog_at(replay->trace, thread->process);
-	if (!stretch->catalog || !replay->visitor->begin(replay->visitor->context, stretch))
+
+	const struct catalog *catalog = trace_catalog_at(replay->trace, thread->process);
+
+	if (!catalog)
 		return;
-	replay->refold = refold_create(replay->trace, stretch->catalog, thread, replay);
+	replay->visitor->begin(replay->visitor->context, catalog, thread);
+	replay->refold = refold_create(replay->trace, catalog, thread, replay);
 	replay->refold->host.on_call = on_call;
 	replay->refold->host.only_reports = true;
 }
@@ -59,13 +58,8 @@ static void switch_thread(struct replay *replay, uint64_t offset)
 static void fold_slots(struct replay *replay, const struct trace_event *events, uint32_t first,
 		       uint32_t end)
 {
-	if (!replay->refold)
-		return;
-	for (uint32_t i = first; i < end && !replay->stretch.first_ticks; i++)
-		if (events[i].tag && event_kind(events[i].tag) != EVENT_NOTE &&
-		    events[i].ticks > EVENT_SKIPPED)
-			replay->stretch.first_ticks = events[i].ticks;
-	fold_events(&replay->refold->fold, replay->sequence, events, first, end);
+	if (replay->refold)
+		fold_events(&replay->refold->fold, replay->sequence, events, first, end);
 }
 
 static bool is_thread_note(struct trace_event event)

@@ -6,21 +6,12 @@
 #include "base/progress.h"
 #include "trace/refold.h"
 
-/* An unbroken stretch of one thread's events. */
-struct replay_stretch {
-	const struct catalog *catalog;
-	struct trace_thread thread; /* A NUL ends its name. */
-	/* These two are known only at its end. */
-	uint64_t first_ticks;
-	uint64_t last_ticks;
-};
-
 struct replay_visitor {
-	/* Returns false to pass over the stretch. */
-	bool (*begin)(void *context, const struct replay_stretch *stretch);
+	/* Comes before each unbroken stretch of one thread's events. A NUL ends its name. */
+	void (*begin)(void *context, const struct catalog *catalog,
+		      const struct trace_thread *thread);
 	/* As each call ends, so children come before their parent. Its site exists. */
 	void (*call)(void *context, const struct fold_call *call);
-	void (*end)(void *context, const struct replay_stretch *stretch);
 	void *context;
 	const bool *stop;	   /* Once it is true, no more is read. */
 	struct progress *progress; /* advanced by the bytes read */

@@ -49,11 +49,9 @@ static uint64_t take_turn(struct sequencer *sequencer, uint32_t depth)
 	return turn;
 }
 
-static bool begin_stretch(void *context, const struct call_stretch *stretch)
+static void begin_stretch(void *context)
 {
-	(void)stretch;
 	((struct sequencer *)context)->levels.count = 0;
-	return true;
 }
 
 static bool take_call(void *context, const struct call *call)
