@@ -37,8 +37,7 @@ static void add_body(struct search *search, struct sampled_file *file, uint64_t 
 	ARRAY_ADD(search->bodies, body);
 }
 
-/* The functions whose addresses a resolver takes are its choices, and the samples tell which ran.
- */
+/* A resolver may choose any function whose address it takes. The samples tell which ran. */
 static void add_choices(struct search *search, struct sampled_file *file,
 			const struct code_symbol *resolver)
 {

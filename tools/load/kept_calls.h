@@ -8,8 +8,7 @@
 struct call_visitor {
 	/* Comes before each unbroken stretch of one thread's calls. */
 	void (*begin)(void *context);
-	/* As each call ends, so children come before their parent. Returns false to stop for good.
-	 */
+	/* As each call ends, so children come before their parent. Returns false to stop. */
 	bool (*call)(void *context, const struct call *call);
 	void *context;
 	bool shows_progress; /* Leave it off while printing to a terminal. */

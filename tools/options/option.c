@@ -33,8 +33,7 @@ static struct option *long_options(const struct option_syntax *syntax)
 
 static char *short_options(const struct option_syntax *syntax)
 {
-	/* A - keeps operands in their places, a + stops at the first, and the : keeps getopt quiet.
-	 */
+	/* - keeps operands in their places, + stops at the first, and : keeps getopt quiet. */
 	char *letters = memory_copy_string(syntax->take_operand ? "-:" : "+:");
 
 	ARRAY_EACH(row, &syntax->rows)

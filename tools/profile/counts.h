@@ -24,8 +24,7 @@ bool counts_event_is_time(const char *name);
 double counts_total(const struct figures *figures, int event);
 double counts_per_call(const struct figures *figures, int event);
 
-/* Whether the count is so far below the probes' own, which was subtracted, as to be mostly noise.
- */
+/* Whether the count is mostly noise, being far below what was subtracted for the probes. */
 bool counts_cannot_resolve(const struct figures *figures, int event);
 
 /* `probe_cpu_ns` is what was subtracted from `cpu_ns`. */

@@ -1,5 +1,4 @@
-/* What is known of a set of calls. Figures add up; statistics are worked out from them at the end.
- */
+/* What is known of a set of calls. Figures add up; statistics are worked out from them last. */
 #ifndef TSCPROF_TOOLS_PROFILE_FIGURES_H
 #define TSCPROF_TOOLS_PROFILE_FIGURES_H
 

@@ -32,8 +32,7 @@ struct profile_options {
 	const struct selection *tree_selection; /* The tree leaves out all other functions. */
 	bool wants_slowest;
 	bool is_quiet; /* no progress line */
-	/* A reading of the same live traces. Its scale is kept, so that the two can be subtracted.
-	 */
+	/* A reading of the same live traces, whose scale is kept so that it can be subtracted. */
 	const struct profile *earlier;
 };
 

@@ -1,5 +1,4 @@
-/* The rows of a report: a function, or the part of its calls that shares a caller, thread or value.
- */
+/* A row of a report: a function, or those of its calls that share a caller, thread or value. */
 #ifndef TSCPROF_TOOLS_PROFILE_ROW_H
 #define TSCPROF_TOOLS_PROFILE_ROW_H
 

@@ -7,8 +7,7 @@
 /* Writes as \xNN each byte that is not part of a printable UTF-8 character. */
 char *escape_for_terminal(const char *text);
 
-/* Does so only to bytes that are not UTF-8, for formats that quote control characters themselves.
- */
+/* Escapes only bytes that are not UTF-8, for formats that quote control characters themselves. */
 char *escape_invalid_utf8(const char *text);
 
 /* The terminal columns that escaped text takes. */

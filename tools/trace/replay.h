@@ -1,5 +1,4 @@
-/* Streams the individual calls that a trace has kept, in its spool and its rings, in flat memory.
- */
+/* Streams the individual calls that a trace has kept in its spool and rings, in flat memory. */
 #ifndef TSCPROF_TOOLS_TRACE_REPLAY_H
 #define TSCPROF_TOOLS_TRACE_REPLAY_H
 

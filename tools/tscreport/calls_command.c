@@ -85,8 +85,7 @@ static struct error *run(void)
 	if (sequence.unstamped)
 		profile_warn(profile, "%s left out for want of a time stamp, which sampling skips",
 			     words_count(sequence.unstamped, "call").text);
-	/* With the usual buffer, a long list spends a third of its time waking a pipe's reader.
-	 */
+	/* With the usual buffer, a long list spends a third of its time waking its reader. */
 	setvbuf(stdout, output_buffer, _IOFBF, sizeof(output_buffer));
 	request_begin_document(profile, &document);
 	summary_print(profile, &document);

@@ -1,5 +1,4 @@
-/* The records in a perf ring, as perf_event_open(2) lays them out for the fields that we ask for.
- */
+/* The records in a perf ring, as perf_event_open(2) lays them out for our choice of fields. */
 #ifndef TSCPROF_TOOLS_ANNOTATE_SAMPLER_PERF_RECORDS_H
 #define TSCPROF_TOOLS_ANNOTATE_SAMPLER_PERF_RECORDS_H
 

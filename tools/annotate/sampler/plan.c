@@ -24,8 +24,7 @@ static void add_event(struct plan *plan, struct trace_counter counter, uint64_t 
 	for (size_t i = 0; i < plan->count; i++)
 		if (!strcmp(plan->events[i].counter.name, counter.name))
 			return;
-	/* A period that shares a factor with a loop's length would hit the same few instructions.
-	 */
+	/* A period that shares a factor with a loop's length would skip instructions. */
 	while (!is_prime(period))
 		period++;
 	plan->events[plan->count++] = (struct planned_event){ counter, period };

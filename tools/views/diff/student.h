@@ -4,8 +4,7 @@
 
 #include <stddef.h>
 
-/* The value that |t| exceeds with probability `risk`. No degrees of freedom means infinitely many.
- */
+/* The value that |t| exceeds with probability `risk`. A `freedom` of 0 means infinity. */
 double student_critical_value(double risk, size_t freedom);
 
 #endif

@@ -1,5 +1,4 @@
-/* The table of traces. Each fact is added together with its column, so the two cannot drift apart.
- */
+/* The table of traces. Each fact is added together with its column, so that the two agree. */
 #include "base/now.h"
 #include "profile/ending.h"
 #include "views/report/summary.h"

@@ -75,8 +75,7 @@ static void describe_interval(struct watch *watch, const struct profile *before)
 	const struct profile *now = watch->latest;
 
 	row_table_deinit(&watch->interval.rows);
-	/* Its registry stays empty, so it has no counted events. The rows point into the latest's.
-	 */
+	/* Its own registry stays empty, so it has no counted events. */
 	watch->interval = (struct profile){
 		.options = now->options,
 		.unit = now->unit,
