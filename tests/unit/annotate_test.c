@@ -1,8 +1,8 @@
 /* Constructed samples of real files, for the events and the CPU that this machine may lack. */
-#include "annotate/search.h"
-#include "base/now.h"
-#include "annotate/view/listing_view.h"
 #include "annotate/sampler/harvest.h"
+#include "annotate/search.h"
+#include "annotate/view/listing_view.h"
+#include "base/now.h"
 #include "support/built_fixture.h"
 #include <elf.h>
 #include <jansson.h>

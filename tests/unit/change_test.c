@@ -1,8 +1,8 @@
 /* The statistics of `tscreport diff`, on simulated runs. */
-#include "views/diff/metric.h"
-#include "views/diff/student.h"
 #include "support/random.h"
 #include "support/unit.h"
+#include "views/diff/metric.h"
+#include "views/diff/student.h"
 #include <math.h>
 
 #define TRIALS 400

@@ -1,6 +1,6 @@
 /* How much of a run was the profiler's, and what shares are taken of. */
-#include "views/report/summary.h"
 #include "support/built_fixture.h"
+#include "views/report/summary.h"
 
 static void burdened_thread(uint32_t tid, uint64_t own_ticks, uint64_t lost_ticks)
 {

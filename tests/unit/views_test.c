@@ -1,11 +1,11 @@
 /* The figures behind tree, hist, top and diff, on traces of exactly known content. */
-#include "views/tree/branch.h"
-#include "views/hist/buckets.h"
-#include "views/diff/comparison.h"
-#include "views/top/watch.h"
 #include "base/words.h"
 #include "support/built_fixture.h"
 #include "support/random.h"
+#include "views/diff/comparison.h"
+#include "views/hist/buckets.h"
+#include "views/top/watch.h"
+#include "views/tree/branch.h"
 
 #define RUNS 5
 

@@ -116,7 +116,7 @@ static void write_call_from_site(struct callgrind *out, const struct tree_node *
  */
 static void write_outermost_calls(struct callgrind *out, const struct tree_node *node)
 {
-	const struct row *unfinished = NULL;
+	const struct row **unfinished = NULL;
 	double rest[MAX_QUANTITIES] = { 0 };
 
 	memcpy(rest, node->total, out->tree->quantity_count * sizeof(*rest));
@@ -124,7 +124,7 @@ static void write_outermost_calls(struct callgrind *out, const struct tree_node 
 		for (size_t i = 0; i < out->tree->quantity_count; i++)
 			rest[i] -= is_cost(i) ? tree_row_inclusive(*row, i) : 0;
 		if ((double)(*row)->figures.calls > (*row)->figures.returned)
-			unfinished = *row;
+			unfinished = row;
 	}
 	ARRAY_EACH(row, &node->site_rows) {
 		double costs[MAX_QUANTITIES] = { 0 };
@@ -132,7 +132,7 @@ static void write_outermost_calls(struct callgrind *out, const struct tree_node 
 		for (size_t i = 0; i < out->tree->quantity_count; i++)
 			if (is_cost(i))
 				costs[i] = tree_row_inclusive(*row, i) +
-					   (*row == unfinished ? rest[i] : 0);
+					   (row == unfinished ? rest[i] : 0);
 		write_call_from_site(out, node, *row, costs);
 	}
 }

@@ -1,6 +1,6 @@
 /* The page's main table, which has the report's columns, and each function's histogram. */
-#include "views/hist/buckets.h"
 #include "export/html_page.h"
+#include "views/hist/buckets.h"
 #include "views/report/row_view.h"
 
 #define MAX_BARS 60

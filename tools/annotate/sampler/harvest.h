@@ -2,10 +2,10 @@
 #ifndef TSCPROF_TOOLS_ANNOTATE_SAMPLER_HARVEST_H
 #define TSCPROF_TOOLS_ANNOTATE_SAMPLER_HARVEST_H
 
+#include "annotate/sampler/plan.h"
 #include "base/error.h"
 #include "base/intern.h"
 #include "base/map.h"
-#include "annotate/sampler/plan.h"
 
 struct mapped_file {
 	const char *path;

@@ -2,8 +2,8 @@
 #ifndef TSCPROF_TOOLS_VIEWS_DIFF_METRIC_H
 #define TSCPROF_TOOLS_VIEWS_DIFF_METRIC_H
 
-#include "views/diff/change.h"
 #include "profile/profile.h"
+#include "views/diff/change.h"
 
 struct metric {
 	const char *name;

@@ -2,8 +2,8 @@
 #ifndef TSCPROF_TOOLS_VIEWS_REPORT_ROW_COLUMNS_H
 #define TSCPROF_TOOLS_VIEWS_REPORT_ROW_COLUMNS_H
 
-#include "profile/profile.h"
 #include "base/words.h"
+#include "profile/profile.h"
 #include "table/table.h"
 
 /* What a column's function is given. */

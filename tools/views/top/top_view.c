@@ -1,7 +1,7 @@
 #include "views/top/top_view.h"
 #include "base/now.h"
-#include "views/top/screen.h"
 #include "views/report/summary.h"
+#include "views/top/screen.h"
 
 static const struct watch *watch_of(const struct row_cell *cell)
 {

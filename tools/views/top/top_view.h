@@ -2,8 +2,8 @@
 #ifndef TSCPROF_TOOLS_VIEWS_TOP_TOP_VIEW_H
 #define TSCPROF_TOOLS_VIEWS_TOP_TOP_VIEW_H
 
-#include "views/top/watch.h"
 #include "views/report/row_view.h"
+#include "views/top/watch.h"
 
 /* JSON and CSV have a line for each function and interval, and CSV's headings come only once. */
 struct error *top_view_print(const struct watch *watch, struct view_options options,
