@@ -8,9 +8,11 @@
 
 struct option_row {
 	const char *name;
-	char letter;		/* or 0 */
 	const char *value_name; /* NULL if it takes no value */
 	const char *help;
+	char letter; /* or 0 */
+	bool value_is_optional;
+	bool ends_parsing; /* Whatever follows it is ignored. */
 	/* `value` is NULL if none was given. */
 	struct error *(*read)(const struct option_row *row, const char *value);
 	union { /* for `read` */
@@ -20,14 +22,12 @@ struct option_row {
 		double *number;
 		const void *data;
 	};
-	bool value_is_optional;
-	bool ends_parsing; /* Whatever follows it is ignored. */
 };
 
 /* After the help come the `read` function and any further members. */
 #define OPTION(name, letter, value_name, help, ...)                 \
 	{                                                           \
-		name, letter, value_name, help, .read = __VA_ARGS__ \
+		name, value_name, help, letter, .read = __VA_ARGS__ \
 	}
 
 struct option_syntax {

@@ -47,13 +47,9 @@ static struct error *keep_for_report(const struct option_row *row, const char *v
 
 static const struct option_row flags[] = {
 #define SETTING(key, type, default_value, letter, value_name, help) \
-	{ #key,                                                     \
-	  letter,                                                   \
-	  value_name,                                               \
-	  help,                                                     \
-	  read_setting,                                             \
-	  .data = &setting_table[SETTING_ID_##key],                 \
-	  .value_is_optional = SETTING_##type == SETTING_SWITCH },
+	OPTION(#key, letter, value_name, help, read_setting,        \
+	       .data = &setting_table[SETTING_ID_##key],            \
+	       .value_is_optional = SETTING_##type == SETTING_SWITCH),
 #include "shared/settings/settings.def"
 #undef SETTING
 #define SETS(member) option_read_flag, .flag = &parsed.member
