@@ -5,6 +5,7 @@
 #include "record/hook.h"
 #include "run/identity.h"
 #include "run/run.h"
+#include "shared/select/system_path.h"
 #include "shared/text/span.h"
 #include "shared/text/text.h"
 
@@ -53,11 +54,8 @@ static bool exports(const struct object *object, const struct pattern *pattern)
 /* `malloc` must not cost a search of every system library for a static function of that name. */
 static bool means_libc(const struct pattern *pattern, const struct object *object)
 {
-	static const char *const system_directories[] = { "/usr/lib",	"/lib",	 "/usr/bin/",
-							  "/usr/sbin/", "/bin/", NULL };
-
-	return starts_with_any(object->path, system_directories) &&
-	       exports(objects_libc(), pattern) && !exports(object, pattern);
+	return path_is_system(object->path) && exports(objects_libc(), pattern) &&
+	       !exports(object, pattern);
 }
 
 static bool asks_for_patch(const struct pattern *pattern, const struct object *object)
