@@ -3,6 +3,7 @@
 #include "support/random.h"
 #include "support/unit.h"
 #include <signal.h>
+#include <sys/syscall.h>
 #include <sys/wait.h>
 
 #define TEST(name) static void name(void **state __attribute__((unused)))
@@ -90,6 +91,19 @@ static uint64_t total_of(const struct harvest *harvest, size_t event)
 	return total;
 }
 
+static bool kernel_allows_sampling(void)
+{
+	struct perf_event_attr clock = { .type = PERF_TYPE_SOFTWARE,
+					 .size = sizeof(clock),
+					 .config = PERF_COUNT_SW_CPU_CLOCK,
+					 .sample_period = 100000,
+					 .disabled = true,
+					 .exclude_kernel = true };
+	AUTO_CLOSE int descriptor = (int)syscall(SYS_perf_event_open, &clock, 0, -1, -1, 0);
+
+	return descriptor >= 0;
+}
+
 /* Software events stand in for the hardware group, which few test machines have. */
 TEST(a_group_is_sampled_event_by_event_after_a_plan_fails)
 {
@@ -101,6 +115,10 @@ TEST(a_group_is_sampled_event_by_event_after_a_plan_fails)
 		{ { software(PERF_COUNT_SW_CPU_CLOCK, 100000) }, 1 },
 	};
 	struct sampler sampler = { 0 };
+
+	if (!kernel_allows_sampling())
+		skip();
+
 	pid_t child = fork();
 
 	if (!child) {
@@ -113,10 +131,7 @@ TEST(a_group_is_sampled_event_by_event_after_a_plan_fails)
 	kill(child, SIGCONT);
 	waitpid(child, NULL, 0);
 	sampler_stop(&sampler);
-	if (sampler.harvest.sampling.error) {
-		print_message("this kernel allows no sampling\n");
-		skip();
-	}
+	assert_int_equal(sampler.harvest.sampling.error, 0);
 	assert_int_equal(sampler.harvest.plan.count, 3);
 	assert_int_equal(total_of(&sampler.harvest, 0), 0);
 	assert_true(total_of(&sampler.harvest, 1) >= 10);
