@@ -1,7 +1,8 @@
 /*
  * What a CPU must provide. Its own cpu.h adds the inline parts: arch_system_call(), arch_claim(),
- * arch_serialize(), arch_copy(), arch_clear(), arch_thread_pointer(), ARCH_CHAIN and the relocation
- * types. Its pmu.h adds arch_pmu_read() and ARCH_PMU_USER_ACCESS.
+ * arch_add(), arch_plain_address(), arch_serialize(), arch_copy(), arch_clear(),
+ * arch_thread_pointer(), ARCH_CHAIN and the relocation types. Its pmu.h adds arch_pmu_read() and
+ * ARCH_PMU_USER_ACCESS.
  */
 #ifndef TSCPROF_ARCH_ARCH_H
 #define TSCPROF_ARCH_ARCH_H
@@ -28,15 +29,23 @@
 extern const char arch_wrapper_stubs[];
 extern const char arch_site_stubs[];
 
+/* This one skips the call if the wrapper's countdown allows, and otherwise goes on to its stub. */
+extern const char arch_countdown_stubs[];
+
 /* How calls are recorded in this run. */
 struct arch_probe_mode {
 	bool fenced;
-	bool sampled;
+
 	bool general; /* Every call needs the C probe: another clock, another fence, or counters. */
 };
 
-/* Sets the way out of site stubs, and returns the quickest `entry` for a plain function. */
-const void *arch_probe_init(struct arch_probe_mode mode);
+struct arch_probes {
+	const void *entry;	/* the quickest for a plain function */
+	const void *resumption; /* where the general probe may hand a call back to it, or NULL */
+};
+
+/* Also sets the way out of site stubs. */
+struct arch_probes arch_probe_init(struct arch_probe_mode mode);
 
 /* The `entry` that saves the registers and calls probe_enter(). */
 extern const char arch_enter_general[];
@@ -79,6 +88,26 @@ uintptr_t arch_find_return(uintptr_t start, uintptr_t end);
 /* Calls `function`, which sees a return address within the code that was found. */
 uintptr_t arch_call_from(uintptr_t first, uintptr_t second, uintptr_t third, uintptr_t function,
 			 uintptr_t found_return);
+
+/* ---- Reading single instructions. Only [start, end) is read, and 0 means "none". ---- */
+
+/* Where a direct call or jump leads, or the slot through which an indirect one goes. */
+struct arch_branch {
+	uintptr_t target;
+	uintptr_t slot;
+};
+
+/* The call that ends at this address. */
+struct arch_branch arch_call_before(uintptr_t address, uintptr_t start);
+
+/* The call or long jump that begins here, if these bytes can be one. */
+struct arch_branch arch_branch_at(uintptr_t address, uintptr_t end);
+
+/* The slot of the PLT entry that begins here. */
+uintptr_t arch_plt_slot(uintptr_t address, uintptr_t end);
+
+/* Whether a system call is made here. */
+bool arch_is_system_call(uintptr_t address, uintptr_t end);
 
 /* ---- Reading code. These may use vector registers, and err towards reporting too much. ---- */
 

@@ -4,6 +4,7 @@
 #define DW_CFA_expression 0x10
 #define DW_CFA_val_expression 0x16
 #define DW_OP_deref 0x06
+#define DW_OP_const1u 0x08
 #define DW_OP_const2s 0x0b
 #define DW_OP_const8u 0x0e
 #define DW_OP_dup 0x12

@@ -2,6 +2,7 @@
 #include "base/critical.h"
 #include "base/memory.h"
 #include "elf/objects.h"
+#include "elf/stack_walk.h"
 #include "elf/system.h"
 #include "record/site.h"
 #include "run/identity.h"
@@ -77,6 +78,7 @@ static void set_loaded(struct object *object, bool loaded)
 	if (object->is_loaded == loaded)
 		return;
 	object->is_loaded = loaded;
+	stack_walk_forget();
 	lock_take(LOCK_CATALOG);
 	sites_set_dormant(object, !loaded);
 	lock_release(LOCK_CATALOG);
@@ -106,6 +108,7 @@ static struct object *append(const struct object *parsed, const char *loaded_as)
 		return NULL;
 	object->is_new_to_run = identity_claim(object);
 	objects_append(object);
+	stack_walk_forget();
 	return object;
 }
 

@@ -143,10 +143,17 @@ uintptr_t pointers_wrap(struct object *user, const char *name, uintptr_t address
 	bool is_served = moved_to && moved_to->definition == &entry->definition &&
 			 (!is_timed || moved_to->role != ROLE_HOOK_ONLY);
 
+	/* That stub must look at each caller, which is too slow for skipped calls. */
+	bool is_served_slowly = is_served && is_timed && run.may_skip &&
+				moved_to->role == ROLE_TIMED_FROM_EXECUTABLE;
+
 	/* A slot that is never read as a value can have a stub of its own. */
-	if (!is_served && got_slot &&
-	    code_only_calls_slot(user, got_slot, census_is_named(name, definer)))
+	if ((!is_served || is_served_slowly) && got_slot &&
+	    code_only_calls_slot(user, got_slot, census_is_named(name, definer))) {
+		if (is_served_slowly)
+			census_add_wrapped(user, name, definer);
 		return calls_wrap(user, name, address);
+	}
 	if (is_timed && !is_served && !entry->has_reported_pointers) {
 		entry->has_reported_pointers = true;
 		census_add_missed_pointers(user, name, definer,

@@ -1,9 +1,9 @@
 #include "choose/census.h"
 #include "base/critical.h"
 #include "base/memory.h"
-#include "choose/patch_policy.h"
 #include "choose/selection.h"
 #include "choose/substitutes.h"
+#include "elf/objects.h"
 #include "elf/symbols.h"
 #include "run/catalog.h"
 #include "run/run.h"
@@ -173,7 +173,7 @@ static void add_nearest_to(const struct pattern *pattern, struct object *object,
 
 		/* Nobody means one of glibc's own static functions by a slip. */
 		if (distance < least &&
-		    (!distance || symbol.is_exported || !policy_is_glibc(object))) {
+		    (!distance || symbol.is_exported || !object_is_glibc(object))) {
 			least = distance;
 			nearest = symbol.name;
 		}

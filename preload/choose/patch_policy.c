@@ -11,37 +11,6 @@
 
 #define LONGEST_LIBC_NAME_BYTES 64
 
-static bool starts_with_any(const char *text, const char *const *prefixes)
-{
-	for (; *prefixes; prefixes++)
-		if (strncmp(text, *prefixes, strlen(*prefixes)) == 0)
-			return true;
-	return false;
-}
-
-bool policy_is_glibc(const struct object *object)
-{
-	static const char *const files[] = {
-		"libc.so.",
-		"libm.so.",
-		"libmvec.so.",
-		"libpthread.so.",
-		"libdl.so.",
-		"librt.so.",
-		"libutil.so.",
-		"libresolv.so.",
-		"libanl.so.",
-		"libnss_files.",
-		"libnss_dns.",
-		"libnss_compat.",
-		"libc_malloc_debug.so.",
-		NULL,
-	};
-	const char *slash = strrchr(object->path, '/');
-
-	return slash && starts_with_any(slash + 1, files);
-}
-
 static bool exports(const struct object *object, const struct pattern *pattern)
 {
 	char name[LONGEST_LIBC_NAME_BYTES];
@@ -60,7 +29,7 @@ static bool means_libc(const struct pattern *pattern, const struct object *objec
 
 static bool asks_for_patch(const struct pattern *pattern, const struct object *object)
 {
-	return pattern->library || (!pattern->is_glob && !policy_is_glibc(object));
+	return pattern->library || (!pattern->is_glob && !object_is_glibc(object));
 }
 
 /* `*` must not delay start-up by reading every library. */
@@ -120,7 +89,7 @@ static bool is_used_by_us(const struct object *object, const struct symbol *symb
 			return true;
 	while (*name == '_')
 		name++;
-	return starts_with_any(name, mutex_functions);
+	return text_starts_with_any(name, mutex_functions);
 }
 
 /* Its stack is walked by return address, so a stub's would stop the collector. */

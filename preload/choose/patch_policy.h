@@ -7,8 +7,6 @@
 /* Whether the object's symbols are worth reading, for a patch or for the run's findings. */
 bool policy_needs_symbols(const struct object *object);
 
-bool policy_is_glibc(const struct object *object);
-
 enum policy_wish {
 	WISH_NONE,
 	WISH_SLOTS, /* It is selected, but only as far as slots lead to it. */

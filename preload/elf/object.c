@@ -52,6 +52,29 @@ const Elf64_Phdr *object_segment_around(const struct object *object, uintptr_t a
 	return NULL;
 }
 
+struct code_bounds object_code_around(const struct object *object, uintptr_t address)
+{
+	const Elf64_Phdr *segment = object_holds_code(object, address)
+					    ? object_segment_around(object, address, 1)
+					    : NULL;
+
+	if (!segment || !segment_is_readable_code(segment))
+		return (struct code_bounds){ 0 };
+
+	uintptr_t start = object->load_bias + segment->p_vaddr;
+
+	return (struct code_bounds){ start, start + segment->p_memsz };
+}
+
+uintptr_t object_slot_behind(const struct object *object, struct arch_branch branch)
+{
+	uintptr_t end = object_code_around(object, branch.target).end;
+	uintptr_t slot = end ? arch_plt_slot(branch.target, end) : branch.slot;
+	const Elf64_Phdr *segment = slot ? object_segment_around(object, slot, WORD_BYTES) : NULL;
+
+	return segment && segment->p_flags & PF_R && slot % WORD_BYTES == 0 ? slot : 0;
+}
+
 static uintptr_t align_up(uintptr_t address, size_t alignment)
 {
 	return (address + alignment - 1) & -alignment;

@@ -2,6 +2,7 @@
 #ifndef TSCPROF_ELF_OBJECT_H
 #define TSCPROF_ELF_OBJECT_H
 
+#include "arch/arch.h"
 #include "elf/dynamic.h"
 #include "shared/format/trace_format.h"
 
@@ -56,6 +57,17 @@ const Elf64_Phdr *object_segment(const struct object *object, uint32_t type,
 /* The loaded segment that holds all of these bytes, or NULL. */
 const Elf64_Phdr *object_segment_around(const struct object *object, uintptr_t address,
 					size_t bytes);
+
+struct code_bounds {
+	uintptr_t start;
+	uintptr_t end;
+};
+
+/* The readable code that holds this address, or zeros. */
+struct code_bounds object_code_around(const struct object *object, uintptr_t address);
+
+/* The object's slot through which a branch goes, itself or by way of a PLT entry; or 0. */
+uintptr_t object_slot_behind(const struct object *object, struct arch_branch branch);
 
 /* These return the contents of a note, or NULL. */
 const void *notes_find(uintptr_t at, size_t all_bytes, const char *owner, uint32_t type,

@@ -1,5 +1,7 @@
 #include "elf/objects.h"
 #include "elf/system.h"
+#include "shared/text/text.h"
+#include <string.h>
 
 static struct object *first_object;
 static struct object *last_object;
@@ -38,4 +40,27 @@ struct object *objects_libc(void)
 struct object *objects_own(void)
 {
 	return objects_find_code((uintptr_t)objects_own);
+}
+
+bool object_is_glibc(const struct object *object)
+{
+	static const char *const files[] = {
+		"libc.so.",
+		"libm.so.",
+		"libmvec.so.",
+		"libpthread.so.",
+		"libdl.so.",
+		"librt.so.",
+		"libutil.so.",
+		"libresolv.so.",
+		"libanl.so.",
+		"libnss_files.",
+		"libnss_dns.",
+		"libnss_compat.",
+		"libc_malloc_debug.so.",
+		NULL,
+	};
+	const char *slash = strrchr(object->path, '/');
+
+	return slash && text_starts_with_any(slash + 1, files);
 }

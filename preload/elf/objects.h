@@ -27,4 +27,7 @@ struct object *objects_find_code(uintptr_t address);
 struct object *objects_libc(void);
 struct object *objects_own(void);
 
+/* Whether it is one of the libraries that make up glibc. */
+bool object_is_glibc(const struct object *object);
+
 #endif

@@ -1,4 +1,5 @@
 #include "elf/unwind_table.h"
+#include "arch/arch.h"
 #include <string.h>
 
 #define TABLE_VERSION 1
@@ -20,8 +21,10 @@ enum operation {
 	DEFINE_REGISTER = 0x0d,
 	DEFINE_OFFSET = 0x0e,
 	DEFINE_EXPRESSION = 0x0f,
+	ARGUMENTS_SIZE = 0x2e,
 	PACKED_ADVANCE = 0x40,
 	PACKED_OFFSET = 0x80,
+	PACKED_RESTORE = 0xc0,
 };
 
 /* The operands of operations that only concern other registers: numbers and blocks. */
@@ -76,6 +79,25 @@ static uint64_t take_number(const uint8_t **at)
 	return value;
 }
 
+static int64_t take_signed_number(const uint8_t **at)
+{
+	const uint8_t *start = *at;
+	uint64_t value = take_number(at);
+	unsigned spare_bits = 64 - (*at - start) * LEB_BITS % 64;
+
+	return (int64_t)(value << spare_bits % 64) >> spare_bits % 64;
+}
+
+static void set_saved(struct frame_rules *rules, uint64_t column, int64_t offset)
+{
+	int16_t kept = offset == (int16_t)offset ? (int16_t)offset : FRAME_UNKNOWN_OFFSET;
+
+	if (column == ARCH_DWARF_FRAME_POINTER)
+		rules->address.frame_pointer_offset = kept;
+	if (column == rules->return_column)
+		rules->address.return_address_offset = kept;
+}
+
 static void skip_operands(const uint8_t **at, const char *kinds)
 {
 	for (; *kinds; kinds++) {
@@ -95,6 +117,10 @@ static void skip_operation(struct frame_rules *rules, uint8_t operation)
 	rules->has_other_rules |= operation != NOP;
 	if (operation < sizeof(skipped_operands) / sizeof(*skipped_operands) &&
 	    skipped_operands[operation]) {
+		const uint8_t *column = rules->at;
+
+		if (*skipped_operands[operation] && operation != ARGUMENTS_SIZE)
+			set_saved(rules, take_number(&column), FRAME_UNKNOWN_OFFSET);
 		skip_operands(&rules->at, skipped_operands[operation]);
 	} else {
 		rules->address.base = FRAME_UNKNOWN_REGISTER;
@@ -112,8 +138,12 @@ static void run_operation(struct frame_rules *rules, uint8_t operation)
 	case PACKED_ADVANCE ... PACKED_ADVANCE + PACKED_OPERAND_MASK:
 		rules->offset += (operation & PACKED_OPERAND_MASK) * rules->code_factor;
 		break;
-	case PACKED_OFFSET ... UINT8_MAX:
-		skip_operands(&rules->at, operation & PACKED_ADVANCE ? "" : "n");
+	case PACKED_OFFSET ... PACKED_OFFSET + PACKED_OPERAND_MASK:
+		set_saved(rules, operation & PACKED_OPERAND_MASK,
+			  (int64_t)take_number(&rules->at) * rules->data_factor);
+		break;
+	case PACKED_RESTORE ... PACKED_RESTORE + PACKED_OPERAND_MASK:
+		set_saved(rules, operation & PACKED_OPERAND_MASK, 0);
 		break;
 	case UNDEFINED:
 		rules->has_no_caller |= take_number(&rules->at) == rules->return_column;
@@ -167,7 +197,7 @@ static size_t run_common_record(struct frame_rules *rules, const uint8_t *record
 		return 0;
 	at += strlen(letters) + 1;
 	rules->code_factor = take_number(&at);
-	skip_operands(&at, "n");
+	rules->data_factor = take_signed_number(&at);
 	rules->return_column = take_number(&at);
 	rules->at = at;
 	skip_operands(&rules->at, "b");
@@ -205,14 +235,17 @@ bool frame_rules_init(struct frame_rules *rules, const uint8_t *record)
 	return true;
 }
 
-bool unwind_table_describes(const struct unwind_table *table, uintptr_t address)
+uintptr_t unwind_table_find(const struct unwind_table *table, uintptr_t address,
+			    struct frame_rules *rules)
 {
 	size_t index = 0;
-	struct frame_rules rules;
 
 	for (size_t count = table->count; count > 1; count -= count / 2)
 		if (unwind_table_start(table, index + count / 2) <= address)
 			index += count / 2;
-	return table->count && frame_rules_init(&rules, unwind_table_record(table, index)) &&
-	       address - unwind_table_start(table, index) < rules.code_bytes;
+	if (!table->count || !frame_rules_init(rules, unwind_table_record(table, index)))
+		return 0;
+	return address - unwind_table_start(table, index) < rules->code_bytes
+		       ? unwind_table_start(table, index)
+		       : 0;
 }

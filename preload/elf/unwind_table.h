@@ -22,9 +22,6 @@ static inline const uint8_t *unwind_table_record(const struct unwind_table *tabl
 	return (const uint8_t *)(table->base + table->rows[index][1]);
 }
 
-/* Whether a record covers the address. */
-bool unwind_table_describes(const struct unwind_table *table, uintptr_t address);
-
 #define FRAME_UNKNOWN_REGISTER UINT32_MAX
 #define FRAME_REMEMBERED_STATES 8
 
@@ -32,7 +29,13 @@ bool unwind_table_describes(const struct unwind_table *table, uintptr_t address)
 struct frame_address {
 	uint32_t base;
 	int64_t offset;
+	/* Where the caller's two registers are saved, from that address; 0 if they are not. */
+	int16_t frame_pointer_offset;
+	int16_t return_address_offset;
 };
+
+/* In place of those offsets: it is kept in some other way. */
+#define FRAME_UNKNOWN_OFFSET INT16_MIN
 
 struct frame_rules {
 	size_t code_bytes;
@@ -46,6 +49,7 @@ struct frame_rules {
 	const uint8_t *at;
 	const uint8_t *end;
 	uint64_t code_factor;
+	int64_t data_factor;
 	uint64_t return_column;
 	unsigned depth;
 	struct frame_address remembered[FRAME_REMEMBERED_STATES];
@@ -56,5 +60,9 @@ bool frame_rules_init(struct frame_rules *rules, const uint8_t *record);
 
 /* Moves forward to this offset in the function. */
 void frame_rules_advance(struct frame_rules *rules, size_t offset);
+
+/* Opens the record that covers the address, and returns where its function starts, or 0. */
+uintptr_t unwind_table_find(const struct unwind_table *table, uintptr_t address,
+			    struct frame_rules *rules);
 
 #endif

@@ -3,6 +3,7 @@
 #include "bind/definitions.h"
 #include "bind/loader.h"
 #include "elf/objects.h"
+#include "record/look.h"
 #include "record/probe.h"
 #include "run/run.h"
 #include "shared/format/pause.h"
@@ -12,7 +13,7 @@
  * skipped or paused. An end that finds nothing here is timed, and the fold pairs it by name.
  */
 
-/* In place of a site: the region is excluded or paused, or there was no room for it. */
+/* In place of a site: the region is excluded, paused or skipped, or there was no room for it. */
 #define NOT_RECORDED UINT32_MAX
 
 /* Thread-local data comes out of every thread's stack, so this stays small. */
@@ -20,7 +21,7 @@
 
 struct open_region {
 	uint32_t wrapper; /* its index plus 1; 0 in a free place */
-	uint32_t site;	  /* the twin that was recorded, or NOT_RECORDED */
+	uint32_t site;	  /* or NOT_RECORDED */
 };
 
 static __thread struct open_region open_regions[REMEMBERED_REGIONS];
@@ -121,16 +122,30 @@ static inline uint32_t known_site(const struct tscprof_region_ *region)
 	return __atomic_load_n(&region->site, __ATOMIC_ACQUIRE);
 }
 
-static inline void record_begin(uint32_t site, bool is_skipped)
+static inline void record_begin(uint32_t site)
 {
 	remember((struct open_region){ wrapper_key(site), site });
-	if (!probe_record_entry(event_tag(0, site, EVENT_ENTER), is_skipped))
+	if (!probe_record_entry(event_tag(0, site, EVENT_ENTER)))
 		definition_count_unlogged(site_wrapper(&sites[site])->definition);
 }
 
 static inline bool is_sampled(void)
 {
 	return __builtin_expect(run.header->sample_period > 1, 0);
+}
+
+static bool is_skipped(uint32_t site)
+{
+	struct wrapper *wrapper = &wrappers[sites[site].wrapper & ~SITE_DORMANT];
+
+	if (!pacing_is_on() || critical_is_active())
+		return false;
+
+	struct draw draw = pacing_draw(wrapper, 0);
+
+	if (draw.verdict == PACING_LOOK)
+		look_and_append(wrapper, NULL, draw);
+	return draw.verdict == PACING_SKIP;
 }
 
 static __attribute__((noinline)) void begin_otherwise(struct tscprof_region_ *region,
@@ -142,14 +157,10 @@ static __attribute__((noinline)) void begin_otherwise(struct tscprof_region_ *re
 		site = look_up(region, return_address, false);
 	if (site == NOT_RECORDED)
 		return;
-	if (probe_is_paused()) {
+	if (probe_is_paused() || (is_sampled() && is_skipped(site)))
 		remember((struct open_region){ wrapper_key(site), NOT_RECORDED });
-		return;
-	}
-
-	unsigned twin = is_sampled() ? probe_choose_twin(&sites[site]) : 0;
-
-	record_begin(site + twin, twin == TWIN_SKIPPED);
+	else
+		record_begin(site);
 }
 
 static void begin(struct tscprof_region_ *region)
@@ -159,7 +170,7 @@ static void begin(struct tscprof_region_ *region)
 	if (__builtin_expect(!site || site == NOT_RECORDED || probe_is_paused() || is_sampled(), 0))
 		begin_otherwise(region, (uintptr_t)__builtin_return_address(0));
 	else
-		record_begin(site, false);
+		record_begin(site);
 }
 
 /* The first time here, a pause, or regions that do not nest. */
@@ -171,8 +182,7 @@ static __attribute__((noinline)) void end_otherwise(struct tscprof_region_ *regi
 	if (!site)
 		site = look_up(region, return_address, true);
 	if (site != NOT_RECORDED && (site = recall(site)) != NOT_RECORDED)
-		probe_record_exit(event_tag(0, site, EVENT_EXIT),
-				  sites[site].is_skipped ? EVENT_SKIPPED : ticks);
+		probe_record_exit(event_tag(0, site, EVENT_EXIT), ticks);
 	else
 		recorder_settle();
 }
@@ -195,15 +205,15 @@ static inline void record_end(uint32_t site, uint64_t ticks)
 
 static void end(struct tscprof_region_ *region)
 {
-	uint32_t site;
+	uint32_t site = known_site(region);
 
-	if (is_sampled() && (site = newest_begin_of(region)) != NOT_RECORDED &&
-	    sites[site].is_skipped) {
-		record_end(site, EVENT_SKIPPED);
+	if (site == NOT_RECORDED)
+		return;
+	if (is_sampled() && site && remembered(0)->wrapper == wrapper_key(site) &&
+	    remembered(0)->site == NOT_RECORDED) {
+		forget_newest();
 		return;
 	}
-	if (known_site(region) == NOT_RECORDED)
-		return;
 
 	/* The fence waits for all that precedes it, while what follows overlaps the read. */
 	uint64_t ticks = clock_end();

@@ -1,6 +1,7 @@
 #include "patch/patch_findings.h"
 #include "choose/census.h"
 #include "choose/patch_policy.h"
+#include "elf/objects.h"
 #include "run/run.h"
 #include "shared/text/span.h"
 #include "shared/text/text.h"
@@ -37,7 +38,7 @@ static void add_target(struct object *object, const struct patch_target *target,
 	else if (detail->is_called_directly)
 		census_add(FINDING_INTERNAL_MISSED, object, name, "");
 	else if (!detail->is_exported && !target->refusal && target->symbol.bytes &&
-		 !policy_is_glibc(object))
+		 !object_is_glibc(object))
 		census_add(FINDING_LOCAL, object, name, "");
 	/* A function is split so that its first half can be inlined. */
 	if (symbol_is_part(name) && policy_wish(object, name) == WISH_PATCH_BY_NAME)

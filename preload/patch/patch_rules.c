@@ -1,9 +1,11 @@
 #include "patch/patch_rules.h"
+#include "base/memory.h"
 #include "elf/objects.h"
 #include "elf/unwind_table.h"
 #include "patch/patches.h"
 #include "shared/select/pattern.h"
 #include "shared/text/span.h"
+#include "shared/text/text.h"
 
 #define COMPLETE_DESTRUCTOR "D1Ev"
 #define BASE_DESTRUCTOR "D2Ev"
@@ -55,7 +57,52 @@ static bool keeps_return_address(uintptr_t return_address)
 
 	struct unwind_table table = unwind_table_of(caller);
 
-	return !unwind_table_describes(&table, return_address - 1);
+	return !unwind_table_find(&table, return_address - 1, &(struct frame_rules){ 0 });
 }
 
-const struct patch_rules patch_rules = { continues_call, keeps_return_address };
+/* The same for both halves of a function, and never 0. */
+static uint64_t whole_key(const char *name)
+{
+	struct span source = span_over(name, pattern_symbol_bytes(name));
+
+	if (!span_take_suffix(&source, BASE_DESTRUCTOR))
+		span_take_suffix(&source, COMPLETE_DESTRUCTOR);
+	return text_hash(TEXT_HASH_SEED, source.at, span_bytes(source)) | 1;
+}
+
+/* Lists each function that has a second half and something else. Returns false without memory. */
+static bool list_split(struct patches *patches)
+{
+	const struct patch_target *first = patches->candidates.targets;
+	const struct patch_target *end = first + patches->candidates.count;
+	struct word_table second_halves;
+	bool has_room = true;
+
+	word_table_init(&second_halves);
+	word_table_init(&patches->split);
+	for (const struct patch_target *at = first; at < end && has_room; at++)
+		if (may_continue(at->symbol.name) &&
+		    !word_table_find(&second_halves, whole_key(at->symbol.name)))
+			has_room = word_table_add(&second_halves, &memory_scratch,
+						  whole_key(at->symbol.name), at->symbol.address);
+	for (const struct patch_target *at = first; at < end && has_room && second_halves.count;
+	     at++) {
+		uint64_t key = whole_key(at->symbol.name);
+		uintptr_t half = word_table_find(&second_halves, key);
+
+		if (half && half != at->symbol.address && !word_table_find(&patches->split, key))
+			has_room = word_table_add(&patches->split, &memory_scratch, key, true);
+	}
+	word_table_deinit(&second_halves, &memory_scratch);
+	return patches->knows_split = has_room;
+}
+
+static bool is_split(const struct definition *definition)
+{
+	struct patches *patches = definition->definer->patches;
+
+	return !patches || (!patches->knows_split && !list_split(patches)) ||
+	       word_table_find(&patches->split, whole_key(definition->name));
+}
+
+const struct patch_rules patch_rules = { continues_call, keeps_return_address, is_split };

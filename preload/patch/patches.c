@@ -133,7 +133,7 @@ static void patch(struct candidates *candidates, const struct symbols *symbols)
 		request.symbol_count = list_code_symbols(symbols, list);
 		request.targets = candidates->targets;
 		request.target_count = candidates->count;
-		*patches = (struct patches){ *candidates, module->patch(&request) };
+		*patches = (struct patches){ *candidates, .result = module->patch(&request) };
 		candidates->object->patches = patches->result.edits ? patches : NULL;
 	} else {
 		refuse_all(candidates, module ? "there was no memory to patch it" : refusal);

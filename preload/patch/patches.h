@@ -7,6 +7,8 @@
 struct patches {
 	struct candidates candidates; /* with names of their own */
 	struct patch_result result;
+	bool knows_split;
+	struct word_table split; /* the functions that were patched in two halves */
 };
 
 /* Patches what the patterns ask for in a fresh object. Under LOCK_BINDING. */

@@ -7,8 +7,6 @@
 
 #define BATCH_CALLS 32
 
-#define Q16(number) ((uint64_t)(number) << TRACE_FRACTION_BITS)
-
 typedef uint64_t work_function(uint64_t value);
 
 /* Returns false without memory. */

@@ -1,6 +1,7 @@
 /* When to calibrate, and how the rounds are kept. measure.c makes them. */
 #include "record/calibrate.h"
 #include "base/critical.h"
+#include "base/sys.h"
 #include "record/measure.h"
 #include "record/probe.h"
 #include "run/clock.h"
@@ -19,6 +20,7 @@
 
 #define NEWEST_SLOT (TRACE_CALIBRATION_SLOTS - 1)
 
+static uint64_t ticks_per_ms = NS_PER_MS;
 static uint64_t due_ticks;
 static uint64_t wait = FIRST_WAIT;
 static struct {
@@ -94,6 +96,14 @@ static uint64_t usual_round_ticks(void)
 	return run.header->calibrations[0].ticks - run.header->start_ticks;
 }
 
+static void learn_rate(const struct trace_header *header)
+{
+	uint64_t ns = header->calibrations[0].monotonic_ns - header->start_monotonic_ns;
+
+	if (header->calibrations[0].ticks && ns)
+		ticks_per_ms = usual_round_ticks() * NS_PER_MS / ns ?: 1;
+}
+
 void calibrate_init(const struct tscprof_hooks_ *region_hooks)
 {
 	const struct trace_header *header = run.header;
@@ -106,8 +116,10 @@ void calibrate_init(const struct tscprof_hooks_ *region_hooks)
 		paused_flag = &not_paused;
 		make_round();
 		paused_flag = &header->paused;
-		return;
 	}
+	learn_rate(header);
+	if (run.began_here)
+		return;
 	for (int slot = 0; slot < TRACE_CALIBRATION_SLOTS; slot++)
 		if (header->calibrations[slot].ticks &&
 		    header->calibrations[slot].cycles_per_tick_q16)
@@ -146,4 +158,14 @@ void calibrate_outer_costs(uint32_t outer_ticks_q16[OUTER_COUNT])
 	for (int probe = 0; probe < OUTER_COUNT; probe++)
 		outer_ticks_q16[probe] =
 			__atomic_load_n(&outer_estimates_q16[probe], __ATOMIC_RELAXED);
+}
+
+uint64_t calibrate_ticks_per_ms(void)
+{
+	return ticks_per_ms;
+}
+
+uint64_t calibrate_probe_ticks(void)
+{
+	return outer_estimates_q16[PROBE_PLAIN] >> TRACE_FRACTION_BITS;
 }

@@ -20,4 +20,10 @@ void calibrate_at_end(void);
 /* The current estimates, for the fold. */
 void calibrate_outer_costs(uint32_t outer_ticks_q16[OUTER_COUNT]);
 
+/* Roughly, and never 0. Safe anywhere. */
+uint64_t calibrate_ticks_per_ms(void);
+
+/* What a timed call costs its caller, in ticks. Safe anywhere. */
+uint64_t calibrate_probe_ticks(void);
+
 #endif

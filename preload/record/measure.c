@@ -3,6 +3,7 @@
 #include "record/probe.h"
 #include "run/counter_trial.h"
 #include "run/run.h"
+#include "shared/format/countdown.h"
 #include <string.h>
 
 /*
@@ -15,6 +16,9 @@
 #define MAX_BATCHES 16
 #define MINOR_BATCHES 4
 
+#define SKIPPED_TRIALS 4
+#define SKIPPED_CALLS 256
+
 #define SPEED_LINKS 100
 #define SPEED_TRIALS 5
 /* A trial lasts this many steps of the clock, within these numbers of repeats. */
@@ -25,12 +29,20 @@
 static work_function *probed_work[PROBE_COUNT];
 static work_function *plain_slot;
 static work_function *probed_parent;
+static work_function *skipped_work;
 static struct tscprof_region_ work_region;
 static const struct tscprof_hooks_ *volatile region_hooks;
 
 static __attribute__((noinline)) uint64_t work(uint64_t value)
 {
 	ARCH_CHAIN(value, WORK_LINKS);
+	return value;
+}
+
+/* A stub has no fence, so a chain would hide it altogether. */
+static __attribute__((noinline)) uint64_t no_work(uint64_t value)
+{
+	__asm__ volatile("");
 	return value;
 }
 
@@ -80,8 +92,15 @@ void measure_init(const struct tscprof_hooks_ *hooks)
 	probed_parent = (work_function *)wrapper_stub(
 		wrapper_add(&plain, ROLE_CALIBRATION, (uintptr_t)parent_of_work));
 	probed_work[PROBE_REGION] = work_in_region;
-	if (run.header->sample_period > 1)
-		probed_work[PROBE_SKIPPED] = probed_work[PROBE_PLAIN];
+	if (run.may_skip) {
+		static struct definition skipped = { .countdown = 1, .timing = TIMING_PACED };
+		struct wrapper *wrapper =
+			wrapper_add(&skipped, ROLE_CALIBRATION, (uintptr_t)no_work);
+
+		wrapper->has_countdown_stub = true;
+		wrapper->countdown = &no_countdowns[skipped.countdown];
+		skipped_work = (work_function *)wrapper_stub(wrapper);
+	}
 }
 
 static uint64_t time_chain(uint64_t repeats)
@@ -169,7 +188,6 @@ static void measure_enclosing(struct trace_calibration *round)
 {
 	uint64_t leaf_q16 = work_ticks_q16(round) + round->inner_ticks_q16[PROBE_PLAIN];
 
-	current_recorder->timed_up_to = UINT32_MAX;
 	round->outer_ticks_q16[OUTER_ENCLOSING] =
 		measure_stamped(probed_parent, 2, MINOR_BATCHES,
 				2 * leaf_q16 + round->outer_ticks_q16[PROBE_PLAIN]);
@@ -183,7 +201,6 @@ static void measure_probe(struct trace_calibration *round, enum trace_probe prob
 	int batches = probe == PROBE_PLAIN && !is_slow ? MAX_BATCHES : MINOR_BATCHES;
 	uint64_t ticks[MAX_BATCHES];
 
-	current_recorder->timed_up_to = probe == PROBE_SKIPPED ? 0 : UINT32_MAX;
 	batch_run(subject, 0);
 	for (int i = 0; i < batches; i++)
 		ticks[i] = batch_run(subject, 0);
@@ -193,9 +210,41 @@ static void measure_probe(struct trace_calibration *round, enum trace_probe prob
 	for (int i = 0; i < MINOR_BATCHES; i++)
 		bare[i] = batch_run(work, 0);
 	round->outer_ticks_q16[probe] = cost_q16(ticks, batches, cost_q16(bare, MINOR_BATCHES, 0));
-	if (probe != PROBE_SKIPPED)
-		round->inner_ticks_q16[probe] =
-			measure_stamped(subject, 1, batches, work_ticks_q16(round));
+	round->inner_ticks_q16[probe] = measure_stamped(subject, 1, batches, work_ticks_q16(round));
+}
+
+static uint64_t time_many(work_function *subject)
+{
+	uint64_t least = UINT64_MAX;
+
+	for (int trial = 0; trial < SKIPPED_TRIALS; trial++) {
+		uint64_t start = batch_clock();
+
+		for (int call = 0; call < SKIPPED_CALLS; call++) {
+			__asm__ volatile("" : "+r"(subject));
+			subject(0);
+		}
+
+		uint64_t ticks = batch_clock() - start;
+
+		least = ticks < least ? ticks : least;
+	}
+	return least;
+}
+
+static void measure_skipped(struct trace_calibration *round)
+{
+	struct trace_countdown countdowns[2] = { [1] = { (uint64_t)INT16_MAX * COUNTDOWN_ALLOW_ONE,
+							 UINT32_MAX, .site = 1 } };
+
+	current_recorder->countdown_shift = (uintptr_t)countdowns - (uintptr_t)no_countdowns;
+
+	uint64_t ticks = time_many(skipped_work);
+	uint64_t bare_ticks = time_many(no_work);
+
+	current_recorder->countdown_shift = 0;
+	round->outer_ticks_q16[PROBE_SKIPPED] =
+		ticks > bare_ticks ? Q16(ticks - bare_ticks) / SKIPPED_CALLS : 1;
 }
 
 static bool prepare(void)
@@ -225,6 +274,8 @@ bool measure_round(struct trace_calibration *round)
 	for (int probe = 0; probe < PROBE_COUNT; probe++)
 		if (probed_work[probe])
 			measure_probe(round, probe);
+	if (skipped_work)
+		measure_skipped(round);
 	if (clock_way == CLOCK_WAY_FENCED)
 		measure_enclosing(round);
 	if (reading_count)

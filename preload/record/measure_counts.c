@@ -93,17 +93,12 @@ static void learn(struct trace_counter *counter, const struct round *round)
 	uint32_t reading = counter->reading;
 	int64_t bare = round->bare.around[reading];
 	int64_t work = round->doubled.around[reading] - bare;
-	int64_t period = run.header->sample_period;
-	/* The fold counts the probes inside a call without asking which of them were skipped. */
-	int64_t timed = round->probed[PROBE_PLAIN].around[reading];
-	int64_t skipped = round->probed[PROBE_SKIPPED].around[reading];
-
 	if (counter->rounds < REMEMBERED_ROUNDS)
 		counter->rounds++;
 	for (int probe = 0; probe < PROBE_SKIPPED; probe++)
 		blend(&counter->inner_count_q16[probe], round->probed[probe].within[reading] - work,
 		      counter->rounds);
-	blend(&counter->outer_count_q16, skipped + (timed - skipped) / period - bare,
+	blend(&counter->outer_count_q16, round->probed[PROBE_PLAIN].around[reading] - bare,
 	      counter->rounds);
 }
 
@@ -115,12 +110,10 @@ void measure_counts(const struct count_subjects *subjects)
 	if (!count_calls(subjects->bare, &round.bare) ||
 	    !count_calls(subjects->doubled, &round.doubled))
 		return;
-	for (int probe = 0; probe < PROBE_COUNT; probe++) {
-		current_recorder->timed_up_to = probe == PROBE_SKIPPED ? 0 : UINT32_MAX;
+	for (int probe = 0; probe < PROBE_COUNT; probe++)
 		if (subjects->probed[probe] &&
 		    !count_calls(subjects->probed[probe], &round.probed[probe]))
 			return;
-	}
 	for (uint32_t i = 0; i < run.header->counter_count; i++)
 		if (!list[i].error)
 			learn(&list[i], &round);

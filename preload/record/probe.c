@@ -1,19 +1,20 @@
 #include "record/probe.h"
 #include "base/critical.h"
 #include "record/hook.h"
-#include "record/site_index.h"
+#include "record/look.h"
 #include "run/run.h"
 #include "shared/format/value_type.h"
 
+static struct arch_probes probes;
+
 void probe_init(void)
 {
-
 	reading_count = run.header->reading_count;
-	wrappers_init(arch_probe_init((struct arch_probe_mode){
+	probes = arch_probe_init((struct arch_probe_mode){
 		.fenced = clock_way == CLOCK_WAY_FENCED,
-		.sampled = run.header->sample_period > 1,
 		.general = clock_way > CLOCK_WAY_UNFENCED || reading_count,
-	}));
+	});
+	wrappers_init(probes.entry);
 }
 
 void probe_stop(void)
@@ -23,40 +24,9 @@ void probe_stop(void)
 	arch_probe_init((struct arch_probe_mode){ .general = true });
 }
 
-struct site *probe_site(const struct wrapper *wrapper, uintptr_t return_address)
-{
-	struct site *site = site_index_find(wrapper - wrappers, return_address);
-
-	if (site)
-		return site;
-	if (wrapper->role == ROLE_CALIBRATION)
-		return site_add(wrapper, return_address);
-
-	const struct patch_rules *rules = wrapper->definition->patch_rules;
-
-	if (critical_is_active() || sites_are_full() ||
-	    (rules && rules->keeps_return_address(return_address)))
-		return NULL;
-
-	struct detour detour = detour_begin();
-
-	site = site_add(wrapper, return_address);
-	detour_end(detour);
-	return site;
-}
-
-unsigned probe_choose_twin(struct site *site)
-{
-	if (site->first_calls_left > 0) {
-		site->first_calls_left--;
-		return TWIN_FIRST_CALLS;
-	}
-	return recorder_draws_timed(current_recorder) ? 0 : TWIN_SKIPPED;
-}
-
 static struct probe_route straight_to(uintptr_t destination)
 {
-	return (struct probe_route){ destination, false };
+	return (struct probe_route){ destination, GO_STRAIGHT };
 }
 
 static void append_value(const struct definition *definition, uint64_t word)
@@ -64,37 +34,65 @@ static void append_value(const struct definition *definition, uint64_t word)
 	recorder_append(event_note(NOTE_VALUE, value_of_word(definition->value_source, word)));
 }
 
-/* Returns the site at which the entry was recorded, or NULL. */
-static inline const struct site *record_entry(const struct wrapper *wrapper,
-					      const struct probe_frame *frame)
+/* Returns false if the call is skipped. */
+static bool pace(struct wrapper *wrapper, const struct probe_frame *frame)
 {
-	struct definition *definition = wrapper->definition;
-	struct site *site = probe_site(wrapper, arch_return_address(frame));
+	if (!pacing_is_on() || (critical_is_active() && wrapper->role != ROLE_CALIBRATION))
+		return true;
+	if (pacing_goes_by_site(wrapper)) {
+		const struct site *site = site_for(wrapper, arch_return_address(frame));
 
-	if (site && site->route == ROUTE_UNRECORDED)
-		return NULL;
-	if (site && site->route == ROUTE_STUB && run.header->sample_period > 1)
-		site += probe_choose_twin(site);
-	if (site && definition->value_source != VALUE_SOURCE_NONE && !site->leaves_in_c) {
+		if (!site || site->route == ROUTE_UNRECORDED || !site->may_skip)
+			return true;
+	}
+
+	struct draw draw = pacing_draw(wrapper, arch_stack_pointer(frame));
+
+	if (draw.verdict == PACING_LOOK) {
+		const struct site *site = site_for(wrapper, arch_return_address(frame));
+
+		/* Notes without their entry would be taken for the next one's. */
+		if (site && site->route != ROUTE_UNRECORDED)
+			look_and_append(wrapper, frame, draw);
+	}
+	return draw.verdict != PACING_SKIP;
+}
+
+/* Returns NULL if the call is not to be recorded, or cannot be. */
+static const struct site *site_to_record(const struct wrapper *wrapper,
+					 const struct probe_frame *frame)
+{
+	const struct site *site = site_for(wrapper, arch_return_address(frame));
+
+	if (!site)
+		definition_count_unlogged(wrapper->definition);
+	return site && site->route != ROUTE_UNRECORDED ? site : NULL;
+}
+
+/* Returns false if the thread has no ring. */
+static inline bool record_entry(const struct site *site, const struct probe_frame *frame)
+{
+	struct definition *definition = site_wrapper(site)->definition;
+
+	if (definition->value_source != VALUE_SOURCE_NONE && !site->leaves_in_c) {
 		append_value(definition,
 			     arch_argument(frame, definition->value_source & VALUE_SOURCE_MASK));
 		recorder_settle();
 	}
-	if (site && probe_record_entry(event_tag(arch_stack_pointer(frame), 0, 0) | site->tag,
-				       site->is_skipped))
-		return site;
+	if (probe_record_entry(event_tag(arch_stack_pointer(frame), 0, 0) | site->tag))
+		return true;
 	definition_count_unlogged(definition);
-	return NULL;
+	return false;
 }
 
 static struct probe_route route_from(const struct site *site)
 {
 	if (site->route != ROUTE_STUB)
 		return straight_to(site->target);
-	return (struct probe_route){ site_stub(site), true };
+	return (struct probe_route){ site_stub(site), GO_TO_SITE_STUB };
 }
 
-static struct probe_route enter_hooked(const struct wrapper *wrapper, struct probe_frame *frame)
+static struct probe_route enter_hooked(struct wrapper *wrapper, struct probe_frame *frame)
 {
 	struct definition *definition = wrapper->definition;
 	enum hook_verdict verdict = hook_before(definition->hook, frame);
@@ -103,8 +101,9 @@ static struct probe_route enter_hooked(const struct wrapper *wrapper, struct pro
 	if (wrapper->role != ROLE_HOOK_ONLY && !probe_is_paused()) {
 		if (verdict == HOOK_MUST_BYPASS)
 			definition_count_unlogged(definition);
-		else
-			site = record_entry(wrapper, frame);
+		else if (pace(wrapper, frame) && (site = site_to_record(wrapper, frame)) &&
+			 !record_entry(site, frame))
+			site = NULL;
 	}
 	hook_after_entry(definition->hook, frame);
 	/* Behind a stub, a function that reads its return address needs its stand-in. */
@@ -116,14 +115,18 @@ static struct probe_route enter_hooked(const struct wrapper *wrapper, struct pro
 
 struct probe_route probe_enter(struct probe_frame *frame)
 {
-	const struct wrapper *wrapper = &wrappers[frame->index];
+	struct wrapper *wrapper = &wrappers[frame->index];
 
 	if (wrapper->definition->hook)
 		return enter_hooked(wrapper, frame);
 
-	const struct site *site = probe_is_paused() ? NULL : record_entry(wrapper, frame);
+	const struct site *site =
+		!probe_is_paused() && pace(wrapper, frame) ? site_to_record(wrapper, frame) : NULL;
 
-	return site ? route_from(site) : straight_to(wrapper->target);
+	/* The stamp is left to the probe that was calibrated for this function. */
+	if (site && probes.resumption && !wrapper->is_detailed && recorder_has_room())
+		return (struct probe_route){ (uintptr_t)probes.resumption, GO_BACK_TO_PROBE };
+	return site && record_entry(site, frame) ? route_from(site) : straight_to(wrapper->target);
 }
 
 void probe_leave(struct probe_frame *frame, uint64_t ticks)

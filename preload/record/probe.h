@@ -12,7 +12,7 @@
 
 struct probe_route {
 	uintptr_t destination;
-	uintptr_t is_site_stub; /* If so, the caller's return address is dropped first. */
+	uintptr_t way; /* GO_STRAIGHT and its kin */
 };
 
 void probe_init(void);
@@ -30,29 +30,23 @@ static inline bool probe_is_paused(void)
 	return __atomic_load_n(paused_flag, __ATOMIC_RELAXED);
 }
 
-/* Finds or adds a site. Returns NULL if there is no room, or if now is no time to add one. */
-struct site *probe_site(const struct wrapper *wrapper, uintptr_t return_address);
-
-/* Under sampling, which of a site's twins this call uses. */
-unsigned probe_choose_twin(struct site *site);
-
 /* Returns false if the thread has no ring. */
-static inline bool probe_record_entry(uint64_t tag, bool is_skipped)
+static inline bool probe_record_entry(uint64_t tag)
 {
-	if (__builtin_expect(reading_count, 0) && !is_skipped)
+	if (__builtin_expect(reading_count, 0))
 		recorder_append_counters(BEFORE_CALL);
 
 	struct trace_event *slot = recorder_claim(tag);
 
 	if (__builtin_expect(!slot, 0))
 		return false;
-	slot->ticks = is_skipped ? EVENT_SKIPPED : clock_begin();
+	slot->ticks = clock_begin();
 	return true;
 }
 
 static inline void probe_record_exit(uint64_t tag, uint64_t ticks)
 {
-	if (__builtin_expect(reading_count, 0) && ticks != EVENT_SKIPPED)
+	if (__builtin_expect(reading_count, 0))
 		recorder_append_counters(AFTER_CALL);
 	recorder_append((struct trace_event){ tag, ticks });
 	recorder_settle();

@@ -2,6 +2,7 @@
 #include "record/recorder.h"
 #include "base/critical.h"
 #include "record/calibrate.h"
+#include "record/pacing.h"
 #include "run/clock.h"
 #include "run/counter_trial.h"
 #include "run/run.h"
@@ -16,6 +17,12 @@ static void exclude_counts(const struct discount *discount)
 {
 	if (reading_count)
 		counters_exclude_since(&current_recorder->counters, &discount->counts);
+}
+
+static void owe(uint64_t ticks)
+{
+	current_recorder->owed_ticks += ticks;
+	current_recorder->discounted_ticks += ticks;
 }
 
 struct detour detour_begin(void)
@@ -43,8 +50,7 @@ static void discount_detour(const struct detour *detour)
 	if (!least_entering_ticks || detour->entering_ticks < least_entering_ticks)
 		least_entering_ticks = detour->entering_ticks;
 	if (now >= detour->discount.start_ticks)
-		current_recorder->owed_ticks +=
-			now - detour->discount.start_ticks + least_entering_ticks;
+		owe(now - detour->discount.start_ticks + least_entering_ticks);
 }
 
 void detour_end_before_exit(struct detour detour)
@@ -75,7 +81,7 @@ void discount_end(const struct discount *discount)
 	uint64_t now = clock_now();
 
 	if (current_recorder->ring.log && now > discount->start_ticks)
-		current_recorder->owed_ticks += now - discount->start_ticks;
+		owe(now - discount->start_ticks);
 	recorder_settle();
 }
 
@@ -112,8 +118,10 @@ static struct trace_event *skip_taken(const struct ring *ring, struct trace_even
 }
 
 /* Returns the first of two free slots. */
-static struct trace_event *make_room(struct ring *ring, struct trace_event *slot)
+static struct trace_event *make_room(struct recorder *recorder, struct trace_event *slot)
 {
+	struct ring *ring = &recorder->ring;
+
 	for (;;) {
 		slot = skip_taken(ring, slot);
 		if (slot < &ring->segment->end && skip_taken(ring, slot + 1) < &ring->segment->end)
@@ -121,7 +129,9 @@ static struct trace_event *make_room(struct ring *ring, struct trace_event *slot
 		/* A probe that a handler holds up may yet come for this slot, after the fold. */
 		if (slot < &ring->segment->end)
 			*slot = event_note(NOTE_VOID, 0);
-		slot = ring_advance(ring);
+		spell_end(&recorder->spell);
+		pacing_consider(recorder);
+		slot = ring_advance(ring, &recorder->spell);
 		calibrate_if_due();
 	}
 }
@@ -161,7 +171,7 @@ static struct trace_event *claim_in_detour(uint64_t tag, const struct detour *de
 		return NULL;
 	}
 	recorder = current_recorder;
-	slot = make_room(&recorder->ring, slot);
+	slot = make_room(recorder, slot);
 	discount_detour(detour);
 	/* An entry is stamped after all this, and an exit was stamped before. */
 	if (event_kind(tag) == EVENT_ENTER || event_kind(tag) == EVENT_TAIL) {

@@ -8,29 +8,32 @@
 #include "arch/arch.h"
 #include "arch/layout.h"
 #include "counters/counters.h"
+#include "record/pacer.h"
 #include "record/ring.h"
+#include "record/spell.h"
 #include "shared/format/event.h"
 
 #define CACHE_LINE_PAIR_BYTES 128
 
 /* A forked child finds its recorders zeroed, so that it never writes to its parent's rings. */
 struct recorder {
+	uintptr_t countdown_shift;  /* from no_countdowns to its own; 0 while it skips no calls */
 	struct trace_event *cursor; /* the slot to try next; NULL sends every probe the slow way */
-	uint32_t random;
-	uint32_t timed_up_to; /* A call is timed if the next random number is at most this. */
-	uint64_t owed_ticks;  /* the profiler's own time, not yet noted in the ring */
+	uint64_t owed_ticks;	    /* the profiler's own time, not yet noted in the ring */
+	uint64_t discounted_ticks;  /* all that it has ever owed */
 	bool is_in_use;
 	bool has_no_ring;    /* None could be had, and this thread has stopped asking. */
 	bool expects_strays; /* It began inside calls, whose exits will have no entries. */
 	uint32_t tid;	     /* 0 if a vfork child was the first to record */
 	uintptr_t thread_pointer;
 	struct recorder *next;
+	struct pacer pacer;
+	struct spell spell;
 	struct ring ring;
 	struct counters counters;
 } __attribute__((aligned(CACHE_LINE_PAIR_BYTES)));
 LAYOUT_ASSERT(recorder, cursor, RECORDER_CURSOR);
-LAYOUT_ASSERT(recorder, random, RECORDER_RANDOM);
-LAYOUT_ASSERT(recorder, timed_up_to, RECORDER_TIMED_UP_TO);
+LAYOUT_ASSERT(recorder, countdown_shift, RECORDER_COUNTDOWN_SHIFT);
 
 /* Never NULL. A thread that has not recorded yet shares one whose cursor is NULL. */
 extern __thread struct recorder *current_recorder __attribute__((visibility("hidden")));
@@ -47,6 +50,14 @@ static inline struct trace_event *recorder_claim(uint64_t tag)
 		return recorder_claim_slowly(tag);
 	__atomic_store_n(&recorder->cursor, slot + 1, __ATOMIC_RELAXED);
 	return slot;
+}
+
+/* Whether the next event would need no C. A signal handler may change that. */
+static inline bool recorder_has_room(void)
+{
+	const struct trace_event *slot = current_recorder->cursor;
+
+	return slot && !slot->tag;
 }
 
 static inline void recorder_append(struct trace_event event)
@@ -68,13 +79,6 @@ static inline void recorder_settle(void)
 
 /* Notes the counters' readings for the entry or exit that follows. The run must have some. */
 void recorder_append_counters(enum call_side side);
-
-/* The same choice as the assembly probe's. */
-static inline bool recorder_draws_timed(struct recorder *recorder)
-{
-	recorder->random = recorder->random * SAMPLE_MULTIPLIER + SAMPLE_INCREMENT;
-	return recorder->random <= recorder->timed_up_to;
-}
 
 /* The start of work whose time and counts belong to no function. */
 struct discount {

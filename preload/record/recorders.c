@@ -5,6 +5,7 @@
 #include "base/critical.h"
 #include "base/memory.h"
 #include "base/sys.h"
+#include "record/pacing.h"
 #include "record/recorder.h"
 #include "record/site.h"
 #include "run/process.h"
@@ -47,6 +48,7 @@ static const struct fold_host *fold_host(void)
 		.store = &space,
 		.describe_site = describe_site,
 		.on_stray_exit = on_stray_exit,
+		.on_long_call = pacing_saw_long_call,
 	};
 
 	host.scratch = memory_scratch;
@@ -62,9 +64,10 @@ static bool has_exited(const struct process *process, const struct recorder *rec
 static void close_ring(struct recorder *recorder)
 {
 	recorder->cursor = NULL;
+	recorder->countdown_shift = 0;
 	recorder->owed_ticks = 0;
 	if (recorder->ring.log)
-		ring_close(&recorder->ring);
+		ring_close(&recorder->ring, recorder == current_recorder ? &recorder->spell : NULL);
 }
 
 static struct recorder *find_abandoned(struct process *process)
@@ -115,8 +118,7 @@ static struct recorder *take_recorder(struct process *process)
 	recorder->tid = is_own ? sys(SYS_gettid) : 0;
 	recorder->thread_pointer = arch_thread_pointer();
 	recorder->expects_strays = process->is_forked && recorder->tid == process->pid;
-	recorder->timed_up_to = UINT32_MAX / run.header->sample_period;
-	recorder->random =
+	recorder->pacer.random =
 		word_hash(run.header->run_id + process->offset + process->thread_count++);
 	return recorder;
 }
@@ -134,6 +136,8 @@ static struct trace_event *open_ring(struct process *process, struct recorder *r
 	recorder->has_no_ring = !slot;
 	if (slot) {
 		recorder->ring.fold.context = recorder;
+		spell_begin(&recorder->spell);
+		pacing_begin_thread(recorder);
 		sites_touch_code();
 		sys(SYS_prctl, PR_GET_NAME, thread_record(recorder)->name);
 	}
@@ -174,6 +178,8 @@ void recorders_release(struct process *process)
 	for (struct recorder *other = process->recorders; other; other = other->next)
 		if (other != current_recorder && other->ring.log && has_exited(process, other))
 			close_ring(other);
+	if (current_recorder->ring.log)
+		spell_end_last(&current_recorder->spell);
 	if (current_recorder->is_in_use)
 		close_ring(current_recorder);
 	lock_release(LOCK_LOGS);

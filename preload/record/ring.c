@@ -91,19 +91,58 @@ static bool use_next_segment(struct ring *ring)
 	return true;
 }
 
-/* Returns the number of events that had no stamp. */
-static uint32_t fold_segment(struct fold *fold, const struct trace_segment *segment,
-			     const struct trace_event *end)
+/*
+ * Where the probes took most of a spell's CPU time, a preemption most likely fell in one, and the
+ * program would have been done before it came. Returns how long a gap between stamps must be to be
+ * such a preemption, or 0.
+ */
+static uint64_t least_preemption_ticks(const struct fold *fold, const struct spell *spell,
+				       uint32_t events)
 {
-	uint32_t first = fold->state.sequence == segment->sequence ? fold->state.slot : 0;
-	uint32_t end_slot = end - segment->events;
+	uint64_t probe_ticks =
+		(uint64_t)events / 2 * fold->outer_ticks_q16[PROBE_PLAIN] >> TRACE_FRACTION_BITS;
 
-	calibrate_outer_costs(fold->outer_ticks_q16);
-	return fold_events(fold, segment->sequence, segment->events, first,
-			   end_slot > first ? end_slot : first);
+	return spell && spell->was_preempted && !spell->has_slept &&
+			       3 * probe_ticks > spell->cpu_ticks
+		       ? spell->cpu_ticks
+		       : 0;
 }
 
-static void fold_up_to(struct ring *ring, const struct trace_event *end)
+/* Returns the number of events that had no stamp. */
+static uint32_t fold_segment(struct fold *fold, const struct trace_segment *segment,
+			     const struct trace_event *end, const struct spell *spell)
+{
+	uint32_t first = fold->state.sequence == segment->sequence ? fold->state.slot : 0;
+	uint32_t end_slot = end - segment->events > first ? end - segment->events : first;
+	uint32_t events = end_slot - first;
+	uint32_t unstamped = 0;
+
+	calibrate_outer_costs(fold->outer_ticks_q16);
+	fold->long_ticks = calibrate_ticks_per_ms();
+
+	uint64_t least_ticks = least_preemption_ticks(fold, spell, events);
+
+	for (uint64_t slot = first, last = 0; least_ticks && slot < end_slot; slot++) {
+		struct trace_event event = segment->events[slot];
+		/* A detour's note has discounted any preemption in it already. */
+		uint64_t ticks = event_kind(event.tag) != EVENT_NOTE && event.ticks > EVENT_SKIPPED
+					 ? event.ticks
+					 : 0;
+
+		if (last && ticks > last + least_ticks) {
+			unstamped +=
+				fold_events(fold, segment->sequence, segment->events, first, slot);
+			/* What is left is as long as the spell's calls were on average. */
+			fold->state.sums.overhead_ticks_q16 +=
+				Q16(ticks - last - 2 * spell->cpu_ticks / events);
+			first = slot;
+		}
+		last = ticks;
+	}
+	return unstamped + fold_events(fold, segment->sequence, segment->events, first, end_slot);
+}
+
+static void fold_up_to(struct ring *ring, const struct trace_event *end, const struct spell *spell)
 {
 	uint32_t migration_count = sites_migration_count();
 
@@ -111,7 +150,7 @@ static void fold_up_to(struct ring *ring, const struct trace_event *end)
 		fold_forget_sites(&ring->fold);
 	ring->migration_count = migration_count;
 	ring->unstamped &= ~(1U << ring->position);
-	if (fold_segment(&ring->fold, ring->segment, end))
+	if (fold_segment(&ring->fold, ring->segment, end, spell))
 		ring->unstamped |= 1U << ring->position;
 }
 
@@ -131,12 +170,12 @@ struct trace_event *ring_next_slot(const struct ring *ring)
 
 void ring_fold_rest(struct fold *fold, struct trace_segment *segment)
 {
-	fold_segment(fold, segment, after_newest(segment));
+	fold_segment(fold, segment, after_newest(segment), NULL);
 }
 
-struct trace_event *ring_advance(struct ring *ring)
+struct trace_event *ring_advance(struct ring *ring, const struct spell *spell)
 {
-	fold_up_to(ring, &ring->segment->end);
+	fold_up_to(ring, &ring->segment->end, spell);
 	use_next_segment(ring);
 	return ring->segment->events;
 }
@@ -240,9 +279,9 @@ struct trace_event *ring_open(struct ring *ring, const struct fold_host *host, u
 	return slot + 1;
 }
 
-void ring_close(struct ring *ring)
+void ring_close(struct ring *ring, const struct spell *spell)
 {
-	fold_up_to(ring, ring_next_slot(ring));
+	fold_up_to(ring, ring_next_slot(ring), spell);
 	fold_end_thread(&ring->fold);
 	give_back(ring);
 }

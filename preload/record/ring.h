@@ -2,6 +2,7 @@
 #ifndef TSCPROF_RECORD_RING_H
 #define TSCPROF_RECORD_RING_H
 
+#include "record/spell.h"
 #include "shared/fold/fold.h"
 
 struct ring {
@@ -18,8 +19,8 @@ struct ring {
 struct trace_event *ring_open(struct ring *ring, const struct fold_host *host, uint64_t process,
 			      uint32_t tid);
 
-/* Folds what is left, ends the thread and frees the log for another. */
-void ring_close(struct ring *ring);
+/* Folds what is left, ends the thread and frees the log for another. `spell` may be NULL. */
+void ring_close(struct ring *ring, const struct spell *spell);
 
 /* The slot after the newest event. It may be the segment's end. */
 struct trace_event *ring_next_slot(const struct ring *ring);
@@ -28,6 +29,6 @@ struct trace_event *ring_next_slot(const struct ring *ring);
 void ring_fold_rest(struct fold *fold, struct trace_segment *segment);
 
 /* Folds the current segment and moves on. Returns the first slot of the next. */
-struct trace_event *ring_advance(struct ring *ring);
+struct trace_event *ring_advance(struct ring *ring, const struct spell *spell);
 
 #endif

@@ -214,6 +214,7 @@ static bool close_log(const struct fold_host *host, struct trace_log *log)
 	salvage->host = *host;
 	salvage->host.describe_site = describe_site;
 	salvage->host.on_stray_exit = NULL;
+	salvage->host.on_long_call = NULL;
 	fold_init(&salvage->fold, &salvage->host, log);
 
 	struct trace_segment *segment = mend_segments(log);

@@ -2,14 +2,12 @@
 #include "base/critical.h"
 #include "base/memory.h"
 #include "elf/objects.h"
+#include "elf/stack_walk.h"
 #include "record/probe.h"
 #include "record/site_index.h"
 #include "run/catalog.h"
 #include "run/run.h"
 #include "shared/format/event.h"
-
-/* Under sampling, this many calls from each site are timed before any is skipped. */
-#define FIRST_CALLS 16
 
 /* What the probes do not need, kept out of their cache lines. */
 struct site_origin {
@@ -30,13 +28,14 @@ struct site_plan {
 	uintptr_t return_address;
 	struct object *caller;
 	const struct site *base; /* whose function made this tail call */
+	uintptr_t called;	 /* for a patched function, what the call instruction names, or 0 */
 	bool is_private;
 	uint8_t route;
 };
 
 bool sites_are_full(void)
 {
-	return catalog_site_count() + TWIN_COUNT >= first_private;
+	return catalog_site_count() + 1 >= first_private;
 }
 
 void sites_touch_code(void)
@@ -56,19 +55,7 @@ static uint8_t probe_of(const struct wrapper *wrapper)
 	return wrapper->is_detailed ? PROBE_DETAILED : PROBE_PLAIN;
 }
 
-static uint8_t flags_of(const struct site_plan *plan, unsigned twin)
-{
-	const struct trace_site *base = plan->base ? origins[site_number(plan->base)].record : NULL;
-	bool is_skipped = twin == TWIN_SKIPPED || plan->route == ROUTE_TAIL_SKIPPED;
-	uint8_t flags = is_skipped ? PROBE_SKIPPED : probe_of(plan->wrapper);
-
-	/* A tail call is timed whenever its base is, since they share one exit. */
-	if (base)
-		flags |= SITE_TAIL | (base->record.flags & SITE_FIRST_CALLS);
-	return twin == TWIN_FIRST_CALLS ? flags | SITE_FIRST_CALLS : flags;
-}
-
-static bool fill_twin(const struct site_plan *plan, uint32_t number, unsigned twin)
+static bool fill(const struct site_plan *plan, uint32_t number)
 {
 	struct definition *definition = plan->wrapper->definition;
 
@@ -81,15 +68,17 @@ static bool fill_twin(const struct site_plan *plan, uint32_t number, unsigned tw
 		.route = plan->route,
 		.leaves_in_c =
 			(definition->value_source & VALUE_SOURCE_MASK) == VALUE_SOURCE_RETURN,
-		.is_skipped = twin == TWIN_SKIPPED || plan->route == ROUTE_TAIL_SKIPPED,
-		.first_calls_left = plan->is_private ? 0 : FIRST_CALLS,
+		.may_skip = !definition->patch_rules || plan->called == definition->address,
 	};
 	memory_touch(site_stub(&sites[number]));
 	if (plan->is_private)
 		return true;
 	origins[number].record =
 		catalog_add_site(definition, plan->caller, site_true_caller(plan->return_address),
-				 flags_of(plan, twin), plan->base ? site_number(plan->base) : 0);
+				 probe_of(plan->wrapper) | (plan->base ? SITE_TAIL : 0),
+				 plan->base ? site_number(plan->base) : 0);
+	if (origins[number].record && !definition->first_site)
+		definition->first_site = number;
 	return origins[number].record;
 }
 
@@ -99,6 +88,9 @@ static bool goes_unrecorded(const struct site_plan *plan)
 	uintptr_t from = plan->base ? site_wrapper(plan->base)->definition->address
 				    : plan->return_address - 1;
 
+	/* A skipped call that jumps on leaves no stub as the return address. */
+	if (plan->called && plan->called != definition->address)
+		from = plan->called;
 	/* The rest of a function that the compiler split is no new call. */
 	if (definition->patch_rules && definition->patch_rules->continues_call(definition, from))
 		return true;
@@ -118,11 +110,13 @@ static struct site_plan plan_site(const struct wrapper *wrapper, uintptr_t retur
 
 	plan.caller = plan.base ? origins[site_number(plan.base)].caller
 				: objects_find_code(return_address);
+	if (wrapper->definition->patch_rules && run.may_skip)
+		plan.called = stack_walk_called(return_address);
 	if (goes_unrecorded(&plan)) {
 		plan.route = ROUTE_UNRECORDED;
 		plan.is_private = true;
 	} else if (plan.base) {
-		plan.route = plan.base->is_skipped ? ROUTE_TAIL_SKIPPED : ROUTE_TAIL;
+		plan.route = ROUTE_TAIL;
 	}
 	return plan;
 }
@@ -133,12 +127,10 @@ static struct site *create(const struct wrapper *wrapper, uintptr_t return_addre
 		return NULL;
 
 	struct site_plan plan = plan_site(wrapper, return_address);
-	unsigned count = run.header->sample_period > 1 && plan.route == ROUTE_STUB ? TWIN_COUNT : 1;
-	uint32_t number = plan.is_private ? first_private -= count : catalog_site_count() + 1;
+	uint32_t number = plan.is_private ? --first_private : catalog_site_count() + 1;
 
-	for (unsigned twin = 0; twin < count; twin++)
-		if (!fill_twin(&plan, number + twin, twin))
-			return NULL;
+	if (!fill(&plan, number))
+		return NULL;
 	site_index_add(&sites[number]);
 	return &sites[number];
 }
@@ -152,6 +144,28 @@ struct site *site_add(const struct wrapper *wrapper, uintptr_t return_address)
 	if (!site)
 		site = create(wrapper, return_address);
 	lock_release(LOCK_CATALOG);
+	return site;
+}
+
+struct site *site_for(const struct wrapper *wrapper, uintptr_t return_address)
+{
+	struct site *site = site_index_find(wrapper - wrappers, return_address);
+
+	if (site)
+		return site;
+	if (wrapper->role == ROLE_CALIBRATION)
+		return site_add(wrapper, return_address);
+
+	const struct patch_rules *rules = wrapper->definition->patch_rules;
+
+	if (critical_is_active() || sites_are_full() ||
+	    (rules && rules->keeps_return_address(return_address)))
+		return NULL;
+
+	struct detour detour = detour_begin();
+
+	site = site_add(wrapper, return_address);
+	detour_end(detour);
 	return site;
 }
 

@@ -12,8 +12,7 @@ struct site {
 	uint32_t tag; /* the low bits of its entries' tags */
 	uint8_t route;
 	bool leaves_in_c;
-	bool is_skipped;
-	int8_t first_calls_left; /* Threads race on it, which at worst times a few calls more. */
+	bool may_skip; /* for a definition that is paced by site */
 };
 LAYOUT_ASSERT(site, target, SITE_TARGET);
 LAYOUT_ASSERT(site, return_address, SITE_RETURN_ADDRESS);
@@ -21,13 +20,11 @@ LAYOUT_ASSERT(site, wrapper, SITE_WRAPPER);
 LAYOUT_ASSERT(site, tag, SITE_TAG);
 LAYOUT_ASSERT(site, route, SITE_ROUTE);
 LAYOUT_ASSERT(site, leaves_in_c, SITE_LEAVES_IN_C);
-LAYOUT_ASSERT(site, is_skipped, SITE_IS_SKIPPED);
-LAYOUT_ASSERT(site, first_calls_left, SITE_FIRST_CALLS_LEFT);
 _Static_assert(sizeof(struct site) == SITE_BYTES, "SITE_BYTES");
 
 extern struct site sites[TRACE_MAX_SITES] __attribute__((visibility("hidden")));
 
-/* What only the patcher can tell about calls to a patched function. Neither takes a lock. */
+/* What only the patcher can tell about calls to a patched function. None takes a lock. */
 struct patch_rules {
 	/*
 	 * gcc splits `f` into a head, which it may inline, and `f.part.0`. Returns whether the
@@ -40,6 +37,8 @@ struct patch_rules {
 	 * not timed.
 	 */
 	bool (*keeps_return_address)(uintptr_t return_address);
+	/* Whether it is one half of such a split function. Under LOCK_CATALOG. */
+	bool (*is_split)(const struct definition *definition);
 };
 
 /* Set in `wrapper` while the object that holds the site is unloaded. */
@@ -78,6 +77,8 @@ static inline uintptr_t site_true_caller(uintptr_t return_address)
 
 /* Inside a critical section. Returns the site, new or not; NULL if there is no room for it. */
 struct site *site_add(const struct wrapper *wrapper, uintptr_t return_address);
+/* Finds or adds a site. Returns NULL if there is no room, or if now is no time to add one. */
+struct site *site_for(const struct wrapper *wrapper, uintptr_t return_address);
 bool sites_are_full(void);
 
 /* Pages in the code that runs after an entry's stamp. A new process has none of it mapped. */

@@ -1,7 +1,8 @@
 #include "record/wrapper.h"
-#include "base/memory.h"
+#include "run/run.h"
 
-struct wrapper wrappers[MAX_WRAPPERS] __attribute__((aligned(WRAPPER_BYTES)));
+struct wrapper wrappers[MAX_WRAPPERS];
+struct trace_countdown no_countdowns[TRACE_COUNTDOWNS];
 
 static uint32_t wrapper_count;
 static const void *plain_probe;
@@ -21,11 +22,12 @@ struct wrapper *wrapper_add(struct definition *definition, enum wrapper_role rol
 
 	*wrapper = (struct wrapper){
 		.entry = is_detailed ? arch_enter_general : plain_probe,
+		.countdown = no_countdowns,
 		.target = target,
 		.definition = definition,
 		.role = role,
+		.has_countdown_stub = run.may_skip && !definition->hook && role != ROLE_CALIBRATION,
 		.is_detailed = is_detailed,
 	};
-	memory_touch(wrapper_stub(wrapper));
 	return wrapper;
 }

@@ -7,6 +7,14 @@
 struct hook;
 struct patch_rules;
 
+/* Whether its calls may be skipped. It is decided once they look dense. */
+enum definition_timing {
+	TIMING_UNDECIDED,
+	TIMING_ALWAYS,
+	TIMING_PACED,
+	TIMING_PACED_BY_SITE, /* Not every call that reaches it is a new one. */
+};
+
 struct definition {
 	const char *name;
 	uintptr_t address;
@@ -16,6 +24,14 @@ struct definition {
 	struct trace_definition *record;       /* NULL until its first call */
 	uint8_t flags;			       /* enum trace_definition_flags */
 	uint16_t value_source;
+
+	/* The rest is for pacing.c. Threads race on the counts, which only steer it. */
+	uint8_t timing; /* enum definition_timing */
+	uint8_t early_calls;
+	uint16_t countdown; /* its index in each thread's table; 0 until it has one */
+	uint32_t first_site;
+	uint64_t timed_until_ticks; /* It has shown a long call, and no call is skipped before this.
+				     */
 };
 
 /* Fills in what follows from the name and the definer. */

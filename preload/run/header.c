@@ -74,7 +74,10 @@ int header_fill(struct trace_header *header, const struct settings *settings,
 	header->machine = ARCH_MACHINE;
 	header->fence = settings->fence;
 	header->flags = settings->keep == KEEP_ALL ? RUN_KEEP_ALL : 0;
-	header->sample_period = settings->sample;
+	/* Whoever keeps all calls wants them all in the timeline. */
+	header->sample_period = settings->sample == SAMPLE_AUTO && settings->keep == KEEP_ALL
+					? 1
+					: settings->sample;
 	header->rank = rank->rank;
 	header->rank_count = rank->count;
 	header->job_hash = rank->job_hash;

@@ -155,6 +155,9 @@ static bool read_selection(void)
 		return false;
 	pattern_list_init(&run.patterns, symbols, storage);
 	run.args = space_at(run.header->args.offset);
+	run.may_skip = run.header->sample_period == SAMPLE_AUTO
+			       ? !run.patterns.selects || run.patterns.selections.globs
+			       : run.header->sample_period > 1;
 	if (!run.patterns.selects && run.began_here)
 		run.header->flags |= RUN_DEFAULT_SELECTION;
 	return true;

@@ -9,6 +9,7 @@ struct run {
 	struct trace_header *header;
 	struct pattern_list patterns;
 	const char *args; /* as value_spec.h reads it */
+	bool may_skip;	  /* Some calls may be counted and not timed. */
 	bool began_here;  /* This program is the run's first. */
 	bool is_starting; /* The objects that came with the program are being bound. */
 };

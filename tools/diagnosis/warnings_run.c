@@ -160,8 +160,23 @@ static char *unmeasured_probe(const struct run *run)
 	return memory_copy_string("the probe's cost was not measured, so the figures include it");
 }
 
+/* Waits of less than this share of the run, or this many nanoseconds, change little. */
+#define NOTABLE_WAIT_SHARE 0.1
+#define NOTABLE_WAIT_NS 1e7
+
+static char *busy_machine(const struct run *run)
+{
+	double ns = (double)run->cpu_wait_ns;
+
+	if (ns < NOTABLE_WAIT_NS || ns < NOTABLE_WAIT_SHARE * run->elapsed_ns)
+		return NULL;
+	return memory_format(
+		"threads waited at least %s for a CPU, which is in totals, means and maxima; p50 is little affected",
+		words_duration(ns).text);
+}
+
 static complaint *const complaints[] = {
-	damage, moved, ending, unrecorded_programs, full_trace, unmeasured_probe,
+	damage, moved, ending, unrecorded_programs, full_trace, unmeasured_probe, busy_machine,
 };
 
 /* One complaint, over all the runs. */

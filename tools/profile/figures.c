@@ -3,6 +3,7 @@
 
 #define TRIMMED_SHARE 0.01
 #define UNRESOLVED_STEPS 2
+#define NOTABLE_BOUND_SHARE 0.25
 
 void figures_deinit(struct figures *figures)
 {
@@ -48,6 +49,8 @@ void figures_merge(struct figures *into, const struct figures *from)
 	into->calls += from->calls;
 	into->timed += from->timed;
 	into->returned += from->returned;
+	into->latency_sum += from->latency_sum;
+	into->bound_sum += from->bound_sum;
 	into->sum += from->sum;
 	into->outermost_sum += from->outermost_sum;
 	into->total_variance += from->total_variance;
@@ -69,9 +72,21 @@ static double clamped(double duration)
 	return duration > 0 ? duration : 0;
 }
 
+/* A call that was only glimpsed has a cost, and no latency. */
+static bool has_time(const struct figures *figures)
+{
+	return figures->returned > 0 || figures->sum > 0;
+}
+
+bool figures_are_bounds(const struct figures *figures)
+{
+	return figures->bound_sum > NOTABLE_BOUND_SHARE * figures->outermost_sum &&
+	       figures->bound_sum > 0;
+}
+
 static double figures_self(const struct figures *figures)
 {
-	return figures->returned > 0 ? clamped(figures->sum - figures->children_sum) : NAN;
+	return has_time(figures) ? clamped(figures->sum - figures->children_sum) : NAN;
 }
 
 double figures_total(const struct figures *figures)
@@ -84,7 +99,7 @@ double figures_total(const struct figures *figures)
 
 	if (figures->histogram.count && !(figures->counters && figures->counters->replace_ticks))
 		total = fmax(total, histogram_max(&figures->histogram));
-	return figures->returned > 0 ? total : NAN;
+	return has_time(figures) ? total : NAN;
 }
 
 struct statistics figures_finish(struct figures *figures)
@@ -96,7 +111,7 @@ struct statistics figures_finish(struct figures *figures)
 	statistics.total = figures_total(figures);
 	statistics.self = figures_self(figures);
 	if (figures->returned > 0)
-		statistics.mean = clamped(figures->sum / figures->returned);
+		statistics.mean = clamped(figures->latency_sum / figures->returned);
 	if (!histogram->count)
 		return statistics;
 	statistics.min = clamped(histogram_min(histogram));

@@ -29,15 +29,17 @@ struct value_figures {
 };
 
 /*
- * All zeros is empty. Times are in the profile's unit, and may be negative: see struct bin. Under
- * sampling, each double is an estimate for all of the calls that returned.
+ * All zeros is empty. Times are in the profile's unit, and may be negative: see struct bin. Where
+ * calls were skipped, each double is an estimate for all of the calls that returned.
  */
 struct figures {
 	uint64_t calls; /* entries, exactly */
 	uint64_t timed;
-	double returned; /* the calls that the three sums cover */
-	double sum;
+	double returned; /* the calls that the sums cover */
+	double latency_sum;
+	double sum; /* of their cost in place, like the rest */
 	double outermost_sum;
+	double bound_sum;      /* the part of that which is only known to be at most so much */
 	double total_variance; /* of that sum, as sampling estimates it */
 	double children_sum;   /* spent in the wrapped calls directly inside */
 	double clock_step;     /* the coarsest of the clocks that timed them */
@@ -72,6 +74,9 @@ struct statistics {
 
 /* It needs no finished histogram. */
 double figures_total(const struct figures *figures);
+
+/* Whether a notable part of the total is only an upper bound. */
+bool figures_are_bounds(const struct figures *figures);
 
 /* Finishes the histogram. */
 struct statistics figures_finish(struct figures *figures);

@@ -32,3 +32,11 @@ void profile_warn_of_list(struct profile *profile, const char *lead, struct word
 
 	profile_warn(profile, "%s: %s", lead, items);
 }
+
+bool profile_skips_calls(const struct profile *profile)
+{
+	ARRAY_EACH(run, &profile->runs)
+		if (run->skipped_calls)
+			return true;
+	return false;
+}

@@ -66,4 +66,7 @@ void profile_warn(struct profile *profile, const char *format, ...) PRINTF_LIKE(
 /* Adds "LEAD: a, b and 3 more" unless the list is empty, and empties it. */
 void profile_warn_of_list(struct profile *profile, const char *lead, struct word_list *list);
 
+/* Whether some calls were counted and not timed, by choice. */
+bool profile_skips_calls(const struct profile *profile);
+
 #endif

@@ -19,6 +19,7 @@ void run_describe(struct run *run, const struct trace *trace, struct registry *r
 	run->flags = header->flags;
 	run->sample_period = header->sample_period;
 	run->step_ticks = header->step_ticks;
+	run->cpu_wait_ns = header->cpu_wait_ns;
 	run->rank = header->rank;
 	run->rank_count = header->rank_count;
 	run->job_hash = header->job_hash;

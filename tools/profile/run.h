@@ -111,6 +111,8 @@ struct run {
 	uint32_t pid_count;
 	uint32_t tid_count;
 	uint64_t calls;
+	uint64_t skipped_calls; /* those of them that were only counted */
+	uint64_t cpu_wait_ns;
 	struct ending ending;
 	ARRAY(struct open_calls) in_flight; /* outermost first */
 	ARRAY(struct unrecorded) unrecorded;

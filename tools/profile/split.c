@@ -73,9 +73,11 @@ static void group_values(struct row_table *table)
 	*table = grouped;
 }
 
-const struct split split_by_site = { .part_of = site_part };
+const struct split split_by_site = { .part_of = site_part, .divides_threads = true };
 const struct split split_by_thread = { .part_of = thread_part };
 const struct split split_by_process = { .part_of = process_part };
-const struct split split_by_library = { .part_of = library_part };
+const struct split split_by_library = { .part_of = library_part, .divides_threads = true };
 const struct split split_by_rank = { .part_of = rank_part };
-const struct split split_by_value = { .part_of = value_part, .regroup = group_values };
+const struct split split_by_value = { .part_of = value_part,
+				      .regroup = group_values,
+				      .divides_threads = true };

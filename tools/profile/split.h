@@ -18,6 +18,7 @@ struct split {
 	struct part (*part_of)(const struct origin *origin);
 	/* Optional. May merge rows once all of them are known. */
 	void (*regroup)(struct row_table *table);
+	bool divides_threads; /* One thread's calls of a function may be in several rows. */
 };
 
 extern const struct split split_by_site;    /* The subject is a struct place, */

@@ -57,6 +57,7 @@ enum datum_kind {
 
 #define MARK_UNRESOLVED '~'
 #define MARK_ESTIMATE '*'
+#define MARK_BOUND '<'
 
 struct datum {
 	enum datum_kind kind;

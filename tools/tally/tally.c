@@ -1,11 +1,12 @@
 /*
- * Each thread is tallied in five steps, which tally_thread() at the end of this file takes in turn:
+ * Each thread is tallied in six steps, which tally_thread() at the end of this file takes in turn:
  *
- *  1. Its cells are gathered into groups, one for each site and path.
+ *  1. Its cells are gathered into groups, one for each site, path and rarity.
  *  2. Where cycles were counted, they replace the groups' elapsed ticks.
- *  3. Under sampling, each group is weighted so that its timed calls account for the skipped ones.
+ *  3. Each group is weighted so that its timed calls account for the skipped ones.
  *  4. A walk over the thread's paths finds each group's time in children, and any recursion.
- *  5. The groups and their cells are added to the rows that they belong to.
+ *  5. Estimates are fitted into the calls around them, and what is only a bound is marked.
+ *  6. The groups and their cells are added to the rows that they belong to.
  */
 #include "tally/tally.h"
 #include "profile/counts.h"
@@ -28,11 +29,20 @@ struct group_counts {
 	bool replaces_ticks;
 };
 
-/* A group's sampled calls that are too slow to be typical, and so are not multiplied up. */
-struct one_offs {
-	uint64_t from_ticks; /* They are in the cells from this duration up; 0 if there are none. */
-	uint64_t calls;
+struct some_calls {
+	double calls;
 	double ticks;
+};
+
+/* One function's skipped calls in the thread, and the timed ones that were drawn from among them.
+ */
+struct pool {
+	uint64_t skipped; /* and not yet given to a group */
+	double shares;	  /* of those, that the groups claim */
+	bool has_draws;
+	ARRAY(const struct trace_cell *) drawn_cells;
+	uint64_t one_off_ticks; /* A drawn call from this length up stands only for itself; 0 if
+				   none does. */
 };
 
 /* A thread's calls from one site of the trace, with one path open and in one group of values. */
@@ -42,7 +52,8 @@ struct group {
 	uint32_t path;	    /* as in the cells' keys */
 	uint32_t call_path; /* without the value */
 	uint32_t own_path;  /* the one that these calls open; 0 if they never had children */
-	uint32_t next;	    /* 1 + the index of the next group on the call path */
+	unsigned rarity;
+	uint32_t next; /* 1 + the index of the next group on the call path */
 
 	uint64_t timed;
 	uint64_t untimed[UNTIMED_KINDS];
@@ -52,11 +63,21 @@ struct group {
 	double child_net_ticks;
 	struct group_counts *counts; /* NULL unless events were counted */
 
-	struct one_offs one_offs;
-	double weight;	 /* the calls that each other timed one stands for */
-	double returned; /* These two include the estimates for skipped calls. */
+	struct some_calls spans; /* between the first and last look inside each */
+
+	struct pool *pool; /* NULL unless some of its function's calls were skipped */
+	struct some_calls one_offs;
+	double weight;	/* the calls that each other timed one stands for */
+	double skipped; /* These three include the estimates for skipped calls. */
+	double returned;
+	double latency_ticks;
+
+	/* What its calls cost in place. In a thread that skipped none, that is their latency. */
 	double all_ticks;
 	double children_ticks;
+	double variance;
+	double overlap_ticks; /* what has been taken off it for running alongside its neighbours */
+	double bound_share;   /* of that cost, which is known only to be at most so much */
 
 	bool is_recursive;	      /* Its function is already on the path. */
 	double outermost_share;	      /* of its time, outside any returned call of its function */
@@ -65,39 +86,29 @@ struct group {
 	struct row *tree_row;	      /* NULL unless a tree is wanted */
 };
 
-struct mean_ticks {
-	double calls;
-	double ticks;
-};
-
-/*
- * What a function's timed calls took in the whole trace. It is the estimate for skipped calls from
- * a site and path at which none was sampled.
- */
-struct typical_call {
-	struct mean_ticks sampled;
-	struct mean_ticks first;
-};
-
 struct tally {
 	const struct profile_options *options;
 	struct translation translation;
 	struct tables *tables;
-	struct intern_table typical_calls;
 
 	/* The rest describes the current thread. */
 	const struct thread_results *results;
 	const struct thread *thread;
 	ARRAY(struct group) groups;
-	struct map group_positions; /* from 1, by path and site */
+	struct map group_positions; /* from 1, by path, rarity and site */
+	struct intern_table pools;
 	bool has_skipped_calls;
 };
 
-/* Returns NULL if no cell has this key's path and site. */
+static inline uint64_t group_key(uint64_t cell_key)
+{
+	return cell_key >> CELL_SITE_SHIFT;
+}
+
+/* Returns NULL if no cell has this key's path, rarity and site. */
 static inline struct group *find_group(const struct tally *tally, uint64_t key)
 {
-	uint64_t position =
-		map_get(&tally->group_positions, map_pair(cell_key_path(key), cell_key_site(key)));
+	uint64_t position = map_get(&tally->group_positions, group_key(key));
 
 	return position ? &tally->groups.items[position - 1] : NULL;
 }
@@ -120,7 +131,7 @@ static inline double cell_ticks(const struct tally *tally, const struct trace_ce
 
 static inline bool is_one_off(const struct group *group, const struct trace_cell *cell)
 {
-	return group->one_offs.from_ticks && cell->min >= group->one_offs.from_ticks;
+	return group->pool && group->pool->one_off_ticks && cell->min >= group->pool->one_off_ticks;
 }
 
 /* Takes the probes' share out of a thread's counter readings, and adds them to rows. */
@@ -222,202 +233,238 @@ static void add_counts(const struct tally *tally, const struct group *group,
 }
 
 /*
- * Under sampling, the timed calls from one site on one path are used to estimate the skipped calls
- * there. A function's first calls are always timed and are no random sample, so they are left out
- * of that estimate.
+ * A function's skipped calls are counted for the thread as a whole. Each drawn call claims a share
+ * of them by its rarity, and so they are divided among sites and paths.
  */
 
-struct typical_entry {
-	const struct function *function;
-	struct typical_call call;
+struct pool_entry {
+	const struct definition *definition;
+	struct pool pool;
 };
 
-static struct typical_call *typical_call_of(struct tally *tally, const struct site *site)
+static bool is_drawn(const struct group *group)
 {
-	struct typical_entry identity = { .function = site->definition->function };
-
-	return &INTERN(&tally->typical_calls, &identity, call, NULL)->call;
+	return group->rarity && group->rarity != RARITY_GLIMPSED;
 }
 
-static bool is_first_calls(const struct trace_site *site)
+static uint64_t entered_calls(const struct group *group)
 {
-	return site->record.flags & SITE_FIRST_CALLS;
+	uint64_t calls = group->timed;
+
+	for (size_t kind = 0; kind < UNTIMED_KINDS; kind++)
+		calls += kind == CELL_SKIPPED ? 0 : group->untimed[kind];
+	return calls;
 }
 
-static void find_typical_calls(struct tally *tally, const struct results *results)
+static void make_pools(struct tally *tally)
 {
-	ARRAY_EACH(thread, &results->threads) {
-		const struct catalog *catalog = (*thread)->catalog;
+	ARRAY_EACH(group, &tally->groups) {
+		struct pool_entry identity = { .definition = group->site->definition };
 
-		ARRAY_EACH(cell, &(*thread)->cells) {
-			if (!holds_durations(tally, *cell))
-				continue;
+		group->pool = &INTERN(&tally->pools, &identity, pool, NULL)->pool;
+		group->pool->skipped += group->untimed[CELL_SKIPPED];
+		group->pool->has_draws |= is_drawn(group) && entered_calls(group);
+	}
+	ARRAY_EACH(cell, &tally->results->cells) {
+		const struct group *group = find_group(tally, (*cell)->key);
 
-			uint32_t number = cell_key_site((*cell)->key);
-			const struct trace_site *site = catalog_site(catalog, number);
-			struct typical_call *typical = typical_call_of(
-				tally, translation_site(&tally->translation, catalog, number));
-			struct mean_ticks *mean =
-				is_first_calls(site) ? &typical->first : &typical->sampled;
-
-			mean->calls += (double)(*cell)->count;
-			mean->ticks += cell_ticks(tally, *cell, site);
-		}
+		if (is_drawn(group) && holds_durations(tally, *cell))
+			ARRAY_ADD(&group->pool->drawn_cells, *cell);
+	}
+	/* The countdown has counted the calls that glimpses timed. */
+	ARRAY_EACH(group, &tally->groups) {
+		if (group->rarity == RARITY_GLIMPSED)
+			group->pool->skipped -= group->timed < group->pool->skipped
+							? group->timed
+							: group->pool->skipped;
 	}
 }
 
-static uint64_t place_of(const struct group *group)
+/* What each of the group's calls claims. Without any draws, the calls that were timed anyway must
+ * do. */
+static double claim_of(const struct group *group)
 {
-	return map_pair(group->call_path, group->site->number);
+	if (is_drawn(group))
+		return ldexp(1, (int)group->rarity) - 1;
+	return !group->rarity && !group->pool->has_draws;
 }
 
-static void add_to(struct map *counts, const struct group *group, uint64_t calls)
+/* A place where a skipped call was only glimpsed has had at least that one. */
+static double shares_of(const struct group *group)
 {
-	if (calls)
-		map_set(counts, place_of(group), map_get(counts, place_of(group)) + calls);
-}
-
-static void guess_skipped_calls(struct tally *tally, struct group *group)
-{
-	const struct typical_call *typical = typical_call_of(tally, group->site);
-	const struct mean_ticks *mean =
-		typical->sampled.calls > 0 ? &typical->sampled : &typical->first;
-	double calls = (double)group->untimed[CELL_SKIPPED];
-
-	if (mean->calls > 0) {
-		group->returned += calls;
-		group->all_ticks += calls * mean->ticks / mean->calls;
-	}
-}
-
-static uint64_t typical_samples(const struct group *group)
-{
-	return is_first_calls(group->record) ? 0 : group->timed - group->one_offs.calls;
+	if (group->rarity == RARITY_GLIMPSED)
+		return group->spans.calls > 0 && !group->timed;
+	return claim_of(group) * ((double)entered_calls(group) - group->one_offs.calls);
 }
 
 static void weigh_groups(struct tally *tally)
 {
-	AUTO_MAP struct map sampled = { 0 };
-	AUTO_MAP struct map skipped = { 0 };
-
-	if (tally->has_skipped_calls) {
-		ARRAY_EACH(group, &tally->groups) {
-			add_to(&sampled, group, typical_samples(group));
-			add_to(&skipped, group, group->untimed[CELL_SKIPPED]);
-		}
+	INTERN_EACH(struct pool_entry, entry, &tally->pools)
+		entry->pool.shares = 0;
+	ARRAY_EACH(group, &tally->groups) {
+		if (group->pool)
+			group->pool->shares += shares_of(group);
 	}
 	ARRAY_EACH(group, &tally->groups) {
-		double sampled_calls = (double)map_get(&sampled, place_of(group));
+		const struct pool *pool = group->pool;
+		double per_share =
+			pool && pool->shares > 0 ? (double)pool->skipped / pool->shares : 0;
+		double more = pool ? claim_of(group) * per_share : 0;
+		struct some_calls typical = { (double)group->timed - group->one_offs.calls,
+					      group->ticks - group->one_offs.ticks };
+		/* A skipped call's span is seen without any draw, so it is not multiplied. */
+		double unseen_ticks = group->spans.calls > 0
+					      ? fmax(typical.ticks - group->spans.ticks, 0)
+					      : typical.ticks;
 
-		group->weight = 1;
-		if (sampled_calls > 0 && !is_first_calls(group->record))
-			group->weight += (double)map_get(&skipped, place_of(group)) / sampled_calls;
-		group->returned = group->weight * (double)group->timed -
-				  (group->weight - 1) * (double)group->one_offs.calls;
-		group->all_ticks =
-			group->weight * group->ticks - (group->weight - 1) * group->one_offs.ticks;
-		if (sampled_calls == 0 && group->untimed[CELL_SKIPPED])
-			guess_skipped_calls(tally, group);
+		group->weight = 1 + more;
+		group->skipped = pool ? shares_of(group) * per_share : 0;
+		group->returned = (double)group->timed + more * typical.calls;
+		group->latency_ticks = group->ticks + more * typical.ticks;
+		group->all_ticks = group->ticks + more * unseen_ticks +
+				   (group->rarity == RARITY_GLIMPSED ? group->spans.ticks : 0);
+		group->variance = typical.calls > 0 ? group->weight * more * unseen_ticks *
+							      unseen_ticks / typical.calls
+						    : 0;
 	}
 }
 
 /*
- * A sampled call is multiplied by its group's weight, to account for the calls that were skipped.
- * If the sample happened to include a stall, such as a preemption, that product can be far longer
- * than the thread lived. Such a call is a one-off: it is counted once, and the group's other
- * samples account for all the skipped calls.
+ * A drawn call may include a stall, such as an interrupt or a preemption. Multiplied by its weight,
+ * that could outweigh all the rest. Such a call is a one-off: it is counted once, and the other
+ * draws account for all the skipped calls.
  */
 
-/*
- * Calls are one-offs only if they are at most this share of the samples, and this many times slower
- * than the rest. That spares coroutines, whose calls overlap and can really add up to more than the
- * thread's life.
- */
-#define ONE_OFF_MOST_SHARE 0.1
-#define ONE_OFF_LEAST_FACTOR 8
-/* A call that claims this share of the thread's life may be why its group exceeds that life. */
-#define TIPPING_SHARE 0.1
+/* One-offs are this few, or one in so many draws, and this many times slower than any other. */
+#define FEW_ONE_OFFS 2
+#define DRAWS_PER_ONE_OFF 500
+#define ONE_OFF_LEAST_FACTOR 4
 
-/* Whether the calls are recursive. Those overlap, so their sum may exceed the thread's life. */
-static bool has_itself_open(const struct tally *tally, const struct group *group)
+/* They matter if they claim this share of the thread's life. */
+#define ONE_OFF_LEAST_SHARE 0.005
+
+static int compare_slowest_first(const void *left, const void *right)
 {
-	uint32_t at = group->call_path;
+	return COMPARE((*(const struct trace_cell *const *)right)->min,
+		       (*(const struct trace_cell *const *)left)->min);
+}
 
-	for (int walked = 0; at && walked < MAX_STEPS_WALKED; walked++) {
-		const struct trace_path *path = tally->results->paths.items[at - 1];
-
-		if (path->subject == group->record->definition)
-			return true;
-		at = path->record.id;
-	}
-	return false;
+static double life_ticks(const struct tally *tally)
+{
+	return tally->thread->last_ticks > tally->thread->start_ticks
+		       ? (double)(tally->thread->last_ticks - tally->thread->start_ticks)
+		       : 0;
 }
 
 /*
- * Whether one call of this cell, times the group's weight, is longer than the thread lived, or is a
- * large part of why the whole group's estimate is.
+ * Under `auto`, a function that really has long calls stays timed. With a fixed period, a slow draw
+ * may be all that shows of them, so it is believed unless the result would outlast the thread.
  */
-static bool is_impossible(const struct tally *tally, const struct group *group,
-			  const struct trace_cell *cell)
+static void find_one_offs(const struct tally *tally, struct pool *pool)
 {
-	double life_ticks = (double)(tally->thread->last_ticks - tally->thread->start_ticks);
-	double claim_ticks = group->weight * (double)cell->min;
-	bool tips_the_group =
-		group->all_ticks > life_ticks && claim_ticks > TIPPING_SHARE * life_ticks &&
-		(double)cell->min * group->returned > ONE_OFF_LEAST_FACTOR * group->all_ticks;
+	double draws = 0;
+	double ticks = 0;
 
-	return group->weight > 1 && (claim_ticks > life_ticks || tips_the_group) &&
-	       (cell_key_kind(cell->key) == CELL_LEAF || !has_itself_open(tally, group));
-}
-
-static bool stand_out(struct tally *tally, const struct group *group)
-{
-	const struct one_offs *one_offs = &group->one_offs;
-	struct mean_ticks rest = { (double)(group->timed - one_offs->calls),
-				   group->ticks - one_offs->ticks };
-
-	if (rest.calls <= 0)
-		rest = typical_call_of(tally, group->site)->first;
-	return (double)one_offs->calls <= fmax(ONE_OFF_MOST_SHARE * (double)group->timed, 1) &&
-	       (double)one_offs->from_ticks * rest.calls > ONE_OFF_LEAST_FACTOR * rest.ticks &&
-	       !(group->counts && group->counts->replaces_ticks);
-}
-
-static struct group *group_reporting(const struct tally *tally, const struct trace_cell *cell)
-{
-	return cell->count && holds_durations(tally, cell) ? find_group(tally, cell->key) : NULL;
-}
-
-static void find_one_offs(struct tally *tally)
-{
-	ARRAY_EACH(cell, &tally->results->cells) {
-		struct group *group = group_reporting(tally, *cell);
-
-		if (group && is_impossible(tally, group, *cell) &&
-		    (*cell)->min <= group->one_offs.from_ticks - 1)
-			group->one_offs.from_ticks = (*cell)->min;
+	ARRAY_EACH(cell, &pool->drawn_cells) {
+		draws += (double)(*cell)->count;
+		ticks += find_group(tally, (*cell)->key)->weight * (double)(*cell)->sum;
 	}
-	ARRAY_EACH(cell, &tally->results->cells) {
-		struct group *group = group_reporting(tally, *cell);
+	if (tally->translation.run->sample_period != SAMPLE_AUTO && ticks <= life_ticks(tally))
+		return;
+	ARRAY_SORT(&pool->drawn_cells, compare_slowest_first);
 
-		if (group && is_one_off(group, *cell)) {
-			group->one_offs.calls += (*cell)->count;
+	double calls = 0;
+	double claimed_ticks = 0;
+
+	for (size_t i = 0; i + 1 < pool->drawn_cells.count; i++) {
+		const struct trace_cell *cell = pool->drawn_cells.items[i];
+
+		calls += (double)cell->count;
+		claimed_ticks += find_group(tally, cell->key)->weight * (double)cell->sum;
+		if (calls > fmax(FEW_ONE_OFFS, draws / DRAWS_PER_ONE_OFF) || 2 * calls >= draws)
+			return;
+		if (cell->min / ONE_OFF_LEAST_FACTOR > pool->drawn_cells.items[i + 1]->max &&
+		    claimed_ticks > ONE_OFF_LEAST_SHARE * life_ticks(tally))
+			pool->one_off_ticks = cell->min;
+	}
+}
+
+static void set_one_offs_aside(struct tally *tally, struct pool *pool)
+{
+	find_one_offs(tally, pool);
+	ARRAY_EACH(cell, &pool->drawn_cells) {
+		struct group *group = find_group(tally, (*cell)->key);
+
+		if (is_one_off(group, *cell) && !(group->counts && group->counts->replaces_ticks)) {
+			group->one_offs.calls += (double)(*cell)->count;
 			group->one_offs.ticks += cell_ticks(tally, *cell, group->record);
 		}
 	}
-	ARRAY_EACH(group, &tally->groups)
-		if (group->one_offs.from_ticks && !stand_out(tally, group))
-			group->one_offs = (struct one_offs){ 0 };
+	ARRAY_FREE(&pool->drawn_cells);
+}
+
+/* Rounds each group's part so that a function's rows add up to its exact count. */
+static void hand_out_skipped_calls(struct tally *tally)
+{
+	ARRAY_EACH(group, &tally->groups) {
+		struct pool *pool = group->pool;
+		double shares = shares_of(group);
+
+		if (shares <= 0)
+			continue;
+
+		double part = round((double)pool->skipped * shares / pool->shares);
+		uint64_t calls = part < (double)pool->skipped && shares < pool->shares
+					 ? (uint64_t)part
+					 : pool->skipped;
+
+		group->untimed[CELL_SKIPPED] += calls;
+		pool->skipped -= calls;
+		pool->shares -= shares;
+	}
+}
+
+static void move_skipped_calls(struct tally *tally)
+{
+	ARRAY_EACH(group, &tally->groups) {
+		bool stays = group->untimed[CELL_SKIPPED] && group->pool->shares <= 0;
+
+		group->untimed[CELL_SKIPPED] = stays ? group->pool->skipped : 0;
+		group->pool->skipped -= group->untimed[CELL_SKIPPED];
+	}
+	hand_out_skipped_calls(tally);
 }
 
 static void weigh(struct tally *tally)
 {
+	if (tally->has_skipped_calls)
+		make_pools(tally);
 	weigh_groups(tally);
-	if (tally->has_skipped_calls) {
-		find_one_offs(tally);
-		weigh_groups(tally);
-	}
+	if (!tally->has_skipped_calls)
+		return;
+	INTERN_EACH(struct pool_entry, entry, &tally->pools)
+		set_one_offs_aside(tally, &entry->pool);
+	weigh_groups(tally);
+	/* Version 1 counted each skipped call under its own site and path, and those counts stay.
+	 */
+	if (tally->translation.trace->header.version > 1)
+		move_skipped_calls(tally);
 }
+
+/* What a step costs in place, and how surely. */
+struct fit {
+	double variance; /* of `opening_ticks` */
+	double glimpses;
+	bool has_draws;
+	double inner_skipped;  /* calls directly inside */
+	double nested_skipped; /* calls at any depth */
+
+	double self_ticks;
+	double below_ticks;	/* of all the steps and leaves inside it */
+	double soft_ticks;	/* the part of those that is estimated, and may shrink */
+	double factor;		/* by which it does */
+	double distorted_ticks; /* of itself and what is inside it */
+};
 
 /* One path of the thread. Step 0 is the empty one. */
 struct step {
@@ -442,6 +489,7 @@ struct step {
 	double inner_timed;
 	double inner_correction_ticks; /* their reported time less their net time */
 	double unreturned_share;       /* of their time, under calls that never returned */
+	struct fit fit;
 };
 
 /*
@@ -451,8 +499,8 @@ struct step {
 
 /*
  * The share of the time inside a path that was spent under calls which never returned. Returned
- * calls record their children's time, and the rest is that share. Under sampling those times are
- * incomplete, so the share is taken from the numbers of calls.
+ * calls record their children's time, and the rest is that share. Where calls were skipped those
+ * times are incomplete, so the share is taken from the numbers of calls.
  */
 static double unreturned_share(const struct tally *tally, const struct step *step)
 {
@@ -549,10 +597,14 @@ static uint32_t find_own_path(const struct nesting *nesting, const struct group 
 static void add_opening_calls(struct step *step, const struct group *group)
 {
 	step->returned += group->returned;
-	step->unfinished += (double)group->untimed[CELL_UNFINISHED];
+	step->unfinished += group->weight * (double)group->untimed[CELL_UNFINISHED];
 	step->opening_ticks += group->all_ticks;
 	step->first_opening_ticks += step->parent == group->call_path ? group->all_ticks : 0;
 	step->claimed_net_ticks += group->child_net_ticks;
+	step->fit.variance += group->variance;
+	step->fit.glimpses +=
+		group->rarity == RARITY_GLIMPSED ? group->spans.calls + (double)group->timed : 0;
+	step->fit.has_draws |= group->weight > 1;
 }
 
 static void attach_groups(struct nesting *nesting)
@@ -569,6 +621,7 @@ static void attach_groups(struct nesting *nesting)
 		step->inner_timed += (double)group->timed;
 		step->inner_correction_ticks += group->ticks - group->net_ticks;
 		step->inner_net_ticks += group->net_ticks;
+		step->fit.inner_skipped += group->skipped;
 		add_opening_calls(&nesting->steps[group->own_path], group);
 		nesting->has_unfinished_calls |= group->untimed[CELL_UNFINISHED] != 0;
 	}
@@ -582,14 +635,6 @@ static double children_ticks(const struct nesting *nesting, const struct group *
 		return group->child_net_ticks -
 		       group->child_calls *
 			       translation_probe_ticks(&nesting->tally->translation, PROBE_PLAIN);
-	/*
-	 * A skipped call does not record its children's time. So the time of all calls inside the
-	 * path is divided among the groups that open it, in proportion to their own time.
-	 */
-	if (nesting->tally->has_skipped_calls)
-		return own->opening_ticks > 0 ? (1 - own->unreturned_share) * own->inner_ticks *
-							group->all_ticks / own->opening_ticks
-					      : 0;
 	if (own->inner_timed == 0)
 		return group->child_net_ticks;
 	return group->child_net_ticks +
@@ -656,6 +701,340 @@ static void walk(struct nesting *nesting)
 	}
 }
 
+/*
+ * The latency of a short call is more than it costs in place, where it overlaps its neighbours. So
+ * estimates may add up to more than the call around them took. They are made to fit in terms of
+ * self time: a total is then the sum of the selves inside it, and no child can outlast its parent.
+ */
+
+/* A step's own time is believed, over that of what lies inside it, up to this standard error. */
+#define TRUSTED_ERROR 0.15
+
+/* Stubs are never taken to be more than this share of a call's time. */
+#define MOST_STUB_SHARE 0.5
+
+static double stub_ticks(const struct tally *tally, double skipped_calls, double within_ticks)
+{
+	double each = tally->translation.run->clock.outer_ticks[PROBE_SKIPPED].value;
+
+	/* In version 1, the fold has taken them out. */
+	if (tally->options->is_raw || tally->translation.trace->header.version == 1)
+		return 0;
+	return fmin(skipped_calls * each, MOST_STUB_SHARE * fmax(within_ticks, 0));
+}
+
+/* Where no call was drawn, each glimpsed one lasted about one gap between looks longer than was
+ * seen. */
+static double error_ticks(const struct step *step, double gap_ticks)
+{
+	return step->fit.has_draws ? sqrt(step->fit.variance) : step->fit.glimpses * gap_ticks;
+}
+
+static bool is_trusted(const struct step *step, double gap_ticks)
+{
+	return !step->is_recursive && step->unfinished == 0 && step->opening_ticks > 0 &&
+	       error_ticks(step, gap_ticks) <= TRUSTED_ERROR * step->opening_ticks;
+}
+
+struct rough_self {
+	const struct function *function;
+	double net_ticks;
+	double positive_ticks;
+};
+
+static struct rough_self *rough_self_of(struct intern_table *selves, const struct step *step)
+{
+	return INTERN(selves, &(struct rough_self){ .function = step->function }, net_ticks, NULL);
+}
+
+/*
+ * With few draws, a step's self comes out far too high or below zero. Over all such steps of one
+ * function the errors cancel, so the high ones pay for the others.
+ */
+static void find_selves(const struct tally *tally, struct step *steps, double gap_ticks)
+{
+	struct intern_table selves = { 0 };
+	struct step *end = steps + tally->results->paths.count + 1;
+
+	for (struct step *step = steps + 1; step < end; step++) {
+		double returned_inner_ticks = (1 - step->unreturned_share) * step->inner_ticks;
+
+		step->fit.self_ticks =
+			step->opening_ticks - returned_inner_ticks -
+			stub_ticks(tally, step->fit.inner_skipped, step->opening_ticks);
+		if (step->function && !is_trusted(step, gap_ticks)) {
+			struct rough_self *rough = rough_self_of(&selves, step);
+
+			rough->net_ticks += step->fit.self_ticks;
+			rough->positive_ticks += fmax(step->fit.self_ticks, 0);
+		}
+	}
+	for (struct step *step = steps + 1; step < end; step++) {
+		if (step->function && !is_trusted(step, gap_ticks)) {
+			const struct rough_self *rough = rough_self_of(&selves, step);
+
+			step->fit.self_ticks = step->fit.self_ticks > 0 && rough->net_ticks > 0
+						       ? step->fit.self_ticks * rough->net_ticks /
+								 rough->positive_ticks
+						       : 0;
+		}
+	}
+	intern_deinit(&selves);
+}
+
+/* Shrinks the estimates inside a step until they fit in it. Returns the time that is left over. */
+static double fit_into(struct fit *fit, double room_ticks)
+{
+	double excess_ticks = fmin(fit->below_ticks - room_ticks, fit->soft_ticks);
+
+	if (excess_ticks > 0) {
+		fit->factor = 1 - excess_ticks / fit->soft_ticks;
+		fit->below_ticks -= excess_ticks;
+		fit->soft_ticks -= excess_ticks;
+	}
+	return fmax(room_ticks - fit->below_ticks, 0);
+}
+
+static bool is_exact(const struct step *step)
+{
+	return !step->fit.has_draws && step->fit.glimpses == 0 && step->opening_ticks > 0;
+}
+
+static void fit_upwards(const struct tally *tally, struct step *steps, double gap_ticks)
+{
+	for (size_t number = tally->results->paths.count; number; number--) {
+		struct step *step = &steps[number];
+		struct fit *fit = &step->fit;
+		struct fit *parent = &steps[step->parent].fit;
+
+		fit->factor = 1;
+		fit->nested_skipped += fit->inner_skipped;
+		if (is_trusted(step, gap_ticks)) {
+			fit->self_ticks = fit_into(
+				fit, step->opening_ticks - stub_ticks(tally, fit->nested_skipped,
+								      step->opening_ticks));
+			/* Time that the whole of a measured call confirms is not in doubt further
+			 * out. */
+			if (is_exact(step))
+				fit->soft_ticks = 0;
+		}
+		parent->nested_skipped += fit->nested_skipped;
+		parent->below_ticks += fit->self_ticks + fit->below_ticks;
+		parent->soft_ticks += fit->soft_ticks + (is_exact(step) ? 0 : fit->self_ticks);
+	}
+
+	double own_ticks =
+		life_ticks(tally) -
+		(tally->options->is_raw ? 0 : (double)tally->results->record.overhead_ticks);
+	struct fit *root = &steps[0].fit;
+
+	root->factor = 1;
+	fit_into(root, own_ticks - stub_ticks(tally, root->nested_skipped + root->inner_skipped,
+					      own_ticks));
+}
+
+/* Leaves each `factor` as the product of all that apply, and each `below_ticks` as it then is. */
+static void fit_downwards(const struct tally *tally, struct step *steps, double gap_ticks)
+{
+	for (size_t number = 1; number <= tally->results->paths.count; number++) {
+		struct step *step = &steps[number];
+		double factor = steps[step->parent].fit.factor;
+
+		if (is_exact(step) && is_trusted(step, gap_ticks))
+			continue;
+		step->fit.factor *= factor;
+		step->fit.self_ticks *= is_exact(step) ? 1 : factor;
+		step->fit.below_ticks -= (1 - factor) * step->fit.soft_ticks;
+	}
+}
+
+static void take_fitted_cost(struct group *group, const struct step *steps)
+{
+	const struct step *own = &steps[group->own_path];
+	double factor = steps[group->call_path].fit.factor;
+
+	if (!group->own_path) {
+		group->all_ticks *= group->weight > 1 ? factor : 1;
+		group->children_ticks = 0;
+		return;
+	}
+
+	double share = own->opening_ticks > 0 ? group->all_ticks / own->opening_ticks
+		       : group->rarity == RARITY_GLIMPSED && own->fit.glimpses > 0
+			       ? group->spans.calls / own->fit.glimpses
+			       : 0;
+	double self_ticks = share * own->fit.self_ticks;
+
+	/* A recursive step has no subtree of its own, since its calls lie inside one another. */
+	if (own->is_recursive)
+		group->children_ticks =
+			fmax(group->all_ticks * (group->weight > 1 ? factor : 1) - self_ticks, 0);
+	else
+		group->children_ticks = share * (1 - own->unreturned_share) * own->fit.below_ticks;
+	group->all_ticks = self_ticks + group->children_ticks;
+}
+
+/*
+ * Much of the excess is the same for every drawn call: alone, and on a path that is seldom taken,
+ * it pays in full for its own call and return. So that much is taken off each one first, and the
+ * longer calls beside the short ones keep their time. How much is learnt from the steps that
+ * overflow.
+ */
+
+/* It is at most this many inner probe costs, and leaves a call this share of its latency. */
+#define MOST_OVERLAP_PROBE_COSTS 0.5
+#define LEAST_COST_SHARE 0.05
+
+/* It is the least that removes this share of the excess that the most would. */
+#define EXPLAINED_SHARE 0.9
+#define OVERLAP_STEPS 8
+
+static double overlap_of(const struct group *group, double per_call_ticks)
+{
+	return group->weight > 1 ? fmin(per_call_ticks * group->returned,
+					(1 - LEAST_COST_SHARE) * fmax(group->all_ticks, 0))
+				 : 0;
+}
+
+static double excess_with(const struct tally *tally, struct step *steps, double gap_ticks,
+			  double per_call_ticks)
+{
+	struct step *end = steps + tally->results->paths.count + 1;
+	double excess_ticks = 0;
+
+	for (struct step *step = steps; step < end; step++)
+		step->fit.self_ticks = step->opening_ticks - step->inner_ticks;
+	ARRAY_EACH(group, &tally->groups) {
+		steps[group->own_path].fit.self_ticks -= overlap_of(group, per_call_ticks);
+		steps[group->call_path].fit.self_ticks += overlap_of(group, per_call_ticks);
+	}
+	for (struct step *step = steps + 1; step < end; step++)
+		excess_ticks += is_trusted(step, gap_ticks) ? fmax(-step->fit.self_ticks, 0) : 0;
+	return excess_ticks;
+}
+
+static void take_off_overlap(struct tally *tally, struct step *steps, double gap_ticks)
+{
+	double step_ticks = MOST_OVERLAP_PROBE_COSTS / OVERLAP_STEPS *
+			    tally->translation.run->clock.inner_ticks[PROBE_PLAIN].value;
+	double all = excess_with(tally, steps, gap_ticks, 0);
+	double unexplained = excess_with(tally, steps, gap_ticks, OVERLAP_STEPS * step_ticks);
+	double per_call_ticks = 0;
+
+	while (per_call_ticks < OVERLAP_STEPS * step_ticks &&
+	       all - excess_with(tally, steps, gap_ticks, per_call_ticks) <
+		       EXPLAINED_SHARE * (all - unexplained) -
+			       ONE_OFF_LEAST_SHARE * life_ticks(tally))
+		per_call_ticks += step_ticks;
+	ARRAY_EACH(group, &tally->groups) {
+		group->overlap_ticks = overlap_of(group, per_call_ticks);
+		group->all_ticks -= group->overlap_ticks;
+		steps[group->own_path].opening_ticks -= group->overlap_ticks;
+		steps[group->call_path].inner_ticks -= group->overlap_ticks;
+	}
+}
+
+static void fit_estimates(struct tally *tally, struct step *steps)
+{
+	double looks = 1;
+
+	ARRAY_EACH(group, &tally->groups)
+		looks += (double)group->timed;
+
+	double gap_ticks = life_ticks(tally) / looks;
+
+	take_off_overlap(tally, steps, gap_ticks);
+	ARRAY_EACH(group, &tally->groups) {
+		struct fit *around = &steps[group->call_path].fit;
+
+		if (group->own_path)
+			continue;
+		group->all_ticks = fmax(group->all_ticks, 0);
+		around->below_ticks += group->all_ticks;
+		around->soft_ticks += group->weight > 1 ? group->all_ticks : 0;
+	}
+	find_selves(tally, steps, gap_ticks);
+	fit_upwards(tally, steps, gap_ticks);
+	fit_downwards(tally, steps, gap_ticks);
+	ARRAY_EACH(group, &tally->groups)
+		take_fitted_cost(group, steps);
+}
+
+/*
+ * A probe's fences keep the work on its two sides from overlapping. Where probes come close
+ * together that can multiply the time between them, and no constant can take it out again.
+ */
+
+/* Work of fewer probe costs than this may have overlapped, and fewer calls than this hardly matter.
+ */
+#define DENSE_PROBE_COSTS 10
+#define SHORT_PROBE_COSTS 4
+#define DENSE_LEAST_CALLS 1000
+
+static bool has_dense_probes(const struct tally *tally, const struct step *step)
+{
+	double probe_ticks = tally->translation.run->clock.outer_ticks[PROBE_PLAIN].value;
+
+	return step->inner_timed >= DENSE_LEAST_CALLS &&
+	       step->fit.self_ticks < DENSE_PROBE_COSTS * probe_ticks * step->inner_timed;
+}
+
+static double own_ticks_of(const struct group *group)
+{
+	return fmax(group->all_ticks - group->children_ticks, 0);
+}
+
+static bool is_shorter_than(const struct tally *tally, const struct group *group,
+			    double probe_costs)
+{
+	return group->latency_ticks <
+	       probe_costs * group->returned *
+		       tally->translation.run->clock.outer_ticks[PROBE_PLAIN].value;
+}
+
+static bool is_distorted(const struct tally *tally, const struct step *steps,
+			 const struct group *group)
+{
+	return (group->own_path && has_dense_probes(tally, &steps[group->own_path])) ||
+	       (group->weight == 1 && has_dense_probes(tally, &steps[group->call_path]) &&
+		is_shorter_than(tally, group, DENSE_PROBE_COSTS));
+}
+
+/* A distorted call's callers are distorted too. A drawn call's are not: it is only itself in doubt.
+ */
+static void mark_bounds(struct tally *tally, struct step *steps)
+{
+	for (size_t number = 0; number <= tally->results->paths.count; number++)
+		steps[number].fit.self_ticks = steps[number].fit.below_ticks = 0;
+	steps[0].fit.self_ticks = life_ticks(tally) -
+				  (double)tally->results->record.overhead_ticks -
+				  steps[0].inner_ticks;
+	ARRAY_EACH(group, &tally->groups)
+		steps[group->own_path].fit.self_ticks += group->own_path ? own_ticks_of(group) : 0;
+	ARRAY_EACH(group, &tally->groups) {
+		struct fit *fit = &steps[group->own_path ?: group->call_path].fit;
+
+		fit->below_ticks += own_ticks_of(group);
+		fit->distorted_ticks += is_distorted(tally, steps, group) ? own_ticks_of(group) : 0;
+	}
+	for (size_t number = tally->results->paths.count; number; number--) {
+		steps[steps[number].parent].fit.below_ticks += steps[number].fit.below_ticks;
+		steps[steps[number].parent].fit.distorted_ticks +=
+			steps[number].fit.distorted_ticks;
+	}
+	ARRAY_EACH(group, &tally->groups) {
+		const struct fit *own = &steps[group->own_path].fit;
+
+		if (group->weight > 1 && is_shorter_than(tally, group, SHORT_PROBE_COSTS))
+			group->bound_share =
+				group->overlap_ticks < TRUSTED_ERROR * group->latency_ticks;
+		else if (!group->own_path)
+			group->bound_share = is_distorted(tally, steps, group);
+		else if (own->below_ticks > 0)
+			group->bound_share = own->distorted_ticks / own->below_ticks;
+	}
+}
+
 static void nest(struct tally *tally)
 {
 	AUTO_FREE struct step *steps =
@@ -666,6 +1045,9 @@ static void nest(struct tally *tally)
 	attach_groups(&nesting);
 	pass_up_unreturned(tally, steps);
 	walk(&nesting);
+	if (tally->has_skipped_calls)
+		fit_estimates(tally, steps);
+	mark_bounds(tally, steps);
 	map_deinit(&nesting.children);
 	map_deinit(&nesting.open_calls);
 }
@@ -710,11 +1092,14 @@ static void add_sums(const struct tally *tally, const struct group *group, uint6
 	figures->calls += calls;
 	figures->timed += group->timed;
 	figures->returned += group->returned;
+	figures->latency_sum += group->latency_ticks * run->unit_per_tick;
 	figures->sum += sum;
 	figures->outermost_sum += group->outermost_share * sum;
+	figures->bound_sum += group->bound_share * group->outermost_share * sum;
 	figures->children_sum += group->children_ticks * run->unit_per_tick;
 	figures->clock_step = fmax(figures->clock_step, run->step_ticks * run->unit_per_tick);
-	figures->is_estimate |= group->weight != 1 || group->untimed[CELL_SKIPPED];
+	figures->is_estimate |= group->weight != 1 || group->untimed[CELL_SKIPPED] ||
+				group->rarity == RARITY_GLIMPSED;
 	figures->children_are_estimates |= tally->has_skipped_calls && group->own_path;
 	if (group->counts)
 		add_counts(tally, group, figures);
@@ -743,7 +1128,7 @@ static void add_group(struct tally *tally, struct group *group)
 				 .enclosing = group->enclosing,
 				 .value = value_of(tally, group) };
 
-	if (!calls)
+	if (!calls && group->all_ticks == 0)
 		return;
 	group->row = row_for(tally, definition, origin);
 	if (group->row)
@@ -781,10 +1166,13 @@ static void add_durations(const struct tally *tally, const struct group *group,
 	histogram_add(&group->row->figures.histogram, bin,
 		      cell->min == cell->max ? 0 : variance_within(cell) * scale * scale);
 	if (weight > 1 && !group->is_recursive) {
-		double deviation = bin.sum / bin.calls - scale * group->all_ticks / group->returned;
+		double deviation =
+			bin.sum / bin.calls - scale * group->latency_ticks / group->returned;
+		double unseen_share =
+			group->ticks > 0 ? fmax(1 - group->spans.ticks / group->ticks, 0) : 1;
 
 		group->row->figures.total_variance +=
-			bin.calls * (weight - 1) * deviation * deviation;
+			bin.calls * (weight - 1) * pow(unseen_share * deviation, 2);
 	}
 }
 
@@ -871,19 +1259,32 @@ static void add_unlogged_calls(struct tally *tally, const struct catalog *catalo
 	}
 }
 
+/* In version 1, every timed call of a sampled run was drawn, except at the sites for first calls.
+ */
+static unsigned rarity_of(const struct tally *tally, uint64_t key)
+{
+	const struct trace_header *header = &tally->translation.trace->header;
+
+	if (header->version > 1 || header->sample_period <= 1)
+		return cell_key_rarity(key);
+	return !(catalog_site(tally->results->catalog, cell_key_site(key))->record.flags &
+		 SITE_FIRST_CALLS);
+}
+
 static struct group *begin_group(struct tally *tally, uint64_t key)
 {
 	const struct thread_results *results = tally->results;
 	uint32_t path = cell_key_path(key);
 	uint32_t site = cell_key_site(key);
 
-	map_set(&tally->group_positions, map_pair(path, site), tally->groups.count + 1);
+	map_set(&tally->group_positions, group_key(key), tally->groups.count + 1);
 	return ARRAY_ADD(&tally->groups, (struct group){
 						 .site = translation_site(&tally->translation,
 									  results->catalog, site),
 						 .record = catalog_site(results->catalog, site),
 						 .path = path,
 						 .call_path = results_call_path(results, path),
+						 .rarity = rarity_of(tally, key),
 					 });
 }
 
@@ -906,6 +1307,10 @@ static void gather_cell(struct tally *tally, const struct trace_cell *cell)
 	} else if (kind <= CELL_LAST_CALL_KIND) {
 		group->untimed[kind] += cell->count;
 		tally->has_skipped_calls |= kind == CELL_SKIPPED;
+		tally->translation.run->skipped_calls += kind == CELL_SKIPPED ? cell->count : 0;
+	} else if (kind == CELL_SPANS) {
+		group->spans.calls += (double)cell->count;
+		group->spans.ticks += (double)cell->sum;
 	} else if (kind >= CELL_SET_ASIDE) {
 		gather_counts(group, cell);
 	} else if (kind == CELL_UNMATCHED_END) {
@@ -930,8 +1335,12 @@ static void tally_thread(struct tally *tally, const struct thread_results *resul
 	weigh(tally);
 	nest(tally);
 	add_to_rows(tally);
-	ARRAY_EACH(group, &tally->groups)
+	ARRAY_EACH(group, &tally->groups) {
+		thread->overhead_ticks +=
+			(uint64_t)stub_ticks(tally, group->skipped, life_ticks(tally));
 		free(group->counts);
+	}
+	intern_deinit(&tally->pools);
 	map_deinit(&tally->group_positions);
 }
 
@@ -950,8 +1359,7 @@ void tally_trace(struct profile *profile, struct trace *trace, struct run *run,
 	run->counts_cycles = profile->unit == UNIT_CYCLES && tally.translation.cycles_reading >= 0;
 
 	processes_read(&tally.translation, &results);
-	if (run->sample_period > 1)
-		find_typical_calls(&tally, &results);
+
 	ARRAY_EACH(thread, &results.threads)
 		tally_thread(&tally, *thread);
 	ARRAY_EACH(catalog, &trace->catalogs) {
@@ -961,7 +1369,7 @@ void tally_trace(struct profile *profile, struct trace *trace, struct run *run,
 	run_measure(run, trace);
 
 	ARRAY_FREE(&tally.groups);
-	intern_deinit(&tally.typical_calls);
+
 	translation_deinit(&tally.translation);
 	results_deinit(&results);
 }

@@ -15,7 +15,8 @@ static const char *field_out_of_range(const struct trace_header *header)
 {
 	if (header->version == 0)
 		return "version";
-	if (header->header_bytes < sizeof(*header))
+	if (header->header_bytes <
+	    (header->version == 1 ? offsetof(struct trace_header, cpu_wait_ns) : sizeof(*header)))
 		return "size";
 	if (header->clock >= TRACE_CLOCK_COUNT)
 		return "clock";

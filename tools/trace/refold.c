@@ -1,5 +1,7 @@
 #include "trace/refold.h"
+#include "base/now.h"
 #include <math.h>
+#include <string.h>
 
 /* The store is the heap itself, and an offset is an address less this. */
 #define HEAP_BASE sizeof(uint64_t)
@@ -51,6 +53,7 @@ struct refold *refold_create(const struct trace *trace, const struct catalog *ca
 	for (unsigned probe = 0; probe < OUTER_COUNT; probe++)
 		fold->outer_ticks_q16[probe] =
 			(uint32_t)ldexp(trace->clock.outer_ticks[probe].value, TRACE_FRACTION_BITS);
+	fold->long_ticks = (uint64_t)fmin(NS_PER_MS * trace->clock.ticks_per_ns.value, UINT32_MAX);
 	fold_begin_thread(fold, thread->process, thread->record.id, thread->start_ticks);
 	/* The catalog may already say that some sites migrate. */
 	fold_forget_sites(fold);
@@ -66,4 +69,14 @@ void refold_destroy(struct refold *refold)
 		free(*allocation);
 	ARRAY_FREE(&refold->allocations);
 	free(refold);
+}
+
+void refold_adopt_countdowns(struct refold *refold, const struct extent *countdowns)
+{
+	refold->log.countdown_count = countdowns->bytes / sizeof(struct trace_countdown);
+	if (!refold->log.countdown_count)
+		return;
+	refold->log.countdowns = allocate(&refold->store, countdowns->bytes);
+	memcpy(store_at(&refold->store, refold->log.countdowns), countdowns->data,
+	       countdowns->bytes);
 }

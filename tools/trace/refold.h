@@ -21,4 +21,7 @@ struct refold *refold_create(const struct trace *trace, const struct catalog *ca
 			     const struct trace_thread *thread, void *owner);
 void refold_destroy(struct refold *refold);
 
+/* Takes a copy, which fold_end_thread() then counts. */
+void refold_adopt_countdowns(struct refold *refold, const struct extent *countdowns);
+
 #endif

@@ -4,6 +4,7 @@
 #include "trace/header.h"
 #include "trace/logs.h"
 #include "trace/ring.h"
+#include "trace/snapshot.h"
 
 struct replay {
 	struct trace *trace;
@@ -147,6 +148,6 @@ void replay_calls(struct trace *trace, const struct replay_visitor *visitor)
 	while (newest_first.count && !*visitor->stop)
 		if (trace_file_read_part(&trace->file, "log",
 					 newest_first.items[--newest_first.count], &log,
-					 sizeof(log)))
+					 snapshot_log_bytes(trace)))
 			replay_log(replay, &log);
 }

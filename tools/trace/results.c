@@ -245,6 +245,7 @@ static struct continuation continue_log(struct leftovers *leftovers, const struc
 	refold->host.on_stray_exit = on_stray_exit;
 	if (!resume(&refold->fold, log))
 		trace_inconsistent(leftovers->trace, "ring", log->snapshot.offset);
+	refold_adopt_countdowns(refold, &log->snapshot.countdowns);
 	fold_end_thread(&refold->fold);
 	chain_read(&store, refold->log.results, &added.blocks);
 	refold_destroy(refold);

@@ -6,22 +6,35 @@
 #define LIVE_ATTEMPTS 4
 _Static_assert(LIVE_ATTEMPTS <= TRACE_FILE_ATTEMPTS, "each attempt needs claims of its own");
 
+size_t snapshot_log_bytes(const struct trace *trace)
+{
+	return trace->header.version == 1 ? offsetof(struct trace_log, countdowns)
+					  : sizeof(struct trace_log);
+}
+
+static struct extent read_array(struct trace *trace, uint64_t offset, uint64_t count,
+				uint32_t limit, size_t item_bytes, const char *what)
+{
+	uint64_t bytes = count * item_bytes;
+	uint64_t held = bytes;
+	struct extent array = { .offset = offset };
+
+	if (!count)
+		return array;
+	if (count <= limit && trace_file_claim(&trace->file, offset, &held)) {
+		array.data = memory_resize(NULL, held, 1);
+		array.bytes = trace_file_read_some(&trace->file, offset, array.data, held);
+	}
+	if (array.bytes != bytes)
+		trace_file_damaged(&trace->file, what, offset);
+	return array;
+}
+
 static struct extent read_frames(struct trace *trace, uint64_t offset, uint32_t count,
 				 uint32_t limit)
 {
-	uint64_t bytes = count * fold_frame_bytes(trace->header.reading_count);
-	uint64_t held = bytes;
-	struct extent frames = { .offset = offset };
-
-	if (!count)
-		return frames;
-	if (count <= limit && trace_file_claim(&trace->file, offset, &held)) {
-		frames.data = memory_resize(NULL, held, 1);
-		frames.bytes = trace_file_read_some(&trace->file, offset, frames.data, held);
-	}
-	if (frames.bytes != bytes)
-		trace_file_damaged(&trace->file, "stack of open calls", offset);
-	return frames;
+	return read_array(trace, offset, count, limit,
+			  fold_frame_bytes(trace->header.reading_count), "stack of open calls");
 }
 
 static void read_leftovers(struct trace *trace, const struct trace_log *log,
@@ -37,6 +50,9 @@ static void read_leftovers(struct trace *trace, const struct trace_log *log,
 	snapshot->parked =
 		read_frames(trace, state->parked, state->parked_count ? state->parked_capacity : 0,
 			    TRACE_MAX_PARKED);
+	snapshot->countdowns =
+		read_array(trace, log->countdowns, log->countdown_count, TRACE_COUNTDOWNS,
+			   sizeof(struct trace_countdown), "table of countdowns");
 }
 
 static void undo_in(const struct extent *extent, const struct trace_undo *undo)
@@ -62,6 +78,7 @@ static void roll_back(struct trace *trace, const struct trace_log *log, struct s
 			undo_in(block, &log->undo[count]);
 		undo_in(&snapshot->frames, &log->undo[count]);
 		undo_in(&snapshot->parked, &log->undo[count]);
+		undo_in(&snapshot->countdowns, &log->undo[count]);
 	}
 }
 
@@ -83,7 +100,7 @@ static bool try_to_take(struct trace *trace, struct trace_log *log, struct snaps
 
 	chain_read(file, log->results, &snapshot->results);
 	if (trace->is_live)
-		trace_file_read(file, snapshot->offset, log, sizeof(*log));
+		trace_file_read(file, snapshot->offset, log, snapshot_log_bytes(trace));
 	snapshot->state = log->states[log->commits % 2];
 	if (snapshot->state.thread)
 		read_leftovers(trace, log, snapshot);
@@ -92,7 +109,7 @@ static bool try_to_take(struct trace *trace, struct trace_log *log, struct snaps
 	struct trace_log later;
 	bool is_steady =
 		!trace->is_live ||
-		(trace_file_read(file, snapshot->offset, &later, sizeof(later)) &&
+		(trace_file_read(file, snapshot->offset, &later, snapshot_log_bytes(trace)) &&
 		 trace_file_word(file, snapshot->offset + offsetof(struct trace_log, commits)) ==
 			 first_commits);
 
@@ -105,10 +122,10 @@ static bool try_to_take(struct trace *trace, struct trace_log *log, struct snaps
 bool snapshot_take(struct trace *trace, uint64_t log_offset, struct snapshot *snapshot)
 {
 	struct trace_file *file = &trace->file;
-	struct trace_log log;
+	struct trace_log log = { 0 };
 
 	*snapshot = (struct snapshot){ .offset = log_offset };
-	if (!trace_file_read_part(file, "log", log_offset, &log, sizeof(log)))
+	if (!trace_file_read_part(file, "log", log_offset, &log, snapshot_log_bytes(trace)))
 		return false;
 
 	const uint64_t claimed_bytes = file->claimed_bytes;
@@ -118,7 +135,7 @@ bool snapshot_take(struct trace *trace, uint64_t log_offset, struct snapshot *sn
 		snapshot_deinit(snapshot);
 		file->claimed_bytes = claimed_bytes;
 		file->damage = damage;
-		trace_file_read(file, log_offset, &log, sizeof(log));
+		trace_file_read(file, log_offset, &log, snapshot_log_bytes(trace));
 	}
 	file->attempt = 0;
 	return true;
@@ -129,6 +146,7 @@ void snapshot_deinit(struct snapshot *snapshot)
 	drop_segments(snapshot);
 	free(snapshot->frames.data);
 	free(snapshot->parked.data);
-	snapshot->frames = snapshot->parked = (struct extent){ 0 };
+	free(snapshot->countdowns.data);
+	snapshot->frames = snapshot->parked = snapshot->countdowns = (struct extent){ 0 };
 	extents_free(&snapshot->results);
 }

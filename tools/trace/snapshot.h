@@ -11,11 +11,15 @@ struct snapshot {
 	/* The rest is empty if the log's last thread has been ended. */
 	struct extent frames;
 	struct extent parked;
+	struct extent countdowns;
 	ARRAY(struct trace_segment *) segments; /* not yet wholly folded, oldest first */
 };
 
 /* Returns false if there is no log at that offset. Deinit the snapshot either way. */
 bool snapshot_take(struct trace *trace, uint64_t log_offset, struct snapshot *snapshot);
 void snapshot_deinit(struct snapshot *snapshot);
+
+/* As much of struct trace_log as this trace's version has. */
+size_t snapshot_log_bytes(const struct trace *trace);
 
 #endif

@@ -1,4 +1,5 @@
 #include "tscprof/environment.h"
+#include "shared/format/trace_format.h"
 #include "tscprof/commands.h"
 #include "tscprof/event_names.h"
 #include <errno.h>
@@ -65,6 +66,8 @@ static char *value_text(const struct setting *setting, const struct settings *va
 	case SETTING_CHOICE:
 		return choice_text(setting->value_name, *(const uint32_t *)field);
 	case SETTING_COUNT:
+		if (*(const uint32_t *)field == SAMPLE_AUTO)
+			return memory_copy_string("auto");
 		return memory_format("%u", *(const uint32_t *)field);
 	case SETTING_SWITCH:
 		return memory_copy_string(*(const bool *)field ? "yes" : "no");

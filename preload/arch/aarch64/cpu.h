@@ -27,6 +27,16 @@
 
 #define ARCH_REGISTER_ARGUMENTS 8
 
+#define ARCH_DWARF_FRAME_POINTER 29
+#define ARCH_DWARF_STACK_POINTER 31
+
+/* How far arch_stack_pointer() lies below the caller's own. */
+#define ARCH_CALL_PUSHES_BYTES 0
+
+/* Calls are skipped in C here, behind the ordinary stubs. */
+#define arch_countdown_stubs arch_wrapper_stubs
+#define ARCH_COUNTDOWN_STUB_BYTES ARCH_WRAPPER_STUB_BYTES
+
 /* The registers that the probes save, as they lie on the stack. They restore them all. */
 struct probe_frame {
 	union {
@@ -95,6 +105,21 @@ static inline bool arch_claim(uint64_t *word, uint64_t value)
 
 	__atomic_signal_fence(__ATOMIC_SEQ_CST);
 	return claimed;
+}
+
+/* The same kind of addition. */
+static inline void arch_add(uint64_t *word, int64_t amount)
+{
+	__atomic_add_fetch(word, amount, __ATOMIC_RELAXED);
+}
+
+/* A return address as it was found on the stack, less any signature. */
+static inline uintptr_t arch_plain_address(uintptr_t saved)
+{
+	register uintptr_t x30 __asm__("x30") = saved;
+
+	__asm__("hint 7" : "+r"(x30)); /* xpaclri, which older CPUs pass over */
+	return x30;
 }
 
 /* The fence of TSCPROF_FENCE=cpuid, which like that instruction also waits for stores. */

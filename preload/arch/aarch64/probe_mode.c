@@ -1,8 +1,8 @@
 /* There is one probe, and it leaves every choice to C. */
 #include "arch/arch.h"
 
-const void *arch_probe_init(struct arch_probe_mode mode)
+struct arch_probes arch_probe_init(struct arch_probe_mode mode)
 {
 	(void)mode;
-	return arch_enter_general;
+	return (struct arch_probes){ arch_enter_general, NULL };
 }

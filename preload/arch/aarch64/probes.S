@@ -89,11 +89,7 @@ BEGIN arch_leave
 	.cfi_restore sp
 	.cfi_same_value x30
 	PUSH_FRAME
-	ldrb w17, [x17, SITE_IS_SKIPPED]
 	mov x1, EVENT_UNSTAMPED
-	mov x2, EVENT_SKIPPED
-	cmp w17, 0
-	csel x1, x1, x2, eq
 	bl probe_leave
 	POP_FRAME
 	/* This pairs with the caller's own call, so the CPU predicts it. */

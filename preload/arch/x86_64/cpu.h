@@ -27,6 +27,12 @@
 
 #define ARCH_REGISTER_ARGUMENTS 6
 
+#define ARCH_DWARF_FRAME_POINTER 6
+#define ARCH_DWARF_STACK_POINTER 7
+
+/* How far arch_stack_pointer() lies below the caller's own. */
+#define ARCH_CALL_PUSHES_BYTES 8
+
 /* The registers that the general probe saves, as they lie on the stack. It restores them all. */
 struct probe_frame {
 	uint64_t arguments[ARCH_REGISTER_ARGUMENTS];
@@ -81,6 +87,18 @@ static inline bool arch_claim(uint64_t *word, uint64_t value)
 			 : "r"(value)
 			 : "memory");
 	return claimed;
+}
+
+/* The same kind of addition. */
+static inline void arch_add(uint64_t *word, int64_t amount)
+{
+	__asm__ volatile("addq %1, %0" : "+m"(*word) : "er"(amount));
+}
+
+/* A return address as it was found on the stack. */
+static inline uintptr_t arch_plain_address(uintptr_t saved)
+{
+	return saved;
 }
 
 /* The fence of TSCPROF_FENCE=cpuid. */

@@ -3,6 +3,7 @@
 #include "arch/x86_64/unwind.inc"
 #include "arch/layout.h"
 #include "arch/x86_64/ring.inc"
+#include "shared/format/countdown.h"
 #include <tscprof.h>
 
 #define WRAPPER_INDEX (%rsp)
@@ -10,7 +11,6 @@
 
 #define STAMP_FENCED 0
 #define STAMP_UNFENCED 1
-#define STAMP_SKIPPED 2
 
 /* Drops the index and jumps to the address in the spare slot, as if the caller had. */
 .macro JUMP_DIRECTLY
@@ -48,19 +48,15 @@
 	mov %rax, SPARE_SLOT(%rsp)
 	/* Here these loads overlap the look-up; behind the stamp they would add to every call. */
 	RESTORE_LOOK_UP_REGISTERS
-.if \stamp == STAMP_SKIPPED
-	movq $EVENT_SKIPPED, EVENT_TICKS(%r11)
-.else
- .if \stamp == STAMP_FENCED
+.if \stamp == STAMP_FENCED
 	TSCPROF_FENCE_
- .endif
+.endif
 	TSCPROF_READ_
- .if \stamp == STAMP_FENCED && \tail
+.if \stamp == STAMP_FENCED && \tail
 	TSCPROF_FENCE_
- .endif
+.endif
 	JOIN_COUNTER_HALVES
 	mov %rax, EVENT_TICKS(%r11)
-.endif
 	RESTORE_STAMP_REGISTERS
 .if \tail
 	JUMP_DIRECTLY
@@ -69,23 +65,7 @@
 .endif
 .endm
 
-/* Moves r10 on to the twin site that sampling chooses, and records. */
-.macro RECORD_SAMPLED stamp
-	cmpb $0, SITE_FIRST_CALLS_LEFT(%r10)
-	jg 1f
-	imul $SAMPLE_MULTIPLIER, RECORDER_RANDOM(%rcx), %eax
-	add $SAMPLE_INCREMENT, %eax
-	mov %eax, RECORDER_RANDOM(%rcx)
-	cmp RECORDER_TIMED_UP_TO(%rcx), %eax
-	jbe 2f
-	add $TWIN_SKIPPED * SITE_BYTES, %r10
-	RECORD STAMP_SKIPPED
-1:	decb SITE_FIRST_CALLS_LEFT(%r10)
-	add $TWIN_FIRST_CALLS * SITE_BYTES, %r10
-2:	RECORD \stamp
-.endm
-
-.macro ENTER name, stamp, sampled
+.macro ENTER name, stamp
 	.balign 64
 BEGIN \name
 	.cfi_def_cfa_offset 16
@@ -95,7 +75,12 @@ BEGIN \name
 	mov paused_flag(%rip), %rax
 	cmpl $0, (%rax)
 	jne enter_unrecorded
-	/* The look-up of sites_find(). */
+	LOAD_RECORDER %r10
+	mov RECORDER_COUNTDOWN_SHIFT(%r10), %r10
+	test %r10, %r10
+	jnz .Lskipping\@
+.Llook_up\@:
+	/* The look-up of site_index_find(). */
 	mov RETURN_ADDRESS, %rdx
 	imul $SITE_HASH_MULTIPLIER, %ecx, %eax
 	add %edx, %eax
@@ -114,31 +99,36 @@ BEGIN \name
 	LOAD_RECORDER
 	cmpb $ROUTE_STUB, SITE_ROUTE(%r10)
 	jne .Lwithout_stub\@
-.if \sampled
-	RECORD_SAMPLED \stamp
-.else
 	RECORD \stamp
-.endif
 .Lnext\@:
 	inc %eax
 	jmp .Lprobe\@
 .Lwithout_stub\@:
 	cmpb $ROUTE_UNRECORDED, SITE_ROUTE(%r10)
 	je enter_unrecorded
-.if \sampled
-	cmpb $ROUTE_TAIL, SITE_ROUTE(%r10)
-	je .Ltail\@
-	RECORD STAMP_SKIPPED, tail=1
-.Ltail\@:
-.endif
 	RECORD \stamp, tail=1
+	/* This thread skips calls. Only a countdown below zero lets one be timed without C. */
+.Lskipping\@:
+	imul $WRAPPER_BYTES, %ecx, %edx
+	lea wrappers(%rip), %rax
+	add WRAPPER_COUNTDOWN(%rax, %rdx), %r10
+	cmpw $0, (%r10)
+	jge enter_slowly
+	addq $COUNTDOWN_ALLOW_ONE, (%r10)
+	jmp .Llook_up\@
+
+	.globl \name\()_resume
+	.hidden \name\()_resume
+\name\()_resume:
+	SAVE_COUNTER_REGISTERS
+	SAVE_OTHER_REGISTERS
+	mov WRAPPER_INDEX, %ecx
+	jmp .Llook_up\@
 END \name
 .endm
 
-	ENTER arch_enter_fenced, STAMP_FENCED, 0
-	ENTER arch_enter_unfenced, STAMP_UNFENCED, 0
-	ENTER arch_enter_fenced_sampled, STAMP_FENCED, 1
-	ENTER arch_enter_unfenced_sampled, STAMP_UNFENCED, 1
+	ENTER arch_enter_fenced, STAMP_FENCED
+	ENTER arch_enter_unfenced, STAMP_UNFENCED
 
 BEGIN enter_unrecorded
 	.cfi_def_cfa_offset 16

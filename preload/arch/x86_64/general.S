@@ -42,10 +42,12 @@ BEGIN arch_enter_general
 	PUSH_FRAME
 	CALL_ALIGNED probe_enter
 	mov %rax, DESTINATION_SLOT(%rbp)
-	test %dl, %dl
+	cmp $GO_TO_SITE_STUB, %dl
 	POP_FRAME
-	jnz 1f
-	add $8, %rsp
+	je 1f
+	jb 2f
+	jmp *DESTINATION_SLOT - 8(%rsp)
+2:	add $8, %rsp
 	.cfi_def_cfa_offset 8
 	jmp *DESTINATION_SLOT - 16(%rsp)
 	.cfi_def_cfa_offset 16

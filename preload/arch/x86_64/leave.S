@@ -68,7 +68,6 @@ BEGIN arch_leave
 	SAVE_COUNTER_REGISTERS
 	cmpb $0, arch_leave_mode(%rip)
 	jne .Lother_modes
-.Lfenced:
 	TSCPROF_FENCE_
 	TSCPROF_READ_
 	RECORD_COUNTER_AND_RETURN
@@ -76,25 +75,10 @@ BEGIN arch_leave
 	.balign 64
 .Lother_modes:
 	cmpb $LEAVE_UNFENCED, arch_leave_mode(%rip)
-	jne .Lsampled_or_general
-.Lunfenced:
+	jne .Lunstamped
 	TSCPROF_READ_
 	RECORD_COUNTER_AND_RETURN
 
-	.balign 64
-.Lsampled_or_general:
-	LOAD_SITE
-	cmpb $0, SITE_OF_TAG(SITE_IS_SKIPPED)(%rdx)
-	je .Ltimed
-	SAVE_OTHER_REGISTERS
-	mov $EVENT_SKIPPED, %r10d
-	RECORD_AND_RETURN
-.Ltimed:
-	testb $LEAVE_GENERAL, arch_leave_mode(%rip)
-	jnz .Lunstamped
-	testb $LEAVE_UNFENCED, arch_leave_mode(%rip)
-	jnz .Lunfenced
-	jmp .Lfenced
 .Lunstamped:
 	SAVE_OTHER_REGISTERS
 	mov $EVENT_UNSTAMPED, %r10d

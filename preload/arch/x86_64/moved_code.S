@@ -6,7 +6,7 @@
 #include "arch/x86_64/unwind.inc"
 #include "arch/moved_code.h"
 
-#define DW_OP_const1u 0x08
+
 #define PAGE_BYTES 4096
 
 /* Four bytes that push the mark of the instruction at rip. */

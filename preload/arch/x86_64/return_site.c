@@ -7,8 +7,6 @@
 
 #define RET_OPCODE 0xc3
 #define MAX_FRAME_BYTES 512
-#define DWARF_RBP 6
-#define DWARF_RSP 7
 
 static uintptr_t find_ret(uintptr_t start, uintptr_t end, uint64_t frame_bytes)
 {
@@ -19,8 +17,9 @@ static uintptr_t find_ret(uintptr_t start, uintptr_t end, uint64_t frame_bytes)
 
 uintptr_t arch_find_described_return(const struct unwind_row *row)
 {
-	bool fits = row->base == DWARF_RSP ? row->offset >= 8 && row->offset <= MAX_FRAME_BYTES
-					   : row->base == DWARF_RBP && row->offset == 16;
+	bool fits = row->base == ARCH_DWARF_STACK_POINTER
+			    ? row->offset >= 8 && row->offset <= MAX_FRAME_BYTES
+			    : row->base == ARCH_DWARF_FRAME_POINTER && row->offset == 16;
 
 	if (!row->is_plain || !fits || row->offset % 8)
 		return 0;

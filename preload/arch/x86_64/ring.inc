@@ -42,10 +42,9 @@
 	RESTORE_STAMP_REGISTERS
 .endm
 
-/* rcx = this thread's recorder. */
-.macro LOAD_RECORDER
-	mov current_recorder@gottpoff(%rip), %rcx
-	mov %fs:(%rcx), %rcx
+.macro LOAD_RECORDER into=%rcx
+	mov current_recorder@gottpoff(%rip), \into
+	mov %fs:(\into), \into
 .endm
 
 /*

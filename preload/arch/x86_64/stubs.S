@@ -2,6 +2,7 @@
 #include "arch/x86_64/stubs.h"
 #include "arch/x86_64/unwind.inc"
 #include "arch/layout.h"
+#include "arch/x86_64/ring.inc"
 #include <tscprof.h>
 
 #define INT3 0xcc
@@ -22,19 +23,69 @@
 	.long \target - . - 4
 .endm
 
-/* A patched slot holds one of these. */
+/*
+ * A patched slot holds one of these. The byte before each is where its countdown stub joins it, with
+ * rax still pushed.
+ */
 	.balign 64
-BEGIN arch_wrapper_stubs
+	.skip ARCH_WRAPPER_STUB_BYTES - 1, INT3
+BEGIN wrapper_stub_joins
 	.cfi_escape STUB_CFA(ARCH_WRAPPER_STUB_BYTES, 8, WRAPPER_STUB_PUSHED_FROM)
+	pop %rax
+	.globl arch_wrapper_stubs
+	.hidden arch_wrapper_stubs
+arch_wrapper_stubs:
 	.set index, 0
 	.rept MAX_WRAPPERS
 	endbr64
 	PUSH_32 index
 	jmp *wrappers + index * WRAPPER_BYTES + WRAPPER_ENTRY(%rip)
-	int3
+	pop %rax
 	.set index, index + 1
 	.endr
-END arch_wrapper_stubs
+END wrapper_stub_joins
+
+/*
+ * Or one of these, where calls may be skipped. It is the whole cost of a skipped call, and fills one
+ * cache line. Each has a last jump of its own, which the CPU therefore predicts. A call from at or
+ * above the watched stack pointer goes to C, which learns that the call it last saw there has ended.
+ */
+#define COUNTDOWN_PUSHED_FROM 5
+#define COUNTDOWN_POPPED_FROM 53
+#define COUNTDOWN_JOINS_FROM 59
+#define OFFSET_IN_STUB_FROM(offset) \
+	DW_OP_breg(DWARF_RIP), 0, DW_OP_const1u, ARCH_COUNTDOWN_STUB_BYTES - 1, DW_OP_and, \
+	DW_OP_const1u, offset, DW_OP_ge
+
+	.balign ARCH_COUNTDOWN_STUB_BYTES
+BEGIN arch_countdown_stubs
+	.cfi_escape DW_CFA_def_cfa_expression, 31, OFFSET_IN_STUB_FROM(COUNTDOWN_PUSHED_FROM), \
+		OFFSET_IN_STUB_FROM(COUNTDOWN_POPPED_FROM), DW_OP_minus, \
+		OFFSET_IN_STUB_FROM(COUNTDOWN_JOINS_FROM), DW_OP_plus, DW_OP_lit(3), DW_OP_shl, \
+		DW_OP_breg(DWARF_RSP), 8, DW_OP_plus
+	.set index, 0
+	.rept MAX_WRAPPERS
+	endbr64
+	push %rax
+	mov paused_flag(%rip), %rax
+	cmpb $0, (%rax)
+	jne 1f
+	LOAD_RECORDER %rax
+	mov RECORDER_COUNTDOWN_SHIFT(%rax), %rax
+	add wrappers + index * WRAPPER_BYTES + WRAPPER_COUNTDOWN(%rip), %rax
+	cmpw $0, (%rax)
+	jle 2f
+	cmp COUNTDOWN_WATCHED_STACK(%rax), %esp
+	jae 2f
+	decq (%rax)
+1:	pop %rax
+	jmp *wrappers + index * WRAPPER_BYTES + WRAPPER_TARGET(%rip)
+2:	JUMP_32 (arch_wrapper_stubs+index*ARCH_WRAPPER_STUB_BYTES-1)
+	.set index, index + 1
+	.endr
+END arch_countdown_stubs
+	/* Refuses to assemble if the stubs have outgrown their lines. */
+	.org arch_countdown_stubs + MAX_WRAPPERS * ARCH_COUNTDOWN_STUB_BYTES
 
 /*
  * Each makes one site's calls, with the stack just as the caller left it. The caller's return

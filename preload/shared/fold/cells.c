@@ -329,6 +329,15 @@ uint64_t cells_add_signed(struct fold *fold, uint64_t key, int64_t amount)
 	return offset;
 }
 
+uint64_t cells_add_many(struct fold *fold, uint64_t key, uint64_t count)
+{
+	uint64_t offset = add_to_sums(fold, key, 0);
+
+	if (offset)
+		((struct trace_cell *)fold_at(fold, offset))->count += count - 1;
+	return offset;
+}
+
 uint64_t cells_add_call(struct fold *fold, uint64_t key, const struct fold_call *call)
 {
 	uint64_t offset = cells_add(fold, key, call->net_ticks);

@@ -15,6 +15,7 @@ uint32_t paths_for_value(struct fold *fold, uint32_t parent, uint32_t definition
 /* These return the cell's offset, or 0 if there is no room. */
 uint64_t cells_add(struct fold *fold, uint64_t key, uint64_t amount);
 uint64_t cells_add_signed(struct fold *fold, uint64_t key, int64_t amount);
+uint64_t cells_add_many(struct fold *fold, uint64_t key, uint64_t count);
 uint64_t cells_add_call(struct fold *fold, uint64_t key, const struct fold_call *call);
 
 #endif

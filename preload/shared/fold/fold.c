@@ -4,12 +4,16 @@
  * a call is parked: it was abandoned or it waits in a coroutine, and only its exit can tell which.
  */
 #include "shared/fold/cells.h"
+#include "shared/format/countdown.h"
 #include <string.h>
 
 #define likely(condition) __builtin_expect(!!(condition), 1)
 #define unlikely(condition) __builtin_expect(!!(condition), 0)
 #define always_inline inline __attribute__((always_inline))
 
+/* Above the readings' bits in `pending_mask`. */
+#define PENDING_DRAW_SHIFT 24
+#define PENDING_LOOK (1U << 30)
 #define PENDING_VALUE (1U << 31)
 
 /* ---- The stack of open calls. A frame never changes between its push and its pop. ---- */
@@ -25,6 +29,22 @@ struct edge {
 static inline struct trace_frame *frame_in(const struct fold *fold, uint64_t array, uint32_t index)
 {
 	return fold_at(fold, array + index * fold_frame_bytes(fold->host->reading_count));
+}
+
+static inline unsigned frame_probe(const struct trace_frame *frame)
+{
+	return frame->probe & SITE_PROBE_MASK;
+}
+
+static inline unsigned frame_rarity(const struct trace_frame *frame)
+{
+	return frame->probe >> FRAME_RARITY_SHIFT;
+}
+
+/* The path of a call that is known to be directly inside this frame, which may be NULL. */
+static uint32_t frame_own_path(const struct trace_frame *frame)
+{
+	return !frame ? 0 : frame->flags & FRAME_GLIMPSED ? frame->own_path : frame->path;
 }
 
 static inline struct trace_frame *frames_top(const struct fold *fold)
@@ -120,7 +140,7 @@ static always_inline void sums_add_leaves(const struct fold *fold, struct trace_
 {
 	sums->overhead_ticks_q16 += count * fold->outer_ticks_q16[probe];
 	sums->child_ticks += count * ticks;
-	sums->child_calls += probe == PROBE_SKIPPED ? 0 : count;
+	sums->child_calls += count;
 	sums->probes += count;
 }
 
@@ -161,8 +181,15 @@ static struct fold_call call_of(const struct fold *fold, const struct trace_fram
 		.value = frame->flags & FRAME_HAS_VALUE ? frame->value : 0,
 		.site = frame->site,
 		.depth = fold->state.depth,
+		.rarity = frame_rarity(frame),
 		.has_value = frame->flags & FRAME_HAS_VALUE,
 	};
+}
+
+static uint64_t key_of_call(const struct fold_call *call, uint32_t path, unsigned kind,
+			    uint32_t bucket)
+{
+	return cell_key_with_rarity(cell_key(path, call->site, kind, bucket), call->rarity);
 }
 
 /* The path for a call's cells. Without room for the value's, the call is merely ungrouped. */
@@ -181,7 +208,7 @@ static void count_call_untimed(struct fold *fold, struct fold_call *call, uint32
 {
 	uint32_t path = grouped_path(fold, call, parent_path);
 
-	if (!cells_add(fold, cell_key(path, call->site, call->kind, 0), 0))
+	if (!cells_add(fold, key_of_call(call, path, call->kind, 0), 0))
 		fold->state.lost_calls++;
 	if (fold->host->on_call)
 		fold->host->on_call(fold, call);
@@ -252,12 +279,12 @@ static bool take_readings(const struct fold *fold, const struct trace_frame *fra
 static void count_readings(struct fold *fold, const struct fold_call *call, uint32_t path)
 {
 	if (!call->readings) {
-		cells_add(fold, cell_key(path, call->site, CELL_SET_ASIDE, 0), call->net_ticks);
+		cells_add(fold, key_of_call(call, path, CELL_SET_ASIDE, 0), call->net_ticks);
 		return;
 	}
-	cells_add(fold, cell_key(path, call->site, CELL_COUNTED, 0), call->nested_probes);
+	cells_add(fold, key_of_call(call, path, CELL_COUNTED, 0), call->nested_probes);
 	for (uint32_t i = 0; i + 1 < fold->host->reading_count; i++)
-		cells_add(fold, cell_key(path, call->site, CELL_READING + i, 0), call->readings[i]);
+		cells_add(fold, key_of_call(call, path, CELL_READING + i, 0), call->readings[i]);
 }
 
 /* Everything about a timed call beyond its duration. */
@@ -267,7 +294,7 @@ static void count_details(struct fold *fold, const struct trace_frame *frame, st
 	uint64_t readings[TRACE_MAX_COUNTERS + 1] = { 0 };
 
 	if (call.has_value)
-		cells_add_signed(fold, cell_key(path, call.site, CELL_VALUES, 0),
+		cells_add_signed(fold, key_of_call(&call, path, CELL_VALUES, 0),
 				 (int64_t)call.value);
 	if (fold->host->reading_count) {
 		call.nested_probes = fold->state.sums.probes - frame->sums.probes;
@@ -278,36 +305,84 @@ static void count_details(struct fold *fold, const struct trace_frame *frame, st
 		fold->host->on_call(fold, &call);
 }
 
-static void count_timed(struct fold *fold, const struct trace_frame *frame,
-			const struct fold_call *call, struct call_children children)
+/* Returns false if there was no room. */
+static bool count_durations(struct fold *fold, uint32_t path, const struct fold_call *call,
+			    struct call_children children)
 {
-	uint32_t path = grouped_path(fold, call, frame->parent_path);
-	uint64_t key = cell_key(path, call->site, call->kind, cell_bucket(call->net_ticks));
-	uint64_t offset = cells_add_call(fold, key, call);
+	uint64_t offset = cells_add_call(
+		fold, key_of_call(call, path, call->kind, cell_bucket(call->net_ticks)), call);
 
-	if (!offset) {
-		fold->state.lost_calls++;
-		return;
-	}
-	if (call->kind == CELL_NET) {
+	if (offset && call->kind == CELL_NET) {
 		struct trace_parent_cell *parent = fold_at(fold, offset);
 
 		parent->child_calls += children.calls;
 		parent->child_ticks += children.ticks;
-		key = cell_key(path, call->site, CELL_RAW, cell_bucket(call->raw_ticks));
-		cells_add(fold, key, call->raw_ticks);
+		cells_add(fold, key_of_call(call, path, CELL_RAW, cell_bucket(call->raw_ticks)),
+			  call->raw_ticks);
 	}
-	if (unlikely(call->has_value || fold->host->reading_count || fold->host->on_call))
+	return offset;
+}
+
+static void count_timed(struct fold *fold, const struct trace_frame *frame,
+			const struct fold_call *call, struct call_children children)
+{
+	uint32_t path = grouped_path(fold, call, frame->parent_path);
+
+	if (!count_durations(fold, path, call, children))
+		fold->state.lost_calls++;
+	else if (unlikely(call->has_value || fold->host->reading_count || fold->host->on_call))
 		count_details(fold, frame, *call, path);
 }
 
 static enum trace_cell_kind untimed_kind(const struct trace_frame *frame, uint64_t exit_ticks)
 {
-	if (frame->probe == PROBE_SKIPPED)
+	if (frame_probe(frame) == PROBE_SKIPPED)
 		return CELL_SKIPPED;
 	if (frame->start_ticks <= EVENT_SKIPPED || exit_ticks <= EVENT_SKIPPED)
 		return CELL_UNSTAMPED;
 	return CELL_BACKWARDS;
+}
+
+/* A wait of this part of `long_ticks` is long too, since nothing else could show it. */
+#define LONG_WAITS_PER_SPAN 5
+
+/* Ticks less the profiler's time so far. Only differences mean anything. */
+static uint64_t net_clock(const struct fold *fold, uint64_t ticks)
+{
+	return (ticks << TRACE_FRACTION_BITS) - fold->state.sums.overhead_ticks_q16;
+}
+
+static uint64_t net_ticks_between(uint64_t earlier, uint64_t later)
+{
+	return (int64_t)(later - earlier) > 0 ? (later - earlier) >> TRACE_FRACTION_BITS : 0;
+}
+
+/* From this span on, a call is kept like a timed one, even if it was skipped. */
+static bool is_long_span(const struct fold *fold, uint64_t ticks)
+{
+	return fold->long_ticks && ticks >= fold->long_ticks;
+}
+
+/*
+ * Had this call been skipped, the looks inside it would have shown its span all the same. So only
+ * the rest of its time may stand for other calls. Returns the span.
+ */
+static uint64_t count_span(struct fold *fold, const struct trace_frame *frame,
+			   struct fold_call *call)
+{
+	if ((frame->flags & (FRAME_LOOKED | FRAME_RESUMED)) != FRAME_LOOKED || !frame->first_look)
+		return 0;
+
+	uint64_t span = net_ticks_between(frame->first_look, fold->last_look);
+
+	if (is_long_span(fold, span))
+		call->rarity = 0;
+	if (call->rarity && span)
+		cells_add(fold,
+			  key_of_call(call, grouped_path(fold, call, frame->parent_path),
+				      CELL_SPANS, 0),
+			  span);
+	return span;
 }
 
 /* Counts a call that returned. Returns whether it was timed, and its net time if so. */
@@ -334,6 +409,13 @@ static bool count_return(struct fold *fold, const struct trace_frame *frame, uin
 	call.raw_ticks = exit_ticks - frame->start_ticks;
 	call.net_ticks = frame_net_ticks(frame, sums, call.raw_ticks);
 	call.kind = is_leaf ? CELL_LEAF : CELL_NET;
+
+	uint64_t span = count_span(fold, frame, &call);
+	uint64_t explained_ticks = span > children.ticks ? span : children.ticks;
+
+	if (fold->host->on_long_call &&
+	    call.net_ticks > explained_ticks + fold->long_ticks / LONG_WAITS_PER_SPAN)
+		fold->host->on_long_call(fold, call.site, call.net_ticks - explained_ticks);
 	if (fold->host->only_reports)
 		count_details(fold, frame, call, frame->parent_path);
 	else
@@ -558,6 +640,58 @@ static bool quick_find_edge(const struct fold *fold, uint32_t parent_path, uint3
 /* How far below the top a region's end looks for its begin. */
 #define REGION_SEARCH_FRAMES (2 * MAX_CHAIN)
 
+/*
+ * A skipped call leaves no event. But when the probe times a call in a thread that skips others, it
+ * first looks up the stack, as far as the nearest timed call, and notes each skipped call that it
+ * glimpses there. Those get frames, which stay for as long as each look sees the same calls again.
+ *
+ * A glimpsed frame has the `stack` and `path` of the frame below it, so an entry that comes without
+ * a look passes it over. Its `value` holds the net clock at its last glimpse. That needs no
+ * journal, since a replay writes the same again.
+ */
+static bool is_glimpsed(const struct trace_frame *frame)
+{
+	return frame && unlikely(frame->flags & FRAME_GLIMPSED);
+}
+
+static void glimpse_top_again(struct fold *fold, uint64_t look)
+{
+	struct trace_frame *top = frames_top(fold);
+
+	if (is_glimpsed(top) && (int64_t)(look - top->value) > 0)
+		top->value = look;
+}
+
+static void end_glimpsed(struct fold *fold)
+{
+	journal_begin_step(fold);
+
+	const struct trace_frame *frame = frames_top(fold);
+	struct fold_call call = { .site = frame->site,
+				  .kind = CELL_NET,
+				  .rarity = RARITY_GLIMPSED };
+
+	frames_pop(fold);
+	glimpse_top_again(fold, frame->value);
+	call.net_ticks = call.raw_ticks = net_ticks_between(
+		(frame->start_ticks << TRACE_FRACTION_BITS) - frame->sums.overhead_ticks_q16,
+		frame->value);
+	call.start_ticks = frame->start_ticks;
+	if (fold->host->only_reports)
+		return;
+	if (is_long_span(fold, call.net_ticks))
+		count_durations(fold, frame->parent_path, &call, (struct call_children){ 0 });
+	else
+		cells_add(fold, key_of_call(&call, frame->parent_path, CELL_SPANS, 0),
+			  call.net_ticks);
+}
+
+static void end_unmatched_glimpses(struct fold *fold)
+{
+	while (fold->state.depth > fold->state.matched_depth && is_glimpsed(frames_top(fold)))
+		end_glimpsed(fold);
+}
+
 static uint64_t call_pairing(uint64_t tag)
 {
 	return tag & ~(uint64_t)EVENT_KIND_MASK;
@@ -566,6 +700,10 @@ static uint64_t call_pairing(uint64_t tag)
 /* `caller` is the pairing of the frame below, if that is to be parked next, or else 0. */
 static void park_top(struct fold *fold, uint64_t caller)
 {
+	if (is_glimpsed(frames_top(fold))) {
+		end_glimpsed(fold);
+		return;
+	}
 	journal_begin_step(fold);
 
 	const struct trace_frame *frame = frames_top(fold);
@@ -578,10 +716,11 @@ static void park_top(struct fold *fold, uint64_t caller)
 	if (parked) {
 		parked->sums.child_ticks = children.ticks;
 		parked->sums.child_calls = children.calls;
+		parked->flags &= ~FRAME_LOOKED;
 		if (!(frame->flags & FRAME_RESUMED))
 			parked->caller = caller;
 	}
-	fold->state.sums.overhead_ticks_q16 += fold->outer_ticks_q16[frame->probe] / 2;
+	fold->state.sums.overhead_ticks_q16 += fold->outer_ticks_q16[frame_probe(frame)] / 2;
 }
 
 static inline bool must_park(const struct trace_frame *frame, uint64_t stack, uint64_t pairing)
@@ -596,8 +735,9 @@ static uint64_t parked_caller(const struct fold *fold, uint64_t stack, uint64_t 
 	const struct trace_frame *below =
 		depth > 1 ? frame_in(fold, fold->state.frames, depth - 2) : NULL;
 
-	return must_park(below, stack, pairing) && !(below->flags & FRAME_REGION) ? below->pairing
-										  : 0;
+	return must_park(below, stack, pairing) && !(below->flags & (FRAME_REGION | FRAME_GLIMPSED))
+		       ? below->pairing
+		       : 0;
 }
 
 /* Parks the calls at or below `stack`, stopping at one with this pairing. Returns the top. */
@@ -624,7 +764,7 @@ static void end_suspended(struct fold *fold, const struct trace_frame *frame, ui
 
 	if (count_return(fold, frame, exit_ticks, children, &net_ticks))
 		children = (struct call_children){ net_ticks, 1 };
-	sums->overhead_ticks_q16 += fold->outer_ticks_q16[frame->probe] / 2;
+	sums->overhead_ticks_q16 += fold->outer_ticks_q16[frame_probe(frame)] / 2;
 	sums->probes++;
 	parked_resume_caller(fold, frame, children);
 }
@@ -646,8 +786,10 @@ static inline bool close_top(struct fold *fold, const struct trace_frame *frame,
 	sums_add_enclosing(fold, sums, frame_children(frame, sums));
 	if (count_return(fold, frame, exit_ticks, frame_children(frame, sums), &net_ticks))
 		frame_pass_up(frame, sums, net_ticks);
+	if (unlikely(frame->flags & FRAME_LOOKED) && exit_ticks > EVENT_SKIPPED)
+		glimpse_top_again(fold, fold->last_look = net_clock(fold, exit_ticks));
 	/* A tail call has only the entry half of a probe. */
-	sums->overhead_ticks_q16 += fold->outer_ticks_q16[frame->probe] >> is_tail;
+	sums->overhead_ticks_q16 += fold->outer_ticks_q16[frame_probe(frame)] >> is_tail;
 	sums->probes++;
 	return is_tail;
 }
@@ -682,6 +824,133 @@ static bool find_edge(struct fold *fold, uint32_t parent, uint32_t site, bool is
 	if (!is_leaf && edge->path)
 		quick_learn_edge(fold, parent, site, *edge);
 	return true;
+}
+
+/*
+ * Calls below the tag's stack pointer have gone, and the glimpses that follow lie inside the
+ * innermost one that is left. A region's draw has no stack pointer, and no glimpses.
+ */
+static void take_draw(struct fold *fold, uint64_t tag)
+{
+	struct trace_fold_state *state = &fold->state;
+
+	fold->last_look = net_clock(fold, state->pending_value);
+	if (event_stack(tag))
+		park_down_to(fold, event_stack(tag) - 1, 0);
+	state->matched_depth = state->depth;
+	while (event_stack(tag) && state->matched_depth &&
+	       frame_in(fold, state->frames, state->matched_depth - 1)->flags &
+		       (FRAME_GLIMPSED | FRAME_REGION))
+		state->matched_depth--;
+	state->pending_mask =
+		PENDING_LOOK | (event_site(tag) & (DRAW_RARITY_MASK | DRAW_STANDS_FOR_PLACE))
+				       << PENDING_DRAW_SHIFT;
+
+	struct trace_frame *timed =
+		state->matched_depth ? frame_in(fold, state->frames, state->matched_depth - 1)
+				     : NULL;
+
+	if (timed && (timed->flags & (FRAME_LOOKED | FRAME_RESUMED)) == FRAME_LOOKED &&
+	    !timed->first_look)
+		timed->first_look = fold->last_look;
+}
+
+/* Regions are not on the machine's stack, so no look sees them. */
+static const struct trace_frame *next_unmatched(struct fold *fold)
+{
+	struct trace_fold_state *state = &fold->state;
+
+	for (; state->matched_depth < state->depth; state->matched_depth++) {
+		const struct trace_frame *frame =
+			frame_in(fold, state->frames, state->matched_depth);
+
+		if (!(frame->flags & FRAME_REGION))
+			return frame;
+	}
+	return NULL;
+}
+
+static void take_glimpse(struct fold *fold, uint64_t tag)
+{
+	struct trace_fold_state *state = &fold->state;
+	const struct trace_frame *earlier = next_unmatched(fold);
+	/* No exit has this kind. */
+	uint64_t pairing = call_pairing(tag) | EVENT_TAIL;
+	struct edge edge;
+
+	if (earlier && earlier->pairing == pairing && !(event_kind(tag) & GLIMPSE_IS_NEW)) {
+		state->matched_depth++;
+		return;
+	}
+	end_unmatched_glimpses(fold);
+
+	const struct trace_frame *top = frames_top(fold);
+
+	/* The stack does not show whether a tail call was timed. */
+	if (top && top->flags & FRAME_TAIL && top->site == event_site(tag) &&
+	    top->stack == event_stack(tag))
+		return;
+
+	struct trace_frame glimpsed = {
+		.pairing = pairing,
+		.stack = top ? top->stack : OUTERMOST_STACK,
+		.start_ticks = state->pending_value,
+		.value = fold->last_look,
+		.sums = state->sums,
+		.site = event_site(tag),
+		.parent_path = frame_own_path(top),
+		.path = top ? top->path : 0,
+		.flags = FRAME_GLIMPSED,
+	};
+	struct trace_frame *frame =
+		find_edge(fold, glimpsed.parent_path, glimpsed.site, false, &edge) && edge.path
+			? frames_push(fold)
+			: NULL;
+
+	if (frame) {
+		*frame = glimpsed;
+		frame->own_path = edge.path;
+	}
+	state->matched_depth = state->depth;
+}
+
+/*
+ * A function that is dense and must be timed gets a look at only some of its calls. The others are
+ * given the path that was last seen for the same site and stack pointer, which seldom differs.
+ */
+static always_inline uint64_t place_key(uint32_t timed_path, uint64_t tag)
+{
+	return tag + (uint64_t)timed_path * WORD_HASH_MULTIPLIER ?: 1;
+}
+
+static always_inline uint32_t path_at_place(const struct fold *fold, uint32_t timed_path,
+					    uint64_t tag)
+{
+	return word_table_find(&fold->places, place_key(timed_path, tag)) ?: timed_path;
+}
+
+static void learn_place(struct fold *fold, uint32_t timed_path, uint64_t tag, uint32_t path)
+{
+	struct word_entry *entry = word_table_entry(&fold->places, place_key(timed_path, tag));
+
+	if (entry->key)
+		entry->value = path;
+	else if (path != timed_path)
+		word_table_add(&fold->places, &fold->host->scratch, place_key(timed_path, tag),
+			       path);
+}
+
+/* Returns the path of an entry's callers, with the skipped ones where those are known. */
+static uint32_t path_of_callers(struct fold *fold, const struct trace_frame *parent, uint64_t tag)
+{
+	uint32_t pending_mask = fold->state.pending_mask;
+	uint32_t timed_path = parent ? parent->path : 0;
+
+	if (likely(!(pending_mask & PENDING_LOOK)))
+		return fold->places.count ? path_at_place(fold, timed_path, tag) : timed_path;
+	if (pending_mask >> PENDING_DRAW_SHIFT & DRAW_STANDS_FOR_PLACE)
+		learn_place(fold, timed_path, tag, frame_own_path(parent));
+	return frame_own_path(parent);
 }
 
 /* The fields of a new frame that depend on how the call was entered. */
@@ -758,6 +1027,12 @@ static void take_notes(const struct fold *fold, struct trace_frame *frame)
 	uint32_t count = fold->host->reading_count;
 	uint32_t all = (1U << count) - 1;
 
+	if (state->pending_mask & PENDING_LOOK) {
+		frame->probe |= (state->pending_mask >> PENDING_DRAW_SHIFT & DRAW_RARITY_MASK)
+				<< FRAME_RARITY_SHIFT;
+		frame->flags |= FRAME_LOOKED;
+		frame->first_look = 0;
+	}
 	if (state->pending_mask & PENDING_VALUE) {
 		frame->value = state->pending_value;
 		frame->flags |= FRAME_HAS_VALUE;
@@ -779,14 +1054,19 @@ static void count_frameless(struct fold *fold, const struct trace_frame *frame, 
 		fold->has_lost_frames = true;
 		count_untimed(fold, frame, CELL_NO_ROOM);
 	}
-	fold->state.sums.overhead_ticks_q16 += fold->outer_ticks_q16[frame->probe];
+	fold->state.sums.overhead_ticks_q16 += fold->outer_ticks_q16[frame_probe(frame)];
 }
 
 /* `is_leaf`: the next event is this call's exit. */
 static void pairing_enter(struct fold *fold, struct trace_event event, bool is_leaf)
 {
+	if (unlikely(fold->state.pending_mask & PENDING_LOOK)) {
+		end_unmatched_glimpses(fold);
+		glimpse_top_again(fold, fold->last_look);
+	}
+
 	struct entry entry = place(fold, event);
-	uint32_t parent_path = entry.parent ? entry.parent->path : 0;
+	uint32_t parent_path = path_of_callers(fold, entry.parent, event.tag);
 	struct edge edge;
 
 	if (!entry.pairing || !find_edge(fold, parent_path, event_site(event.tag), is_leaf, &edge))
@@ -943,7 +1223,7 @@ static always_inline void add_to_cell(struct quick *quick, uint64_t offset, uint
 	add_pair(quick, offset + offsetof(struct trace_cell, count), count, sum);
 }
 
-/* A missing or backwards stamp gives an absurd duration, and so no shortcut. A skip gives 0. */
+/* A missing or backwards stamp gives an absurd duration, and so no shortcut.  */
 static always_inline uint64_t find_leaf(const struct quick *quick, uint64_t tag, uint64_t ticks)
 {
 	uint64_t leaf = word_table_find(&quick->fold->shortcuts,
@@ -970,8 +1250,6 @@ fold_loop(struct quick *quick, const struct trace_event *event, const struct tra
 	unsigned met_count = 0;
 	uint32_t *repeats = quick->fold->repeats;
 	const uint64_t tag = event->tag;
-	/* Runs of skipped calls are short, and a second lane would cost more than it saves. */
-	const uint64_t lane_mask = event->ticks == EVENT_SKIPPED ? 0 : FOLD_LANES - 1;
 
 	for (end--; event < end && event->tag == tag && event[1].tag == tag + EVENT_EXIT;
 	     event += 2) {
@@ -981,7 +1259,8 @@ fold_loop(struct quick *quick, const struct trace_event *event, const struct tra
 			break;
 
 		/* Neighbours count apart, so that no addition waits for the one before. */
-		uint64_t counter = ticks * FOLD_LANES + ((uintptr_t)event / LEAF_BYTES & lane_mask);
+		uint64_t counter =
+			ticks * FOLD_LANES + ((uintptr_t)event / LEAF_BYTES % FOLD_LANES);
 
 		if (unlikely(!repeats[counter])) {
 			if (met_count == JOURNAL_STEP_ENTRIES ||
@@ -1119,7 +1398,7 @@ static always_inline bool fold_exit(struct quick *quick, struct trace_event exit
 	add_to_cell(quick, raw, 1, raw_ticks);
 	quick->sums = sums;
 	frame_pass_up(frame, &quick->sums, net_ticks);
-	quick->sums.overhead_ticks_q16 += fold->outer_ticks_q16[frame->probe];
+	quick->sums.overhead_ticks_q16 += fold->outer_ticks_q16[frame_probe(frame)];
 	quick->sums.probes++;
 	look_at(quick, --fold->state.depth ? frame - 1 : NULL);
 	return true;
@@ -1133,6 +1412,9 @@ fold_step(struct quick *quick, const struct trace_event *event, const struct tra
 		return event + fold_exit(quick, *event);
 	if (unlikely(event->tag >= quick->tag_limit))
 		return event;
+	if (unlikely(quick->fold->places.count))
+		quick->path = path_at_place(
+			quick->fold, top_frame(quick) ? top_frame(quick)->path : 0, event->tag);
 	if (event_is_leaf(event, end))
 		return fold_leaf(quick, event, end);
 	return event + fold_entry(quick, *event);
@@ -1166,7 +1448,7 @@ static const struct trace_event *quick_fold(struct fold *fold, const struct trac
 static void quick_learn_leaf(struct fold *fold, const struct trace_event *entry)
 {
 	const struct trace_frame *top = frames_top(fold);
-	uint32_t path = top ? top->path : 0;
+	uint32_t path = path_of_callers(fold, top, entry->tag);
 	uint32_t site = event_site(entry->tag);
 	uint64_t ticks = entry[1].ticks - entry->ticks;
 	uint64_t key = cell_key(path, site, CELL_LEAF, cell_bucket(ticks));
@@ -1175,19 +1457,15 @@ static void quick_learn_leaf(struct fold *fold, const struct trace_event *entry)
 		return;
 
 	uint8_t flags = fold->host->describe_site(fold, site).flags;
-	unsigned probe = flags & SITE_PROBE_MASK;
-	bool is_skipped = probe == PROBE_SKIPPED;
-	uint64_t offset = word_table_find(&fold->index,
-					  is_skipped ? cell_key(path, site, CELL_SKIPPED, 0) : key);
+	uint64_t offset = word_table_find(&fold->index, key);
 	struct trace_cell *cell = fold_at(fold, offset);
 
-	if (!offset || flags & SITE_MIGRATES || (is_skipped && ticks))
+	if (!offset || flags & SITE_MIGRATES)
 		return;
-	if (is_skipped)
-		cell->record.flags |= CELL_SETTLED;
 	/* Most cells of a large program are used once, and a shortcut to each would be wasted. */
 	if (cell->record.flags & CELL_SETTLED && cell->count > 1)
-		word_table_add(&fold->shortcuts, &fold->host->scratch, key, offset | probe);
+		word_table_add(&fold->shortcuts, &fold->host->scratch, key,
+			       offset | (flags & SITE_PROBE_MASK));
 }
 
 /* ---- The short cut for a host that wants each call and no statistics ---- */
@@ -1235,6 +1513,12 @@ static void take_note(struct fold *fold, struct trace_event note)
 		state->sums.overhead_ticks_q16 += value << TRACE_FRACTION_BITS;
 	} else if (type == NOTE_UNWOUND) {
 		pairing_unwind(fold, event_stack(event_tag(value, 0, 0)));
+	} else if (type == NOTE_LOOK) {
+		state->pending_value = value;
+	} else if (type == NOTE_DRAW) {
+		take_draw(fold, value);
+	} else if (type == NOTE_GLIMPSE && state->pending_mask & PENDING_LOOK) {
+		take_glimpse(fold, value);
 	} else if (type == NOTE_VALUE) {
 		state->pending_value = value;
 		state->pending_mask |= PENDING_VALUE;
@@ -1311,7 +1595,8 @@ uint32_t fold_events(struct fold *fold, uint64_t sequence, const struct trace_ev
 			journal_commit(fold);
 		else
 			event = fold_generally(fold, event,
-					       is_plain && event_kind(event->tag) == EVENT_ENTER &&
+					       may_be_quick &&
+						       event_kind(event->tag) == EVENT_ENTER &&
 						       event_is_leaf(event, end),
 					       &unstamped);
 	}
@@ -1333,6 +1618,7 @@ void fold_init(struct fold *fold, const struct fold_host *host, struct trace_log
 	};
 	word_table_init(&fold->index);
 	word_table_init(&fold->shortcuts);
+	word_table_init(&fold->places);
 	journal_commit(fold);
 }
 
@@ -1342,6 +1628,7 @@ void fold_deinit(struct fold *fold)
 
 	word_table_deinit(&fold->index, scratch);
 	word_table_deinit(&fold->shortcuts, scratch);
+	word_table_deinit(&fold->places, scratch);
 	scratch_array_deinit(&fold->paths, scratch);
 	scratch_array_deinit(&fold->definitions, scratch);
 }
@@ -1359,6 +1646,7 @@ uint64_t fold_begin_thread(struct fold *fold, uint64_t process, uint32_t tid, ui
 
 	word_table_clear(&fold->index, &fold->host->scratch);
 	word_table_clear(&fold->shortcuts, &fold->host->scratch);
+	word_table_clear(&fold->places, &fold->host->scratch);
 	fold->paths.count = fold->definitions.count = 0;
 	fold->loose_count = 0;
 	fold->has_lost_frames = false;
@@ -1370,6 +1658,30 @@ uint64_t fold_begin_thread(struct fold *fold, uint64_t process, uint32_t tid, ui
 	return fold->state.thread;
 }
 
+static void count_skipped_calls(struct fold *fold)
+{
+	struct trace_log *log = fold->log;
+
+	for (uint64_t i = 0; i < log->countdown_count; i++) {
+		uint64_t offset = log->countdowns + i * sizeof(struct trace_countdown);
+		struct trace_countdown *countdown = fold_at(fold, offset);
+		uint64_t calls = countdown_skipped_calls(countdown->word);
+
+		if (!countdown->site)
+			continue;
+		journal_begin_step(fold);
+		journal_save(fold, offset, &countdown->word);
+		if (calls &&
+		    !cells_add_many(fold,
+				    cell_key(0, countdown->site % TRACE_MAX_SITES, CELL_SKIPPED, 0),
+				    calls))
+			fold->state.lost_calls += calls;
+		*countdown = (struct trace_countdown){ 0 };
+	}
+	journal_commit(fold);
+	log->countdown_count = 0;
+}
+
 void fold_end_thread(struct fold *fold)
 {
 	while (fold->state.depth) {
@@ -1377,9 +1689,14 @@ void fold_end_thread(struct fold *fold)
 
 		const struct trace_frame *frame = frames_top(fold);
 
+		if (is_glimpsed(frame)) {
+			end_glimpsed(fold);
+			continue;
+		}
 		frames_pop(fold);
 		count_unfinished(fold, frame, LOOSE_IN_FLIGHT);
 	}
+	count_skipped_calls(fold);
 	parked_abandon_all(fold);
 	journal_commit(fold);
 	fold->state.thread = 0;
@@ -1398,13 +1715,16 @@ void fold_adopt_state(struct fold *fold, const struct trace_fold_state *state)
 	fold->thread_start_overhead_q16 = state->sums.overhead_ticks_q16;
 	fold->state.pending_mask = state->pending_mask;
 	fold->state.pending_value = state->pending_value;
+	fold->state.matched_depth = state->matched_depth;
+	fold->last_look = net_clock(fold, state->pending_value);
 	memcpy(fold->state.pending_readings, state->pending_readings,
 	       sizeof(state->pending_readings));
 }
 
 static bool is_sound(struct fold *fold, const struct trace_frame *frame)
 {
-	return frame->pairing && frame->site < TRACE_MAX_SITES && frame->probe < PROBE_COUNT &&
+	return frame->pairing && frame->site < TRACE_MAX_SITES &&
+	       (!(frame->flags & FRAME_GLIMPSED) || frame->own_path <= fold->paths.count) &&
 	       frame->path <= fold->paths.count && frame->parent_path <= fold->paths.count &&
 	       fold->host->describe_site(fold, frame->site).definition;
 }

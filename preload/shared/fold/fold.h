@@ -28,6 +28,7 @@ struct fold_call {
 	uint32_t site;
 	uint32_t depth; /* open calls around it */
 	unsigned kind;	/* enum trace_cell_kind, up to CELL_LAST_CALL_KIND */
+	unsigned rarity;
 	bool has_value;
 	const uint64_t *readings; /* exit less entry, or NULL if set aside or not recorded */
 	uint32_t nested_probes;
@@ -43,6 +44,8 @@ struct fold_host {
 	void (*on_stray_exit)(struct fold *fold, uint32_t site);
 	/* Optional. Called as each call ends; the fold is slower with it. */
 	void (*on_call)(struct fold *fold, const struct fold_call *call);
+	/* Optional. A call ran for this long with no timed call and no look inside. */
+	void (*on_long_call)(struct fold *fold, uint32_t site, uint64_t ticks);
 	bool only_reports; /* With on_call: timed calls go into no cell. */
 	uint32_t reading_count;
 };
@@ -55,6 +58,7 @@ struct fold {
 	const struct fold_host *host;
 	void *context;			       /* the host's own */
 	uint32_t outer_ticks_q16[OUTER_COUNT]; /* The host sets these, and may update them. */
+	uint64_t long_ticks;		       /* And this: what counts as a long call. */
 
 	struct trace_log *log;
 	struct stream results;
@@ -63,12 +67,15 @@ struct fold {
 	uint32_t loose_count;
 	bool has_migrants;
 	bool has_lost_frames;
+
+	uint64_t last_look; /* on the net clock */
 	uint64_t last_ticks;
 	uint64_t thread_start_overhead_q16;
 
 	/* These index the current thread's results, and can be rebuilt from them. */
 	struct word_table index;
 	struct word_table shortcuts;
+	struct word_table places;
 	struct scratch_array paths;
 	struct scratch_array definitions;
 
@@ -82,7 +89,10 @@ void fold_deinit(struct fold *fold);
 /* Starts a thread's results. Returns the offset of its record, for the caller to fill, or 0. */
 uint64_t fold_begin_thread(struct fold *fold, uint64_t process, uint32_t tid, uint64_t ticks);
 
-/* Counts the calls that are still open as unfinished, and keeps their entries as loose events. */
+/*
+ * Counts the calls that are still open as unfinished, and keeps their entries as loose events.
+ * Moves the counts of the log's countdowns into cells.
+ */
 void fold_end_thread(struct fold *fold);
 
 /*

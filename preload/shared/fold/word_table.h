@@ -48,15 +48,21 @@ static inline uint64_t word_table_home(const struct word_table *table, uint64_t 
 	return key * WORD_HASH_MULTIPLIER >> table->shift;
 }
 
+/* Returns the key's entry, or a free one. */
+static inline struct word_entry *word_table_entry(const struct word_table *table, uint64_t key)
+{
+	for (uint64_t i = word_table_home(table, key);; i = (i + 1) & table->mask) {
+		struct word_entry *entry = &table->entries[i];
+
+		if (__builtin_expect(entry->key == key, 1) || !entry->key)
+			return entry;
+	}
+}
+
 /* Returns the key's value, or 0. */
 static inline uint64_t word_table_find(const struct word_table *table, uint64_t key)
 {
-	for (uint64_t i = word_table_home(table, key);; i = (i + 1) & table->mask) {
-		const struct word_entry *entry = &table->entries[i];
-
-		if (__builtin_expect(entry->key == key, 1) || !entry->key)
-			return entry->value;
-	}
+	return word_table_entry(table, key)->value;
 }
 
 struct scratch_array {

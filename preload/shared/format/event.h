@@ -66,7 +66,17 @@ static inline uint64_t cell_key(uint32_t path, uint32_t site, unsigned kind, uin
 
 static inline uint32_t cell_key_path(uint64_t key)
 {
-	return key >> CELL_PATH_SHIFT;
+	return key >> CELL_PATH_SHIFT & (TRACE_MAX_PATHS - 1);
+}
+
+static inline uint64_t cell_key_with_rarity(uint64_t key, unsigned rarity)
+{
+	return key | (uint64_t)rarity << CELL_RARITY_SHIFT;
+}
+
+static inline unsigned cell_key_rarity(uint64_t key)
+{
+	return key >> CELL_RARITY_SHIFT;
 }
 
 static inline uint32_t cell_key_site(uint64_t key)

@@ -30,7 +30,7 @@
 #define EVENT_TAIL 2 /* Entered by a jump from a wrapped call, whose exit ends both. */
 #define EVENT_NOTE 3
 
-/* In place of ticks: the probe was interrupted before its stamp, or sampling skipped the call. */
+/* In place of ticks: the probe was interrupted before its stamp, or read no clock. */
 #define EVENT_UNSTAMPED 0
 #define EVENT_SKIPPED 1
 
@@ -51,23 +51,44 @@ TRACE_ASSERT_SIZE(trace_event, EVENT_BYTES);
 
 /* A note keeps its type in the site field and a 64-bit value in the rest: see event.h. */
 enum trace_note {
-	NOTE_VOID,	   /* Fills a slot that must not be used. */
-	NOTE_THREAD,	   /* Later events belong to the thread record at this offset. */
-	NOTE_OVERHEAD,	   /* The profiler itself just spent this many ticks. */
-	NOTE_UNWOUND,	   /* Calls entered at or below this stack pointer will not return. */
-	NOTE_VALUE,	   /* The argument of the next entry, or the result of the next exit. */
+	NOTE_VOID,     /* Fills a slot that must not be used. */
+	NOTE_THREAD,   /* Later events belong to the thread record at this offset. */
+	NOTE_OVERHEAD, /* The profiler itself just spent this many ticks. */
+	NOTE_UNWOUND,  /* Calls entered at or below this stack pointer will not return. */
+	NOTE_VALUE,    /* The argument of the next entry, or the result of the next exit. */
+	/* These three say what the probe knows of the next entry's callers: see fold.c. */
+	NOTE_LOOK, /* The probe looked up the stack at these ticks. */
+	NOTE_DRAW, /* A tag: the outermost place that it looked at, and enum trace_draw as a site.
+		    */
+	NOTE_GLIMPSE, /* The tag of a skipped call that it saw, with GLIMPSE_IS_NEW as its kind. */
 	NOTE_COUNTER = 16, /* Plus i: reading i of the next entry or exit. */
 };
+
+/*
+ * A call is skipped if it is counted but not timed. A timed call's rarity says that about one call
+ * in 2^rarity was drawn for timing then, and the others skipped.
+ */
+#define RARITY_BITS 4
+#define RARITY_MOST 14
+#define RARITY_GLIMPSED 15 /* A skipped call, timed from its first glimpse to its last. */
+
+enum trace_draw {
+	DRAW_RARITY_MASK = (1 << RARITY_BITS) - 1,
+	DRAW_STANDS_FOR_PLACE = 1 << RARITY_BITS, /* Later entries here have the same callers. */
+};
+
+#define GLIMPSE_IS_NEW 1
 
 /* ---- The header ---- */
 
 #define TRACE_MAGIC "TSCPROF\n"
 #define TRACE_MAGIC_BYTES 8
-#define TRACE_VERSION 1
+#define TRACE_VERSION 2
 #define TRACE_KNOWN_FEATURES 0
 
 /* Fields named _q16 are fixed-point numbers with this many fraction bits. */
 #define TRACE_FRACTION_BITS 16
+#define Q16(number) ((uint64_t)(number) << TRACE_FRACTION_BITS)
 
 enum trace_clock {
 	TRACE_CLOCK_COUNTER,	  /* TSC or cntvct_el0 */
@@ -95,7 +116,7 @@ enum trace_probe {
 	PROBE_PLAIN,
 	PROBE_DETAILED, /* also records a value or runs a hook */
 	PROBE_REGION,
-	PROBE_SKIPPED, /* counted without reading the clock */
+	PROBE_SKIPPED, /* counted, and no more */
 	PROBE_COUNT
 };
 
@@ -155,7 +176,7 @@ struct trace_counter {
 	uint32_t reading; /* its index among the readings, if it has any */
 	/* The probes' own share, as in struct trace_calibration. A skipped call has no readings. */
 	uint64_t inner_count_q16[PROBE_SKIPPED];
-	uint64_t outer_count_q16; /* of a plain probe; under sampling, of the mean one */
+	uint64_t outer_count_q16; /* of a plain probe */
 	uint32_t rounds;	  /* 0 if that share was never measured */
 	uint32_t reserved;
 };
@@ -193,6 +214,8 @@ enum trace_counter_error {
 	COUNTER_GROUP_FULL, /* It opens alone, but not together with those before it. */
 };
 
+#define SAMPLE_AUTO 0
+
 #define TRACE_CALIBRATION_SLOTS 48
 #define TRACE_SEEN_OBJECT_SLOTS 512
 #define TRACE_SPACE_UNIT_BYTES 256
@@ -203,14 +226,14 @@ struct trace_header {
 	uint32_t header_bytes;
 	uint64_t features; /* A reader refuses a file with a bit that it does not know. */
 	uint64_t run_id;
-	uint32_t machine; /* EM_X86_64 or EM_AARCH64 */
-	uint32_t clock;	  /* enum trace_clock */
-	uint32_t fence;	  /* enum trace_fence */
-	uint32_t flags;	  /* enum trace_run_flags */
-	uint32_t sample_period;
-	uint32_t paused;    /* Entries are not recorded while this is set: see pause.h. */
-	int32_t rank;	    /* -1 outside a parallel launcher */
-	int32_t rank_count; /* 0 if unknown */
+	uint32_t machine;	/* EM_X86_64 or EM_AARCH64 */
+	uint32_t clock;		/* enum trace_clock */
+	uint32_t fence;		/* enum trace_fence */
+	uint32_t flags;		/* enum trace_run_flags */
+	uint32_t sample_period; /* or SAMPLE_AUTO */
+	uint32_t paused;	/* Entries are not recorded while this is set: see pause.h. */
+	int32_t rank;		/* -1 outside a parallel launcher */
+	int32_t rank_count;	/* 0 if unknown */
 
 	uint64_t job_hash; /* the same in all ranks of one job; 0 if unknown */
 	uint64_t start_ticks;
@@ -252,8 +275,12 @@ struct trace_header {
 	uint64_t losses[LOSS_SLOTS_IN_HEADER];
 	struct trace_calibration calibrations[TRACE_CALIBRATION_SLOTS];
 	uint64_t seen_objects[TRACE_SEEN_OBJECT_SLOTS]; /* hashes; only writers use them */
+
+	/* Version 1 ends here, and has zeros in the rest of its last unit of space. */
+	uint64_t cpu_wait_ns; /* Threads were ready to run, and had no CPU, for at least this long.
+			       */
 };
-TRACE_ASSERT_SIZE(trace_header, 7400);
+TRACE_ASSERT_SIZE(trace_header, 7408);
 
 /* ---- Streams: records in a chain of blocks ---- */
 
@@ -377,7 +404,7 @@ TRACE_ASSERT_SIZE(trace_definition, 32);
 enum trace_site_flags {
 	SITE_PROBE_MASK = 3, /* enum trace_probe */
 	SITE_TAIL = 1 << 2,  /* Its address is that of `base_site`, whose callee jumped here. */
-	/* Under sampling, a place has up to three sites: timed, PROBE_SKIPPED, and this one. */
+	/* In version 1, a sampled place had up to three sites: timed, PROBE_SKIPPED, and this. */
 	SITE_FIRST_CALLS = 1 << 3, /* a function's first calls, which are always timed */
 	SITE_MIGRATES = 1 << 4,	   /* Its calls were seen to return on another thread. */
 };
@@ -469,7 +496,9 @@ enum trace_frame_flags {
 	FRAME_HAS_READINGS = 1 << 1,
 	FRAME_REGION = 1 << 2,
 	FRAME_TAIL = 1 << 3,
-	FRAME_RESUMED = 1 << 4, /* It has been parked, so the frame below it is not its caller. */
+	FRAME_RESUMED = 1 << 4,	 /* It has been parked, so the frame below it is not its caller. */
+	FRAME_GLIMPSED = 1 << 5, /* a skipped call */
+	FRAME_LOOKED = 1 << 6,	 /* The probe looked up the stack at its entry. */
 };
 
 /* Sums that only grow. A call's share of each is the difference between its exit and entry. */
@@ -487,17 +516,25 @@ struct trace_frame {
 	uint64_t stack;	  /* the stack field of its tag; a region has its parent's */
 	uint64_t start_ticks;
 	uint64_t value;
-	uint64_t caller; /* once parked: the pairing of its caller, if that was parked too, or 0 */
+	union {
+		uint64_t caller; /* once parked: its caller's pairing, if that was parked too, or 0
+				  */
+		uint64_t first_look; /* before that: the net clock at the first look inside it, or 0
+				      */
+		uint64_t own_path; /* of a glimpsed call, whose `path` is that of the frame below */
+	};
 	struct trace_sums sums; /* at entry; once parked, the child fields are its own so far */
 	uint32_t site;
 	uint32_t parent_path;
 	uint32_t path;
 	uint16_t chain; /* tail calls, or regions, directly below one of the same kind */
-	uint8_t probe;
+	uint8_t probe;	/* enum trace_probe, and above FRAME_RARITY_SHIFT the rarity */
 	uint8_t flags;
 	uint64_t readings[];
 };
 TRACE_ASSERT_SIZE(trace_frame, 80);
+
+#define FRAME_RARITY_SHIFT 4
 
 #define TRACE_MAX_DEPTH (1 << 21)
 #define TRACE_MAX_PARKED (1 << 17)
@@ -515,9 +552,9 @@ struct trace_fold_state {
 	uint32_t parked_capacity;
 	uint32_t parked_count;
 	struct trace_sums sums;
-	uint64_t lost_calls;   /* whose cell found no room, over the log's whole life */
-	uint32_t pending_mask; /* notes waiting for their event: bit i reading i, top bit value */
-	uint32_t reserved;
+	uint64_t lost_calls;	/* whose cell found no room, over the log's whole life */
+	uint32_t pending_mask;	/* notes waiting for their event: bit i reading i; see fold.c */
+	uint32_t matched_depth; /* The frames up to here agree with the glimpses so far. */
 	uint64_t pending_value;
 	uint64_t pending_readings[TRACE_MAX_COUNTERS + 1];
 };
@@ -532,6 +569,16 @@ TRACE_ASSERT_SIZE(trace_undo, 24);
 
 #define TRACE_UNDO_ENTRIES 320
 
+/* One definition's skipped calls in one thread: see countdown.h. */
+struct trace_countdown {
+	uint64_t word;
+	uint32_t watched_stack; /* the writer's own */
+	uint32_t site;		/* any that calls the definition */
+};
+TRACE_ASSERT_SIZE(trace_countdown, 16);
+
+#define TRACE_COUNTDOWNS (1 << 14)
+
 struct trace_log {
 	uint64_t previous;
 	uint64_t owner;	  /* offset of the process that holds it; 0 when free */
@@ -544,8 +591,12 @@ struct trace_log {
 	uint64_t segments[TRACE_RING_SEGMENTS]; /* in no order; 0 until needed */
 	struct trace_fold_state states[2];
 	struct trace_undo undo[TRACE_UNDO_ENTRIES];
+
+	/* Version 1 ends here. */
+	uint64_t countdowns;	  /* offset of TRACE_COUNTDOWNS of them; 0 until needed */
+	uint64_t countdown_count; /* Those from here on are zero. */
 };
-TRACE_ASSERT_SIZE(trace_log, 8192);
+TRACE_ASSERT_SIZE(trace_log, 8208);
 
 /* ---- Results. Each record belongs to the thread record before it. ---- */
 
@@ -591,7 +642,7 @@ TRACE_ASSERT_SIZE(trace_path, 16);
 enum trace_cell_kind {
 	CELL_LEAF,	 /* timed calls with nothing of ours inside, so that net is raw */
 	CELL_NET,	 /* other timed calls, by net time; a struct trace_parent_cell */
-	CELL_SKIPPED,	 /* returned, and left untimed by sampling */
+	CELL_SKIPPED,	 /* skipped calls; from version 2, all of a definition's, on path 0 */
 	CELL_UNFINISHED, /* did not return on this thread; its loose entry may find an exit */
 	CELL_BACKWARDS,	 /* the exit's stamp lies before the entry's */
 	CELL_UNSTAMPED,	 /* a signal handler held the probe up until after the fold */
@@ -602,14 +653,16 @@ enum trace_cell_kind {
 	CELL_VALUES,	    /* timed calls with a value; sum, min and max are of signed values */
 	CELL_SET_ASIDE,	    /* timed calls without good readings; the sum is of net time */
 	CELL_COUNTED,	    /* timed calls with good readings; the sum is of probes inside them */
+	CELL_SPANS,	    /* calls with looks inside; the sum is of net time from first to last */
 	CELL_READING = 16,  /* Plus i: those calls again; the sum is of reading i. */
 	CELL_KIND_LIMIT = 32
 };
 
-/* A key holds, from the top: path (26 bits), site (18), kind (5), a spare bit, bucket (14). */
+/* A key holds, from the top: rarity (4 bits), path (22), site (18), kind (5), 0, bucket (14). */
 #define CELL_KIND_SHIFT 15
 #define CELL_SITE_SHIFT 20
 #define CELL_PATH_SHIFT 38
+#define CELL_RARITY_SHIFT 60
 
 /* The durations in one cell differ by less than one part in 2^this. */
 #define CELL_PRECISION_BITS 7

@@ -1,14 +1,11 @@
 #include "shared/select/system_path.h"
-#include "shared/text/span.h"
+#include "shared/text/text.h"
 
 bool path_is_system(const char *path)
 {
 	/* The first two have no final slash, so that they also match lib64 and libexec. */
-	static const char *const prefixes[] = { "/usr/lib", "/lib", "/usr/bin/", "/usr/sbin/",
-						"/bin/" };
+	static const char *const prefixes[] = { "/usr/lib",   "/lib",  "/usr/bin/",
+						"/usr/sbin/", "/bin/", NULL };
 
-	for (size_t i = 0; i < sizeof(prefixes) / sizeof(*prefixes); i++)
-		if (span_starts_with(span_of(path), prefixes[i]))
-			return true;
-	return false;
+	return text_starts_with_any(path, prefixes);
 }

@@ -91,7 +91,9 @@ static bool parse_count(const char *value, uint32_t *count)
 	struct span digits = span_trim(span_of(value));
 	uint64_t number = 0;
 
-	if (text_read_number(digits.at, 10, &number) != digits.end || !number || number > MAX_COUNT)
+	if (!span_equals_any_case(digits, span_of("auto")) &&
+	    (text_read_number(digits.at, 10, &number) != digits.end || !number ||
+	     number > MAX_COUNT))
 		return false;
 	*count = number;
 	return true;
@@ -131,7 +133,7 @@ bool setting_assign(const struct setting *setting, const char *value, struct set
 	if (reason) {
 		text_add(fault, reason);
 	} else if (setting->type == SETTING_COUNT) {
-		text_add(fault, "expected a whole number from 1 to ");
+		text_add(fault, "expected auto or a whole number from 1 to ");
 		text_add_decimal(fault, MAX_COUNT);
 	} else {
 		text_add(fault, "expected ");

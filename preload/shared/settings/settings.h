@@ -26,7 +26,7 @@ enum setting_clock {
 #define SETTING_TYPE_LIST const char *
 #define SETTING_TYPE_PATH const char *
 #define SETTING_TYPE_CHOICE uint32_t
-#define SETTING_TYPE_COUNT uint32_t
+#define SETTING_TYPE_COUNT uint32_t /* 0 for `auto` */
 #define SETTING_TYPE_SWITCH bool
 
 /* Strings are never NULL. */

@@ -118,3 +118,11 @@ uint64_t text_hash(uint64_t seed, const void *bytes, size_t count)
 		seed = (seed ^ ((const uint8_t *)bytes)[i]) * FNV_PRIME;
 	return seed;
 }
+
+bool text_starts_with_any(const char *text, const char *const *prefixes)
+{
+	for (; *prefixes; prefixes++)
+		if (strncmp(text, *prefixes, strlen(*prefixes)) == 0)
+			return true;
+	return false;
+}

@@ -32,4 +32,7 @@ const char *text_read_number(const char *digits, unsigned base, uint64_t *number
 /* FNV-1a. Pass one result as the seed of the next to hash several pieces. */
 uint64_t text_hash(uint64_t seed, const void *bytes, size_t count);
 
+/* The list ends with NULL. */
+bool text_starts_with_any(const char *text, const char *const *prefixes);
+
 #endif

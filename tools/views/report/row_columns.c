@@ -9,7 +9,13 @@ static struct datum name(const struct row_cell *cell)
 
 static struct datum calls(const struct row_cell *cell)
 {
-	return datum_count(cell->row->figures.calls);
+	struct datum datum = datum_count(cell->row->figures.calls);
+	const struct split *split = cell->profile->options.split;
+
+	/* A thread's count is exact. How its skipped calls divide among sites and values is not. */
+	if (split && split->divides_threads && cell->row->figures.is_estimate)
+		datum.mark = MARK_ESTIMATE;
+	return datum;
 }
 
 static struct datum timed(const struct row_cell *cell)
@@ -32,11 +38,26 @@ static struct datum statistic(const struct row_cell *cell)
 	return estimate(cell, *(const double *)(statistics + cell->argument));
 }
 
+/* For the figures of cost in place. */
+static struct datum bounded(const struct row_cell *cell, double number)
+{
+	struct datum datum = estimate(cell, number);
+
+	if (figures_are_bounds(&cell->row->figures))
+		datum.mark = MARK_BOUND;
+	return datum;
+}
+
+static struct datum total(const struct row_cell *cell)
+{
+	return bounded(cell, cell->row->statistics.total);
+}
+
 static struct datum self(const struct row_cell *cell)
 {
-	struct datum datum = estimate(cell, cell->row->statistics.self);
+	struct datum datum = bounded(cell, cell->row->statistics.self);
 
-	if (cell->row->figures.children_are_estimates)
+	if (!datum.mark && cell->row->figures.children_are_estimates)
 		datum.mark = MARK_ESTIMATE;
 	return datum;
 }
@@ -56,7 +77,7 @@ static struct datum single_call(const struct row_cell *cell)
 
 static struct datum share(const struct row_cell *cell)
 {
-	return estimate(cell, 100 * cell->row->statistics.total / cell->profile->active_time);
+	return bounded(cell, 100 * cell->row->statistics.total / cell->profile->active_time);
 }
 
 static struct datum excess(const struct row_cell *cell)
@@ -75,6 +96,11 @@ static struct datum is_estimate(const struct row_cell *cell)
 {
 	return datum_boolean(cell->row->figures.is_estimate ||
 			     cell->row->figures.children_are_estimates);
+}
+
+static struct datum is_bound(const struct row_cell *cell)
+{
+	return datum_boolean(figures_are_bounds(&cell->row->figures));
 }
 
 static struct datum defining_object(const struct row_cell *cell)
@@ -96,23 +122,24 @@ static const struct row_column name_column = {
 static const struct row_column statistics_columns[] = {
 	{ COLUMN("calls", "CALLS", STYLE_COUNT, 0), .read = calls },
 	{ COLUMN("timed", "TIMED", STYLE_COUNT, 0), timed, .is_extra = true },
-	{ COLUMN("total", "TOTAL", STYLE_DURATION, 0), statistic, STATISTIC(total) },
+	{ COLUMN("total", "TOTAL", STYLE_DURATION, 0), .read = total },
 	{ COLUMN("self", "SELF", STYLE_DURATION, 4), .read = self },
 	{ COLUMN("percent", "%TIME", STYLE_PERCENT, 3), .read = share },
 	{ COLUMN("min", "MIN", STYLE_DURATION, 7), single_call, STATISTIC(min) },
-	{ COLUMN("mean", "MEAN", STYLE_MEAN, 1), statistic, STATISTIC(mean) },
+	{ COLUMN("mean", "MEAN", STYLE_MEAN, 5), statistic, STATISTIC(mean) },
 	{ COLUMN("trimmed_mean", "TRIMMED", STYLE_MEAN, 0), statistic, STATISTIC(trimmed_mean),
 	  .is_extra = true },
 	{ COLUMN("stddev", "STDDEV", STYLE_MEAN, 0), statistic, STATISTIC(stddev),
 	  .is_extra = true },
 	{ COLUMN("excess", "%EXCESS", STYLE_PERCENT, 0), excess, .is_extra = true },
-	{ COLUMN("p50", "P50", STYLE_DURATION, 6), single_call, STATISTIC(p50) },
+	{ COLUMN("p50", "P50", STYLE_DURATION, 1), single_call, STATISTIC(p50) },
 	{ COLUMN("p90", "P90", STYLE_DURATION, 0), single_call, STATISTIC(p90), .is_extra = true },
 	{ COLUMN("p99", "P99", STYLE_DURATION, 2), single_call, STATISTIC(p99) },
 	{ COLUMN("p999", "P999", STYLE_DURATION, 0), single_call, STATISTIC(p999),
 	  .is_extra = true },
-	{ COLUMN("max", "MAX", STYLE_DURATION, 5), single_call, STATISTIC(max) },
+	{ COLUMN("max", "MAX", STYLE_DURATION, 6), single_call, STATISTIC(max) },
 	{ COLUMN("estimated", "ESTIMATED", STYLE_PLAIN, 0), is_estimate, .is_extra = true },
+	{ COLUMN("upper_bound", "BOUND", STYLE_PLAIN, 0), is_bound, .is_extra = true },
 	{ COLUMN("region", "REGION", STYLE_PLAIN, 0), is_region, .is_extra = true },
 	{ COLUMN("object", "OBJECT", STYLE_TEXT, 0), defining_object, .is_extra = true },
 };

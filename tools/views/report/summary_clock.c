@@ -152,9 +152,28 @@ static void add_slowdown(char **line, const struct profile *profile)
 		words_append(line, SUMMARY_SEPARATOR "run slowed by under 1%%");
 }
 
-char *summary_clock_line(const struct profile *profile)
+static void add_marks(char **line, const struct profile *profile)
 {
 	double period = range_of(profile, sample_period).most;
+	bool has_bounds = false;
+
+	ROW_EACH(row, &profile->rows)
+		has_bounds |= figures_are_bounds(&row->figures);
+	if (period > 1)
+		words_append(line, SUMMARY_SEPARATOR "sampled 1 in %.0f: %c marks an estimate",
+			     period, MARK_ESTIMATE);
+	else if (profile_skips_calls(profile))
+		words_append(line,
+			     SUMMARY_SEPARATOR
+			     "dense calls counted, some timed: %c marks an estimate",
+			     MARK_ESTIMATE);
+	if (has_bounds)
+		words_append(line, SUMMARY_SEPARATOR "%c marks an upper bound", MARK_BOUND);
+}
+
+char *summary_clock_line(const struct profile *profile)
+{
+
 	char *line = NULL;
 
 	add_unit(&line, profile);
@@ -162,8 +181,6 @@ char *summary_clock_line(const struct profile *profile)
 	add_duration(&line, "probe cost", range_of(profile, probe_cost), profile->unit);
 	words_append(&line, profile->options.is_raw ? ", not subtracted" : ", subtracted");
 	add_slowdown(&line, profile);
-	if (period > 1)
-		words_append(&line, SUMMARY_SEPARATOR "sampled 1 in %.0f: %c marks an estimate",
-			     period, MARK_ESTIMATE);
+	add_marks(&line, profile);
 	return line;
 }

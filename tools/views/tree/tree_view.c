@@ -21,9 +21,9 @@ static const struct column text_columns[] = {
 };
 
 static const struct column data_columns[] = {
-	{ .key = "id" },    { .key = "parent" },    { .key = "depth" },
-	{ .key = "name" },  { .key = "recursive" }, { .key = "calls" },
-	{ .key = "total" }, { .key = "self" },	    { .key = "percent" },
+	{ .key = "id" },	{ .key = "parent" },	{ .key = "depth" }, { .key = "name" },
+	{ .key = "recursive" }, { .key = "calls" },	{ .key = "total" }, { .key = "self" },
+	{ .key = "percent" },	{ .key = "estimated" },
 };
 
 static struct datum percent(const struct tree_view *view, const struct branch *branch)
@@ -49,7 +49,7 @@ static char *drawn_name(struct tree_view *view, const struct branch *branch)
 			     branch->is_recursive ? " (recursive)" : "");
 }
 
-static struct datum time_of(const struct tree_view *view, struct datum datum)
+static struct datum marked(const struct tree_view *view, struct datum datum)
 {
 	datum.mark = view->mark;
 	return datum;
@@ -61,10 +61,10 @@ static void print_text(void *context, const struct branch *branch)
 	AUTO_FREE char *name = drawn_name(view, branch);
 
 	document_row(view->document, (struct datum[COUNT_OF(text_columns)]){
-					     datum_count(branch->calls),
-					     time_of(view, datum_number(branch->total)),
-					     time_of(view, datum_number(branch->self)),
-					     time_of(view, percent(view, branch)),
+					     marked(view, datum_count(branch->calls)),
+					     marked(view, datum_number(branch->total)),
+					     marked(view, datum_number(branch->self)),
+					     marked(view, percent(view, branch)),
 					     datum_text(name),
 				     });
 }
@@ -84,6 +84,7 @@ static void print_data(void *context, const struct branch *branch)
 			     datum_number(branch->total),
 			     datum_number(branch->self),
 			     percent(view, branch),
+			     datum_boolean(view->mark),
 		     });
 }
 
@@ -95,9 +96,7 @@ uint64_t tree_view_print(const struct profile *profile, struct branch_walk walk,
 
 	if (document->width && document->width / TERMINAL_COLUMNS_PER_LEVEL < DRAWN_LEVELS)
 		view.drawn_levels = document->width / TERMINAL_COLUMNS_PER_LEVEL;
-	ARRAY_EACH(run, &profile->runs)
-		if (run->sample_period > 1)
-			view.mark = MARK_ESTIMATE;
+	view.mark = profile_skips_calls(profile) ? MARK_ESTIMATE : 0;
 	walk.visit = is_text ? print_text : print_data;
 	walk.context = &view;
 	document_begin_table(document,

@@ -66,7 +66,7 @@ static int64_t bytes_pushed_by(const struct instruction *instruction)
 /* Follows the first instructions, for which unwind information may be missing or untrue. */
 static const char *opening_refusal(uintptr_t at, uintptr_t end)
 {
-	struct frame_address frame = { DWARF_RSP, WORD_BYTES };
+	struct frame_address frame = { .base = DWARF_RSP, .offset = WORD_BYTES };
 	struct instruction instruction;
 	bool has_stored = false;
 

@@ -1,0 +1,198 @@
+#include "elf/waiting.h"
+#include "elf/objects.h"
+#include "elf/unwind_table.h"
+#include "shared/select/glob.h"
+
+/* A call in a larger function is too likely to be on a path that never runs. */
+#define MAX_READ_BYTES 2048
+
+/* Names as glibc exports them. All lists leave out leading underscores. */
+static const char *const waiting_names[] = { "pthread_*lock",
+					     "pthread_*wait",
+					     "pthread_*join*",
+					     "mtx_*lock",
+					     "cnd_*wait",
+					     "sem_*wait",
+					     "sem*op",
+					     "flock",
+					     "lockf*",
+					     "*sleep",
+					     "pause",
+					     "*_yield",
+					     "sig*wait*",
+					     "sigsuspend",
+					     "wait",
+					     "wait[pi34]*",
+					     "syscall",
+					     "*poll",
+					     "*poll_chk",
+					     "*select",
+					     "epoll_*wait*",
+					     "aio_suspend*",
+					     "io_getevents",
+					     "read",
+					     "read_chk",
+					     "readv",
+					     "pread*",
+					     "write",
+					     "writev",
+					     "pwrite*",
+					     "recv*",
+					     "send*",
+					     "accept*",
+					     "connect",
+					     "splice",
+					     "copy_file_range",
+					     "msg[rs][cn][vd]",
+					     "mq_*receive",
+					     "mq_*send",
+					     "eventfd_*",
+					     "getrandom",
+					     "getaddrinfo",
+					     "ioctl",
+					     "fcntl*",
+					     "open",
+					     "open[6_]*",
+					     "openat*",
+					     "close",
+					     "f*sync",
+					     "msync",
+					     "*stat",
+					     "*stat64",
+					     "statx",
+					     "fstatat*",
+					     "readdir*",
+					     "getdents*",
+					     "unlink*",
+					     "rename*",
+					     "*truncate*",
+					     "*fallocate*",
+					     NULL };
+
+/*
+ * These wait when their buffer is full or empty. Much code names them only to report errors, so a
+ * function that does is not taken to wait itself.
+ */
+static const char *const buffered_names[] = { "f[gp][eu]t[cs]*",
+					      "fread*",
+					      "fwrite*",
+					      "fflush*",
+					      "fopen*",
+					      "fclose",
+					      "fseek*",
+					      "getc",
+					      "putc",
+					      "[gp][eu]tc_unlocked",
+					      "[gp][eu]tchar*",
+					      "puts",
+					      "getline",
+					      "getdelim",
+					      "overflow",
+					      "uflow",
+					      "printf*",
+					      "[vfd]printf*",
+					      "v[fd]printf*",
+					      "*[_f]scanf",
+					      "scanf",
+					      "syslog*",
+					      NULL };
+
+/* Those of other libraries whose waits lie too deep for code_waits() to find. */
+static const char *const runtime_names[] = { "MPI_*",
+					     "omp_set_*lock",
+					     "GOMP_barrier",
+					     "GOMP_*_start",
+					     "ZNS[io]*",
+					     "ZSt16__ostream_insert*",
+					     "ZSt7getline*",
+					     "ZNSt18condition_variable4wait*",
+					     "ZNSt6thread4join*",
+					     NULL };
+
+static bool is_listed(const char *const *globs, const char *name)
+{
+	while (*name == '_')
+		name++;
+	for (; *globs; globs++)
+		if (glob_matches(span_of(*globs), span_of(name)))
+			return true;
+	return false;
+}
+
+static bool is_in_libc(const char *name)
+{
+	objects_for_each(object)
+		if (object->is_permanent && dynamic_find_function(&object->dynamic, name, 0) &&
+		    object_is_glibc(object))
+			return true;
+	return false;
+}
+
+/* Unlocking and trying look like locking to the globs above. */
+static bool names_a_wait(const char *name)
+{
+	static const char *const lookalikes[] = { "*unlock", "*try*", NULL };
+
+	return is_in_libc(name) && is_listed(waiting_names, name) && !is_listed(lookalikes, name);
+}
+
+/* A PLT's relocations are in the order of its slots, so the search begins where that would put it.
+ */
+static const char *name_among(const struct dynamic *dynamic, const Elf64_Rela *relocations,
+			      size_t count, uintptr_t slot)
+{
+	uintptr_t offset = slot - dynamic->load_bias;
+	size_t at = count ? (offset - relocations->r_offset) / WORD_BYTES % count : 0;
+
+	for (size_t left = count; left; left--, at = at + 1 < count ? at + 1 : 0)
+		if (relocations[at].r_offset == offset)
+			return dynamic_name(dynamic, dynamic_symbol_of(dynamic, &relocations[at]));
+	return NULL;
+}
+
+static bool slot_leads_to_a_wait(const struct dynamic *dynamic, uintptr_t slot)
+{
+	const char *name =
+		name_among(dynamic, dynamic->call_relocations, dynamic->call_count, slot)
+			?: name_among(dynamic, dynamic->relocations + dynamic->relative_count,
+				      dynamic->relocation_count - dynamic->relative_count, slot);
+
+	return name && names_a_wait(name);
+}
+
+/* Any bytes that could be a call count as one. A false find would need a slot at just that place.
+ */
+static bool code_waits(const struct object *object, uintptr_t function, int helper_levels)
+{
+	struct unwind_table table = unwind_table_of(object);
+	struct frame_rules rules;
+
+	if (!object_code_around(object, function).start ||
+	    unwind_table_find(&table, function, &rules) != function ||
+	    rules.code_bytes > MAX_READ_BYTES)
+		return false;
+	for (uintptr_t at = function, end = function + rules.code_bytes; at < end; at++) {
+		struct arch_branch branch = arch_branch_at(at, end);
+		uintptr_t slot =
+			branch.target || branch.slot ? object_slot_behind(object, branch) : 0;
+
+		if (arch_is_system_call(at, end) ||
+		    (slot && slot_leads_to_a_wait(&object->dynamic, slot)))
+			return true;
+		if (!slot && helper_levels && branch.target &&
+		    branch.target - function >= rules.code_bytes &&
+		    code_waits(object, branch.target, helper_levels - 1))
+			return true;
+	}
+	return false;
+}
+
+bool function_can_wait(const struct object *object, const char *name, uintptr_t address,
+		       bool is_patched)
+{
+	if (names_a_wait(name) || is_listed(runtime_names, name) ||
+	    (is_in_libc(name) && is_listed(buffered_names, name)))
+		return true;
+	/* glibc's allocator takes locks too, but hardly ever has to wait for one. */
+	return object && !object_is_glibc(object) && code_waits(object, address, !is_patched);
+}

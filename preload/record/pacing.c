@@ -1,0 +1,420 @@
+/*
+ * Under `auto`, a thread times every call until the probes take too much of its CPU time. From then
+ * on it has a budget. All its functions get about the same number of timed calls a second, so a
+ * function that is called less often than that is still timed every time.
+ */
+#include "record/pacing.h"
+#include "base/critical.h"
+#include "base/memory.h"
+#include "elf/waiting.h"
+#include "record/calibrate.h"
+#include "run/clock.h"
+#include "run/run.h"
+#include "run/space.h"
+#include "shared/format/countdown.h"
+
+/* A thread's first calls, about 8,000, are timed however dense they are. */
+#define FIRST_FOLDS 4
+
+/* Pacing begins when probes take one part in this many of the CPU time, and then aims for this. */
+#define DENSE_SHARE 10
+#define BUDGET_SHARE 25
+
+/* To tell whose probes those are, one event in this many is looked at. It is odd, as a call has
+ * two. */
+#define SURVEY_STRIDE 63
+
+/* Idle time earns a little budget too, so that calls which come after sleeps are all timed. */
+#define IDLE_DISCOUNT 64
+
+#define FIRST_SPACINGS_PER_MS 32
+#define MOST_SPACINGS_PER_MS 2048
+#define LONGEST_SPACING_MS 8
+
+/* A function's first calls in a thread are timed, and its period stays a small part of its calls.
+ */
+#define EARLY_CALLS 16
+#define CALLS_PER_PERIOD 8
+
+/* Its period is worked out again after this many draws, or the time that they were meant to take.
+ */
+#define WINDOW_DRAWS 4
+
+/*
+ * A stub has no clock, so it comes to C after a stride of calls even if none is drawn. That is how
+ * we notice that a function has calmed down. Only the densest functions get the longer strides.
+ */
+#define AUTO_STRIDES_PER_PERIOD 16
+#define SHORTEST_AUTO_STRIDE 64
+#define LONGEST_AUTO_STRIDE 512
+#define LONGEST_STRIDE (INT16_MAX / 2)
+
+/* After a long call, a function is fully timed for this many times as long as the call took. */
+#define TIMED_AFTER_WORK 16
+#define TIMED_AFTER_SLEEP 1024
+
+#define ADDRESS_SLOTS (2 * TRACE_COUNTDOWNS)
+
+/* One function in one thread. */
+struct pace {
+	uint64_t window_start; /* in busy time */
+	uint64_t calls;	       /* up to the end of the current stride */
+	uint64_t window_calls; /* `calls` at the start of the window */
+	uint32_t period;       /* One call in this many is drawn; 0 before the first. */
+	uint8_t window_draws;
+	bool was_cut;
+	bool times_all; /* The calls of the current stride are timed, and a draw only adds a look.
+			 */
+};
+
+static uint32_t countdown_count = 1;
+
+/* The wrappers that may skip, hashed by their function's address: an index plus 1, or 0. */
+static uint32_t by_address[ADDRESS_SLOTS];
+
+/* ---- Which functions may be skipped ---- */
+
+static bool is_automatic(void)
+{
+	return run.header->sample_period == SAMPLE_AUTO;
+}
+
+static bool is_named_exactly(const struct definition *definition)
+{
+	const char *path = definition->definer ? definition->definer->path : NULL;
+
+	for (const struct pattern *match = NULL;
+	     (match = pattern_list_next_match(&run.patterns, match, definition->name, path));)
+		if (!match->is_glob)
+			return true;
+	return false;
+}
+
+static bool must_be_timed(const struct definition *definition)
+{
+	const struct object *definer = definition->definer;
+
+	if (definition->hook)
+		return true;
+	return is_automatic() &&
+	       (definition->flags & DEFINITION_REGION || definition->value_source ||
+		is_named_exactly(definition) ||
+		function_can_wait(definer && definer->is_loaded ? definer : NULL, definition->name,
+				  definition->address, definition->patch_rules));
+}
+
+/* Under LOCK_CATALOG. */
+static enum definition_timing timing_of(struct definition *definition)
+{
+	if (definition->timing != TIMING_UNDECIDED)
+		return definition->timing;
+	if (must_be_timed(definition))
+		return definition->timing = TIMING_ALWAYS;
+	return definition->timing =
+		       definition->patch_rules && definition->patch_rules->is_split(definition)
+			       ? TIMING_PACED_BY_SITE
+			       : TIMING_PACED;
+}
+
+static uint32_t *address_slot(uintptr_t address)
+{
+	for (uint64_t i = word_hash(address);; i++) {
+		uint32_t *slot = &by_address[i % ADDRESS_SLOTS];
+		/* Pairs with the store in give_countdown(). */
+		uint32_t entry = __atomic_load_n(slot, __ATOMIC_ACQUIRE);
+
+		if (!entry || wrappers[entry - 1].definition->address == address)
+			return slot;
+	}
+}
+
+const struct wrapper *pacing_wrapper_at(uintptr_t address)
+{
+	uint32_t entry = *address_slot(address);
+
+	return entry && wrappers[entry - 1].definition->address == address ? &wrappers[entry - 1]
+									   : NULL;
+}
+
+static void give_countdown(struct wrapper *wrapper)
+{
+	struct definition *definition = wrapper->definition;
+	struct detour detour = detour_begin();
+
+	lock_take(LOCK_CATALOG);
+	if (!definition->countdown && countdown_count < TRACE_COUNTDOWNS) {
+		if (timing_of(definition) != TIMING_ALWAYS)
+			__atomic_store_n(address_slot(definition->address), wrapper - wrappers + 1,
+					 __ATOMIC_RELEASE);
+		/* Pairs with the load in pacing_draw(): the timing is known before any call is
+		 * skipped. */
+		__atomic_store_n(&definition->countdown, countdown_count++, __ATOMIC_RELEASE);
+	}
+	lock_release(LOCK_CATALOG);
+	detour_end(detour);
+}
+
+/* ---- A thread's budget ---- */
+
+static struct trace_countdown *countdown_at(uint32_t number)
+{
+	return (void *)((uintptr_t)&no_countdowns[number] + current_recorder->countdown_shift);
+}
+
+static void switch_on(struct recorder *recorder)
+{
+	struct pacer *pacer = &recorder->pacer;
+	struct trace_log *log = recorder->ring.log;
+
+	if (!pacer->paces)
+		pacer->paces = memory_map(TRACE_COUNTDOWNS * sizeof(struct pace));
+	if (pacer->paces && !log->countdowns)
+		log->countdowns = space_allocate(TRACE_COUNTDOWNS * sizeof(struct trace_countdown));
+	if (!pacer->paces || !log->countdowns)
+		return;
+	lock_take(LOCK_CATALOG);
+	stack_walk_prepare();
+	lock_release(LOCK_CATALOG);
+	arch_clear(pacer->paces, pacer->pace_count * sizeof(struct pace));
+	pacer->pace_count = 0;
+	pacer->readable = (struct readable_stack){ 0 };
+	pacer->spacing_ticks = calibrate_ticks_per_ms() / FIRST_SPACINGS_PER_MS;
+	pacer->last_step.ticks = pacer->last_visit_ticks = clock_now();
+	pacer->last_step.cpu_ticks = spell_cpu_ticks();
+	pacer->last_step.spent_ticks = pacer->spent_ticks;
+	recorder->countdown_shift = (uintptr_t)space_at(log->countdowns) - (uintptr_t)no_countdowns;
+}
+
+void pacing_begin_thread(struct recorder *recorder)
+{
+	recorder->pacer.folds = 0;
+	if (run.header->sample_period > 1)
+		switch_on(recorder);
+}
+
+/* Roughly how many of the segment's calls could have been skipped. */
+static uint64_t count_skippable(const struct trace_segment *segment)
+{
+	uint64_t events = 0;
+
+	lock_take(LOCK_CATALOG);
+	for (unsigned slot = 0; slot < TRACE_SEGMENT_EVENTS; slot += SURVEY_STRIDE) {
+		uint64_t tag = segment->events[slot].tag;
+
+		if (tag && event_kind(tag) != EVENT_NOTE &&
+		    timing_of(site_wrapper(&sites[event_site(tag)])->definition) != TIMING_ALWAYS)
+			events += SURVEY_STRIDE;
+	}
+	lock_release(LOCK_CATALOG);
+	return events / 2;
+}
+
+void pacing_consider(struct recorder *recorder)
+{
+	const struct spell *spell = &recorder->spell;
+	uint64_t busy_ticks =
+		spell->cpu_ticks + spell->off_cpu_ticks / IDLE_DISCOUNT * spell->has_slept;
+	uint64_t dense_calls = busy_ticks / DENSE_SHARE / (calibrate_probe_ticks() ?: 1);
+
+	if (run.may_skip && !recorder->countdown_shift && ++recorder->pacer.folds >= FIRST_FOLDS &&
+	    dense_calls < TRACE_SEGMENT_EVENTS / 2 &&
+	    count_skippable(recorder->ring.segment) > dense_calls)
+		switch_on(recorder);
+}
+
+/* The thread has been quiet, so what it calls next may be slow. Each function's next call is timed.
+ */
+static void cut_strides(struct recorder *recorder)
+{
+	for (uint32_t number = 1; number < recorder->pacer.pace_count; number++) {
+		struct trace_countdown *countdown = countdown_at(number);
+		int64_t left = countdown_left(countdown->word);
+
+		if (left <= 0)
+			continue;
+		arch_add(&countdown->word, -left * COUNTDOWN_ALLOW_ONE);
+		recorder->pacer.paces[number].calls -= left;
+		recorder->pacer.paces[number].was_cut = true;
+	}
+}
+
+/* About once a millisecond, brings the spacing nearer to what the budget allows. */
+static void steer(struct pacer *pacer, uint64_t now)
+{
+	uint64_t ticks_per_ms = calibrate_ticks_per_ms();
+	uint64_t wall_ticks = now - pacer->last_step.ticks;
+	bool was_quiet = now - pacer->last_visit_ticks >= ticks_per_ms / 2;
+
+	pacer->last_visit_ticks = now;
+	if (!is_automatic() || (wall_ticks < ticks_per_ms && !was_quiet))
+		return;
+
+	uint64_t cpu_ticks = spell_cpu_ticks();
+	uint64_t used_ticks = cpu_ticks - pacer->last_step.cpu_ticks;
+	uint64_t idle_ticks = cpu_ticks && used_ticks < wall_ticks ? wall_ticks - used_ticks : 0;
+
+	idle_ticks -= idle_ticks / IDLE_DISCOUNT;
+
+	uint64_t budget_ticks = (wall_ticks - idle_ticks) / BUDGET_SHARE;
+	uint64_t spent_ticks = pacer->spent_ticks - pacer->last_step.spent_ticks;
+	uint64_t spacing = pacer->spacing_ticks;
+
+	if (was_quiet && spent_ticks < budget_ticks)
+		cut_strides(current_recorder);
+	if (spent_ticks > budget_ticks && spacing < LONGEST_SPACING_MS * ticks_per_ms)
+		spacing += spacing / 2 + 1;
+	else if (spent_ticks < budget_ticks / 2)
+		spacing /= 2 + wall_ticks / ticks_per_ms / 2;
+	pacer->spacing_ticks = spacing + ticks_per_ms / MOST_SPACINGS_PER_MS *
+						 (spacing < ticks_per_ms / MOST_SPACINGS_PER_MS);
+	pacer->idle_ticks += idle_ticks;
+	pacer->last_step.ticks = now;
+	pacer->last_step.cpu_ticks = cpu_ticks;
+	pacer->last_step.spent_ticks = pacer->spent_ticks;
+}
+
+void pacing_saw_long_call(struct fold *fold, uint32_t site, uint64_t ticks)
+{
+	const struct spell *spell = &((const struct recorder *)fold->context)->spell;
+	struct definition *definition = site_wrapper(&sites[site])->definition;
+	bool was_work = spell->off_cpu_ticks < ticks / 2;
+
+	/* What is neither work nor a sleep is a preemption, which says nothing about the function.
+	 */
+	if (!is_automatic() || (!was_work && !spell->has_slept))
+		return;
+
+	uint64_t until =
+		clock_now() +
+		ticks * (was_work || spell->was_preempted ? TIMED_AFTER_WORK : TIMED_AFTER_SLEEP);
+
+	if (until > definition->timed_until_ticks)
+		definition->timed_until_ticks = until;
+}
+
+/* ---- A function's draws ---- */
+
+static uint32_t random_below(struct pacer *pacer, uint32_t limit)
+{
+	pacer->random = (pacer->random + 1) * WORD_HASH_MULTIPLIER;
+	return (pacer->random >> 32) * limit >> 32;
+}
+
+static unsigned log2_of(uint64_t number)
+{
+	return 63 - __builtin_clzll(number | 1);
+}
+
+static uint32_t stride_of(uint32_t period)
+{
+	uint32_t stride = is_automatic() ? period / AUTO_STRIDES_PER_PERIOD : period;
+	uint32_t longest = is_automatic() ? LONGEST_AUTO_STRIDE : LONGEST_STRIDE;
+
+	if (stride < SHORTEST_AUTO_STRIDE)
+		return period < SHORTEST_AUTO_STRIDE ? period : SHORTEST_AUTO_STRIDE;
+	return stride < longest ? stride : longest;
+}
+
+static uint32_t next_period(const struct pacer *pacer, struct pace *pace, uint64_t now)
+{
+	uint64_t busy_now = now - pacer->idle_ticks;
+	uint64_t busy_ticks = busy_now - pace->window_start;
+
+	if (!is_automatic())
+		return pace->calls < EARLY_CALLS ? 1 : run.header->sample_period;
+	if (pace->window_draws < WINDOW_DRAWS && busy_ticks < WINDOW_DRAWS * pacer->spacing_ticks)
+		return pace->period;
+
+	uint64_t period =
+		(pace->calls - pace->window_calls) * pacer->spacing_ticks / (busy_ticks + 1);
+	unsigned rarity = log2_of(
+		period < pace->calls / CALLS_PER_PERIOD ? period : pace->calls / CALLS_PER_PERIOD);
+
+	pace->window_start = busy_now;
+	pace->window_calls = pace->calls;
+	pace->window_draws = 0;
+	return 1U << (rarity < RARITY_MOST ? rarity : RARITY_MOST);
+}
+
+/* Strides have random lengths, so that no period of the program's can lock on to them. */
+static struct draw end_stride(const struct definition *definition,
+			      struct trace_countdown *countdown, struct pace *pace)
+{
+	struct pacer *pacer = &current_recorder->pacer;
+	uint64_t now = clock_now();
+	uint32_t period = pace->was_cut ? 1 : pace->period ?: 1;
+	bool is_drawn = random_below(pacer, period) < stride_of(period);
+	unsigned rarity = period == 1 ? 0 : log2_of(period - 1) + 1;
+	bool timed_all = pace->times_all;
+
+	steer(pacer, now);
+	pace->was_cut = false;
+	pace->window_draws += is_drawn;
+	pace->period = next_period(pacer, pace, now) ?: 1;
+	pace->times_all =
+		definition->timing == TIMING_ALWAYS || now < definition->timed_until_ticks;
+
+	int64_t passes = random_below(pacer, 2 * stride_of(pace->period) - 1);
+
+	pace->calls += passes + 1;
+	arch_add(&countdown->word,
+		 ((pace->times_all ? -passes : passes) - countdown_left(countdown->word)) *
+			 COUNTDOWN_ALLOW_ONE);
+	if (is_drawn)
+		return (struct draw){ PACING_LOOK, timed_all		  ? DRAW_STANDS_FOR_PLACE
+						   : rarity < RARITY_MOST ? rarity
+									  : RARITY_MOST };
+	if (timed_all)
+		return (struct draw){ .verdict = PACING_TIME };
+	arch_add(&countdown->word, COUNTDOWN_COUNT_ONE);
+	return (struct draw){ .verdict = PACING_SKIP };
+}
+
+struct trace_countdown *pacing_countdown(const struct definition *definition)
+{
+	return countdown_at(definition->countdown);
+}
+
+/* The count is raised first, so that whatever a kill leaves in the table is found. */
+static void begin_countdown(struct wrapper *wrapper, struct trace_countdown *countdown)
+{
+	struct recorder *recorder = current_recorder;
+	uint32_t count = wrapper->definition->countdown + 1;
+
+	for (uint64_t old; (old = recorder->ring.log->countdown_count) < count;)
+		__atomic_compare_exchange_n(&recorder->ring.log->countdown_count, &old, count,
+					    false, __ATOMIC_SEQ_CST, __ATOMIC_RELAXED);
+	if (recorder->pacer.pace_count < count)
+		recorder->pacer.pace_count = count;
+	countdown->site = wrapper->definition->first_site;
+	__atomic_signal_fence(__ATOMIC_SEQ_CST);
+}
+
+struct draw pacing_draw(struct wrapper *wrapper, uintptr_t stack_pointer)
+{
+	struct definition *definition = wrapper->definition;
+	uint32_t number = __atomic_load_n(&definition->countdown, __ATOMIC_ACQUIRE);
+
+	if (!number) {
+		if (definition->early_calls < EARLY_CALLS)
+			definition->early_calls++;
+		else if (definition->first_site && countdown_count < TRACE_COUNTDOWNS)
+			give_countdown(wrapper);
+		steer(&current_recorder->pacer, clock_now());
+		return (struct draw){ .verdict = PACING_LOOK };
+	}
+
+	struct trace_countdown *countdown = pacing_countdown(definition);
+	int left = countdown_left(countdown->word);
+
+	if (!countdown->site)
+		begin_countdown(wrapper, countdown);
+	if (wrapper->countdown == no_countdowns && !pacing_goes_by_site(wrapper))
+		wrapper->countdown = &no_countdowns[number];
+	if (pacing_watch_of(stack_pointer) >= countdown->watched_stack)
+		countdown->watched_stack = pacing_watch_of(stack_pointer) + 1;
+	if (!left)
+		return end_stride(definition, countdown, &current_recorder->pacer.paces[number]);
+	arch_add(&countdown->word, left > 0 ? -1 : COUNTDOWN_ALLOW_ONE);
+	return (struct draw){ .verdict = left > 0 ? PACING_SKIP : PACING_TIME };
+}
