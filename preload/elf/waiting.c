@@ -150,19 +150,25 @@ static const char *name_among(const struct dynamic *dynamic, const Elf64_Rela *r
 	return NULL;
 }
 
-static bool slot_leads_to_a_wait(const struct dynamic *dynamic, uintptr_t slot)
+static bool slot_leads_to_a_wait(const struct dynamic *dynamic, uintptr_t slot,
+				 const struct pattern_list *excused)
 {
 	const char *name =
 		name_among(dynamic, dynamic->call_relocations, dynamic->call_count, slot)
 			?: name_among(dynamic, dynamic->relocations + dynamic->relative_count,
 				      dynamic->relocation_count - dynamic->relative_count, slot);
 
-	return name && names_a_wait(name);
+	return name && names_a_wait(name) &&
+	       !(excused && pattern_list_next_match(excused, NULL, name, NULL));
 }
 
-/* Any bytes that could be a call count as one. A false find would need a slot at just that place.
+/*
+ * Any bytes that could be a call count as one. A false find would need a slot at just that place.
+ * The function's helpers are read too, unless they have no list.
  */
-static bool code_waits(const struct object *object, uintptr_t function, int helper_levels)
+static bool code_waits(const struct object *object, uintptr_t function,
+		       const struct pattern_list *excused,
+		       const struct pattern_list *excused_in_helpers)
 {
 	struct unwind_table table = unwind_table_of(object);
 	struct frame_rules rules;
@@ -177,22 +183,23 @@ static bool code_waits(const struct object *object, uintptr_t function, int help
 			branch.target || branch.slot ? object_slot_behind(object, branch) : 0;
 
 		if (arch_is_system_call(at, end) ||
-		    (slot && slot_leads_to_a_wait(&object->dynamic, slot)))
+		    (slot && slot_leads_to_a_wait(&object->dynamic, slot, excused)))
 			return true;
-		if (!slot && helper_levels && branch.target &&
+		if (!slot && excused_in_helpers && branch.target &&
 		    branch.target - function >= rules.code_bytes &&
-		    code_waits(object, branch.target, helper_levels - 1))
+		    code_waits(object, branch.target, excused_in_helpers, NULL))
 			return true;
 	}
 	return false;
 }
 
 bool function_can_wait(const struct object *object, const char *name, uintptr_t address,
-		       bool is_patched)
+		       bool is_patched, const struct pattern_list *selection)
 {
 	if (names_a_wait(name) || is_listed(runtime_names, name) ||
 	    (is_in_libc(name) && is_listed(buffered_names, name)))
 		return true;
 	/* glibc's allocator takes locks too, but hardly ever has to wait for one. */
-	return object && !object_is_glibc(object) && code_waits(object, address, !is_patched);
+	return object && !object_is_glibc(object) &&
+	       code_waits(object, address, NULL, is_patched ? NULL : selection);
 }

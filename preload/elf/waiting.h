@@ -3,12 +3,13 @@
 #define TSCPROF_ELF_WAITING_H
 
 #include "elf/object.h"
+#include "shared/select/pattern.h"
 
 /*
- * It goes by the name, and otherwise by what the code calls. `is_patched` says that the object's
- * own functions are timed too, so that a wait in one of those will be seen there.
+ * It goes by the name, by what the code calls, and by what its helpers call. A helper's wait does
+ * not count where it will be timed anyway: the object is patched, or the waiting function selected.
  */
 bool function_can_wait(const struct object *object, const char *name, uintptr_t address,
-		       bool is_patched);
+		       bool is_patched, const struct pattern_list *selection);
 
 #endif

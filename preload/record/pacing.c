@@ -100,7 +100,7 @@ static bool must_be_timed(const struct definition *definition)
 	       (definition->flags & DEFINITION_REGION || definition->value_source ||
 		is_named_exactly(definition) ||
 		function_can_wait(definer && definer->is_loaded ? definer : NULL, definition->name,
-				  definition->address, definition->patch_rules));
+				  definition->address, definition->patch_rules, &run.patterns));
 }
 
 /* Under LOCK_CATALOG. */
