@@ -38,10 +38,17 @@ static uint64_t surplus_calls(const struct trace_fold_state *state, bool *frames
 		&program.events[state->sequence
 					? (state->sequence - 1) * SEGMENT_EVENTS + state->slot
 					: 0];
-	uint64_t calls = state->depth;
+	const struct trace_event *stamped = next - 1;
+	uint64_t calls = 0;
 
-	for (uint32_t i = 0; i < state->depth; i++)
-		*frames_are_sound &= restored(state, &frames[i].start_ticks) <= next[-1].ticks;
+	while (event_kind(stamped->tag) == EVENT_NOTE)
+		stamped--;
+	for (uint32_t i = 0; i < state->depth; i++) {
+		if (frames[i].flags & FRAME_GLIMPSED)
+			continue;
+		calls++;
+		*frames_are_sound &= restored(state, &frames[i].start_ticks) <= stamped->ticks;
+	}
 	for (uint32_t i = 0; i < state->parked_capacity; i++)
 		calls += restored(state, &parked[i].pairing) != 0;
 	for (const struct trace_cell *cell = NULL;
@@ -74,6 +81,7 @@ static void a_kill_at_any_instruction_keeps_each_call_once(void **state)
 
 	(void)state;
 	program = random_program(&random, WARM_EVENTS + SEGMENT_EVENTS);
+	random_program_add_notes(&program, &random);
 	bench = fold_bench_create(STORE_BYTES, false);
 	fold_bench_feed(bench, program.events, WARM_EVENTS, SEGMENT_EVENTS);
 	assert_int_equal(sigaction(SIGTRAP, &action, NULL), 0);

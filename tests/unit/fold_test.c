@@ -51,6 +51,8 @@ static void random_programs_are_counted_and_summed_exactly(void **state)
 		struct random_program program = random_program(&random, 20000);
 		struct fold_bench *bench = fold_bench_create(STORE_BYTES, false);
 
+		if (seed % 2)
+			random_program_add_notes(&program, &random);
 		fold_bench_feed(bench, program.events, program.count,
 				1 + random_below(&random, TRACE_SEGMENT_EVENTS));
 		fold_end_thread(&bench->fold);
@@ -65,13 +67,29 @@ static void random_programs_are_counted_and_summed_exactly(void **state)
 	}
 }
 
-static void short_cuts_change_no_figure(void **state)
+/* Of what a cell holds, and not of its path, whose number depends on the order of events. */
+static uint64_t hash_cells(const struct fold_bench *bench)
+{
+	uint64_t sum = 0;
+
+	for (const struct trace_cell *cell = NULL;
+	     (cell = fold_bench_next(bench, RECORD_CELL, cell));) {
+		const uint64_t fields[] = { cell->key << (64 - CELL_PATH_SHIFT), cell->count,
+					    cell->sum, cell->min, cell->max };
+
+		sum += text_hash(TEXT_HASH_SEED, fields, sizeof(fields));
+	}
+	return sum;
+}
+
+static void assert_short_cuts_agree(bool has_notes)
 {
 	struct random random = random_seeded(1);
 	struct random_program program = random_program(&random, 200000);
 	struct fold_bench *benches[2];
 
-	(void)state;
+	if (has_notes)
+		random_program_add_notes(&program, &random);
 	for (int general = 0; general < 2; general++) {
 		benches[general] = fold_bench_create(STORE_BYTES, general);
 		benches[general]->fold.outer_ticks_q16[PROBE_PLAIN] = 777777;
@@ -79,6 +97,7 @@ static void short_cuts_change_no_figure(void **state)
 		fold_bench_feed(benches[general], program.events, program.count,
 				TRACE_SEGMENT_EVENTS);
 	}
+	assert_int_equal(hash_cells(benches[0]), hash_cells(benches[1]));
 	for (uint32_t site = 1; site <= BENCH_SITES; site++) {
 		for (unsigned kind = 0; kind <= CELL_RAW; kind++) {
 			struct cell_sums quick = fold_bench_sums(benches[0], site, 1U << kind);
@@ -90,6 +109,13 @@ static void short_cuts_change_no_figure(void **state)
 	fold_bench_destroy(benches[0]);
 	fold_bench_destroy(benches[1]);
 	free(program.events);
+}
+
+static void short_cuts_change_no_figure(void **state)
+{
+	(void)state;
+	assert_short_cuts_agree(false);
+	assert_short_cuts_agree(true);
 }
 
 static void hash_call(struct fold *fold, const struct fold_call *call)

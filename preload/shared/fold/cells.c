@@ -16,6 +16,7 @@ struct fold_definition {
 	uint64_t slow_floor_ticks; /* A call must exceed this once the list is full. */
 	uint32_t slow_count;
 	uint32_t value_count;
+	int64_t largest_value; /* No value that is kept exactly exceeds it. */
 };
 
 /* The bit that no cell key has. */
@@ -24,8 +25,7 @@ struct fold_definition {
 
 static uint64_t mix(uint64_t word)
 {
-	word = (word ^ word >> 32) * WORD_HASH_MULTIPLIER;
-	word = (word ^ word >> 29) * WORD_HASH_MULTIPLIER;
+	word *= WORD_HASH_MULTIPLIER;
 	return word ^ word >> 32;
 }
 
@@ -35,18 +35,24 @@ static uint64_t index_key(enum index_space space, uint64_t owner, uint64_t subje
 	return (mix(mix(subject) + owner) & ~SPACE_MASK) | NOT_A_CELL | space;
 }
 
+static struct fold_definition *find_definition(const struct fold *fold, uint32_t definition)
+{
+	uint64_t position =
+		word_table_find(&fold->index, index_key(INDEX_DEFINITION, 0, definition));
+
+	return position ? (struct fold_definition *)fold->definitions.items + position - 1 : NULL;
+}
+
 /* Returns NULL without memory. The pointer lasts until the next call. */
 static struct fold_definition *index_definition(struct fold *fold, uint32_t definition)
 {
 	const struct scratch_allocator *scratch = &fold->host->scratch;
 	uint64_t key = index_key(INDEX_DEFINITION, 0, definition);
-	uint64_t position = word_table_find(&fold->index, key);
+	struct fold_definition *entry = find_definition(fold, definition);
 
-	if (position)
-		return (struct fold_definition *)fold->definitions.items + position - 1;
-
-	struct fold_definition *entry =
-		scratch_array_add(&fold->definitions, scratch, sizeof(*entry));
+	if (entry)
+		return entry;
+	entry = scratch_array_add(&fold->definitions, scratch, sizeof(*entry));
 
 	if (!entry)
 		return NULL;
@@ -162,6 +168,8 @@ static bool keeps_exactly(struct fold *fold, uint32_t definition, uint64_t value
 	if (!entry || entry->value_count == VALUE_EXACT_LIMIT)
 		return false;
 	entry->value_count++;
+	if ((int64_t)value > entry->largest_value)
+		entry->largest_value = (int64_t)value;
 	return word_table_add(&fold->index, &fold->host->scratch, key, true);
 }
 
@@ -170,6 +178,36 @@ uint32_t paths_for_value(struct fold *fold, uint32_t parent, uint32_t definition
 	if (keeps_exactly(fold, definition, value))
 		return find_or_add(fold, parent, PATH_VALUE, value);
 	return find_or_add(fold, parent, PATH_VALUE_RANGE, value_group((int64_t)value));
+}
+
+static bool is_kept_exactly(const struct fold *fold, uint32_t definition, uint64_t value)
+{
+	return word_table_find(&fold->index, index_key(INDEX_VALUE, definition, value));
+}
+
+struct value_span paths_find_value(const struct fold *fold, uint32_t parent, uint32_t definition,
+				   int64_t value)
+{
+	if (is_kept_exactly(fold, definition, value))
+		return (struct value_span){ word_table_find(&fold->index,
+							    path_key(parent, PATH_VALUE, value)),
+					    value, value };
+
+	const struct fold_definition *entry = find_definition(fold, definition);
+
+	if (!entry || entry->value_count < VALUE_EXACT_LIMIT)
+		return (struct value_span){ 0 };
+
+	int64_t group = value_group(value);
+	struct value_span span = { word_table_find(&fold->index,
+						   path_key(parent, PATH_VALUE_RANGE, group)),
+				   value, value };
+
+	if (group > entry->largest_value)
+		span.first = group;
+	if (value > entry->largest_value)
+		span.last = group + (group - 1);
+	return span;
 }
 
 bool fold_adopt_path(struct fold *fold, const struct trace_path *path)
@@ -317,15 +355,8 @@ uint64_t cells_add_signed(struct fold *fold, uint64_t key, int64_t amount)
 {
 	uint64_t offset = add_to_sums(fold, key, amount);
 
-	if (!offset)
-		return 0;
-
-	struct trace_cell *cell = fold_at(fold, offset);
-
-	if (amount < (int64_t)cell->min)
-		cell->min = amount;
-	if (amount > (int64_t)cell->max)
-		cell->max = amount;
+	if (offset)
+		cell_widen_signed(fold_at(fold, offset), amount);
 	return offset;
 }
 

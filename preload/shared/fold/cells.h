@@ -9,8 +9,27 @@
 uint32_t paths_enter(struct fold *fold, uint32_t parent, uint32_t definition);
 uint32_t paths_for_value(struct fold *fold, uint32_t parent, uint32_t definition, uint64_t value);
 
+/* Some values that share a path. */
+struct value_span {
+	uint32_t path;
+	int64_t first;
+	int64_t last;
+};
+
+/* Its path is what paths_for_value() would return, or 0 if that would have to add anything. */
+struct value_span paths_find_value(const struct fold *fold, uint32_t parent, uint32_t definition,
+				   int64_t value);
+
 /* In a cell's record: no call within its range can enter the list of the slowest any more. */
 #define CELL_SETTLED 1
+
+static inline void cell_widen_signed(struct trace_cell *cell, int64_t amount)
+{
+	if (amount < (int64_t)cell->min)
+		cell->min = amount;
+	if (amount > (int64_t)cell->max)
+		cell->max = amount;
+}
 
 /* These return the cell's offset, or 0 if there is no room. */
 uint64_t cells_add(struct fold *fold, uint64_t key, uint64_t amount);

@@ -1310,6 +1310,77 @@ fold_leaf(struct quick *quick, const struct trace_event *event, const struct tra
 	return event + 2;
 }
 
+/* A leaf with a value takes three events. An argument's note comes first, and a result's second. */
+#define VALUED_LEAF_EVENTS 3
+
+struct valued_leaf {
+	const struct trace_event *entry; /* NULL if the events are no such thing */
+	const struct trace_event *note;
+	uint64_t ticks;
+};
+
+static always_inline struct valued_leaf valued_leaf_at(const struct trace_event *event,
+						       const struct trace_event *end)
+{
+	if (end - event < VALUED_LEAF_EVENTS)
+		return (struct valued_leaf){ 0 };
+
+	bool is_argument = event_kind(event->tag) == EVENT_NOTE;
+	const struct trace_event *entry = event + is_argument;
+	const struct trace_event *note = event + !is_argument;
+
+	if ((note->tag & (EVENT_SITE_FIELD | EVENT_KIND_MASK)) != event_note(NOTE_VALUE, 0).tag ||
+	    note->ticks == EVENT_UNSTAMPED || event_kind(entry->tag) != EVENT_ENTER ||
+	    event[2].tag != entry->tag + EVENT_EXIT)
+		return (struct valued_leaf){ 0 };
+	return (struct valued_leaf){ entry, note, event[2].ticks - entry->ticks };
+}
+
+/* Returns the event after the leaves that were folded, which may be none. */
+static __attribute__((noinline)) const struct trace_event *
+fold_valued_leaves(struct quick *lent, const struct trace_event *event,
+		   const struct trace_event *end)
+{
+	struct quick quick = *lent;
+	struct fold *fold = quick.fold;
+	struct valued_leaf call = valued_leaf_at(event, end);
+
+	if (!call.entry || call.entry->tag >= quick.tag_limit)
+		return event;
+
+	const uint64_t tag = call.entry->tag;
+	const uint32_t site = event_site(tag);
+	const struct fold_site described = fold->host->describe_site(fold, site);
+	const unsigned probe = described.flags & SITE_PROBE_MASK;
+	const uint32_t parent = path_of_callers(fold, frames_top(fold), tag);
+	struct value_span span = { 0 };
+	uint64_t values = 0;
+
+	if (described.flags & SITE_MIGRATES)
+		return event;
+	for (; call.entry && call.entry->tag == tag && quick.pen.count <= JOURNAL_NEARLY_FULL;
+	     call = valued_leaf_at(event += VALUED_LEAF_EVENTS, end)) {
+		int64_t value = (int64_t)event_note_value(*call.note);
+
+		if (!span.path || value < span.first || value > span.last) {
+			span = paths_find_value(fold, parent, described.definition, value);
+			values = word_table_find(&fold->index,
+						 cell_key(span.path, site, CELL_VALUES, 0));
+		}
+
+		uint64_t leaf = word_table_find(&fold->index, cell_key(span.path, site, CELL_LEAF,
+								       cell_bucket(call.ticks)));
+
+		if (!span.path || !values || !only_adds(&quick, leaf, call.ticks))
+			break;
+		add_leaves(&quick, leaf | probe, call.ticks, 1);
+		add_to_cell(&quick, values, 1, value);
+		cell_widen_signed(cell_at(&quick, values), value);
+	}
+	*lent = quick;
+	return event;
+}
+
 static always_inline struct trace_frame *top_frame(const struct quick *quick)
 {
 	const struct trace_fold_state *state = &quick->fold->state;
@@ -1410,6 +1481,15 @@ fold_step(struct quick *quick, const struct trace_event *event, const struct tra
 {
 	if (event_kind(event->tag) == EVENT_EXIT)
 		return event + fold_exit(quick, *event);
+	if (unlikely(event_kind(event->tag) == EVENT_NOTE ||
+		     (event + 1 < end && event_kind(event[1].tag) == EVENT_NOTE))) {
+		struct quick lent = *quick;
+		const struct trace_event *next = fold_valued_leaves(&lent, event, end);
+
+		*quick = lent;
+		if (next != event)
+			return next;
+	}
 	if (unlikely(event->tag >= quick->tag_limit))
 		return event;
 	if (unlikely(quick->fold->places.count))

@@ -6,7 +6,7 @@ readonly BATCHES=15 BATCH_CALLS=50000
 
 # cost NAME [VARIABLE=VALUE...]
 cost() {
-	variant "$1" profile TSCPROF_OUTPUT="$1.bin" TSCPROF_SYMBOLS='leaf,descend_*' "${@:2}" \
+	variant "$1" profile TSCPROF_OUTPUT="$1.bin" TSCPROF_SYMBOLS=leaf,descend_even,descend_odd "${@:2}" \
 		./calls simple "$BATCHES" "$BATCH_CALLS"
 }
 
@@ -30,5 +30,8 @@ target 'paused' "${least[paused]} - $native" '<=' 5 ns
 figure 'recording' "${least[default]} - $native" ns
 figure '  with its argument' "${least[argument]} - $native" ns
 figure '  with its result' "${least[result]} - $native" ns
+for name in argument result; do
+	target "with its $name / without" "(${least[$name]} - $native) / (${least[default]} - $native)" '<=' 1.3
+done
 target 'TSCPROF_ARGS on other functions / without' \
 	"(${least[others]} - $native) / (${least[default]} - $native)" '<=' 1.03

@@ -196,3 +196,42 @@ struct random_program random_program(struct random *random, size_t least_events)
 	}
 	return writer.program;
 }
+
+#define MAX_NOTES_PER_EVENT 6
+
+static struct trace_event *add_look(struct trace_event *to, struct trace_event entry,
+				    struct random *random)
+{
+	uint64_t stack_pointer = event_stack(entry.tag) << EVENT_STACK_DROPPED_BITS;
+	uint32_t flags = random_below(random, 2) ? DRAW_STANDS_FOR_PLACE : random_below(random, 4);
+
+	*to++ = event_note(NOTE_LOOK, entry.ticks);
+	*to++ = event_note(NOTE_DRAW, event_tag(stack_pointer, flags, 0));
+	for (uint64_t left = random_below(random, 4); left; left--)
+		*to++ = event_note(NOTE_GLIMPSE,
+				   event_tag(stack_pointer, 1 + random_below(random, 2),
+					     random_below(random, 2) ? GLIMPSE_IS_NEW : 0));
+	return to;
+}
+
+void random_program_add_notes(struct random_program *program, struct random *random)
+{
+	struct trace_event *events =
+		calloc(program->count * (MAX_NOTES_PER_EVENT + 1), sizeof(*events));
+	struct trace_event *to = events;
+
+	assert_non_null(events);
+	for (const struct trace_event *from = program->events;
+	     from < program->events + program->count; from++) {
+		bool is_entry = event_kind(from->tag) == EVENT_ENTER;
+
+		if (is_entry && !random_below(random, 16))
+			to = add_look(to, *from, random);
+		else if (event_site(from->tag) % BENCH_FUNCTIONS == is_entry)
+			*to++ = event_note(NOTE_VALUE, random_below(random, 200) - 50);
+		*to++ = *from;
+	}
+	free(program->events);
+	program->events = events;
+	program->count = to - events;
+}

@@ -59,4 +59,7 @@ struct random_program {
 /* Nested calls and loops, of which some are abandoned or interrupted. Free `events`. */
 struct random_program random_program(struct random *random, size_t least_events);
 
+/* Gives some calls a value, and some a look with glimpses of any sites. No count may change. */
+void random_program_add_notes(struct random_program *program, struct random *random);
+
 #endif
