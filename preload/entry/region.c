@@ -1,5 +1,6 @@
 #include "entry/region.h"
 #include "base/critical.h"
+#include "base/memory.h"
 #include "bind/definitions.h"
 #include "bind/loader.h"
 #include "elf/objects.h"
@@ -7,6 +8,7 @@
 #include "record/probe.h"
 #include "run/run.h"
 #include "shared/format/pause.h"
+#include <limits.h>
 
 /*
  * A thread remembers its latest open regions, so that an end knows whether its begin was timed,
@@ -52,6 +54,42 @@ static inline void forget_newest(void)
 	newest--;
 }
 
+/*
+ * With a fixed period, most begins are skipped, and their ends must be too however deep they nest.
+ * So one bit stays of each region that is about to be overwritten: whether it was recorded.
+ */
+#define FORGOTTEN_BITS (1U << 20)
+
+static void note_forgotten(void)
+{
+	struct pacer *pacer = &current_recorder->pacer;
+	const struct open_region *oldest = remembered(REMEMBERED_REGIONS - 1);
+
+	if (!oldest->wrapper || !pacing_is_on())
+		return;
+	if (!pacer->forgotten_regions &&
+	    !(pacer->forgotten_regions = memory_map(FORGOTTEN_BITS / CHAR_BIT)))
+		return;
+
+	uint32_t bit = pacer->forgotten_count++ % FORGOTTEN_BITS;
+	uint8_t *byte = &pacer->forgotten_regions[bit / CHAR_BIT];
+	uint8_t mask = 1U << bit % CHAR_BIT;
+
+	*byte = oldest->site == NOT_RECORDED ? *byte & ~mask : *byte | mask;
+}
+
+static bool forgotten_was_recorded(void)
+{
+	struct pacer *pacer = &current_recorder->pacer;
+
+	if (!pacing_is_on() || !pacer->forgotten_count)
+		return true;
+
+	uint32_t bit = --pacer->forgotten_count % FORGOTTEN_BITS;
+
+	return pacer->forgotten_regions[bit / CHAR_BIT] >> bit % CHAR_BIT & 1;
+}
+
 /* Returns what the latest begin of this site's region recorded, or else the site itself. */
 static inline uint32_t recall(uint32_t site)
 {
@@ -65,7 +103,7 @@ static inline uint32_t recall(uint32_t site)
 		forget_newest();
 		return found.site;
 	}
-	return site;
+	return forgotten_was_recorded() ? site : NOT_RECORDED;
 }
 
 /* An end needs no site of its own, so it borrows the region's first. */
@@ -157,6 +195,8 @@ static __attribute__((noinline)) void begin_otherwise(struct tscprof_region_ *re
 		site = look_up(region, return_address, false);
 	if (site == NOT_RECORDED)
 		return;
+	if (is_sampled())
+		note_forgotten();
 	if (probe_is_paused() || (is_sampled() && is_skipped(site)))
 		remember((struct open_region){ wrapper_key(site), NOT_RECORDED });
 	else

@@ -1,4 +1,4 @@
-/* What a thread keeps for pacing.c and look.c. All zeros is a thread that has never skipped a call.
+/* What a thread keeps in order to skip calls. All zeros is a thread that has never skipped a call.
  */
 #ifndef TSCPROF_RECORD_PACER_H
 #define TSCPROF_RECORD_PACER_H
@@ -24,6 +24,9 @@ struct pacer {
 	uint32_t pace_count; /* Those from here on are zero. */
 	uint64_t *glimpses;  /* their tags, innermost first */
 	struct readable_stack readable;
+
+	uint8_t *forgotten_regions; /* a stack of bits, which region.c keeps */
+	uint32_t forgotten_count;
 };
 
 #endif

@@ -176,7 +176,7 @@ static void switch_on(struct recorder *recorder)
 	stack_walk_prepare();
 	lock_release(LOCK_CATALOG);
 	arch_clear(pacer->paces, pacer->pace_count * sizeof(struct pace));
-	pacer->pace_count = 0;
+	pacer->pace_count = pacer->forgotten_count = 0;
 	pacer->readable = (struct readable_stack){ 0 };
 	pacer->spacing_ticks = calibrate_ticks_per_ms() / FIRST_SPACINGS_PER_MS;
 	pacer->last_step.ticks = pacer->last_visit_ticks = clock_now();

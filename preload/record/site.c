@@ -110,7 +110,7 @@ static struct site_plan plan_site(const struct wrapper *wrapper, uintptr_t retur
 
 	plan.caller = plan.base ? origins[site_number(plan.base)].caller
 				: objects_find_code(return_address);
-	if (wrapper->definition->patch_rules && run.may_skip)
+	if (wrapper->definition->patch_rules && run.may_skip && !plan.base)
 		plan.called = stack_walk_called(return_address);
 	if (goes_unrecorded(&plan)) {
 		plan.route = ROUTE_UNRECORDED;

@@ -68,11 +68,13 @@ profile() {
 	bounded env LD_PRELOAD="$PRELOAD" "$@"
 }
 
-# report FILTER [TSCREPORT-ARGUMENT...]: the JSON report through a jq filter.
+# report FILTER [TSCREPORT-ARGUMENT...]: the JSON report through a jq filter. Other tests may keep
+# the machine busy, so the warning about that is left out.
 report() {
 	local json
 	json=$(bounded tscreport "${@:2}" --format=json) || return
-	jq --raw-output --compact-output "$1" <<<"$json"
+	jq --raw-output --compact-output "del(.warnings[]? | select(test(\"for a CPU\"))) | $1" \
+		<<<"$json"
 }
 
 # field FUNCTION FIELD [TSCREPORT-ARGUMENT...]: one line for each row that the function has.

@@ -89,7 +89,8 @@ holds() {
 @test "sampling does not lock on to a period of the program" {
 	profile TSCPROF_SYMBOLS=leaf TSCPROF_SAMPLE=4 ./caller four-sites 40000
 	assert_equal "$(field leaf calls --by=site | wc -l)" 4
-	holds leaf '.calls == 40000 and .timed > 9000 and .timed < 11000' --by=site
+	assert_calls leaf 160000 --by=site
+	holds leaf '(.calls - 40000 | fabs) < 2000 and .timed > 9000 and .timed < 11000' --by=site
 }
 
 @test "sampling always times the first calls" {

@@ -14,10 +14,11 @@ def wrong_counts:
 	| $case[0] as {$calls, $timed}
 	| $calls | to_entries[] as {key: $name, value: $count}
 	# A count of 0 means that the case's own patterns leave the function out.
-	| select($mode != "all" or $count > 0)
+	| select($mode == "native" or $mode == "named" or $count > 0)
 	| $report
 	| check($name; "calls"; $count),
-		(select($mode != "native") | check($name; "timed"; $timed[$name] // $count));
+		(select($mode == "named" or $mode == "all")
+			| check($name; "timed"; $timed[$name] // $count));
 
 # However a program ends, its trace is sound.
 wrong_counts, (.warnings[]? | select(test("damaged")))

@@ -8,12 +8,14 @@ struct sampled_sites {
 	uint32_t skipped;
 };
 
+/* As format 1 has it: the skipped calls are events too, at a site of their own. */
 static struct sampled_sites sampled_callee(const char *name)
 {
 	uint32_t function = built_function(process, name)->record.id;
 	struct sampled_sites sites = { .timed = built_site(process, function, 8, 0)->record.id };
 
 	sites.skipped = built_site(process, function, 8, PROBE_SKIPPED)->record.id;
+	trace->header->version = 1;
 	trace->header->sample_period = PERIOD;
 	return sites;
 }

@@ -128,6 +128,7 @@ TEST(sampled_calls_stand_for_skipped_ones)
 	uint32_t inner = built_callee(process, "inner");
 	struct built_thread *thread = built_thread_add(process, 1);
 
+	trace->header->version = 1;
 	trace->header->sample_period = 10;
 	built_call(thread, first, 50000);
 	for (int i = 0; i < 1000; i++) {
@@ -137,6 +138,8 @@ TEST(sampled_calls_stand_for_skipped_ones)
 		built_exit(thread, i % 10 ? skipped : timed);
 	}
 	built_call(thread, elsewhere, 100);
+	/* Estimates must fit in the thread's life, which ends at its last stamp. */
+	built_call(thread, built_callee(process, "last"), 1000);
 	LOAD(.unit = UNIT_TICKS);
 	assert_int_equal(figures_of("outer")->calls, 1002);
 	assert_int_equal(figures_of("outer")->timed, 101);

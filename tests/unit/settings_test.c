@@ -153,7 +153,7 @@ static void each_bad_line_is_named_and_ignored(void **state)
 	assert_string_equal(settings.symbols, "");
 	assert_string_equal(
 		world.complaints,
-		"t.conf:3: sample: bad value '0': expected a whole number from 1 to 1000000000\n"
+		"t.conf:3: sample: bad value '0': expected auto or a whole number from 1 to 1000000000\n"
 		"t.conf:4: unknown key 'smaple'; did you mean 'sample'?\n"
 		"t.conf:5: expected '=' after 'keep'\n"
 		"t.conf:6: config: one config file cannot name another\n");

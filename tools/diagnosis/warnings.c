@@ -5,7 +5,7 @@
 
 #define STANDARD_ERRORS 2
 #define TOLERATED_ERROR 0.25
-#define LEAST_SHARE_OF_RUN 0.01
+#define TOLERATED_SHARE_OF_RUN 0.025
 
 /* Points out totals that sampling has estimated from too few of the calls that matter. */
 static void warn_of_rough_estimates(struct profile *profile)
@@ -20,7 +20,7 @@ static void warn_of_rough_estimates(struct profile *profile)
 		double error = STANDARD_ERRORS * sqrt(row->figures.total_variance);
 
 		if (error > TOLERATED_ERROR * total &&
-		    total > LEAST_SHARE_OF_RUN * profile->active_time)
+		    error > TOLERATED_SHARE_OF_RUN * profile->active_time)
 			word_list_add(&names, "%s (±%.0f%%)", row->function->name,
 				      100 * error / total);
 	}

@@ -164,19 +164,24 @@ static char *unmeasured_probe(const struct run *run)
 #define NOTABLE_WAIT_SHARE 0.1
 #define NOTABLE_WAIT_NS 1e7
 
-static char *busy_machine(const struct run *run)
+static void warn_of_busy_machine(struct profile *profile)
 {
-	double ns = (double)run->cpu_wait_ns;
+	double wait_ns = 0;
+	double elapsed_ns = 0;
 
-	if (ns < NOTABLE_WAIT_NS || ns < NOTABLE_WAIT_SHARE * run->elapsed_ns)
-		return NULL;
-	return memory_format(
-		"threads waited at least %s for a CPU, which is in totals, means and maxima; p50 is little affected",
-		words_duration(ns).text);
+	ARRAY_EACH(run, &profile->runs) {
+		wait_ns += (double)run->cpu_wait_ns;
+		elapsed_ns += run->elapsed_ns;
+	}
+	if (wait_ns >= NOTABLE_WAIT_NS && wait_ns >= NOTABLE_WAIT_SHARE * elapsed_ns)
+		profile_warn(
+			profile,
+			"threads waited at least %s for a CPU, which is in totals, means and maxima; p50 is little affected",
+			words_duration(wait_ns).text);
 }
 
 static complaint *const complaints[] = {
-	damage, moved, ending, unrecorded_programs, full_trace, unmeasured_probe, busy_machine,
+	damage, moved, ending, unrecorded_programs, full_trace, unmeasured_probe,
 };
 
 /* One complaint, over all the runs. */
@@ -208,4 +213,5 @@ void warn_of_runs(struct profile *profile)
 							   : loss(run, i - COUNT_OF(complaints)));
 		profile_warn_of_list(profile, "likewise", &chorus.others);
 	}
+	warn_of_busy_machine(profile);
 }

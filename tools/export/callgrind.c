@@ -123,7 +123,8 @@ static void write_outermost_calls(struct callgrind *out, const struct tree_node 
 	ARRAY_EACH(row, &node->site_rows) {
 		for (size_t i = 0; i < out->tree->quantity_count; i++)
 			rest[i] -= is_cost(i) ? tree_row_inclusive(*row, i) : 0;
-		if ((double)(*row)->figures.calls > (*row)->figures.returned)
+		/* Estimates of the two can differ by their rounding. */
+		if ((double)(*row)->figures.calls > (*row)->figures.returned + 0.5)
 			unfinished = row;
 	}
 	ARRAY_EACH(row, &node->site_rows) {

@@ -288,12 +288,15 @@ static char *describe_span(const struct profile *profile, uint64_t written, stru
 		words_append(&remark, ", in the %s from %.6f s after the start",
 			     words_duration(span.last_ns - span.first_ns).text,
 			     span.first_ns / NS_PER_SECOND);
-	if (span.calls > written)
+	uint64_t skipped = profile_skipped_calls(profile);
+	uint64_t unread = span.calls - written > skipped ? span.calls - written : skipped;
+
+	if (unread)
 		words_append(&remark, "; %s were counted without reading the clock",
-			     words_number(span.calls - written).text);
-	if (made <= span.calls)
+			     words_number(unread).text);
+	if (made <= written + unread)
 		return remark;
-	words_append(&remark, "; %s were not kept", words_number(made - span.calls).text);
+	words_append(&remark, "; %s were not kept", words_number(made - written - unread).text);
 	ARRAY_EACH(run, &profile->runs) {
 		if (!(run->flags & RUN_KEEP_ALL)) {
 			words_append(&remark, ", as each thread keeps only its latest unless "

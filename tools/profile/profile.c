@@ -40,3 +40,16 @@ bool profile_skips_calls(const struct profile *profile)
 			return true;
 	return false;
 }
+
+uint64_t profile_skipped_calls(const struct profile *profile)
+{
+	AUTO_MAP struct map counted = { 0 };
+	uint64_t calls = 0;
+
+	ROW_EACH(row, &profile->rows) {
+		if (!map_get(&counted, row->function->number))
+			calls += row->function->untimed[CELL_SKIPPED];
+		map_set(&counted, row->function->number, true);
+	}
+	return calls;
+}

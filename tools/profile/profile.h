@@ -69,4 +69,7 @@ void profile_warn_of_list(struct profile *profile, const char *lead, struct word
 /* Whether some calls were counted and not timed, by choice. */
 bool profile_skips_calls(const struct profile *profile);
 
+/* How many of the selected functions' calls those were. */
+uint64_t profile_skipped_calls(const struct profile *profile);
+
 #endif

@@ -141,6 +141,7 @@ static void add_row(struct builder *builder, const struct row *row)
 	}
 	if (own->shown->subject != row->function)
 		return;
+	own->shown->is_bound |= figures_are_bounds(&row->figures);
 	own->shown->self[QUANTITY_CALLS] += (double)row->figures.calls;
 	own->shown->self[QUANTITY_VALUE] += row->figures.values.sum;
 	if (row->figures.values.calls > 0)

@@ -29,6 +29,7 @@ struct tree_node {
 	ARRAY(const struct row *) site_rows; /* of an outermost call, if the split asks for sites */
 	/* Its own and its descendants'. Unlike a row's total, this covers unfinished calls too. */
 	double *total;
+	bool is_bound; /* Its time is only known to be at most so much. */
 	double self[]; /* by quantity; only a value can be negative */
 };
 

@@ -82,9 +82,13 @@ static struct error *run(void)
 
 	if (error || (error = call_sequence_read(profile, &options, &sequence)))
 		return error;
-	if (sequence.unstamped)
-		profile_warn(profile, "%s left out for want of a time stamp, which sampling skips",
-			     words_count(sequence.unstamped, "call").text);
+	uint64_t unstamped = profile_skipped_calls(profile) ?: sequence.unstamped;
+
+	if (unstamped)
+		profile_warn(
+			profile,
+			"%s left out for want of a time stamp, which sampling skips; TSCPROF_SAMPLE=1 times every call",
+			words_count(unstamped, "call").text);
 	/* With the usual buffer, a long list spends a third of its time waking its reader. */
 	setvbuf(stdout, output_buffer, _IOFBF, sizeof(output_buffer));
 	request_begin_document(profile, &document);

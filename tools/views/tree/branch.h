@@ -14,6 +14,7 @@ struct branch {
 	uint64_t calls;
 	double total;
 	double self;
+	bool is_bound;
 
 	uint64_t number; /* from 1, in the order of the walk */
 	uint64_t parent; /* 0 for a root */

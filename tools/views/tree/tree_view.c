@@ -21,9 +21,9 @@ static const struct column text_columns[] = {
 };
 
 static const struct column data_columns[] = {
-	{ .key = "id" },	{ .key = "parent" },	{ .key = "depth" }, { .key = "name" },
-	{ .key = "recursive" }, { .key = "calls" },	{ .key = "total" }, { .key = "self" },
-	{ .key = "percent" },	{ .key = "estimated" },
+	{ .key = "id" },	{ .key = "parent" },	{ .key = "depth" },	  { .key = "name" },
+	{ .key = "recursive" }, { .key = "calls" },	{ .key = "total" },	  { .key = "self" },
+	{ .key = "percent" },	{ .key = "estimated" }, { .key = "upper_bound" },
 };
 
 static struct datum percent(const struct tree_view *view, const struct branch *branch)
@@ -55,6 +55,13 @@ static struct datum marked(const struct tree_view *view, struct datum datum)
 	return datum;
 }
 
+static struct datum cost(const struct tree_view *view, const struct branch *branch,
+			 struct datum datum)
+{
+	datum.mark = branch->is_bound ? MARK_BOUND : view->mark;
+	return datum;
+}
+
 static void print_text(void *context, const struct branch *branch)
 {
 	struct tree_view *view = context;
@@ -62,9 +69,9 @@ static void print_text(void *context, const struct branch *branch)
 
 	document_row(view->document, (struct datum[COUNT_OF(text_columns)]){
 					     marked(view, datum_count(branch->calls)),
-					     marked(view, datum_number(branch->total)),
-					     marked(view, datum_number(branch->self)),
-					     marked(view, percent(view, branch)),
+					     cost(view, branch, datum_number(branch->total)),
+					     cost(view, branch, datum_number(branch->self)),
+					     cost(view, branch, percent(view, branch)),
 					     datum_text(name),
 				     });
 }
@@ -85,6 +92,7 @@ static void print_data(void *context, const struct branch *branch)
 			     datum_number(branch->self),
 			     percent(view, branch),
 			     datum_boolean(view->mark),
+			     datum_boolean(branch->is_bound),
 		     });
 }
 
