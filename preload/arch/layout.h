@@ -14,6 +14,10 @@
 
 #define COUNTDOWN_WATCHED_STACK 8
 
+/* What a skipped call runs, with the jumps of a patch, and what a trial adds to that. */
+#define SKIP_INSTRUCTIONS 18
+#define TRIAL_INSTRUCTIONS 39
+
 #define SITE_TARGET 0
 #define SITE_RETURN_ADDRESS 8
 #define SITE_WRAPPER 16

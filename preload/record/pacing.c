@@ -44,7 +44,7 @@
  * A stub has no clock, so it comes to C after a stride of calls even if none is drawn. That is how
  * we notice that a function has calmed down. Only the densest functions get the longer strides.
  */
-#define AUTO_STRIDES_PER_PERIOD 16
+#define AUTO_STRIDES_PER_PERIOD 2
 #define SHORTEST_AUTO_STRIDE 64
 #define LONGEST_AUTO_STRIDE 512
 #define LONGEST_STRIDE (INT16_MAX / 2)
@@ -61,6 +61,10 @@ struct pace {
 	uint64_t calls;	       /* up to the end of the current stride */
 	uint64_t window_calls; /* `calls` at the start of the window */
 	uint32_t period;       /* One call in this many is drawn; 0 before the first. */
+	uint64_t stride_start; /* in ticks */
+	uint32_t stride_calls; /* 0 if the stride is no fair measure of the time between calls */
+	uint32_t
+		usual_cost; /* That time in the stride before, if this one is a trial; or else 0. */
 	uint8_t window_draws;
 	bool was_cut;
 	bool times_all; /* The calls of the current stride are timed, and a draw only adds a look.
@@ -336,6 +340,42 @@ static uint32_t next_period(const struct pacer *pacer, struct pace *pace, uint64
 	return 1U << (rarity < RARITY_MOST ? rarity : RARITY_MOST);
 }
 
+/*
+ * A stub costs about a nanosecond by itself. But among cache misses that overlap it can cost ten
+ * times that, as its instructions leave room for fewer misses in flight. To measure it in place, a
+ * few strides are trials, whose calls are skipped by a longer way. The time that this adds is in
+ * proportion to the instructions.
+ */
+#define STRIDES_PER_TRIAL 32
+#define LEAST_TRIAL_CALLS 32
+
+/* Calls that lie more probe costs apart than this would drown the difference. */
+#define MOST_TRIAL_PROBE_COSTS 2
+
+/* Notes the result of a trial that has just ended. Returns whether the next stride is to be one. */
+static bool turn_trial(struct pacer *pacer, struct pace *pace, uint32_t site, uint64_t now)
+{
+	uint64_t usual_cost = pace->usual_cost;
+	uint64_t cost =
+		pace->stride_calls && !pace->was_cut
+			? (now - pace->stride_start) * STUB_COST_PER_TICK / pace->stride_calls
+			: 0;
+
+	pace->usual_cost = 0;
+	if (usual_cost && cost) {
+		uint64_t added = cost > usual_cost ? cost - usual_cost : 0;
+
+		recorder_append(event_note(
+			NOTE_STUB_COST,
+			added * SKIP_INSTRUCTIONS / TRIAL_INSTRUCTIONS << STUB_COST_SHIFT | site));
+		recorder_settle();
+	} else if (cost < MOST_TRIAL_PROBE_COSTS * STUB_COST_PER_TICK * calibrate_probe_ticks() &&
+		   !random_below(pacer, STRIDES_PER_TRIAL)) {
+		pace->usual_cost = cost;
+	}
+	return pace->usual_cost;
+}
+
 /* Strides have random lengths, so that no period of the program's can lock on to them. */
 static struct draw end_stride(const struct definition *definition,
 			      struct trace_countdown *countdown, struct pace *pace)
@@ -347,6 +387,11 @@ static struct draw end_stride(const struct definition *definition,
 	unsigned rarity = period == 1 ? 0 : log2_of(period - 1) + 1;
 	bool timed_all = pace->times_all;
 
+	/* The end of a stride is a mispredicted branch and a clock read, much like a probe. */
+	pacer->spent_ticks += calibrate_probe_ticks();
+
+	bool is_trial = turn_trial(pacer, pace, countdown->site, now);
+
 	steer(pacer, now);
 	pace->was_cut = false;
 	pace->window_draws += is_drawn;
@@ -357,6 +402,11 @@ static struct draw end_stride(const struct definition *definition,
 	int64_t passes = random_below(pacer, 2 * stride_of(pace->period) - 1);
 
 	pace->calls += passes + 1;
+	pace->stride_start = now;
+	pace->stride_calls =
+		is_drawn || pace->times_all || passes < LEAST_TRIAL_CALLS ? 0 : passes + 1;
+	if (is_trial && pace->stride_calls)
+		countdown->watched_stack = 0;
 	arch_add(&countdown->word,
 		 ((pace->times_all ? -passes : passes) - countdown_left(countdown->word)) *
 			 COUNTDOWN_ALLOW_ONE);

@@ -41,6 +41,8 @@ struct pool {
 	double shares;	  /* of those, that the groups claim */
 	bool has_draws;
 	ARRAY(const struct trace_cell *) drawn_cells;
+	ARRAY(const struct trace_cell *) trial_cells;
+	double stub_ticks;	/* what skipping one call cost */
 	uint64_t one_off_ticks; /* A drawn call from this length up stands only for itself; 0 if
 				   none does. */
 };
@@ -71,6 +73,7 @@ struct group {
 	double skipped; /* These three include the estimates for skipped calls. */
 	double returned;
 	double latency_ticks;
+	double stub_share; /* of that, which the stubs of skipped calls inside took */
 
 	/* What its calls cost in place. In a thread that skipped none, that is their latency. */
 	double all_ticks;
@@ -270,6 +273,8 @@ static void make_pools(struct tally *tally)
 
 		if (is_drawn(group) && holds_durations(tally, *cell))
 			ARRAY_ADD(&group->pool->drawn_cells, *cell);
+		if (cell_key_kind((*cell)->key) == CELL_STUB_COST)
+			ARRAY_ADD(&group->pool->trial_cells, *cell);
 	}
 	/* The countdown has counted the calls that glimpses timed. */
 	ARRAY_EACH(group, &tally->groups) {
@@ -295,6 +300,11 @@ static double shares_of(const struct group *group)
 	if (group->rarity == RARITY_GLIMPSED)
 		return group->spans.calls > 0 && !group->timed;
 	return claim_of(group) * ((double)entered_calls(group) - group->one_offs.calls);
+}
+
+static double stub_ticks_of(const struct group *group)
+{
+	return group->pool ? group->skipped * group->pool->stub_ticks : 0;
 }
 
 static void weigh_groups(struct tally *tally)
@@ -403,6 +413,30 @@ static void set_one_offs_aside(struct tally *tally, struct pool *pool)
 	ARRAY_FREE(&pool->drawn_cells);
 }
 
+/* Trials are noisy. They overrule the calibration only with a cost that their median surely
+ * reaches. */
+static void price_stub(const struct tally *tally, struct pool *pool)
+{
+	double trials = 0;
+
+	ARRAY_SORT(&pool->trial_cells, compare_slowest_first);
+	ARRAY_EACH(cell, &pool->trial_cells)
+		trials += (double)(*cell)->count;
+
+	double rank = trials / 2 + sqrt(trials) + 1;
+
+	pool->stub_ticks = tally->translation.run->clock.outer_ticks[PROBE_SKIPPED].value;
+	ARRAY_EACH(cell, &pool->trial_cells) {
+		if ((rank -= (double)(*cell)->count) <= 0) {
+			pool->stub_ticks = fmax(pool->stub_ticks, (double)(*cell)->sum /
+									  (double)(*cell)->count /
+									  STUB_COST_PER_TICK);
+			break;
+		}
+	}
+	ARRAY_FREE(&pool->trial_cells);
+}
+
 /* Rounds each group's part so that a function's rows add up to its exact count. */
 static void hand_out_skipped_calls(struct tally *tally)
 {
@@ -442,8 +476,10 @@ static void weigh(struct tally *tally)
 	weigh_groups(tally);
 	if (!tally->has_skipped_calls)
 		return;
-	INTERN_EACH(struct pool_entry, entry, &tally->pools)
+	INTERN_EACH(struct pool_entry, entry, &tally->pools) {
 		set_one_offs_aside(tally, &entry->pool);
+		price_stub(tally, &entry->pool);
+	}
 	weigh_groups(tally);
 	/* Version 1 counted each skipped call under its own site and path, and those counts stay.
 	 */
@@ -456,8 +492,8 @@ struct fit {
 	double variance; /* of `opening_ticks` */
 	double glimpses;
 	bool has_draws;
-	double inner_skipped;  /* calls directly inside */
-	double nested_skipped; /* calls at any depth */
+	double inner_stub_ticks;  /* of the skipped calls directly inside */
+	double nested_stub_ticks; /* of those at any depth */
 
 	double self_ticks;
 	double below_ticks;	/* of all the steps and leaves inside it */
@@ -621,7 +657,7 @@ static void attach_groups(struct nesting *nesting)
 		step->inner_timed += (double)group->timed;
 		step->inner_correction_ticks += group->ticks - group->net_ticks;
 		step->inner_net_ticks += group->net_ticks;
-		step->fit.inner_skipped += group->skipped;
+		step->fit.inner_stub_ticks += stub_ticks_of(group);
 		add_opening_calls(&nesting->steps[group->own_path], group);
 		nesting->has_unfinished_calls |= group->untimed[CELL_UNFINISHED] != 0;
 	}
@@ -711,16 +747,15 @@ static void walk(struct nesting *nesting)
 #define TRUSTED_ERROR 0.15
 
 /* Stubs are never taken to be more than this share of a call's time. */
-#define MOST_STUB_SHARE 0.5
+#define MOST_STUB_SHARE 0.75
 
-static double stub_ticks(const struct tally *tally, double skipped_calls, double within_ticks)
+static double stub_ticks(const struct tally *tally, double estimated_ticks, double within_ticks)
 {
-	double each = tally->translation.run->clock.outer_ticks[PROBE_SKIPPED].value;
 
 	/* In version 1, the fold has taken them out. */
 	if (tally->options->is_raw || tally->translation.trace->header.version == 1)
 		return 0;
-	return fmin(skipped_calls * each, MOST_STUB_SHARE * fmax(within_ticks, 0));
+	return fmin(estimated_ticks, MOST_STUB_SHARE * fmax(within_ticks, 0));
 }
 
 /* Where no call was drawn, each glimpsed one lasted about one gap between looks longer than was
@@ -761,7 +796,7 @@ static void find_selves(const struct tally *tally, struct step *steps, double ga
 
 		step->fit.self_ticks =
 			step->opening_ticks - returned_inner_ticks -
-			stub_ticks(tally, step->fit.inner_skipped, step->opening_ticks);
+			stub_ticks(tally, step->fit.inner_stub_ticks, step->opening_ticks);
 		if (step->function && !is_trusted(step, gap_ticks)) {
 			struct rough_self *rough = rough_self_of(&selves, step);
 
@@ -808,17 +843,17 @@ static void fit_upwards(const struct tally *tally, struct step *steps, double ga
 		struct fit *parent = &steps[step->parent].fit;
 
 		fit->factor = 1;
-		fit->nested_skipped += fit->inner_skipped;
+		fit->nested_stub_ticks += fit->inner_stub_ticks;
 		if (is_trusted(step, gap_ticks)) {
 			fit->self_ticks = fit_into(
-				fit, step->opening_ticks - stub_ticks(tally, fit->nested_skipped,
+				fit, step->opening_ticks - stub_ticks(tally, fit->nested_stub_ticks,
 								      step->opening_ticks));
 			/* Time that the whole of a measured call confirms is not in doubt further
 			 * out. */
 			if (is_exact(step))
 				fit->soft_ticks = 0;
 		}
-		parent->nested_skipped += fit->nested_skipped;
+		parent->nested_stub_ticks += fit->nested_stub_ticks;
 		parent->below_ticks += fit->self_ticks + fit->below_ticks;
 		parent->soft_ticks += fit->soft_ticks + (is_exact(step) ? 0 : fit->self_ticks);
 	}
@@ -829,8 +864,9 @@ static void fit_upwards(const struct tally *tally, struct step *steps, double ga
 	struct fit *root = &steps[0].fit;
 
 	root->factor = 1;
-	fit_into(root, own_ticks - stub_ticks(tally, root->nested_skipped + root->inner_skipped,
-					      own_ticks));
+	fit_into(root,
+		 own_ticks - stub_ticks(tally, root->nested_stub_ticks + root->inner_stub_ticks,
+					own_ticks));
 }
 
 /* Leaves each `factor` as the product of all that apply, and each `below_ticks` as it then is. */
@@ -848,7 +884,8 @@ static void fit_downwards(const struct tally *tally, struct step *steps, double 
 	}
 }
 
-static void take_fitted_cost(struct group *group, const struct step *steps)
+static void take_fitted_cost(const struct tally *tally, struct group *group,
+			     const struct step *steps)
 {
 	const struct step *own = &steps[group->own_path];
 	double factor = steps[group->call_path].fit.factor;
@@ -864,6 +901,11 @@ static void take_fitted_cost(struct group *group, const struct step *steps)
 			       ? group->spans.calls / own->fit.glimpses
 			       : 0;
 	double self_ticks = share * own->fit.self_ticks;
+
+	if (own->opening_ticks > 0)
+		group->stub_share =
+			stub_ticks(tally, own->fit.nested_stub_ticks, own->opening_ticks) /
+			own->opening_ticks;
 
 	/* A recursive step has no subtree of its own, since its calls lie inside one another. */
 	if (own->is_recursive)
@@ -957,7 +999,7 @@ static void fit_estimates(struct tally *tally, struct step *steps)
 	fit_upwards(tally, steps, gap_ticks);
 	fit_downwards(tally, steps, gap_ticks);
 	ARRAY_EACH(group, &tally->groups)
-		take_fitted_cost(group, steps);
+		take_fitted_cost(tally, group, steps);
 }
 
 /*
@@ -1028,6 +1070,9 @@ static void mark_bounds(struct tally *tally, struct step *steps)
 		if (group->weight > 1 && is_shorter_than(tally, group, SHORT_PROBE_COSTS))
 			group->bound_share =
 				group->overlap_ticks < TRUSTED_ERROR * group->latency_ticks;
+		else if (group->stub_share > TRUSTED_ERROR)
+			group->bound_share =
+				1; /* Trials find no more than part of what stubs cost. */
 		else if (!group->own_path)
 			group->bound_share = is_distorted(tally, steps, group);
 		else if (own->below_ticks > 0)
@@ -1092,7 +1137,7 @@ static void add_sums(const struct tally *tally, const struct group *group, uint6
 	figures->calls += calls;
 	figures->timed += group->timed;
 	figures->returned += group->returned;
-	figures->latency_sum += group->latency_ticks * run->unit_per_tick;
+	figures->latency_sum += (1 - group->stub_share) * group->latency_ticks * run->unit_per_tick;
 	figures->sum += sum;
 	figures->outermost_sum += group->outermost_share * sum;
 	figures->bound_sum += group->bound_share * group->outermost_share * sum;
@@ -1152,7 +1197,7 @@ static double variance_within(const struct trace_cell *cell)
 static void add_durations(const struct tally *tally, const struct group *group,
 			  const struct trace_cell *cell)
 {
-	double scale = tally->translation.run->unit_per_tick;
+	double scale = (1 - group->stub_share) * tally->translation.run->unit_per_tick;
 	double probe_ticks =
 		translation_probe_ticks(&tally->translation, group->record->record.flags);
 	double weight = is_one_off(group, cell) ? 1 : group->weight;
@@ -1218,6 +1263,7 @@ static void add_slow_call(const struct tally *tally, const struct trace_slow *sl
 	};
 	struct call call = translation_call(&tally->translation, group->record, &folded);
 
+	call.duration *= 1 - group->stub_share;
 	call.thread = tally->thread;
 	call.site = group->site;
 	call.enclosing = group->enclosing;
@@ -1337,7 +1383,7 @@ static void tally_thread(struct tally *tally, const struct thread_results *resul
 	add_to_rows(tally);
 	ARRAY_EACH(group, &tally->groups) {
 		thread->overhead_ticks +=
-			(uint64_t)stub_ticks(tally, group->skipped, life_ticks(tally));
+			(uint64_t)stub_ticks(tally, stub_ticks_of(group), life_ticks(tally));
 		free(group->counts);
 	}
 	intern_deinit(&tally->pools);

@@ -113,7 +113,7 @@ BEGIN \name
 	lea wrappers(%rip), %rax
 	add WRAPPER_COUNTDOWN(%rax, %rdx), %r10
 	cmpw $0, (%r10)
-	jge enter_slowly
+	jge skip_on_trial
 	addq $COUNTDOWN_ALLOW_ONE, (%r10)
 	jmp .Llook_up\@
 
@@ -129,6 +129,16 @@ END \name
 
 	ENTER arch_enter_fenced, STAMP_FENCED
 	ENTER arch_enter_unfenced, STAMP_UNFENCED
+
+/* A countdown that watches no stack sends the calls that it skips this longer way: see pacing.c. */
+BEGIN skip_on_trial
+	.cfi_def_cfa_offset 16
+	je enter_slowly
+	cmpl $0, COUNTDOWN_WATCHED_STACK(%r10)
+	jne enter_slowly
+	decq (%r10)
+	jmp enter_unrecorded
+END skip_on_trial
 
 BEGIN enter_unrecorded
 	.cfi_def_cfa_offset 16

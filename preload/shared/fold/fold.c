@@ -1583,6 +1583,18 @@ static const struct trace_event *report_leaves(struct fold *fold, const struct t
 
 /* ---- The loop over a segment's events ---- */
 
+/* A trial's result is rough, so this many buckets share a cell. */
+#define BUCKETS_PER_STUB_COST 8
+
+static void count_stub_cost(struct fold *fold, uint32_t site, uint64_t cost)
+{
+	if (fold->host->only_reports || !fold->host->describe_site(fold, site).definition)
+		return;
+	cells_add(fold,
+		  cell_key(0, site, CELL_STUB_COST, cell_bucket(cost) / BUCKETS_PER_STUB_COST),
+		  cost);
+}
+
 static void take_note(struct fold *fold, struct trace_event note)
 {
 	struct trace_fold_state *state = &fold->state;
@@ -1599,6 +1611,8 @@ static void take_note(struct fold *fold, struct trace_event note)
 		take_draw(fold, value);
 	} else if (type == NOTE_GLIMPSE && state->pending_mask & PENDING_LOOK) {
 		take_glimpse(fold, value);
+	} else if (type == NOTE_STUB_COST) {
+		count_stub_cost(fold, value % TRACE_MAX_SITES, value >> STUB_COST_SHIFT);
 	} else if (type == NOTE_VALUE) {
 		state->pending_value = value;
 		state->pending_mask |= PENDING_VALUE;

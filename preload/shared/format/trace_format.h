@@ -61,8 +61,12 @@ enum trace_note {
 	NOTE_DRAW, /* A tag: the outermost place that it looked at, and enum trace_draw as a site.
 		    */
 	NOTE_GLIMPSE, /* The tag of a skipped call that it saw, with GLIMPSE_IS_NEW as its kind. */
+	NOTE_STUB_COST, /* A site, and above STUB_COST_SHIFT what a trial found its stub to cost. */
 	NOTE_COUNTER = 16, /* Plus i: reading i of the next entry or exit. */
 };
+
+#define STUB_COST_SHIFT EVENT_SITE_BITS
+#define STUB_COST_PER_TICK 4
 
 /*
  * A call is skipped if it is counted but not timed. A timed call's rarity says that about one call
@@ -654,7 +658,9 @@ enum trace_cell_kind {
 	CELL_SET_ASIDE,	    /* timed calls without good readings; the sum is of net time */
 	CELL_COUNTED,	    /* timed calls with good readings; the sum is of probes inside them */
 	CELL_SPANS,	    /* calls with looks inside; the sum is of net time from first to last */
-	CELL_READING = 16,  /* Plus i: those calls again; the sum is of reading i. */
+	CELL_STUB_COST, /* trials of what a skipped call costs in place, on path 0, by their result
+			 */
+	CELL_READING = 16, /* Plus i: those calls again; the sum is of reading i. */
 	CELL_KIND_LIMIT = 32
 };
 
