@@ -1,4 +1,4 @@
-PACKAGES_BENCH += uftrace ltrace jq time clang sqlite3 python3 redis-server redis-tools
+PACKAGES_BENCH += uftrace ltrace jq time clang sqlite3 python3 perl linux-perf g++
 
 .PHONY: bench
 bench: all

@@ -14,7 +14,7 @@ readonly CHAINS='imul_*,add_*,crc32_*,mixed_*,inflight_*'
 
 # read_by_tscprof PROGRAM-ROUNDS [VARIABLE=VALUE...]
 read_by_tscprof() {
-	profile TSCPROF_SYMBOLS="$CHAINS,parent_*,child_*" "${@:2}" ./known_lengths "$1"
+	profile TSCPROF_SYMBOLS="$CHAINS,parent_*,child_*" TSCPROF_SAMPLE=1 "${@:2}" ./known_lengths "$1"
 	tscreport --format=json | jq -r '.functions[] | "\(.name) \(.trimmed_mean)"'
 }
 

@@ -9,7 +9,7 @@ CORES=$(nproc)
 
 # recorded [VARIABLE=VALUE...] COMMAND...
 recorded() {
-	profile TSCPROF_SYMBOLS='leaf,descend_*' "$@"
+	profile TSCPROF_SYMBOLS=leaf,descend_even,descend_odd "$@"
 }
 
 # added VARIANT [NATIVE-VARIANT]: nanoseconds per call.

@@ -35,7 +35,7 @@ variant dormant ./regions marked
 variant native-call ./regions called
 variant region profile TSCPROF_OUTPUT=region.bin ./regions marked
 variant nested profile ./regions nested
-variant call profile TSCPROF_OUTPUT=call.bin ./regions called
+variant call profile TSCPROF_OUTPUT=call.bin TSCPROF_SAMPLE=1 ./regions called
 variant sampled profile TSCPROF_SAMPLE=64 ./regions marked
 variant rate ./regions rate
 measure 9

@@ -1,41 +1,34 @@
 # shellcheck shell=bash source-path=SCRIPTDIR/..
-# How much longer real programs take. Both tools time the calls that the executable makes into
-# libraries, which is their default; the last column is tscprof with every function wrapped.
+# What real programs cost under each selection, start-up included, and whether the report knows it.
 source "$(dirname "$0")/../library.bash"
-source "$ROOT/tests/programs/workloads.bash"
+source "$ROOT/tests/bench/whole_programs.bash"
 
-# Each of these takes the words that start a program under a tool, and prints milliseconds.
+prepare_whole_programs
+for program in "${WHOLE_PROGRAMS[@]}"; do
+	variant native cpu_milliseconds "run_$program" env
+	variant default cpu_milliseconds "run_$program" profile
+	variant paused cpu_milliseconds "run_$program" profile TSCPROF_SYMBOLS='*' TSCPROF_PAUSED=yes
+	variant all cpu_milliseconds "run_$program" profile TSCPROF_ALL=yes
+	variant star cpu_milliseconds "run_$program" profile TSCPROF_SYMBOLS='*'
+	measure 5
+	native=${least[native]}
+	heading "$program: CPU time / native, which is $native ms"
+	target 'the default selection' "${least[default]} / $native" '<=' 1.2
+	target "'*'" "${least[star]} / $native" '<=' 1.5
+	target '--all' "${least[all]} / $native" '<=' 1.5
+	target "'*', paused" "${least[paused]} / $native" '<=' 1.1
+	stated=$(tscreport --format=json | jq '1 + .runs[0].slowdown / 100')
+	target "'*', measured / stated in the report" "${least[star]} / $native / $stated" '<=' 1.3
+done
 
-time_sqlite3() {
-	milliseconds "$@" sqlite3 -init /dev/null -batch <"$WORKLOADS/orders.sql"
-}
-
-time_python3() {
-	milliseconds "$@" /usr/bin/python3 -c "$PYTHON_INSERTS" 100000
-}
-
-time_redis-server() {
-	redis_start "$@"
-	trap redis_stop EXIT # Each measurement has a subshell of its own.
-	milliseconds redis-benchmark -s "$REDIS_SOCKET" -q -n 30000 -t set,get
-}
-
-time_parallel-build() {
-	rm -rf objects
-	milliseconds "$@" make -s -C "$ROOT" -j "$(nproc)" BUILD="$PWD/objects" CFLAGS=-O0 tools
-}
-
-unset MAKEFLAGS
-heading 'Run time / native run time'
-printf '%-16s%12s%10s%10s%14s\n' '' 'native ms' uftrace tscprof "tscprof '*'"
-for program in sqlite3 python3 redis-server parallel-build; do
-	variant native "time_$program" env
-	variant uftrace "time_$program" with_uftrace --data="$PWD/uftrace.data"
-	variant default "time_$program" profile TSCPROF_OUTPUT="$PWD/trace.bin"
-	variant all "time_$program" profile TSCPROF_OUTPUT="$PWD/trace.bin" TSCPROF_SYMBOLS='*'
+# uftrace has only the calls that the executable makes into libraries, so these are programs that
+# make many.
+heading 'With every call timed: wall time added / what uftrace adds'
+for program in python3 perl formulas; do
+	variant native milliseconds "run_$program" env
+	variant uftrace milliseconds "run_$program" with_uftrace
+	variant timed milliseconds "run_$program" profile TSCPROF_SAMPLE=1
 	measure 3
-	printf '%-16s%12.0f%10.2f%10.2f%14.2f\n' "$program" "${least[native]}" \
-		"$(calculate "${least[uftrace]} / ${least[native]}")" \
-		"$(calculate "${least[default]} / ${least[native]}")" \
-		"$(calculate "${least[all]} / ${least[native]}")"
+	target "$program" \
+		"(${least[timed]} - ${least[native]}) / (${least[uftrace]} - ${least[native]})" '<=' 0.5
 done
