@@ -5,6 +5,7 @@
 #include "choose/substitutes.h"
 #include "elf/objects.h"
 #include "elf/symbols.h"
+#include "elf/system.h"
 #include "run/catalog.h"
 #include "run/run.h"
 #include "shared/text/text.h"
@@ -180,7 +181,7 @@ static void add_nearest_to(const struct pattern *pattern, struct object *object,
 	}
 
 	bool is_meant = pattern->library ? pattern_matches_object(pattern, object->path)
-					 : object->is_executable;
+					 : object->is_executable || pattern->is_all;
 	const char *detail = !is_meant		    ? ""
 			     : symbols->table_count ? NEAREST_HAS_SYMBOLS
 						    : NEAREST_STRIPPED;
@@ -191,10 +192,14 @@ static void add_nearest_to(const struct pattern *pattern, struct object *object,
 			      least);
 }
 
-static bool has_found_nothing(const struct pattern *pattern, const struct object *object)
+static bool needs_search(const struct pattern *pattern, const struct object *object)
 {
 	const struct finding_counts *counts = counts_of(pattern);
 
+	/* --all always finds something, and the report must still say which objects are stripped. */
+	if (pattern->is_all)
+		return selection_takes_all_of(pattern, object) &&
+		       !object_holds_code(object, (uintptr_t)system_functions.vdso_clock_gettime);
 	/* A glob has no nearest name, but the object that it names may be stripped. */
 	if (pattern->is_glob &&
 	    !(pattern->library && pattern_matches_object(pattern, object->path)))
@@ -209,7 +214,7 @@ void census_add_nearest(struct object *object)
 
 	for (size_t i = 0; object->is_new_to_run && i < run.patterns.count; i++) {
 		if (searches == MAX_NEAREST_SEARCHES ||
-		    !has_found_nothing(&run.patterns.patterns[i], object))
+		    !needs_search(&run.patterns.patterns[i], object))
 			continue;
 		if (!searches++)
 			symbols_init(&symbols, object);

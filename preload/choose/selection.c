@@ -1,6 +1,8 @@
 #include "choose/selection.h"
+#include "elf/objects.h"
 #include "record/hook.h"
 #include "run/run.h"
+#include "shared/select/system_path.h"
 #include <string.h>
 
 #define OWN_CONVENTION "it has a calling convention of its own"
@@ -47,6 +49,12 @@ const char *selection_symbol_refusal(const Elf64_Sym *symbol, const char *name)
 {
 	return symbol->st_other & ARCH_FOREIGN_CONVENTION ? OWN_CONVENTION
 							  : selection_refusal(name);
+}
+
+bool selection_takes_all_of(const struct pattern *pattern, const struct object *object)
+{
+	return pattern->is_all && !object_is_glibc(object) &&
+	       (object->is_executable || !path_is_system(object->path));
 }
 
 /* The C runtime makes these calls, not the program, and the first would enclose all the rest. */

@@ -25,24 +25,31 @@ static bool list_selects(const char *symbols)
 	return list.selects;
 }
 
-/* Whoever asks for a function's argument wants that function timed. */
 static const char *full_selection(const struct settings *settings)
 {
-	if (!settings->args[0] || !list_selects(settings->symbols))
+	/* Whoever asks for a function's argument wants that function timed. */
+	bool adds_args = settings->args[0] && (settings->all || list_selects(settings->symbols));
+
+	if (!adds_args && !settings->all)
 		return settings->symbols;
 
-	size_t capacity = strlen(settings->symbols) + strlen(settings->args) + sizeof(",");
-	char *both = memory_keep(capacity);
+	size_t capacity =
+		strlen(settings->symbols) + strlen(settings->args) + sizeof(PATTERN_ALL ",,");
+	char *list = memory_keep(capacity);
 
-	if (!both)
+	if (!list)
 		return settings->symbols;
 
-	struct text text = text_over(both, capacity);
+	struct text text = text_over(list, capacity);
 
+	if (settings->all)
+		text_add(&text, settings->symbols[0] ? PATTERN_ALL "," : PATTERN_ALL);
 	text_add(&text, settings->symbols);
-	text_add(&text, ",");
-	value_spec_patterns(settings->args, both + text.length);
-	return both;
+	if (adds_args) {
+		text_add(&text, ",");
+		value_spec_patterns(settings->args, list + text.length);
+	}
+	return list;
 }
 
 static bool store_string(struct trace_text *stored, const char *string)

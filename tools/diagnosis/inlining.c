@@ -16,7 +16,7 @@ struct inlining {
 
 static bool is_worthwhile(const struct inlining *inlining, const struct pattern *pattern)
 {
-	return !pattern->is_glob || (inlining->with_globs && pattern->library);
+	return !pattern->is_glob || (inlining->with_globs && (pattern->library || pattern->is_all));
 }
 
 static void classify_patterns(struct inlining *inlining)

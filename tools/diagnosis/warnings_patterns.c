@@ -1,6 +1,7 @@
 /* Warns of missed calls: one by one for exact names, and in sum for a glob or the default. */
 #include "diagnosis/coverage.h"
 #include "diagnosis/warnings.h"
+#include "shared/select/system_path.h"
 #include "symbols/abbreviate.h"
 #include "symbols/demangle.h"
 
@@ -73,6 +74,11 @@ static void add_example(struct word_list *names, const char *symbol)
 	word_list_add(names, "%s", shorter);
 }
 
+static bool is_all(const char *pattern)
+{
+	return pattern && !strcmp(pattern, PATTERN_ALL);
+}
+
 static void say_of_many(struct verdicts *verdicts, const struct coverage_pattern *pattern)
 {
 	struct word_list names = { 0 };
@@ -90,8 +96,9 @@ static void say_of_many(struct verdicts *verdicts, const struct coverage_pattern
 
 	size_t count = names.count;
 	AUTO_FREE char *examples = word_list_take(&names);
-	AUTO_FREE char *owner = pattern->text ? memory_format("matching '%s'", pattern->text)
-					      : memory_copy_string("in the default selection");
+	AUTO_FREE char *owner = !pattern->text ? memory_copy_string("in the default selection")
+		: is_all(pattern->text) ? memory_copy_string("under --all")
+		: memory_format("matching '%s'", pattern->text);
 
 	say(verdicts, pattern,
 	    memory_format("calls may be missed for %s %s (%s); `tscreport symbols` says why",
@@ -124,11 +131,34 @@ static void judge(struct verdicts *verdicts, const struct coverage_pattern *patt
 		word_list_add(&verdicts->never_called, "'%s'", pattern->text);
 }
 
+static bool is_searched_by_all(const struct finding *finding)
+{
+	return finding->status == FINDING_NEAREST && finding->object && is_all(finding->pattern);
+}
+
+/* The system's programs are always stripped, which is no news if they only start the user's. */
+static void warn_of_stripped_objects(struct profile *profile)
+{
+	struct word_list names = { 0 };
+	bool has_own_program = false;
+
+	INTERN_EACH(const struct finding, finding, &profile->registry.findings)
+		has_own_program |= is_searched_by_all(finding) && !path_is_system(finding->object->path);
+	INTERN_EACH(const struct finding, finding, &profile->registry.findings)
+		if (is_searched_by_all(finding) && !strcmp(finding->detail, NEAREST_STRIPPED) &&
+		    !(has_own_program && path_is_system(finding->object->path)))
+			word_list_add(&names, "%s", finding->object->name);
+	profile_warn_of_list(profile,
+		"--all finds only the exports of a stripped file; install the debug file, or use an unstripped build, of",
+		&names);
+}
+
 void warn_of_patterns(struct profile *profile)
 {
 	AUTO_COVERAGE struct coverage coverage;
 	struct verdicts verdicts = { .profile = profile };
 
+	warn_of_stripped_objects(profile);
 	coverage_init(&coverage, &profile->registry, false);
 	ARRAY_EACH(pattern, &coverage.patterns.items)
 		judge(&verdicts, *pattern);

@@ -60,7 +60,7 @@ static void warn_of_unread_symbols(struct profile *profile)
 		if (run->flags & RUN_DEFAULT_SELECTION) {
 			profile_warn(
 				profile,
-				"the default selection leaves out the program's own functions; name them, or select '*@PROGRAM'");
+				"the default selection leaves out the program's own functions; name them, or record with --all");
 			return;
 		}
 	}

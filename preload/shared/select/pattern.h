@@ -6,6 +6,9 @@
 #include <stddef.h>
 #include <stdint.h>
 
+/* What the setting `all` adds to the list. It matches as `*` does, and also asks for patches. */
+#define PATTERN_ALL "**"
+
 /* Points into the list's text, which must outlive it. No part ends in a NUL. */
 struct pattern {
 	const char *text; /* as typed */
@@ -16,6 +19,7 @@ struct pattern {
 	size_t library_bytes;
 	bool excludes;
 	bool is_glob; /* The name has a wildcard. */
+	bool is_all; /* It is PATTERN_ALL. */
 
 	/* The rest is the matcher's own. */
 	bool is_everything;

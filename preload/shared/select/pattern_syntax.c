@@ -82,5 +82,6 @@ void pattern_parse(struct span item, char *plain, size_t plain_capacity, struct 
 		remove_escapes(&text);
 	pattern->plain = plain;
 	pattern->plain_bytes = text.length;
-	pattern->is_everything = span_equals(name, span_of("*"));
+	pattern->is_all = span_equals(item, span_of(PATTERN_ALL));
+	pattern->is_everything = pattern->is_all || span_equals(name, span_of("*"));
 }
