@@ -29,7 +29,8 @@ static bool means_libc(const struct pattern *pattern, const struct object *objec
 
 static bool asks_for_patch(const struct pattern *pattern, const struct object *object)
 {
-	return pattern->library || selection_takes_all_of(pattern, object) || (!pattern->is_glob && !object_is_glibc(object));
+	return pattern->library || selection_takes_all_of(pattern, object) ||
+	       (!pattern->is_glob && !object_is_glibc(object));
 }
 
 /* `*` must not delay start-up by reading every library. */

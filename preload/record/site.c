@@ -9,6 +9,11 @@
 #include "run/run.h"
 #include "shared/format/event.h"
 
+#ifdef ARCH_COUNTDOWN_STUB_BYTES
+_Static_assert(ARCH_COUNTDOWN_STUB_BYTES == TRACE_COUNTDOWN_STUB_BYTES,
+	       "readers bill samples by it");
+#endif
+
 /* What the probes do not need, kept out of their cache lines. */
 struct site_origin {
 	struct object *caller;
@@ -77,6 +82,9 @@ static bool fill(const struct site_plan *plan, uint32_t number)
 		catalog_add_site(definition, plan->caller, site_true_caller(plan->return_address),
 				 probe_of(plan->wrapper) | (plan->base ? SITE_TAIL : 0),
 				 plan->base ? site_number(plan->base) : 0);
+	if (origins[number].record && plan->wrapper->has_countdown_stub)
+		origins[number].record->countdown_stub =
+			wrapper_stub(plan->wrapper) - objects_own()->load_bias;
 	if (origins[number].record && !definition->first_site)
 		definition->first_site = number;
 	return origins[number].record;

@@ -10,9 +10,6 @@
 #include "shared/format/liveness.h"
 #include <string.h>
 
-/* Enough to recognise a command, without a link line's megabyte in each of a build's processes. */
-#define MAX_COMMAND_BYTES 2048
-
 static struct process *self;
 
 /* What a forked child finds of its parent. */
@@ -86,10 +83,10 @@ static void store_command(char *const *argv)
 {
 	size_t bytes = 0;
 
-	for (char *const *word = argv; *word && bytes < MAX_COMMAND_BYTES; word++)
+	for (char *const *word = argv; *word && bytes < TRACE_CUT_COMMAND_BYTES; word++)
 		bytes += strlen(*word) + 1;
-	if (bytes > MAX_COMMAND_BYTES)
-		bytes = MAX_COMMAND_BYTES;
+	if (bytes > TRACE_CUT_COMMAND_BYTES)
+		bytes = TRACE_CUT_COMMAND_BYTES;
 
 	char *text = space_add_text(&parent.command, bytes);
 

@@ -68,13 +68,13 @@ load helpers
 	assert_contains "$output" 'cannot find libtscprof.so'
 }
 
-@test "a static program is refused, also as an interpreter" {
+@test "a static program that would start paused is refused, also as an interpreter" {
 	build_program launcher/obedient -static
 	printf '#! %s -x\n' "$PWD/obedient" >script
 	chmod +x script
-	run -2 tscprof ./obedient </dev/null
+	run -2 tscprof --paused ./obedient </dev/null
 	assert_contains "$output" 'it is statically linked'
-	run -2 tscprof ./script </dev/null
+	run -2 tscprof --paused ./script </dev/null
 	assert_contains "$output" "its interpreter $PWD/obedient is statically linked"
 }
 

@@ -108,11 +108,14 @@ static bool kernel_allows_sampling(void)
 TEST(a_group_is_sampled_event_by_event_after_a_plan_fails)
 {
 	const struct plan plans[] = {
-		{ { software(PERF_COUNT_SW_CPU_CLOCK, 100000), software(UINT32_MAX, 1) }, 2 },
+		{ { software(PERF_COUNT_SW_CPU_CLOCK, 100000), software(UINT32_MAX, 1) },
+		  2,
+		  false },
 		{ { software(PERF_COUNT_SW_DUMMY, 1), software(PERF_COUNT_SW_PAGE_FAULTS, 1),
 		    software(PERF_COUNT_SW_CPU_CLOCK, 100000) },
-		  3 },
-		{ { software(PERF_COUNT_SW_CPU_CLOCK, 100000) }, 1 },
+		  3,
+		  false },
+		{ { software(PERF_COUNT_SW_CPU_CLOCK, 100000) }, 1, false },
 	};
 	struct sampler sampler = { 0 };
 

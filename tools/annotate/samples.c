@@ -18,6 +18,9 @@ void sample_set_deinit(struct sample_set *set)
 	strings_free(&set->warnings);
 	intern_deinit(&set->files);
 	intern_deinit(&set->timed);
+	intern_deinit(&set->resolved_paths);
+	intern_deinit(&set->stub_owners);
+	strings_free(&set->command);
 	intern_deinit(&set->strings);
 }
 
@@ -26,15 +29,36 @@ int sample_set_event(const struct sample_set *set, const char *name)
 	return names_find(set->events, set->event_count, name);
 }
 
+struct resolved_path {
+	const char *path;
+
+	const char *resolved;
+};
+
+/* Each function of each process asks, so the answers are kept. */
+static const char *resolve(struct sample_set *set, const char *path)
+{
+	struct resolved_path key = { .path = intern_string(&set->strings, path, SIZE_MAX) };
+	struct resolved_path *known = INTERN(&set->resolved_paths, &key, resolved, &(bool){ 0 });
+
+	if (!known->resolved) {
+		AUTO_FREE char *resolved = realpath(path, NULL);
+
+		known->resolved = intern_string(&set->strings, resolved ?: path, SIZE_MAX);
+	}
+	return known->resolved;
+}
+
 /* The kernel gives a path with its links resolved, and not every build id that the loader sees. */
-struct sampled_file *sample_set_file(const struct sample_set *set, const char *path,
+struct sampled_file *sample_set_file(struct sample_set *set, const char *path,
 				     const struct trace_file_identity *identity)
 {
+	const char *resolved = resolve(set, path);
 	struct sampled_file *by_path = NULL;
 
 	INTERN_EACH(struct sampled_file, file, &set->files) {
 		bool has_identity = !memcmp(&file->identity, identity, sizeof(*identity));
-		bool has_path = !strcmp(file->path, path);
+		bool has_path = file->path == resolved || !strcmp(file->path, path);
 
 		if (has_identity && has_path)
 			return file;

@@ -41,18 +41,33 @@ struct timed_function {
 	uintptr_t is_patched;
 };
 
+/* The function that a countdown stub leads to. */
+struct stub_owner {
+	uint64_t stub;
+
+	const char *path; /* NULL if that is unknown, or not the same in every process */
+	struct trace_file_identity identity;
+	uint64_t address;
+};
+
 struct sample_set {
 	const name_array *stand_ins; /* NULL, or files to try where a recorded path has changed */
 	unsigned machine;
+	bool is_light;	      /* Some trace was not recorded with --annotate. */
+	string_array command; /* the words that began the first run; none if some are lost */
 	const char *events[SAMPLER_MAX_EVENTS];
 	size_t event_count;
 	struct sample_sum total;
 	struct sample_sum outside_files;
 	struct intern_table files;
 	struct intern_table timed;
+	struct intern_table stub_owners;
+	struct intern_table resolved_paths;
 	struct intern_table strings;
 	string_array warnings;
 };
+
+bool trace_was_sampled(const char *trace_path);
 
 /* Start with all zeros. Fails if the trace has no samples, or is unlike those added before. */
 struct error *sample_set_add(struct sample_set *set, const char *trace_path);
@@ -64,7 +79,7 @@ void sample_set_deinit(struct sample_set *set);
 int sample_set_event(const struct sample_set *set, const char *name);
 
 /* The file that the run knew by this path and identity, or NULL if it has no samples. */
-struct sampled_file *sample_set_file(const struct sample_set *set, const char *path,
+struct sampled_file *sample_set_file(struct sample_set *set, const char *path,
 				     const struct trace_file_identity *identity);
 
 /* Only after the last trace is added. Returns whether the recorded file is there. */

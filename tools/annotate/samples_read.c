@@ -130,6 +130,49 @@ static void take_timed_functions(struct sample_set *set, const struct catalog *c
 	}
 }
 
+static void take_stub_owners(struct sample_set *set, const struct catalog *catalog)
+{
+	ARRAY_EACH(record, &catalog->sites.own) {
+		const struct trace_site *site = (const void *)*record;
+		const struct trace_definition *function =
+			catalog_definition(catalog, site->definition);
+		const struct trace_object *object =
+			function ? catalog_object(catalog, function->object) : NULL;
+
+		if (!site->countdown_stub)
+			continue;
+
+		bool is_new;
+		struct stub_owner *owner =
+			INTERN(&set->stub_owners,
+			       &(struct stub_owner){ .stub = site->countdown_stub }, path, &is_new);
+		const char *path = object && function->address
+					   ? intern_string(&set->strings, object->path, SIZE_MAX)
+					   : NULL;
+
+		if (is_new && path)
+			*owner = (struct stub_owner){ owner->stub, path, object->identity,
+						      function->address };
+		else if (path != owner->path || (path && function->address != owner->address))
+			owner->path = NULL;
+	}
+}
+
+static void take_command(struct sample_set *set, struct trace *trace)
+{
+	const struct catalog *first = trace->header.first_process
+					      ? trace_catalog_at(trace, trace->header.first_process)
+					      : NULL;
+	size_t bytes = 0;
+	AUTO_FREE char *words =
+		first ? trace_file_read_text(&trace->file, first->process.command, &bytes) : NULL;
+
+	if (bytes == TRACE_CUT_COMMAND_BYTES)
+		return;
+	for (const char *word = words; word < words + bytes; word += strlen(word) + 1)
+		ARRAY_ADD(&set->command, memory_copy_string(word));
+}
+
 #define WARN(reader, format, ...)           \
 	ARRAY_ADD(&(reader)->set->warnings, \
 		  memory_format("%s: " format, (reader)->path, __VA_ARGS__))
@@ -179,6 +222,14 @@ static struct error *check(const struct sample_reader *reader)
 	return NULL;
 }
 
+bool trace_was_sampled(const char *trace_path)
+{
+	AUTO_TRACE struct trace trace;
+	AUTO_ERROR struct error *error = trace_peek(trace_path, &trace);
+
+	return !error && trace.header.samples;
+}
+
 struct error *sample_set_add(struct sample_set *set, const char *trace_path)
 {
 	CLEANUP(reader_deinit)
@@ -194,8 +245,13 @@ struct error *sample_set_add(struct sample_set *set, const char *trace_path)
 	read_stream(&reader);
 	if ((error = check(&reader)))
 		return error;
-	ARRAY_EACH(catalog, &reader.trace.catalogs)
+	set->is_light |= reader.sampling.record.flags & SAMPLING_LIGHT;
+	if (reader.is_first)
+		take_command(set, &reader.trace);
+	ARRAY_EACH(catalog, &reader.trace.catalogs) {
 		take_timed_functions(set, *catalog);
+		take_stub_owners(set, *catalog);
+	}
 	warn_of_gaps(&reader);
 	return NULL;
 }

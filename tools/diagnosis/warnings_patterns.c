@@ -97,8 +97,9 @@ static void say_of_many(struct verdicts *verdicts, const struct coverage_pattern
 	size_t count = names.count;
 	AUTO_FREE char *examples = word_list_take(&names);
 	AUTO_FREE char *owner = !pattern->text ? memory_copy_string("in the default selection")
-		: is_all(pattern->text) ? memory_copy_string("under --all")
-		: memory_format("matching '%s'", pattern->text);
+				: is_all(pattern->text)
+					? memory_copy_string("under --all")
+					: memory_format("matching '%s'", pattern->text);
 
 	say(verdicts, pattern,
 	    memory_format("calls may be missed for %s %s (%s); `tscreport symbols` says why",
@@ -143,12 +144,14 @@ static void warn_of_stripped_objects(struct profile *profile)
 	bool has_own_program = false;
 
 	INTERN_EACH(const struct finding, finding, &profile->registry.findings)
-		has_own_program |= is_searched_by_all(finding) && !path_is_system(finding->object->path);
+		has_own_program |=
+			is_searched_by_all(finding) && !path_is_system(finding->object->path);
 	INTERN_EACH(const struct finding, finding, &profile->registry.findings)
 		if (is_searched_by_all(finding) && !strcmp(finding->detail, NEAREST_STRIPPED) &&
 		    !(has_own_program && path_is_system(finding->object->path)))
 			word_list_add(&names, "%s", finding->object->name);
-	profile_warn_of_list(profile,
+	profile_warn_of_list(
+		profile,
 		"--all finds only the exports of a stripped file; install the debug file, or use an unstripped build, of",
 		&names);
 }

@@ -74,6 +74,8 @@ static char *ending(const struct run *run)
 	const struct ending *ending = &run->ending;
 	char *sentence = NULL;
 
+	if (run->flags & RUN_ONLY_SAMPLED)
+		return NULL;
 	if (ending->outcome == OUTCOME_RUNNING || ending->running)
 		words_append(&sentence, "the run is still running, so these figures are partial");
 	if (ending_is_news(run))
@@ -180,8 +182,18 @@ static void warn_of_busy_machine(struct profile *profile)
 			words_duration(wait_ns).text);
 }
 
+static char *only_sampled(const struct run *run)
+{
+	if (!(run->flags & RUN_ONLY_SAMPLED))
+		return NULL;
+	return memory_format(
+		"calls were not timed, since the program is %s; `tscreport hot` lists its samples",
+		run->flags & RUN_MUSL ? "linked with musl, and timing needs glibc"
+				      : "statically linked and takes no preload");
+}
+
 static complaint *const complaints[] = {
-	damage, moved, ending, unrecorded_programs, full_trace, unmeasured_probe,
+	only_sampled, damage, moved, ending, unrecorded_programs, full_trace, unmeasured_probe,
 };
 
 /* One complaint, over all the runs. */

@@ -2,7 +2,6 @@
 #include "annotate/view/listing_cells.h"
 #include "annotate/view/listing_view.h"
 #include "export/html_page.h"
-#include "trace/trace.h"
 
 /* Keeps the page small enough for a browser. The hottest functions come first. */
 #define MAX_INSTRUCTIONS 100000
@@ -126,21 +125,13 @@ static void add_section(struct html_page *page, struct sample_set *set)
 		profile_warn(page->profile, "%s", *warning);
 }
 
-static bool was_sampled(const char *path)
-{
-	AUTO_TRACE struct trace trace;
-	AUTO_ERROR struct error *error = trace_peek(path, &trace);
-
-	return !error && trace.header.samples;
-}
-
 struct error *html_add_instructions(struct html_page *page)
 {
 	AUTO_SAMPLE_SET struct sample_set set = { 0 };
 
 	ARRAY_EACH(run, &page->profile->runs) {
 		AUTO_ERROR struct error *error =
-			was_sampled(run->path) ? sample_set_add(&set, run->path) : NULL;
+			trace_was_sampled(run->path) ? sample_set_add(&set, run->path) : NULL;
 
 		if (error) {
 			profile_warn(page->profile, "no instructions are shown: %s",
@@ -148,7 +139,8 @@ struct error *html_add_instructions(struct html_page *page)
 			return NULL;
 		}
 	}
-	if (set.event_count)
+	/* Light samples are too few to say much of single instructions. */
+	if (set.event_count && !set.is_light)
 		add_section(page, &set);
 	return NULL;
 }

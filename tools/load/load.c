@@ -52,6 +52,7 @@ static struct error *survey(struct profile *profile, const char *const *paths, s
 		}
 		ARRAY_ADD(&profile->runs, (struct run){ .path = paths[i],
 							.index = profile->runs.count,
+							.flags = trace.header.flags,
 							.clock = trace.clock });
 		if (trace.header.start_realtime_ns < profile->start_realtime_ns)
 			profile->start_realtime_ns = trace.header.start_realtime_ns;
@@ -69,8 +70,12 @@ static void choose_unit(struct profile *profile)
 
 		if (unit_per_tick(&run->clock, profile->unit) > 0)
 			continue;
-		profile_warn(profile, "%s holds no measurement of %s per tick, so the unit is %s",
-			     run->path, unit_names[profile->unit], unit_names[profile->unit + 1]);
+		/* A trace without calls has no durations that the user could miss. */
+		if (!(run->flags & RUN_ONLY_SAMPLED) || profile->runs.count > 1)
+			profile_warn(profile,
+				     "%s holds no measurement of %s per tick, so the unit is %s",
+				     run->path, unit_names[profile->unit],
+				     unit_names[profile->unit + 1]);
 		profile->unit++;
 		i = 0;
 	}

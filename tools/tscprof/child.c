@@ -20,7 +20,7 @@ static _Noreturn void become_program(const struct child *child, const char *path
 		_exit(EXIT_TROUBLE);
 	sigprocmask(SIG_SETMASK, &child->original_mask, NULL);
 	/* Unlike execv(), this gives a script without a `#!` line to the shell. */
-	if (!setenv("LD_PRELOAD", preload_list, 1))
+	if (!preload_list || !setenv("LD_PRELOAD", preload_list, 1))
 		execvp(path, command);
 
 	int failure = errno;

@@ -16,7 +16,8 @@ struct child {
 
 /*
  * Leaves the child waiting just before its exec, so that whatever must see its first instruction
- * can attach to its pid. Signals are blocked from here until child_wait() returns.
+ * can attach to its pid. Signals are blocked from here until child_wait() returns. Without a
+ * `preload_list`, LD_PRELOAD stays as it is.
  */
 struct error *child_start_held(const char *path, char *const *command, const char *preload_list,
 			       struct child *child);

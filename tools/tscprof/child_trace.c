@@ -1,14 +1,20 @@
 #include "tscprof/child_trace.h"
 #include "base/memory.h"
+#include "shared/format/liveness.h"
+#include "shared/format/space_word.h"
 #include "trace/file_names.h"
 #include "trace/header.h"
 #include "trace/running.h"
+#include "tscprof/commands.h"
+#include <elf.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <limits.h>
 #include <string.h>
 #include <sys/file.h>
+#include <sys/stat.h>
 #include <sys/utsname.h>
+#include <sys/wait.h>
 
 #define NEWCOMER_WAITS 500
 #define NEWCOMER_WAIT_US 1000
@@ -113,6 +119,114 @@ struct error *child_trace_find(const struct child_run *ran, struct found_trace *
 	if (try_names(asked, ran, found))
 		return NULL;
 	return error_create("the program left no trace in %s, so there is no report", asked);
+}
+
+/* Whoever has a trace mapped shares a lock on it. */
+static bool is_being_written(const char *path)
+{
+	AUTO_FREE char *written = trace_written_path(path);
+	AUTO_CLOSE int descriptor = open(written, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+
+	return descriptor >= 0 && flock(descriptor, LOCK_EX | LOCK_NB) && errno == EWOULDBLOCK;
+}
+
+static struct error *make_way(const struct child_run *ran, char **path)
+{
+	char asked[PATH_MAX];
+	struct stat status;
+
+	name_trace(ran, ran->rank, asked);
+	/* The trace goes where a link leads, and the link stays. */
+	*path = !lstat(asked, &status) && S_ISLNK(status.st_mode) ? realpath(asked, NULL) : NULL;
+	*path = *path ?: memory_copy_string(asked);
+	if (stat(*path, &status))
+		return NULL;
+	if (!S_ISREG(status.st_mode))
+		return error_create("cannot write the trace to %s: it is no regular file", asked);
+	if (is_being_written(*path)) {
+		char other[PATH_MAX];
+		struct text text = text_over(other, sizeof(other));
+
+		rank_add_other_name(&text, asked, ran->pid, 1);
+		launcher_say("another run is writing %s, so this trace is %s", asked, other);
+		free(*path);
+		*path = memory_copy_string(other);
+		return NULL;
+	}
+
+	AUTO_FREE char *old = memory_format("%s" LIVENESS_OLD_SUFFIX, *path);
+
+	return rename(*path, old) ? error_from_errno(errno, "cannot set %s aside", *path) : NULL;
+}
+
+struct callless_trace {
+	struct trace_header header;
+	struct trace_process process;
+	char command[];
+};
+
+static void describe_run(struct callless_trace *trace, const struct child_run *ran)
+{
+	struct utsname system = { 0 };
+
+	uname(&system);
+	trace->header = (struct trace_header){
+		.version = TRACE_VERSION,
+		.header_bytes = sizeof(trace->header),
+		.run_id = text_hash(ran->start_realtime_ns, &ran->pid, sizeof(ran->pid)) | 1,
+		.machine = strcmp(system.machine, "aarch64") ? EM_X86_64 : EM_AARCH64,
+		.clock = TRACE_CLOCK_MONOTONIC,
+		.rank = ran->rank.rank,
+		.rank_count = ran->rank.count,
+		.job_hash = ran->rank.job_hash,
+		.start_ticks = ran->start_ns,
+		.start_monotonic_ns = ran->start_ns,
+		.start_realtime_ns = ran->start_realtime_ns,
+		.step_ticks = 1,
+		.first_process = offsetof(struct callless_trace, process),
+		.last_process = offsetof(struct callless_trace, process),
+	};
+	memcpy(trace->header.magic, TRACE_MAGIC, TRACE_MAGIC_BYTES);
+	memcpy(trace->header.host, system.nodename, sizeof(trace->header.host) - 1);
+	trace->process = (struct trace_process){
+		.pid = ran->pid,
+		.parent_pid = getpid(),
+		.start_ticks = ran->start_ns,
+		.end_ticks = ran->end_ns,
+		.ending = WIFEXITED(ran->wait_status) ? ENDING_EXIT : ENDING_NONE,
+		.exit_status = WEXITSTATUS(ran->wait_status),
+		.command.offset = offsetof(struct callless_trace, command),
+	};
+}
+
+struct error *child_trace_create(const struct child_run *ran, char *const *command,
+				 uint32_t run_flags, struct found_trace *found)
+{
+	size_t command_bytes = 0;
+
+	for (char *const *word = command; *word; word++)
+		command_bytes += strlen(*word) + 1;
+
+	size_t bytes = space_whole_units(sizeof(struct callless_trace) + command_bytes + 1);
+	AUTO_FREE struct callless_trace *trace = memory_zeroed(bytes, 1);
+	AUTO_FREE char *path = NULL;
+	struct error *error = make_way(ran, &path);
+
+	if (error)
+		return error;
+	describe_run(trace, ran);
+	trace->header.flags = run_flags;
+	trace->header.space = space_word(bytes, bytes);
+	trace->process.command.bytes = command_bytes;
+	for (char *end = trace->command; *command; command++)
+		end = stpcpy(end, *command) + 1;
+
+	AUTO_FCLOSE FILE *file = fopen(path, "wxe");
+
+	if (!file || fwrite(trace, bytes, 1, file) != 1 || fflush(file))
+		return error_from_errno(errno, "cannot write %s", path);
+	*found = (struct found_trace){ memory_copy_string(path), memory_copy_string(path) };
+	return NULL;
 }
 
 void found_trace_deinit(struct found_trace *found)

@@ -24,6 +24,13 @@ struct found_trace {
 struct error *child_trace_find(const struct child_run *ran, struct found_trace *found);
 void found_trace_deinit(struct found_trace *found);
 
+/*
+ * Writes the trace of a child that nothing was preloaded into: what ran, for how long, and no
+ * calls. `run_flags` says why. An earlier trace is set aside, as the preload would.
+ */
+struct error *child_trace_create(const struct child_run *ran, char *const *command,
+				 uint32_t run_flags, struct found_trace *found);
+
 /* If the child launched a parallel job, adds its ranks' traces. The caller frees the paths. */
 void child_trace_find_ranks(const struct child_run *ran, string_array *paths);
 

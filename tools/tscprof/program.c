@@ -1,5 +1,6 @@
 #include "tscprof/program.h"
 #include "base/memory.h"
+#include "shared/format/trace_format.h"
 #include <elf.h>
 #include <errno.h>
 #include <fcntl.h>
@@ -107,6 +108,10 @@ static const char *privilege_obstacle(const char *path)
 	return NULL;
 }
 
+static const char musl_obstacle[] = "is linked with musl, and tscprof needs glibc";
+static const char static_obstacle[] =
+	"is statically linked, so nothing can be preloaded into it; link it dynamically";
+
 static const char *loader_obstacle(int descriptor, const Elf64_Ehdr *elf, const char *path)
 {
 	for (size_t i = 0; i < elf->e_phnum; i++) {
@@ -120,7 +125,7 @@ static const char *loader_obstacle(int descriptor, const Elf64_Ehdr *elf, const 
 			continue;
 		if (pread(descriptor, loader, sizeof(loader) - 1, (off_t)segment.p_offset) > 0 &&
 		    strstr(loader, "ld-musl"))
-			return "is linked with musl, and tscprof needs glibc";
+			return musl_obstacle;
 		return NULL;
 	}
 
@@ -130,7 +135,7 @@ static const char *loader_obstacle(int descriptor, const Elf64_Ehdr *elf, const 
 	if (real_path && !strncmp(basename(real_path), "ld-", strlen("ld-")) &&
 	    elf->e_type == ET_DYN)
 		return NULL;
-	return "is statically linked, so nothing can be preloaded into it; link it dynamically";
+	return static_obstacle;
 }
 
 static const char *elf_obstacle(int descriptor, const Elf64_Ehdr *elf, const char *path,
@@ -155,7 +160,7 @@ static char *interpreter_of(const char *line)
 	return memory_copy_prefix(line, strcspn(line, " \t\n"));
 }
 
-struct error *program_check(const char *path, const char *library)
+struct error *program_check(const char *path, const char *library, uint32_t *run_flags)
 {
 	AUTO_FREE char *file = memory_copy_string(path);
 
@@ -175,6 +180,9 @@ struct error *program_check(const char *path, const char *library)
 			obstacle = elf_obstacle(descriptor, &start.elf, file, library);
 		if (!obstacle)
 			break;
+		*run_flags = obstacle == static_obstacle ? RUN_STATIC
+			     : obstacle == musl_obstacle ? RUN_MUSL
+							 : 0;
 		if (depth == 0)
 			return error_create("cannot profile %s: it %s", path, obstacle);
 		return error_create("cannot profile %s: its interpreter %s %s", path, file,

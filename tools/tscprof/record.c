@@ -14,7 +14,8 @@ struct launch {
 	struct launch_options options;
 	struct launch_settings settings;
 	char *program;
-	char *preload_list;
+	char *preload_list; /* NULL if the program can only be sampled */
+	uint32_t run_flags; /* why that is */
 	struct sampling sampling;
 };
 
@@ -25,6 +26,17 @@ static void launch_deinit(struct launch *launch)
 	sampling_deinit(&launch->sampling);
 	free(launch->program);
 	free(launch->preload_list);
+}
+
+/* Samples are better than a refusal, unless the run would start paused with no trace to resume. */
+static struct error *check_program(struct launch *launch, const char *library)
+{
+	AUTO_ERROR struct error *obstacle =
+		program_check(launch->program, library, &launch->run_flags);
+
+	if (launch->run_flags && !launch->settings.values.paused && sampling_is_allowed())
+		return NULL;
+	return TAKE(obstacle);
 }
 
 static struct error *prepare(struct launch *launch, int *exit_status)
@@ -41,10 +53,10 @@ static struct error *prepare(struct launch *launch, int *exit_status)
 	if (failure)
 		return program_failure(name, failure, exit_status);
 	if ((error = companion_find(COMPANION_LIBRARY, &library)) ||
-	    (error = program_check(launch->program, library)) ||
+	    (error = check_program(launch, library)) ||
 	    (error = report_check_flags(&launch->options)))
 		return error;
-	return companion_preload_list(library, &launch->preload_list);
+	return launch->run_flags ? NULL : companion_preload_list(library, &launch->preload_list);
 }
 
 static struct error *run_program(struct launch *launch, struct child_run *ran, int *exit_status)
@@ -60,7 +72,8 @@ static struct error *run_program(struct launch *launch, struct child_run *ran, i
 	ran->rank = rank_detect(environ);
 	ran->start_ns = now_ns();
 	ran->start_realtime_ns = clock_ns(CLOCK_REALTIME);
-	if (launch->options.annotate_rate_hz)
+	if (launch->options.annotate_rate_hz || launch->run_flags ||
+	    sampling_is_wanted(&launch->settings.values))
 		sampling_start(&launch->sampling, ran, launch->options.annotate_rate_hz);
 
 	int failure = child_release(&child);
@@ -93,15 +106,18 @@ static void report_on(const struct launch *launch, const struct child_run *ran, 
 static void conclude(const struct launch *launch, const struct child_run *ran)
 {
 	CLEANUP(found_trace_deinit) struct found_trace trace = { 0 };
+	const struct harvest *harvest = &launch->sampling.sampler.harvest;
 
 	signal(SIGPIPE, SIG_IGN);
 	signal(SIGXFSZ, SIG_IGN);
-	tell_of(child_trace_find(ran, &trace));
+	tell_of(launch->run_flags ? child_trace_create(ran, launch->options.command,
+						       launch->run_flags, &trace)
+				  : child_trace_find(ran, &trace));
 	if (!trace.path)
 		return;
 	tell_of(child_trace_store_ending(ran, trace.written));
-	if (launch->options.annotate_rate_hz)
-		tell_of(harvest_store(&launch->sampling.sampler.harvest, trace.written));
+	if (launch->options.annotate_rate_hz || launch->run_flags || harvest->samples[0].count)
+		tell_of(harvest_store(harvest, trace.written));
 	if (ran->rank.rank >= 0 || launch->options.no_report)
 		return;
 	child_trace_await_newcomers(trace.written);

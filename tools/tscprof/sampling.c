@@ -1,4 +1,5 @@
 #include "tscprof/sampling.h"
+#include "profile/selection.h"
 #include "tscprof/commands.h"
 #include <fcntl.h>
 
@@ -47,6 +48,24 @@ static void fill_closed_streams(void)
 	cleanup_descriptor(&null);
 }
 
+bool sampling_is_wanted(const struct settings *settings)
+{
+	CLEANUP(selection_deinit) struct selection selection = { 0 };
+
+	selection_add(&selection, settings->symbols);
+	for (size_t i = 0; i < selection.list.count; i++)
+		if (selection.list.patterns[i].is_glob && !selection.list.patterns[i].excludes)
+			return true;
+	return settings->all || !selection.list.selects;
+}
+
+bool sampling_is_allowed(void)
+{
+	struct plan plan = plan_light();
+
+	return plan_gets_counters(&plan);
+}
+
 void sampling_start(struct sampling *sampling, const struct child_run *ran, unsigned rate_hz)
 {
 	struct sampler *sampler = &sampling->sampler;
@@ -57,6 +76,10 @@ void sampling_start(struct sampling *sampling, const struct child_run *ran, unsi
 	sampling->ran.end_ns = UINT64_MAX;
 	sampler->is_paused = is_paused;
 	sampler->context = sampling;
+	if (!rate_hz) {
+		sampler_start_light(sampler, ran->pid);
+		return;
+	}
 	sampler_start(sampler, ran->pid, plans, plans_list(cpu_model_here(), rate_hz, plans));
 	if (!sampler->harvest.sampling.error)
 		return;

@@ -1,8 +1,9 @@
-/* --annotate: the sampler, tied to the launcher's child and its trace. */
+/* The sampler, tied to the launcher's child and its trace. */
 #ifndef TSCPROF_TOOLS_TSCPROF_SAMPLING_H
 #define TSCPROF_TOOLS_TSCPROF_SAMPLING_H
 
 #include "annotate/sampler/sampler.h"
+#include "shared/settings/settings.h"
 #include "trace/file.h"
 #include "tscprof/child_trace.h"
 
@@ -15,7 +16,14 @@ struct sampling {
 	unsigned polls_without_trace;
 };
 
-/* For a child that is still held. Says so if it cannot be sampled; the run goes on. */
+/* Whether the settings leave it open which functions matter: they name none, or have a glob. */
+bool sampling_is_wanted(const struct settings *settings);
+bool sampling_is_allowed(void);
+
+/*
+ * For a child that is still held. With a rate, says so if it cannot be sampled; the run goes on.
+ * A rate of 0 asks for light sampling, which is silent.
+ */
 void sampling_start(struct sampling *sampling, const struct child_run *ran, unsigned rate_hz);
 void sampling_deinit(struct sampling *sampling);
 

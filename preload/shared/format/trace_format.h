@@ -113,6 +113,11 @@ enum trace_run_flags {
 	RUN_DEFAULT_SELECTION = 1 << 1, /* No pattern selects: the executable's calls are timed. */
 	RUN_INVARIANT_COUNTER = 1 << 2, /* The CPU says that its counter keeps one rate. */
 	RUN_CLOCK_FALLBACK = 1 << 3,	/* `auto` did not trust the counter. */
+	/* Nothing could be preloaded into such a program. The launcher wrote the trace, of samples.
+	 */
+	RUN_STATIC = 1 << 4,
+	RUN_MUSL = 1 << 5,
+	RUN_ONLY_SAMPLED = RUN_STATIC | RUN_MUSL,
 };
 
 /* The routes that a call can take through the profiler. Each has its own cost. */
@@ -356,6 +361,9 @@ struct trace_process {
 };
 TRACE_ASSERT_SIZE(trace_process, 96);
 
+/* Enough to recognise a command, without a link line's megabyte in each of a build's processes. */
+#define TRACE_CUT_COMMAND_BYTES 2048
+
 #define TRACE_BUILD_ID_BYTES 32
 
 /* What tells a file from its rebuilt successor. */
@@ -420,9 +428,11 @@ struct trace_site {
 	uint32_t object;  /* that holds the call; 0 for generated code */
 	uint64_t address; /* the return address, less the object's load bias */
 	uint32_t base_site;
-	uint32_t reserved;
+	uint32_t countdown_stub; /* its link-time address in libtscprof.so; 0 if there is none */
 };
 TRACE_ASSERT_SIZE(trace_site, 32);
+
+#define TRACE_COUNTDOWN_STUB_BYTES 64
 
 enum trace_finding_status {
 	FINDING_WRAPPED,	 /* Calls to it are seen. */
@@ -739,6 +749,10 @@ struct trace_spool {
 TRACE_ASSERT_SIZE(trace_spool, 24);
 
 /* ---- Instruction samples, which the launcher appends after the run ---- */
+
+enum trace_sampling_flags {
+	SAMPLING_LIGHT = 1 << 0, /* Nobody asked for it, and it rested whenever it grew costly. */
+};
 
 /* How the sampling went. It begins the stream. */
 struct trace_sampling {

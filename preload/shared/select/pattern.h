@@ -19,7 +19,7 @@ struct pattern {
 	size_t library_bytes;
 	bool excludes;
 	bool is_glob; /* The name has a wildcard. */
-	bool is_all; /* It is PATTERN_ALL. */
+	bool is_all;  /* It is PATTERN_ALL. */
 
 	/* The rest is the matcher's own. */
 	bool is_everything;

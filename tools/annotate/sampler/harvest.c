@@ -54,7 +54,8 @@ void harvest_count(struct harvest *harvest, size_t event, struct mapped_file *fi
 	struct trace_sample *sample = &harvest->samples[event].items[place - 1];
 
 	sample->count++;
-	sample->weight += harvest->plan.events[event].period;
+	sample->weight += (uint64_t)((double)harvest->plan.events[event].period *
+				     (1 + harvest->extra_weight));
 }
 
 #define SAMPLES_PER_RECORD \

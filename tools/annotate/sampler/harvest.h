@@ -19,6 +19,7 @@ struct harvest {
 	struct plan plan;
 	struct trace_sampling sampling;
 	uint64_t lost;
+	double extra_weight; /* Each new sample also stands for so many that were not taken. */
 	ARRAY(struct trace_sample) samples[SAMPLER_MAX_EVENTS];
 	ARRAY(const struct mapped_file *) sampled_files; /* by number, less 1 */
 	struct intern_table paths;

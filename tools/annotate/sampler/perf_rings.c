@@ -8,6 +8,7 @@
 
 /* Half of what an ordinary user may lock for each CPU, which leaves room for others. */
 #define RING_BYTES (256 << 10)
+#define LIGHT_RING_BYTES (64 << 10)
 
 /* PERF_FORMAT_LOST, which headers before Linux 6.0 lack. */
 #define FORMAT_LOST (1U << 4)
@@ -82,7 +83,8 @@ static int open_on_each_cpu(struct perf_rings *rings, const struct plan *plan,
 			    enum generation generation, int pid)
 {
 	for (long cpu = 0, count = sysconf(_SC_NPROCESSORS_CONF); cpu < count; cpu++) {
-		struct perf_ring *ring = ARRAY_ADD(&rings->rings, (struct perf_ring){ 0 });
+		struct perf_ring *ring =
+			ARRAY_ADD(&rings->rings, (struct perf_ring){ .cpu = (int)cpu });
 		int error = open_group(ring, plan, generation, pid, (int)cpu);
 		bool is_offline = error == ENODEV && !ring->descriptor_count;
 
@@ -111,7 +113,7 @@ int perf_rings_open(struct perf_rings *rings, const struct plan *plan, int pid)
 	size_t page_bytes = sysconf(_SC_PAGESIZE);
 
 	allow_many_descriptors();
-	for (size_t bytes = RING_BYTES;;) {
+	for (size_t bytes = plan->is_light ? LIGHT_RING_BYTES : RING_BYTES;;) {
 		*rings = (struct perf_rings){ .mapped_bytes = page_bytes + bytes };
 
 		int error = open_on_each_cpu(rings, plan, generation, pid);
@@ -128,8 +130,37 @@ int perf_rings_open(struct perf_rings *rings, const struct plan *plan, int pid)
 	}
 }
 
+/* Build ids are left out, so that a file is known in one way here and in /proc/PID/maps. */
+bool perf_rings_attach(struct perf_rings *rings, const struct plan *plan, int tid)
+{
+	struct perf_event_attr attributes = attributes_for(GENERATION_PLAIN, true);
+
+	attributes.sample_period = plan->events[0].period;
+	attributes.disabled = false;
+	attributes.enable_on_exec = false;
+	attributes.context_switch = true;
+	ARRAY_EACH(ring, &rings->rings) {
+		int descriptor = plan_open_event(plan->events, attributes, tid, ring->cpu, -1);
+
+		if (descriptor < 0)
+			return false;
+		ARRAY_ADD(&rings->attached, descriptor);
+		if (ioctl(descriptor, PERF_EVENT_IOC_SET_OUTPUT, ring->descriptors[0]))
+			return false;
+	}
+	return true;
+}
+
+void perf_rings_detach(struct perf_rings *rings)
+{
+	while (rings->attached.count)
+		close(rings->attached.items[--rings->attached.count]);
+}
+
 void perf_rings_close(struct perf_rings *rings)
 {
+	perf_rings_detach(rings);
+	ARRAY_FREE(&rings->attached);
 	ARRAY_EACH(ring, &rings->rings) {
 		if (ring->page)
 			munmap(ring->page, rings->mapped_bytes);

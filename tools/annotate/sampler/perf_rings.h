@@ -7,6 +7,7 @@
 #include "base/map.h"
 
 struct perf_ring {
+	int cpu;
 	int descriptors[SAMPLER_MAX_EVENTS];
 	size_t descriptor_count;
 	struct perf_event_mmap_page *page; /* The data follow it. */
@@ -16,11 +17,20 @@ struct perf_rings {
 	ARRAY(struct perf_ring) rings;
 	size_t mapped_bytes;	/* of each */
 	struct map event_by_id; /* to its index in the plan, plus 1 */
+	ARRAY(int) attached;	/* the descriptors of perf_rings_attach() */
 };
 
 /* Sampling begins at the process's next exec. Returns 0, or an errno value with nothing open. */
 int perf_rings_open(struct perf_rings *rings, const struct plan *plan, int pid);
 void perf_rings_close(struct perf_rings *rings);
+
+/*
+ * Sends the samples of a running thread, and of all that it starts, to the rings of a plan of one
+ * event. Its context switches are recorded too. Returns whether the thread could be attached.
+ */
+bool perf_rings_attach(struct perf_rings *rings, const struct plan *plan, int tid);
+/* Takes the events off all those threads again. */
+void perf_rings_detach(struct perf_rings *rings);
 
 typedef void ring_visitor(void *context, const struct perf_event_header *record);
 

@@ -51,10 +51,26 @@ static void add_topdown(struct plan *plan, const struct topdown_method *method, 
 	}
 }
 
-size_t plans_list(struct cpu_model cpu, unsigned rate_hz, struct plan plans[SAMPLER_MAX_PLANS])
+static struct plan plan_of_clock(unsigned rate_hz)
 {
 	static const struct counter_event clock = { SAMPLER_CLOCK_EVENT, PERF_TYPE_SOFTWARE,
 						    PERF_COUNT_SW_CPU_CLOCK, NULL };
+	struct plan plan = { 0 };
+
+	add_event(&plan, counter_from_event(&clock), NS_PER_SECOND / rate_hz);
+	return plan;
+}
+
+struct plan plan_light(void)
+{
+	struct plan plan = plan_of_clock(SAMPLER_LIGHT_RATE_HZ);
+
+	plan.is_light = true;
+	return plan;
+}
+
+size_t plans_list(struct cpu_model cpu, unsigned rate_hz, struct plan plans[SAMPLER_MAX_PLANS])
+{
 	const struct topdown_method *method = topdown_method_for(cpu);
 	struct plan basic = { 0 };
 	size_t count = 0;
@@ -67,8 +83,7 @@ size_t plans_list(struct cpu_model cpu, unsigned rate_hz, struct plan plans[SAMP
 		add_topdown(&plans[count++], method, rate_hz);
 	}
 	plans[count++] = basic;
-	plans[count] = (struct plan){ 0 };
-	add_event(&plans[count++], counter_from_event(&clock), NS_PER_SECOND / rate_hz);
+	plans[count++] = plan_of_clock(rate_hz);
 	return count;
 }
 

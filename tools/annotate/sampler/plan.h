@@ -8,6 +8,8 @@
 #define SAMPLER_MAX_EVENTS (TOPDOWN_ROLE_COUNT + 2)
 #define SAMPLER_MAX_PLANS 3
 #define SAMPLER_DEFAULT_RATE_HZ 4000
+/* Not 1,000, which would keep step with the kernel's tick and with programs' own timers. */
+#define SAMPLER_LIGHT_RATE_HZ 997
 /* The kernel's timer takes no period under 10 microseconds. */
 #define SAMPLER_MAX_RATE_HZ 50000
 
@@ -20,10 +22,14 @@ struct planned_event {
 struct plan {
 	struct planned_event events[SAMPLER_MAX_EVENTS];
 	size_t count;
+	bool is_light;
 };
 
 /* Returns how many there are. The last needs no hardware. */
 size_t plans_list(struct cpu_model cpu, unsigned rate_hz, struct plan plans[SAMPLER_MAX_PLANS]);
+
+/* The clock alone, which leaves the hardware's counters to --counters and to the program. */
+struct plan plan_light(void);
 
 /*
  * Whether this top-down event is never sampled. It would only split the slots that are neither

@@ -1,19 +1,36 @@
 #include "annotate/sampler/sampler.h"
+#include "annotate/sampler/budget.h"
+#include "annotate/sampler/tasks.h"
 #include "base/now.h"
 #include "base/small_file.h"
 #include <errno.h>
+#include <math.h>
 
 /* A ring holds several times what this brings at the highest rate. */
 #define DRAIN_PERIOD_NS (10 * 1000 * 1000)
 
-static bool is_stopped_after_a_period(struct sampler *sampler)
-{
-	struct timespec due;
+/* Light sampling wakes less often while the program is calm. */
+#define CALM_DRAIN_PERIOD_NS (4 * DRAIN_PERIOD_NS)
+/* Threads that are started all the time are also short, so missing one of those does no harm. */
+#define ATTACH_ATTEMPTS 3
 
-	clock_gettime(CLOCK_MONOTONIC, &due);
-	due.tv_sec += (due.tv_nsec + DRAIN_PERIOD_NS) / (long)NS_PER_SECOND;
-	due.tv_nsec = (due.tv_nsec + DRAIN_PERIOD_NS) % (long)NS_PER_SECOND;
+static bool is_stopped_within(struct sampler *sampler, uint64_t ns)
+{
+	uint64_t due_ns = clock_ns(CLOCK_MONOTONIC) + ns;
+	struct timespec due = { (time_t)(due_ns / NS_PER_SECOND), (long)(due_ns % NS_PER_SECOND) };
+
 	return !sem_clockwait(&sampler->stop, CLOCK_MONOTONIC, &due);
+}
+
+static bool is_paused(struct sampler *sampler)
+{
+	return sampler->is_paused && sampler->is_paused(sampler->context);
+}
+
+static void drain(struct sampler *sampler)
+{
+	sampler->tracker.is_paused = is_paused(sampler);
+	perf_rings_drain(&sampler->rings, now_ns(), tracker_take, &sampler->tracker);
 }
 
 static void *keep_draining(void *context)
@@ -21,12 +38,133 @@ static void *keep_draining(void *context)
 	struct sampler *sampler = context;
 
 	for (bool is_stopped = false; !is_stopped;) {
-		is_stopped = is_stopped_after_a_period(sampler);
-		sampler->tracker.is_paused =
-			sampler->is_paused && sampler->is_paused(sampler->context);
-		perf_rings_drain(&sampler->rings, now_ns(), tracker_take, &sampler->tracker);
+		is_stopped = is_stopped_within(sampler, DRAIN_PERIOD_NS);
+		drain(sampler);
 	}
 	return NULL;
+}
+
+/* Returns false if a thread began meanwhile, which may or may not have inherited the events. */
+static bool attach_to_all(struct sampler *sampler)
+{
+	AUTO_ARRAY task_array tasks = { 0 };
+	AUTO_MAP struct map listed = { 0 };
+	uint32_t threads = 0;
+
+	tasks_list(sampler->pid, &tasks);
+	for (size_t i = 0; i < tasks.count; i++) {
+		struct task task = tasks.items[i];
+
+		if (!map_get(&listed, task.tid))
+			threads += perf_rings_attach(&sampler->rings, &sampler->harvest.plan,
+						     task.tid);
+		map_set(&listed, task.tid, true);
+		if (threads && (i + 1 == tasks.count || tasks.items[i + 1].pid != task.pid)) {
+			tracker_adopt(&sampler->tracker, task.pid, threads);
+			threads = 0;
+		}
+	}
+	tasks.count = 0;
+	tasks_list(sampler->pid, &tasks);
+	ARRAY_EACH(task, &tasks)
+		if (!map_get(&listed, task->tid))
+			return false;
+	return true;
+}
+
+static void detach(struct sampler *sampler)
+{
+	perf_rings_detach(&sampler->rings);
+	drain(sampler);
+	tracker_deinit(&sampler->tracker);
+}
+
+static void attach(struct sampler *sampler)
+{
+	for (int attempt = 1; !attach_to_all(sampler) && attempt < ATTACH_ATTEMPTS; attempt++)
+		detach(sampler);
+}
+
+/*
+ * Samples until the budget calls for a rest, or the run is paused, and sets the length of the rest.
+ * Returns false once the sampler is stopped.
+ *
+ * The first samples also stand for the rest before them. The last ones could not stand for the rest
+ * after them, since they were picked for being costly.
+ */
+static bool sample_until_costly(struct sampler *sampler, uint64_t *rest_ns)
+{
+	struct tracker *tracker = &sampler->tracker;
+	struct budget budget = { 0 };
+	uint64_t unsampled_ns = *rest_ns;
+	uint64_t attached_ns = clock_ns(CLOCK_THREAD_CPUTIME_ID);
+	uint64_t start_ns = now_ns();
+	bool is_stopped;
+
+	sampler->harvest.extra_weight = 0;
+	attach(sampler);
+	attached_ns = clock_ns(CLOCK_THREAD_CPUTIME_ID) - attached_ns;
+	do {
+		is_stopped = is_stopped_within(sampler, attached_ns || budget.debt_ns > 0
+								? DRAIN_PERIOD_NS
+								: CALM_DRAIN_PERIOD_NS);
+
+		struct budget_period period = { .wall_ns = now_ns() - start_ns,
+						.attached_ns = attached_ns };
+
+		start_ns += period.wall_ns;
+		sampler->harvest.extra_weight =
+			(double)unsampled_ns / fmax((double)period.wall_ns, DRAIN_PERIOD_NS);
+		tracker->sample_count = tracker->other_count = 0;
+		drain(sampler);
+		period.sampled_ns = tracker->sample_count * sampler->harvest.plan.events[0].period;
+		period.records = tracker->other_count;
+		*rest_ns = tracker->is_paused ? 0 : budget_charge(&budget, period);
+		unsampled_ns = attached_ns = 0;
+	} while (!is_stopped && !*rest_ns && !tracker->is_paused);
+	sampler->harvest.extra_weight = 0;
+	detach(sampler);
+	return !is_stopped;
+}
+
+/*
+ * The first perf event on a machine takes the kernel 10 to 30 ms to open. The program does not wait
+ * for that, and for a very short one it is never tried. The rings belong to events on this thread
+ * that never run, so they outlast each rest.
+ */
+static void *keep_sampling_lightly(void *context)
+{
+	struct sampler *sampler = context;
+	uint64_t rest_ns = 0;
+
+	if (is_stopped_within(sampler, DRAIN_PERIOD_NS) ||
+	    perf_rings_open(&sampler->rings, &sampler->harvest.plan, 0))
+		return NULL;
+	for (;;) {
+		bool waits = is_paused(sampler);
+
+		if (waits)
+			rest_ns = 0;
+		else if (!sample_until_costly(sampler, &rest_ns))
+			break;
+		if (is_stopped_within(sampler, waits ? CALM_DRAIN_PERIOD_NS : rest_ns))
+			break;
+	}
+	/* What the rings drop is nearly all context switches. */
+	sampler->harvest.lost = 0;
+	perf_rings_close(&sampler->rings);
+	return NULL;
+}
+
+void sampler_start_light(struct sampler *sampler, int pid)
+{
+	sampler->pid = pid;
+	sampler->harvest.plan = plan_light();
+	sampler->harvest.sampling.record.flags = SAMPLING_LIGHT;
+	sampler->tracker = (struct tracker){ .harvest = &sampler->harvest };
+	sem_init(&sampler->stop, false, 0);
+	sampler->has_thread =
+		!pthread_create(&sampler->thread, NULL, keep_sampling_lightly, sampler);
 }
 
 static int32_t paranoid_level(void)
@@ -60,6 +198,7 @@ void sampler_start(struct sampler *sampler, int pid, const struct plan *plans, s
 	sem_init(&sampler->stop, false, 0);
 	if (!error && (error = pthread_create(&sampler->thread, NULL, keep_draining, sampler)))
 		perf_rings_close(&sampler->rings);
+	sampler->has_thread = !error;
 	if (error)
 		sampler->harvest.sampling =
 			(struct trace_sampling){ .error = error,
@@ -68,8 +207,9 @@ void sampler_start(struct sampler *sampler, int pid, const struct plan *plans, s
 
 void sampler_stop(struct sampler *sampler)
 {
-	if (!sampler->rings.rings.count)
+	if (!sampler->has_thread)
 		return;
+	sampler->has_thread = false;
 	sem_post(&sampler->stop);
 	pthread_join(sampler->thread, NULL);
 

@@ -15,6 +15,8 @@ struct sampler {
 	struct harvest harvest; /* to be read, and deinited, after sampler_stop() */
 	struct perf_rings rings;
 	struct tracker tracker;
+	int pid;
+	bool has_thread;
 	pthread_t thread;
 	sem_t stop;
 };
@@ -24,6 +26,12 @@ struct sampler {
  * If none does, the harvest says why. The sampler's thread takes the caller's signal mask.
  */
 void sampler_start(struct sampler *sampler, int pid, const struct plan *plans, size_t plan_count);
+
+/*
+ * Samples by plan_light(), within a budget, from a moment after this call. It returns at once, and
+ * where the kernel refuses, the harvest stays empty.
+ */
+void sampler_start_light(struct sampler *sampler, int pid);
 void sampler_stop(struct sampler *sampler);
 
 /* Why nothing was sampled, and what to do about it. The caller frees it. */

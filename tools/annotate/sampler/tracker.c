@@ -67,41 +67,73 @@ static void take_exit(struct tracker *tracker, const struct perf_task *task)
 }
 
 /* A file that has changed since it was mapped gets no identity, and so matches nothing. */
-static struct trace_file_identity identity_of(const struct perf_mapping *mapping)
+static struct trace_file_identity identity_by_status(const char *path, uint64_t mapped_ns)
 {
-	struct trace_file_identity identity = { 0 };
 	struct stat status;
 
-	if (mapping->header.misc & PERF_RECORD_MISC_MMAP_BUILD_ID && mapping->build_id_bytes) {
-		identity.build_id_bytes = mapping->build_id_bytes;
-		memcpy(identity.build_id, mapping->build_id, mapping->build_id_bytes);
-		return identity;
-	}
-	if (*mapping->path != '/' || stat(mapping->path, &status))
-		return identity;
-	if (clock_ns(CLOCK_REALTIME) - timespec_ns(status.st_ctim) <
-	    now_ns() - perf_record_time_ns(&mapping->header))
-		return identity;
-	identity.file_bytes = status.st_size;
-	identity.modified_ns = timespec_ns(status.st_mtim);
+	if (*path != '/' || stat(path, &status) ||
+	    clock_ns(CLOCK_REALTIME) - timespec_ns(status.st_ctim) < now_ns() - mapped_ns)
+		return (struct trace_file_identity){ 0 };
+	return (struct trace_file_identity){ .file_bytes = status.st_size,
+					     .modified_ns = timespec_ns(status.st_mtim) };
+}
+
+static struct trace_file_identity identity_of(const struct perf_mapping *mapping)
+{
+	if (!(mapping->header.misc & PERF_RECORD_MISC_MMAP_BUILD_ID) || !mapping->build_id_bytes)
+		return identity_by_status(mapping->path, perf_record_time_ns(&mapping->header));
+
+	struct trace_file_identity identity = { .build_id_bytes = mapping->build_id_bytes };
+
+	memcpy(identity.build_id, mapping->build_id, mapping->build_id_bytes);
 	return identity;
+}
+
+/* The kernel's names for what is no file begin with // or [. */
+static bool names_file(const char *path)
+{
+	return (path[0] == '/' && path[1] != '/') || !strcmp(path, "[vdso]");
 }
 
 static void take_mapping(struct tracker *tracker, const struct perf_mapping *mapping)
 {
 	struct tracked_process *process =
 		find_process(tracker, mapping->pid) ?: begin_process(tracker, mapping->pid);
-	/* The kernel's names for what is no file begin with // or [. */
-	bool is_file = (mapping->path[0] == '/' && mapping->path[1] != '/') ||
-		       !strcmp(mapping->path, "[vdso]");
+	struct code_mapping code = { mapping->start, mapping->start + mapping->bytes,
+				     mapping->file_offset, NULL };
 
-	address_space_map(
-		&process->space,
-		(struct code_mapping){ mapping->start, mapping->start + mapping->bytes,
-				       mapping->file_offset,
-				       is_file ? harvest_file(tracker->harvest, mapping->path,
-							      identity_of(mapping))
-					       : NULL });
+	if (names_file(mapping->path))
+		code.file = harvest_file(tracker->harvest, mapping->path, identity_of(mapping));
+	address_space_map(&process->space, code);
+}
+
+/* A line reads: START-END PERMISSIONS OFFSET DEVICE INODE PATH */
+static void adopt_mapping(struct tracker *tracker, struct tracked_process *process, char *line)
+{
+	struct code_mapping code = { .start = strtoull(line, &line, 16) };
+
+	code.end = strtoull(line + 1, &line, 16);
+	if (strlen(line) < sizeof(" r-xp") || line[strlen(" r-")] != 'x')
+		return;
+	code.file_offset = strtoull(line + strlen(" r-xp"), &line, 16);
+	line += strcspn(line, "/[");
+	line[strcspn(line, "\n")] = '\0';
+	if (!names_file(line))
+		return;
+	code.file = harvest_file(tracker->harvest, line, identity_by_status(line, now_ns()));
+	address_space_map(&process->space, code);
+}
+
+void tracker_adopt(struct tracker *tracker, uint32_t pid, uint32_t thread_count)
+{
+	struct tracked_process *process = begin_process(tracker, pid);
+	AUTO_FREE char *path = memory_format("/proc/%u/maps", pid);
+	AUTO_FCLOSE FILE *maps = fopen(path, "re");
+	AUTO_FREE char *line = NULL;
+
+	process->thread_count = thread_count;
+	for (size_t capacity = 0; maps && getline(&line, &capacity, maps) > 0;)
+		adopt_mapping(tracker, process, line);
 }
 
 static void take_sample(struct tracker *tracker, const struct perf_sample *sample)
@@ -109,8 +141,11 @@ static void take_sample(struct tracker *tracker, const struct perf_sample *sampl
 	const struct tracked_process *process = find_process(tracker, sample->pid);
 	const struct code_mapping *mapping =
 		process ? address_space_find(&process->space, sample->address) : NULL;
-	size_t event = map_get(tracker->event_by_id, sample->event_id);
+	size_t event = tracker->event_by_id ? map_get(tracker->event_by_id, sample->event_id) : 1;
 
+	/* A process that ended as it was adopted has no mappings, which is not generated code. */
+	if (!tracker->event_by_id && (!process || !process->space.mappings.count))
+		return;
 	if (event && !tracker->is_paused)
 		harvest_count(tracker->harvest, event - 1, mapping ? mapping->file : NULL,
 			      mapping ? sample->address - mapping->start + mapping->file_offset
@@ -122,6 +157,8 @@ void tracker_take(void *context, const struct perf_event_header *record)
 	struct tracker *tracker = context;
 	const void *body = record;
 
+	tracker->sample_count += record->type == PERF_RECORD_SAMPLE;
+	tracker->other_count += record->type != PERF_RECORD_SAMPLE;
 	if (record->type == PERF_RECORD_SAMPLE)
 		take_sample(tracker, body);
 	else if (record->type == PERF_RECORD_MMAP2)
@@ -141,4 +178,5 @@ void tracker_take(void *context, const struct perf_event_header *record)
 void tracker_deinit(struct tracker *tracker)
 {
 	HASH_DESTROY(tracker->processes, destroy_process);
+	tracker->processes = NULL;
 }

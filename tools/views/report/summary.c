@@ -109,6 +109,11 @@ char *summary_run_line(const struct profile *profile)
 	}
 	add_command(&line, profile);
 	add_duration(&line, profile);
+	/* Without the preload, nothing counts processes, threads or calls. */
+	if (profile->runs.items[0].flags & RUN_ONLY_SAMPLED && !profile->calls) {
+		add_ending(&line, profile);
+		return line;
+	}
 	words_append(&line, SUMMARY_SEPARATOR "%s, %s", words_count(processes, "process").text,
 		     words_count(threads, "thread").text);
 	add_ending(&line, profile);
