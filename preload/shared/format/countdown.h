@@ -3,8 +3,8 @@
  * between. The low 16 bits, signed, say how many more calls may be skipped; a stub takes 1 from
  * them for each. The rest is how many were ever allowed. The difference is the exact count.
  */
-#ifndef TSCPROF_FORMAT_COUNTDOWN_H
-#define TSCPROF_FORMAT_COUNTDOWN_H
+#ifndef TSCPROF_SHARED_FORMAT_COUNTDOWN_H
+#define TSCPROF_SHARED_FORMAT_COUNTDOWN_H
 
 #define COUNTDOWN_LEFT_BITS 16
 

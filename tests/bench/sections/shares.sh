@@ -28,7 +28,7 @@ gaps() {
 	tscreport --format=json | jq --raw-output --rawfile perf perf.txt --argjson least $NOTABLE_PERCENT '
 		($perf | split("\n")[:-1] | map(split("\t") | {key: .[1], value: .[0] | tonumber})
 			| from_entries) as $native
-		| .functions[] | select($native[.name] >= $least)
+		| .functions[] | select(.percent and $native[.name] >= $least)
 		| [(.percent - $native[.name] | fabs), .name] | @tsv' | sort -gr
 }
 
