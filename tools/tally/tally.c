@@ -1011,6 +1011,7 @@ static void fit_estimates(struct tally *tally, struct step *steps)
  */
 #define DENSE_PROBE_COSTS 10
 #define SHORT_PROBE_COSTS 4
+#define TINY_PROBE_COSTS 0.5 /* A draw that short is mostly the error of its probe. */
 #define DENSE_LEAST_CALLS 1000
 
 static bool has_dense_probes(const struct tally *tally, const struct step *step)
@@ -1069,7 +1070,8 @@ static void mark_bounds(struct tally *tally, struct step *steps)
 
 		if (group->weight > 1 && is_shorter_than(tally, group, SHORT_PROBE_COSTS))
 			group->bound_share =
-				group->overlap_ticks < TRUSTED_ERROR * group->latency_ticks;
+				group->overlap_ticks < TRUSTED_ERROR * group->latency_ticks ||
+				is_shorter_than(tally, group, TINY_PROBE_COSTS);
 		else if (group->stub_share > TRUSTED_ERROR)
 			group->bound_share =
 				1; /* Trials find no more than part of what stubs cost. */

@@ -8,7 +8,7 @@ readonly NOTABLE_PERCENT=5
 # Prints "PERCENT<tab>NAME" for the samples that have a function anywhere on their stack. A stack
 # that perf could not follow to its end would count against the outer functions, so it is left out.
 shares_by_perf() {
-	"run_$1" perf record --quiet --freq=2000 --call-graph=dwarf,65528 --output=perf.data >/dev/null
+	"run_$1" perf record --quiet --mmap-pages=16M --freq=2000 --call-graph=dwarf,65528 --output=perf.data >/dev/null
 	perf script --input=perf.data --fields=ip,sym --no-inline --no-demangle --max-stack=1000 |
 		awk -v RS= -F '\n' '/__libc_start_|start_thread|clone/ {
 			samples++
