@@ -31,10 +31,10 @@ $(BUILD)/obj/preload/%.S.o: preload/%.S
 	@mkdir -p $(@D)
 	$(CC) $(CFLAGS) $(PRELOAD_FLAGS) -g0 -c -o $@ $<
 
-# initfirst lets us see the constructors of other libraries.
+# initfirst lets us see the constructors of other libraries. Sorting serves MEMORY_LARGE.
 $(BUILD)/libtscprof.so: $(PRELOAD_OBJECTS) preload/libtscprof.map
 	$(CC) $(LDFLAGS) -shared -nostartfiles -Wl,-soname,libtscprof.so \
 		-Wl,-z,initfirst,-z,now,-z,relro,-z,defs,-z,nodelete,-z,noexecstack \
-		-Wl,--version-script=preload/libtscprof.map -o $@ $(PRELOAD_OBJECTS)
+		-Wl,--sort-section=name,--version-script=preload/libtscprof.map -o $@ $(PRELOAD_OBJECTS)
 
 -include $(PRELOAD_OBJECTS:.o=.d)

@@ -29,7 +29,7 @@ static uint32_t *locks;
 static uint64_t block_signals(void)
 {
 	/* The kernel kills a program that raises one of these while it is blocked. */
-	static const uint64_t blocked = ~(SIGNAL_BIT(SIGSEGV) | SIGNAL_BIT(SIGBUS) |
+	const uint64_t blocked = ~(SIGNAL_BIT(SIGSEGV) | SIGNAL_BIT(SIGBUS) |
 					  SIGNAL_BIT(SIGTRAP) | SIGNAL_BIT(SIGSYS));
 	uint64_t mask = MASK_UNCHANGED;
 	const long restoring[SANDBOX_ARGUMENTS] = { SIG_SETMASK, (long)&mask, 0, sizeof(mask) };
@@ -97,7 +97,7 @@ bool critical_is_active(void)
 
 bool locks_init(void)
 {
-	locks = memory_map_unforked(LOCK_COUNT * sizeof(*locks));
+	locks = memory_keep_unforked(LOCK_COUNT * sizeof(*locks));
 	return locks;
 }
 

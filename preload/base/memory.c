@@ -5,6 +5,8 @@
 
 #define CHUNK_BYTES (256 << 10)
 #define FIRST_CHUNK_BYTES (64 << 10)
+#define UNFORKED_CHUNK_BYTES (80 << 10)
+#define UNFORKED_ALIGNMENT 128
 #define RESERVE_BYTES (16 << 20)
 
 struct chunk {
@@ -74,6 +76,20 @@ void *memory_map_unforked(size_t bytes)
 	if (memory)
 		sys(SYS_madvise, memory, bytes, MADV_WIPEONFORK);
 	return memory;
+}
+
+void *memory_keep_unforked(size_t bytes)
+{
+	static char *chunk;
+	static size_t used_bytes;
+
+	bytes += -bytes % UNFORKED_ALIGNMENT;
+	if (bytes > UNFORKED_CHUNK_BYTES - used_bytes)
+		return memory_map_unforked(bytes);
+	if (!chunk && !(chunk = memory_map_unforked(UNFORKED_CHUNK_BYTES)))
+		return NULL;
+	used_bytes += bytes;
+	return chunk + used_bytes - bytes;
 }
 
 /* Takes no lock, so that a fork can never leave one held. */

@@ -4,6 +4,12 @@
 
 #include "shared/fold/word_table.h"
 
+/*
+ * Marks a large variable that starts zeroed. The linker puts these last, so that all the small ones
+ * share a page or two. Each page that a new process touches costs it a fault.
+ */
+#define MEMORY_LARGE __attribute__((section(".bss.large")))
+
 extern size_t page_bytes;
 
 static inline uintptr_t page_floor(uintptr_t address)
@@ -22,6 +28,12 @@ static inline void memory_touch(uintptr_t address)
 	(void)*(const volatile char *)address;
 }
 
+/* For a word that will be read and then written: a page then takes one fault instead of two. */
+static inline void memory_touch_to_write(uint64_t *word)
+{
+	__atomic_fetch_add((volatile uint64_t *)word, 0, __ATOMIC_RELAXED);
+}
+
 /* These return NULL without memory, and are safe from any thread or signal handler. */
 void *memory_map(size_t bytes);
 /* For what will be used all over: one call costs less than a fault or two for each page. */
@@ -29,6 +41,8 @@ void *memory_map_resident(size_t bytes);
 void memory_unmap(void *memory, size_t bytes);
 /* A forked child finds it zeroed, however the fork was made. */
 void *memory_map_unforked(size_t bytes);
+/* The same for small things, which share pages. Only at start-up. Aligned to 128 bytes. */
+void *memory_keep_unforked(size_t bytes);
 /* For what is never freed. Aligned to 8 bytes. */
 void *memory_keep(size_t bytes);
 char *memory_keep_string(const char *string);

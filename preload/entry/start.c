@@ -59,7 +59,7 @@ static bool is_welcome(void)
 
 static bool start_recording(char **argv, char **envp)
 {
-	if (!locks_init() || !run_open(argv, envp))
+	if (!locks_init() || !run_open(argv, envp) || !recorders_init())
 		return false;
 	probe_init();
 	hooks_init();

@@ -1,4 +1,5 @@
 #include "record/measure.h"
+#include "base/memory.h"
 #include "record/measure_counts.h"
 #include "record/probe.h"
 #include "run/counter_trial.h"
@@ -260,7 +261,7 @@ static bool prepare(void)
 
 bool measure_round(struct trace_calibration *round)
 {
-	static struct recorder scratch;
+	static struct recorder scratch MEMORY_LARGE;
 	struct recorder *own = current_recorder;
 
 	if (sites_are_full() || !prepare() || probe_is_paused() ||

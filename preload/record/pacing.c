@@ -74,7 +74,7 @@ struct pace {
 static uint32_t countdown_count = 1;
 
 /* The wrappers that may skip, hashed by their function's address: an index plus 1, or 0. */
-static uint32_t by_address[ADDRESS_SLOTS];
+static uint32_t by_address[ADDRESS_SLOTS] MEMORY_LARGE;
 
 /* ---- Which functions may be skipped ---- */
 

@@ -172,6 +172,7 @@ static struct trace_event *claim_in_detour(uint64_t tag, const struct detour *de
 	}
 	recorder = current_recorder;
 	slot = make_room(recorder, slot);
+	ring_pass_stop(&recorder->ring, skip_taken(&recorder->ring, slot + 1));
 	discount_detour(detour);
 	/* An entry is stamped after all this, and an exit was stamped before. */
 	if (event_kind(tag) == EVENT_ENTER || event_kind(tag) == EVENT_TAIL) {

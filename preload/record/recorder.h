@@ -105,6 +105,8 @@ void discount_end(const struct discount *discount);
 
 struct process;
 
+bool recorders_init(void);
+
 /* Gives the calling thread a recorder with an open ring. Returns its next slot, or NULL. */
 struct trace_event *recorder_attach(void);
 

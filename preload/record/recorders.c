@@ -7,6 +7,7 @@
 #include "base/sys.h"
 #include "record/pacing.h"
 #include "record/recorder.h"
+#include "record/scratch.h"
 #include "record/site.h"
 #include "run/process.h"
 #include "run/run.h"
@@ -21,8 +22,11 @@
  */
 #define THREADS_CHECKED 16
 
-static struct recorder no_recorder;
+static struct recorder no_recorder MEMORY_LARGE;
 __thread struct recorder *current_recorder = &no_recorder;
+
+/* For a process's first thread, beside the other things that a forked child must set up. */
+static struct recorder *first_recorder;
 
 static struct fold_site describe_site(struct fold *fold, uint32_t site)
 {
@@ -42,18 +46,19 @@ static void on_stray_exit(struct fold *fold, uint32_t site)
 		fold_forget_sites(fold);
 }
 
-static const struct fold_host *fold_host(void)
-{
-	static struct fold_host host = {
-		.store = &space,
-		.describe_site = describe_site,
-		.on_stray_exit = on_stray_exit,
-		.on_long_call = pacing_saw_long_call,
-	};
+static struct fold_host fold_host = {
+	.store = &space,
+	.scratch = { scratch_allocate, scratch_release },
+	.describe_site = describe_site,
+	.on_stray_exit = on_stray_exit,
+	.on_long_call = pacing_saw_long_call,
+};
 
-	host.scratch = memory_scratch;
-	host.reading_count = run.header->reading_count;
-	return &host;
+bool recorders_init(void)
+{
+	fold_host.reading_count = run.header->reading_count;
+	first_recorder = memory_keep_unforked(sizeof(*first_recorder));
+	return first_recorder && scratch_init();
 }
 
 static bool has_exited(const struct process *process, const struct recorder *recorder)
@@ -88,8 +93,13 @@ static struct recorder *find_abandoned(struct process *process)
 	return NULL;
 }
 
-static struct recorder *create_recorder(struct process *process)
+static struct recorder *create_recorder(struct process *process, uint32_t tid)
 {
+	/* No other thread may have it: after a raw clone, the first may still point at it. */
+	if (!process->recorders && tid == process->pid) {
+		arch_clear(first_recorder, sizeof(*first_recorder));
+		return process->recorders = first_recorder;
+	}
 	if (!process->spare_count) {
 		process->spare_recorders =
 			memory_map_unforked(RECORDERS_PER_MAPPING * sizeof(struct recorder));
@@ -107,15 +117,15 @@ static struct recorder *create_recorder(struct process *process)
 
 static struct recorder *take_recorder(struct process *process)
 {
-	bool is_own = process_is_own(process);
+	uint32_t tid = process_is_own(process) ? sys(SYS_gettid) : 0;
 	struct recorder *recorder = find_abandoned(process);
 
 	if (recorder)
 		close_ring(recorder);
-	else if (!(recorder = create_recorder(process)))
+	else if (!(recorder = create_recorder(process, tid)))
 		return NULL;
 	recorder->is_in_use = true;
-	recorder->tid = is_own ? sys(SYS_gettid) : 0;
+	recorder->tid = tid;
 	recorder->thread_pointer = arch_thread_pointer();
 	recorder->expects_strays = process->is_forked && recorder->tid == process->pid;
 	recorder->pacer.random =
@@ -130,7 +140,7 @@ static struct trace_thread *thread_record(const struct recorder *recorder)
 
 static struct trace_event *open_ring(struct process *process, struct recorder *recorder)
 {
-	struct trace_event *slot = ring_open(&recorder->ring, fold_host(), process->offset,
+	struct trace_event *slot = ring_open(&recorder->ring, &fold_host, process->offset,
 					     recorder->tid ? recorder->tid : process->pid);
 
 	recorder->has_no_ring = !slot;
@@ -144,15 +154,22 @@ static struct trace_event *open_ring(struct process *process, struct recorder *r
 	return slot;
 }
 
+static struct recorder *refused_recorder(void)
+{
+	static struct recorder refused MEMORY_LARGE;
+
+	refused.has_no_ring = true;
+	return &refused;
+}
+
 struct trace_event *recorder_attach(void)
 {
-	static struct recorder refused = { .has_no_ring = true };
 	struct process *process = process_current();
 	struct recorder *recorder = current_recorder;
 	struct trace_event *slot = NULL;
 
 	if (!process) {
-		current_recorder = &refused;
+		current_recorder = refused_recorder();
 		return NULL;
 	}
 	lock_take(LOCK_LOGS);
@@ -166,7 +183,7 @@ struct trace_event *recorder_attach(void)
 	}
 	if (recorder)
 		slot = open_ring(process, recorder);
-	current_recorder = recorder ? recorder : &refused;
+	current_recorder = recorder ? recorder : refused_recorder();
 	lock_release(LOCK_LOGS);
 	return slot;
 }

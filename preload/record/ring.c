@@ -13,6 +13,9 @@
 /* A probe that has not come back after this many turns of the ring was left by a longjmp. */
 #define MAX_VOID_TURNS 16
 
+#define FIRST_STOP_EVENTS 32
+#define STOP_GROWTH 2
+
 static bool is_void(const struct trace_event *event)
 {
 	return event_kind(event->tag) == EVENT_NOTE && event_note_type(*event) == NOTE_VOID;
@@ -154,10 +157,8 @@ static void fold_up_to(struct ring *ring, const struct trace_event *end, const s
 		ring->unstamped |= 1U << ring->position;
 }
 
-static struct trace_event *after_newest(struct trace_segment *segment)
+static struct trace_event *after_newest(struct trace_segment *segment, struct trace_event *slot)
 {
-	struct trace_event *slot = &segment->end;
-
 	while (slot > segment->events && (!slot[-1].tag || is_void(slot - 1)))
 		slot--;
 	return slot;
@@ -165,16 +166,17 @@ static struct trace_event *after_newest(struct trace_segment *segment)
 
 struct trace_event *ring_next_slot(const struct ring *ring)
 {
-	return after_newest(ring->segment);
+	return after_newest(ring->segment, &ring->segment->end);
 }
 
 void ring_fold_rest(struct fold *fold, struct trace_segment *segment)
 {
-	fold_segment(fold, segment, after_newest(segment), NULL);
+	fold_segment(fold, segment, after_newest(segment, &segment->end), NULL);
 }
 
 struct trace_event *ring_advance(struct ring *ring, const struct spell *spell)
 {
+	ring->stop = NULL;
 	fold_up_to(ring, &ring->segment->end, spell);
 	use_next_segment(ring);
 	return ring->segment->events;
@@ -186,8 +188,11 @@ static struct trace_log *take_free_log(uint64_t newest, uint64_t process)
 		struct trace_log *log = space_at(offset);
 		uint64_t nobody = 0;
 
-		/* Pairs with the release in give_back(). Its last owner may have grown the file. */
-		if (!log->owner &&
+		/*
+		 * Pairs with the release in give_back(). Its last owner may have grown the file.
+		 * The newest is often the only one, and reading it first would cost a second fault.
+		 */
+		if ((offset == newest || !log->owner) &&
 		    __atomic_compare_exchange_n(&log->owner, &nobody, process, false,
 						__ATOMIC_ACQUIRE, __ATOMIC_RELAXED)) {
 			if (space_catch_up())
@@ -252,10 +257,28 @@ static struct trace_event *resume_segment(struct ring *ring)
 	    state->slot == TRACE_SEGMENT_EVENTS)
 		return use_next_segment(ring) ? ring->segment->events : NULL;
 
-	struct trace_event *slot = &ring->segment->events[state->slot];
+	return &ring->segment->events[state->slot];
+}
 
-	space_touch(slot, (&ring->segment->end - slot) * sizeof(*slot));
-	return slot;
+/* The stop takes the last slot of a page. Returns it, or the segment's end if that comes first. */
+static struct trace_event *set_stop(struct ring *ring, const struct trace_event *slot)
+{
+	struct trace_event *stop =
+		(struct trace_event *)page_ceiling((uintptr_t)(slot + ring->stop_events)) - 1;
+
+	ring->stop = stop < &ring->segment->end ? stop : NULL;
+	if (!ring->stop)
+		return &ring->segment->end;
+	*stop = event_note(NOTE_VOID, 0);
+	return stop;
+}
+
+void ring_pass_stop(struct ring *ring, struct trace_event *slot)
+{
+	if (!ring->stop || slot < ring->stop)
+		return;
+	ring->stop_events *= STOP_GROWTH;
+	space_touch(slot, (set_stop(ring, slot) - slot) * sizeof(*slot));
 }
 
 struct trace_event *ring_open(struct ring *ring, const struct fold_host *host, uint64_t process,
@@ -276,12 +299,19 @@ struct trace_event *ring_open(struct ring *ring, const struct fold_host *host, u
 	if (slot == ring->segment->events)
 		ring->segment->thread = thread;
 	*slot = event_note(NOTE_THREAD, thread);
+	ring->stop_events = FIRST_STOP_EVENTS;
+	set_stop(ring, slot);
 	return slot + 1;
 }
 
 void ring_close(struct ring *ring, const struct spell *spell)
 {
-	fold_up_to(ring, ring_next_slot(ring), spell);
+	/* Nothing lies beyond a stop that was not reached, and those pages may not be mapped in. */
+	struct trace_event *end = ring->stop ? ring->stop : &ring->segment->end;
+
+	if (ring->stop)
+		*ring->stop = (struct trace_event){ 0 };
+	fold_up_to(ring, after_newest(ring->segment, end), spell);
 	fold_end_thread(&ring->fold);
 	give_back(ring);
 }

@@ -11,6 +11,8 @@ struct ring {
 	uint8_t position;  /* of `segment` in the log's list */
 	uint8_t unstamped; /* Bit i: a probe may still write to segment i. */
 	uint32_t migration_count;
+	uint32_t stop_events;	  /* about how many lie between the last stop and the next */
+	struct trace_event *stop; /* NULL past a thread's first segment: see ring_pass_stop() */
 	uint8_t *spool_buffer;
 	struct fold fold;
 };
@@ -21,6 +23,13 @@ struct trace_event *ring_open(struct ring *ring, const struct fold_host *host, u
 
 /* Folds what is left, ends the thread and frees the log for another. `spell` may be NULL. */
 void ring_close(struct ring *ring, const struct spell *spell);
+
+/*
+ * A thread's first segment is paged in bit by bit, since most threads use little of it. A taken
+ * slot, the stop, sends the probes to C at the end of each bit. Call this with the last slot that
+ * is about to be taken.
+ */
+void ring_pass_stop(struct ring *ring, struct trace_event *slot);
 
 /* The slot after the newest event. It may be the segment's end. */
 struct trace_event *ring_next_slot(const struct ring *ring);

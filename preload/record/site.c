@@ -20,8 +20,8 @@ struct site_origin {
 	struct trace_site *record; /* NULL for a site that records nothing in the trace */
 };
 
-struct site sites[TRACE_MAX_SITES] __attribute__((aligned(SITE_BYTES)));
-static struct site_origin origins[TRACE_MAX_SITES];
+struct site sites[TRACE_MAX_SITES] MEMORY_LARGE __attribute__((aligned(SITE_BYTES)));
+static struct site_origin origins[TRACE_MAX_SITES] MEMORY_LARGE;
 
 /* The catalog numbers sites from 1 upwards. Those that it never hears of grow down from the top. */
 static uint32_t first_private = TRACE_MAX_SITES;

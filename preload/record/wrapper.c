@@ -1,8 +1,9 @@
 #include "record/wrapper.h"
+#include "base/memory.h"
 #include "run/run.h"
 
-struct wrapper wrappers[MAX_WRAPPERS];
-struct trace_countdown no_countdowns[TRACE_COUNTDOWNS];
+struct wrapper wrappers[MAX_WRAPPERS] MEMORY_LARGE;
+struct trace_countdown no_countdowns[TRACE_COUNTDOWNS] MEMORY_LARGE;
 
 static uint32_t wrapper_count;
 static const void *plain_probe;

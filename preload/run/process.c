@@ -16,6 +16,8 @@ static struct process *self;
 static struct {
 	uint64_t offset;
 	struct trace_text command;
+	uint32_t pid;
+	uint64_t pid_namespace;
 } parent;
 
 uint64_t process_pid_namespace(void)
@@ -50,6 +52,16 @@ static void publish(void)
 				    __ATOMIC_RELEASE, __ATOMIC_RELAXED);
 }
 
+/*
+ * A process can see its parent's pid only if they share a namespace, which spares a look into
+ * /proc. Pid 1 proves nothing, since every namespace has one.
+ */
+static uint64_t own_pid_namespace(long parent_pid)
+{
+	return parent_pid > 1 && parent_pid == parent.pid ? parent.pid_namespace
+							  : process_pid_namespace();
+}
+
 static void register_self(void)
 {
 	self->pid = sys_pid();
@@ -67,7 +79,7 @@ static void register_self(void)
 		.forked_from = parent.offset,
 		.pid = self->pid,
 		.parent_pid = parent_pid < 0 ? 0 : parent_pid,
-		.pid_namespace = process_pid_namespace(),
+		.pid_namespace = own_pid_namespace(parent_pid),
 		.start_ticks = clock_now(),
 		.boottime_seconds = sys_clock_ns(CLOCK_BOOTTIME) / NS_PER_SECOND,
 		.command = parent.command,
@@ -77,6 +89,8 @@ static void register_self(void)
 		(struct stream){ &space, &self->record->catalog, &self->last_catalog_block };
 	publish();
 	parent.offset = self->offset;
+	parent.pid = self->pid;
+	parent.pid_namespace = self->record->pid_namespace;
 }
 
 static void store_command(char *const *argv)
@@ -101,7 +115,7 @@ static void store_command(char *const *argv)
 
 bool process_start(char *const *argv)
 {
-	self = memory_map_unforked(sizeof(*self));
+	self = memory_keep_unforked(sizeof(*self));
 	if (!self)
 		return false;
 	store_command(argv);

@@ -23,6 +23,8 @@ static struct {
 	unsigned refusals_left;
 } failure;
 static uint64_t next_early_growth_bytes;
+/* The end of the last page that this process, or its parent, gave disk blocks. */
+static uint64_t backed_end;
 
 /* Grows the file towards `wanted_bytes`. Fails unless it then has `needed_bytes`. */
 static int grow(uint64_t needed_bytes, uint64_t wanted_bytes)
@@ -80,6 +82,9 @@ static int take_range(uint64_t bytes, uint64_t *offset)
 
 static int back_range(uint64_t offset, uint64_t bytes)
 {
+	if (offset + bytes <= backed_end && offset >= page_floor(backed_end - 1))
+		return 0;
+
 	int error = mapping_cover(offset + bytes, &space.base);
 
 	if (!error)
@@ -89,6 +94,8 @@ static int back_range(uint64_t offset, uint64_t bytes)
 
 		if (space_word_used(word) == offset + bytes)
 			space_word_replace(header, word, space_word(space_word_file(word), offset));
+	} else if (page_ceiling(offset + bytes) <= space_word_file(space_word_load(header))) {
+		backed_end = page_ceiling(offset + bytes);
 	}
 	return error;
 }
@@ -110,6 +117,7 @@ static uint64_t allocate(struct store *store, size_t bytes)
 	(void)store;
 	bytes = space_whole_units(bytes);
 	lock_take(LOCK_SPACE);
+	memory_touch_to_write(&header->space);
 	if (failure.refusals_left && bytes >= failure.bytes) {
 		failure.refusals_left--;
 	} else {
@@ -226,6 +234,7 @@ void space_wind_down(void)
 void space_trim(void)
 {
 	lock_take(LOCK_SPACE);
+	backed_end = 0;
 	if (resizing_begin(header, false)) {
 		uint64_t word = space_word_load(header);
 		uint64_t used = space_word_used(word);

@@ -12,7 +12,7 @@
 /* Four bytes that push the mark of the instruction at rip. */
 #define MARK DW_OP_breg(DWARF_RIP), MOVED_CODE_BYTES, DW_OP_deref_size, 1
 
-	.bss
+	.section .bss.moved, "aw", @nobits
 	.balign PAGE_BYTES
 BEGIN arch_moved_code
 	.cfi_escape DW_CFA_def_cfa_expression, 11, DW_OP_breg(DWARF_RSP), CFA_SKEW, MARK, \

@@ -1,7 +1,7 @@
 #include "shared/fold/word_table.h"
 #include <string.h>
 
-#define FIRST_BYTES 4096
+#define FIRST_BYTES 512
 /* Beyond this, clearing a table for each short thread would cost more than a new one. */
 #define KEPT_BYTES (16 << 10)
 

@@ -1,0 +1,17 @@
+/*
+ * Memory for the folds' own tables. Small ones come from a pool, so that a short thread or process
+ * makes no system call for them. A forked child finds the pool empty. Safe from any thread.
+ */
+#ifndef TSCPROF_RECORD_SCRATCH_H
+#define TSCPROF_RECORD_SCRATCH_H
+
+#include <stdbool.h>
+#include <stddef.h>
+
+bool scratch_init(void);
+
+/* Returns zeroed memory, or NULL. */
+void *scratch_allocate(size_t bytes);
+void scratch_release(void *memory, size_t bytes);
+
+#endif
