@@ -7,6 +7,7 @@
 #define DIGITS (1 << DIGIT_BITS)
 /* No branch could cross more code than this. An even number of digits ends in the first array. */
 #define OFFSET_BITS 32
+#define BLOCK_BYTES 512
 
 static void add(struct ranges *ranges, struct range range)
 {
@@ -66,6 +67,44 @@ static void merge(struct ranges *ranges)
 	ranges->count = last + 1 - ranges->list;
 }
 
+static void measure(const struct ranges *ranges, struct range *range)
+{
+	const Elf64_Phdr *segment = object_segment_around(ranges->object, range->start, 1);
+	uintptr_t limit = ranges->object->load_bias + segment->p_vaddr + segment->p_filesz;
+	size_t bytes = range->symbol ? range->symbol->bytes : 0;
+	struct frame_rules rules;
+
+	if (range + 1 < ranges->list + ranges->count && range[1].start < limit)
+		limit = range[1].start;
+	if (!bytes && range->unwind_record && frame_rules_init(&rules, range->unwind_record))
+		bytes = rules.code_bytes;
+	range->room_bytes = limit - range->start;
+	range->own_bytes = bytes < range->room_bytes ? bytes : range->room_bytes;
+}
+
+static size_t index_bytes(const struct ranges *ranges)
+{
+	size_t code_bytes = ranges->object->code_end - ranges->object->code_start;
+
+	return (code_bytes / BLOCK_BYTES + 2) * sizeof(*ranges->by_block);
+}
+
+static bool index_blocks(struct ranges *ranges)
+{
+	uintptr_t start = ranges->object->code_start;
+	uint32_t number = 0;
+
+	if (!(ranges->by_block = memory_map_resident(index_bytes(ranges))))
+		return false;
+	for (size_t i = 0; i < index_bytes(ranges) / sizeof(*ranges->by_block); i++) {
+		while (number + 1 < ranges->count &&
+		       ranges->list[number + 1].start <= start + i * BLOCK_BYTES)
+			number++;
+		ranges->by_block[i] = number;
+	}
+	return true;
+}
+
 bool ranges_init(struct ranges *ranges, const struct object *object,
 		 const struct patch_request *request)
 {
@@ -86,40 +125,31 @@ bool ranges_init(struct ranges *ranges, const struct object *object,
 					    .symbol = &request->symbols[i] });
 	sort(ranges);
 	merge(ranges);
-	return true;
+	for (size_t i = 0; i < ranges->count; i++)
+		measure(ranges, &ranges->list[i]);
+	return index_blocks(ranges);
 }
 
 void ranges_deinit(struct ranges *ranges)
 {
 	memory_unmap(ranges->list, ranges->mapped_bytes);
+	memory_unmap(ranges->by_block, index_bytes(ranges));
 }
 
 const struct range *ranges_find(const struct ranges *ranges, uintptr_t address)
 {
+	const struct object *object = ranges->object;
 	const struct range *first = ranges->list;
+	size_t count = ranges->count;
 
-	for (size_t count = ranges->count; count > 1; count -= count / 2)
+	if (address - object->code_start < object->code_end - object->code_start) {
+		const uint32_t *block = &ranges->by_block[(address - object->code_start) / BLOCK_BYTES];
+
+		first += block[0];
+		count = block[1] - block[0] + 1;
+	}
+	for (; count > 1; count -= count / 2)
 		if (first[count / 2].start <= address)
 			first += count / 2;
 	return first;
-}
-
-uintptr_t range_limit(const struct ranges *ranges, const struct range *range)
-{
-	const Elf64_Phdr *segment = object_segment_around(ranges->object, range->start, 1);
-	uintptr_t end = ranges->object->load_bias + segment->p_vaddr + segment->p_filesz;
-
-	return range + 1 < ranges->list + ranges->count && range[1].start < end ? range[1].start
-										: end;
-}
-
-uintptr_t range_end(const struct ranges *ranges, const struct range *range)
-{
-	size_t room = range_limit(ranges, range) - range->start;
-	size_t bytes = range->symbol ? range->symbol->bytes : 0;
-	struct frame_rules rules;
-
-	if (!bytes && range->unwind_record && frame_rules_init(&rules, range->unwind_record))
-		bytes = rules.code_bytes;
-	return range->start + (bytes < room ? bytes : room);
 }

@@ -10,6 +10,8 @@ struct range {
 	const struct code_symbol *symbol; /* Either may be NULL. */
 	const uint8_t *unwind_record;
 	uint32_t unwind_offset; /* where that begins */
+	uint32_t own_bytes;
+	uint32_t room_bytes;
 };
 
 struct ranges {
@@ -17,6 +19,7 @@ struct ranges {
 	struct range *list; /* by address */
 	size_t count;
 	size_t mapped_bytes;
+	uint32_t *by_block; /* for each block of the code, the number of the range in which it begins */
 };
 
 bool ranges_init(struct ranges *ranges, const struct object *object,
@@ -27,9 +30,15 @@ void ranges_deinit(struct ranges *ranges);
 const struct range *ranges_find(const struct ranges *ranges, uintptr_t address);
 
 /* Where the next one starts, or the segment ends. */
-uintptr_t range_limit(const struct ranges *ranges, const struct range *range);
+static inline uintptr_t range_limit(const struct range *range)
+{
+	return range->start + range->room_bytes;
+}
 
 /* Where its own code ends. From there to the limit lies padding, or code that nothing describes. */
-uintptr_t range_end(const struct ranges *ranges, const struct range *range);
+static inline uintptr_t range_end(const struct range *range)
+{
+	return range->start + range->own_bytes;
+}
 
 #endif

@@ -59,7 +59,7 @@ static const char *vet(const struct job *job, struct habits habits, uintptr_t ad
 		return "it does not lie in read-only code";
 
 	const struct range *range = ranges_find(&job->ranges, address);
-	uintptr_t end = range_end(&job->ranges, range);
+	uintptr_t end = range_end(range);
 	struct frame_rules rules;
 
 	if (!range->unwind_record && habits.has_go)

@@ -73,7 +73,7 @@ static bool reads_return_address(uintptr_t start, uintptr_t end)
 static const char *redirect(struct job *job, const struct patch_target *target)
 {
 	uintptr_t start = target->symbol.address;
-	uintptr_t end = range_end(&job->ranges, ranges_find(&job->ranges, start));
+	uintptr_t end = range_end(ranges_find(&job->ranges, start));
 	const uint32_t *entry = (const uint32_t *)start;
 	bool loops = false;
 

@@ -94,7 +94,7 @@ static const char *opening_refusal(uintptr_t at, uintptr_t end)
 	return NULL;
 }
 
-static bool begins_with_return_address(const struct range *range, uint16_t facts)
+static bool begins_with_return_address(const struct range *range, uint32_t facts)
 {
 	struct frame_rules rules;
 
@@ -106,8 +106,8 @@ static bool begins_with_return_address(const struct range *range, uint16_t facts
 
 const char *convention_refusal(const struct survey *survey, const struct range *range)
 {
-	uint16_t facts = *survey_at(survey, range->start);
-	uintptr_t end = range_end(&survey->job->ranges, range);
+	uint32_t facts = survey_of(survey, range)->facts;
+	uintptr_t end = range_end(range);
 
 	if (facts & RANGE_UNDECODABLE)
 		return "it holds data, or instructions that the decoder does not know";

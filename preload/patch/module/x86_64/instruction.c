@@ -1,5 +1,7 @@
 #include "patch/module/x86_64/instruction.h"
+#include "base/memory.h"
 #include <Zydis/Zydis.h>
+#include <string.h>
 
 #define MOD_NO_DISPLACEMENT 0
 #define MOD_REGISTER 3
@@ -119,13 +121,141 @@ static void read_flags(struct instruction *instruction, const ZydisAccessedFlags
 		flags->modified | flags->set_0 | flags->set_1 | flags->undefined;
 }
 
-bool instruction_decode(struct instruction *instruction, uintptr_t address, uintptr_t limit)
+/*
+ * A form is an instruction less the values of its displacement and immediate. A large program has
+ * millions of instructions but only some thousand forms, so the decoder is asked about each once.
+ */
+struct form {
+	struct instruction instruction;
+	struct field {
+		uint8_t offset;
+		uint8_t unused_bits; /* of a word that is read there */
+		uint8_t is_present;
+		uint8_t is_signed;
+	} displacement, immediate;
+	int8_t immediate_sign;
+	bool is_relative;
+	bool knows_registers;
+	uint32_t registers;
+};
+
+#define MAX_FORMS (1 << 15)
+#define MAX_NODES (1 << 12)
+#define IS_FORM MAX_FORMS
+/* A word can be read at any byte of an instruction. */
+#define READ_BYTES (MAX_INSTRUCTION_BYTES + sizeof(uint64_t))
+
+/* A tree over the bytes of the forms. A branch is 0, the number of a node, or IS_FORM plus one's. */
+static struct forms {
+	unsigned last_node;
+	unsigned count;
+	uint16_t nodes[MAX_NODES][UINT8_MAX + 1];
+	struct form list[MAX_FORMS];
+} *forms;
+
+void instructions_begin(void)
+{
+	forms = memory_map(sizeof(*forms));
+}
+
+void instructions_end(void)
+{
+	memory_unmap(forms, sizeof(*forms));
+	forms = NULL;
+}
+
+static struct field field_of(uint8_t offset, uint8_t bits, bool is_signed)
+{
+	return bits ? (struct field){ offset, 64 - bits, true, is_signed } : (struct field){ 0 };
+}
+
+/* Only in the legacy encoding do the fields' values never bear on what the instruction is. */
+static void remember(const struct instruction *instruction, const ZydisDecodedInstruction *decoded)
+{
+	const ZydisDecodedInstructionRaw *raw = &decoded->raw;
+	const uint8_t *code = (const uint8_t *)instruction->address;
+	unsigned bytes = raw->disp.size	    ? raw->disp.offset
+			 : raw->imm[0].size ? raw->imm[0].offset
+					    : decoded->length;
+
+	if (!forms || decoded->encoding != ZYDIS_INSTRUCTION_ENCODING_LEGACY ||
+	    forms->count == MAX_FORMS || forms->last_node + bytes >= MAX_NODES)
+		return;
+
+	uint16_t *branch = &forms->nodes[0][code[0]];
+
+	for (unsigned i = 1; i < bytes && *branch < IS_FORM; i++) {
+		if (!*branch)
+			*branch = ++forms->last_node;
+		branch = &forms->nodes[*branch][code[i]];
+	}
+	if (*branch)
+		return;
+	*branch = IS_FORM + forms->count;
+	forms->list[forms->count++] = (struct form){
+		*instruction,
+		field_of(raw->disp.offset, instruction->has_memory ? raw->disp.size : 0, true),
+		field_of(raw->imm[0].offset, raw->imm[0].size, raw->imm[0].is_signed),
+		instruction->adds_to_stack_pointer && decoded->mnemonic == ZYDIS_MNEMONIC_SUB ? -1 : 1,
+		.is_relative = raw->imm[0].is_relative,
+	};
+}
+
+/* Without a branch, since the CPU could not predict one. */
+static int64_t read_field(const uint8_t *code, struct field field)
+{
+	uint64_t word;
+
+	__builtin_memcpy(&word, code + field.offset, sizeof(word));
+	word = (word << field.unused_bits) & -(uint64_t)field.is_present;
+	return (int64_t)(word >> field.unused_bits |
+			 (((int64_t)word >> field.unused_bits) & -(uint64_t)field.is_signed));
+}
+
+/* Reads no byte past the first that tells the instruction from all that are known. */
+static struct form *find_form(const uint8_t *code)
+{
+	unsigned branch = forms->nodes[0][code[0]];
+
+	for (unsigned i = 1; branch && branch < IS_FORM; i++)
+		branch = forms->nodes[branch][code[i]];
+	return branch ? &forms->list[branch - IS_FORM] : NULL;
+}
+
+static bool recall(struct instruction *instruction, uintptr_t address, uintptr_t limit)
+{
+	const uint8_t *code = (const uint8_t *)address;
+	uint8_t copy[READ_BYTES];
+
+	/* Past the limit, only the rest of its page is sure to be readable. */
+	if (address + READ_BYTES > page_ceiling(limit)) {
+		memset(copy, 0, sizeof(copy));
+		code = memcpy(copy, code, limit - address);
+	}
+
+	const struct form *form = find_form(code);
+
+	if (!form || form->instruction.bytes > limit - address)
+		return false;
+
+	int64_t immediate = read_field(code, form->immediate) * form->immediate_sign;
+
+	*instruction = form->instruction;
+	instruction->address = address;
+	instruction->displacement = read_field(code, form->displacement);
+	instruction->immediate = immediate;
+	instruction->target =
+		(address + form->instruction.bytes + immediate) & -(uintptr_t)form->is_relative;
+	return true;
+}
+
+static __attribute__((noinline)) bool ask_decoder(struct instruction *instruction,
+						  uintptr_t address, uintptr_t limit)
 {
 	ZydisDecodedInstruction decoded;
 	ZydisDecoderContext context;
 
-	if (address >= limit ||
-	    !ZYAN_SUCCESS(ZydisDecoderDecodeInstruction(decoder(), &context, (const void *)address,
+	if (!ZYAN_SUCCESS(ZydisDecoderDecodeInstruction(decoder(), &context, (const void *)address,
 							limit - address, &decoded)))
 		return false;
 	*instruction = (struct instruction){
@@ -144,7 +274,14 @@ bool instruction_decode(struct instruction *instruction, uintptr_t address, uint
 		instruction->kind = KIND_PINNED;
 	if (decoded.cpu_flags)
 		read_flags(instruction, decoded.cpu_flags);
+	remember(instruction, &decoded);
 	return true;
+}
+
+bool instruction_decode(struct instruction *instruction, uintptr_t address, uintptr_t limit)
+{
+	return address < limit && ((forms && recall(instruction, address, limit)) ||
+				   ask_decoder(instruction, address, limit));
 }
 
 static uint32_t register_bit(ZydisRegister name)
@@ -156,7 +293,7 @@ static uint32_t register_bit(ZydisRegister name)
 		       : 0;
 }
 
-uint32_t instruction_registers(const struct instruction *instruction)
+static uint32_t decode_registers(const struct instruction *instruction)
 {
 	ZydisDecodedInstruction decoded;
 	ZydisDecodedOperand operands[ZYDIS_MAX_OPERAND_COUNT];
@@ -171,4 +308,16 @@ uint32_t instruction_registers(const struct instruction *instruction)
 		else if (at->type == ZYDIS_OPERAND_TYPE_MEMORY)
 			used |= register_bit(at->mem.base) | register_bit(at->mem.index);
 	return used;
+}
+
+uint32_t instruction_registers(const struct instruction *instruction)
+{
+	struct form *form = forms ? find_form((const uint8_t *)instruction->address) : NULL;
+
+	if (!form)
+		return decode_registers(instruction);
+	if (!form->knows_registers)
+		form->registers = decode_registers(instruction);
+	form->knows_registers = true;
+	return form->registers;
 }

@@ -54,7 +54,11 @@ struct instruction {
 	bool adds_to_stack_pointer; /* `immediate`, which is negated for a subtraction */
 };
 
-/* Reads no further than `limit`. */
+/* Between these two, decoding is several times faster, and takes some memory. */
+void instructions_begin(void);
+void instructions_end(void);
+
+/* Fails unless the instruction ends by `limit`. */
 bool instruction_decode(struct instruction *instruction, uintptr_t address, uintptr_t limit);
 
 /* Bit r is set if it names or implies general register r. */

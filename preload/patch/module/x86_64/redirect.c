@@ -148,7 +148,7 @@ static const char *try_ways(struct redirection *state, const struct patch_target
 	uintptr_t function = target->symbol.address;
 	const char *refusal = NULL;
 
-	head_decode(&state->head, function, range_end(ranges, ranges_find(ranges, function)));
+	head_decode(&state->head, function, range_end(ranges_find(ranges, function)));
 	for (const struct way *way = ways; way->entry_bytes; way++)
 		if (!(way->entry_bytes == INDIRECT_JUMP_BYTES && state->stubs_are_near) &&
 		    !(refusal = try_way(state, target, way)))
@@ -193,12 +193,14 @@ const char *cpu_redirect(struct job *job)
 		return refusal;
 	state->job = job;
 	state->stubs_are_near = is_within_reach(&job->object, job->request->stubs, cpu_reach_bytes);
+	instructions_begin();
 	if (survey_init(&state->survey, job)) {
 		redirect_all(state);
 		refusal =
 			seal_cells(job->request->moved_code, first_cell) ? NULL : REFUSAL_FORBIDDEN;
 	}
 	survey_deinit(&state->survey);
+	instructions_end();
 	memory_unmap(state, bytes);
 	return refusal;
 }

@@ -6,6 +6,16 @@
 #include "patch/module/x86_64/convention.h"
 #include <string.h>
 
+struct addresses {
+	size_t count;
+	uintptr_t list[];
+};
+
+static void add_address(struct addresses *addresses, uintptr_t address)
+{
+	addresses->list[addresses->count++] = address;
+}
+
 /* ---- Jump tables. Any data that a function with an indirect jump points at is read as one. ----
  */
 
@@ -78,22 +88,13 @@ static void follow_address(const struct function_span *function, uintptr_t addre
 	read_table(function, address, sizeof(uintptr_t));
 }
 
-/* Marks where the indirect jumps of a function that has been decoded may lead. */
+/* Marks where the indirect jumps of the function that has just been decoded may lead. */
 static void survey_jump_tables(const struct survey *survey, uintptr_t start, uintptr_t end)
 {
 	struct function_span function = { survey, start, end };
-	struct instruction instruction;
 
-	for (uintptr_t at = start; instruction_decode(&instruction, at, end);
-	     at += instruction.bytes) {
-		if (instruction.kind == KIND_LEA && instruction.base == RIP) {
-			follow_address(&function, instruction_operand(&instruction));
-		} else if (!survey->job->object.load_bias && !instruction.target) {
-			/* At a fixed address, any constant may be one. */
-			follow_address(&function, instruction.displacement);
-			follow_address(&function, instruction.immediate);
-		}
-	}
+	for (size_t i = 0; i < survey->constants->count; i++)
+		follow_address(&function, survey->constants->list[i]);
 }
 
 /* ---- Decoding one range from end to end ---- */
@@ -104,7 +105,7 @@ struct walk {
 	const struct survey *survey;
 	uintptr_t start;
 	uintptr_t end;
-	uint16_t facts; /* of the range */
+	uint32_t facts; /* of the range */
 	bool jumps_indirectly;
 	bool runs_on;	/* The last instruction but for nops neither stops nor calls. */
 	bool has_ended; /* It stops. A call may only be hoped not to return. */
@@ -118,11 +119,25 @@ static void mark_target(struct walk *walk, const struct instruction *branch)
 		return;
 	if (target < walk->start || target >= walk->end) {
 		*survey_at(walk->survey, target) |= BYTE_ENTERED;
-		walk->facts |= branch->kind == KIND_CALL ? 0 : RANGE_JUMPS_OUT;
+		if (branch->kind != KIND_CALL)
+			add_address(walk->survey->jumps, target);
 	} else if (branch->kind == KIND_CALL) {
 		walk->facts |= target == walk->start ? 0 : RANGE_ODD;
 	} else if (instruction_end(branch) > walk->start + HEAD_BYTES) {
 		*survey_at(walk->survey, target) |= BYTE_LOOPED_TO;
+	}
+}
+
+static void keep_constants(const struct survey *survey, const struct instruction *instruction)
+{
+	if (instruction->kind == KIND_LEA && instruction->base == RIP) {
+		add_address(survey->constants, instruction_operand(instruction));
+	} else if (!survey->job->object.load_bias && !instruction->target) {
+		/* At a fixed address, any constant may be one. */
+		if (instruction->displacement >= (int64_t)survey->lowest_address)
+			add_address(survey->constants, instruction->displacement);
+		if (instruction->immediate >= (int64_t)survey->lowest_address)
+			add_address(survey->constants, instruction->immediate);
 	}
 }
 
@@ -151,6 +166,7 @@ static void walk_code(struct walk *walk, const struct range *range)
 	bool has_rules =
 		range && range->unwind_record && frame_rules_init(&rules, range->unwind_record);
 
+	walk->survey->constants->count = 0;
 	for (uintptr_t at = walk->start; at < walk->end;) {
 		if (!instruction_decode(&instruction, at, walk->end)) {
 			walk->facts |= RANGE_UNDECODABLE;
@@ -159,7 +175,8 @@ static void walk_code(struct walk *walk, const struct range *range)
 			continue;
 		}
 		mark_instruction(walk, &instruction);
-		if (has_rules && instruction.has_memory) {
+		keep_constants(walk->survey, &instruction);
+		if (has_rules && (instruction.base == RSP || instruction.base == RBP)) {
 			frame_rules_advance(&rules, at - walk->start - range->unwind_offset);
 			if (instruction_uses_return_address(&instruction, rules.address))
 				walk->facts |= RANGE_READS_CALLER;
@@ -220,20 +237,23 @@ static bool survey_gap(struct walk last, uintptr_t limit)
 static void survey_range(const struct survey *survey, const struct range *range)
 {
 	const struct ranges *ranges = &survey->job->ranges;
+	struct range_survey *found = survey_of(survey, range);
 
-	if (*survey_at(survey, range->start) & RANGE_SURVEYED)
+	if (found->facts & RANGE_SURVEYED)
 		return;
 
-	struct walk walk = { survey, range->start, range_end(ranges, range),
+	struct walk walk = { survey, range->start, range_end(range),
 			     .facts = RANGE_SURVEYED };
-	uintptr_t limit = range_limit(ranges, range);
+	uintptr_t limit = range_limit(range);
 
+	found->first_jump = survey->jumps->count;
 	walk_code(&walk, range);
+	found->end_jump = survey->jumps->count;
 	if (walk.jumps_indirectly)
 		survey_jump_tables(survey, walk.start, walk.end);
-	*survey_at(survey, range->start) |= walk.facts;
-	if (survey_gap(walk, limit))
-		*survey_at(survey, limit) |= RANGE_FALLEN_INTO;
+	found->facts |= walk.facts;
+	if (survey_gap(walk, limit) && range + 1 < ranges->list + ranges->count && range[1].start == limit)
+		found[1].facts |= RANGE_FALLEN_INTO;
 }
 
 /* ---- Code that a function jumps to inherits its return address, which the probe replaced. ---- */
@@ -258,14 +278,12 @@ static void add_once(struct successors *successors, const struct range *range)
 
 static void add_targets(struct successors *successors, const struct range *range)
 {
-	const struct job *job = successors->survey->job;
-	uintptr_t end = range_end(&job->ranges, range);
-	struct instruction next;
+	const struct survey *survey = successors->survey;
+	const struct ranges *ranges = &survey->job->ranges;
+	const struct range_survey *found = survey_of(survey, range);
 
-	for (uintptr_t at = range->start; instruction_decode(&next, at, end); at += next.bytes)
-		if (next.kind != KIND_CALL && (next.target < range->start || next.target >= end) &&
-		    object_holds_code(&job->object, next.target))
-			add_once(successors, ranges_find(&job->ranges, next.target));
+	for (size_t i = found->first_jump; i < found->end_jump; i++)
+		add_once(successors, ranges_find(ranges, survey->jumps->list[i]));
 }
 
 bool successors_read_caller(const struct survey *survey, const struct range *range)
@@ -274,13 +292,9 @@ bool successors_read_caller(const struct survey *survey, const struct range *ran
 
 	for (size_t i = 0; i < successors.count; i++) {
 		survey_range(survey, successors.list[i]);
-
-		uint16_t facts = *survey_at(survey, successors.list[i]->start);
-
-		if (facts & RANGE_READS_CALLER)
+		if (survey_of(survey, successors.list[i])->facts & RANGE_READS_CALLER)
 			return true;
-		if (facts & RANGE_JUMPS_OUT)
-			add_targets(&successors, successors.list[i]);
+		add_targets(&successors, successors.list[i]);
 	}
 	return false;
 }
@@ -304,6 +318,33 @@ static size_t facts_bytes(const struct survey *survey)
 static size_t watched_bytes(const struct survey *survey)
 {
 	return code_bytes(survey) / STRETCH_BYTES + 1;
+}
+
+static size_t addresses_bytes(size_t count)
+{
+	return sizeof(struct addresses) + count * sizeof(uintptr_t);
+}
+
+/* A jump takes two bytes at least. */
+static size_t jumps_bytes(const struct survey *survey)
+{
+	return addresses_bytes(code_bytes(survey) / 2);
+}
+
+/* So does a constant, with its share of an opcode. */
+static size_t constants_bytes(const struct survey *survey)
+{
+	const struct ranges *ranges = &survey->job->ranges;
+	size_t most = 0;
+
+	for (size_t i = 0; i < ranges->count; i++)
+		most = ranges->list[i].room_bytes > most ? ranges->list[i].room_bytes : most;
+	return addresses_bytes(most / 2);
+}
+
+static size_t ranges_bytes(const struct survey *survey)
+{
+	return survey->job->ranges.count * sizeof(struct range_survey);
 }
 
 static uint8_t *watch_of(const struct survey *survey, uintptr_t address)
@@ -336,35 +377,41 @@ static bool is_cold_part_of(const struct range *part, const struct range *whole)
 	       strncmp(part->symbol->name + bytes, COLD_SUFFIX, strlen(COLD_SUFFIX)) == 0;
 }
 
-static void mark_call(const struct survey *survey, const struct range *caller,
-		      const struct branch *call)
+static uint32_t facts_of_call(const struct range *caller, const struct branch *call)
 {
-	uintptr_t end = range_end(&survey->job->ranges, caller);
-
-	*survey_at(survey, call->target) |=
-		RANGE_CALLED | (code_needs_flags(call->end, end) ? RANGE_RETURNS_FLAGS : 0);
+	return RANGE_CALLED | (code_needs_flags(call->end, range_end(caller)) ? RANGE_RETURNS_FLAGS : 0);
 }
+
+struct branch_scan {
+	const struct survey *survey;
+	const struct range *from;
+	const struct range *last;
+};
 
 static void mark_branch(void *context, const struct branch *branch)
 {
-	const struct survey *survey = context;
+	struct branch_scan *scan = context;
+	const struct survey *survey = scan->survey;
 
 	if (!*watch_of(survey, branch->target))
 		return;
 
-	const struct range *to = ranges_find(&survey->job->ranges, branch->target);
+	/* Branches come in the order of their addresses. */
+	while (scan->from < scan->last && scan->from[1].start < branch->end)
+		scan->from++;
+
+	const struct range *from = scan->from;
 
 	/* Branches within a range have been decoded, which is exact. */
-	if (!branch->is_call && branch->end > to->start &&
-	    branch->end <= range_limit(&survey->job->ranges, to))
+	if (!branch->is_call && branch->target - from->start < from->room_bytes)
 		return;
 
-	const struct range *from = ranges_find(&survey->job->ranges, branch->end - 1);
+	const struct range *to = ranges_find(&survey->job->ranges, branch->target);
 
 	if (branch->target != to->start)
 		*survey_at(survey, branch->target) |= BYTE_ENTERED;
 	else if (branch->is_call)
-		mark_call(survey, from, branch);
+		survey_of(survey, to)->facts |= facts_of_call(from, branch);
 	else if (is_cold_part_of(from, to))
 		*survey_at(survey, branch->target) |= BYTE_LOOPED_TO;
 }
@@ -384,12 +431,21 @@ bool survey_init(struct survey *survey, const struct job *job)
 	survey->job = job;
 	survey->facts = memory_map(facts_bytes(survey));
 	survey->watched = memory_map(watched_bytes(survey));
-	if (!survey->facts || !survey->watched)
+	survey->ranges = memory_map(ranges_bytes(survey));
+	survey->jumps = memory_map(jumps_bytes(survey));
+	survey->constants = memory_map(constants_bytes(survey));
+	survey->lowest_address = object_segment(object, PT_LOAD, NULL)->p_vaddr;
+	if (!survey->facts || !survey->watched || !survey->ranges || !survey->jumps ||
+	    !survey->constants)
 		return false;
 	sys(SYS_madvise, survey->facts, facts_bytes(survey), MADV_NOHUGEPAGE);
+	/* With a target in each page of code or so, nearly all of the facts will be used. */
+	if (job->edits->capacity > 2 * code_bytes(survey) / page_bytes)
+		sys(SYS_madvise, survey->facts, facts_bytes(survey), MADV_POPULATE_WRITE);
 	for (struct patch_target *target = NULL; (target = job_next_open(job, target));)
 		survey_around(survey, target->symbol.address);
-	object_scan_branches(object, mark_branch, survey);
+	object_scan_branches(object, mark_branch,
+&(struct branch_scan){ survey, job->ranges.list, job->ranges.list + job->ranges.count - 1 });
 	object_scan_addresses(object, mark_address, survey);
 	return true;
 }
@@ -398,4 +454,7 @@ void survey_deinit(struct survey *survey)
 {
 	memory_unmap(survey->facts, facts_bytes(survey));
 	memory_unmap(survey->watched, watched_bytes(survey));
+	memory_unmap(survey->ranges, ranges_bytes(survey));
+	memory_unmap(survey->jumps, jumps_bytes(survey));
+	memory_unmap(survey->constants, constants_bytes(survey));
 }

@@ -15,31 +15,48 @@ enum byte_fact {
 	BYTE_LOOPED_TO = 1 << 1,   /* from its own function, other than by a branch in the head */
 	BYTE_ENTERED = 1 << 2,	   /* from other code, or its address is taken */
 	BYTE_FREE = 1 << 3,	   /* padding between functions that no patch uses yet */
+};
 
-	/* These stand at a range's first byte. */
-	RANGE_SURVEYED = 1 << 4,
-	RANGE_UNDECODABLE = 1 << 5,
-	RANGE_FALLEN_INTO = 1 << 6,
-	RANGE_CALLED = 1 << 7,
-	RANGE_RETURNS = 1 << 8,
-	RANGE_RETURNS_FLAGS = 1 << 9, /* A caller seems to test them. */
-	RANGE_ODD = 1 << 10,	      /* It calls into itself, or returns in an unusual way. */
-	RANGE_READS_CALLER = 1 << 11,
-	RANGE_JUMPS_OUT = 1 << 12, /* directly, as to its cold part or in a tail call */
+enum range_fact {
+	RANGE_SURVEYED = 1 << 0,
+	RANGE_UNDECODABLE = 1 << 1,
+	RANGE_FALLEN_INTO = 1 << 2,
+	RANGE_CALLED = 1 << 3,
+	RANGE_RETURNS = 1 << 4,
+	RANGE_RETURNS_FLAGS = 1 << 5, /* A caller seems to test them. */
+	RANGE_ODD = 1 << 6,	      /* It calls into itself, or returns in an unusual way. */
+	RANGE_READS_CALLER = 1 << 7,
+};
+
+struct range_survey {
+	uint32_t facts;
+	uint32_t first_jump; /* Its own are from here up to the next. */
+	uint32_t end_jump;
 };
 
 struct survey {
 	const struct job *job;
-	uint16_t *facts;  /* for each byte of code; only the pages in use take memory */
+	uint8_t *facts;  /* for each byte of code; only the pages in use take memory */
 	uint8_t *watched; /* for each stretch of code, whether a target is near */
+
+	/* What decoding a range has found, so that none is decoded twice. */
+	struct range_survey *ranges; /* for each range */
+	struct addresses *jumps;	      /* where direct jumps that leave their range lead */
+	struct addresses *constants;    /* what the latest range may point at in its object */
+	uintptr_t lowest_address; /* of an object that lies where it was linked */
 };
 
 bool survey_init(struct survey *survey, const struct job *job);
 void survey_deinit(struct survey *survey);
 
-static inline uint16_t *survey_at(const struct survey *survey, uintptr_t address)
+static inline uint8_t *survey_at(const struct survey *survey, uintptr_t address)
 {
 	return &survey->facts[address - survey->job->object.code_start];
+}
+
+static inline struct range_survey *survey_of(const struct survey *survey, const struct range *range)
+{
+	return &survey->ranges[range - survey->job->ranges.list];
 }
 
 /* Whether the range, or any that its direct jumps lead to, reads the return address. */
