@@ -7,6 +7,7 @@
 #include "elf/objects.h"
 #include "record/recorder.h"
 #include "run/clock.h"
+#include "run/cpu_time.h"
 #include "run/run.h"
 #include <link.h>
 #include <string.h>
@@ -133,7 +134,7 @@ uintptr_t lazy_bind(void *link_map, size_t index)
 		run_count_loss(LOSS_CALLS, is_wanted && selection_times(object, name, NULL));
 		return target;
 	}
-	discount_end(&discount);
+	cpu_time_excuse(discount_end(&discount));
 	if (is_wanted) {
 		struct detour detour = detour_begin();
 

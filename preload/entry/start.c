@@ -9,6 +9,7 @@
 #include "record/calibrate.h"
 #include "record/probe.h"
 #include "record/recorder.h"
+#include "run/cpu_time.h"
 #include "run/process.h"
 #include "run/run.h"
 
@@ -34,12 +35,16 @@ static void in_forked_child(void)
 	/* A fault handler that forks inside our own code: leave that code its locks. */
 	if (critical_is_active())
 		return;
+
+	uint64_t start_ns = cpu_time_of_thread_ns();
+
 	critical_enter();
 	locks_reset();
 	process_forget();
 	recorder_forget();
 	loader_after_fork_in_child();
 	process_current();
+	cpu_time_note_fork(start_ns);
 	critical_leave();
 }
 
@@ -59,6 +64,8 @@ static bool is_welcome(void)
 
 static bool start_recording(char **argv, char **envp)
 {
+	struct trace_cpu_time first = cpu_time_of_process();
+
 	if (!locks_init() || !run_open(argv, envp) || !recorders_init())
 		return false;
 	probe_init();
@@ -68,6 +75,7 @@ static bool start_recording(char **argv, char **envp)
 	system_functions.at_exit(at_exit, NULL, NULL);
 	system_functions.at_fork(loader_before_fork, loader_after_fork, in_forked_child, NULL);
 	loader_bind_at_start(&region_hooks);
+	cpu_time_note_start(first);
 	return true;
 }
 

@@ -1,11 +1,18 @@
 /* The slow ways of appending an event. */
 #include "record/recorder.h"
 #include "base/critical.h"
+#include "base/sys.h"
 #include "record/calibrate.h"
 #include "record/pacing.h"
 #include "run/clock.h"
 #include "run/counter_trial.h"
+#include "run/cpu_time.h"
 #include "run/run.h"
+
+/* The process's CPU time is read no more often than this. */
+#define CPU_READING_MS 2
+/* Work of ours that takes longer than this has probably lost its CPU meanwhile. */
+#define SUSPECTS_PER_MS 2
 
 static void mark_counts(struct discount *discount)
 {
@@ -23,6 +30,24 @@ static void owe(uint64_t ticks)
 {
 	current_recorder->owed_ticks += ticks;
 	current_recorder->discounted_ticks += ticks;
+}
+
+/*
+ * Our work since `start_ticks` can have used no more CPU time than its whole spell has. For a fold
+ * that is exact, since a spell begins with it.
+ */
+static void excuse_wait(uint64_t start_ticks, uint64_t now)
+{
+	const struct spell *spell = &current_recorder->spell;
+	uint64_t ticks = now - start_ticks;
+
+	if (ticks < calibrate_ticks_per_ms() / SUSPECTS_PER_MS)
+		return;
+
+	uint64_t used_ticks = spell_cpu_ticks() - spell->start_cpu_ticks;
+
+	if (used_ticks < ticks)
+		cpu_time_excuse(ticks - used_ticks);
 }
 
 struct detour detour_begin(void)
@@ -43,14 +68,25 @@ static void discount_detour(const struct detour *detour)
 {
 	static __thread uint64_t least_entering_ticks;
 
+	cpu_time_note_if_older(detour->discount.start_ticks,
+			       CPU_READING_MS * calibrate_ticks_per_ms());
 	exclude_counts(&detour->discount);
 
 	uint64_t now = clock_now();
 
 	if (!least_entering_ticks || detour->entering_ticks < least_entering_ticks)
 		least_entering_ticks = detour->entering_ticks;
-	if (now >= detour->discount.start_ticks)
-		owe(now - detour->discount.start_ticks + least_entering_ticks);
+	if (now < detour->discount.start_ticks)
+		return;
+	owe(now - detour->discount.start_ticks + least_entering_ticks);
+	excuse_wait(detour->discount.start_ticks, now);
+}
+
+static uint64_t ns_since(uint64_t start_ticks)
+{
+	uint64_t now = clock_now();
+
+	return now > start_ticks ? (now - start_ticks) * NS_PER_MS / calibrate_ticks_per_ms() : 0;
 }
 
 void detour_end_before_exit(struct detour detour)
@@ -58,6 +94,8 @@ void detour_end_before_exit(struct detour detour)
 	/* A thread without a ring has no open call that could be billed. */
 	if (current_recorder->ring.log)
 		discount_detour(&detour);
+	else
+		cpu_time_add_own(ns_since(detour.discount.start_ticks));
 	critical_leave();
 }
 
@@ -74,15 +112,19 @@ void discount_begin(struct discount *discount)
 	mark_counts(discount);
 }
 
-void discount_end(const struct discount *discount)
+uint64_t discount_end(const struct discount *discount)
 {
 	exclude_counts(discount);
 
 	uint64_t now = clock_now();
+	uint64_t ticks = current_recorder->ring.log && now > discount->start_ticks
+				 ? now - discount->start_ticks
+				 : 0;
 
-	if (current_recorder->ring.log && now > discount->start_ticks)
-		owe(now - discount->start_ticks);
+	if (ticks)
+		owe(ticks);
 	recorder_settle();
+	return ticks;
 }
 
 void recorder_append_counters(enum call_side side)

@@ -99,7 +99,8 @@ void detour_end_before_exit(struct detour detour);
 
 /* For work that the program would have done too, but that belongs to no function. */
 void discount_begin(struct discount *discount);
-void discount_end(const struct discount *discount);
+/* Returns the ticks that it discounted. */
+uint64_t discount_end(const struct discount *discount);
 
 /* ---- recorders.c: a process's recorders. Use these only inside a critical section. ---- */
 

@@ -4,6 +4,7 @@
 #include "record/salvage.h"
 #include "record/site.h"
 #include "run/clock.h"
+#include "run/cpu_time.h"
 #include "run/run.h"
 #include "run/space.h"
 #include "shared/format/event.h"
@@ -135,9 +136,12 @@ static uint32_t fold_segment(struct fold *fold, const struct trace_segment *segm
 		if (last && ticks > last + least_ticks) {
 			unstamped +=
 				fold_events(fold, segment->sequence, segment->events, first, slot);
+
 			/* What is left is as long as the spell's calls were on average. */
-			fold->state.sums.overhead_ticks_q16 +=
-				Q16(ticks - last - 2 * spell->cpu_ticks / events);
+			uint64_t waited_ticks = ticks - last - 2 * spell->cpu_ticks / events;
+
+			fold->state.sums.overhead_ticks_q16 += Q16(waited_ticks);
+			cpu_time_excuse(waited_ticks);
 			first = slot;
 		}
 		last = ticks;

@@ -106,7 +106,6 @@ struct chrome_events {
 
 /* There may be a hundred million events, so only their numbers are formatted each time. */
 
-#define NS_PER_US 1000
 #define US_DECIMALS 3
 #define MAX_NUMBER_BYTES sizeof("-9223372036854775808")
 /* The numbers of one event, and the keys that are short. */

@@ -1,12 +1,7 @@
 #include "profile/run.h"
 #include "base/now.h"
+#include "profile/slowdown.h"
 #include <math.h>
-
-/*
- * The program's own time is taken to be at least this share of the run. Anything smaller is within
- * the error of our estimate of the profiler's time.
- */
-#define LEAST_OWN_SHARE 0.1
 
 void run_describe(struct run *run, const struct trace *trace, struct registry *registry)
 {
@@ -113,12 +108,28 @@ static double lost_ticks(const struct run *run, double active_ticks)
 	return fmin(fmax(most_ticks, shared_ticks), active_ticks);
 }
 
+/* The whole run waits for these. A pause may hide them, and is taken off already. */
+static double start_up_ticks(const struct run *run)
+{
+	const struct process *first = run->first_process;
+	double ticks = first ? since(run->start_ticks, first->start_ticks) : 0;
+
+	for (const struct process *process = first; process; process = process->successor)
+		ticks += (double)process->record.start_up_ticks;
+	return first && first->record.start_up_ticks && !run->paused_ns ? ticks : 0;
+}
+
 static void discount_profiler(struct run *run, double active_ticks)
 {
-	double lost = lost_ticks(run, active_ticks);
-	double own_ticks = fmax(active_ticks - lost, active_ticks * LEAST_OWN_SHARE);
+	double running_ticks = fmax(active_ticks - start_up_ticks(run), 0);
+	double lost = lost_ticks(run, running_ticks);
+	double own_ticks = fmax(running_ticks - lost, running_ticks * LEAST_OWN_SHARE);
 
-	run->slowdown = lost / own_ticks;
+	/* The wall-clock time includes any idle time, which hides what we add. */
+	if (!slowdown_measure(run)) {
+		run->slowdown = lost / own_ticks;
+		run->slowdown_is_bound = true;
+	}
 	/*
 	 * A thread that waits for others also waits for their probes, and its calls include that
 	 * time. The run's own time must be no less than that thread's.

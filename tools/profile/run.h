@@ -19,6 +19,7 @@ struct process {
 	enum trace_ending ending;
 	int exit_status;
 	bool is_running;
+	struct trace_process record; /* for its times */
 	const struct process *successor; /* the program that it went on to exec */
 };
 
@@ -103,7 +104,8 @@ struct run {
 	double paused_ns;
 	double active_time; /* without the pauses, in the profile's unit */
 	double own_time;    /* that, without the profiler's time */
-	double slowdown;    /* the estimated share by which the profiler lengthened the run */
+	double slowdown;    /* the CPU time that the profiler added, as a share of the rest */
+	bool slowdown_is_bound; /* It is at least that. */
 
 	ARRAY(struct process *) processes;
 	ARRAY(struct thread *) threads;	     /* those that made a wrapped call */

@@ -1,5 +1,6 @@
 #include "tally/processes.h"
 #include "shared/text/text.h"
+#include "trace/running.h"
 
 #include <string.h>
 #include <sys/wait.h>
@@ -175,6 +176,9 @@ void processes_read(struct translation *translation, const struct results *resul
 	AUTO_MAP struct map positions = { 0 };
 
 	link_successors(translation);
+	ARRAY_EACH(process, &translation->run->processes)
+		if ((*process)->is_running)
+			process_read_cpu_time(&(*process)->record);
 	translation->run->first_process =
 		map_get_pointer(&translation->processes, header->first_process);
 	judge(translation->run, header);

@@ -136,6 +136,7 @@ struct process *translation_process(struct translation *translation, const struc
 		.ending = record->ending,
 		.exit_status = record->exit_status,
 		.is_running = catalog->is_running,
+		.record = *record,
 	};
 	map_set_pointer(&translation->processes, catalog->offset, process);
 	return *ARRAY_ADD(&translation->run->processes, process);

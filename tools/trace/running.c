@@ -1,4 +1,5 @@
 #include "trace/running.h"
+#include "base/now.h"
 #include "base/small_file.h"
 #include <pthread.h>
 #include <sys/stat.h>
@@ -19,6 +20,18 @@ bool process_is_running(const struct trace_header *header, const struct trace_pr
 
 	pthread_once(&once, find_namespace);
 	return liveness_process_runs(&host, header, process);
+}
+
+void process_read_cpu_time(struct trace_process *process)
+{
+	struct timespec time;
+	clockid_t clock;
+
+	if (!process->last_cpu.own_ns || process->pid_namespace != host.pid_namespace ||
+	    clock_getcpuclockid((pid_t)process->pid, &clock) || clock_gettime(clock, &time))
+		return;
+	process->last_cpu.own_ns = time.tv_sec * NS_PER_SECOND + time.tv_nsec;
+	process->last_cpu_ticks = UINT64_MAX;
 }
 
 bool run_has_running_process(struct trace_file *file, const struct trace_header *header)

@@ -1,9 +1,11 @@
 #include "tscprof/child.h"
+#include "base/now.h"
 #include "tscprof/witness.h"
 #include <errno.h>
 #include <fcntl.h>
 #include <sys/prctl.h>
 #include <sys/socket.h>
+#include <sys/resource.h>
 #include <sys/wait.h>
 
 /* How a shell reports a death by signal. */
@@ -87,6 +89,7 @@ int child_imitate_ending(int wait_status)
 /* While the program runs, the launcher stands in for it towards shells and supervisors. */
 
 struct supervision {
+	struct rusage usage;
 	pid_t pid;
 	struct witness witness;
 	int stopped_by; /* a signal, while the program is stopped and the launcher is not */
@@ -142,7 +145,7 @@ static void pass_on(struct supervision *supervision, const siginfo_t *signal)
 
 static bool has_ended(struct supervision *supervision, int *wait_status)
 {
-	if (waitpid(supervision->pid, wait_status, WNOHANG | WUNTRACED | WCONTINUED) <= 0)
+	if (wait4(supervision->pid, wait_status, WNOHANG | WUNTRACED | WCONTINUED, &supervision->usage) <= 0)
 		return false;
 	supervision->stopped_by = WIFSTOPPED(*wait_status) ? WSTOPSIG(*wait_status) : 0;
 	return WIFEXITED(*wait_status) || WIFSIGNALED(*wait_status);
@@ -172,7 +175,7 @@ static void follow_stop(struct supervision *supervision)
 		tcsetpgrp(terminal, group);
 }
 
-int child_wait(const struct child *child)
+int child_wait(const struct child *child, uint64_t *cpu_ns)
 {
 	let_go_of_streams();
 
@@ -188,6 +191,7 @@ int child_wait(const struct child *child)
 			pass_on(&supervision, &signal);
 	}
 	witness_stop(&supervision.witness);
+	*cpu_ns = timeval_ns(supervision.usage.ru_utime) + timeval_ns(supervision.usage.ru_stime);
 
 	/* What is still pending was meant for the program, and must not cost the report. */
 	while (sigtimedwait(&all, NULL, &(struct timespec){ 0 }) > 0)

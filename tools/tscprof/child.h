@@ -7,6 +7,7 @@
 
 #include "base/error.h"
 #include <signal.h>
+#include <stdint.h>
 
 struct child {
 	pid_t pid;
@@ -26,7 +27,7 @@ struct error *child_start_held(const char *path, char *const *command, const cha
 int child_release(struct child *child);
 
 /* Passes signals on, and stops when the program stops, until it ends. Returns its wait status. */
-int child_wait(const struct child *child);
+int child_wait(const struct child *child, uint64_t *cpu_ns);
 
 /* Returns the program's exit status, or dies of the signal that killed it. */
 int child_imitate_ending(int wait_status);

@@ -235,10 +235,21 @@ void found_trace_deinit(struct found_trace *found)
 	free(found->written);
 }
 
+/* Without it a report makes do with the program's own readings. */
+static void store_cpu_time(int descriptor, uint64_t cpu_ns)
+{
+	uint64_t first = 0;
+
+	if (pread(descriptor, &first, sizeof(first), offsetof(struct trace_header, first_process)) ==
+		    sizeof(first) && first)
+		(void)!pwrite(descriptor, &cpu_ns, sizeof(cpu_ns),
+			      (off_t)(first + offsetof(struct trace_process, waited_cpu_ns)));
+}
+
 /* Only these fields are written, since the child's own children may still be recording. */
 struct error *child_trace_store_ending(const struct child_run *ran, const char *path)
 {
-	AUTO_CLOSE int descriptor = open(path, O_WRONLY | O_CLOEXEC | O_NONBLOCK);
+	AUTO_CLOSE int descriptor = open(path, O_RDWR | O_CLOEXEC | O_NONBLOCK);
 	struct trace_header ending = {
 		.wait_status = ran->wait_status,
 		.has_wait_status = true,
@@ -248,6 +259,7 @@ struct error *child_trace_store_ending(const struct child_run *ran, const char *
 	if (descriptor < 0 || pwrite(descriptor, (char *)&ending + WAIT_FIELDS_OFFSET,
 				     WAIT_FIELDS_BYTES, WAIT_FIELDS_OFFSET) < 0)
 		return error_from_errno(errno, "cannot note the exit status in %s", path);
+	store_cpu_time(descriptor, ran->cpu_ns);
 	return NULL;
 }
 

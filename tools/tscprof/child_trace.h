@@ -14,6 +14,7 @@ struct child_run {
 	uint64_t end_ns;
 	uint64_t start_realtime_ns;
 	int wait_status;
+	uint64_t cpu_ns; /* with that of the descendants that it waited for */
 };
 
 struct found_trace {

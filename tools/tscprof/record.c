@@ -78,7 +78,7 @@ static struct error *run_program(struct launch *launch, struct child_run *ran, i
 
 	int failure = child_release(&child);
 
-	ran->wait_status = child_wait(&child);
+	ran->wait_status = child_wait(&child, &ran->cpu_ns);
 	ran->end_ns = now_ns();
 	sampler_stop(&launch->sampling.sampler);
 	return failure ? program_failure(launch->program, failure, exit_status) : NULL;

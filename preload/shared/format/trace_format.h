@@ -337,6 +337,13 @@ enum trace_ending {
 	ENDING_ABORT,
 };
 
+/* User and system time. Both go on across an exec. */
+struct trace_cpu_time {
+	uint64_t own_ns;
+	uint64_t children_ns; /* of the descendants that have been waited for */
+};
+TRACE_ASSERT_SIZE(trace_cpu_time, 16);
+
 /*
  * One program in one process: a fork and an exec each start a new record. Objects, functions and
  * sites are numbered from 1 in catalog order. A forked process shares its parent's up to the
@@ -358,8 +365,19 @@ struct trace_process {
 	uint32_t boottime_seconds; /* at its start, to tell it from a later holder of its pid */
 	uint64_t catalog;	   /* first block */
 	struct trace_text command; /* argv, each word ended by a NUL */
+
+	/* Version 1 ends here, and has zeros in the rest of its unit of space. */
+	struct trace_cpu_time first_cpu; /* as the profiler started; zeros after a fork */
+	struct trace_cpu_time last_cpu;	 /* read now and then, and at the ending; zeros if never */
+	uint64_t last_cpu_ticks;	 /* when that was */
+	uint64_t waited_cpu_ns;		 /* both parts of it in the end, if a launcher saw that */
+	uint64_t start_up_ticks;	 /* from `start_ticks` until the program's code could run */
+	/* The profiler's own CPU time outside its threads' `overhead_ticks`. */
+	uint64_t start_up_cpu_ns;
+	uint64_t other_cpu_ns;
+	uint64_t excused_ticks; /* The part of those `overhead_ticks` that added no CPU time. */
 };
-TRACE_ASSERT_SIZE(trace_process, 96);
+TRACE_ASSERT_SIZE(trace_process, 176);
 
 /* Enough to recognise a command, without a link line's megabyte in each of a build's processes. */
 #define TRACE_CUT_COMMAND_BYTES 2048

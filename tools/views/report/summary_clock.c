@@ -142,10 +142,15 @@ static void add_duration(char **line, const char *label, struct range range, enu
 static void add_slowdown(char **line, const struct profile *profile)
 {
 	double percent = range_of(profile, slowdown).most;
+	bool is_bound = false;
 
-	if (percent >= 100 * (SURE_SLOWDOWN_FACTOR - 1))
+	ARRAY_EACH(run, &profile->runs)
+		is_bound |= run->slowdown_is_bound;
+	if (round(percent) >= 100 * (SURE_SLOWDOWN_FACTOR - 1))
 		words_append(line, SUMMARY_SEPARATOR "run slowed %d times or more",
 			     SURE_SLOWDOWN_FACTOR);
+	else if (is_bound && !isnan(percent))
+		words_append(line, SUMMARY_SEPARATOR "run slowed by at least %.0f%%", floor(percent));
 	else if (percent >= 1)
 		words_append(line, SUMMARY_SEPARATOR "run slowed by about %.0f%%", percent);
 	else if (!isnan(percent))

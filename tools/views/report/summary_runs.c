@@ -125,6 +125,8 @@ static void add_clock(struct facts *facts, const struct run *run)
 	    datum_count(clock->rounds));
 	add(facts, "slowdown", "slow-down in percent", STYLE_PERCENT,
 	    datum_number(100 * run->slowdown));
+	add(facts, "slowdown_at_least", "  only a lower bound", STYLE_PLAIN,
+	    datum_boolean(run->slowdown_is_bound));
 }
 
 void summary_print_runs(const struct profile *profile, struct document *document)

@@ -1,0 +1,109 @@
+#include "run/cpu_time.h"
+#include "base/sys.h"
+#include "run/clock.h"
+#include "run/process.h"
+#include <sys/resource.h>
+
+#define NS_PER_US 1000
+
+static uint64_t timeval_ns(struct timeval time)
+{
+	return time.tv_sec * NS_PER_SECOND + time.tv_usec * NS_PER_US;
+}
+
+struct trace_cpu_time cpu_time_of_process(void)
+{
+	struct rusage children = { 0 };
+
+	sys(SYS_getrusage, RUSAGE_CHILDREN, &children);
+	return (struct trace_cpu_time){
+		.own_ns = sys_clock_ns(CLOCK_PROCESS_CPUTIME_ID),
+		.children_ns = timeval_ns(children.ru_utime) + timeval_ns(children.ru_stime),
+	};
+}
+
+uint64_t cpu_time_of_thread_ns(void)
+{
+	return sys_clock_ns(CLOCK_THREAD_CPUTIME_ID);
+}
+
+static struct trace_process *own_record(void)
+{
+	const struct process *process = process_if_registered();
+
+	return process ? process->record : NULL;
+}
+
+static uint64_t since(uint64_t start, uint64_t now)
+{
+	return start && now > start ? now - start : 0;
+}
+
+static void note(struct trace_process *record, struct trace_cpu_time time)
+{
+	if (!time.own_ns)
+		return;
+	record->last_cpu = time;
+	record->last_cpu_ticks = clock_now();
+}
+
+static void end_start_up(struct trace_process *record, uint64_t start_ns, struct trace_cpu_time now)
+{
+	note(record, now);
+	record->start_up_cpu_ns = since(start_ns, now.own_ns);
+	record->start_up_ticks = since(record->start_ticks, clock_now());
+}
+
+void cpu_time_note_start(struct trace_cpu_time first)
+{
+	struct trace_process *record = own_record();
+
+	if (!record)
+		return;
+	record->first_cpu = first;
+	end_start_up(record, first.own_ns, cpu_time_of_process());
+}
+
+void cpu_time_note_fork(uint64_t start_ns)
+{
+	struct trace_process *record = own_record();
+
+	if (record)
+		end_start_up(record, start_ns,
+			     (struct trace_cpu_time){ .own_ns = cpu_time_of_thread_ns() });
+}
+
+void cpu_time_note_ending(uint64_t start_ns)
+{
+	struct trace_process *record = own_record();
+
+	if (!record)
+		return;
+	cpu_time_add_own(since(start_ns, cpu_time_of_thread_ns()));
+	note(record, cpu_time_of_process());
+}
+
+void cpu_time_note_if_older(uint64_t now_ticks, uint64_t age_ticks)
+{
+	const struct process *process = process_if_registered();
+
+	if (process && now_ticks > process->record->last_cpu_ticks + age_ticks &&
+	    process_is_own(process))
+		note(process->record, cpu_time_of_process());
+}
+
+void cpu_time_add_own(uint64_t ns)
+{
+	struct trace_process *record = own_record();
+
+	if (record)
+		__atomic_add_fetch(&record->other_cpu_ns, ns, __ATOMIC_RELAXED);
+}
+
+void cpu_time_excuse(uint64_t ticks)
+{
+	struct trace_process *record = own_record();
+
+	if (record)
+		__atomic_add_fetch(&record->excused_ticks, ticks, __ATOMIC_RELAXED);
+}

@@ -1,0 +1,123 @@
+#include "profile/slowdown.h"
+#include <math.h>
+
+/*
+ * Some of what a new process costs lies outside our code, where we cannot time it: the loader maps
+ * the library, and the kernel copies and frees our page tables. Like our own start-up it is mostly
+ * page faults, so it is taken as a multiple of that, measured with the `short-tasks` benchmark.
+ * Patching makes a start-up longer and adds little to the rest, hence the limit.
+ */
+#define UNSEEN_PER_FORK 1.0
+#define UNSEEN_PER_EXEC 1.0
+#define MOST_UNSEEN_NS 300e3
+
+/* Loading a program takes less than this. More was used by an earlier one, which is not in the run. */
+#define MOST_LOADING_NS 50e6
+
+/* A reading of the CPU time stands for a whole life if it came after this share of it. */
+#define LEAST_READ_SHARE 0.3
+
+/* What one process's threads add up to. */
+struct burden {
+	double ticks;	     /* the profiler's time */
+	double ticks_read;   /* the part of it that came before the last reading of the CPU time */
+	double unread_ticks; /* the threads' lives after that reading */
+	uint64_t last_ticks;
+	const struct process *first; /* the first program in its process; NULL for itself */
+};
+
+struct sums {
+	double all_ns;
+	double own_ns;	  /* the profiler's */
+	double family_ns; /* the most that one process and its descendants are known to have used */
+	bool is_bound;
+};
+
+static double since(uint64_t start, uint64_t end)
+{
+	return end > start ? (double)(end - start) : 0;
+}
+
+static void add_thread(struct burden *burden, const struct thread *thread)
+{
+	double life = since(thread->start_ticks, thread->last_ticks);
+	double unread = fmin(since(thread->process->record.last_cpu_ticks, thread->last_ticks), life);
+
+	burden->ticks += (double)thread->overhead_ticks;
+	burden->ticks_read += (double)thread->overhead_ticks * (1 - unread / fmax(life, 1));
+	burden->unread_ticks += unread;
+	if (thread->last_ticks > burden->last_ticks)
+		burden->last_ticks = thread->last_ticks;
+}
+
+static double start_and_end_ns(const struct trace_process *record)
+{
+	double start_ns = (double)record->start_up_cpu_ns;
+	double unseen_ns = start_ns * (record->forked_from ? UNSEEN_PER_FORK : UNSEEN_PER_EXEC);
+
+	return start_ns + fmin(unseen_ns, MOST_UNSEEN_NS) + (double)record->other_cpu_ns;
+}
+
+static void add_process(struct sums *sums, const struct process *process,
+			const struct burden *burden)
+{
+	const struct trace_process *record = &process->record;
+	const struct trace_process *first = &(burden->first ?: process)->record;
+	double ticks_per_ns = process->run->clock.ticks_per_ns.value;
+	double ticks = fmax(burden->ticks - (double)record->excused_ticks, 0);
+	double before_ns = fmax((double)first->first_cpu.own_ns - MOST_LOADING_NS, 0);
+	double used_ns = (double)record->last_cpu.own_ns - before_ns;
+	double family_ns = (double)first->waited_cpu_ns;
+	bool is_known = first->waited_cpu_ns;
+
+	family_ns = fmax(family_ns, (double)(record->last_cpu.own_ns + record->last_cpu.children_ns));
+	sums->family_ns = fmax(sums->family_ns,
+			       family_ns - before_ns - (double)first->first_cpu.children_ns);
+	sums->own_ns += start_and_end_ns(record) + ticks / ticks_per_ns;
+	/* The CPU time goes on across an exec, so the last program's includes the others'. */
+	if (process->successor)
+		return;
+	/* A process that was killed went on after its last reading, at most with all threads busy. */
+	if (!is_known && since(record->start_ticks, record->last_cpu_ticks) <
+				 LEAST_READ_SHARE * since(record->start_ticks, burden->last_ticks)) {
+		used_ns += burden->unread_ticks / ticks_per_ns;
+		sums->is_bound = true;
+	} else if (!is_known && burden->ticks_read > 0) {
+		/* More likely it went on as before, with the same share of its time in our probes. */
+		double running_ns = since(record->first_cpu.own_ns + record->start_up_cpu_ns,
+					  record->last_cpu.own_ns);
+
+		used_ns += fmin(running_ns * (burden->ticks / burden->ticks_read - 1),
+				burden->unread_ticks / ticks_per_ns);
+	}
+	sums->all_ns += fmax(used_ns, 0);
+}
+
+bool slowdown_measure(struct run *run)
+{
+	if (!run->first_process || !run->first_process->record.last_cpu.own_ns ||
+	    !(run->clock.ticks_per_ns.value > 0))
+		return false;
+
+	AUTO_FREE struct burden *burdens = memory_zeroed(run->processes.count, sizeof(*burdens));
+	struct sums sums = { 0 };
+
+	ARRAY_EACH(thread, &run->threads)
+		add_thread(&burdens[(*thread)->process->index], *thread);
+	ARRAY_EACH(each, &run->processes) {
+		const struct process *process = *each;
+		const struct burden *burden = &burdens[process->index];
+
+		if (process->successor)
+			burdens[process->successor->index].first = burden->first ?: process;
+		add_process(&sums, process, burden);
+	}
+
+	/* Only a parent learns what its children's exits took, and what unrecorded programs did. */
+	double all_ns = fmax(fmax(sums.all_ns, sums.family_ns), 1);
+	double program_ns = fmax(all_ns - sums.own_ns, LEAST_OWN_SHARE * all_ns);
+
+	run->slowdown = all_ns / program_ns - 1;
+	run->slowdown_is_bound = sums.is_bound || program_ns > all_ns - sums.own_ns;
+	return true;
+}

@@ -1,0 +1,16 @@
+/* How much CPU time the profiler added to a run. */
+#ifndef TSCPROF_TOOLS_PROFILE_SLOWDOWN_H
+#define TSCPROF_TOOLS_PROFILE_SLOWDOWN_H
+
+#include "profile/run.h"
+
+/*
+ * The program's own time is taken to be at least this share of the run. Anything smaller is within
+ * the error of our estimate of the profiler's time.
+ */
+#define LEAST_OWN_SHARE 0.1
+
+/* Sets the run's slow-down. Returns false, and sets nothing, if the trace holds no CPU time. */
+bool slowdown_measure(struct run *run);
+
+#endif
