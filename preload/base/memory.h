@@ -28,7 +28,10 @@ static inline void memory_touch(uintptr_t address)
 	(void)*(const volatile char *)address;
 }
 
-/* For a word that will be read and then written: a page then takes one fault instead of two. */
+/*
+ * For a word of the trace that will be read and then written. Reading first would take two faults,
+ * and the first would map up to 16 pages, which the process's exit must then unmap.
+ */
 static inline void memory_touch_to_write(uint64_t *word)
 {
 	__atomic_fetch_add((volatile uint64_t *)word, 0, __ATOMIC_RELAXED);

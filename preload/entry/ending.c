@@ -25,14 +25,14 @@ static void finish_run(const struct process *process)
 static void finish(struct process *process, enum trace_ending ending, int status)
 {
 	bool is_exit = ending == ENDING_EXIT || ending == ENDING_EXIT_NOW;
-	uint64_t start_ns = cpu_time_of_thread_ns();
+	uint64_t start_ticks = clock_now();
 
 	if (is_exit)
 		space_wind_down();
 	/* The program may catch SIGABRT and go on, and a reader can fold its rings either way. */
 	if (ending != ENDING_ABORT)
 		recorders_release(process);
-	cpu_time_note_ending(start_ns);
+	cpu_time_note_ending(calibrate_ns_since(start_ticks));
 	/* Only now, since from here on another process may take itself for the last. */
 	process_set_ending(process, ending, status);
 	if (is_exit)

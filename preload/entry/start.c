@@ -9,6 +9,7 @@
 #include "record/calibrate.h"
 #include "record/probe.h"
 #include "record/recorder.h"
+#include "run/clock.h"
 #include "run/cpu_time.h"
 #include "run/process.h"
 #include "run/run.h"
@@ -36,7 +37,7 @@ static void in_forked_child(void)
 	if (critical_is_active())
 		return;
 
-	uint64_t start_ns = cpu_time_of_thread_ns();
+	uint64_t start_ticks = clock_now();
 
 	critical_enter();
 	locks_reset();
@@ -44,7 +45,7 @@ static void in_forked_child(void)
 	recorder_forget();
 	loader_after_fork_in_child();
 	process_current();
-	cpu_time_note_fork(start_ns);
+	cpu_time_note_fork(calibrate_ns_since(start_ticks));
 	critical_leave();
 }
 

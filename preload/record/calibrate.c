@@ -165,6 +165,13 @@ uint64_t calibrate_ticks_per_ms(void)
 	return ticks_per_ms;
 }
 
+uint64_t calibrate_ns_since(uint64_t start_ticks)
+{
+	uint64_t now = clock_now();
+
+	return now > start_ticks ? (now - start_ticks) * NS_PER_MS / ticks_per_ms : 0;
+}
+
 uint64_t calibrate_probe_ticks(void)
 {
 	return outer_estimates_q16[PROBE_PLAIN] >> TRACE_FRACTION_BITS;

@@ -23,6 +23,9 @@ void calibrate_outer_costs(uint32_t outer_ticks_q16[OUTER_COUNT]);
 /* Roughly, and never 0. Safe anywhere. */
 uint64_t calibrate_ticks_per_ms(void);
 
+/* For short stretches, and as roughly. Safe anywhere. */
+uint64_t calibrate_ns_since(uint64_t start_ticks);
+
 /* What a timed call costs its caller, in ticks. Safe anywhere. */
 uint64_t calibrate_probe_ticks(void);
 

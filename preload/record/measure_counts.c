@@ -1,4 +1,5 @@
 #include "record/measure_counts.h"
+#include "base/memory.h"
 #include "record/recorder.h"
 #include "run/run.h"
 #include "run/space.h"
@@ -53,7 +54,7 @@ static bool count_batch(work_function *work, uint64_t *around, uint64_t *within)
 static bool count_calls(work_function *work, struct counts_q16 *counts)
 {
 	/* One thread measures at a time, and its stack may be a signal handler's. */
-	static uint64_t around[TRACE_MAX_COUNTERS][BATCHES], within[TRACE_MAX_COUNTERS][BATCHES];
+	static uint64_t around[TRACE_MAX_COUNTERS][BATCHES], within[TRACE_MAX_COUNTERS][BATCHES] MEMORY_LARGE;
 	int batches = 0;
 
 	for (int attempt = 0; attempt < BATCHES; attempt++) {
@@ -104,7 +105,7 @@ static void learn(struct trace_counter *counter, const struct round *round)
 
 void measure_counts(const struct count_subjects *subjects)
 {
-	static struct round round;
+	static struct round round MEMORY_LARGE;
 	struct trace_counter *list = space_at(run.header->counters);
 
 	if (!count_calls(subjects->bare, &round.bare) ||

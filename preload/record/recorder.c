@@ -1,7 +1,6 @@
 /* The slow ways of appending an event. */
 #include "record/recorder.h"
 #include "base/critical.h"
-#include "base/sys.h"
 #include "record/calibrate.h"
 #include "record/pacing.h"
 #include "run/clock.h"
@@ -82,20 +81,13 @@ static void discount_detour(const struct detour *detour)
 	excuse_wait(detour->discount.start_ticks, now);
 }
 
-static uint64_t ns_since(uint64_t start_ticks)
-{
-	uint64_t now = clock_now();
-
-	return now > start_ticks ? (now - start_ticks) * NS_PER_MS / calibrate_ticks_per_ms() : 0;
-}
-
 void detour_end_before_exit(struct detour detour)
 {
 	/* A thread without a ring has no open call that could be billed. */
 	if (current_recorder->ring.log)
 		discount_detour(&detour);
 	else
-		cpu_time_add_own(ns_since(detour.discount.start_ticks));
+		cpu_time_add_own(calibrate_ns_since(detour.discount.start_ticks));
 	critical_leave();
 }
 

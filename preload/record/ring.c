@@ -249,9 +249,14 @@ static struct trace_event *resume_segment(struct ring *ring)
 
 	ring->segment = NULL;
 	ring->unstamped = 0;
-	for (unsigned i = 0; i < TRACE_RING_SEGMENTS && log->segments[i]; i++) {
+	/* They are mostly used in turn, so the first guess is right. */
+	for (unsigned tried = 0; tried < TRACE_RING_SEGMENTS && !ring->segment; tried++) {
+		unsigned i = (log->sequence - 1 + tried) % TRACE_RING_SEGMENTS;
 		struct trace_segment *segment = space_at(log->segments[i]);
 
+		if (!log->segments[i])
+			continue;
+		memory_touch_to_write(&segment->sequence);
 		if (segment->sequence == log->sequence) {
 			ring->segment = segment;
 			ring->position = i;
@@ -290,6 +295,9 @@ struct trace_event *ring_open(struct ring *ring, const struct fold_host *host, u
 {
 	if (!(ring->log = take_log(host, process)))
 		return NULL;
+	memory_touch_to_write(&ring->log->countdown_count);
+	if (ring->log->last_results_block)
+		memory_touch_to_write(space_at(ring->log->last_results_block));
 	fold_init(&ring->fold, host, ring->log);
 	ring->migration_count = 0;
 

@@ -3,7 +3,6 @@
 #include "base/sys.h"
 #include "record/calibrate.h"
 #include "run/clock.h"
-#include "run/cpu_time.h"
 #include "run/run.h"
 #include "shared/text/text.h"
 #include <sys/resource.h>
@@ -16,7 +15,7 @@
 
 uint64_t spell_cpu_ticks(void)
 {
-	uint64_t ns = cpu_time_of_thread_ns();
+	uint64_t ns = sys_clock_ns(CLOCK_THREAD_CPUTIME_ID);
 
 	return ns / NS_PER_MS * calibrate_ticks_per_ms() +
 	       ns % NS_PER_MS * calibrate_ticks_per_ms() / NS_PER_MS;

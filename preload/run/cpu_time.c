@@ -22,11 +22,6 @@ struct trace_cpu_time cpu_time_of_process(void)
 	};
 }
 
-uint64_t cpu_time_of_thread_ns(void)
-{
-	return sys_clock_ns(CLOCK_THREAD_CPUTIME_ID);
-}
-
 static struct trace_process *own_record(void)
 {
 	const struct process *process = process_if_registered();
@@ -36,7 +31,7 @@ static struct trace_process *own_record(void)
 
 static uint64_t since(uint64_t start, uint64_t now)
 {
-	return start && now > start ? now - start : 0;
+	return now > start ? now - start : 0;
 }
 
 static void note(struct trace_process *record, struct trace_cpu_time time)
@@ -47,11 +42,17 @@ static void note(struct trace_process *record, struct trace_cpu_time time)
 	record->last_cpu_ticks = clock_now();
 }
 
-static void end_start_up(struct trace_process *record, uint64_t start_ns, struct trace_cpu_time now)
+/*
+ * The CPU time since the last reading bounds what our work can have used, if it was preempted.
+ * That spares a second reading, which a short process would notice.
+ */
+static uint64_t note_after_work(struct trace_process *record, struct trace_cpu_time now,
+				uint64_t wall_ns)
 {
+	uint64_t used_ns = since(record->last_cpu.own_ns, now.own_ns);
+
 	note(record, now);
-	record->start_up_cpu_ns = since(start_ns, now.own_ns);
-	record->start_up_ticks = since(record->start_ticks, clock_now());
+	return wall_ns < used_ns ? wall_ns : used_ns;
 }
 
 void cpu_time_note_start(struct trace_cpu_time first)
@@ -60,27 +61,26 @@ void cpu_time_note_start(struct trace_cpu_time first)
 
 	if (!record)
 		return;
-	record->first_cpu = first;
-	end_start_up(record, first.own_ns, cpu_time_of_process());
+	record->first_cpu = record->last_cpu = first;
+	record->start_up_cpu_ns = note_after_work(record, cpu_time_of_process(), UINT64_MAX);
+	record->start_up_ticks = since(record->start_ticks, clock_now());
 }
 
-void cpu_time_note_fork(uint64_t start_ns)
+void cpu_time_note_fork(uint64_t wall_ns)
+{
+	struct trace_process *record = own_record();
+	struct trace_cpu_time now = { .own_ns = sys_clock_ns(CLOCK_PROCESS_CPUTIME_ID) };
+
+	if (record)
+		record->start_up_cpu_ns = note_after_work(record, now, wall_ns);
+}
+
+void cpu_time_note_ending(uint64_t wall_ns)
 {
 	struct trace_process *record = own_record();
 
 	if (record)
-		end_start_up(record, start_ns,
-			     (struct trace_cpu_time){ .own_ns = cpu_time_of_thread_ns() });
-}
-
-void cpu_time_note_ending(uint64_t start_ns)
-{
-	struct trace_process *record = own_record();
-
-	if (!record)
-		return;
-	cpu_time_add_own(since(start_ns, cpu_time_of_thread_ns()));
-	note(record, cpu_time_of_process());
+		cpu_time_add_own(note_after_work(record, cpu_time_of_process(), wall_ns));
 }
 
 void cpu_time_note_if_older(uint64_t now_ticks, uint64_t age_ticks)

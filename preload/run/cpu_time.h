@@ -7,18 +7,17 @@
 
 #include "shared/format/trace_format.h"
 
-/* These two give zeros if we may not ask. */
+/* Zeros if we may not ask. */
 struct trace_cpu_time cpu_time_of_process(void);
-uint64_t cpu_time_of_thread_ns(void);
 
 /* Our start-up in a new program, which began at `first`, is over. */
 void cpu_time_note_start(struct trace_cpu_time first);
 
-/* The same in a forked child, from this reading of the thread's time. */
-void cpu_time_note_fork(uint64_t start_ns);
+/* The same in a forked child, where it has taken this long by the clock. */
+void cpu_time_note_fork(uint64_t wall_ns);
 
-/* Takes a last reading. Our work on the ending began at this reading of the thread's time. */
-void cpu_time_note_ending(uint64_t start_ns);
+/* Takes a last reading. Our work on the ending has taken this long by the clock. */
+void cpu_time_note_ending(uint64_t wall_ns);
 
 /* Takes a reading if the last is older than `age_ticks`, since the process may be killed. */
 void cpu_time_note_if_older(uint64_t now_ticks, uint64_t age_ticks);

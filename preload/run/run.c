@@ -154,7 +154,8 @@ static bool read_selection(void)
 	if (!storage)
 		return false;
 	pattern_list_init(&run.patterns, symbols, storage);
-	run.args = space_at(run.header->args.offset);
+	/* Most runs have none, and a forked child need not page in the trace to find that out. */
+	run.args = run.header->args.bytes ? space_at(run.header->args.offset) : "";
 	run.may_skip = run.header->sample_period == SAMPLE_AUTO
 			       ? !run.patterns.selects || run.patterns.selections.globs
 			       : run.header->sample_period > 1;

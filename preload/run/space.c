@@ -163,9 +163,11 @@ int space_join(int fd, const char *path, struct trace_header **joined)
 {
 	int error = mapping_open(fd, path, &space.base);
 
-	if (!error)
-		*joined = header = space_at(0);
-	return error;
+	if (error)
+		return error;
+	*joined = header = space_at(0);
+	memory_touch_to_write(&header->space);
+	return 0;
 }
 
 char *space_add_text(struct trace_text *text, size_t bytes)

@@ -7,7 +7,7 @@
 #define DIGITS (1 << DIGIT_BITS)
 /* No branch could cross more code than this. An even number of digits ends in the first array. */
 #define OFFSET_BITS 32
-#define BLOCK_BYTES 512
+#define BLOCK_BYTES 256
 
 static void add(struct ranges *ranges, struct range range)
 {
