@@ -29,8 +29,8 @@ static uint32_t *locks;
 static uint64_t block_signals(void)
 {
 	/* The kernel kills a program that raises one of these while it is blocked. */
-	const uint64_t blocked = ~(SIGNAL_BIT(SIGSEGV) | SIGNAL_BIT(SIGBUS) |
-					  SIGNAL_BIT(SIGTRAP) | SIGNAL_BIT(SIGSYS));
+	const uint64_t blocked = ~(SIGNAL_BIT(SIGSEGV) | SIGNAL_BIT(SIGBUS) | SIGNAL_BIT(SIGTRAP) |
+				   SIGNAL_BIT(SIGSYS));
 	uint64_t mask = MASK_UNCHANGED;
 	const long restoring[SANDBOX_ARGUMENTS] = { SIG_SETMASK, (long)&mask, 0, sizeof(mask) };
 

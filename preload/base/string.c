@@ -45,7 +45,8 @@ int memcmp(const void *left, const void *right, size_t bytes)
 	const uint8_t *b = right;
 	size_t i = 0;
 
-	while (bytes - i >= sizeof(any_word) && *(const any_word *)(a + i) == *(const any_word *)(b + i))
+	while (bytes - i >= sizeof(any_word) &&
+	       *(const any_word *)(a + i) == *(const any_word *)(b + i))
 		i += sizeof(any_word);
 	for (; i < bytes; i++)
 		if (a[i] != b[i])

@@ -54,7 +54,8 @@ static bool count_batch(work_function *work, uint64_t *around, uint64_t *within)
 static bool count_calls(work_function *work, struct counts_q16 *counts)
 {
 	/* One thread measures at a time, and its stack may be a signal handler's. */
-	static uint64_t around[TRACE_MAX_COUNTERS][BATCHES], within[TRACE_MAX_COUNTERS][BATCHES] MEMORY_LARGE;
+	static uint64_t around[TRACE_MAX_COUNTERS][BATCHES],
+		within[TRACE_MAX_COUNTERS][BATCHES] MEMORY_LARGE;
 	int batches = 0;
 
 	for (int attempt = 0; attempt < BATCHES; attempt++) {

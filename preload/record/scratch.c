@@ -10,7 +10,7 @@
 static struct pool {
 	uint64_t taken[WORDS]; /* a bit for each unit */
 	char units[WORDS * UNITS_PER_WORD][UNIT_BYTES] __attribute__((aligned(64)));
-} *pool;
+} * pool;
 
 bool scratch_init(void)
 {

@@ -41,12 +41,73 @@ TEST(a_huge_slowdown_is_only_a_bound)
 	assert_non_null(strstr(line, "run slowed 10 times or more"));
 }
 
+static const struct run *only_run(void)
+{
+	return &profile->runs.items[0];
+}
+
+static uint64_t ns_of(uint64_t ticks)
+{
+	LOAD(.unit = UNIT_TICKS);
+	return (uint64_t)((double)ticks / only_run()->clock.ticks_per_ns.value);
+}
+
+TEST(without_cpu_time_the_slowdown_is_a_bound)
+{
+	burdened_thread(1, 4000000000, 1000000000);
+	LOAD(.unit = UNIT_TICKS);
+
+	AUTO_FREE char *line = summary_clock_line(profile);
+
+	assert_true(only_run()->slowdown_is_bound);
+	assert_non_null(strstr(line, "run slowed by at least 2"));
+}
+
+TEST(idle_time_does_not_hide_the_slowdown)
+{
+	burdened_thread(1, 100000000000, 1000000000);
+	process->record->last_cpu.own_ns = ns_of(1500000000);
+	process->record->last_cpu_ticks = UINT64_MAX;
+	LOAD(.unit = UNIT_TICKS);
+	assert_near(only_run()->slowdown, 2, 1e-3);
+	assert_false(only_run()->slowdown_is_bound);
+}
+
+TEST(start_up_and_endings_count_and_waits_do_not)
+{
+	burdened_thread(1, 100000000000, 3000000000);
+	process->record->excused_ticks = 2000000000;
+	process->record->start_up_cpu_ns = ns_of(2000000000);
+	process->record->other_cpu_ns = ns_of(1000000000);
+	process->record->last_cpu.own_ns = ns_of(8000000000);
+	process->record->last_cpu_ticks = UINT64_MAX;
+	LOAD(.unit = UNIT_TICKS);
+	assert_near(only_run()->slowdown, 1, 1e-3);
+}
+
+TEST(a_stale_reading_gives_a_bound_unless_a_launcher_saw_the_end)
+{
+	burdened_thread(1, 9000000000, 1000000000);
+	process->record->last_cpu.own_ns = 1;
+	LOAD(.unit = UNIT_TICKS);
+	assert_near(only_run()->slowdown, 1.0 / 9, 1e-3);
+	assert_true(only_run()->slowdown_is_bound);
+	process->record->waited_cpu_ns = ns_of(2000000000);
+	LOAD(.unit = UNIT_TICKS);
+	assert_near(only_run()->slowdown, 1, 1e-3);
+	assert_false(only_run()->slowdown_is_bound);
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
 		BUILT_TEST(a_call_that_fills_the_run_has_all_of_its_time),
 		BUILT_TEST(a_waiting_thread_has_no_more_than_all_of_it),
 		BUILT_TEST(a_huge_slowdown_is_only_a_bound),
+		BUILT_TEST(without_cpu_time_the_slowdown_is_a_bound),
+		BUILT_TEST(idle_time_does_not_hide_the_slowdown),
+		BUILT_TEST(start_up_and_endings_count_and_waits_do_not),
+		BUILT_TEST(a_stale_reading_gives_a_bound_unless_a_launcher_saw_the_end),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);

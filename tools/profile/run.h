@@ -19,7 +19,7 @@ struct process {
 	enum trace_ending ending;
 	int exit_status;
 	bool is_running;
-	struct trace_process record; /* for its times */
+	struct trace_process record;	 /* for its times */
 	const struct process *successor; /* the program that it went on to exec */
 };
 
@@ -102,9 +102,9 @@ struct run {
 	double start_ns;    /* on the profile's time base */
 	double elapsed_ns;  /* with the pauses; 0 if the clock's rate is unknown */
 	double paused_ns;
-	double active_time; /* without the pauses, in the profile's unit */
-	double own_time;    /* that, without the profiler's time */
-	double slowdown;    /* the CPU time that the profiler added, as a share of the rest */
+	double active_time;	/* without the pauses, in the profile's unit */
+	double own_time;	/* that, without the profiler's time */
+	double slowdown;	/* the CPU time that the profiler added, as a share of the rest */
 	bool slowdown_is_bound; /* It is at least that. */
 
 	ARRAY(struct process *) processes;

@@ -9,9 +9,10 @@
  */
 #define UNSEEN_PER_FORK 4.0
 #define UNSEEN_PER_EXEC 1.5
-#define MOST_UNSEEN_NS 300e3
+#define MOST_UNSEEN_NS 200e3
 
-/* Loading a program takes less than this. More was used by an earlier one, which is not in the run. */
+/* Loading a program takes less than this. More was used by an earlier one, which is not in the run.
+ */
 #define MOST_LOADING_NS 50e6
 
 /* A reading of the CPU time stands for a whole life if it came after this share of it. */
@@ -41,7 +42,8 @@ static double since(uint64_t start, uint64_t end)
 static void add_thread(struct burden *burden, const struct thread *thread)
 {
 	double life = since(thread->start_ticks, thread->last_ticks);
-	double unread = fmin(since(thread->process->record.last_cpu_ticks, thread->last_ticks), life);
+	double unread =
+		fmin(since(thread->process->record.last_cpu_ticks, thread->last_ticks), life);
 
 	burden->ticks += (double)thread->overhead_ticks;
 	burden->ticks_read += (double)thread->overhead_ticks * (1 - unread / fmax(life, 1));
@@ -70,20 +72,24 @@ static void add_process(struct sums *sums, const struct process *process,
 	double family_ns = (double)first->waited_cpu_ns;
 	bool is_known = first->waited_cpu_ns;
 
-	family_ns = fmax(family_ns, (double)(record->last_cpu.own_ns + record->last_cpu.children_ns));
-	sums->family_ns = fmax(sums->family_ns,
-			       family_ns - before_ns - (double)first->first_cpu.children_ns);
+	family_ns =
+		fmax(family_ns, (double)(record->last_cpu.own_ns + record->last_cpu.children_ns));
+	sums->family_ns =
+		fmax(sums->family_ns, family_ns - before_ns - (double)first->first_cpu.children_ns);
 	sums->own_ns += start_and_end_ns(record) + ticks / ticks_per_ns;
 	/* The CPU time goes on across an exec, so the last program's includes the others'. */
 	if (process->successor)
 		return;
-	/* A process that was killed went on after its last reading, at most with all threads busy. */
-	if (!is_known && since(record->start_ticks, record->last_cpu_ticks) <
-				 LEAST_READ_SHARE * since(record->start_ticks, burden->last_ticks)) {
+	/* A process that was killed went on after its last reading, at most with all threads busy.
+	 */
+	if (!is_known &&
+	    since(record->start_ticks, record->last_cpu_ticks) <
+		    LEAST_READ_SHARE * since(record->start_ticks, burden->last_ticks)) {
 		used_ns += burden->unread_ticks / ticks_per_ns;
 		sums->is_bound = true;
 	} else if (!is_known && burden->ticks_read > 0) {
-		/* More likely it went on as before, with the same share of its time in our probes. */
+		/* More likely it went on as before, with the same share of its time in our probes.
+		 */
 		double running_ns = since(record->first_cpu.own_ns + record->start_up_cpu_ns,
 					  record->last_cpu.own_ns);
 

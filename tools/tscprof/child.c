@@ -4,8 +4,8 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <sys/prctl.h>
-#include <sys/socket.h>
 #include <sys/resource.h>
+#include <sys/socket.h>
 #include <sys/wait.h>
 
 /* How a shell reports a death by signal. */
@@ -145,7 +145,8 @@ static void pass_on(struct supervision *supervision, const siginfo_t *signal)
 
 static bool has_ended(struct supervision *supervision, int *wait_status)
 {
-	if (wait4(supervision->pid, wait_status, WNOHANG | WUNTRACED | WCONTINUED, &supervision->usage) <= 0)
+	if (wait4(supervision->pid, wait_status, WNOHANG | WUNTRACED | WCONTINUED,
+		  &supervision->usage) <= 0)
 		return false;
 	supervision->stopped_by = WIFSTOPPED(*wait_status) ? WSTOPSIG(*wait_status) : 0;
 	return WIFEXITED(*wait_status) || WIFSIGNALED(*wait_status);

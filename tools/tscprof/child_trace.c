@@ -240,8 +240,9 @@ static void store_cpu_time(int descriptor, uint64_t cpu_ns)
 {
 	uint64_t first = 0;
 
-	if (pread(descriptor, &first, sizeof(first), offsetof(struct trace_header, first_process)) ==
-		    sizeof(first) && first)
+	if (pread(descriptor, &first, sizeof(first),
+		  offsetof(struct trace_header, first_process)) == sizeof(first) &&
+	    first)
 		(void)!pwrite(descriptor, &cpu_ns, sizeof(cpu_ns),
 			      (off_t)(first + offsetof(struct trace_process, waited_cpu_ns)));
 }

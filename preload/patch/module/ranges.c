@@ -143,7 +143,8 @@ const struct range *ranges_find(const struct ranges *ranges, uintptr_t address)
 	size_t count = ranges->count;
 
 	if (address - object->code_start < object->code_end - object->code_start) {
-		const uint32_t *block = &ranges->by_block[(address - object->code_start) / BLOCK_BYTES];
+		const uint32_t *block =
+			&ranges->by_block[(address - object->code_start) / BLOCK_BYTES];
 
 		first += block[0];
 		count = block[1] - block[0] + 1;

@@ -19,7 +19,8 @@ struct ranges {
 	struct range *list; /* by address */
 	size_t count;
 	size_t mapped_bytes;
-	uint32_t *by_block; /* for each block of the code, the number of the range in which it begins */
+	uint32_t *by_block; /* for each block of the code, the number of the range in which it
+			       begins */
 };
 
 bool ranges_init(struct ranges *ranges, const struct object *object,

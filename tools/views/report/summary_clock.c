@@ -150,7 +150,8 @@ static void add_slowdown(char **line, const struct profile *profile)
 		words_append(line, SUMMARY_SEPARATOR "run slowed %d times or more",
 			     SURE_SLOWDOWN_FACTOR);
 	else if (is_bound && !isnan(percent))
-		words_append(line, SUMMARY_SEPARATOR "run slowed by at least %.0f%%", floor(percent));
+		words_append(line, SUMMARY_SEPARATOR "run slowed by at least %.0f%%",
+			     floor(percent));
 	else if (percent >= 1)
 		words_append(line, SUMMARY_SEPARATOR "run slowed by about %.0f%%", percent);
 	else if (!isnan(percent))

@@ -145,13 +145,14 @@ struct form {
 /* A word can be read at any byte of an instruction. */
 #define READ_BYTES (MAX_INSTRUCTION_BYTES + sizeof(uint64_t))
 
-/* A tree over the bytes of the forms. A branch is 0, the number of a node, or IS_FORM plus one's. */
+/* A tree over the bytes of the forms. A branch is 0, the number of a node, or IS_FORM plus one's.
+ */
 static struct forms {
 	unsigned last_node;
 	unsigned count;
 	uint16_t nodes[MAX_NODES][UINT8_MAX + 1];
 	struct form list[MAX_FORMS];
-} *forms;
+} * forms;
 
 void instructions_begin(void)
 {
@@ -196,7 +197,8 @@ static void remember(const struct instruction *instruction, const ZydisDecodedIn
 		*instruction,
 		field_of(raw->disp.offset, instruction->has_memory ? raw->disp.size : 0, true),
 		field_of(raw->imm[0].offset, raw->imm[0].size, raw->imm[0].is_signed),
-		instruction->adds_to_stack_pointer && decoded->mnemonic == ZYDIS_MNEMONIC_SUB ? -1 : 1,
+		instruction->adds_to_stack_pointer && decoded->mnemonic == ZYDIS_MNEMONIC_SUB ? -1
+											      : 1,
 		.is_relative = raw->imm[0].is_relative,
 	};
 }

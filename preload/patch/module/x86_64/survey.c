@@ -242,8 +242,7 @@ static void survey_range(const struct survey *survey, const struct range *range)
 	if (found->facts & RANGE_SURVEYED)
 		return;
 
-	struct walk walk = { survey, range->start, range_end(range),
-			     .facts = RANGE_SURVEYED };
+	struct walk walk = { survey, range->start, range_end(range), .facts = RANGE_SURVEYED };
 	uintptr_t limit = range_limit(range);
 
 	found->first_jump = survey->jumps->count;
@@ -252,7 +251,8 @@ static void survey_range(const struct survey *survey, const struct range *range)
 	if (walk.jumps_indirectly)
 		survey_jump_tables(survey, walk.start, walk.end);
 	found->facts |= walk.facts;
-	if (survey_gap(walk, limit) && range + 1 < ranges->list + ranges->count && range[1].start == limit)
+	if (survey_gap(walk, limit) && range + 1 < ranges->list + ranges->count &&
+	    range[1].start == limit)
 		found[1].facts |= RANGE_FALLEN_INTO;
 }
 
@@ -379,7 +379,8 @@ static bool is_cold_part_of(const struct range *part, const struct range *whole)
 
 static uint32_t facts_of_call(const struct range *caller, const struct branch *call)
 {
-	return RANGE_CALLED | (code_needs_flags(call->end, range_end(caller)) ? RANGE_RETURNS_FLAGS : 0);
+	return RANGE_CALLED |
+	       (code_needs_flags(call->end, range_end(caller)) ? RANGE_RETURNS_FLAGS : 0);
 }
 
 struct branch_scan {
@@ -445,7 +446,8 @@ bool survey_init(struct survey *survey, const struct job *job)
 	for (struct patch_target *target = NULL; (target = job_next_open(job, target));)
 		survey_around(survey, target->symbol.address);
 	object_scan_branches(object, mark_branch,
-&(struct branch_scan){ survey, job->ranges.list, job->ranges.list + job->ranges.count - 1 });
+			     &(struct branch_scan){ survey, job->ranges.list,
+						    job->ranges.list + job->ranges.count - 1 });
 	object_scan_addresses(object, mark_address, survey);
 	return true;
 }

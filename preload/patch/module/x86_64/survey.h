@@ -36,14 +36,14 @@ struct range_survey {
 
 struct survey {
 	const struct job *job;
-	uint8_t *facts;  /* for each byte of code; only the pages in use take memory */
+	uint8_t *facts;	  /* for each byte of code; only the pages in use take memory */
 	uint8_t *watched; /* for each stretch of code, whether a target is near */
 
 	/* What decoding a range has found, so that none is decoded twice. */
 	struct range_survey *ranges; /* for each range */
-	struct addresses *jumps;	      /* where direct jumps that leave their range lead */
-	struct addresses *constants;    /* what the latest range may point at in its object */
-	uintptr_t lowest_address; /* of an object that lies where it was linked */
+	struct addresses *jumps;     /* where direct jumps that leave their range lead */
+	struct addresses *constants; /* what the latest range may point at in its object */
+	uintptr_t lowest_address;    /* of an object that lies where it was linked */
 };
 
 bool survey_init(struct survey *survey, const struct job *job);
