@@ -1,9 +1,9 @@
 #include "bind/pointers.h"
+#include "bind/answers.h"
 #include "bind/calls.h"
 #include "bind/definitions.h"
 #include "choose/census.h"
 #include "choose/selection.h"
-#include "elf/code_facts.h"
 #include "elf/objects.h"
 #include "patch/patches.h"
 #include "record/hook.h"
@@ -82,8 +82,8 @@ static uintptr_t decide(struct bound_definition *entry, struct object *holder, b
 		if (other->pointer && other->definition.definer == definition->definer &&
 		    other->symbol_value == entry->symbol_value)
 			return other->pointer;
-	if (code_takes_address(holder, holder->load_bias + entry->symbol_value,
-			       census_is_named(definition->name, definition->definer)) ||
+	if (answers_takes_address(holder, holder->load_bias + entry->symbol_value,
+				  census_is_named(definition->name, definition->definer)) ||
 	    (!holder->is_fresh && is_held_by_running_code(definition->address)))
 		return definition->address;
 
@@ -149,7 +149,7 @@ uintptr_t pointers_wrap(struct object *user, const char *name, uintptr_t address
 
 	/* A slot that is never read as a value can have a stub of its own. */
 	if ((!is_served || is_served_slowly) && got_slot &&
-	    code_only_calls_slot(user, got_slot, census_is_named(name, definer))) {
+	    answers_only_calls_slot(user, got_slot, census_is_named(name, definer))) {
 		if (is_served_slowly)
 			census_add_wrapped(user, name, definer);
 		return calls_wrap(user, name, address);

@@ -1,12 +1,12 @@
 #include "bind/slots.h"
 #include "arch/arch.h"
+#include "bind/answers.h"
 #include "bind/calls.h"
 #include "bind/definitions.h"
 #include "bind/lazy.h"
 #include "bind/pointers.h"
 #include "choose/census.h"
 #include "choose/selection.h"
-#include "elf/code_facts.h"
 #include "run/run.h"
 
 static uintptr_t word_at(uintptr_t address)
@@ -133,7 +133,7 @@ static void bind_alias(struct object *object, const Elf64_Rela *relocation)
 	/* Calls under another name are not the selected function's, where we can tell them apart.
 	 */
 	if (!is_other_name || !got_slot_of(object, relocation) ||
-	    !code_only_calls_slot(object, slot, false))
+	    !answers_only_calls_slot(object, slot, false))
 		replace(object, slot, value, stub);
 }
 

@@ -25,7 +25,7 @@ static uint64_t epoch;
 void stack_walk_prepare(void)
 {
 	if (!cache)
-		__atomic_store_n(&cache, memory_map(CACHED_PLACES * sizeof(*cache)),
+		__atomic_store_n(&cache, memory_map_resident(CACHED_PLACES * sizeof(*cache)),
 				 __ATOMIC_RELEASE);
 }
 

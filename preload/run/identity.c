@@ -80,6 +80,11 @@ bool identity_claim(struct object *object)
 	return is_new || !object->seen;
 }
 
+uint64_t identity_hash(const struct object *object)
+{
+	return __atomic_load_n(object->seen, __ATOMIC_RELAXED) & ~SEEN_NEEDS_NO_PATCH;
+}
+
 bool identity_needs_no_patch(const struct object *object)
 {
 	return object->seen &&

@@ -53,6 +53,12 @@ milliseconds() {
 	calculate "($EPOCHREALTIME - $start) * 1000"
 }
 
+# cpu_milliseconds COMMAND...: of the command and all that it waited for.
+cpu_milliseconds() {
+	local TIMEFORMAT='(%3U + %3S) * 1000'
+	calculate "$({ time "$@" >/dev/null 2>errors; } 2>&1)"
+}
+
 # peak_kib [VARIABLE=VALUE...] PROGRAM...: its largest resident size.
 peak_kib() {
 	command time --format=%M --output=peak env "$@" >/dev/null

@@ -49,9 +49,3 @@ run_formulas() {
 run_sort() {
 	"$@" sort --parallel=2 --buffer-size=500M lines.txt
 }
-
-# cpu_milliseconds COMMAND...: of the command and all that it waited for.
-cpu_milliseconds() {
-	local TIMEFORMAT='(%3U + %3S) * 1000'
-	calculate "$({ time "$@" >/dev/null 2>errors; } 2>&1)"
-}

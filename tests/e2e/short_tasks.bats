@@ -22,6 +22,13 @@ assert_slowdown_is_known() {
 	assert_equal "$(field getppid timed)" 180300
 }
 
+@test "a program counts the same when an earlier one of the run has read its code" {
+	profile TSCPROF_SYMBOLS='*' TSCPROF_SAMPLE=1 sh -c 'ls /dev/null; ls /dev/null; :'
+	local counts
+	counts=$(field strlen calls --by=process)
+	assert_equal "$(sort <<<"$counts" | uniq -d | wc -l)" 1
+}
+
 @test "a short thread maps no memory" {
 	require_strace
 	bounded strace -f -o log -e trace=mmap,munmap -E LD_PRELOAD="$PRELOAD" ./short_tasks threads

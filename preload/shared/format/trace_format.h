@@ -227,6 +227,7 @@ enum trace_counter_error {
 
 #define TRACE_CALIBRATION_SLOTS 48
 #define TRACE_SEEN_OBJECT_SLOTS 512
+#define TRACE_ANSWER_SLOTS 512
 #define TRACE_SPACE_UNIT_BYTES 256
 
 struct trace_header {
@@ -288,8 +289,9 @@ struct trace_header {
 	/* Version 1 ends here, and has zeros in the rest of its last unit of space. */
 	uint64_t cpu_wait_ns; /* Threads were ready to run, and had no CPU, for at least this long.
 			       */
+	uint64_t answers;     /* offset of TRACE_ANSWER_SLOTS hashes, or 0; only writers use them */
 };
-TRACE_ASSERT_SIZE(trace_header, 7408);
+TRACE_ASSERT_SIZE(trace_header, 7416);
 
 /* ---- Streams: records in a chain of blocks ---- */
 

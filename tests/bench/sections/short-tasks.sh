@@ -3,13 +3,6 @@
 # report's "run slowed by" is true of them. All times are CPU time, that of children included.
 source "$(dirname "$0")/../library.bash"
 
-# cpu_milliseconds COMMAND...
-cpu_milliseconds() {
-	local TIMEFORMAT='%3U + %3S' seconds
-	seconds=$({ time "$@" >/dev/null 2>&1; } 2>&1)
-	calculate "($seconds) * 1000"
-}
-
 # Each of these takes the words that start a program under a tool.
 
 run_forks() {
