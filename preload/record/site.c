@@ -9,7 +9,7 @@
 #include "run/run.h"
 #include "shared/format/event.h"
 
-#ifdef ARCH_COUNTDOWN_STUB_BYTES
+#if ARCH_COUNTDOWN_STUB_BYTES != ARCH_WRAPPER_STUB_BYTES
 _Static_assert(ARCH_COUNTDOWN_STUB_BYTES == TRACE_COUNTDOWN_STUB_BYTES,
 	       "readers bill samples by it");
 #endif
