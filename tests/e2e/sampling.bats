@@ -34,6 +34,8 @@ assert_mostly_skipped() {
 	profile "$CROWD" loop $MANY
 	assert_mostly_skipped tiny $MANY
 	assert_contains "$(tscreport)" 'dense calls counted'
+	crowd loop $((50 * MANY))
+	assert_contains "$(tscreport)" 'run slowed by at least'
 }
 
 @test "a few thousand calls are all timed, however dense" {

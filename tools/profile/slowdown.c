@@ -18,6 +18,13 @@
 /* A reading of the CPU time stands for a whole life if it came after this share of it. */
 #define LEAST_READ_SHARE 0.3
 
+/*
+ * A stub's jumps crowd the program's out of the branch predictor, which no trial shows. In real
+ * programs that has added up to this much to a skipped call, and it matters from this share on.
+ */
+#define UNSEEN_PER_SKIPPED_CALL_NS 3
+#define NOTABLE_UNSEEN_SHARE 0.1
+
 /* What one process's threads add up to. */
 struct burden {
 	double ticks;	     /* the profiler's time */
@@ -124,6 +131,8 @@ bool slowdown_measure(struct run *run)
 	double program_ns = fmax(all_ns - sums.own_ns, LEAST_OWN_SHARE * all_ns);
 
 	run->slowdown = all_ns / program_ns - 1;
-	run->slowdown_is_bound = sums.is_bound || program_ns > all_ns - sums.own_ns;
+	run->slowdown_is_bound = sums.is_bound || program_ns > all_ns - sums.own_ns ||
+				 (double)run->skipped_calls * UNSEEN_PER_SKIPPED_CALL_NS >
+					 NOTABLE_UNSEEN_SHARE * all_ns;
 	return true;
 }

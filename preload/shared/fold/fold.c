@@ -1616,7 +1616,7 @@ static void take_note(struct fold *fold, struct trace_event note)
 	} else if (type == NOTE_VALUE) {
 		state->pending_value = value;
 		state->pending_mask |= PENDING_VALUE;
-	} else if (type - NOTE_COUNTER < fold->host->reading_count) {
+	} else if (type >= NOTE_COUNTER && type - NOTE_COUNTER < fold->host->reading_count) {
 		state->pending_readings[type - NOTE_COUNTER] = value;
 		state->pending_mask |= 1U << (type - NOTE_COUNTER);
 	}

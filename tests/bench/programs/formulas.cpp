@@ -67,7 +67,8 @@ static std::unique_ptr<Formula> invent(std::mt19937 &random, int depth)
 
 int main()
 {
-	std::mt19937 random(1); // NOLINT(cert-msc32-c,cert-msc51-cpp): every run does the same work.
+	// NOLINTNEXTLINE(cert-msc32-c,cert-msc51-cpp): every run does the same work.
+	std::mt19937 random(1);
 	std::vector<std::string> spellings;
 	Variables variables;
 	double sum = 0;

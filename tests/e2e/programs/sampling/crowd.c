@@ -45,7 +45,7 @@ static void threads(void)
 
 static void handle(int signal)
 {
-	tiny(signal);
+	tiny(signal); /* NOLINT(bugprone-signal-handler,cert-sig30-c): it only adds. */
 	handled = handled + 1;
 }
 
