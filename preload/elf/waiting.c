@@ -5,6 +5,8 @@
 
 /* A call in a larger function is too likely to be on a path that never runs. */
 #define MAX_READ_BYTES 2048
+/* So is one in a helper that is further away. */
+#define MAX_FUNCTIONS_READ 12
 
 /* Names as glibc exports them. All lists leave out leading underscores. */
 static const char *const waiting_names[] = { "pthread_*lock",
@@ -18,6 +20,7 @@ static const char *const waiting_names[] = { "pthread_*lock",
 					     "lockf*",
 					     "*sleep",
 					     "pause",
+					     "swapcontext",
 					     "*_yield",
 					     "sig*wait*",
 					     "sigsuspend",
@@ -69,33 +72,17 @@ static const char *const waiting_names[] = { "pthread_*lock",
 					     "*fallocate*",
 					     NULL };
 
-/*
- * These wait when their buffer is full or empty. Much code names them only to report errors, so a
- * function that does is not taken to wait itself.
- */
-static const char *const buffered_names[] = { "f[gp][eu]t[cs]*",
-					      "fread*",
-					      "fwrite*",
-					      "fflush*",
-					      "fopen*",
-					      "fclose",
-					      "fseek*",
-					      "getc",
-					      "putc",
-					      "[gp][eu]tc_unlocked",
-					      "[gp][eu]tchar*",
-					      "puts",
-					      "getline",
-					      "getdelim",
-					      "overflow",
-					      "uflow",
-					      "printf*",
-					      "[vfd]printf*",
-					      "v[fd]printf*",
-					      "*[_f]scanf",
-					      "scanf",
-					      "syslog*",
-					      NULL };
+/* These wait when their buffer is full or empty. */
+static const char *const buffered_names[] = {
+	"fget[cs]*",	  "fputc*",  "fread*",	 "fflush*",  "fopen*",
+	"fclose",	  "fseek*",  "getc",	 "putc",     "[gp][eu]tc_unlocked",
+	"[gp][eu]tchar*", "getline", "getdelim", "overflow", "uflow",
+	"*[_f]scanf",	  "scanf",   NULL
+};
+
+/* So do these. But much code names them only to report errors, and is not taken to wait itself. */
+static const char *const reporting_names[] = { "fputs*",       "fwrite*",      "puts",	  "printf*",
+					       "[vfd]printf*", "v[fd]printf*", "syslog*", NULL };
 
 /* Those of other libraries whose waits lie too deep for code_waits() to find. */
 static const char *const runtime_names[] = { "MPI_*",
@@ -133,7 +120,9 @@ static bool names_a_wait(const char *name)
 {
 	static const char *const lookalikes[] = { "*unlock", "*try*", NULL };
 
-	return is_in_libc(name) && is_listed(waiting_names, name) && !is_listed(lookalikes, name);
+	return is_in_libc(name) &&
+	       (is_listed(buffered_names, name) ||
+		(is_listed(waiting_names, name) && !is_listed(lookalikes, name)));
 }
 
 /* A PLT's relocations are in the order of its slots, so the search begins where that would put it.
@@ -162,19 +151,34 @@ static bool slot_leads_to_a_wait(const struct dynamic *dynamic, uintptr_t slot,
 	       !(excused && pattern_list_next_match(excused, NULL, name, NULL));
 }
 
-/*
- * Any bytes that could be a call count as one. A false find would need a slot at just that place.
- * The function's helpers are read too, unless they have no list.
- */
-static bool code_waits(const struct object *object, uintptr_t function,
-		       const struct pattern_list *excused,
-		       const struct pattern_list *excused_in_helpers)
+/* A function and its helpers, nearest first. */
+struct search {
+	const struct object *object;
+	uintptr_t functions[MAX_FUNCTIONS_READ];
+	unsigned count;
+};
+
+static void add_helper(struct search *search, uintptr_t address)
 {
+	if (search->count == MAX_FUNCTIONS_READ ||
+	    !object_code_around(search->object, address).start)
+		return;
+	for (unsigned i = 0; i < search->count; i++)
+		if (search->functions[i] == address)
+			return;
+	search->functions[search->count++] = address;
+}
+
+/* Any bytes that could be a call count as one. A false find would need a slot at just that place.
+ */
+static bool code_waits(struct search *search, uintptr_t function,
+		       const struct pattern_list *excused)
+{
+	const struct object *object = search->object;
 	struct unwind_table table = unwind_table_of(object);
 	struct frame_rules rules;
 
-	if (!object_code_around(object, function).start ||
-	    unwind_table_find(&table, function, &rules) != function ||
+	if (unwind_table_find(&table, function, &rules) != function ||
 	    rules.code_bytes > MAX_READ_BYTES)
 		return false;
 	for (uintptr_t at = function, end = function + rules.code_bytes; at < end; at++) {
@@ -185,10 +189,8 @@ static bool code_waits(const struct object *object, uintptr_t function,
 		if (arch_is_system_call(at, end) ||
 		    (slot && slot_leads_to_a_wait(&object->dynamic, slot, excused)))
 			return true;
-		if (!slot && excused_in_helpers && branch.target &&
-		    branch.target - function >= rules.code_bytes &&
-		    code_waits(object, branch.target, excused_in_helpers, NULL))
-			return true;
+		if (!slot && branch.target && branch.target - function >= rules.code_bytes)
+			add_helper(search, branch.target);
 	}
 	return false;
 }
@@ -197,9 +199,17 @@ bool function_can_wait(const struct object *object, const char *name, uintptr_t 
 		       bool is_patched, const struct pattern_list *selection)
 {
 	if (names_a_wait(name) || is_listed(runtime_names, name) ||
-	    (is_in_libc(name) && is_listed(buffered_names, name)))
+	    (is_in_libc(name) && is_listed(reporting_names, name)))
 		return true;
 	/* glibc's allocator takes locks too, but hardly ever has to wait for one. */
-	return object && !object_is_glibc(object) &&
-	       code_waits(object, address, NULL, is_patched ? NULL : selection);
+	if (!object || object_is_glibc(object))
+		return false;
+
+	struct search search = { .object = object };
+
+	add_helper(&search, address);
+	for (unsigned i = 0; i < search.count && (!i || !is_patched); i++)
+		if (code_waits(&search, search.functions[i], i ? selection : NULL))
+			return true;
+	return false;
 }

@@ -94,15 +94,20 @@ static bool is_named_exactly(const struct definition *definition)
 	return false;
 }
 
+static bool is_meant_to_be_timed(const struct definition *definition)
+{
+	return definition->hook ||
+	       (is_automatic() && (definition->flags & DEFINITION_REGION ||
+				   definition->value_source || is_named_exactly(definition)));
+}
+
+/* This reads the function's code, so its object must be known to be loaded. */
 static bool must_be_timed(const struct definition *definition)
 {
 	const struct object *definer = definition->definer;
 
-	if (definition->hook)
-		return true;
-	return is_automatic() &&
-	       (definition->flags & DEFINITION_REGION || definition->value_source ||
-		is_named_exactly(definition) ||
+	return is_meant_to_be_timed(definition) ||
+	       (is_automatic() &&
 		function_can_wait(definer && definer->is_loaded ? definer : NULL, definition->name,
 				  definition->address, definition->patch_rules, &run.patterns));
 }
@@ -196,6 +201,15 @@ void pacing_begin_thread(struct recorder *recorder)
 		switch_on(recorder);
 }
 
+/* For a function that is not running. We may not have learnt yet that its object was closed. */
+static bool seems_skippable(struct definition *definition)
+{
+	if (definition->timing == TIMING_UNDECIDED && definition->definer &&
+	    !definition->definer->is_permanent)
+		return !is_meant_to_be_timed(definition);
+	return timing_of(definition) != TIMING_ALWAYS;
+}
+
 /* Roughly how many of the segment's calls could have been skipped. */
 static uint64_t count_skippable(const struct trace_segment *segment)
 {
@@ -206,7 +220,7 @@ static uint64_t count_skippable(const struct trace_segment *segment)
 		uint64_t tag = segment->events[slot].tag;
 
 		if (tag && event_kind(tag) != EVENT_NOTE &&
-		    timing_of(site_wrapper(&sites[event_site(tag)])->definition) != TIMING_ALWAYS)
+		    seems_skippable(site_wrapper(&sites[event_site(tag)])->definition))
 			events += SURVEY_STRIDE;
 	}
 	lock_release(LOCK_CATALOG);
@@ -279,7 +293,8 @@ static void steer(struct pacer *pacer, uint64_t now)
 
 void pacing_saw_long_call(struct fold *fold, uint32_t site, uint64_t ticks)
 {
-	const struct spell *spell = &((const struct recorder *)fold->context)->spell;
+	const struct recorder *recorder = fold->context;
+	const struct spell *spell = &recorder->spell;
 	struct definition *definition = site_wrapper(&sites[site])->definition;
 	bool was_work = spell->off_cpu_ticks < ticks / 2;
 

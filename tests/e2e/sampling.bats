@@ -144,3 +144,29 @@ has_progressed() {
 	profile TSCPROF_SYMBOLS=tiny taskset -c "$cpu" "$CROWD" threads 1000000
 	assert_contains "$(tscreport)" 'for a CPU'
 }
+
+@test "the long outer calls of a recursion do not keep its dense ones timed" {
+	crowd fibonacci 35
+	holds fibonacci '.calls == 29860703 and .timed < .calls / 20'
+}
+
+@test "coroutines that are open side by side do not squeeze the calls inside them" {
+	crowd coroutines 5000 TSCPROF_ALL=yes
+	assert_mostly_skipped spin 2000000
+	holds spin '.total > .calls * .trimmed_mean / 2'
+}
+
+@test "pacing may begin just after a plugin was closed" {
+	local calls
+	cp "$BATS_FILE_TMPDIR/libdense.so" libplugin.so
+	for calls in {5000..8000..500}; do
+		crowd close-plugin "$calls" TSCPROF_SYMBOLS='*'
+		assert_calls sleep_for 300
+	done
+}
+
+@test "skipping brings no talk of counters, and exact rows of the tree stay unmarked" {
+	crowd loop $((10 * MANY)) TSCPROF_ALL=yes
+	refute_contains "$(report .warnings)" counters
+	assert_equal "$(tscreport tree | awk '$NF == "main" { print $1 }')" 1
+}

@@ -365,13 +365,12 @@ static bool is_long_span(const struct fold *fold, uint64_t ticks)
 
 /*
  * Had this call been skipped, the looks inside it would have shown its span all the same. So only
- * the rest of its time may stand for other calls. Returns the span.
+ * the rest of its time may stand for other calls.
  */
-static uint64_t count_span(struct fold *fold, const struct trace_frame *frame,
-			   struct fold_call *call)
+static void count_span(struct fold *fold, const struct trace_frame *frame, struct fold_call *call)
 {
 	if ((frame->flags & (FRAME_LOOKED | FRAME_RESUMED)) != FRAME_LOOKED || !frame->first_look)
-		return 0;
+		return;
 
 	uint64_t span = net_ticks_between(frame->first_look, fold->last_look);
 
@@ -382,7 +381,14 @@ static uint64_t count_span(struct fold *fold, const struct trace_frame *frame,
 			  key_of_call(call, grouped_path(fold, call, frame->parent_path),
 				      CELL_SPANS, 0),
 			  span);
-	return span;
+}
+
+/* Then its time is that of skipped calls, or else looks would show it even if it were skipped. */
+static bool has_looks_inside(const struct fold *fold, const struct trace_frame *frame)
+{
+	return fold->last_look && net_ticks_between((frame->start_ticks << TRACE_FRACTION_BITS) -
+							    frame->sums.overhead_ticks_q16,
+						    fold->last_look);
 }
 
 /* Counts a call that returned. Returns whether it was timed, and its net time if so. */
@@ -410,12 +416,11 @@ static bool count_return(struct fold *fold, const struct trace_frame *frame, uin
 	call.net_ticks = frame_net_ticks(frame, sums, call.raw_ticks);
 	call.kind = is_leaf ? CELL_LEAF : CELL_NET;
 
-	uint64_t span = count_span(fold, frame, &call);
-	uint64_t explained_ticks = span > children.ticks ? span : children.ticks;
-
+	count_span(fold, frame, &call);
 	if (fold->host->on_long_call &&
-	    call.net_ticks > explained_ticks + fold->long_ticks / LONG_WAITS_PER_SPAN)
-		fold->host->on_long_call(fold, call.site, call.net_ticks - explained_ticks);
+	    call.net_ticks > children.ticks + fold->long_ticks / LONG_WAITS_PER_SPAN &&
+	    !has_looks_inside(fold, frame))
+		fold->host->on_long_call(fold, call.site, call.net_ticks - children.ticks);
 	if (fold->host->only_reports)
 		count_details(fold, frame, call, frame->parent_path);
 	else
@@ -755,6 +760,9 @@ static void pairing_unwind(struct fold *fold, uint64_t stack)
 	park_down_to(fold, stack, 0);
 }
 
+/* A signal handler on a higher stack also suspends calls, but seldom this many. */
+#define LEAST_COROUTINE_RETURNS 64
+
 /* A call that was ever parked is a child of its own caller, and of none on the stack. */
 static void end_suspended(struct fold *fold, const struct trace_frame *frame, uint64_t exit_ticks,
 			  struct call_children children)
@@ -762,6 +770,9 @@ static void end_suspended(struct fold *fold, const struct trace_frame *frame, ui
 	struct trace_sums *sums = &fold->state.sums;
 	uint64_t net_ticks;
 
+	if (++fold->suspended_returns == LEAST_COROUTINE_RETURNS && !fold->host->only_reports)
+		((struct trace_thread *)fold_at(fold, fold->state.thread))->record.flags |=
+			THREAD_HAS_COROUTINES;
 	if (count_return(fold, frame, exit_ticks, children, &net_ticks))
 		children = (struct call_children){ net_ticks, 1 };
 	sums->overhead_ticks_q16 += fold->outer_ticks_q16[frame_probe(frame)] / 2;
@@ -1742,7 +1753,7 @@ uint64_t fold_begin_thread(struct fold *fold, uint64_t process, uint32_t tid, ui
 	word_table_clear(&fold->shortcuts, &fold->host->scratch);
 	word_table_clear(&fold->places, &fold->host->scratch);
 	fold->paths.count = fold->definitions.count = 0;
-	fold->loose_count = 0;
+	fold->loose_count = fold->suspended_returns = 0;
 	fold->has_lost_frames = false;
 	fold->last_ticks = ticks;
 	fold->thread_start_overhead_q16 = fold->state.sums.overhead_ticks_q16;

@@ -65,6 +65,7 @@ struct fold {
 	struct trace_fold_state state; /* the working copy, ahead of the log's */
 	uint32_t committed_depth;      /* The last commit still counts this many frames as open. */
 	uint32_t loose_count;
+	uint32_t suspended_returns;
 	bool has_migrants;
 	bool has_lost_frames;
 

@@ -647,6 +647,10 @@ struct trace_thread {
 };
 TRACE_ASSERT_SIZE(trace_thread, 64);
 
+#define THREAD_HAS_COROUTINES                                              \
+	1 /* in its record's flags: many calls returned after being parked \
+	   */
+
 enum trace_path_kind {
 	PATH_CALL, /* `subject` is a function */
 	/*

@@ -1,5 +1,6 @@
 /* Usage: crowd SCENARIO COUNT. Makes dense calls in one of several ways. */
 #include "dense.h"
+#include <dlfcn.h>
 #include <fcntl.h>
 #include <pthread.h>
 #include <signal.h>
@@ -10,9 +11,13 @@
 #include <sys/time.h>
 #include <sys/wait.h>
 #include <tscprof.h>
+#include <ucontext.h>
 #include <unistd.h>
 
 #define THREADS 4
+#define COROUTINES 20
+#define TURNS 20
+#define STACK_BYTES 65536
 #define NAP_MICROSECONDS 30000
 
 static long count;
@@ -122,15 +127,67 @@ static void calm_down(void)
 	}
 }
 
+static void tree_of_calls(void)
+{
+	fibonacci(count);
+}
+
+static ucontext_t scheduler, coroutines[COROUTINES];
+
+static void take_turns(int number)
+{
+	for (int turn = 0; turn < TURNS; turn++) {
+		for (long i = 0; i < count; i++)
+			spin(10);
+		swapcontext(&coroutines[number], &scheduler);
+	}
+}
+
+static void run_coroutines(void)
+{
+	static char stacks[COROUTINES][STACK_BYTES];
+
+	for (int i = 0; i < COROUTINES; i++) {
+		getcontext(&coroutines[i]);
+		coroutines[i].uc_stack = (stack_t){ .ss_sp = stacks[i], .ss_size = STACK_BYTES };
+		makecontext(&coroutines[i], (void (*)(void))take_turns, 1, i);
+	}
+	for (int i = 0; i < TURNS * COROUTINES; i++)
+		swapcontext(&scheduler, &coroutines[i % COROUTINES]);
+}
+
+/* The plugin's calls are still in the ring when it has gone. */
+static void close_plugin(void)
+{
+	void *plugin = dlopen("./libplugin.so", RTLD_NOW | RTLD_DEEPBIND);
+	long (*function)(long) = (long (*)(long))dlsym(plugin, "sleep_for");
+
+	loop();
+	for (int i = 0; i < 300; i++)
+		function(0);
+	dlclose(plugin);
+	count = 100000;
+	loop();
+}
+
 int main(int argument_count, char **arguments)
 {
 	static const struct {
 		const char *name;
 		void (*run)(void);
 	} scenarios[] = {
-		{ "loop", loop },     { "threads", threads },	  { "signals", signals },
-		{ "forks", forks },   { "endless", endless },	  { "paused", paused },
-		{ "shapes", shapes }, { "rare-wait", rare_wait }, { "calm-down", calm_down },
+		{ "loop", loop },
+		{ "threads", threads },
+		{ "signals", signals },
+		{ "forks", forks },
+		{ "endless", endless },
+		{ "paused", paused },
+		{ "shapes", shapes },
+		{ "rare-wait", rare_wait },
+		{ "calm-down", calm_down },
+		{ "fibonacci", tree_of_calls },
+		{ "coroutines", run_coroutines },
+		{ "close-plugin", close_plugin },
 	};
 
 	for (size_t i = 0; argument_count == 3 && i < sizeof(scenarios) / sizeof(*scenarios); i++) {

@@ -33,9 +33,14 @@ long sleep_for(long microseconds)
 	return microseconds ? usleep(microseconds) + 1 : 0;
 }
 
-static __attribute__((noinline)) long helper(long microseconds)
+static __attribute__((noinline)) long inner_helper(long microseconds)
 {
 	return usleep(microseconds) + 1;
+}
+
+static __attribute__((noinline)) long helper(long microseconds)
+{
+	return inner_helper(microseconds) + 1;
 }
 
 long sleep_in_helper(long microseconds)
@@ -52,4 +57,12 @@ long spin(long rounds)
 		OPAQUE(value);
 	}
 	return value;
+}
+
+__attribute__((noinline)) long fibonacci(long number)
+{
+	if (number > 1)
+		number = fibonacci(number - 1) + fibonacci(number - 2);
+	OPAQUE(number);
+	return number;
 }

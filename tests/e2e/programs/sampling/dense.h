@@ -8,6 +8,7 @@ long jumps_to_tiny(long number);
 long recurse(long depth);
 long sleep_for(long microseconds);
 long sleep_in_helper(long microseconds);
+long fibonacci(long number);
 long spin(long rounds);
 
 #endif
