@@ -152,3 +152,11 @@ require_patching() {
 	run -2 "${denied[@]}" ./obedient </dev/null
 	assert_contains "$output" 'it is statically linked'
 }
+
+@test "instructions that a patch has moved are not taken for generated code" {
+	require_patching
+	build_library sampling/dense
+	build_program sampling/crowd -ldense
+	bounded tscprof -q --all ./crowd loop 200000000
+	assert_equal "$(report '[.functions[] | select(.object == null).percent] | add < 2' hot)" true
+}

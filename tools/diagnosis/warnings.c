@@ -119,6 +119,7 @@ static void warn_of_oddity(struct profile *profile, const struct oddity *oddity)
 	AUTO_ARRAY ARRAY(struct culprit) culprits = { 0 };
 	struct word_list names = { 0 };
 	uint64_t total = 0;
+	bool is_partial = false; /* Nothing is known of how a skipped call ended. */
 
 	INTERN_EACH(const struct function, function, &profile->registry.functions) {
 		uint64_t count = oddity->count(function, oddity->kind);
@@ -126,13 +127,16 @@ static void warn_of_oddity(struct profile *profile, const struct oddity *oddity)
 		if (count)
 			ARRAY_ADD(&culprits, (struct culprit){ function->name, count });
 		total += count;
+		is_partial |=
+			count && oddity->kind == CELL_UNFINISHED && function->untimed[CELL_SKIPPED];
 	}
 	ARRAY_SORT(&culprits, compare_most_first);
 	ARRAY_EACH(culprit, &culprits)
 		word_list_add(&names, "%s (%s)", culprit->name, words_number(culprit->count).text);
 
 	AUTO_FREE char *lead =
-		memory_format("%s %s", words_count(total, oddity->noun).text, oddity->explanation);
+		memory_format("%s%s %s", is_partial ? "at least " : "",
+			      words_count(total, oddity->noun).text, oddity->explanation);
 
 	profile_warn_of_list(profile, lead, &names);
 }

@@ -141,6 +141,7 @@ static void add_row(struct builder *builder, const struct row *row)
 	}
 	if (own->shown->subject != row->function)
 		return;
+	own->shown->is_estimate |= row->figures.is_estimate;
 	own->shown->is_bound |= figures_are_bounds(&row->figures);
 	own->shown->self[QUANTITY_CALLS] += (double)row->figures.calls;
 	own->shown->self[QUANTITY_VALUE] += row->figures.values.sum;
@@ -163,6 +164,8 @@ static void sum_up(struct builder *builder)
 	INTERN_EACH(const struct whole_node, whole, &builder->whole)
 		for (size_t i = 0; i < tree->quantity_count && whole->shown->definition; i++)
 			whole->shown->self[i] += fmax(whole->self[i], 0);
+	INTERN_EACH(struct tree_node, node, &tree->nodes)
+		node->is_estimate |= node->parent && node->parent->is_estimate;
 	for (size_t index = tree->nodes.items.count; index--;) {
 		struct tree_node *node = tree_node_at(tree, index);
 

@@ -29,8 +29,9 @@ struct tree_node {
 	ARRAY(const struct row *) site_rows; /* of an outermost call, if the split asks for sites */
 	/* Its own and its descendants'. Unlike a row's total, this covers unfinished calls too. */
 	double *total;
-	bool is_bound; /* Its time is only known to be at most so much. */
-	double self[]; /* by quantity; only a value can be negative */
+	bool is_estimate; /* Some of its own calls or its callers' were skipped. */
+	bool is_bound;	  /* Its time is only known to be at most so much. */
+	double self[];	  /* by quantity; only a value can be negative */
 };
 
 /* How an export divides the calls. All zeros keeps them together. */

@@ -749,11 +749,18 @@ static void walk(struct nesting *nesting)
 /* Stubs are never taken to be more than this share of a call's time. */
 #define MOST_STUB_SHARE 0.75
 
+/* Calls in coroutines are open side by side, and need not fit into anything. */
+static bool calls_nest(const struct tally *tally)
+{
+	return !(tally->results->record.record.flags & THREAD_HAS_COROUTINES);
+}
+
 static double stub_ticks(const struct tally *tally, double estimated_ticks, double within_ticks)
 {
 
 	/* In version 1, the fold has taken them out. */
-	if (tally->options->is_raw || tally->translation.trace->header.version == 1)
+	if (tally->options->is_raw || tally->translation.trace->header.version == 1 ||
+	    !calls_nest(tally))
 		return 0;
 	return fmin(estimated_ticks, MOST_STUB_SHARE * fmax(within_ticks, 0));
 }
@@ -1043,6 +1050,14 @@ static bool is_distorted(const struct tally *tally, const struct step *steps,
 		is_shorter_than(tally, group, DENSE_PROBE_COSTS));
 }
 
+/* For short calls that were drawn. Where slow draws were set aside, the estimate may be too low. */
+static bool is_overstated(const struct tally *tally, const struct group *group)
+{
+	return !(group->pool && group->pool->one_off_ticks) &&
+	       (group->overlap_ticks < TRUSTED_ERROR * group->latency_ticks ||
+		is_shorter_than(tally, group, TINY_PROBE_COSTS));
+}
+
 /* A distorted call's callers are distorted too. A drawn call's are not: it is only itself in doubt.
  */
 static void mark_bounds(struct tally *tally, struct step *steps)
@@ -1069,9 +1084,7 @@ static void mark_bounds(struct tally *tally, struct step *steps)
 		const struct fit *own = &steps[group->own_path].fit;
 
 		if (group->weight > 1 && is_shorter_than(tally, group, SHORT_PROBE_COSTS))
-			group->bound_share =
-				group->overlap_ticks < TRUSTED_ERROR * group->latency_ticks ||
-				is_shorter_than(tally, group, TINY_PROBE_COSTS);
+			group->bound_share = is_overstated(tally, group);
 		else if (group->stub_share > TRUSTED_ERROR)
 			group->bound_share =
 				1; /* Trials find no more than part of what stubs cost. */
@@ -1092,7 +1105,7 @@ static void nest(struct tally *tally)
 	attach_groups(&nesting);
 	pass_up_unreturned(tally, steps);
 	walk(&nesting);
-	if (tally->has_skipped_calls)
+	if (tally->has_skipped_calls && calls_nest(tally))
 		fit_estimates(tally, steps);
 	mark_bounds(tally, steps);
 	map_deinit(&nesting.children);
@@ -1196,6 +1209,13 @@ static double variance_within(const struct trace_cell *cell)
 	return cell->count <= 2 ? largest : fmin(largest, width * width / 12);
 }
 
+/* Whether one-offs that claim so much would change the picture, and yet could be what they seem. */
+static bool is_credible(const struct tally *tally, double claimed_ticks)
+{
+	return claimed_ticks > TRUSTED_ERROR * life_ticks(tally) &&
+	       claimed_ticks < 2 * life_ticks(tally);
+}
+
 static void add_durations(const struct tally *tally, const struct group *group,
 			  const struct trace_cell *cell)
 {
@@ -1212,6 +1232,8 @@ static void add_durations(const struct tally *tally, const struct group *group,
 
 	histogram_add(&group->row->figures.histogram, bin,
 		      cell->min == cell->max ? 0 : variance_within(cell) * scale * scale);
+	if (weight < group->weight && is_credible(tally, group->weight * (double)cell->sum))
+		group->row->figures.total_variance += pow(group->weight * bin.sum, 2);
 	if (weight > 1 && !group->is_recursive) {
 		double deviation =
 			bin.sum / bin.calls - scale * group->latency_ticks / group->returned;
@@ -1359,7 +1381,7 @@ static void gather_cell(struct tally *tally, const struct trace_cell *cell)
 	} else if (kind == CELL_SPANS) {
 		group->spans.calls += (double)cell->count;
 		group->spans.ticks += (double)cell->sum;
-	} else if (kind >= CELL_SET_ASIDE) {
+	} else if (kind == CELL_SET_ASIDE || kind == CELL_COUNTED || kind >= CELL_READING) {
 		gather_counts(group, cell);
 	} else if (kind == CELL_UNMATCHED_END) {
 		__atomic_add_fetch(&group->site->definition->function->unmatched_ends, cell->count,

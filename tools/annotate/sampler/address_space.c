@@ -65,3 +65,10 @@ const struct code_mapping *address_space_find(const struct address_space *space,
 		       ? &space->mappings.items[at]
 		       : NULL;
 }
+
+const struct code_mapping *address_space_below(const struct address_space *space, uint64_t address)
+{
+	size_t at = first_ending_after(space, address);
+
+	return at ? &space->mappings.items[at - 1] : NULL;
+}

@@ -24,4 +24,7 @@ void address_space_map(struct address_space *space, struct code_mapping mapping)
 /* Returns NULL outside any file. */
 const struct code_mapping *address_space_find(const struct address_space *space, uint64_t address);
 
+/* The last mapping that ends at or before the address, or NULL. */
+const struct code_mapping *address_space_below(const struct address_space *space, uint64_t address);
+
 #endif

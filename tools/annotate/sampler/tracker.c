@@ -136,11 +136,25 @@ void tracker_adopt(struct tracker *tracker, uint32_t pid, uint32_t thread_count)
 		adopt_mapping(tracker, process, line);
 }
 
+/* The instructions that patches have moved run among the preload's variables, behind its code. */
+#define PRELOAD_VARIABLES_BYTES (48 << 20)
+
+static const struct code_mapping *mapping_at(const struct address_space *space, uint64_t address)
+{
+	const struct code_mapping *mapping = address_space_find(space, address);
+	const struct code_mapping *below = mapping ? NULL : address_space_below(space, address);
+
+	return below && address - below->end < PRELOAD_VARIABLES_BYTES &&
+			       !strcmp(basename(below->file->path), "libtscprof.so")
+		       ? below
+		       : mapping;
+}
+
 static void take_sample(struct tracker *tracker, const struct perf_sample *sample)
 {
 	const struct tracked_process *process = find_process(tracker, sample->pid);
 	const struct code_mapping *mapping =
-		process ? address_space_find(&process->space, sample->address) : NULL;
+		process ? mapping_at(&process->space, sample->address) : NULL;
 	size_t event = tracker->event_by_id ? map_get(tracker->event_by_id, sample->event_id) : 1;
 
 	/* A process that ended as it was adopted has no mappings, which is not generated code. */

@@ -43,6 +43,10 @@ static void add_strand(struct walker *walker, struct strand strand, const struct
 	ARRAY_ADD(&bundle->strands, strand);
 	bundle->branch.calls += llround(strand.calls->self[QUANTITY_CALLS]);
 	bundle->branch.self += strand.calls->self[QUANTITY_TIME];
+	bundle->branch.is_estimate |= strand.calls->is_estimate;
+	bundle->branch.self_is_estimate |= strand.calls->is_estimate;
+	ARRAY_EACH(child, &strand.calls->children)
+		bundle->branch.self_is_estimate |= (*child)->is_estimate;
 	bundle->branch.is_bound |= strand.calls->is_bound;
 	/* Bottom-up, a recursive call shares a root with the call whose total already holds it. */
 	if (!is_bottom_up || !strand.calls->is_recursive)

@@ -14,6 +14,8 @@ struct branch {
 	uint64_t calls;
 	double total;
 	double self;
+	bool is_estimate;
+	bool self_is_estimate;
 	bool is_bound;
 
 	uint64_t number; /* from 1, in the order of the walk */

@@ -9,7 +9,7 @@ struct tree_view {
 	const struct profile *profile;
 	struct document *document;
 	size_t drawn_levels;
-	char mark;
+
 	bool has_more[DRAWN_LEVELS +
 		      1]; /* whether the open branch at each depth has a next sibling */
 };
@@ -49,16 +49,9 @@ static char *drawn_name(struct tree_view *view, const struct branch *branch)
 			     branch->is_recursive ? " (recursive)" : "");
 }
 
-static struct datum marked(const struct tree_view *view, struct datum datum)
+static struct datum marked(struct datum datum, bool is_estimate, bool is_bound)
 {
-	datum.mark = view->mark;
-	return datum;
-}
-
-static struct datum cost(const struct tree_view *view, const struct branch *branch,
-			 struct datum datum)
-{
-	datum.mark = branch->is_bound ? MARK_BOUND : view->mark;
+	datum.mark = is_bound ? MARK_BOUND : is_estimate ? MARK_ESTIMATE : 0;
 	return datum;
 }
 
@@ -67,13 +60,16 @@ static void print_text(void *context, const struct branch *branch)
 	struct tree_view *view = context;
 	AUTO_FREE char *name = drawn_name(view, branch);
 
-	document_row(view->document, (struct datum[COUNT_OF(text_columns)]){
-					     marked(view, datum_count(branch->calls)),
-					     cost(view, branch, datum_number(branch->total)),
-					     cost(view, branch, datum_number(branch->self)),
-					     cost(view, branch, percent(view, branch)),
-					     datum_text(name),
-				     });
+	document_row(
+		view->document,
+		(struct datum[COUNT_OF(text_columns)]){
+			marked(datum_count(branch->calls), branch->is_estimate, false),
+			marked(datum_number(branch->total), branch->is_estimate, branch->is_bound),
+			marked(datum_number(branch->self), branch->self_is_estimate,
+			       branch->is_bound),
+			marked(percent(view, branch), branch->is_estimate, branch->is_bound),
+			datum_text(name),
+		});
 }
 
 static void print_data(void *context, const struct branch *branch)
@@ -91,7 +87,7 @@ static void print_data(void *context, const struct branch *branch)
 			     datum_number(branch->total),
 			     datum_number(branch->self),
 			     percent(view, branch),
-			     datum_boolean(view->mark),
+			     datum_boolean(branch->self_is_estimate),
 			     datum_boolean(branch->is_bound),
 		     });
 }
@@ -104,7 +100,7 @@ uint64_t tree_view_print(const struct profile *profile, struct branch_walk walk,
 
 	if (document->width && document->width / TERMINAL_COLUMNS_PER_LEVEL < DRAWN_LEVELS)
 		view.drawn_levels = document->width / TERMINAL_COLUMNS_PER_LEVEL;
-	view.mark = profile_skips_calls(profile) ? MARK_ESTIMATE : 0;
+
 	walk.visit = is_text ? print_text : print_data;
 	walk.context = &view;
 	document_begin_table(document,
