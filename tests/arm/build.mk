@@ -28,6 +28,6 @@ test-arm-protected: all
 
 # With pages larger than the host's, qemu cuts a mapping short at its file's end, so no trace can grow.
 ARM_PAGE_BYTES ?= 65536
-test-arm-pages: ARM_LEFT_OUT := env_live_threads
+test-arm-pages: ARM_LEFT_OUT := env_live_threads env_rlimit_as
 test-arm-pages: all
 	+$(call run_on_arm,arm,,-cpu cortex-a72 -p $(ARM_PAGE_BYTES))
