@@ -53,6 +53,9 @@ extern const char arch_enter_general[];
 /* Where site stubs go once their call has returned. */
 extern const char arch_leave[];
 
+/* `top` must be aligned to 16 bytes. */
+void arch_call_on_stack(void *context, void (*work)(void *context), void *top);
+
 /* ---- The loader ---- */
 
 /* The loader's routine that binds one lazy slot and returns its value. */

@@ -1,5 +1,6 @@
 #include "base/critical.h"
 #include "base/memory.h"
+#include "base/own_stack.h"
 #include "base/sandbox.h"
 #include "base/sys.h"
 #include <linux/futex.h>
@@ -13,6 +14,9 @@
 #define DRAIN_WAITS 500
 /* No signal mask holds SIGKILL. */
 #define MASK_UNCHANGED UINT64_MAX
+
+/* What a section needs of the program's stack to get to our own, and back. */
+#define THRESHOLD_BYTES 512
 
 enum lock_state {
 	FREE,
@@ -39,12 +43,22 @@ static uint64_t block_signals(void)
 	return mask;
 }
 
+/* If the stack is to overflow, it does so here, where the program's handler may safely jump out. */
+static __attribute__((noinline)) void touch_stack(void)
+{
+	char room[THRESHOLD_BYTES];
+
+	*(volatile char *)room = 0;
+}
+
 void critical_enter(void)
 {
 	if (depth) {
 		depth++;
 		return;
 	}
+
+	touch_stack();
 
 	uint64_t mask = block_signals();
 
@@ -69,6 +83,13 @@ void critical_leave(void)
 	if (mask != MASK_UNCHANGED)
 		arch_system_call(SYS_rt_sigprocmask, SIG_SETMASK, (long)&mask, 0, sizeof(mask), 0,
 				 0);
+}
+
+void critical_run(void (*work)(void *context), void *context)
+{
+	critical_enter();
+	own_stack_run(work, context);
+	critical_leave();
 }
 
 void critical_drain(void)

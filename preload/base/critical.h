@@ -8,7 +8,10 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-/* They nest. */
+/* Runs the work in a section, on a stack of our own. Sections nest. */
+void critical_run(void (*work)(void *context), void *context);
+
+/* A section on the stack that the thread is on, for start-up. */
 void critical_enter(void);
 void critical_leave(void);
 

@@ -93,20 +93,27 @@ static uintptr_t resolve_aside(struct object *object, void *link_map, size_t ind
 	return fixup(link_map, ARCH_FIXUP_RELOCATION(dynamic->call_count + index));
 }
 
-static uintptr_t wrap_slot(struct object *object, const Elf64_Rela *relocation, const char *name,
-			   uintptr_t target)
+struct lazy_slot {
+	struct object *object;
+	const Elf64_Rela *relocation;
+	const char *name;
+	uintptr_t target;
+};
+
+static void wrap_slot(void *context)
 {
-	if (!objects_find_code(target))
-		loader_notice_object(target);
+	struct lazy_slot *slot = context;
+
+	if (!objects_find_code(slot->target))
+		loader_notice_object(slot->target);
 	if (loader_lock()) {
-		target = calls_wrap(object, name, target);
+		slot->target = calls_wrap(slot->object, slot->name, slot->target);
 		loader_unlock();
 	} else {
 		run_count_loss(LOSS_SLOTS, 1);
 	}
-	__atomic_store_n((uintptr_t *)(object->load_bias + relocation->r_offset), target,
-			 __ATOMIC_RELEASE);
-	return target;
+	__atomic_store_n((uintptr_t *)(slot->object->load_bias + slot->relocation->r_offset),
+			 slot->target, __ATOMIC_RELEASE);
 }
 
 uintptr_t lazy_bind(void *link_map, size_t index)
@@ -135,11 +142,10 @@ uintptr_t lazy_bind(void *link_map, size_t index)
 		return target;
 	}
 	cpu_time_excuse(discount_end(&discount));
-	if (is_wanted) {
-		struct detour detour = detour_begin();
 
-		target = wrap_slot(object, relocation, name, target);
-		detour_end(detour);
-	}
-	return target;
+	struct lazy_slot slot = { object, relocation, name, target };
+
+	if (is_wanted)
+		detour_run(wrap_slot, &slot);
+	return slot.target;
 }

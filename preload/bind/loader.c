@@ -162,7 +162,7 @@ static int visit_locked(struct dl_phdr_info *first, size_t bytes, void *context)
 	return 1;
 }
 
-static void visit_loader(struct visit *visit)
+static void visit_loader(void *visit)
 {
 	gate_enter();
 	system_functions.iterate_objects(visit_locked, visit);
@@ -171,13 +171,8 @@ static void visit_loader(struct visit *visit)
 
 static void visit_in_detour(struct visit *visit)
 {
-	if (critical_is_active())
-		return;
-
-	struct detour detour = detour_begin();
-
-	visit_loader(visit);
-	detour_end(detour);
+	if (!critical_is_active())
+		detour_run(visit_loader, visit);
 }
 
 void loader_bind_at_start(const struct tscprof_hooks_ *hooks)

@@ -39,23 +39,33 @@ static void finish(struct process *process, enum trace_ending ending, int status
 		finish_run(process);
 }
 
+struct end {
+	enum trace_ending ending;
+	int status;
+	bool may_lock;
+};
+
+static void record_end(void *context)
+{
+	const struct end *end = context;
+	struct process *process = end->may_lock ? process_current() : process_if_registered();
+
+	if (end->ending != ENDING_EXEC)
+		launch_mark_failed_exec();
+	if (!process || !process_is_own(process))
+		return;
+	if (end->may_lock)
+		finish(process, end->ending, end->status);
+	else
+		process_set_ending(process, end->ending, end->status);
+}
+
 void ending_record(enum trace_ending ending, int status)
 {
-	bool may_lock = !critical_is_active();
+	struct end end = { ending, status, .may_lock = !critical_is_active() };
 
-	if (may_lock)
-		critical_enter();
-
-	struct process *process = may_lock ? process_current() : process_if_registered();
-
-	if (ending != ENDING_EXEC)
-		launch_mark_failed_exec();
-	if (process && process_is_own(process)) {
-		if (may_lock)
-			finish(process, ending, status);
-		else
-			process_set_ending(process, ending, status);
-	}
-	if (may_lock)
-		critical_leave();
+	if (end.may_lock)
+		critical_run(record_end, &end);
+	else
+		record_end(&end);
 }

@@ -13,12 +13,27 @@
 
 #define OUT_OF_REACH 0
 
+struct spawn {
+	pid_t pid;
+	uint64_t ticks;
+	uintptr_t path;
+};
+
+static void add_exec(void *path)
+{
+	launch_add_exec((uintptr_t)path);
+}
+
+static void add_spawn(void *context)
+{
+	const struct spawn *spawn = context;
+
+	launch_add_spawn(spawn->pid, spawn->ticks, spawn->path);
+}
+
 static void record_exec(uintptr_t path)
 {
-	struct detour detour = detour_begin();
-
-	launch_add_exec(path);
-	detour_end(detour);
+	detour_run(add_exec, (void *)path);
 	ending_record(ENDING_EXEC, 0);
 }
 
@@ -47,23 +62,22 @@ uintptr_t hook_spawn(uintptr_t pid_pointer, uintptr_t path, uintptr_t actions, u
 	pid_t *pid = pid_pointer ? (pid_t *)pid_pointer : &unwanted;
 	uintptr_t error = spawn((uintptr_t)pid, path, actions, attributes, argv, envp);
 
-	if (!(int)error && !critical_is_active()) {
-		struct detour detour = detour_begin();
-
-		launch_add_spawn(*pid, ticks, path);
-		detour_end(detour);
-	}
+	if (!(int)error && !critical_is_active())
+		detour_run(add_spawn, &(struct spawn){ *pid, ticks, path });
 	return error;
+}
+
+static void foresee_shell(void *unused)
+{
+	(void)unused;
+	if (!environment_leads_here(__environ, run.header->run_id) || !mapping_is_reachable())
+		launch_add_spawn(OUT_OF_REACH, clock_now(), (uintptr_t)_PATH_BSHELL);
 }
 
 /* These never tell the shell's pid, so its fate must be foreseen. */
 enum hook_verdict hook_before_shell(const struct probe_frame *frame)
 {
-	struct detour detour = detour_begin();
-
 	(void)frame;
-	if (!environment_leads_here(__environ, run.header->run_id) || !mapping_is_reachable())
-		launch_add_spawn(OUT_OF_REACH, clock_now(), (uintptr_t)_PATH_BSHELL);
-	detour_end(detour);
+	detour_run(foresee_shell, NULL);
 	return HOOK_MAY_BYPASS;
 }

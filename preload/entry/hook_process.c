@@ -19,14 +19,16 @@ void hook_abort(const struct probe_frame *frame)
 	ending_record(ENDING_ABORT, 0);
 }
 
+static void widen(void *unused)
+{
+	(void)unused;
+	space_widen();
+}
+
 static enum hook_verdict widen_if(bool access_may_end)
 {
-	if (access_may_end) {
-		struct detour detour = detour_begin();
-
-		space_widen();
-		detour_end(detour);
-	}
+	if (access_may_end)
+		detour_run(widen, NULL);
 	return HOOK_MAY_BYPASS;
 }
 

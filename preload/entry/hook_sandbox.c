@@ -45,14 +45,13 @@ static void enter_filter(uintptr_t pointer, bool binds_all_threads)
 				   filter->len * sizeof(*filter->filter)))
 		return;
 
-	struct detour detour = detour_begin();
-
+	critical_enter();
 	stock_up();
 	filter_list_add(filter->filter, filter->len);
 	sandbox_add_filter(filter->filter, filter->len);
 	if (binds_all_threads)
 		critical_drain();
-	detour_end(detour);
+	critical_leave();
 }
 
 static void before_prctl(int option, uintptr_t second, uintptr_t third)

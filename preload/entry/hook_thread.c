@@ -29,12 +29,21 @@ void hook_longjmp(const struct probe_frame *frame)
 	append_unwound(arch_stack_abandoned_by((const uintptr_t *)arch_argument(frame, 1)));
 }
 
+struct naming {
+	uintptr_t thread_pointer;
+	const char *name;
+};
+
+static void give_name(void *context)
+{
+	const struct naming *naming = context;
+
+	recorders_name_thread(naming->thread_pointer, naming->name);
+}
+
 static void record_name(uintptr_t thread_pointer, const char *name)
 {
-	struct detour detour = detour_begin();
-
-	recorders_name_thread(thread_pointer, name);
-	detour_end(detour);
+	detour_run(give_name, &(struct naming){ thread_pointer, name });
 }
 
 enum hook_verdict hook_before_setname(const struct probe_frame *frame)

@@ -135,6 +135,23 @@ static uint32_t find_site(const char *name, uintptr_t return_address, bool is_en
 	return number ? number : NOT_RECORDED;
 }
 
+struct mark {
+	struct tscprof_region_ *region;
+	uintptr_t return_address;
+	bool is_end;
+	uint32_t site;
+};
+
+static void give_site(void *context)
+{
+	struct mark *mark = context;
+
+	mark->site =
+		find_site(mark->region->name, site_true_caller(mark->return_address), mark->is_end);
+	/* Pairs with known_site(), in other threads. */
+	__atomic_store_n(&mark->region->site, mark->site, __ATOMIC_RELEASE);
+}
+
 static __attribute__((noinline)) uint32_t look_up(struct tscprof_region_ *region,
 						  uintptr_t return_address, bool is_end)
 {
@@ -143,16 +160,13 @@ static __attribute__((noinline)) uint32_t look_up(struct tscprof_region_ *region
 		return NOT_RECORDED;
 	}
 
-	struct detour detour = detour_begin();
-	uint32_t site = find_site(region->name, site_true_caller(return_address), is_end);
+	struct mark mark = { .region = region, .return_address = return_address, .is_end = is_end };
 
-	/* Pairs with known_site(), in other threads. */
-	__atomic_store_n(&region->site, site, __ATOMIC_RELEASE);
 	if (is_end)
-		detour_end_before_exit(detour);
+		detour_run_before_exit(give_site, &mark);
 	else
-		detour_end(detour);
-	return site;
+		detour_run(give_site, &mark);
+	return mark.site;
 }
 
 static inline uint32_t known_site(const struct tscprof_region_ *region)

@@ -31,22 +31,21 @@ static void at_exit(void *argument, int status)
 	ending_record(ENDING_EXIT, status);
 }
 
-static void in_forked_child(void)
+static void begin_child(void *start_ticks)
 {
-	/* A fault handler that forks inside our own code: leave that code its locks. */
-	if (critical_is_active())
-		return;
-
-	uint64_t start_ticks = clock_now();
-
-	critical_enter();
 	locks_reset();
 	process_forget();
 	recorder_forget();
 	loader_after_fork_in_child();
 	process_current();
-	cpu_time_note_fork(calibrate_ns_since(start_ticks));
-	critical_leave();
+	cpu_time_note_fork(calibrate_ns_since(*(const uint64_t *)start_ticks));
+}
+
+static void in_forked_child(void)
+{
+	/* A fault handler that forks inside our own code: leave that code its locks. */
+	if (!critical_is_active())
+		critical_run(begin_child, &(uint64_t){ clock_now() });
 }
 
 static bool is_welcome(void)

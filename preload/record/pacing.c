@@ -145,10 +145,10 @@ const struct wrapper *pacing_wrapper_at(uintptr_t address)
 									   : NULL;
 }
 
-static void give_countdown(struct wrapper *wrapper)
+static void give_countdown(void *context)
 {
+	struct wrapper *wrapper = context;
 	struct definition *definition = wrapper->definition;
-	struct detour detour = detour_begin();
 
 	lock_take(LOCK_CATALOG);
 	if (!definition->countdown && countdown_count < TRACE_COUNTDOWNS) {
@@ -160,7 +160,6 @@ static void give_countdown(struct wrapper *wrapper)
 		__atomic_store_n(&definition->countdown, countdown_count++, __ATOMIC_RELEASE);
 	}
 	lock_release(LOCK_CATALOG);
-	detour_end(detour);
 }
 
 /* ---- A thread's budget ---- */
@@ -464,7 +463,7 @@ struct draw pacing_draw(struct wrapper *wrapper, uintptr_t stack_pointer)
 		if (definition->early_calls < EARLY_CALLS)
 			definition->early_calls++;
 		else if (definition->first_site && countdown_count < TRACE_COUNTDOWNS)
-			give_countdown(wrapper);
+			detour_run(give_countdown, wrapper);
 		steer(&current_recorder->pacer, clock_now());
 		return (struct draw){ .verdict = PACING_LOOK };
 	}

@@ -13,6 +13,18 @@
 /* Work of ours that takes longer than this has probably lost its CPU meanwhile. */
 #define SUSPECTS_PER_MS 2
 
+struct detour {
+	struct discount discount;
+	uint64_t entering_ticks;
+};
+
+/* What a detour is for, and when it began. */
+struct errand {
+	void (*work)(void *context);
+	void *context;
+	uint64_t start_ticks;
+};
+
 static void mark_counts(struct discount *discount)
 {
 	if (reading_count)
@@ -49,12 +61,12 @@ static void excuse_wait(uint64_t start_ticks, uint64_t now)
 		cpu_time_excuse(ticks - used_ticks);
 }
 
-struct detour detour_begin(void)
+/* The section has just been entered, and the clock was read before that. */
+static struct detour begin_detour(uint64_t start_ticks)
 {
-	struct detour detour = { .discount.start_ticks = clock_now() };
+	struct detour detour = { .discount.start_ticks = start_ticks,
+				 .entering_ticks = clock_now() - start_ticks };
 
-	critical_enter();
-	detour.entering_ticks = clock_now() - detour.discount.start_ticks;
 	mark_counts(&detour.discount);
 	return detour;
 }
@@ -81,19 +93,27 @@ static void discount_detour(const struct detour *detour)
 	excuse_wait(detour->discount.start_ticks, now);
 }
 
-void detour_end_before_exit(struct detour detour)
+static void run_errand(void *context)
 {
+	const struct errand *errand = context;
+	struct detour detour = begin_detour(errand->start_ticks);
+
+	errand->work(errand->context);
 	/* A thread without a ring has no open call that could be billed. */
 	if (current_recorder->ring.log)
 		discount_detour(&detour);
 	else
-		cpu_time_add_own(calibrate_ns_since(detour.discount.start_ticks));
-	critical_leave();
+		cpu_time_add_own(calibrate_ns_since(errand->start_ticks));
 }
 
-void detour_end(struct detour detour)
+void detour_run_before_exit(void (*work)(void *context), void *context)
 {
-	detour_end_before_exit(detour);
+	critical_run(run_errand, &(struct errand){ work, context, clock_now() });
+}
+
+void detour_run(void (*work)(void *context), void *context)
+{
+	detour_run_before_exit(work, context);
 	if (!critical_is_active())
 		recorder_settle();
 }
@@ -220,14 +240,27 @@ static struct trace_event *claim_in_detour(uint64_t tag, const struct detour *de
 	return slot;
 }
 
+struct claim {
+	uint64_t tag;
+	uint64_t start_ticks;
+	struct trace_event *slot;
+};
+
+static void run_claim(void *context)
+{
+	struct claim *claim = context;
+	struct detour detour = begin_detour(claim->start_ticks);
+
+	claim->slot = claim_in_detour(claim->tag, &detour);
+}
+
 struct trace_event *recorder_claim_slowly(uint64_t tag)
 {
 	if (critical_is_active() || current_recorder->has_no_ring)
 		return NULL;
 
-	struct detour detour = detour_begin();
-	struct trace_event *slot = claim_in_detour(tag, &detour);
+	struct claim claim = { .tag = tag, .start_ticks = clock_now() };
 
-	critical_leave();
-	return slot;
+	critical_run(run_claim, &claim);
+	return claim.slot;
 }

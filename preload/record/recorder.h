@@ -87,15 +87,9 @@ struct discount {
 };
 
 /* Work of our own in the program's thread: a critical section that is discounted. */
-struct detour {
-	struct discount discount;
-	uint64_t entering_ticks;
-};
-
-struct detour detour_begin(void);
-void detour_end(struct detour detour);
+void detour_run(void (*work)(void *context), void *context);
 /* For between an exit's stamp and its slot: the time is noted by the next recorder_settle(). */
-void detour_end_before_exit(struct detour detour);
+void detour_run_before_exit(void (*work)(void *context), void *context);
 
 /* For work that the program would have done too, but that belongs to no function. */
 void discount_begin(struct discount *discount);

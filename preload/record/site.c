@@ -155,6 +155,19 @@ struct site *site_add(const struct wrapper *wrapper, uintptr_t return_address)
 	return site;
 }
 
+struct site_request {
+	const struct wrapper *wrapper;
+	uintptr_t return_address;
+	struct site *site;
+};
+
+static void add_requested(void *context)
+{
+	struct site_request *request = context;
+
+	request->site = site_add(request->wrapper, request->return_address);
+}
+
 struct site *site_for(const struct wrapper *wrapper, uintptr_t return_address)
 {
 	struct site *site = site_index_find(wrapper - wrappers, return_address);
@@ -170,11 +183,10 @@ struct site *site_for(const struct wrapper *wrapper, uintptr_t return_address)
 	    (rules && rules->keeps_return_address(return_address)))
 		return NULL;
 
-	struct detour detour = detour_begin();
+	struct site_request request = { .wrapper = wrapper, .return_address = return_address };
 
-	site = site_add(wrapper, return_address);
-	detour_end(detour);
-	return site;
+	detour_run(add_requested, &request);
+	return request.site;
 }
 
 static void set_range_dormant(uint32_t first, uint32_t end, const struct object *caller,

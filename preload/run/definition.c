@@ -26,15 +26,17 @@ void definition_describe(struct definition *definition)
 					  definition->definer ? definition->definer->path : NULL);
 }
 
+static void add_to_catalog(void *definition)
+{
+	lock_take(LOCK_CATALOG);
+	catalog_definition(definition);
+	lock_release(LOCK_CATALOG);
+}
+
 void definition_count_unlogged(struct definition *definition)
 {
-	if (!definition->record && !critical_is_active()) {
-		critical_enter();
-		lock_take(LOCK_CATALOG);
-		catalog_definition(definition);
-		lock_release(LOCK_CATALOG);
-		critical_leave();
-	}
+	if (!definition->record && !critical_is_active())
+		critical_run(add_to_catalog, definition);
 
 	struct trace_definition *record = __atomic_load_n(&definition->record, __ATOMIC_ACQUIRE);
 
