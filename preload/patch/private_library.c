@@ -1,4 +1,5 @@
 #include "patch/private_library.h"
+#include "base/file.h"
 #include "base/memory.h"
 #include "base/sys.h"
 #include "elf/elf_file.h"
@@ -60,6 +61,13 @@ bool private_library_map(struct object *library, const char *path)
 	return is_mapped;
 }
 
+/* A library reaches this only once it has found its own state broken, and cannot go on. */
+static void fail_check(void)
+{
+	complain("a check failed inside the instruction decoder", NULL);
+	__builtin_trap();
+}
+
 static uintptr_t resolve(const struct object *library, const struct object *provider,
 			 const Elf64_Sym *symbol)
 {
@@ -68,8 +76,17 @@ static uintptr_t resolve(const struct object *library, const struct object *prov
 		const char *name;
 		const void *address;
 	} own[] = {
-		{ "memcpy", memcpy }, { "__memcpy_chk", memcpy }, { "memmove", memmove },
-		{ "memset", memset }, { "__memset_chk", memset }, { "strlen", strlen },
+		{ "memcpy", memcpy },
+		{ "__memcpy_chk", memcpy },
+		{ "memmove", memmove },
+		{ "memset", memset },
+		{ "__memset_chk", memset },
+		{ "strlen", strlen },
+		{ "__memmove_chk", memmove },
+		{ "memcmp", memcmp },
+		{ "strcmp", strcmp },
+		{ "__assert_fail", fail_check },
+		{ "__stack_chk_fail", fail_check },
 	};
 	const char *name = dynamic_name(&library->dynamic, symbol);
 
@@ -94,7 +111,8 @@ static bool relocate(const struct object *library, const struct object *provider
 					dynamic_symbol_of(&library->dynamic, at));
 		else if (type != ARCH_RELOCATION_RELATIVE)
 			return false;
-		if (!value && provider)
+		if (!value &&
+		    ELF64_ST_BIND(dynamic_symbol_of(&library->dynamic, at)->st_info) != STB_WEAK)
 			return false;
 		*(uintptr_t *)(library->load_bias + at->r_offset) = value + at->r_addend;
 	}

@@ -11,8 +11,8 @@
 bool private_library_map(struct object *library, const char *path);
 
 /*
- * Its imports come from itself, from our own string functions, or from `provider`. Only if that is
- * NULL may some be left over, such as the handler of a failed assertion.
+ * Its imports come from itself, from our own string functions, or from `provider`, which may be
+ * NULL. Returns false if one that is not weak is found nowhere.
  */
 bool private_library_link(struct object *library, const struct object *provider);
 
