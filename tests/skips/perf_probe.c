@@ -4,11 +4,13 @@
  * group: counted in user mode, counted in the kernel too, or sampled in user mode.
  */
 #include <linux/perf_event.h>
+#include <linux/seccomp.h>
 #include <stdbool.h>
 #include <stdint.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/ioctl.h>
+#include <sys/prctl.h>
 #include <sys/syscall.h>
 #include <time.h>
 #include <unistd.h>
@@ -49,6 +51,9 @@ int main(int argc, char **argv)
 
 	if (!in_kernel && !is_sampled && strcmp(argv[1], "user") != 0)
 		return BAD_USAGE;
+	/* Asking is not safe under a filter. */
+	if (prctl(PR_GET_SECCOMP) == SECCOMP_MODE_FILTER)
+		return REFUSED;
 	for (int i = 2; i < argc; i++) {
 		struct perf_event_attr attributes = {
 			.size = sizeof(attributes),

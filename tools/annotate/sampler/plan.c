@@ -1,6 +1,9 @@
 #include "annotate/sampler/plan.h"
 #include "base/array.h"
 #include "base/now.h"
+#include <errno.h>
+#include <linux/seccomp.h>
+#include <sys/prctl.h>
 #include <sys/syscall.h>
 
 /* What a busy core does in a second, roughly. The rate of a hardware event is only as exact. */
@@ -90,6 +93,11 @@ size_t plans_list(struct cpu_model cpu, unsigned rate_hz, struct plan plans[SAMP
 int plan_open_event(const struct planned_event *event, struct perf_event_attr attributes, int pid,
 		    int cpu, int leader)
 {
+	/* We cannot read the filter, and those of systemd kill for this call. */
+	if (prctl(PR_GET_SECCOMP) == SECCOMP_MODE_FILTER) {
+		errno = ECANCELED;
+		return -1;
+	}
 	attributes.size = sizeof(attributes);
 	attributes.type = event->counter.type;
 	attributes.config = event->counter.config;

@@ -236,7 +236,10 @@ char *sampler_explain_failure(const struct trace_sampling *sampling)
 			sampling->perf_event_paranoid, HIGHEST_LEVEL_THAT_ALLOWS);
 	if (is_denied)
 		return memory_copy_string(
-			"perf_event_open was denied; a container needs CAP_PERFMON, or a seccomp profile that allows it");
+			"perf_event_open was denied; a container needs CAP_PERFMON");
+	if (error == ECANCELED)
+		return memory_copy_string(
+			"a seccomp filter might kill for perf_event_open; run without it (in Docker, --security-opt seccomp=unconfined)");
 	if (error == ENOMEM)
 		return memory_copy_string(
 			"there was no locked memory for the kernel's buffers; raise `ulimit -l` or kernel.perf_event_mlock_kb");
