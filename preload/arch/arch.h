@@ -1,8 +1,8 @@
 /*
  * What a CPU must provide. Its own cpu.h adds the inline parts: arch_system_call(), arch_claim(),
  * arch_add(), arch_plain_address(), arch_serialize(), arch_copy(), arch_clear(),
- * arch_thread_pointer(), ARCH_CHAIN and the relocation types. Its pmu.h adds arch_pmu_read() and
- * ARCH_PMU_USER_ACCESS.
+ * arch_thread_pointer() and its kin, ARCH_CHAIN and the relocation types. Its pmu.h adds
+ * arch_pmu_read() and ARCH_PMU_USER_ACCESS.
  */
 #ifndef TSCPROF_ARCH_ARCH_H
 #define TSCPROF_ARCH_ARCH_H
@@ -46,6 +46,9 @@ struct arch_probes {
 
 /* Also sets the way out of site stubs. */
 struct arch_probes arch_probe_init(struct arch_probe_mode mode);
+
+/* While this is set, exits reach probe_leave() without a look at thread-local storage. */
+void arch_set_wary(bool is_wary);
 
 /* The `entry` that saves the registers and calls probe_enter(). */
 extern const char arch_enter_general[];

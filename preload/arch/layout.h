@@ -12,6 +12,9 @@
 #define WRAPPER_ENTRY 16
 #define WRAPPER_BYTES 40
 
+/* In place of a paused flag: every call goes to C, with no look at thread-local storage. */
+#define PAUSED_FLAG_WARY 0xffffffff
+
 #define COUNTDOWN_WATCHED_STACK 8
 
 /* What a skipped call runs, with the jumps of a patch, and what a trial adds to that. */

@@ -111,6 +111,11 @@ void critical_enter_for_good(void)
 	depth = 1;
 }
 
+void critical_come_back(void)
+{
+	depth = 0;
+}
+
 bool critical_is_active(void)
 {
 	return depth;

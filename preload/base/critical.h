@@ -26,6 +26,8 @@ void critical_drain(void);
 
 /* Outside a section: keeps this thread away from all that they protect, with signals unblocked. */
 void critical_enter_for_good(void);
+/* Ends that after all, if no other task has come to share the thread's storage. */
+void critical_come_back(void);
 
 /* In the order in which they are taken. A forked child finds them all free. */
 enum lock {

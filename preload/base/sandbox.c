@@ -9,6 +9,7 @@
 struct filter_copy {
 	struct filter_copy *previous;
 	size_t count;
+	bool is_withdrawn;
 	struct sock_filter program[];
 };
 
@@ -22,13 +23,13 @@ void sandbox_deny_all(void)
 	__atomic_store_n(&newest, &empty, __ATOMIC_SEQ_CST);
 }
 
-void sandbox_add_filter(const struct sock_filter *program, size_t count)
+struct filter_copy *sandbox_add_filter(const struct sock_filter *program, size_t count)
 {
 	struct filter_copy *copy = memory_keep(sizeof(*copy) + count * sizeof(*program));
 
 	if (!copy) {
 		sandbox_deny_all();
-		return;
+		return NULL;
 	}
 	copy->count = count;
 	memcpy(copy->program, program, count * sizeof(*program));
@@ -36,6 +37,23 @@ void sandbox_add_filter(const struct sock_filter *program, size_t count)
 	while (!__atomic_compare_exchange_n(&newest, &copy->previous, copy, true, __ATOMIC_SEQ_CST,
 					    __ATOMIC_RELAXED))
 		continue;
+	return copy;
+}
+
+void sandbox_withdraw_filter(struct filter_copy *copy)
+{
+	if (copy)
+		__atomic_store_n(&copy->is_withdrawn, true, __ATOMIC_RELAXED);
+}
+
+uint64_t sandbox_filter_count(void)
+{
+	uint64_t count = 0;
+
+	for (const struct filter_copy *filter = __atomic_load_n(&newest, __ATOMIC_ACQUIRE); filter;
+	     filter = filter->previous)
+		count += !filter->is_withdrawn;
+	return count;
 }
 
 void sandbox_report_to(uint64_t *count)
@@ -63,7 +81,7 @@ bool sandbox_allows(long number, const long arguments[SANDBOX_ARGUMENTS])
 {
 	const struct filter_copy *filter = __atomic_load_n(&newest, __ATOMIC_SEQ_CST);
 
-	while (filter && lets_through(filter, number, arguments))
+	while (filter && (filter->is_withdrawn || lets_through(filter, number, arguments)))
 		filter = filter->previous;
 	if (!filter)
 		return true;

@@ -10,9 +10,16 @@
 
 #define SANDBOX_ARGUMENTS 6
 
-/* Takes a copy. Call these before the kernel's own filter is in force. */
-void sandbox_add_filter(const struct sock_filter *program, size_t count);
+struct filter_copy;
+
+/* Takes a copy, before the kernel's own is in force. Without memory, denies all and gives NULL. */
+struct filter_copy *sandbox_add_filter(const struct sock_filter *program, size_t count);
+/* For one that the kernel then refused. */
+void sandbox_withdraw_filter(struct filter_copy *copy);
 void sandbox_deny_all(void);
+
+/* How many filters we have copies of. */
+uint64_t sandbox_filter_count(void);
 
 /* The process's first denied call adds one to this count. */
 void sandbox_report_to(uint64_t *count);

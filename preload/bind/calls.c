@@ -13,7 +13,7 @@ uintptr_t calls_wrap(const struct object *user, const char *name, uintptr_t targ
 	bool is_timed =
 		selection_times(user, name, definer) && !patches_cover(definer, name, target);
 
-	if (!is_timed && !hook_find(name))
+	if (!is_timed && !hook_of(name, definer))
 		return target;
 
 	struct bound_definition *entry = definitions_find(target, name, definer);

@@ -52,7 +52,7 @@ struct bound_definition *definitions_find(uintptr_t address, const char *name,
 		run_count_loss(LOSS_DEFINITIONS, 1);
 		return NULL;
 	}
-	entry->definition.hook = hook_find(name);
+	entry->definition.hook = hook_of(name, definer);
 	definition_describe(&entry->definition);
 	return entry;
 }
@@ -67,12 +67,20 @@ struct bound_definition *definitions_find_region(const char *name, struct object
 	return entry;
 }
 
+static struct wrapper *add_wrapper(struct definition *definition, enum wrapper_role role)
+{
+	if (!definition->hook || !definition->hook->is_seldom_replaced)
+		return wrapper_add(definition, role, hook_target(definition));
+
+	struct wrapper *usual = wrapper_add(definition, role, definition->address);
+
+	return wrapper_add(definition, role, hook_target(definition)) ? usual : NULL;
+}
+
 struct wrapper *definitions_wrapper(struct bound_definition *entry, enum wrapper_role role)
 {
-	struct definition *definition = &entry->definition;
-
 	if (!entry->wrappers[role] &&
-	    !(entry->wrappers[role] = wrapper_add(definition, role, hook_target(definition))))
+	    !(entry->wrappers[role] = add_wrapper(&entry->definition, role)))
 		run_count_loss(LOSS_DEFINITIONS, 1);
 	return entry->wrappers[role];
 }

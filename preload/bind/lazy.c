@@ -5,7 +5,7 @@
 #include "bind/loader.h"
 #include "choose/selection.h"
 #include "elf/objects.h"
-#include "record/recorder.h"
+#include "record/foreign.h"
 #include "run/clock.h"
 #include "run/cpu_time.h"
 #include "run/run.h"
@@ -118,9 +118,12 @@ static void wrap_slot(void *context)
 
 uintptr_t lazy_bind(void *link_map, size_t index)
 {
+	bool is_foreign = foreign_is_caller();
+	bool may_wrap = !is_foreign && !critical_is_active();
 	struct discount discount;
 
-	discount_begin(&discount);
+	if (may_wrap)
+		discount_begin(&discount);
 
 	struct object *object = object_of(link_map);
 
@@ -136,9 +139,10 @@ uintptr_t lazy_bind(void *link_map, size_t index)
 	uintptr_t target = is_wanted ? resolve_aside(object, link_map, index)
 				     : fixup(link_map, ARCH_FIXUP_RELOCATION(index));
 
-	if (critical_is_active()) {
+	if (!may_wrap) {
 		/* The slot stays lazy, so only this call goes unseen. */
-		run_count_loss(LOSS_CALLS, is_wanted && selection_times(object, name, NULL));
+		run_count_loss(is_foreign ? LOSS_FOREIGN_CALLS : LOSS_CALLS,
+			       is_wanted && selection_times(object, name, NULL));
 		return target;
 	}
 	cpu_time_excuse(discount_end(&discount));

@@ -131,7 +131,7 @@ uintptr_t pointers_wrap(struct object *user, const char *name, uintptr_t address
 	bool is_timed = definer && selection_times(user, name, definer) &&
 			!patches_cover(definer, name, address);
 
-	if (!definer || (!is_timed && !hook_find(name)))
+	if (!definer || (!is_timed && !hook_of(name, definer)))
 		return address;
 
 	struct bound_definition *entry = find_decided(name, address, definer, is_timed);

@@ -101,7 +101,7 @@ static bool is_ocaml(const char *name)
 
 const char *policy_refusal(const struct object *object, const struct symbol *symbol)
 {
-	const struct hook *hook = symbol->is_exported ? hook_find(symbol->name) : NULL;
+	const struct hook *hook = symbol->is_exported ? hook_of(symbol->name, object) : NULL;
 
 	if (symbol_is_indirect(symbol->entry))
 		return "it only chooses among other functions; name those";
@@ -109,7 +109,7 @@ const char *policy_refusal(const struct object *object, const struct symbol *sym
 		return "it is entered without a call";
 	if (is_ocaml(symbol->name) || span_starts_with(span_of(symbol->name), "OUTLINED_FUNCTION_"))
 		return "it has a calling convention of its own";
-	if (is_used_by_us(object, symbol) || (hook && hook->stand_in))
+	if (is_used_by_us(object, symbol) || (hook && hook->stand_in && !hook->is_seldom_replaced))
 		return "tscprof itself calls it";
 	return selection_symbol_refusal(symbol->entry, symbol->name);
 }

@@ -21,14 +21,19 @@ struct object *objects_first(void)
 
 struct object *objects_find_code(uintptr_t address)
 {
-	static __thread struct object *last_found;
-	struct object *last = last_found;
+	/* Not thread-local, since threads without such storage come here too. */
+	static struct object *last_found;
+	/* Pairs with the store below. */
+	struct object *last = __atomic_load_n(&last_found, __ATOMIC_ACQUIRE);
 
 	if (last && last->is_loaded && object_holds_code(last, address))
 		return last;
-	objects_for_each(object)
-		if (object->is_loaded && object_holds_code(object, address))
-			return last_found = object;
+	objects_for_each(object) {
+		if (object->is_loaded && object_holds_code(object, address)) {
+			__atomic_store_n(&last_found, object, __ATOMIC_RELEASE);
+			return object;
+		}
+	}
 	return NULL;
 }
 

@@ -12,29 +12,80 @@
 #include "run/space.h"
 #include <sys/prctl.h>
 
-static void stop_recording(void)
+/* prctl() or syscall(), with all the arguments that these requests use. */
+struct request {
+	long (*function)(uintptr_t, ...);
+	uintptr_t arguments[4];
+};
+
+struct new_filter {
+	const struct sock_fprog *filter;
+	unsigned flags;
+	uint32_t depth;
+	struct filter_copy *copy;
+};
+
+static long make(const struct request *request)
 {
-	if (clock_way != CLOCK_WAY_NONE)
-		run_count_loss(LOSS_STOPPED, 1);
-	probe_stop();
+	const uintptr_t *arguments = request->arguments;
+
+	return request->function(arguments[0], arguments[1], arguments[2], arguments[3], 0L, 0L);
 }
 
-static void stock_up(void)
+static void stock_up(void *unused)
 {
+	(void)unused;
 	memory_reserve();
 	space_reserve();
 }
 
-static void enter_strict_mode(void)
+/*
+ * Until we know the kernel's answer, the thread has no recorder. So a signal handler that comes
+ * just behind the call reads no counter and makes no system call.
+ */
+static long give_up_counter(const struct request *request, bool is_strict)
 {
-	critical_enter();
-	stock_up();
-	stop_recording();
-	sandbox_deny_all();
-	critical_leave();
+	if (is_strict)
+		critical_run(stock_up, NULL);
+
+	struct recorder *recorder = current_recorder;
+
+	critical_enter_for_good();
+	recorder_forget();
+
+	long result = make(request);
+
+	if ((int)result == 0) {
+		if (clock_way != CLOCK_WAY_NONE)
+			run_count_loss(LOSS_STOPPED, 1);
+		probe_stop();
+		if (is_strict)
+			sandbox_deny_all();
+	}
+	current_recorder = recorder;
+	critical_come_back();
+	return result;
 }
 
-static void enter_filter(uintptr_t pointer, bool binds_all_threads)
+static void announce_filter(void *context)
+{
+	struct new_filter *new = context;
+
+	stock_up(NULL);
+	new->depth = filter_list_prepare();
+	new->copy = sandbox_add_filter(new->filter->filter, new->filter->len);
+	if (new->flags & SECCOMP_FILTER_FLAG_TSYNC)
+		critical_drain();
+}
+
+static void list_filter(void *context)
+{
+	const struct new_filter *new = context;
+
+	filter_list_add(new->filter->filter, new->filter->len, new->depth);
+}
+
+static long install_filter(const struct request *request, uintptr_t pointer, unsigned flags)
 {
 	const struct sock_fprog *filter = (const struct sock_fprog *)pointer;
 
@@ -43,54 +94,79 @@ static void enter_filter(uintptr_t pointer, bool binds_all_threads)
 	    filter->len > BPF_MAXINSNS ||
 	    !untrusted_is_readable((uintptr_t)filter->filter,
 				   filter->len * sizeof(*filter->filter)))
-		return;
+		return make(request);
 
-	critical_enter();
-	stock_up();
-	filter_list_add(filter->filter, filter->len);
-	sandbox_add_filter(filter->filter, filter->len);
-	if (binds_all_threads)
-		critical_drain();
-	critical_leave();
+	struct new_filter new = { .filter = filter, .flags = flags };
+
+	detour_run(announce_filter, &new);
+
+	long result = make(request);
+
+	/* A positive result is the listener, or else a thread that could not be bound. */
+	if ((int)result == 0 || ((int)result > 0 && flags & SECCOMP_FILTER_FLAG_NEW_LISTENER))
+		detour_run(list_filter, &new);
+	else
+		sandbox_withdraw_filter(new.copy);
+	return result;
 }
 
-static void before_prctl(int option, uintptr_t second, uintptr_t third)
+static enum hook_verdict before_prctl(int option, uintptr_t second)
 {
 	if (option == PR_SET_NAME)
 		hook_name_own_thread(second);
-	else if (option == PR_SET_TSC && (unsigned)second == PR_TSC_SIGSEGV)
-		stop_recording();
-	else if (option == PR_SET_SECCOMP && second == SECCOMP_MODE_STRICT)
-		enter_strict_mode();
-	else if (option == PR_SET_SECCOMP && second == SECCOMP_MODE_FILTER)
-		enter_filter(third, false);
+	return option == PR_SET_SECCOMP ||
+			       (option == PR_SET_TSC && (unsigned)second == PR_TSC_SIGSEGV)
+		       ? HOOK_MUST_REPLACE
+		       : HOOK_MAY_BYPASS;
 }
 
-static void before_seccomp(unsigned operation, unsigned flags, uintptr_t pointer)
+static long restrict_by_prctl(const struct request *request, int option, uintptr_t second,
+			      uintptr_t third)
 {
-	if (operation == SECCOMP_SET_MODE_STRICT && !flags && !pointer)
-		enter_strict_mode();
-	else if (operation == SECCOMP_SET_MODE_FILTER)
-		enter_filter(pointer, flags & SECCOMP_FILTER_FLAG_TSYNC);
+	if (option == PR_SET_SECCOMP && second == SECCOMP_MODE_FILTER)
+		return install_filter(request, third, 0);
+	return give_up_counter(request, option == PR_SET_SECCOMP);
 }
 
 enum hook_verdict hook_before_prctl(const struct probe_frame *frame)
 {
-	before_prctl((int)arch_argument(frame, 1), arch_argument(frame, 2),
-		     arch_argument(frame, 3));
-	return HOOK_MAY_BYPASS;
+	return before_prctl((int)arch_argument(frame, 1), arch_argument(frame, 2));
+}
+
+uintptr_t hook_prctl(uintptr_t first, uintptr_t second, uintptr_t third, uintptr_t fourth,
+		     uintptr_t caller, const struct definition *definition)
+{
+	struct request request = { (void *)definition->address, { first, second, third, fourth } };
+
+	(void)caller;
+	return restrict_by_prctl(&request, (int)first, second, third);
 }
 
 enum hook_verdict hook_before_syscall(const struct probe_frame *frame)
 {
 	int number = (int)arch_argument(frame, 1);
-	uintptr_t first = arch_argument(frame, 2);
+	unsigned first = arch_argument(frame, 2);
 
 	if (number == SYS_prctl)
-		before_prctl((int)first, arch_argument(frame, 3), arch_argument(frame, 4));
-	else if (number == SYS_seccomp)
-		before_seccomp(first, arch_argument(frame, 3), arch_argument(frame, 4));
-	else if (number == SYS_exit_group)
+		return before_prctl((int)first, arch_argument(frame, 3));
+	if (number == SYS_exit_group)
 		ending_record(ENDING_EXIT_NOW, (int)first);
-	return HOOK_MAY_BYPASS;
+	return number == SYS_seccomp && (first == SECCOMP_SET_MODE_STRICT ||
+					 first == SECCOMP_SET_MODE_FILTER)
+		       ? HOOK_MUST_REPLACE
+		       : HOOK_MAY_BYPASS;
+}
+
+uintptr_t hook_syscall(uintptr_t number, uintptr_t first, uintptr_t second, uintptr_t third,
+		       uintptr_t caller, const struct definition *definition)
+{
+	struct request request = { (void *)definition->address, { number, first, second, third } };
+
+	(void)caller;
+	if ((int)number == SYS_prctl)
+		return restrict_by_prctl(&request, (int)first, second, third);
+	if ((unsigned)first == SECCOMP_SET_MODE_FILTER)
+		return install_filter(&request, third, second);
+	/* libseccomp passes a flag on purpose, to learn whether the kernel knows the call. */
+	return (unsigned)second || third ? make(&request) : give_up_counter(&request, true);
 }

@@ -1,11 +1,9 @@
-/* Hooks for the functions that unwind a thread's stack, name it or share it. */
-#include "base/critical.h"
+/* Hooks for the functions that unwind a thread's stack, or name it. */
 #include "base/untrusted.h"
 #include "elf/system.h"
 #include "entry/hooks.h"
 #include "record/recorder.h"
 #include "record/site.h"
-#include <sched.h>
 #include <string.h>
 
 static void append_unwound(uintptr_t stack_pointer)
@@ -61,14 +59,4 @@ void hook_name_own_thread(uintptr_t name)
 
 	if (untrusted_copy_string(copy, name, sizeof(copy)))
 		record_name(arch_thread_pointer(), copy);
-}
-
-/* Two tasks cannot share one ring, so from here on the calls of both are only counted. */
-enum hook_verdict hook_before_clone(const struct probe_frame *frame)
-{
-	if ((arch_argument(frame, 3) & (CLONE_VM | CLONE_VFORK | CLONE_SETTLS)) == CLONE_VM) {
-		critical_enter_for_good();
-		recorder_forget();
-	}
-	return HOOK_MAY_BYPASS;
 }

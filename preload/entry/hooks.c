@@ -6,16 +6,24 @@ static enum hook_verdict always_replace(const struct probe_frame *frame)
 	return HOOK_MUST_REPLACE;
 }
 
+#define CLONE_HOOK                                                           \
+	.before = hook_before_clone, .in_any_thread = hook_clone_unreplaced, \
+	.wide_stand_in = (hook_wide_stand_in *)(void *)hook_clone, .is_seldom_replaced = true
+
 static const struct hook hooks[] = {
 	/* These search the scope or the RUNPATH of whichever object they return to. */
-	{ "dlopen", .before = hook_before_dlopen, .stand_in = hook_dlopen },
-	{ "dlmopen", .before = hook_before_dlmopen, .stand_in = hook_dlopen },
+	{ "dlopen", .before = hook_before_dlopen, .stand_in = hook_dlopen,
+	  .owner = HOOK_IN_LOADER },
+	{ "dlmopen", .before = hook_before_dlmopen, .stand_in = hook_dlopen,
+	  .owner = HOOK_IN_LOADER },
 	/* So do these, and what they find must be wrapped. */
-	{ "dlsym", .before = hook_before_dlsym, .stand_in = hook_dlsym },
-	{ "dlvsym", .before = hook_before_dlsym, .stand_in = hook_dlsym },
+	{ "dlsym", .before = hook_before_dlsym, .stand_in = hook_dlsym, .owner = HOOK_IN_LOADER },
+	{ "dlvsym", .before = hook_before_dlsym, .stand_in = hook_dlsym, .owner = HOOK_IN_LOADER },
 	/* A stub must read as the function that it stands for. */
-	{ "dladdr", .before = hook_before_dladdr, .stand_in = hook_dladdr },
-	{ "dladdr1", .before = hook_before_dladdr, .stand_in = hook_dladdr },
+	{ "dladdr", .before = hook_before_dladdr, .stand_in = hook_dladdr,
+	  .owner = HOOK_IN_LOADER },
+	{ "dladdr1", .before = hook_before_dladdr, .stand_in = hook_dladdr,
+	  .owner = HOOK_IN_LOADER },
 
 	/* The program ends without its exit handlers: say how, and free its rings for others. */
 	{ "_exit", .after_entry = hook_exit_now },
@@ -36,8 +44,10 @@ static const struct hook hooks[] = {
 	{ "posix_spawnp", .before = always_replace, .wide_stand_in = hook_spawn },
 	{ "system", .before = hook_before_shell },
 	{ "popen", .before = hook_before_shell },
-	/* The child may share this thread's storage, and with it the ring. */
-	{ "clone", .before = hook_before_clone },
+	/* The child may share this thread's storage, and with it the ring, or have none of ours. */
+	{ "clone", CLONE_HOOK },
+	{ "__clone", CLONE_HOOK },
+	{ "arch_prctl", .in_any_thread = hook_arch_prctl },
 
 	/* After these the trace may be unable to grow, so it grows first. */
 	{ "setrlimit", .before = hook_before_setrlimit },
@@ -57,8 +67,8 @@ static const struct hook hooks[] = {
 	{ "mlockall", .before = always_replace, .stand_in = hook_mlockall },
 
 	/* Calls that were left behind must not pass for the parents of later ones. */
-	{ "__cxa_begin_catch", .before = hook_before_catch },
-	{ "_Unwind_DeleteException", .before = hook_before_catch },
+	{ "__cxa_begin_catch", .before = hook_before_catch, .owner = HOOK_ANYWHERE },
+	{ "_Unwind_DeleteException", .before = hook_before_catch, .owner = HOOK_ANYWHERE },
 	{ "longjmp", .after_entry = hook_longjmp },
 	{ "_longjmp", .after_entry = hook_longjmp },
 	{ "siglongjmp", .after_entry = hook_longjmp },
@@ -68,8 +78,10 @@ static const struct hook hooks[] = {
 	{ "pthread_setname_np", .before = hook_before_setname },
 
 	/* These also install seccomp filters, which would kill the program for our system calls. */
-	{ "prctl", .before = hook_before_prctl },
-	{ "syscall", .before = hook_before_syscall },
+	{ "prctl", .before = hook_before_prctl, .stand_in = hook_prctl,
+	  .is_seldom_replaced = true },
+	{ "syscall", .before = hook_before_syscall, .in_any_thread = hook_raw_thread_call,
+	  .stand_in = hook_syscall, .is_seldom_replaced = true },
 };
 
 void hooks_init(void)

@@ -30,6 +30,7 @@ hook_stand_in hook_mlockall;
 
 enum hook_verdict hook_before_prctl(const struct probe_frame *frame);
 enum hook_verdict hook_before_syscall(const struct probe_frame *frame);
+hook_stand_in hook_prctl, hook_syscall;
 
 /* ---- hook_process.c ---- */
 
@@ -45,8 +46,16 @@ enum hook_verdict hook_before_new_root(const struct probe_frame *frame);
 enum hook_verdict hook_before_catch(const struct probe_frame *frame);
 void hook_longjmp(const struct probe_frame *frame);
 enum hook_verdict hook_before_setname(const struct probe_frame *frame);
-enum hook_verdict hook_before_clone(const struct probe_frame *frame);
 /* `name` is the program's pointer, and may be bad. */
 void hook_name_own_thread(uintptr_t name);
+
+/* ---- hook_clone.c ---- */
+
+enum hook_verdict hook_before_clone(const struct probe_frame *frame);
+void hook_clone_unreplaced(const struct probe_frame *frame);
+int hook_clone(void *function, void *stack, int flags, void *argument, void *parent_tid,
+	       void *thread_pointer, void *child_tid);
+void hook_arch_prctl(const struct probe_frame *frame);
+void hook_raw_thread_call(const struct probe_frame *frame);
 
 #endif

@@ -4,6 +4,7 @@
 #include "bind/definitions.h"
 #include "bind/loader.h"
 #include "elf/objects.h"
+#include "record/foreign.h"
 #include "record/look.h"
 #include "record/probe.h"
 #include "run/run.h"
@@ -217,11 +218,24 @@ static __attribute__((noinline)) void begin_otherwise(struct tscprof_region_ *re
 		record_begin(site);
 }
 
+static __attribute__((noinline)) void begin_foreign(uint32_t site)
+{
+	if (site == NOT_RECORDED || probe_is_paused())
+		return;
+	if (site)
+		foreign_count_call(site_wrapper(&sites[site])->definition);
+	else
+		run_count_loss(LOSS_FOREIGN_CALLS, 1);
+}
+
 static void begin(struct tscprof_region_ *region)
 {
 	uint32_t site = known_site(region);
 
-	if (__builtin_expect(!site || site == NOT_RECORDED || probe_is_paused() || is_sampled(), 0))
+	if (foreign_is_caller())
+		begin_foreign(site);
+	else if (__builtin_expect(
+			 !site || site == NOT_RECORDED || probe_is_paused() || is_sampled(), 0))
 		begin_otherwise(region, (uintptr_t)__builtin_return_address(0));
 	else
 		record_begin(site);
@@ -261,7 +275,7 @@ static void end(struct tscprof_region_ *region)
 {
 	uint32_t site = known_site(region);
 
-	if (site == NOT_RECORDED)
+	if (site == NOT_RECORDED || foreign_is_caller())
 		return;
 	if (is_sampled() && site && remembered(0)->wrapper == wrapper_key(site) &&
 	    remembered(0)->site == NOT_RECORDED) {

@@ -7,6 +7,7 @@
 #include "entry/hooks.h"
 #include "entry/region.h"
 #include "record/calibrate.h"
+#include "record/foreign.h"
 #include "record/probe.h"
 #include "record/recorder.h"
 #include "run/clock.h"
@@ -28,7 +29,8 @@ static enum {
 static void at_exit(void *argument, int status)
 {
 	(void)argument;
-	ending_record(ENDING_EXIT, status);
+	if (!foreign_is_caller())
+		ending_record(ENDING_EXIT, status);
 }
 
 static void begin_child(void *start_ticks)
@@ -44,7 +46,7 @@ static void begin_child(void *start_ticks)
 static void in_forked_child(void)
 {
 	/* A fault handler that forks inside our own code: leave that code its locks. */
-	if (!critical_is_active())
+	if (!foreign_is_caller() && !critical_is_active())
 		critical_run(begin_child, &(uint64_t){ clock_now() });
 }
 
@@ -103,7 +105,7 @@ __attribute__((constructor)) static void start(void)
 EXPORT void __gmon_start__(void)
 {
 	start();
-	if (state == RECORDING)
+	if (state == RECORDING && !foreign_is_caller())
 		loader_object_initialises((uintptr_t)__builtin_return_address(0));
 }
 

@@ -1,5 +1,6 @@
 #include "record/hook.h"
 #include "base/critical.h"
+#include "elf/objects.h"
 #include "record/site.h"
 #include <string.h>
 
@@ -41,6 +42,44 @@ const struct hook *hook_find(const char *name)
 		if (name[1] == hooks[i].name[1] && strcmp(name, hooks[i].name) == 0)
 			return &hooks[i];
 	return NULL;
+}
+
+static bool names_look_up(const struct dynamic *dynamic, const Elf64_Rela *relocations,
+			  size_t count)
+{
+	for (size_t i = 0; i < count; i++) {
+		const char *name =
+			dynamic_name(dynamic, dynamic_symbol_of(dynamic, &relocations[i]));
+
+		if (strcmp(name, "dlsym") == 0 || strcmp(name, "dlvsym") == 0)
+			return true;
+	}
+	return false;
+}
+
+static bool can_pass_calls_on(const struct dynamic *dynamic)
+{
+	return names_look_up(dynamic, dynamic->call_relocations, dynamic->call_count) ||
+	       names_look_up(dynamic, dynamic->relocations + dynamic->relative_count,
+			     dynamic->relocation_count - dynamic->relative_count);
+}
+
+const struct hook *hook_of(const char *name, const struct object *definer)
+{
+	const struct hook *hook = hook_find(name);
+
+	if (!hook || hook->owner == HOOK_ANYWHERE)
+		return hook;
+	if (!definer)
+		return NULL;
+	if (definer == objects_libc() || object_is_glibc(definer))
+		return hook;
+
+	/* Only an object that came with the program can stand in front of libc. */
+	bool interposes = definer->is_permanent &&
+			  (hook->owner == HOOK_IN_LOADER || can_pass_calls_on(&definer->dynamic));
+
+	return interposes ? hook : NULL;
 }
 
 enum hook_verdict hook_before(const struct hook *hook, const struct probe_frame *frame)

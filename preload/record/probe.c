@@ -1,5 +1,6 @@
 #include "record/probe.h"
 #include "base/critical.h"
+#include "record/foreign.h"
 #include "record/hook.h"
 #include "record/look.h"
 #include "run/run.h"
@@ -15,6 +16,7 @@ void probe_init(void)
 		.general = clock_way > CLOCK_WAY_UNFENCED || reading_count,
 	});
 	wrappers_init(probes.entry);
+	foreign_init();
 }
 
 void probe_stop(void)
@@ -98,6 +100,10 @@ static struct probe_route enter_hooked(struct wrapper *wrapper, struct probe_fra
 	enum hook_verdict verdict = hook_before(definition->hook, frame);
 	const struct site *site = NULL;
 
+	if (definition->hook->in_any_thread && verdict != HOOK_MUST_REPLACE)
+		definition->hook->in_any_thread(frame);
+	if (verdict == HOOK_MUST_REPLACE && definition->hook->is_seldom_replaced)
+		wrapper = wrapper_twin(wrapper);
 	if (wrapper->role != ROLE_HOOK_ONLY && !probe_is_paused()) {
 		if (verdict == HOOK_MUST_BYPASS)
 			definition_count_unlogged(definition);
@@ -109,14 +115,30 @@ static struct probe_route enter_hooked(struct wrapper *wrapper, struct probe_fra
 	/* Behind a stub, a function that reads its return address needs its stand-in. */
 	if (!site && verdict != HOOK_MUST_REPLACE && !site_of_stub(arch_return_address(frame)))
 		return straight_to(definition->address);
-	hook_prepare_stand_in(definition, frame);
+	if (wrapper->target != definition->address)
+		hook_prepare_stand_in(definition, frame);
 	return site ? route_from(site) : straight_to(wrapper->target);
+}
+
+static struct probe_route enter_foreign(const struct wrapper *wrapper,
+					const struct probe_frame *frame)
+{
+	const struct definition *definition = wrapper->definition;
+
+	if (wrapper->role != ROLE_HOOK_ONLY && !probe_is_paused() &&
+	    site_would_record(wrapper, arch_return_address(frame)))
+		foreign_count_call(definition);
+	if (definition->hook && definition->hook->in_any_thread)
+		definition->hook->in_any_thread(frame);
+	return straight_to(definition->hook ? definition->address : wrapper->target);
 }
 
 struct probe_route probe_enter(struct probe_frame *frame)
 {
 	struct wrapper *wrapper = &wrappers[frame->index];
 
+	if (foreign_is_caller())
+		return enter_foreign(wrapper, frame);
 	if (wrapper->definition->hook)
 		return enter_hooked(wrapper, frame);
 
@@ -133,6 +155,9 @@ void probe_leave(struct probe_frame *frame, uint64_t ticks)
 {
 	if (ticks == EVENT_UNSTAMPED)
 		ticks = clock_end();
+	/* The call has changed the thread pointer, and so stays open. */
+	if (foreign_is_caller())
+		return;
 
 	const struct site *site = &sites[event_site(frame->index)];
 

@@ -27,7 +27,10 @@ void probe_leave(struct probe_frame *frame, uint64_t ticks);
 
 static inline bool probe_is_paused(void)
 {
-	return __atomic_load_n(paused_flag, __ATOMIC_RELAXED);
+	uint32_t flag = __atomic_load_n(paused_flag, __ATOMIC_RELAXED);
+
+	return flag &&
+	       (flag != PAUSED_FLAG_WARY || __atomic_load_n(&run.header->paused, __ATOMIC_RELAXED));
 }
 
 /* Returns false if the thread has no ring. */

@@ -129,6 +129,13 @@ static struct site_plan plan_site(const struct wrapper *wrapper, uintptr_t retur
 	return plan;
 }
 
+bool site_would_record(const struct wrapper *wrapper, uintptr_t return_address)
+{
+	const struct site *site = site_index_find(wrapper - wrappers, return_address);
+
+	return (site ? site->route : plan_site(wrapper, return_address).route) != ROUTE_UNRECORDED;
+}
+
 static struct site *create(const struct wrapper *wrapper, uintptr_t return_address)
 {
 	if (sites_are_full() || !site_index_reserve())

@@ -79,6 +79,8 @@ static inline uintptr_t site_true_caller(uintptr_t return_address)
 struct site *site_add(const struct wrapper *wrapper, uintptr_t return_address);
 /* Finds or adds a site. Returns NULL if there is no room, or if now is no time to add one. */
 struct site *site_for(const struct wrapper *wrapper, uintptr_t return_address);
+/* Whether such a call is one to count. Takes no lock, and uses no thread-local storage. */
+bool site_would_record(const struct wrapper *wrapper, uintptr_t return_address);
 bool sites_are_full(void);
 
 /* Pages in the code that runs after an entry's stamp. A new process has none of it mapped. */

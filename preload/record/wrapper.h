@@ -43,6 +43,12 @@ void wrappers_init(const void *plain_entry);
 struct wrapper *wrapper_add(struct definition *definition, enum wrapper_role role,
 			    uintptr_t target);
 
+/* Where a hook seldom wants its stand-in, each wrapper is followed by one that leads there. */
+static inline struct wrapper *wrapper_twin(struct wrapper *wrapper)
+{
+	return wrapper + 1;
+}
+
 static inline uintptr_t wrapper_stub(const struct wrapper *wrapper)
 {
 	if (wrapper->has_countdown_stub)

@@ -2,6 +2,7 @@
 #include "base/file.h"
 #include "base/sys.h"
 #include "counters/counters.h"
+#include "run/filter_list.h"
 #include "run/run.h"
 #include "run/space.h"
 #include "shared/cpu/counter_list.h"
@@ -109,6 +110,23 @@ static bool try_list(struct counter_list *list)
 	return !error && !is_on_request;
 }
 
+/*
+ * Of all our system calls, only perf_event_open is outside what systemd allows a service, and
+ * systemd's filters kill.
+ */
+static bool may_ask_kernel(void)
+{
+	static enum {
+		NOT_KNOWN,
+		MAY,
+		MAY_NOT
+	} answer;
+
+	if (answer == NOT_KNOWN)
+		answer = filter_list_is_incomplete() ? MAY_NOT : MAY;
+	return answer == MAY;
+}
+
 bool counter_trial_run(struct trace_header *header, const char *names)
 {
 	struct counter_list list;
@@ -116,6 +134,9 @@ bool counter_trial_run(struct trace_header *header, const char *names)
 	if (!*names)
 		return true;
 	counter_list_parse(names, cpu_model_here(), &list);
+	if (!may_ask_kernel())
+		for (uint32_t i = 0; i < list.count; i++)
+			list.counters[i].error = list.counters[i].error ?: COUNTER_UNKNOWN_FILTER;
 	while (!try_list(&list))
 		continue;
 	header->counters = space_allocate(sizeof(list.counters));
@@ -136,8 +157,8 @@ bool counters_open_for_run(struct counters *counters)
 	uint64_t readings[MAX_READINGS];
 	uint32_t culprit;
 
-	if (counters_open(counters, space_at(run.header->counters), run.header->counter_count,
-			  &culprit))
+	if (!may_ask_kernel() || counters_open(counters, space_at(run.header->counters),
+					       run.header->counter_count, &culprit))
 		return false;
 	/* The first reading touches pages, which a call would otherwise be billed for. */
 	counters_read(counters, BEFORE_CALL, readings);

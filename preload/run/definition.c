@@ -33,10 +33,15 @@ static void add_to_catalog(void *definition)
 	lock_release(LOCK_CATALOG);
 }
 
-void definition_count_unlogged(struct definition *definition)
+void definition_make_countable(struct definition *definition)
 {
 	if (!definition->record && !critical_is_active())
 		critical_run(add_to_catalog, definition);
+}
+
+void definition_count_unlogged(struct definition *definition)
+{
+	definition_make_countable(definition);
 
 	struct trace_definition *record = __atomic_load_n(&definition->record, __ATOMIC_ACQUIRE);
 

@@ -37,6 +37,9 @@ struct definition {
 /* Fills in what follows from the name and the definer. */
 void definition_describe(struct definition *definition);
 
+/* Gives it a record in the trace, which cannot be done from inside a critical section. */
+void definition_make_countable(struct definition *definition);
+
 /* Counts a call that got no site or no ring. Safe from any thread or signal handler. */
 void definition_count_unlogged(struct definition *definition);
 

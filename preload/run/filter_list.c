@@ -7,6 +7,7 @@
 #include "run/space.h"
 #include "shared/text/text.h"
 #include <string.h>
+#include <sys/prctl.h>
 
 #define STATUS_BYTES (16 << 10)
 #define DEPTH_FIELD "\nSeccomp_filters:\t"
@@ -40,10 +41,24 @@ static bool is_listed(const struct sock_filter *program, size_t count, uint32_t 
 	return false;
 }
 
-void filter_list_add(const struct sock_filter *program, size_t count)
+uint32_t filter_list_prepare(void)
 {
-	uint32_t depth = own_depth(0);
+	space_catch_up();
+	return own_depth(0);
+}
 
+bool filter_list_is_incomplete(void)
+{
+	/* An older kernel only says whether there is any. */
+	uint64_t depth = own_depth(UINT64_MAX);
+
+	if (depth == UINT64_MAX)
+		depth = sys(SYS_prctl, PR_GET_SECCOMP) == SECCOMP_MODE_FILTER;
+	return depth > sandbox_filter_count();
+}
+
+void filter_list_add(const struct sock_filter *program, size_t count, uint32_t depth)
+{
 	if (is_listed(program, count, depth))
 		return;
 

@@ -1,4 +1,5 @@
 #include "run/run.h"
+#include "arch/layout.h"
 #include "base/file.h"
 #include "base/memory.h"
 #include "base/sandbox.h"
@@ -182,4 +183,13 @@ void run_pause_for_good(void)
 	static const uint32_t paused = true;
 
 	paused_flag = &paused;
+}
+
+void run_set_wary(bool is_wary)
+{
+	static const uint32_t wary = PAUSED_FLAG_WARY;
+	const uint32_t *expected = is_wary ? &run.header->paused : &wary;
+
+	__atomic_compare_exchange_n(&paused_flag, &expected, is_wary ? &wary : &run.header->paused,
+				    false, __ATOMIC_SEQ_CST, __ATOMIC_RELAXED);
 }

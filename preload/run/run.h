@@ -19,6 +19,9 @@ extern struct run run __attribute__((visibility("hidden")));
 /* Points to the header's flag. The assembly probes read it too. */
 extern const uint32_t *paused_flag __attribute__((visibility("hidden")));
 
+/* Makes that pointer lead to PAUSED_FLAG_WARY, or back, unless the pause is for good. */
+void run_set_wary(bool is_wary);
+
 /* This process records no new call from now on, whatever the rest of the run does. */
 void run_pause_for_good(void);
 

@@ -72,3 +72,55 @@ assert_timed() {
 	jailed ticks=1 bad-pointers ticks=1
 	assert_timed 2
 }
+
+@test "a sandbox that the kernel refuses costs nothing" {
+	TSCPROF_KEEP=all jailed refused ticks=4000000 exec=./actor
+	assert_timed 4050000
+	assert_equal "$(warnings)" ""
+}
+
+service_calls() {
+	grep -v '^#' "$PROGRAMS/faults/service_calls.txt" | xargs -n 1
+}
+
+# as_service SHELL-COMMAND: runs it under a killing filter that the library never saw.
+as_service() {
+	[[ -e jailed ]] || build_program faults/jailed -lticks -lseccomp
+	bounded ./jailed forbid=acct || skip "the kernel refuses this sandbox"
+	bounded ./jailed "allow-only=$(service_calls | paste -sd,)" "shell=$1"
+}
+
+@test "a service's filter that was there first costs no calls" {
+	as_service "LD_PRELOAD='$PRELOAD' ./jailed ticks=500000 thread=50000 fork=50000 exec=./actor"
+	assert_timed 650000
+	TSCPROF_SYMBOLS='*,step_ticks@jailed' as_service "LD_PRELOAD='$PRELOAD' ./jailed ticks=500000"
+	assert_calls tick 500000
+}
+
+@test "counters are given up under a filter that was there first, and the report says so" {
+	TSCPROF_COUNTERS=page-faults,cycles as_service "LD_PRELOAD='$PRELOAD' ./jailed ticks=5000 thread=5000"
+	assert_timed 10000
+	assert_contains "$(warnings)" "a seccomp filter that was there before the run"
+}
+
+@test "the launcher lives under a service's filter, and says why it cannot sample" {
+	TSCPROF_SYMBOLS='tic*' as_service "tscprof ./actor ticks=5000"
+	assert_calls tick 5000
+	run -0 as_service "tscprof --annotate ./actor ticks=5000"
+	assert_contains "$output" "a seccomp filter might kill"
+}
+
+@test "the library names no system call that a service may not make" {
+	# perf_event_open is guarded. The others are only made, or looked for, when the program makes them.
+	assert_equal "$(grep -rhoP '\bSYS_\K[a-z]\w*' "$ROOT/preload" | sort -u |
+		grep -vxFf <(service_calls) | xargs)" \
+		"mlock mlock2 mlockall munlockall perf_event_open seccomp"
+}
+
+@test "a foreign thread's calls are counted, or else reported as lost" {
+	build_program faults/foreigner -lticks -fno-stack-protector -Wl,-z,lazy
+	profile ./foreigner
+	assert_equal "$(field marked calls) $(field marked timed)" "3 2"
+	assert_equal "$(report '.runs[0].lost_calls')" 1
+	assert_contains "$(warnings)" "thread pointer that glibc did not set up"
+}

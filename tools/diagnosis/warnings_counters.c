@@ -37,6 +37,8 @@ static char *cause_of(const struct run *run, const struct trace_counter *counter
 		  "the CPU cannot count that together with the events before it; count it in a run of its own" },
 		{ COUNTER_TOO_MANY,
 		  "the list is too long, from this event on; count the rest in another run" },
+		{ COUNTER_UNKNOWN_FILTER,
+		  "a seccomp filter that was there before the run might kill the program for perf_event_open; run without it (in Docker, --security-opt seccomp=unconfined)" },
 		{ ENOENT, "this CPU or kernel has no such event; `perf list` shows those it has" },
 		{ ENOSYS, "the kernel has no perf_event_open; it needs CONFIG_PERF_EVENTS" },
 		{ ENOMEM,

@@ -126,6 +126,8 @@ static const struct loss {
 	[LOSS_FILTERED] = { "process", "had a seccomp filter that denied the profiler more room" },
 	[LOSS_STOPPED] = { "process",
 			   "forbade reading the counter, and recorded no calls from then on" },
+	[LOSS_FOREIGN_CALLS] = { "call",
+				 "made with a thread pointer that glibc did not set up, and in no row" },
 };
 
 static char *loss(const struct run *run, unsigned kind)

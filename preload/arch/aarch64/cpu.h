@@ -143,6 +143,26 @@ static inline uintptr_t arch_thread_pointer(void)
 	return (uintptr_t)__builtin_thread_pointer();
 }
 
+/* One unprivileged instruction sets it, so any call may come with a new one. */
+#define ARCH_THREAD_POINTER_IS_ANNOUNCED false
+#define ARCH_THREAD_BLOCK_POINTS_TO_ITSELF false
+
+static inline uintptr_t arch_thread_register(unsigned long capabilities,
+					     long (*ask)(long, long, long, long, long, long, long))
+{
+	(void)capabilities, (void)ask;
+	return arch_thread_pointer();
+}
+
+/* There is no such system call here. */
+#define ARCH_PRCTL_NUMBER (-1)
+
+static inline bool arch_prctl_sets_thread_pointer(uint64_t option)
+{
+	(void)option;
+	return false;
+}
+
 /* glibc keeps it in the fourteenth word, scrambled with a guard that the loader exports. */
 #define JUMP_BUFFER_STACK_WORD 13
 extern const uintptr_t __pointer_chk_guard __attribute__((weak, visibility("default")));

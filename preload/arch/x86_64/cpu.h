@@ -3,11 +3,14 @@
 #define TSCPROF_ARCH_X86_64_CPU_H
 
 #include "arch/x86_64/stubs.h"
+#include <asm/hwcap2.h>
+#include <asm/prctl.h>
 #include <cpuid.h>
 #include <elf.h>
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
+#include <sys/syscall.h>
 #include <tscprof.h>
 
 #define ARCH_MACHINE EM_X86_64
@@ -123,6 +126,31 @@ static inline void arch_clear(void *memory, size_t bytes)
 static inline uintptr_t arch_thread_pointer(void)
 {
 	return (uintptr_t)__builtin_thread_pointer();
+}
+
+/* A program almost always asks the kernel to set it, and a hook sees that. */
+#define ARCH_THREAD_POINTER_IS_ANNOUNCED true
+/* arch_thread_pointer(), like all compiled code, trusts the first word that it points to. */
+#define ARCH_THREAD_BLOCK_POINTS_TO_ITSELF true
+
+/* Reads the register itself. `capabilities` is AT_HWCAP2, and `ask` makes a system call. */
+static inline uintptr_t arch_thread_register(unsigned long capabilities,
+					     long (*ask)(long, long, long, long, long, long, long))
+{
+	uintptr_t base = 0;
+
+	if (capabilities & HWCAP2_FSGSBASE)
+		__asm__ volatile("rdfsbase %0" : "=r"(base));
+	else
+		ask(SYS_arch_prctl, ARCH_GET_FS, (long)&base, 0, 0, 0, 0);
+	return base;
+}
+
+#define ARCH_PRCTL_NUMBER SYS_arch_prctl
+
+static inline bool arch_prctl_sets_thread_pointer(uint64_t option)
+{
+	return (int)option == ARCH_SET_FS;
 }
 
 /* glibc keeps it in the seventh word, scrambled with the guard in the thread's control block. */

@@ -74,8 +74,10 @@ BEGIN \name
 	mov WRAPPER_INDEX, %ecx
 	mov paused_flag(%rip), %rax
 	cmpl $0, (%rax)
-	jne enter_unrecorded
+	jne enter_paused_or_wary
 	LOAD_RECORDER %r10
+	test %r10, %r10
+	jz enter_slowly
 	mov RECORDER_COUNTDOWN_SHIFT(%r10), %r10
 	test %r10, %r10
 	jnz .Lskipping\@
@@ -140,6 +142,13 @@ BEGIN skip_on_trial
 	jmp enter_unrecorded
 END skip_on_trial
 
+/* The flags are from the test of paused_flag. */
+BEGIN enter_paused_or_wary
+	.cfi_def_cfa_offset 16
+	jl enter_slowly
+	jmp enter_unrecorded
+END enter_paused_or_wary
+
 BEGIN enter_unrecorded
 	.cfi_def_cfa_offset 16
 	imul $WRAPPER_BYTES, WRAPPER_INDEX, %ecx
@@ -150,7 +159,7 @@ BEGIN enter_unrecorded
 	JUMP_DIRECTLY
 END enter_unrecorded
 
-/* A new site, a new thread, a full segment, or a signal handler that took our slot. */
+/* A new site, a new or foreign thread, a full segment, or a signal handler that took our slot. */
 BEGIN enter_slowly
 	.cfi_def_cfa_offset 16
 	RESTORE_REGISTERS

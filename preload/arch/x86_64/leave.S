@@ -28,6 +28,8 @@
 	cmpb $0, SITE_OF_TAG(SITE_LEAVES_IN_C)(%rdx)
 	jne .Lslowly
 	LOAD_RECORDER
+	test %rcx, %rcx
+	jz .Lslowly
 	CLAIM_SLOT TAG_BITS, .Lslowly
 	mov %r10, EVENT_TICKS(%r11)
 	LOAD_SITE
@@ -75,9 +77,22 @@ BEGIN arch_leave
 	.balign 64
 .Lother_modes:
 	cmpb $LEAVE_UNFENCED, arch_leave_mode(%rip)
-	jne .Lunstamped
+	jne .Lin_c
 	TSCPROF_READ_
 	RECORD_COUNTER_AND_RETURN
+
+/* A wary process stamps here as always, so that the probe's calibrated share stays the same. */
+.Lin_c:
+	testb $LEAVE_GENERAL, arch_leave_mode(%rip)
+	jnz .Lunstamped
+	testb $LEAVE_UNFENCED, arch_leave_mode(%rip)
+	jnz 1f
+	TSCPROF_FENCE_
+1:	TSCPROF_READ_
+	SAVE_OTHER_REGISTERS
+	JOIN_COUNTER_HALVES
+	mov %rax, %r10
+	jmp .Lslowly
 
 .Lunstamped:
 	SAVE_OTHER_REGISTERS

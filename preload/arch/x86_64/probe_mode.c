@@ -17,3 +17,11 @@ struct arch_probes arch_probe_init(struct arch_probe_mode mode)
 		return (struct arch_probes){ arch_enter_fenced, arch_enter_fenced_resume };
 	return (struct arch_probes){ arch_enter_unfenced, arch_enter_unfenced_resume };
 }
+
+void arch_set_wary(bool is_wary)
+{
+	if (is_wary)
+		__atomic_or_fetch(&arch_leave_mode, LEAVE_WARY, __ATOMIC_SEQ_CST);
+	else
+		__atomic_and_fetch(&arch_leave_mode, ~LEAVE_WARY, __ATOMIC_SEQ_CST);
+}

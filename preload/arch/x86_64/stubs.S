@@ -25,13 +25,13 @@
 
 /*
  * A patched slot holds one of these. The byte before each is where its countdown stub joins it, with
- * rax still pushed.
+ * rcx still pushed.
  */
 	.balign 64
 	.skip ARCH_WRAPPER_STUB_BYTES - 1, INT3
 BEGIN wrapper_stub_joins
 	.cfi_escape STUB_CFA(ARCH_WRAPPER_STUB_BYTES, 8, WRAPPER_STUB_PUSHED_FROM)
-	pop %rax
+	pop %rcx
 	.globl arch_wrapper_stubs
 	.hidden arch_wrapper_stubs
 arch_wrapper_stubs:
@@ -40,7 +40,7 @@ arch_wrapper_stubs:
 	endbr64
 	PUSH_32 index
 	jmp *wrappers + index * WRAPPER_BYTES + WRAPPER_ENTRY(%rip)
-	pop %rax
+	pop %rcx
 	.set index, index + 1
 	.endr
 END wrapper_stub_joins
@@ -49,10 +49,11 @@ END wrapper_stub_joins
  * Or one of these, where calls may be skipped. It is the whole cost of a skipped call, and fills one
  * cache line. Each has a last jump of its own, which the CPU therefore predicts. A call from at or
  * above the watched stack pointer goes to C, which learns that the call it last saw there has ended.
+ * So does one from a thread whose storage is zeroed, or may not be there at all.
  */
-#define COUNTDOWN_PUSHED_FROM 5
-#define COUNTDOWN_POPPED_FROM 53
-#define COUNTDOWN_JOINS_FROM 59
+#define COUNTDOWN_PUSHED_FROM 1
+#define COUNTDOWN_POPPED_FROM 51
+#define COUNTDOWN_JOINS_FROM 57
 #define OFFSET_IN_STUB_FROM(offset) \
 	DW_OP_breg(DWARF_RIP), 0, DW_OP_const1u, ARCH_COUNTDOWN_STUB_BYTES - 1, DW_OP_and, \
 	DW_OP_const1u, offset, DW_OP_ge
@@ -65,21 +66,22 @@ BEGIN arch_countdown_stubs
 		DW_OP_breg(DWARF_RSP), 8, DW_OP_plus
 	.set index, 0
 	.rept MAX_WRAPPERS
-	endbr64
-	push %rax
-	mov paused_flag(%rip), %rax
-	cmpb $0, (%rax)
-	jne 1f
-	LOAD_RECORDER %rax
-	mov RECORDER_COUNTDOWN_SHIFT(%rax), %rax
-	add wrappers + index * WRAPPER_BYTES + WRAPPER_COUNTDOWN(%rip), %rax
-	cmpw $0, (%rax)
+	push %rcx
+	mov paused_flag(%rip), %rcx
+	cmpb $0, (%rcx)
+	jne 3f
+	LOAD_RECORDER
+	jrcxz 2f
+	mov RECORDER_COUNTDOWN_SHIFT(%rcx), %rcx
+	add wrappers + index * WRAPPER_BYTES + WRAPPER_COUNTDOWN(%rip), %rcx
+	cmpw $0, (%rcx)
 	jle 2f
-	cmp COUNTDOWN_WATCHED_STACK(%rax), %esp
+	cmp COUNTDOWN_WATCHED_STACK(%rcx), %esp
 	jae 2f
-	decq (%rax)
-1:	pop %rax
+	decq (%rcx)
+1:	pop %rcx
 	jmp *wrappers + index * WRAPPER_BYTES + WRAPPER_TARGET(%rip)
+3:	jg 1b
 2:	JUMP_32 (arch_wrapper_stubs+index*ARCH_WRAPPER_STUB_BYTES-1)
 	.set index, index + 1
 	.endr

@@ -11,6 +11,7 @@
 /* Bits of arch_leave_mode. With none set, an exit is a fenced read of the counter. */
 #define LEAVE_UNFENCED 1
 #define LEAVE_GENERAL 2
+#define LEAVE_WARY 4
 
 /* What arch_find_return() gives has the frame's size in its top bits. */
 #define RETURN_FRAME_SHIFT 48

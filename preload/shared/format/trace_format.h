@@ -150,6 +150,7 @@ enum trace_loss {
 	LOSS_REGIONS,	      /* region ends and begins that had no usable name or site */
 	LOSS_FILTERED,	      /* processes whose seccomp filter denied us a system call */
 	LOSS_STOPPED,	      /* processes that gave up the counter, and recorded no more calls */
+	LOSS_FOREIGN_CALLS,   /* calls in no row, from threads that glibc did not set up */
 	LOSS_SLOTS_IN_HEADER = 16
 };
 
@@ -220,7 +221,8 @@ enum trace_counter_error {
 	COUNTER_UNKNOWN_CPU, /* `topdown` has no events for it. */
 	COUNTER_TOO_MANY,    /* This name and those after it found no room. */
 	COUNTER_NO_PMU,
-	COUNTER_GROUP_FULL, /* It opens alone, but not together with those before it. */
+	COUNTER_GROUP_FULL,	/* It opens alone, but not together with those before it. */
+	COUNTER_UNKNOWN_FILTER, /* A seccomp filter that we cannot read might kill for asking. */
 };
 
 #define SAMPLE_AUTO 0

@@ -84,7 +84,7 @@ static void add_calls(char **line, const struct profile *profile)
 		if (function->in_flight && !function_never_returns(function))
 			in_flight += function->in_flight;
 	ARRAY_EACH(run, &profile->runs) {
-		lost += run->losses[LOSS_CALLS];
+		lost += run->losses[LOSS_CALLS] + run->losses[LOSS_FOREIGN_CALLS];
 		lost_more |= may_have_lost_calls(run);
 	}
 	words_append(line, SUMMARY_SEPARATOR "%s", words_count(profile->calls, "call").text);

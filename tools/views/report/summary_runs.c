@@ -62,7 +62,8 @@ static void add_run(struct facts *facts, const struct run *run)
 	add(facts, "processes", "processes", STYLE_COUNT, datum_count(run->pid_count));
 	add(facts, "threads", "threads", STYLE_COUNT, datum_count(run->tid_count));
 	add(facts, "calls", "calls", STYLE_COUNT, datum_count(run->calls));
-	add(facts, "lost_calls", "calls lost", STYLE_COUNT, datum_count(run->losses[LOSS_CALLS]));
+	add(facts, "lost_calls", "calls lost", STYLE_COUNT,
+	    datum_count(run->losses[LOSS_CALLS] + run->losses[LOSS_FOREIGN_CALLS]));
 	add(facts, "rank", "rank", STYLE_PLAIN,
 	    run->rank >= 0 ? datum_integer(run->rank) : DATUM_NULL);
 	add(facts, "ranks", "ranks in the job", STYLE_PLAIN,

@@ -74,6 +74,40 @@ static void step_read_only(const char *unused)
 	assert(seccomp_load(filter) == 0);
 }
 
+/* As systemd's SystemCallFilter= does. Takes a list of system calls, separated by commas. */
+static void step_allow_only(const char *list)
+{
+	scmp_filter_ctx filter = seccomp_init(SCMP_ACT_KILL_PROCESS);
+	char *names = strdup(list);
+
+	assert(filter && names);
+	/* Some of the names are for other CPUs. */
+	for (char *name = strtok(names, ","); name; name = strtok(NULL, ","))
+		seccomp_rule_add(filter, SCMP_ACT_ALLOW, seccomp_syscall_resolve_name(name), 0);
+	assert(seccomp_load(filter) == 0);
+	free(names);
+}
+
+/* Each request is one that the kernel refuses. */
+static void step_refused(const char *unused)
+{
+	struct sock_filter kill_all = BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_KILL_PROCESS);
+	struct sock_filter no_verdict = BPF_STMT(BPF_LD | BPF_W | BPF_ABS, 0);
+	const unsigned unknown_flag = 1U << 30;
+
+	(void)unused;
+	assert(prctl(PR_SET_SECCOMP, SECCOMP_MODE_FILTER, &(struct sock_fprog){ 1, &no_verdict }) ==
+		       -1 &&
+	       errno == EINVAL);
+	assert(syscall(SYS_seccomp, SECCOMP_SET_MODE_FILTER, unknown_flag,
+		       &(struct sock_fprog){ 1, &kill_all }) == -1 &&
+	       errno == EINVAL);
+	/* A thread that has a filter cannot enter strict mode. */
+	step_forbid("acct");
+	assert(prctl(PR_SET_SECCOMP, SECCOMP_MODE_STRICT) == -1 && errno == EINVAL);
+	assert(syscall(SYS_seccomp, SECCOMP_SET_MODE_STRICT, 0, NULL) == -1 && errno == EINVAL);
+}
+
 static void *keep_busy(void *unused)
 {
 	for (long i = 0; i < BUSY_TICKS; i++)
@@ -145,6 +179,12 @@ static void step_exec(const char *path)
 	abort();
 }
 
+static void step_shell(const char *command)
+{
+	execl("/bin/sh", "sh", "-c", command, NULL);
+	abort();
+}
+
 /* Strict mode allows no other way out. */
 static void step_leave(const char *unused)
 {
@@ -164,6 +204,9 @@ int main(int argc, char **argv)
 		{ "read-only", step_read_only },
 		{ "no-counter", step_no_counter },
 		{ "bad-pointers", step_bad_pointers },
+		{ "allow-only", step_allow_only },
+		{ "refused", step_refused },
+		{ "shell", step_shell },
 		{ "fork", step_fork },
 		{ "exec", step_exec },
 		{ "leave", step_leave },

@@ -64,7 +64,8 @@ static void *work_twice(void *room)
 
 int main(void)
 {
-	struct sigaction action = { .sa_handler = on_overflow, .sa_flags = SA_ONSTACK | SA_NODEFER };
+	struct sigaction action = { .sa_handler = on_overflow,
+				    .sa_flags = SA_ONSTACK | SA_NODEFER };
 	char *guard = mmap(NULL, GUARD_BYTES + STACK_BYTES, PROT_READ | PROT_WRITE,
 			   MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
 	pthread_attr_t attributes;
