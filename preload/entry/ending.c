@@ -31,7 +31,7 @@ static void finish(struct process *process, enum trace_ending ending, int status
 		space_wind_down();
 	/* The program may catch SIGABRT and go on, and a reader can fold its rings either way. */
 	if (ending != ENDING_ABORT)
-		recorders_release(process);
+		recorders_release(process, ending == ENDING_EXEC);
 	cpu_time_note_ending(calibrate_ns_since(start_ticks));
 	/* Only now, since from here on another process may take itself for the last. */
 	process_set_ending(process, ending, status);

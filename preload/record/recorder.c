@@ -6,6 +6,7 @@
 #include "run/clock.h"
 #include "run/counter_trial.h"
 #include "run/cpu_time.h"
+#include "run/process.h"
 #include "run/run.h"
 
 /* The process's CPU time is read no more often than this. */
@@ -217,6 +218,8 @@ static struct trace_event *claim_in_detour(uint64_t tag, const struct detour *de
 	if (recorder->ring.log) {
 		/* Keeps the handlers of faults and traps away from the ring. */
 		slot = __atomic_exchange_n(&recorder->cursor, NULL, __ATOMIC_SEQ_CST);
+		if (!slot)
+			process_withdraw_exec();
 		/* A probe that a handler held up may have put back a cursor from an earlier
 		 * segment. */
 		if (slot < recorder->ring.segment->events || slot > &recorder->ring.segment->end)

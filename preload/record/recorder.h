@@ -22,9 +22,9 @@ struct recorder {
 	uint64_t owed_ticks;	    /* the profiler's own time, not yet noted in the ring */
 	uint64_t discounted_ticks;  /* all that it has ever owed */
 	bool is_in_use;
-	bool has_no_ring;    /* None could be had, and this thread has stopped asking. */
-	bool expects_strays; /* It began inside calls, whose exits will have no entries. */
-	uint32_t tid;	     /* 0 if a vfork child was the first to record */
+	bool has_no_ring; /* None could be had, and this thread has stopped asking. */
+	uint32_t tid;	  /* 0 if a vfork child was the first to record */
+	uint64_t number;  /* as in struct trace_thread */
 	uintptr_t thread_pointer;
 	struct recorder *next;
 	struct pacer pacer;
@@ -105,8 +105,11 @@ bool recorders_init(void);
 /* Gives the calling thread a recorder with an open ring. Returns its next slot, or NULL. */
 struct trace_event *recorder_attach(void);
 
-/* Closes the rings of the calling thread and of those that have exited. */
-void recorders_release(struct process *process);
+/*
+ * Closes the rings of the calling thread and of those that have exited. If the ending `may_fail`,
+ * a thread with open calls keeps its ring, and only its cursor is cleared.
+ */
+void recorders_release(struct process *process, bool may_fail);
 
 /* For where the kernel does not wipe memory at a fork. */
 void recorder_forget(void);

@@ -28,34 +28,39 @@ __thread struct recorder *current_recorder = &no_recorder;
 /* For a process's first thread, beside the other things that a forked child must set up. */
 static struct recorder *first_recorder;
 
+extern uintptr_t *__libc_stack_end;
+static uintptr_t main_thread_pointer;
+
 static struct fold_site describe_site(struct fold *fold, uint32_t site)
 {
 	(void)fold;
 	return site_describe(site);
 }
 
-static void on_stray_exit(struct fold *fold, uint32_t site)
+static uint64_t count_threads(struct fold *fold)
 {
-	const struct recorder *recorder = fold->context;
+	(void)fold;
+	return process_current()->record->thread_count;
+}
 
-	if (recorder->expects_strays || process_current()->thread_count < 2 ||
-	    site_describe(site).definition_flags & DEFINITION_RETURNS_TWICE)
-		return;
+static void mark_migrating(struct fold *fold, uint32_t site)
+{
+	(void)fold;
 	site_mark_migrating(site);
-	if (!fold->has_migrants || recorder->ring.migration_count != sites_migration_count())
-		fold_forget_sites(fold);
 }
 
 static struct fold_host fold_host = {
 	.store = &space,
 	.scratch = { scratch_allocate, scratch_release },
 	.describe_site = describe_site,
-	.on_stray_exit = on_stray_exit,
+	.count_threads = count_threads,
+	.mark_migrating = mark_migrating,
 	.on_long_call = pacing_saw_long_call,
 };
 
 bool recorders_init(void)
 {
+	main_thread_pointer = arch_thread_pointer();
 	fold_host.reading_count = run.header->reading_count;
 	first_recorder = memory_keep_unforked(sizeof(*first_recorder));
 	return first_recorder && scratch_init();
@@ -66,13 +71,26 @@ static bool has_exited(const struct process *process, const struct recorder *rec
 	return recorder->tid && sys(SYS_tgkill, process->pid, recorder->tid, 0) == -ESRCH;
 }
 
-static void close_ring(struct recorder *recorder)
+static void catch_up(struct recorder *recorder)
 {
 	recorder->cursor = NULL;
+	if (recorder->ring.log)
+		ring_catch_up(&recorder->ring,
+			      recorder == current_recorder ? &recorder->spell : NULL);
+}
+
+static void close_ring(struct recorder *recorder)
+{
 	recorder->countdown_shift = 0;
 	recorder->owed_ticks = 0;
 	if (recorder->ring.log)
-		ring_close(&recorder->ring, recorder == current_recorder ? &recorder->spell : NULL);
+		ring_close(&recorder->ring);
+}
+
+static void retire(struct recorder *recorder)
+{
+	catch_up(recorder);
+	close_ring(recorder);
 }
 
 static struct recorder *find_abandoned(struct process *process)
@@ -121,15 +139,14 @@ static struct recorder *take_recorder(struct process *process)
 	struct recorder *recorder = find_abandoned(process);
 
 	if (recorder)
-		close_ring(recorder);
+		retire(recorder);
 	else if (!(recorder = create_recorder(process, tid)))
 		return NULL;
 	recorder->is_in_use = true;
 	recorder->tid = tid;
 	recorder->thread_pointer = arch_thread_pointer();
-	recorder->expects_strays = process->is_forked && recorder->tid == process->pid;
-	recorder->pacer.random =
-		word_hash(run.header->run_id + process->offset + process->thread_count++);
+	recorder->number = ++process->record->thread_count;
+	recorder->pacer.random = word_hash(run.header->run_id + process->offset + recorder->number);
 	return recorder;
 }
 
@@ -138,10 +155,25 @@ static struct trace_thread *thread_record(const struct recorder *recorder)
 	return space_at(recorder->ring.fold.state.thread);
 }
 
-static struct trace_event *open_ring(struct process *process, struct recorder *recorder)
+/* glibc puts a new thread's own data at the top of its stack. */
+static uintptr_t own_stack_top(const struct recorder *recorder)
 {
-	struct trace_event *slot = ring_open(&recorder->ring, &fold_host, process->offset,
-					     recorder->tid ? recorder->tid : process->pid);
+	return recorder->thread_pointer == main_thread_pointer ? (uintptr_t)__libc_stack_end
+							       : recorder->thread_pointer;
+}
+
+static struct trace_event *open_ring(struct process *process, struct recorder *recorder,
+				     bool is_reopened)
+{
+	bool is_inside_calls = is_reopened || (process->is_forked && recorder->tid == process->pid);
+	struct trace_thread identity = {
+		.record = { .flags = is_inside_calls ? THREAD_BEGAN_INSIDE_CALLS : 0,
+			    .id = recorder->tid ? recorder->tid : process->pid },
+		.process = process->offset,
+		.number = recorder->number,
+		.own_stack = event_stack(event_tag(own_stack_top(recorder), 0, 0)),
+	};
+	struct trace_event *slot = ring_open(&recorder->ring, &fold_host, identity);
 
 	recorder->has_no_ring = !slot;
 	if (slot) {
@@ -173,32 +205,52 @@ struct trace_event *recorder_attach(void)
 		return NULL;
 	}
 	lock_take(LOCK_LOGS);
-	if (recorder->is_in_use) {
-		/* Its ring was closed for an exit that is under way, or an exec that failed. */
-		recorder->expects_strays = true;
-		if (process->record->ending == ENDING_EXEC)
-			process_set_ending(process, ENDING_NONE, 0);
-	} else {
+
+	/* Its ring was closed for an exit that is under way, or an exec that failed. */
+	bool is_reopened = recorder->is_in_use;
+
+	if (is_reopened)
+		process_withdraw_exec();
+	else
 		recorder = take_recorder(process);
-	}
 	if (recorder)
-		slot = open_ring(process, recorder);
+		slot = open_ring(process, recorder, is_reopened);
 	current_recorder = recorder ? recorder : refused_recorder();
 	lock_release(LOCK_LOGS);
 	return slot;
 }
 
-void recorders_release(struct process *process)
+/* The call that ends the program does not count, since nothing lies inside it. */
+static bool has_open_calls(const struct recorder *recorder)
+{
+	const struct trace_fold_state *state = &recorder->ring.fold.state;
+
+	if (state->depth != 1 || state->parked_count)
+		return state->depth || state->parked_count;
+
+	const struct trace_frame *only = space_at(state->frames);
+
+	return !site_wrapper(&sites[only->site])->definition->hook;
+}
+
+static void release_own(struct recorder *recorder, bool may_fail)
+{
+	if (recorder->ring.log)
+		spell_end_last(&recorder->spell);
+	catch_up(recorder);
+	if (!recorder->ring.log || !may_fail || !has_open_calls(recorder))
+		close_ring(recorder);
+}
+
+void recorders_release(struct process *process, bool may_fail)
 {
 	lock_take(LOCK_LOGS);
 	/* The others go first, since their stray exits bear on how this thread's calls pair. */
 	for (struct recorder *other = process->recorders; other; other = other->next)
 		if (other != current_recorder && other->ring.log && has_exited(process, other))
-			close_ring(other);
-	if (current_recorder->ring.log)
-		spell_end_last(&current_recorder->spell);
+			retire(other);
 	if (current_recorder->is_in_use)
-		close_ring(current_recorder);
+		release_own(current_recorder, may_fail);
 	lock_release(LOCK_LOGS);
 }
 

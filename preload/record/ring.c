@@ -68,6 +68,7 @@ static void recycle(struct ring *ring, struct trace_segment *segment, unsigned p
 		clear_around_unstamped(segment);
 	else
 		arch_clear(segment->events, sizeof(segment->events));
+	ring->unstamped &= ~(1U << position);
 }
 
 /* Moves to a new segment while the ring may grow, and otherwise to its oldest. */
@@ -156,7 +157,6 @@ static void fold_up_to(struct ring *ring, const struct trace_event *end, const s
 	if (migration_count != ring->migration_count)
 		fold_forget_sites(&ring->fold);
 	ring->migration_count = migration_count;
-	ring->unstamped &= ~(1U << ring->position);
 	if (fold_segment(&ring->fold, ring->segment, end, spell))
 		ring->unstamped |= 1U << ring->position;
 }
@@ -290,10 +290,10 @@ void ring_pass_stop(struct ring *ring, struct trace_event *slot)
 	space_touch(slot, (set_stop(ring, slot) - slot) * sizeof(*slot));
 }
 
-struct trace_event *ring_open(struct ring *ring, const struct fold_host *host, uint64_t process,
-			      uint32_t tid)
+struct trace_event *ring_open(struct ring *ring, const struct fold_host *host,
+			      struct trace_thread identity)
 {
-	if (!(ring->log = take_log(host, process)))
+	if (!(ring->log = take_log(host, identity.process)))
 		return NULL;
 	memory_touch_to_write(&ring->log->countdown_count);
 	if (ring->log->last_results_block)
@@ -302,7 +302,10 @@ struct trace_event *ring_open(struct ring *ring, const struct fold_host *host, u
 	ring->migration_count = 0;
 
 	struct trace_event *slot = resume_segment(ring);
-	uint64_t thread = slot ? fold_begin_thread(&ring->fold, process, tid, clock_now()) : 0;
+
+	identity.start_ticks = clock_now();
+
+	uint64_t thread = slot ? fold_begin_thread(&ring->fold, &identity) : 0;
 
 	if (!thread) {
 		give_back(ring);
@@ -316,14 +319,19 @@ struct trace_event *ring_open(struct ring *ring, const struct fold_host *host, u
 	return slot + 1;
 }
 
-void ring_close(struct ring *ring, const struct spell *spell)
+void ring_catch_up(struct ring *ring, const struct spell *spell)
 {
 	/* Nothing lies beyond a stop that was not reached, and those pages may not be mapped in. */
 	struct trace_event *end = ring->stop ? ring->stop : &ring->segment->end;
 
 	if (ring->stop)
 		*ring->stop = (struct trace_event){ 0 };
+	ring->stop = NULL;
 	fold_up_to(ring, after_newest(ring->segment, end), spell);
+}
+
+void ring_close(struct ring *ring)
+{
 	fold_end_thread(&ring->fold);
 	give_back(ring);
 }

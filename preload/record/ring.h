@@ -18,11 +18,14 @@ struct ring {
 };
 
 /* Takes a free log of the run, or a new one, and begins a thread in it. Returns its first slot. */
-struct trace_event *ring_open(struct ring *ring, const struct fold_host *host, uint64_t process,
-			      uint32_t tid);
+struct trace_event *ring_open(struct ring *ring, const struct fold_host *host,
+			      struct trace_thread identity);
 
-/* Folds what is left, ends the thread and frees the log for another. `spell` may be NULL. */
-void ring_close(struct ring *ring, const struct spell *spell);
+/* Folds what the ring holds so far, and leaves it open. `spell` may be NULL. */
+void ring_catch_up(struct ring *ring, const struct spell *spell);
+
+/* After ring_catch_up(): ends the thread and frees the log for another. */
+void ring_close(struct ring *ring);
 
 /*
  * A thread's first segment is paged in bit by bit, since most threads use little of it. A taken

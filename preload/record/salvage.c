@@ -11,7 +11,8 @@
 /* Only the part in use is ever paged in. */
 struct dead_sites {
 	bool has_migrants;
-	const struct trace_site *sites[TRACE_MAX_SITES];
+	uint64_t thread_count;
+	struct trace_site *sites[TRACE_MAX_SITES];
 	uint8_t definition_flags[MAX_WRAPPERS + 1];
 };
 
@@ -70,7 +71,7 @@ static bool read_catalog(struct dead_sites *sites, uint64_t catalog, uint32_t la
 			sites->definition_flags[record->id] = record->flags;
 		if (record->kind != RECORD_SITE)
 			continue;
-		sites->sites[record->id] = (const struct trace_site *)record;
+		sites->sites[record->id] = (struct trace_site *)record;
 		sites->has_migrants |= (record->flags & SITE_MIGRATES) != 0;
 		if (record->id == last_site)
 			return true;
@@ -81,6 +82,7 @@ static bool read_catalog(struct dead_sites *sites, uint64_t catalog, uint32_t la
 /* `sites` starts zeroed. Returns false if the trace could not be mapped. */
 static bool dead_sites_read(struct dead_sites *sites, uint64_t process)
 {
+	sites->thread_count = ((const struct trace_process *)space_at(process))->thread_count;
 	for (uint32_t last_site = TRACE_MAX_SITES; process && last_site;) {
 		const struct trace_process *record = space_at(process);
 
@@ -184,6 +186,18 @@ static struct fold_site describe_site(struct fold *fold, uint32_t site)
 	return dead_sites_describe(fold->context, site);
 }
 
+static uint64_t count_threads(struct fold *fold)
+{
+	return ((const struct dead_sites *)fold->context)->thread_count;
+}
+
+static void mark_migrating(struct fold *fold, uint32_t site)
+{
+	struct dead_sites *sites = fold->context;
+
+	__atomic_fetch_or(&sites->sites[site]->record.flags, SITE_MIGRATES, __ATOMIC_RELAXED);
+}
+
 static bool end_thread(struct salvage *salvage, struct trace_segment *segment)
 {
 	struct fold *fold = &salvage->fold;
@@ -213,7 +227,8 @@ static bool close_log(const struct fold_host *host, struct trace_log *log)
 	mend_stream(log->spool, &log->last_spool_block);
 	salvage->host = *host;
 	salvage->host.describe_site = describe_site;
-	salvage->host.on_stray_exit = NULL;
+	salvage->host.count_threads = count_threads;
+	salvage->host.mark_migrating = mark_migrating;
 	salvage->host.on_long_call = NULL;
 	fold_init(&salvage->fold, &salvage->host, log);
 
@@ -230,8 +245,9 @@ static bool has_died(uint64_t owner, uint64_t process)
 	const struct trace_process *own = space_at(process);
 	const struct trace_process *other = space_catch_up() ? space_at(owner) : NULL;
 
+	/* A program with our own pid came before an exec, or has died and left us the pid. */
 	return other && other->pid_namespace && other->pid_namespace == own->pid_namespace &&
-	       sys_pid_is_free(other->pid);
+	       ((own->pid && other->pid == own->pid) || sys_pid_is_free(other->pid));
 }
 
 static bool adopt(const struct fold_host *host, struct trace_log *log, uint64_t owner,

@@ -159,3 +159,11 @@ void process_set_ending(struct process *process, enum trace_ending ending, int s
 	/* Of two processes that end together, each then sees at least one of the endings. */
 	__atomic_store_n(&process->record->ending, ending, __ATOMIC_SEQ_CST);
 }
+
+void process_withdraw_exec(void)
+{
+	struct process *process = process_if_registered();
+
+	if (process && process->record->ending == ENDING_EXEC)
+		process_set_ending(process, ENDING_NONE, 0);
+}

@@ -22,7 +22,6 @@ struct process {
 	struct recorder *next_to_check;
 	struct recorder *spare_recorders;
 	uint32_t spare_count;
-	uint32_t thread_count; /* that have ever recorded */
 };
 
 /* Registers a newly executed program. */
@@ -41,6 +40,9 @@ void process_forget(void);
 bool process_is_own(const struct process *process);
 
 void process_set_ending(struct process *process, enum trace_ending ending, int status);
+
+/* The process still runs this program, so an exec that it began has failed. */
+void process_withdraw_exec(void);
 
 uint64_t process_pid_namespace(void);
 bool process_runs(const struct trace_header *header, const struct trace_process *process);

@@ -17,7 +17,6 @@ struct catalog {
 	struct trace_process process;
 	char *command; /* its words, joined by spaces */
 	bool is_running;
-	uint32_t thread_records; /* counted as results are read */
 
 	struct catalog_list objects;
 	struct catalog_list definitions;

@@ -28,7 +28,8 @@ static bool looks_like_log(const struct trace_file *file, const void *head, uint
 			     log->segments[0]) &&
 	       trace_file_read(file, log->results, &first, sizeof(first)) &&
 	       first.record.kind == RECORD_THREAD &&
-	       record_bytes(&first.record) == sizeof(struct trace_thread);
+	       (record_bytes(&first.record) == sizeof(struct trace_thread) ||
+		record_bytes(&first.record) == TRACE_LEAST_THREAD_BYTES);
 }
 
 /* A killed run's file is mostly a hole. */

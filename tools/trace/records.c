@@ -12,7 +12,7 @@ static const struct record_shape {
 	[RECORD_DEFINITION] = { sizeof(struct trace_definition), 1 },
 	[RECORD_SITE] = { sizeof(struct trace_site), 0 },
 	[RECORD_FINDING] = { sizeof(struct trace_finding), 2 },
-	[RECORD_THREAD] = { sizeof(struct trace_thread), 0 },
+	[RECORD_THREAD] = { TRACE_LEAST_THREAD_BYTES, 0 },
 	[RECORD_PATH] = { sizeof(struct trace_path), 0 },
 	[RECORD_CELL] = { sizeof(struct trace_cell), 0 },
 	[RECORD_SLOW] = { sizeof(struct trace_slow), 0 },
@@ -117,4 +117,14 @@ struct trace_record *record_next(struct record_walk *walk)
 		walk->block = cursor_over(block->data, block->bytes);
 		walk->block_end_offset = block->offset + block->bytes;
 	}
+}
+
+struct trace_thread record_as_thread(const struct trace_record *record)
+{
+	struct trace_thread thread = { 0 };
+
+	memcpy(&thread, record,
+	       record_bytes(record) < sizeof(thread) ? TRACE_LEAST_THREAD_BYTES : sizeof(thread));
+	thread.name[sizeof(thread.name) - 1] = '\0';
+	return thread;
 }

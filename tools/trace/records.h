@@ -44,6 +44,9 @@ struct record_walk record_walk_over(struct trace_file *file, const struct extent
  */
 struct trace_record *record_next(struct record_walk *walk);
 
+/* A copy, with zeros for the fields that a short record lacks. A NUL ends its name. */
+struct trace_thread record_as_thread(const struct trace_record *record);
+
 static inline size_t record_bytes(const struct trace_record *record)
 {
 	return record->words * sizeof(uint64_t);

@@ -43,7 +43,6 @@ struct refold *refold_create(const struct trace *trace, const struct catalog *ca
 		.reading_count = trace->header.reading_count,
 	};
 	refold->catalog = catalog;
-	refold->thread = thread;
 	refold->owner = owner;
 
 	struct fold *fold = &refold->fold;
@@ -54,7 +53,7 @@ struct refold *refold_create(const struct trace *trace, const struct catalog *ca
 		fold->outer_ticks_q16[probe] =
 			(uint32_t)ldexp(trace->clock.outer_ticks[probe].value, TRACE_FRACTION_BITS);
 	fold->long_ticks = (uint64_t)fmin(NS_PER_MS * trace->clock.ticks_per_ns.value, UINT32_MAX);
-	fold_begin_thread(fold, thread->process, thread->record.id, thread->start_ticks);
+	fold_begin_thread(fold, thread);
 	/* The catalog may already say that some sites migrate. */
 	fold_forget_sites(fold);
 	return refold;

@@ -12,7 +12,6 @@ struct refold {
 	struct fold_host host; /* The owner may add the optional callbacks. */
 	struct fold fold;      /* Its context is this struct. */
 	const struct catalog *catalog;
-	const struct trace_thread *thread;
 	void *owner;
 };
 

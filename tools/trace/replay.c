@@ -41,10 +41,12 @@ static void switch_thread(struct replay *replay, uint64_t offset)
 		return;
 	end_stretch(replay);
 	replay->thread_offset = offset;
-	if (!offset || !trace_file_read(&replay->trace->file, offset, thread, sizeof(*thread)) ||
+	if (!offset ||
+	    trace_file_read_some(&replay->trace->file, offset, thread, sizeof(*thread)) <
+		    TRACE_LEAST_THREAD_BYTES ||
 	    thread->record.kind != RECORD_THREAD)
 		return;
-	END_STRING(thread->name);
+	*thread = record_as_thread(&thread->record);
 
 	const struct catalog *catalog = trace_catalog_at(replay->trace, thread->process);
 

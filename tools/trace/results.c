@@ -113,20 +113,27 @@ static bool thread_results_add(struct thread_results *thread, struct trace_recor
 	}
 }
 
-static struct thread_results *begin_thread(struct trace *trace, const struct trace_thread *record,
+/* Version 1 recorded neither of these facts. */
+static void infer_origin(struct trace_thread *thread, struct trace_process *process)
+{
+	process->thread_count++;
+	if (process->forked_from && thread->record.id == process->pid)
+		thread->record.flags |= THREAD_BEGAN_INSIDE_CALLS;
+}
+
+static struct thread_results *begin_thread(struct trace *trace, struct trace_thread record,
 					   uint64_t offset, struct results *results)
 {
-	struct catalog *catalog = trace_catalog_at(trace, record->process);
+	struct catalog *catalog = trace_catalog_at(trace, record.process);
 
 	if (!catalog)
 		return NULL;
+	if (trace->header.version == 1)
+		infer_origin(&record, &catalog->process);
 
 	struct thread_results *thread = memory_zeroed(1, sizeof(*thread));
 
-	*thread =
-		(struct thread_results){ .offset = offset, .record = *record, .catalog = catalog };
-	END_STRING(thread->record.name);
-	catalog->thread_records++;
+	*thread = (struct thread_results){ .offset = offset, .record = record, .catalog = catalog };
 	return *ARRAY_ADD(&results->threads, thread);
 }
 
@@ -139,8 +146,8 @@ static struct thread_results *read_threads(struct trace *trace, const extent_arr
 
 	for (struct trace_record *record; (record = record_next(&walk));) {
 		if (record->kind == RECORD_THREAD)
-			thread = begin_thread(trace, (const struct trace_thread *)record,
-					      walk.offset, results);
+			thread =
+				begin_thread(trace, record_as_thread(record), walk.offset, results);
 		else if (!thread || !thread_results_add(thread, record))
 			trace_inconsistent(trace, "thread's results", walk.offset);
 	}
@@ -168,23 +175,17 @@ struct leftovers {
 	bool found_migrant;
 };
 
-/*
- * An exit without an entry shows that calls from its site move between threads; the recorder uses
- * the same rule. A forked child's first thread is exempt, since it returns from calls that its
- * parent made.
- */
-static void on_stray_exit(struct fold *fold, uint32_t number)
+static uint64_t count_threads(struct fold *fold)
+{
+	return ((const struct refold *)fold->context)->catalog->process.thread_count;
+}
+
+static void mark_migrating(struct fold *fold, uint32_t site)
 {
 	const struct refold *refold = fold->context;
 	struct leftovers *leftovers = refold->owner;
-	const struct catalog *catalog = refold->catalog;
-	struct trace_site *site = catalog_site(catalog, number);
 
-	if (catalog->thread_records < 2 || site->record.flags & SITE_MIGRATES ||
-	    (catalog->process.forked_from && refold->thread->record.id == catalog->process.pid) ||
-	    catalog_definition(catalog, site->definition)->record.flags & DEFINITION_RETURNS_TWICE)
-		return;
-	site->record.flags |= SITE_MIGRATES;
+	catalog_site(refold->catalog, site)->record.flags |= SITE_MIGRATES;
 	leftovers->found_migrant = true;
 }
 
@@ -242,7 +243,8 @@ static struct continuation continue_log(struct leftovers *leftovers, const struc
 	struct trace_file store = trace_file_over_store(&refold->store);
 	struct continuation added = { .adopted_paths = thread->paths.count };
 
-	refold->host.on_stray_exit = on_stray_exit;
+	refold->host.count_threads = count_threads;
+	refold->host.mark_migrating = mark_migrating;
 	if (!resume(&refold->fold, log))
 		trace_inconsistent(leftovers->trace, "ring", log->snapshot.offset);
 	refold_adopt_countdowns(refold, &log->snapshot.countdowns);
@@ -254,6 +256,7 @@ static struct continuation continue_log(struct leftovers *leftovers, const struc
 
 static void extend_thread(struct trace_thread *thread, const struct trace_thread *added)
 {
+	thread->record.flags = added->record.flags;
 	thread->overhead_ticks += added->overhead_ticks;
 	if (added->last_ticks > thread->last_ticks)
 		thread->last_ticks = added->last_ticks;

@@ -16,6 +16,25 @@
 #define PENDING_LOOK (1U << 30)
 #define PENDING_VALUE (1U << 31)
 
+static struct trace_thread *current_thread(const struct fold *fold)
+{
+	return fold_at(fold, fold->state.thread);
+}
+
+static bool thread_has(const struct fold *fold, unsigned flags)
+{
+	return current_thread(fold)->record.flags & flags;
+}
+
+/* What the fold learns of a thread is kept in its record, for whoever carries the fold on. */
+static void thread_set(struct fold *fold, enum trace_thread_flags flag, bool is_set)
+{
+	if (thread_has(fold, flag) == is_set)
+		return;
+	journal_save_range(fold, fold->state.thread, sizeof(fold->log->undo->words));
+	current_thread(fold)->record.flags ^= flag;
+}
+
 /* ---- The stack of open calls. A frame never changes between its push and its pop. ---- */
 
 #define FIRST_CAPACITY 32
@@ -234,7 +253,7 @@ static void count_loose(struct fold *fold, const struct trace_frame *frame,
 	if (fold->loose_count < limit + spare)
 		loose = stream_reserve(&fold->results, RECORD_LOOSE, sizeof(*loose));
 	if (!loose) {
-		struct trace_thread *thread = fold_at(fold, fold->state.thread);
+		struct trace_thread *thread = current_thread(fold);
 
 		if (frame->start_ticks > EVENT_SKIPPED &&
 		    frame->start_ticks <= thread->loose_cutoff_ticks - 1)
@@ -771,8 +790,7 @@ static void end_suspended(struct fold *fold, const struct trace_frame *frame, ui
 	uint64_t net_ticks;
 
 	if (++fold->suspended_returns == LEAST_COROUTINE_RETURNS && !fold->host->only_reports)
-		((struct trace_thread *)fold_at(fold, fold->state.thread))->record.flags |=
-			THREAD_HAS_COROUTINES;
+		thread_set(fold, THREAD_HAS_COROUTINES, true);
 	if (count_return(fold, frame, exit_ticks, children, &net_ticks))
 		children = (struct call_children){ net_ticks, 1 };
 	sums->overhead_ticks_q16 += fold->outer_ticks_q16[frame_probe(frame)] / 2;
@@ -1062,7 +1080,7 @@ static void count_frameless(struct fold *fold, const struct trace_frame *frame, 
 		fold->has_migrants = true;
 		count_unfinished(fold, frame, LOOSE_ENTRY);
 	} else {
-		fold->has_lost_frames = true;
+		thread_set(fold, THREAD_LOST_FRAMES, true);
 		count_untimed(fold, frame, CELL_NO_ROOM);
 	}
 	fold->state.sums.overhead_ticks_q16 += fold->outer_ticks_q16[frame_probe(frame)];
@@ -1099,6 +1117,18 @@ static void pairing_enter(struct fold *fold, struct trace_event event, bool is_l
 		take_notes(fold, frame);
 }
 
+static void mark_migrating(struct fold *fold, uint32_t site)
+{
+	struct fold_site described = fold->host->describe_site(fold, site);
+
+	if (!described.definition || described.definition_flags & DEFINITION_RETURNS_TWICE ||
+	    (described.flags & SITE_MIGRATES && fold->has_migrants))
+		return;
+	fold->host->mark_migrating(fold, site);
+	fold_forget_sites(fold);
+}
+
+/* Unless something else explains it, an exit without an entry ends another thread's call. */
 static void count_stray_exit(struct fold *fold, struct trace_event event)
 {
 	struct trace_frame stray = {
@@ -1108,10 +1138,12 @@ static void count_stray_exit(struct fold *fold, struct trace_event event)
 	};
 
 	/* Where entries went without frames, their exits say nothing about other threads. */
-	if (fold->has_lost_frames || !fold->host->describe_site(fold, stray.site).definition)
+	if (thread_has(fold, THREAD_LOST_FRAMES) ||
+	    !fold->host->describe_site(fold, stray.site).definition)
 		return;
-	if (fold->host->on_stray_exit)
-		fold->host->on_stray_exit(fold, stray.site);
+	if (fold->host->count_threads && fold->host->count_threads(fold) > 1 &&
+	    !thread_has(fold, THREAD_BEGAN_INSIDE_CALLS))
+		mark_migrating(fold, stray.site);
 	journal_begin_step(fold);
 	count_loose(fold, &stray, LOOSE_EXIT);
 }
@@ -1738,24 +1770,26 @@ void fold_deinit(struct fold *fold)
 	scratch_array_deinit(&fold->definitions, scratch);
 }
 
-uint64_t fold_begin_thread(struct fold *fold, uint64_t process, uint32_t tid, uint64_t ticks)
+uint64_t fold_begin_thread(struct fold *fold, const struct trace_thread *identity)
 {
 	struct trace_thread *thread =
 		stream_reserve(&fold->results, RECORD_THREAD, sizeof(*thread));
 
 	if (!thread)
 		return 0;
-	thread->record.id = tid;
-	thread->process = process;
-	thread->start_ticks = thread->last_ticks = ticks;
+	thread->record.flags = identity->record.flags;
+	thread->record.id = identity->record.id;
+	thread->process = identity->process;
+	thread->start_ticks = thread->last_ticks = identity->start_ticks;
+	thread->number = identity->number;
+	thread->own_stack = identity->own_stack;
 
 	word_table_clear(&fold->index, &fold->host->scratch);
 	word_table_clear(&fold->shortcuts, &fold->host->scratch);
 	word_table_clear(&fold->places, &fold->host->scratch);
 	fold->paths.count = fold->definitions.count = 0;
 	fold->loose_count = fold->suspended_returns = 0;
-	fold->has_lost_frames = false;
-	fold->last_ticks = ticks;
+	fold->last_ticks = identity->start_ticks;
 	fold->thread_start_overhead_q16 = fold->state.sums.overhead_ticks_q16;
 	fold->state.pending_mask = 0;
 	fold->state.thread = stream_publish(&fold->results, &thread->record);

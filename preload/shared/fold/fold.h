@@ -40,8 +40,9 @@ struct fold_host {
 	struct store *store;
 	struct scratch_allocator scratch;
 	struct fold_site (*describe_site)(struct fold *fold, uint32_t site);
-	/* Optional. An exit came without an entry: the host may set SITE_MIGRATES. */
-	void (*on_stray_exit)(struct fold *fold, uint32_t site);
+	/* Optional, as a pair. The process's `thread_count`, and a request to set SITE_MIGRATES. */
+	uint64_t (*count_threads)(struct fold *fold);
+	void (*mark_migrating)(struct fold *fold, uint32_t site);
 	/* Optional. Called as each call ends; the fold is slower with it. */
 	void (*on_call)(struct fold *fold, const struct fold_call *call);
 	/* Optional. A call ran for this long with no timed call and no look inside. */
@@ -67,7 +68,6 @@ struct fold {
 	uint32_t loose_count;
 	uint32_t suspended_returns;
 	bool has_migrants;
-	bool has_lost_frames;
 
 	uint64_t last_look; /* on the net clock */
 	uint64_t last_ticks;
@@ -87,8 +87,11 @@ struct fold {
 void fold_init(struct fold *fold, const struct fold_host *host, struct trace_log *log);
 void fold_deinit(struct fold *fold);
 
-/* Starts a thread's results. Returns the offset of its record, for the caller to fill, or 0. */
-uint64_t fold_begin_thread(struct fold *fold, uint64_t process, uint32_t tid, uint64_t ticks);
+/*
+ * Starts a thread's results with a record that has the id, flags, process, start, number and stack
+ * of this one. Returns its offset, or 0.
+ */
+uint64_t fold_begin_thread(struct fold *fold, const struct trace_thread *identity);
 
 /*
  * Counts the calls that are still open as unfinished, and keeps their entries as loose events.

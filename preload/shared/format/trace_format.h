@@ -380,8 +380,9 @@ struct trace_process {
 	uint64_t start_up_cpu_ns;
 	uint64_t other_cpu_ns;
 	uint64_t excused_ticks; /* The part of those `overhead_ticks` that added no CPU time. */
+	uint64_t thread_count;	/* that have ever recorded */
 };
-TRACE_ASSERT_SIZE(trace_process, 176);
+TRACE_ASSERT_SIZE(trace_process, 184);
 
 /* Enough to recognise a command, without a link line's megabyte in each of a build's processes. */
 #define TRACE_CUT_COMMAND_BYTES 2048
@@ -638,20 +639,30 @@ TRACE_ASSERT_SIZE(trace_log, 8208);
 
 #define TRACE_THREAD_NAME_BYTES 16
 
+enum trace_thread_flags {
+	/* After a fork, say. The exits of those calls will have no entries. */
+	THREAD_BEGAN_INSIDE_CALLS = 1 << 0,
+	THREAD_LOST_FRAMES = 1 << 1,	/* Some entries found no room, which has the same effect. */
+	THREAD_HAS_COROUTINES = 1 << 4, /* Many calls returned after being parked. */
+};
+
+/* A thread that goes on after its log was closed for an ending has another record. */
 struct trace_thread {
-	struct trace_record record; /* id: the kernel's thread id */
+	struct trace_record record; /* flags: enum trace_thread_flags; id: the kernel's thread id */
 	uint64_t process;	    /* offset */
 	uint64_t start_ticks;
 	uint64_t last_ticks;	     /* the newest stamp that has been folded */
 	uint64_t overhead_ticks;     /* the profiler's time on this thread, as far as folded */
 	uint64_t loose_cutoff_ticks; /* Loose events from here on were not kept; 0 if all were. */
 	char name[TRACE_THREAD_NAME_BYTES];
-};
-TRACE_ASSERT_SIZE(trace_thread, 64);
 
-#define THREAD_HAS_COROUTINES                                              \
-	1 /* in its record's flags: many calls returned after being parked \
-	   */
+	/* Version 1 ends here. */
+	uint64_t number;    /* from 1 in its process. Unlike the id, it is never used again. */
+	uint64_t own_stack; /* the top of the stack that it began on, as in a tag; 0 if unknown */
+};
+TRACE_ASSERT_SIZE(trace_thread, 80);
+
+#define TRACE_LEAST_THREAD_BYTES __builtin_offsetof(struct trace_thread, number)
 
 enum trace_path_kind {
 	PATH_CALL, /* `subject` is a function */

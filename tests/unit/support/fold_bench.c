@@ -63,7 +63,7 @@ struct fold_bench *fold_bench_create(size_t capacity_bytes, bool general)
 		.on_call = general ? ignore_call : NULL,
 	};
 	fold_init(&bench->fold, &bench->host, store_at(&bench->store, 0));
-	assert_true(fold_begin_thread(&bench->fold, 0, 1, 0));
+	assert_true(fold_begin_thread(&bench->fold, &(struct trace_thread){ .record.id = 1 }));
 	return bench;
 }
 

@@ -37,7 +37,14 @@ struct built_thread *built_thread_add(struct built_process *process, uint32_t ti
 	       sizeof(thread->fold.outer_ticks_q16));
 	thread->segment = store_at(store, log->segments[0]);
 	thread->segment->sequence = log->sequence = 1;
-	thread->segment->thread = fold_begin_thread(&thread->fold, log->owner, tid, thread->ticks);
+
+	struct trace_thread identity = { .record.id = tid,
+					 .process = log->owner,
+					 .start_ticks = thread->ticks,
+					 .number = ++process->record->thread_count,
+					 .own_stack = event_stack(event_tag(TOP_OF_STACK, 0, 0)) };
+
+	thread->segment->thread = fold_begin_thread(&thread->fold, &identity);
 	thread->record = store_at(store, thread->segment->thread);
 	return *ARRAY_ADD(&trace->threads, thread);
 }
