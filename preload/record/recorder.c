@@ -186,6 +186,7 @@ static struct trace_event *make_room(struct recorder *recorder, struct trace_eve
 			*slot = event_note(NOTE_VOID, 0);
 		spell_end(&recorder->spell);
 		pacing_consider(recorder);
+		recorder_find_migrants(recorder);
 		slot = ring_advance(ring, &recorder->spell);
 		calibrate_if_due();
 	}

@@ -26,6 +26,7 @@ struct recorder {
 	uint32_t tid;	  /* 0 if a vfork child was the first to record */
 	uint64_t number;  /* as in struct trace_thread */
 	uintptr_t thread_pointer;
+	uint64_t next_search_ticks; /* It does not look for migrants again before this. */
 	struct recorder *next;
 	struct pacer pacer;
 	struct spell spell;
@@ -110,6 +111,9 @@ struct trace_event *recorder_attach(void);
  * a thread with open calls keeps its ring, and only its cursor is cleared.
  */
 void recorders_release(struct process *process, bool may_fail);
+
+/* Call it before a fold: see shared/fold/migrants.h. */
+void recorder_find_migrants(struct recorder *recorder);
 
 /* For where the kernel does not wipe memory at a fork. */
 void recorder_forget(void);

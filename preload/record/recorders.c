@@ -9,6 +9,7 @@
 #include "record/recorder.h"
 #include "record/scratch.h"
 #include "record/site.h"
+#include "run/clock.h"
 #include "run/process.h"
 #include "run/run.h"
 #include "run/space.h"
@@ -21,6 +22,11 @@
  * that about one ring in 16 still belongs to a thread that has exited.
  */
 #define THREADS_CHECKED 16
+/*
+ * A search for migrants reads every thread's ring, so it gets one part in this many of a thread's
+ * time. Threads that fold more often than that soon find their own stray exits.
+ */
+#define SEARCH_SPACING 64
 
 static struct recorder no_recorder MEMORY_LARGE;
 __thread struct recorder *current_recorder = &no_recorder;
@@ -71,12 +77,43 @@ static bool has_exited(const struct process *process, const struct recorder *rec
 	return recorder->tid && sys(SYS_tgkill, process->pid, recorder->tid, 0) == -ESRCH;
 }
 
+static bool should_search(const struct recorder *recorder)
+{
+	return process_current()->record->thread_count > 1 &&
+	       clock_now() >= recorder->next_search_ticks &&
+	       migrants_are_possible(&recorder->ring.fold, ring_unfolded_events(&recorder->ring));
+}
+
+/* Under LOCK_LOGS, which keeps the others' rings open. */
+static void search_for_migrants(struct recorder *recorder)
+{
+	struct event_span own = ring_unfolded_events(&recorder->ring);
+	uint64_t start_ticks = clock_now();
+
+	for (struct recorder *other = process_current()->recorders; other; other = other->next)
+		if (other != recorder && other->ring.log)
+			migrants_find(&recorder->ring.fold, own,
+				      ring_unfolded_events(&other->ring));
+	recorder->next_search_ticks = start_ticks + SEARCH_SPACING * (clock_now() - start_ticks);
+}
+
+void recorder_find_migrants(struct recorder *recorder)
+{
+	if (!should_search(recorder))
+		return;
+	lock_take(LOCK_LOGS);
+	search_for_migrants(recorder);
+	lock_release(LOCK_LOGS);
+}
+
 static void catch_up(struct recorder *recorder)
 {
 	recorder->cursor = NULL;
-	if (recorder->ring.log)
-		ring_catch_up(&recorder->ring,
-			      recorder == current_recorder ? &recorder->spell : NULL);
+	if (!recorder->ring.log)
+		return;
+	if (should_search(recorder))
+		search_for_migrants(recorder);
+	ring_catch_up(&recorder->ring, recorder == current_recorder ? &recorder->spell : NULL);
 }
 
 static void close_ring(struct recorder *recorder)

@@ -173,6 +173,18 @@ struct trace_event *ring_next_slot(const struct ring *ring)
 	return after_newest(ring->segment, &ring->segment->end);
 }
 
+struct event_span ring_unfolded_events(const struct ring *ring)
+{
+	const struct trace_segment *segment = __atomic_load_n(&ring->segment, __ATOMIC_RELAXED);
+	const struct trace_event *stop = __atomic_load_n(&ring->stop, __ATOMIC_RELAXED);
+	const struct trace_fold_state *state = &ring->fold.state;
+
+	return (struct event_span){
+		.first = segment->events + (state->sequence == segment->sequence ? state->slot : 0),
+		.end = stop > segment->events && stop < &segment->end ? stop : &segment->end,
+	};
+}
+
 void ring_fold_rest(struct fold *fold, struct trace_segment *segment)
 {
 	fold_segment(fold, segment, after_newest(segment, &segment->end), NULL);

@@ -3,7 +3,7 @@
 #define TSCPROF_RECORD_RING_H
 
 #include "record/spell.h"
-#include "shared/fold/fold.h"
+#include "shared/fold/migrants.h"
 
 struct ring {
 	struct trace_log *log; /* NULL while the ring is closed */
@@ -33,6 +33,9 @@ void ring_close(struct ring *ring);
  * is about to be taken.
  */
 void ring_pass_stop(struct ring *ring, struct trace_event *slot);
+
+/* Any thread may ask, for as long as the ring cannot close. Free slots may lie at the end. */
+struct event_span ring_unfolded_events(const struct ring *ring);
 
 /* The slot after the newest event. It may be the segment's end. */
 struct trace_event *ring_next_slot(const struct ring *ring);

@@ -1117,7 +1117,7 @@ static void pairing_enter(struct fold *fold, struct trace_event event, bool is_l
 		take_notes(fold, frame);
 }
 
-static void mark_migrating(struct fold *fold, uint32_t site)
+void fold_mark_migrating(struct fold *fold, uint32_t site)
 {
 	struct fold_site described = fold->host->describe_site(fold, site);
 
@@ -1143,7 +1143,7 @@ static void count_stray_exit(struct fold *fold, struct trace_event event)
 		return;
 	if (fold->host->count_threads && fold->host->count_threads(fold) > 1 &&
 	    !thread_has(fold, THREAD_BEGAN_INSIDE_CALLS))
-		mark_migrating(fold, stray.site);
+		fold_mark_migrating(fold, stray.site);
 	journal_begin_step(fold);
 	count_loose(fold, &stray, LOOSE_EXIT);
 }

@@ -107,6 +107,9 @@ void fold_end_thread(struct fold *fold);
 uint32_t fold_events(struct fold *fold, uint64_t sequence, const struct trace_event *events,
 		     uint32_t first, uint32_t end);
 
+/* A call from this site has returned on another thread. The host must have mark_migrating(). */
+void fold_mark_migrating(struct fold *fold, uint32_t site);
+
 /* Call it when describe_site() has a new answer for a site. */
 void fold_forget_sites(struct fold *fold);
 

@@ -30,6 +30,18 @@ static inline uint64_t event_stack(uint64_t tag)
 	return tag >> EVENT_STACK_SHIFT;
 }
 
+/* A number of bytes, as a distance between two stack fields. */
+#define STACK_DISTANCE(bytes) ((uint64_t)(bytes) >> EVENT_STACK_DROPPED_BITS)
+
+/* A stack's size is not known. This much is deeper than most calls, and within most stacks. */
+#define OWN_STACK_BYTES (2 << 20)
+
+/* Whether a stack field lies on the stack that the thread began on. */
+static inline bool stack_is_own(const struct trace_thread *thread, uint64_t stack)
+{
+	return thread->own_stack - stack < STACK_DISTANCE(OWN_STACK_BYTES);
+}
+
 /* The second word is always odd, so that a note whose second word is unwritten can be told. */
 static inline struct trace_event event_note(unsigned type, uint64_t value)
 {
