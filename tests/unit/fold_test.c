@@ -1,4 +1,5 @@
 /* What the fold makes of events. */
+#include "shared/fold/migrants.h"
 #include "shared/text/text.h"
 #include "support/fold_bench.h"
 #include "support/unit.h"
@@ -398,6 +399,86 @@ static void a_full_store_loses_no_call_unannounced(void **state)
 	free(program.events);
 }
 
+/* Stacks take turns at random, so that hops are made and undone at any depth. */
+static void calls_on_many_stacks_are_all_timed_exactly(void **state)
+{
+	enum {
+		STACKS = 6,
+		DEPTH = 4,
+		EVENTS = 60,
+		SPACING = 1 << 20
+	};
+
+	(void)state;
+	for (uint32_t seed = 0; seed < 300; seed++) {
+		struct random random = random_seeded(seed);
+		struct trace_event events[EVENTS];
+		struct trace_event open[STACKS][DEPTH];
+		uint64_t depths[STACKS] = { 0 };
+		uint64_t returns = 0;
+		uint64_t ticks = 0;
+
+		for (uint64_t i = 0, stack = 0; i < EVENTS; i++) {
+			stack = random_below(&random, 3) ? stack : random_below(&random, STACKS);
+
+			uint64_t *depth = &depths[stack];
+
+			if (!*depth || (*depth < DEPTH && random_below(&random, 3))) {
+				events[i] = (struct trace_event)ENTER(
+					(stack + 1) * SPACING - *depth * 64,
+					1 + random_below(&random, BENCH_SITES), 10 + i);
+				open[stack][(*depth)++] = events[i];
+				continue;
+			}
+			events[i] = (struct trace_event){ open[stack][--*depth].tag + EVENT_EXIT,
+							  10 + i };
+			ticks += events[i].ticks - open[stack][*depth].ticks;
+			returns++;
+		}
+
+		struct fold_bench *bench = fold_all(events, EVENTS, 0);
+
+		assert_timed(bench, 0, returns, ticks);
+		assert_int_equal(fold_bench_sums(bench, 0, CALL_KINDS).count, EVENTS - returns);
+		fold_bench_destroy(bench);
+	}
+}
+
+static void note_migrating(struct fold *fold, uint32_t site)
+{
+	*(uint32_t *)fold->context |= 1U << site;
+}
+
+static void only_a_call_that_changes_threads_marks_its_site(void **state)
+{
+	/* Site 1 leaves inside one call and returns inside the next. Site 2's stack is reused. */
+	const struct trace_event own[] = {
+		ENTER(900000, 1, 100), ENTER(800000, 2, 110), EXIT(800000, 2, 120),
+		EXIT(900000, 1, 400),  ENTER(800000, 2, 410), EXIT(800000, 2, 420),
+	};
+	const struct trace_event other[] = {
+		EXIT(900000, 1, 200),
+		ENTER(900000, 1, 210),
+		ENTER(800000, 2, 220),
+		EXIT(800000, 2, 230),
+		{ 0 },
+	};
+	const struct trace_event at_home[] = { ENTER(800, 1, 100), EXIT(800, 1, 200) };
+	struct event_span span = { own, own + COUNT(own) };
+	struct fold_bench *bench = fold_bench_create(STORE_BYTES, false);
+	uint32_t marked = 0;
+
+	(void)state;
+	bench->host.mark_migrating = note_migrating;
+	bench->fold.context = &marked;
+	assert_false(migrants_are_possible(
+		&bench->fold, (struct event_span){ at_home, at_home + COUNT(at_home) }));
+	assert_true(migrants_are_possible(&bench->fold, span));
+	migrants_find(&bench->fold, span, (struct event_span){ other, other + COUNT(other) });
+	assert_int_equal(marked, 1U << 1);
+	fold_bench_destroy(bench);
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -417,6 +498,8 @@ int main(void)
 		cmocka_unit_test(the_slowest_calls_are_kept),
 		cmocka_unit_test(a_bucket_is_narrower_than_one_percent),
 		cmocka_unit_test(a_full_store_loses_no_call_unannounced),
+		cmocka_unit_test(calls_on_many_stacks_are_all_timed_exactly),
+		cmocka_unit_test(only_a_call_that_changes_threads_marks_its_site),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);

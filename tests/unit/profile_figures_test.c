@@ -306,6 +306,96 @@ TEST(kept_calls_agree_with_the_statistics)
 	assert_exactly(span.last_ns - span.first_ns, sum);
 }
 
+#define STACKS 12
+#define STACK_SPACING 0x10000
+
+static void shuffle_stacks(struct random *random, uint64_t stacks[STACKS])
+{
+	for (size_t i = 0; i < STACKS; i++) {
+		size_t other = random_below(random, i + 1);
+
+		stacks[i] = i == other ? 0 : stacks[other];
+		stacks[other] = (i + 1) * STACK_SPACING;
+	}
+}
+
+TEST(a_recursion_counts_once_wherever_its_stacks_lie)
+{
+	const int rounds = 200;
+	uint32_t descend = built_callee(process, "descend");
+	uint32_t helper = built_callee(process, "helper");
+	struct built_thread *thread = built_thread_add(process, 1);
+	struct random random = random_seeded(1);
+	uint64_t stacks[STACKS];
+
+	for (int round = 0; round < rounds; round++) {
+		shuffle_stacks(&random, stacks);
+		for (size_t i = 0; i < STACKS; i++) {
+			thread->stack_pointer = stacks[i];
+			built_call(thread, helper, 3);
+			built_enter(thread, descend);
+			thread->ticks += 10;
+		}
+		for (size_t i = STACKS; i--;) {
+			thread->stack_pointer = stacks[i] - BUILT_FRAME_BYTES;
+			built_exit(thread, descend);
+		}
+	}
+	LOAD(.unit = UNIT_TICKS);
+	assert_exactly(statistics_of("descend")->total, rounds * (STACKS * 13 - 3));
+	assert_exactly(statistics_of("descend")->self, rounds * STACKS * 10);
+}
+
+TEST(coroutines_are_no_recursion_wherever_their_stacks_lie)
+{
+	const int rounds = 50;
+	uint32_t body = built_callee(process, "body");
+	uint32_t wait = built_callee(process, "wait");
+	struct random random = random_seeded(2);
+	uint64_t stacks[STACKS];
+
+	/* A thread that is known to have coroutines treats them differently, so each is new. */
+	for (int round = 0; round < rounds; round++) {
+		struct built_thread *thread = built_thread_add(process, 1 + round);
+
+		shuffle_stacks(&random, stacks);
+		for (size_t i = 0; i < STACKS; i++) {
+			thread->stack_pointer = stacks[i];
+			built_enter(thread, body);
+			built_enter(thread, wait);
+			thread->ticks += 10;
+		}
+		for (size_t i = 0; i < STACKS; i++) {
+			thread->stack_pointer = stacks[i] - 2UL * BUILT_FRAME_BYTES;
+			built_exit(thread, wait);
+			thread->ticks += 10;
+			built_exit(thread, body);
+		}
+	}
+	LOAD(.unit = UNIT_TICKS);
+	assert_exactly(statistics_of("wait")->total, rounds * STACKS * STACKS * 10);
+	assert_exactly(statistics_of("body")->total, rounds * STACKS * (STACKS + 1) * 10);
+	assert_exactly(statistics_of("body")->self, rounds * STACKS * 10);
+}
+
+TEST(a_jump_out_of_a_higher_stack_abandons_the_calls_on_both)
+{
+	uint32_t failing = built_callee(process, "failing");
+	uint32_t handler = built_callee(process, "handler");
+	uint32_t later = built_callee(process, "later");
+	struct built_thread *thread = built_thread_add(process, 1);
+	uint64_t own_stack = thread->stack_pointer;
+
+	built_enter(thread, failing);
+	thread->stack_pointer += STACK_SPACING;
+	built_enter(thread, handler);
+	built_event(thread, event_note(NOTE_UNWOUND, thread->stack_pointer = own_stack));
+	thread->stack_pointer -= 4UL * BUILT_FRAME_BYTES;
+	built_call(thread, later, 10);
+	LOAD(.wants_slowest = true);
+	assert_null(profile_row_named(profile, "later")->slowest.items[0].enclosing);
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -322,6 +412,9 @@ int main(void)
 		BUILT_TEST(counter_readings_lose_the_probes_share),
 		BUILT_TEST(the_slowest_calls_know_what_enclosed_them),
 		BUILT_TEST(kept_calls_agree_with_the_statistics),
+		BUILT_TEST(a_recursion_counts_once_wherever_its_stacks_lie),
+		BUILT_TEST(coroutines_are_no_recursion_wherever_their_stacks_lie),
+		BUILT_TEST(a_jump_out_of_a_higher_stack_abandons_the_calls_on_both),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);

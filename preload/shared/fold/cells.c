@@ -156,6 +156,11 @@ uint32_t paths_enter(struct fold *fold, uint32_t parent, uint32_t definition)
 	return find_or_add(fold, parent, PATH_RECURSIVE, definition);
 }
 
+bool paths_is_recursive(const struct fold *fold, uint32_t path)
+{
+	return node_of(fold, path)->is_recursive;
+}
+
 static bool keeps_exactly(struct fold *fold, uint32_t definition, uint64_t value)
 {
 	uint64_t key = index_key(INDEX_VALUE, definition, value);

@@ -9,6 +9,8 @@
 uint32_t paths_enter(struct fold *fold, uint32_t parent, uint32_t definition);
 uint32_t paths_for_value(struct fold *fold, uint32_t parent, uint32_t definition, uint64_t value);
 
+bool paths_is_recursive(const struct fold *fold, uint32_t path);
+
 /* Some values that share a path. */
 struct value_span {
 	uint32_t path;

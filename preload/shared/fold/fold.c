@@ -2,6 +2,7 @@
  * Pairs entries with exits by stack pointer and site, and counts each call in its cells. Stacks
  * grow down, so an open call whose stack pointer is not above a new event's cannot enclose it. Such
  * a call is parked: it was abandoned or it waits in a coroutine, and only its exit can tell which.
+ * The exception is a call on a new stack: see "Hops".
  */
 #include "shared/fold/cells.h"
 #include "shared/format/countdown.h"
@@ -35,7 +36,7 @@ static void thread_set(struct fold *fold, enum trace_thread_flags flag, bool is_
 	current_thread(fold)->record.flags ^= flag;
 }
 
-/* ---- The stack of open calls. A frame never changes between its push and its pop. ---- */
+/* ---- The stack of open calls. Only reroot() changes a frame that is on it. ---- */
 
 #define FIRST_CAPACITY 32
 
@@ -740,7 +741,7 @@ static void park_top(struct fold *fold, uint64_t caller)
 	if (parked) {
 		parked->sums.child_ticks = children.ticks;
 		parked->sums.child_calls = children.calls;
-		parked->flags &= ~FRAME_LOOKED;
+		parked->flags &= ~(FRAME_LOOKED | FRAME_HOP);
 		if (!(frame->flags & FRAME_RESUMED))
 			parked->caller = caller;
 	}
@@ -753,15 +754,154 @@ static inline bool must_park(const struct trace_frame *frame, uint64_t stack, ui
 }
 
 /* A region pairs by its name, which does not tell one coroutine's from another's. */
+static uint64_t pairing_as_caller(const struct trace_frame *frame)
+{
+	return frame->flags & (FRAME_REGION | FRAME_GLIMPSED) ? 0 : frame->pairing;
+}
+
 static uint64_t parked_caller(const struct fold *fold, uint64_t stack, uint64_t pairing)
 {
 	uint32_t depth = fold->state.depth;
 	const struct trace_frame *below =
 		depth > 1 ? frame_in(fold, fold->state.frames, depth - 2) : NULL;
 
-	return must_park(below, stack, pairing) && !(below->flags & (FRAME_REGION | FRAME_GLIMPSED))
-		       ? below->pairing
-		       : 0;
+	return must_park(below, stack, pairing) ? pairing_as_caller(below) : 0;
+}
+
+/*
+ * Hops. A call may go on on another stack, as with -fsplit-stack or a signal stack, and where that
+ * lies is chance. So an entry on a new stack is taken to be inside the open calls even if its
+ * address is higher. But a new coroutine looks the same. If a hop does not return first, all of
+ * them are undone, and a thread in which a parked call has returned makes no more.
+ */
+
+/* Calls this close together are on one stack. Only the innermost few are compared. */
+#define SAME_STACK_BYTES 4096
+#define FRAMES_COMPARED 64
+/* Few frames are this large, and few stacks smaller. */
+#define FAR_BELOW_BYTES 12288
+
+static struct trace_frame *frame_at(const struct fold *fold, uint32_t index)
+{
+	return frame_in(fold, fold->state.frames, index);
+}
+
+static bool is_hop(const struct fold *fold, uint64_t stack)
+{
+	const struct trace_thread *thread = current_thread(fold);
+	uint32_t depth = fold->state.depth;
+
+	if (likely(!depth || frames_top(fold)->stack > stack) || !thread->own_stack ||
+	    stack_is_own(thread, stack) || thread_has(fold, THREAD_HAS_RESUMED))
+		return false;
+	for (uint32_t above = 0; above < depth && above < FRAMES_COMPARED; above++) {
+		uint64_t other = frame_at(fold, depth - 1 - above)->stack;
+
+		if ((other > stack ? other - stack : stack - other) <
+		    STACK_DISTANCE(SAME_STACK_BYTES))
+			return false;
+	}
+	return true;
+}
+
+/* A step down to another stack cannot be told from a large frame, so this is only a suspicion. */
+static bool may_begin_stack(const struct fold *fold, uint32_t index)
+{
+	const struct trace_thread *thread = current_thread(fold);
+	const struct trace_frame *frame = frame_at(fold, index);
+	uint64_t below = index ? frame_at(fold, index - 1)->stack : 0;
+
+	return frame->flags & FRAME_HOP ||
+	       (below > frame->stack + STACK_DISTANCE(FAR_BELOW_BYTES) && thread->own_stack &&
+		!stack_is_own(thread, frame->stack) && !stack_is_own(thread, below));
+}
+
+/* Coroutines lie side by side, inside the innermost call on the thread's own stack. */
+static uint32_t scheduler_path(const struct fold *fold, uint32_t depth)
+{
+	for (uint32_t below = 1; below <= depth && below <= FRAMES_COMPARED; below++)
+		if (stack_is_own(current_thread(fold), frame_at(fold, depth - below)->stack))
+			return frame_at(fold, depth - below)->path;
+	return 0;
+}
+
+/* Takes each stack from the frame `first` up for a coroutine, and corrects its frames' paths. */
+static void reroot(struct fold *fold, uint32_t first)
+{
+	const size_t frame_bytes = fold_frame_bytes(fold->host->reading_count);
+	const uint32_t root = scheduler_path(fold, first);
+
+	for (uint32_t i = first, path = root; i < fold->state.depth; i++) {
+		struct trace_frame *frame = frame_at(fold, i);
+
+		if (frame->flags & FRAME_RESUMED)
+			path = frame->path;
+		if (frame->flags & (FRAME_GLIMPSED | FRAME_RESUMED))
+			continue;
+
+		uint32_t parent_path = may_begin_stack(fold, i) ? root : path;
+		uint32_t definition = fold->host->describe_site(fold, frame->site).definition;
+
+		if (!(path = paths_enter(fold, parent_path, definition)))
+			return;
+		journal_begin_step(fold);
+		journal_save_range(fold, fold->state.frames + i * frame_bytes, sizeof(*frame));
+		frame->parent_path = parent_path;
+		frame->path = path;
+	}
+}
+
+/* Coroutines on ever lower stacks look like a recursion, until they have to be parked. */
+static void reroot_false_recursion(struct fold *fold, uint64_t stack, uint64_t pairing)
+{
+	uint32_t first = fold->state.depth;
+	bool is_recursive = false;
+
+	for (uint32_t i = first; i-- && must_park(frame_at(fold, i), stack, pairing);) {
+		is_recursive |= paths_is_recursive(fold, frame_at(fold, i)->path);
+		if (is_recursive && may_begin_stack(fold, i))
+			first = i;
+	}
+	if (first < fold->state.depth)
+		reroot(fold, first);
+}
+
+/* Parks the outermost hop, and all that lies inside it. */
+static void undo_hops(struct fold *fold)
+{
+	uint32_t first = 0;
+
+	while (first < fold->state.depth && !(frame_at(fold, first)->flags & FRAME_HOP))
+		first++;
+	reroot(fold, first);
+	while (fold->state.depth > first) {
+		uint32_t top = fold->state.depth - 1;
+		bool is_first_on_its_stack = frame_at(fold, top)->flags & FRAME_HOP;
+
+		park_top(fold,
+			 is_first_on_its_stack ? 0 : pairing_as_caller(frame_at(fold, top - 1)));
+	}
+	journal_begin_step(fold);
+	thread_set(fold, THREAD_MAY_HAVE_HOPS, false);
+}
+
+static bool would_park_hop(const struct fold *fold, uint64_t stack, uint64_t pairing)
+{
+	for (uint32_t i = fold->state.depth; i-- && must_park(frame_at(fold, i), stack, pairing);)
+		if (frame_at(fold, i)->flags & FRAME_HOP)
+			return true;
+	return false;
+}
+
+/* Whether the call is open further down, where a hop has kept its exit from reaching it. */
+static bool is_beneath_hop(const struct fold *fold, uint64_t pairing)
+{
+	if (!thread_has(fold, THREAD_MAY_HAVE_HOPS))
+		return false;
+	for (uint32_t i = fold->state.depth; i--;)
+		if (frame_at(fold, i)->pairing == pairing)
+			return true;
+	return false;
 }
 
 /* Parks the calls at or below `stack`, stopping at one with this pairing. Returns the top. */
@@ -769,13 +909,33 @@ static inline struct trace_frame *park_down_to(struct fold *fold, uint64_t stack
 {
 	struct trace_frame *top;
 
+	if (would_park_hop(fold, stack, pairing))
+		undo_hops(fold);
 	while (must_park(top = frames_top(fold), stack, pairing))
 		park_top(fold, parked_caller(fold, stack, pairing));
 	return top;
 }
 
+/* The same for an entry or exit. Unlike a jump, it may show that another coroutine now runs. */
+static inline struct trace_frame *switch_to(struct fold *fold, uint64_t stack, uint64_t pairing)
+{
+	struct trace_frame *top = frames_top(fold);
+
+	if (!must_park(top, stack, pairing))
+		return top;
+	if (would_park_hop(fold, stack, pairing))
+		undo_hops(fold);
+	reroot_false_recursion(fold, stack, pairing);
+	return park_down_to(fold, stack, pairing);
+}
+
 static void pairing_unwind(struct fold *fold, uint64_t stack)
 {
+	const struct trace_frame *top = frames_top(fold);
+
+	if (top && thread_has(fold, THREAD_MAY_HAVE_HOPS) &&
+	    top->stack > stack + STACK_DISTANCE(FAR_BELOW_BYTES))
+		undo_hops(fold);
 	park_down_to(fold, stack, 0);
 }
 
@@ -795,6 +955,7 @@ static void end_suspended(struct fold *fold, const struct trace_frame *frame, ui
 		children = (struct call_children){ net_ticks, 1 };
 	sums->overhead_ticks_q16 += fold->outer_ticks_q16[frame_probe(frame)] / 2;
 	sums->probes++;
+	thread_set(fold, THREAD_HAS_RESUMED, true);
 	parked_resume_caller(fold, frame, children);
 }
 
@@ -864,8 +1025,8 @@ static void take_draw(struct fold *fold, uint64_t tag)
 	struct trace_fold_state *state = &fold->state;
 
 	fold->last_look = net_clock(fold, state->pending_value);
-	if (event_stack(tag))
-		park_down_to(fold, event_stack(tag) - 1, 0);
+	if (event_stack(tag) && !is_hop(fold, event_stack(tag)))
+		switch_to(fold, event_stack(tag) - 1, 0);
 	state->matched_depth = state->depth;
 	while (event_stack(tag) && state->matched_depth &&
 	       frame_in(fold, state->frames, state->matched_depth - 1)->flags &
@@ -1043,11 +1204,18 @@ static inline struct entry place(struct fold *fold, struct trace_event event)
 		return place_tail_call(fold, event);
 	if (unlikely(!event_stack(event.tag)))
 		return place_region(fold, event);
-	return (struct entry){
-		.pairing = event.tag,
-		.stack = event_stack(event.tag),
-		.parent = park_down_to(fold, event_stack(event.tag), 0),
-	};
+
+	struct entry entry = { .pairing = event.tag, .stack = event_stack(event.tag) };
+
+	if (unlikely(is_hop(fold, entry.stack))) {
+		journal_begin_step(fold);
+		thread_set(fold, THREAD_MAY_HAVE_HOPS, true);
+		entry.flags = FRAME_HOP;
+		entry.parent = frames_top(fold);
+	} else {
+		entry.parent = switch_to(fold, entry.stack, 0);
+	}
+	return entry;
 }
 
 static void take_notes(const struct fold *fold, struct trace_frame *frame)
@@ -1158,10 +1326,16 @@ static void end_region(struct fold *fold, struct trace_event event)
 	if (!definition)
 		return;
 	for (uint32_t above = 0; above < depth && above < REGION_SEARCH_FRAMES; above++) {
-		if (frame_in(fold, fold->state.frames, depth - 1 - above)->pairing == pairing) {
-			close_top(fold, park_down_to(fold, OUTERMOST_STACK, pairing), event.ticks);
-			return;
+		if (frame_at(fold, depth - 1 - above)->pairing != pairing)
+			continue;
+		/* The region itself is parked if it lies inside a hop that is undone. */
+		if (would_park_hop(fold, OUTERMOST_STACK, pairing)) {
+			undo_hops(fold);
+			if (fold->state.depth < depth - above)
+				break;
 		}
+		close_top(fold, park_down_to(fold, OUTERMOST_STACK, pairing), event.ticks);
+		return;
 	}
 	if (!close_parked(fold, pairing, event.ticks))
 		cells_add(fold, cell_key(0, site, CELL_UNMATCHED_END, 0), 0);
@@ -1186,13 +1360,14 @@ static void pairing_exit(struct fold *fold, struct trace_event event)
 		return;
 	}
 	for (bool ends_another = true; ends_another;) {
-		const struct trace_frame *frame =
-			park_down_to(fold, event_stack(event.tag), pairing);
+		const struct trace_frame *frame = switch_to(fold, event_stack(event.tag), pairing);
 
 		if (likely(frame && frame->pairing == pairing)) {
 			ends_another = close_top(fold, frame, event.ticks);
 		} else if ((frame = close_parked(fold, pairing, event.ticks))) {
 			ends_another = frame->flags & FRAME_TAIL;
+		} else if (is_beneath_hop(fold, pairing)) {
+			undo_hops(fold);
 		} else {
 			count_stray_exit(fold, event);
 			return;

@@ -3,6 +3,7 @@
 #define TSCPROF_SHARED_FORMAT_EVENT_H
 
 #include "shared/format/trace_format.h"
+#include <stdbool.h>
 
 #define EVENT_KIND_MASK ((1U << EVENT_KIND_BITS) - 1)
 #define EVENT_SITE_FIELD ((uint64_t)(TRACE_MAX_SITES - 1) << EVENT_KIND_BITS)

@@ -536,6 +536,8 @@ enum trace_frame_flags {
 	FRAME_RESUMED = 1 << 4,	 /* It has been parked, so the frame below it is not its caller. */
 	FRAME_GLIMPSED = 1 << 5, /* a skipped call */
 	FRAME_LOOKED = 1 << 6,	 /* The probe looked up the stack at its entry. */
+	FRAME_HOP =
+		1 << 7, /* It lies on another stack than the frame below, at a higher address. */
 };
 
 /* Sums that only grow. A call's share of each is the difference between its exit and entry. */
@@ -643,6 +645,8 @@ enum trace_thread_flags {
 	/* After a fork, say. The exits of those calls will have no entries. */
 	THREAD_BEGAN_INSIDE_CALLS = 1 << 0,
 	THREAD_LOST_FRAMES = 1 << 1,	/* Some entries found no room, which has the same effect. */
+	THREAD_MAY_HAVE_HOPS = 1 << 2,	/* FRAME_HOP may be on its stack. */
+	THREAD_HAS_RESUMED = 1 << 3,	/* A call returned after it had been parked. */
 	THREAD_HAS_COROUTINES = 1 << 4, /* Many calls returned after being parked. */
 };
 

@@ -63,7 +63,10 @@ struct fold_bench *fold_bench_create(size_t capacity_bytes, bool general)
 		.on_call = general ? ignore_call : NULL,
 	};
 	fold_init(&bench->fold, &bench->host, store_at(&bench->store, 0));
-	assert_true(fold_begin_thread(&bench->fold, &(struct trace_thread){ .record.id = 1 }));
+	assert_true(fold_begin_thread(
+		&bench->fold,
+		&(struct trace_thread){ .record.id = 1,
+					.own_stack = STACK_DISTANCE(BENCH_OWN_STACK) }));
 	return bench;
 }
 
@@ -159,7 +162,7 @@ static void leave(struct writer *writer)
 		emit(writer, entry.tag + EVENT_EXIT).ticks - entry.ticks;
 }
 
-/* As a signal handler or another coroutine would, which parks every open call. */
+/* As a signal handler or another coroutine would. */
 static void call_on_higher_stack(struct writer *writer, uint32_t site)
 {
 	writer->stack_top += OTHER_STACK_BYTES;

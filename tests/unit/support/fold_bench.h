@@ -15,6 +15,9 @@
 #define BENCH_REGION_SITE 200
 #define BENCH_OTHER_REGION_SITE 201
 
+/* The top of the thread's own stack. */
+#define BENCH_OWN_STACK 100000
+
 struct fold_bench {
 	struct store store;
 	size_t used_bytes;

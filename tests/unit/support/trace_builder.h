@@ -13,6 +13,7 @@
 #define BUILT_TICKS_PER_NS 2
 #define BUILT_CYCLES_PER_TICK 2
 #define BUILT_START_TICKS 1000000
+#define BUILT_FRAME_BYTES 64
 
 struct built_trace {
 	struct store store;

@@ -4,7 +4,6 @@
 #include "support/trace_builder.h"
 
 #define TOP_OF_STACK 0x7ff000000000
-#define FRAME_BYTES 64
 
 static struct fold_site describe_site(struct fold *fold, uint32_t site)
 {
@@ -89,14 +88,14 @@ static void add_stamp(struct built_thread *thread, uint32_t site, unsigned kind)
 
 void built_enter(struct built_thread *thread, uint32_t site)
 {
-	thread->stack_pointer -= FRAME_BYTES;
+	thread->stack_pointer -= BUILT_FRAME_BYTES;
 	add_stamp(thread, site, EVENT_ENTER);
 }
 
 void built_exit(struct built_thread *thread, uint32_t site)
 {
 	add_stamp(thread, site, EVENT_EXIT);
-	thread->stack_pointer += FRAME_BYTES;
+	thread->stack_pointer += BUILT_FRAME_BYTES;
 }
 
 void built_call(struct built_thread *thread, uint32_t site, uint64_t ticks)
