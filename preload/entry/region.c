@@ -179,7 +179,8 @@ static inline void record_begin(uint32_t site)
 {
 	remember((struct open_region){ wrapper_key(site), site });
 	if (!probe_record_entry(event_tag(0, site, EVENT_ENTER)))
-		definition_count_unlogged(site_wrapper(&sites[site])->definition);
+		definition_count_unlogged(site_wrapper(&sites[site])->definition,
+					  recorder_why_no_slot());
 }
 
 static inline bool is_sampled(void)

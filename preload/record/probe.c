@@ -67,7 +67,8 @@ static const struct site *site_to_record(const struct wrapper *wrapper,
 	const struct site *site = site_for(wrapper, arch_return_address(frame));
 
 	if (!site)
-		definition_count_unlogged(wrapper->definition);
+		definition_count_unlogged(wrapper->definition,
+					  site_why_none(wrapper, arch_return_address(frame)));
 	return site && site->route != ROUTE_UNRECORDED ? site : NULL;
 }
 
@@ -83,7 +84,7 @@ static inline bool record_entry(const struct site *site, const struct probe_fram
 	}
 	if (probe_record_entry(event_tag(arch_stack_pointer(frame), 0, 0) | site->tag))
 		return true;
-	definition_count_unlogged(definition);
+	definition_count_unlogged(definition, recorder_why_no_slot());
 	return false;
 }
 
@@ -106,7 +107,7 @@ static struct probe_route enter_hooked(struct wrapper *wrapper, struct probe_fra
 		wrapper = wrapper_twin(wrapper);
 	if (wrapper->role != ROLE_HOOK_ONLY && !probe_is_paused()) {
 		if (verdict == HOOK_MUST_BYPASS)
-			definition_count_unlogged(definition);
+			definition_count_unlogged(definition, CAUSE_CALLEE);
 		else if (pace(wrapper, frame) && (site = site_to_record(wrapper, frame)) &&
 			 !record_entry(site, frame))
 			site = NULL;

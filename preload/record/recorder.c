@@ -268,3 +268,8 @@ struct trace_event *recorder_claim_slowly(uint64_t tag)
 	critical_run(run_claim, &claim);
 	return claim.slot;
 }
+
+enum trace_cause recorder_why_no_slot(void)
+{
+	return critical_is_active() ? CAUSE_RING_IN_USE : CAUSE_NO_SPACE;
+}

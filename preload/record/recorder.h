@@ -53,6 +53,9 @@ static inline struct trace_event *recorder_claim(uint64_t tag)
 	return slot;
 }
 
+/* Call it after a claim has failed. */
+enum trace_cause recorder_why_no_slot(void);
+
 /* Whether the next event would need no C. A signal handler may change that. */
 static inline bool recorder_has_room(void)
 {

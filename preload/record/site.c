@@ -196,6 +196,17 @@ struct site *site_for(const struct wrapper *wrapper, uintptr_t return_address)
 	return request.site;
 }
 
+enum trace_cause site_why_none(const struct wrapper *wrapper, uintptr_t return_address)
+{
+	const struct patch_rules *rules = wrapper->definition->patch_rules;
+
+	if (critical_is_active())
+		return CAUSE_RING_IN_USE;
+	if (sites_are_full())
+		return CAUSE_NO_SITE;
+	return rules && rules->keeps_return_address(return_address) ? CAUSE_CALLER : CAUSE_NO_SPACE;
+}
+
 static void set_range_dormant(uint32_t first, uint32_t end, const struct object *caller,
 			      bool dormant)
 {

@@ -81,6 +81,8 @@ struct site *site_add(const struct wrapper *wrapper, uintptr_t return_address);
 struct site *site_for(const struct wrapper *wrapper, uintptr_t return_address);
 /* Whether such a call is one to count. Takes no lock, and uses no thread-local storage. */
 bool site_would_record(const struct wrapper *wrapper, uintptr_t return_address);
+/* Call it after site_for() has failed. */
+enum trace_cause site_why_none(const struct wrapper *wrapper, uintptr_t return_address);
 bool sites_are_full(void);
 
 /* Pages in the code that runs after an entry's stamp. A new process has none of it mapped. */

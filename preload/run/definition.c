@@ -39,14 +39,18 @@ void definition_make_countable(struct definition *definition)
 		critical_run(add_to_catalog, definition);
 }
 
-void definition_count_unlogged(struct definition *definition)
+void definition_count_unlogged(struct definition *definition, enum trace_cause cause)
 {
 	definition_make_countable(definition);
 
 	struct trace_definition *record = __atomic_load_n(&definition->record, __ATOMIC_ACQUIRE);
+	uint8_t flag = cause << DEFINITION_CAUSE_SHIFT;
 
-	if (record)
-		__atomic_add_fetch(&record->unlogged_calls, 1, __ATOMIC_RELAXED);
-	else
+	if (!record) {
 		run_count_loss(LOSS_CALLS, 1);
+		return;
+	}
+	if (!(record->record.flags & flag))
+		__atomic_fetch_or(&record->record.flags, flag, __ATOMIC_RELAXED);
+	__atomic_add_fetch(&record->unlogged_calls, 1, __ATOMIC_RELAXED);
 }

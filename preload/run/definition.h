@@ -3,6 +3,7 @@
 #define TSCPROF_RUN_DEFINITION_H
 
 #include "elf/object.h"
+#include "shared/format/trace_format.h"
 
 struct hook;
 struct patch_rules;
@@ -41,6 +42,6 @@ void definition_describe(struct definition *definition);
 void definition_make_countable(struct definition *definition);
 
 /* Counts a call that got no site or no ring. Safe from any thread or signal handler. */
-void definition_count_unlogged(struct definition *definition);
+void definition_count_unlogged(struct definition *definition, enum trace_cause cause);
 
 #endif

@@ -24,7 +24,10 @@ main_around() {
 	profile TSCPROF_SYMBOLS=tick ./sites
 	assert_calls tick 270000
 	(($(field tick timed) > 250000 && $(field tick timed) < 270000))
-	assert_contains "$(warnings)" "not timed"
+	assert_contains "$(warnings)" "not timed, because the process has more call sites than the profiler has stubs:"
+	run -0 tscreport
+	assert_contains "${lines[0]}" ' of them in no total'
+	refute_contains "${lines[0]}" 'none lost'
 }
 
 @test "functions beyond the last stub are left alone, and counted" {
@@ -42,5 +45,16 @@ main_around() {
 	profile TSCPROF_SYMBOLS=nest ./actor nest=2100000
 	assert_calls nest 2100000
 	assert_equal "$(field nest timed)" $((1 << 21))
-	assert_contains "$(warnings)" "not timed"
+	assert_contains "$(warnings)" "not timed, because too many calls were open at once:"
+}
+
+@test "calls past the longest path are counted, and blamed on it" {
+	{
+		seq 8300 | awk '{ printf ".globl f%d; .type f%d, @function; f%d: ", $1, $1, $1
+			printf "push %%rbp; call f%d@PLT; pop %%rbp; ret\n", $1 + 1 }'
+		echo '.globl f8301; .type f8301, @function; f8301: ret'
+	} | assemble libchain.so -shared
+	echo 'call f1@PLT' | main_around | assemble chain -lchain
+	profile TSCPROF_SYMBOLS='f*@libchain*' TSCPROF_SAMPLE=1 ./chain
+	assert_contains "$(warnings)" "not timed, because a thread has too many or too long call paths:"
 }

@@ -396,6 +396,44 @@ TEST(a_jump_out_of_a_higher_stack_abandons_the_calls_on_both)
 	assert_null(profile_row_named(profile, "later")->slowest.items[0].enclosing);
 }
 
+TEST(rows_by_site_say_when_they_overlap)
+{
+	uint32_t function = built_function(process, "walk")->record.id;
+	uint32_t outer = built_site(process, function, 0x10, 0)->record.id;
+	uint32_t inner = built_site(process, function, 0x20, 0)->record.id;
+	struct built_thread *thread = built_thread_add(process, 1);
+
+	built_call(thread, outer, 100);
+	built_call(thread, inner, 100);
+	LOAD(.split = &split_by_site);
+	assert_false(profile_warns_of(profile, "call themselves"));
+	built_enter(thread, outer);
+	built_call(thread, inner, 1000);
+	built_exit(thread, outer);
+	LOAD(.split = &split_by_site);
+	assert_true(profile_warns_of(profile, "call themselves"));
+}
+
+TEST(moving_calls_past_the_limit_are_not_said_never_to_return)
+{
+	uint32_t function = built_function(process, "hop")->record.id;
+	uint32_t site = built_site(process, function, 0x10, SITE_MIGRATES)->record.id;
+	struct built_thread *from = built_thread_add(process, 1);
+	struct built_thread *to = built_thread_add(process, 2);
+
+	for (int i = 0; i < TRACE_MAX_LOOSE + 100; i++) {
+		built_event(from, (struct trace_event){
+					  event_tag(STACK_SPACING + 64UL * i, site, EVENT_ENTER),
+					  ++from->ticks });
+		built_event(to, (struct trace_event){
+					event_tag(STACK_SPACING + 64UL * i, site, EVENT_EXIT),
+					++from->ticks });
+	}
+	LOAD(.unit = UNIT_TICKS);
+	assert_true(profile_warns_of(profile, "too many calls returned on another thread"));
+	assert_false(profile_warns_of(profile, "never returned"));
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -415,6 +453,8 @@ int main(void)
 		BUILT_TEST(a_recursion_counts_once_wherever_its_stacks_lie),
 		BUILT_TEST(coroutines_are_no_recursion_wherever_their_stacks_lie),
 		BUILT_TEST(a_jump_out_of_a_higher_stack_abandons_the_calls_on_both),
+		BUILT_TEST(rows_by_site_say_when_they_overlap),
+		BUILT_TEST(moving_calls_past_the_limit_are_not_said_never_to_return),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);

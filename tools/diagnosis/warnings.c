@@ -84,7 +84,7 @@ static uint64_t unmatched_ends(const struct function *function, unsigned kind)
 
 static const struct oddity {
 	uint64_t (*count)(const struct function *function, unsigned kind);
-	unsigned kind;
+	unsigned kind; /* or a set of causes */
 	const char *noun;
 	const char *explanation;
 } oddities[] = {
@@ -94,10 +94,6 @@ static const struct oddity {
 	  "counted but not timed, because the clock ran backwards (the cores' counters differ; try TSCPROF_CLOCK=monotonic)" },
 	{ untimed_calls, CELL_UNSTAMPED, "call",
 	  "counted but not timed, because a signal handler held up the probe" },
-	{ untimed_calls, CELL_NO_ROOM, "call",
-	  "counted but not timed, for lack of room for more open calls" },
-	{ untimed_calls, UNTIMED_UNLOGGED, "call",
-	  "counted but not timed, because the caller is generated code or lacks unwind information, or for lack of a free call site or ring" },
 	{ unmatched_ends, 0, "unmatched region end", "ignored" },
 };
 
@@ -141,10 +137,91 @@ static void warn_of_oddity(struct profile *profile, const struct oddity *oddity)
 	profile_warn_of_list(profile, lead, &names);
 }
 
+static const char *const cause_words[] = {
+	"the trace or the profiler's memory was full",
+	"the process has more call sites than the profiler has stubs",
+	"the caller is generated code or lacks unwind information",
+	"the function must see its true caller",
+	"the thread was inside the profiler, or shares its storage after a clone",
+	"too many calls were open at once",
+	"a thread has too many or too long call paths",
+	"too many calls returned on another thread",
+};
+_Static_assert(1 << COUNT_OF(cause_words) == CAUSE_SETS, "one for each bit of enum trace_cause");
+
+static uint64_t calls_with_causes(const struct function *function, unsigned causes)
+{
+	return function->causes == causes
+		       ? function->untimed[CELL_NO_ROOM] + function->untimed[UNTIMED_UNLOGGED]
+		       : 0;
+}
+
+static void warn_of_causes(struct profile *profile, unsigned causes)
+{
+	AUTO_FREE char *explanation = memory_copy_string("counted but not timed");
+	const char *joint = ", because ";
+
+	for (size_t i = 0; i < COUNT_OF(cause_words); i++) {
+		if (causes & 1U << i) {
+			words_append(&explanation, "%s%s", joint, cause_words[i]);
+			joint = ", and in part because ";
+		}
+	}
+	if (!causes)
+		words_append(&explanation, ", for a cause that the trace does not record");
+	warn_of_oddity(profile, &(struct oddity){ calls_with_causes, causes, "call", explanation });
+}
+
 static void warn_of_untimed_calls(struct profile *profile)
 {
+	bool is_said[CAUSE_SETS] = { false };
+
+	INTERN_EACH(const struct function, function, &profile->registry.functions) {
+		if (!is_said[function->causes])
+			warn_of_causes(profile, function->causes);
+		is_said[function->causes] = true;
+	}
 	for (size_t i = 0; i < COUNT_OF(oddities); i++)
 		warn_of_oddity(profile, &oddities[i]);
+}
+
+/* A sum of rows may differ this much from its whole by rounding and estimation. */
+#define TOLERATED_OVERLAP 1.01
+
+struct row_sums {
+	const struct function *function;
+	double totals;
+	double outermost;
+	double selves;
+	bool is_recursive;
+};
+
+/* The row of a recursion's inner calls has their time, which the outer calls' row has too. */
+static void warn_of_overlapping_rows(struct profile *profile)
+{
+	CLEANUP(intern_deinit) struct intern_table functions = { 0 };
+	struct word_list names = { 0 };
+
+	if (!profile->options.split || !profile->options.split->divides_threads)
+		return;
+	ROW_EACH(row, &profile->rows) {
+		struct row_sums *sums = INTERN(
+			&functions, &(struct row_sums){ .function = row->function }, totals, NULL);
+
+		if (row->figures.outermost_sum < row->figures.sum)
+			sums->is_recursive = true;
+		sums->totals += fmax(row->statistics.total, 0);
+		sums->outermost += row->figures.outermost_sum;
+		sums->selves += fmax(row->statistics.self, 0);
+	}
+	INTERN_EACH(const struct row_sums, sums, &functions)
+		if (sums->is_recursive &&
+		    sums->totals > TOLERATED_OVERLAP * fmax(sums->outermost, sums->selves))
+			word_list_add(&names, "%s", sums->function->name);
+	profile_warn_of_list(
+		profile,
+		"these call themselves, so their rows lie inside one another; add up `self`, not `total`",
+		&names);
 }
 
 void warn_of_binaries(struct profile *profile)
@@ -187,9 +264,11 @@ static void warn_of_empty_views(struct profile *profile)
 void warn_of_everything(struct profile *profile)
 {
 	static void (*const checks[])(struct profile * profile) = {
-		warn_of_runs,	     warn_of_mixed_runs,      warn_of_untimed_calls,
-		warn_of_patterns,    warn_of_binaries,	      warn_of_empty_views,
-		warn_of_wide_values, warn_of_rough_estimates, warn_of_counters,
+		warn_of_runs,	       warn_of_mixed_runs,
+		warn_of_untimed_calls, warn_of_patterns,
+		warn_of_binaries,      warn_of_empty_views,
+		warn_of_wide_values,   warn_of_rough_estimates,
+		warn_of_counters,      warn_of_overlapping_rows,
 	};
 
 	for (size_t i = 0; i < COUNT_OF(checks); i++)

@@ -24,6 +24,13 @@ static void say(struct verdicts *verdicts, const struct coverage_pattern *patter
 	free(sentence);
 }
 
+/* An export that nobody imports, or a variable, is no missed call. */
+static bool hides_calls(const struct coverage_entry *entry)
+{
+	return entry->obstacle != FINDING_WRAPPED && entry->obstacle != FINDING_DEFINED &&
+	       entry->obstacle != FINDING_DATA;
+}
+
 static void say_of_entry(struct verdicts *verdicts, const struct coverage_pattern *pattern,
 			 const struct coverage_entry *entry)
 {
@@ -37,16 +44,11 @@ static void say_of_entry(struct verdicts *verdicts, const struct coverage_patter
 	const char *state =
 		entry->obstacle == FINDING_SHARED ? "is not counted alone:" : states[entry->reach];
 
+	verdicts->profile->misses_calls |= hides_calls(entry) && entry->reach != REACH_NOT_FOUND &&
+					   entry->obstacle != FINDING_SHARED;
 	say(verdicts, pattern,
 	    why ? memory_format("'%s' %s %s", pattern->text, state, why)
 		: memory_format("'%s' matched no function", pattern->text));
-}
-
-/* An export that nobody imports, or a variable, is no missed call. */
-static bool hides_calls(const struct coverage_entry *entry)
-{
-	return entry->obstacle != FINDING_WRAPPED && entry->obstacle != FINDING_DEFINED &&
-	       entry->obstacle != FINDING_DATA;
 }
 
 /* The compiler's start files put these in every object, and nobody who types a glob means them. */
@@ -101,6 +103,7 @@ static void say_of_many(struct verdicts *verdicts, const struct coverage_pattern
 					? memory_copy_string("under --all")
 					: memory_format("matching '%s'", pattern->text);
 
+	verdicts->profile->misses_calls = true;
 	say(verdicts, pattern,
 	    memory_format("calls may be missed for %s %s (%s); `tscreport symbols` says why",
 			  words_count(count, "function").text, owner, examples));

@@ -48,7 +48,8 @@ struct profile {
 	double active_time;	    /* what totals are shares of: over all runs, in the unit */
 	uint64_t calls;		    /* of all functions */
 	bool has_ranks;		    /* There are several runs, and each is a rank. */
-	string_array warnings;	    /* all that was missed or is doubtful, as plain sentences */
+	bool misses_calls;     /* The warnings name selected functions whose calls may be unseen. */
+	string_array warnings; /* all that was missed or is doubtful, as plain sentences */
 };
 
 /* Accepts NULL. */

@@ -1305,6 +1305,11 @@ static void add_to_rows(struct tally *tally)
 			add_slow_call(tally, *slow);
 }
 
+static void add_causes(const struct definition *definition, uint32_t causes)
+{
+	__atomic_fetch_or(&definition->function->causes, causes % CAUSE_SETS, __ATOMIC_RELAXED);
+}
+
 /* Forked children count into their parent's record, so only a catalog's own records are read. */
 static void add_unlogged_calls(struct tally *tally, const struct catalog *catalog)
 {
@@ -1320,6 +1325,7 @@ static void add_unlogged_calls(struct tally *tally, const struct catalog *catalo
 									catalog) };
 		struct row *row = row_for(tally, definition, origin);
 
+		add_causes(definition, (*record)->flags >> DEFINITION_CAUSE_SHIFT);
 		count_calls(tally, definition, 0,
 			    (uint64_t[UNTIMED_KINDS]){ [UNTIMED_UNLOGGED] = calls });
 		if (row)
@@ -1375,6 +1381,8 @@ static void gather_cell(struct tally *tally, const struct trace_cell *cell)
 		group->timed += cell->count;
 		group->net_ticks += (double)cell->sum;
 	} else if (kind <= CELL_LAST_CALL_KIND) {
+		if (kind == CELL_NO_ROOM)
+			add_causes(group->site->definition, cell_key_bucket(cell->key));
 		group->untimed[kind] += cell->count;
 		tally->has_skipped_calls |= kind == CELL_SKIPPED;
 		tally->translation.run->skipped_calls += kind == CELL_SKIPPED ? cell->count : 0;

@@ -87,7 +87,7 @@ struct definition *translation_definition(struct translation *translation,
 		.symbol = record->name,
 		.object = translate_object(translation, catalog, record->object),
 		.address = record->address,
-		.flags = record->record.flags,
+		.flags = record->record.flags & DEFINITION_FLAGS_MASK,
 		.value_source = record->value_source,
 	};
 

@@ -342,19 +342,21 @@ static int compare_events(const void *left, const void *right)
 }
 
 /* Past any thread's cutoff, the true partner of an event may be among those that were dropped. */
-static void collect(const struct results *results, loose_array *events)
+static void find_cutoffs(const struct results *results, struct map *cutoffs)
 {
-	AUTO_MAP struct map cutoffs = { 0 };
-
 	ARRAY_EACH(thread, &results->threads) {
 		uint64_t ticks = (*thread)->record.loose_cutoff_ticks;
 		uint64_t process = (*thread)->catalog->offset;
 
-		if (ticks && ticks <= map_get(&cutoffs, process) - 1)
-			map_set(&cutoffs, process, ticks);
+		if (ticks && ticks <= map_get(cutoffs, process) - 1)
+			map_set(cutoffs, process, ticks);
 	}
+}
+
+static void collect(const struct results *results, const struct map *cutoffs, loose_array *events)
+{
 	ARRAY_EACH(thread, &results->threads) {
-		uint64_t last_ticks = map_get(&cutoffs, (*thread)->catalog->offset) - 1;
+		uint64_t last_ticks = map_get(cutoffs, (*thread)->catalog->offset) - 1;
 
 		ARRAY_EACH(loose, &(*thread)->loose_events)
 			if ((*loose)->ticks > EVENT_SKIPPED && (*loose)->ticks <= last_ticks)
@@ -408,6 +410,22 @@ static void uncount_paired_entries(struct thread_results *thread)
 	}
 }
 
+/* Where loose events were dropped, a moving call without an exit most likely did return. */
+static void blame_cutoff(struct thread_results *thread)
+{
+	ARRAY_EACH(each, &thread->cells) {
+		uint64_t key = (*each)->key;
+		uint32_t site = cell_key_site(key);
+
+		if (cell_key_kind(key) == CELL_UNFINISHED && (*each)->count &&
+		    catalog_site(thread->catalog, site)->record.flags & SITE_MIGRATES)
+			(*each)->key =
+				cell_key_with_rarity(cell_key(cell_key_path(key), site,
+							      CELL_NO_ROOM, CAUSE_LOOSE_EVENTS),
+						     cell_key_rarity(key));
+	}
+}
+
 static bool is_partner(const struct loose_event *entry, const struct loose_event *exit)
 {
 	return !is_exit(entry) && entry->thread->catalog == exit->thread->catalog &&
@@ -455,16 +473,21 @@ static void loose_events_pair(struct results *results)
 {
 	AUTO_ARRAY loose_array sorted = { 0 };
 	AUTO_ARRAY loose_array events = { 0 };
+	AUTO_MAP struct map cutoffs = { 0 };
 
-	collect(results, &sorted);
+	find_cutoffs(results, &cutoffs);
+	collect(results, &cutoffs, &sorted);
 	ARRAY_SORT(&sorted, compare_events);
 	for (size_t i = 0; i < sorted.count;)
 		i = interleave(&sorted, i, &events);
 	for (size_t i = 0; i < events.count; i++)
 		if (is_exit(&events.items[i]))
 			pair_exit(results, &events, i);
-	ARRAY_EACH(thread, &results->threads)
+	ARRAY_EACH(thread, &results->threads) {
 		uncount_paired_entries(*thread);
+		if (map_get(&cutoffs, (*thread)->catalog->offset))
+			blame_cutoff(*thread);
+	}
 }
 
 void results_read(struct trace *trace, struct results *results)

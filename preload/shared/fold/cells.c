@@ -88,14 +88,19 @@ static uint64_t path_key(uint32_t parent, enum trace_path_kind kind, uint64_t su
 	return index_key(INDEX_PATH, (uint64_t)kind << 32 | parent, subject);
 }
 
+bool paths_are_full(const struct fold *fold, uint32_t parent)
+{
+	return fold->paths.count + 1 >= TRACE_MAX_PATHS ||
+	       node_of(fold, parent)->length >= MAX_PATH_LENGTH;
+}
+
 static uint32_t number_path(struct fold *fold, uint32_t parent, enum trace_path_kind kind,
 			    uint64_t subject)
 {
-	unsigned length = node_of(fold, parent)->length + 1U;
-
-	if (fold->paths.count + 1 >= TRACE_MAX_PATHS || length > MAX_PATH_LENGTH)
+	if (paths_are_full(fold, parent))
 		return 0;
 
+	unsigned length = node_of(fold, parent)->length + 1U;
 	struct path_node *node =
 		scratch_array_add(&fold->paths, &fold->host->scratch, sizeof(*node));
 

@@ -9,6 +9,8 @@
 uint32_t paths_enter(struct fold *fold, uint32_t parent, uint32_t definition);
 uint32_t paths_for_value(struct fold *fold, uint32_t parent, uint32_t definition, uint64_t value);
 
+/* Whether a limit on paths, and not a lack of space, would refuse one below this. */
+bool paths_are_full(const struct fold *fold, uint32_t parent);
 bool paths_is_recursive(const struct fold *fold, uint32_t path);
 
 /* Some values that share a path. */

@@ -228,7 +228,7 @@ static void count_call_untimed(struct fold *fold, struct fold_call *call, uint32
 {
 	uint32_t path = grouped_path(fold, call, parent_path);
 
-	if (!cells_add(fold, key_of_call(call, path, call->kind, 0), 0))
+	if (!cells_add(fold, key_of_call(call, path, call->kind, call->cause), 0))
 		fold->state.lost_calls++;
 	if (fold->host->on_call)
 		fold->host->on_call(fold, call);
@@ -1240,6 +1240,14 @@ static void take_notes(const struct fold *fold, struct trace_frame *frame)
 	}
 }
 
+static enum trace_cause why_no_frame(const struct fold *fold, const struct trace_frame *frame)
+{
+	if (fold->state.depth == TRACE_MAX_DEPTH)
+		return CAUSE_DEPTH;
+	return !frame->path && paths_are_full(fold, frame->parent_path) ? CAUSE_PATHS
+									: CAUSE_NO_SPACE;
+}
+
 /* Counts an entry that gets no frame. */
 static void count_frameless(struct fold *fold, const struct trace_frame *frame, bool migrates)
 {
@@ -1248,8 +1256,12 @@ static void count_frameless(struct fold *fold, const struct trace_frame *frame, 
 		fold->has_migrants = true;
 		count_unfinished(fold, frame, LOOSE_ENTRY);
 	} else {
+		struct fold_call call = call_of(fold, frame);
+
+		call.kind = CELL_NO_ROOM;
+		call.cause = why_no_frame(fold, frame);
 		thread_set(fold, THREAD_LOST_FRAMES, true);
-		count_untimed(fold, frame, CELL_NO_ROOM);
+		count_call_untimed(fold, &call, frame->parent_path);
 	}
 	fold->state.sums.overhead_ticks_q16 += fold->outer_ticks_q16[frame_probe(frame)];
 }

@@ -28,6 +28,7 @@ struct fold_call {
 	uint32_t site;
 	uint32_t depth; /* open calls around it */
 	unsigned kind;	/* enum trace_cell_kind, up to CELL_LAST_CALL_KIND */
+	unsigned cause; /* enum trace_cause, if `kind` is CELL_NO_ROOM */
 	unsigned rarity;
 	bool has_value;
 	const uint64_t *readings; /* exit less entry, or NULL if set aside or not recorded */

@@ -97,6 +97,11 @@ static inline uint32_t cell_key_site(uint64_t key)
 	return key >> CELL_SITE_SHIFT & (TRACE_MAX_SITES - 1);
 }
 
+static inline uint32_t cell_key_bucket(uint64_t key)
+{
+	return key & ((1U << CELL_KIND_SHIFT) - 1);
+}
+
 static inline unsigned cell_key_kind(uint64_t key)
 {
 	return key >> CELL_KIND_SHIFT & (CELL_KIND_LIMIT - 1);

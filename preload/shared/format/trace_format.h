@@ -410,6 +410,25 @@ struct trace_object {
 };
 TRACE_ASSERT_SIZE(trace_object, 72);
 
+/* Why calls were counted and not timed, against the user's wish. Version 1 does not say. */
+enum trace_cause {
+	CAUSE_NO_SPACE = 1 << 0, /* in the trace or in memory */
+	CAUSE_NO_SITE = 1 << 1,	 /* The table of sites is full. */
+	CAUSE_CALLER = 1 << 2,	 /* It may be a virtual machine that reads return addresses. */
+	CAUSE_CALLEE = 1 << 3,	 /* It reads its return address, and none could be arranged. */
+	CAUSE_RING_IN_USE =
+		1 << 4,	      /* by the profiler itself, or by a task that shares its storage */
+	CAUSE_DEPTH = 1 << 5, /* TRACE_MAX_DEPTH */
+	CAUSE_PATHS = 1 << 6, /* too many, or too long */
+	CAUSE_LOOSE_EVENTS = 1 << 7, /* TRACE_MAX_LOOSE; only a reader finds this out */
+	CAUSE_SETS = 1 << 8
+};
+
+/* Above a definition's own flags lie the causes of its `unlogged_calls`, up to CAUSE_RING_IN_USE.
+ */
+#define DEFINITION_CAUSE_SHIFT 3
+#define DEFINITION_FLAGS_MASK ((1 << DEFINITION_CAUSE_SHIFT) - 1)
+
 enum trace_definition_flags {
 	DEFINITION_REGION = 1 << 0,
 	DEFINITION_PATCHED = 1 << 1, /* reached by patching its code */
@@ -431,7 +450,7 @@ struct trace_definition {
 	uint32_t object;	    /* that defines it; 0 if unknown */
 	uint32_t value_source;
 	uint64_t address;	 /* less the object's load bias */
-	uint64_t unlogged_calls; /* not to be timed from their caller, or without a site or ring */
+	uint64_t unlogged_calls; /* that left no event: see DEFINITION_CAUSE_SHIFT */
 	char name[];		 /* as linked: mangled, and with any clone suffix */
 };
 TRACE_ASSERT_SIZE(trace_definition, 32);
@@ -701,7 +720,7 @@ enum trace_cell_kind {
 	CELL_UNFINISHED, /* did not return on this thread; its loose entry may find an exit */
 	CELL_BACKWARDS,	 /* the exit's stamp lies before the entry's */
 	CELL_UNSTAMPED,	 /* a signal handler held the probe up until after the fold */
-	CELL_NO_ROOM,	 /* too deep, or no space for its frame */
+	CELL_NO_ROOM,	 /* It got no frame. The bucket is an enum trace_cause. */
 	CELL_LAST_CALL_KIND = CELL_NO_ROOM,
 	CELL_RAW,	    /* the calls of CELL_NET again, by raw time */
 	CELL_UNMATCHED_END, /* ends of a region that was not open */

@@ -71,18 +71,29 @@ static bool may_have_lost_calls(const struct run *run)
 	return run->damage.count || run->missing_bytes || *run->moved_to ||
 	       run->losses[LOSS_DEFINITIONS] || run->losses[LOSS_SLOTS] ||
 	       run->losses[LOSS_OBJECTS] || run->losses[LOSS_PROCESSES] ||
-	       run->losses[LOSS_NAMESPACES] || run->losses[LOSS_REGIONS];
+	       run->losses[LOSS_NAMESPACES] || run->losses[LOSS_REGIONS] ||
+	       run->losses[LOSS_STOPPED] || run->unrecorded.count;
+}
+
+/* Calls that returned, and that no total includes. Skipped calls are estimated, and so are not. */
+static uint64_t untimed_calls(const struct function *function)
+{
+	return function->untimed[CELL_BACKWARDS] + function->untimed[CELL_UNSTAMPED] +
+	       function->untimed[CELL_NO_ROOM] + function->untimed[UNTIMED_UNLOGGED];
 }
 
 static void add_calls(char **line, const struct profile *profile)
 {
 	uint64_t in_flight = 0;
 	uint64_t lost = 0;
-	bool lost_more = false;
+	uint64_t untimed = 0;
+	bool lost_more = profile->misses_calls;
 
-	INTERN_EACH(const struct function, function, &profile->registry.functions)
+	INTERN_EACH(const struct function, function, &profile->registry.functions) {
+		untimed += untimed_calls(function);
 		if (function->in_flight && !function_never_returns(function))
 			in_flight += function->in_flight;
+	}
 	ARRAY_EACH(run, &profile->runs) {
 		lost += run->losses[LOSS_CALLS] + run->losses[LOSS_FOREIGN_CALLS];
 		lost_more |= may_have_lost_calls(run);
@@ -90,11 +101,15 @@ static void add_calls(char **line, const struct profile *profile)
 	words_append(line, SUMMARY_SEPARATOR "%s", words_count(profile->calls, "call").text);
 	if (in_flight)
 		words_append(line, " (%s still open)", words_number(in_flight).text);
+	if (untimed)
+		words_append(line, ", %s of them in no total", words_number(untimed).text);
 	if (lost)
 		words_append(line, ", %s%s lost", lost_more ? "at least " : "",
 			     words_number(lost).text);
-	else
-		words_append(line, lost_more ? ", and more may be lost" : ", none lost");
+	else if (lost_more)
+		words_append(line, ", and more may be lost");
+	else if (!untimed)
+		words_append(line, ", none lost");
 }
 
 char *summary_run_line(const struct profile *profile)
