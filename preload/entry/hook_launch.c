@@ -4,53 +4,67 @@
 #include "entry/hooks.h"
 #include "record/recorder.h"
 #include "run/clock.h"
-#include "run/environment.h"
 #include "run/launch.h"
-#include "run/mapping.h"
-#include "run/run.h"
 #include <paths.h>
 #include <unistd.h>
 
 #define OUT_OF_REACH 0
 
-struct spawn {
-	pid_t pid;
-	uint64_t ticks;
+struct launch {
 	uintptr_t path;
+	char **envp;
+	pid_t pid; /* These two are for a spawn. */
+	uint64_t ticks;
 };
 
-static void add_exec(void *path)
+static char **or_empty(char **envp)
 {
-	launch_add_exec((uintptr_t)path);
+	static char *empty[1];
+
+	return envp ? envp : empty;
+}
+
+static void add_exec(void *context)
+{
+	const struct launch *exec = context;
+
+	launch_add_exec(exec->path, launch_obstacle(exec->envp));
 }
 
 static void add_spawn(void *context)
 {
-	const struct spawn *spawn = context;
+	const struct launch *spawn = context;
 
-	launch_add_spawn(spawn->pid, spawn->ticks, spawn->path);
+	launch_add_spawn(spawn->pid, spawn->ticks, spawn->path,
+			 launch_obstacle(or_empty(spawn->envp)));
 }
 
-static void record_exec(uintptr_t path)
+static void record_exec(uintptr_t path, char **envp)
 {
-	detour_run(add_exec, (void *)path);
+	detour_run(add_exec, &(struct launch){ .path = path, .envp = envp });
 	ending_record(ENDING_EXEC, 0);
 }
 
 void hook_exec(const struct probe_frame *frame)
 {
-	record_exec(arch_argument(frame, 1));
+	record_exec(arch_argument(frame, 1), or_empty(__environ));
+}
+
+/* An environment that is given as an argument is not read, since only the kernel may refuse it. */
+void hook_exec_with_environment(const struct probe_frame *frame)
+{
+	record_exec(arch_argument(frame, 1), NULL);
 }
 
 void hook_exec_at(const struct probe_frame *frame)
 {
-	record_exec(arch_argument(frame, 2));
+	record_exec(arch_argument(frame, 2), NULL);
 }
 
 void hook_exec_descriptor(const struct probe_frame *frame)
 {
 	(void)frame;
-	record_exec((uintptr_t) "");
+	record_exec((uintptr_t) "", NULL);
 }
 
 uintptr_t hook_spawn(uintptr_t pid_pointer, uintptr_t path, uintptr_t actions, uintptr_t attributes,
@@ -63,15 +77,17 @@ uintptr_t hook_spawn(uintptr_t pid_pointer, uintptr_t path, uintptr_t actions, u
 	uintptr_t error = spawn((uintptr_t)pid, path, actions, attributes, argv, envp);
 
 	if (!(int)error && !critical_is_active())
-		detour_run(add_spawn, &(struct spawn){ *pid, ticks, path });
+		detour_run(add_spawn, &(struct launch){ path, (char **)envp, *pid, ticks });
 	return error;
 }
 
 static void foresee_shell(void *unused)
 {
+	uint8_t obstacle = launch_obstacle(or_empty(__environ));
+
 	(void)unused;
-	if (!environment_leads_here(__environ, run.header->run_id) || !mapping_is_reachable())
-		launch_add_spawn(OUT_OF_REACH, clock_now(), (uintptr_t)_PATH_BSHELL);
+	if (obstacle != LAUNCH_NO_OBSTACLE)
+		launch_add_spawn(OUT_OF_REACH, clock_now(), (uintptr_t)_PATH_BSHELL, obstacle);
 }
 
 /* These never tell the shell's pid, so its fate must be foreseen. */

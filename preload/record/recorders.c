@@ -130,7 +130,7 @@ static void retire(struct recorder *recorder)
 	close_ring(recorder);
 }
 
-static struct recorder *find_abandoned(struct process *process)
+static struct recorder *find_abandoned(struct process *process, uint32_t tid)
 {
 	struct recorder *first =
 		process->next_to_check ? process->next_to_check : process->recorders;
@@ -138,9 +138,9 @@ static struct recorder *find_abandoned(struct process *process)
 
 	for (int checked = 0; recorder && checked < THREADS_CHECKED; checked++) {
 		process->next_to_check = recorder->next ? recorder->next : process->recorders;
-		/* A thread's stack is given to another only once the first has gone. */
+		/* A thread's stack or id is given to another only once the first has gone. */
 		if (recorder->thread_pointer == arch_thread_pointer() ||
-		    has_exited(process, recorder))
+		    (tid && recorder->tid == tid) || has_exited(process, recorder))
 			return recorder;
 		if ((recorder = process->next_to_check) == first)
 			break;
@@ -173,7 +173,7 @@ static struct recorder *create_recorder(struct process *process, uint32_t tid)
 static struct recorder *take_recorder(struct process *process)
 {
 	uint32_t tid = process_is_own(process) ? sys(SYS_gettid) : 0;
-	struct recorder *recorder = find_abandoned(process);
+	struct recorder *recorder = find_abandoned(process, tid);
 
 	if (recorder)
 		retire(recorder);

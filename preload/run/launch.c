@@ -3,14 +3,17 @@
 #include "base/sys.h"
 #include "base/untrusted.h"
 #include "run/clock.h"
+#include "run/environment.h"
+#include "run/mapping.h"
 #include "run/process.h"
+#include "run/run.h"
 #include <string.h>
 
 #define MAX_PATH_BYTES 256
 
 static __thread struct trace_launch *last_exec;
 
-static struct trace_launch *add(uint32_t pid, uint64_t ticks, uintptr_t path)
+static struct trace_launch *add(uint32_t pid, uint64_t ticks, uintptr_t path, uint8_t obstacle)
 {
 	struct process *process = process_current();
 	char copy[MAX_PATH_BYTES];
@@ -23,6 +26,7 @@ static struct trace_launch *add(uint32_t pid, uint64_t ticks, uintptr_t path)
 						     sizeof(*launch) + strlen(copy) + 1);
 
 	if (launch) {
+		launch->record.flags = obstacle;
 		launch->record.id = pid;
 		launch->ticks = ticks;
 		memcpy(launch->path, copy, strlen(copy) + 1);
@@ -32,15 +36,24 @@ static struct trace_launch *add(uint32_t pid, uint64_t ticks, uintptr_t path)
 	return launch;
 }
 
-void launch_add_spawn(uint32_t pid, uint64_t ticks, uintptr_t path)
+uint8_t launch_obstacle(char **envp)
 {
-	add(pid, ticks, path);
+	if (envp && !environment_leads_here(envp, run.header->run_id))
+		return LAUNCH_OTHER_ENVIRONMENT;
+	if (!mapping_is_reachable())
+		return LAUNCH_NO_ACCESS;
+	return envp ? LAUNCH_NO_OBSTACLE : 0;
 }
 
-void launch_add_exec(uintptr_t path)
+void launch_add_spawn(uint32_t pid, uint64_t ticks, uintptr_t path, uint8_t obstacle)
+{
+	add(pid, ticks, path, obstacle);
+}
+
+void launch_add_exec(uintptr_t path, uint8_t obstacle)
 {
 	launch_mark_failed_exec();
-	last_exec = add(sys_pid(), clock_now(), path);
+	last_exec = add(sys_pid(), clock_now(), path, obstacle);
 }
 
 void launch_mark_failed_exec(void)

@@ -7,10 +7,13 @@
 
 #include <stdint.h>
 
-void launch_add_spawn(uint32_t pid, uint64_t ticks, uintptr_t path);
+/* Returns enum trace_launch_flags. `envp` is NULL if it is unknown, or may be a bad pointer. */
+uint8_t launch_obstacle(char **envp);
+
+void launch_add_spawn(uint32_t pid, uint64_t ticks, uintptr_t path, uint8_t obstacle);
 
 /* Also for the child of a vfork. */
-void launch_add_exec(uintptr_t path);
+void launch_add_exec(uintptr_t path, uint8_t obstacle);
 
 /* This process has gone on, so any exec that it began has failed. Takes no lock. */
 void launch_mark_failed_exec(void);

@@ -62,6 +62,16 @@ static uint64_t own_pid_namespace(long parent_pid)
 							  : process_pid_namespace();
 }
 
+/* An exec keeps a process's age, which tells its new program from a new holder of its pid. */
+static uint64_t own_age_ns(void)
+{
+	uint64_t birth_ns =
+		liveness_own_birth_ns(&(struct liveness_host){ .read_file = file_read_short });
+	uint64_t now_ns = sys_clock_ns(CLOCK_BOOTTIME);
+
+	return birth_ns && now_ns > birth_ns ? now_ns - birth_ns : 0;
+}
+
 static void register_self(void)
 {
 	self->pid = sys_pid();
@@ -84,6 +94,8 @@ static void register_self(void)
 		.boottime_seconds = sys_clock_ns(CLOCK_BOOTTIME) / NS_PER_SECOND,
 		.command = parent.command,
 	};
+	if (!self->is_forked)
+		self->record->age_ns = own_age_ns();
 	catalog_set_inheritance(self->record);
 	self->catalog =
 		(struct stream){ &space, &self->record->catalog, &self->last_catalog_block };

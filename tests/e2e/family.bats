@@ -64,7 +64,8 @@ load faults
 
 @test "a child with a cleared environment is named" {
 	profile ./actor clearenv vfork=./actor spawn=./actor system=true
-	assert_contains "$(warnings)" "3 programs were not recorded"
+	assert_contains "$(warnings)" "3 programs were not recorded (started without the run's LD_PRELOAD"
+	refute_contains "$(tscreport)" "none lost"
 	assert_contains "$(warnings)" "./actor (2), /bin/sh"
 }
 
@@ -78,7 +79,7 @@ load faults
 	run bounded env LD_PRELOAD="$open/libtscprof.so" ./actor nobody spawn=/bin/true system=true
 	rm -r "$open"
 	assert_equal "$status:$output" 0:
-	assert_contains "$(warnings)" "2 programs were not recorded"
+	assert_contains "$(warnings)" "2 programs were not recorded (started without access to the trace)"
 }
 
 @test "a program that could not be started is not missed" {

@@ -1,4 +1,7 @@
 /* How much of a run was the profiler's, and what shares are taken of. */
+#include "base/now.h"
+#include "export/export.h"
+#include "shared/text/text.h"
 #include "support/built_fixture.h"
 #include "views/report/summary.h"
 
@@ -98,6 +101,73 @@ TEST(a_stale_reading_gives_a_bound_unless_a_launcher_saw_the_end)
 	assert_false(only_run()->slowdown_is_bound);
 }
 
+TEST(threads_with_one_id_are_counted_and_named_apart)
+{
+	const uint32_t tid = FIXTURE_PID + 1;
+	uint32_t site = built_callee(process, "work");
+
+	for (int i = 0; i < 3; i++) {
+		struct built_thread *thread = built_thread_add(process, tid);
+
+		thread->ticks = thread->record->start_ticks += 1000UL * i;
+		built_call(thread, site, 100);
+	}
+	LOAD(.split = &split_by_thread);
+	assert_int_equal(row_table_count(&profile->rows), 3);
+	assert_int_equal(profile->runs.items[0].tid_count, 1 + 3);
+
+	AUTO_MAP struct map names = { 0 };
+
+	ARRAY_EACH(thread, &profile->runs.items[0].threads) {
+		AUTO_FREE char *name = export_thread_name(*thread, true);
+
+		map_set(&names, text_hash(TEXT_HASH_SEED, name, strlen(name)), true);
+	}
+	assert_int_equal(names.table.count, 3);
+}
+
+static struct built_process *program_at(uint32_t pid, uint64_t start_ms, uint64_t age_ms)
+{
+	struct built_process *program = built_process_add(trace, pid, NULL);
+
+	program->record->start_ticks =
+		BUILT_START_TICKS + start_ms * NS_PER_MS * BUILT_TICKS_PER_NS;
+	program->record->age_ns = age_ms * NS_PER_MS;
+	return program;
+}
+
+TEST(a_new_holder_of_a_pid_is_no_exec)
+{
+	program_at(7, 100, 5)->record->ending = ENDING_NONE;
+	program_at(7, 900, 5);
+	program_at(8, 100, 5)->record->ending = ENDING_NONE;
+	program_at(8, 900, 805);
+	LOAD(.unit = UNIT_TICKS);
+	assert_int_equal(profile->runs.items[0].pid_count, 1 + 2 + 1);
+	assert_int_equal(profile->runs.items[0].ending.killed, 1);
+}
+
+static void spawn_at(uint32_t pid, uint64_t ms)
+{
+	struct trace_launch *launch =
+		stream_reserve(&process->catalog, RECORD_LAUNCH, sizeof(*launch) + 1);
+
+	launch->record.id = pid;
+	launch->ticks = BUILT_START_TICKS + ms * NS_PER_MS * BUILT_TICKS_PER_NS;
+	stream_publish(&process->catalog, &launch->record);
+}
+
+TEST(a_new_holder_of_a_pid_hides_no_unrecorded_program)
+{
+	spawn_at(7, 100);
+	spawn_at(7, 200);
+	program_at(7, 201, 5);
+	spawn_at(8, 100);
+	program_at(8, 60000, 5);
+	LOAD(.unit = UNIT_TICKS);
+	assert_true(profile_warns_of(profile, "2 programs were not recorded"));
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -108,6 +178,9 @@ int main(void)
 		BUILT_TEST(idle_time_does_not_hide_the_slowdown),
 		BUILT_TEST(start_up_and_endings_count_and_waits_do_not),
 		BUILT_TEST(a_stale_reading_gives_a_bound_unless_a_launcher_saw_the_end),
+		BUILT_TEST(threads_with_one_id_are_counted_and_named_apart),
+		BUILT_TEST(a_new_holder_of_a_pid_is_no_exec),
+		BUILT_TEST(a_new_holder_of_a_pid_hides_no_unrecorded_program),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);

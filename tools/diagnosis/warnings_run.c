@@ -87,12 +87,14 @@ static char *ending(const struct run *run)
 	return sentence ? with_calls_in_flight(run, sentence) : NULL;
 }
 
-static char *unrecorded_programs(const struct run *run)
+static char *unrecorded_programs(const struct run *run, uint8_t flags, const char *why)
 {
 	struct word_list names = { 0 };
 	uint64_t count = 0;
 
 	ARRAY_EACH(program, &run->unrecorded) {
+		if (program->flags != flags)
+			continue;
 		add_counted(&names, *program->path ? program->path : "one started by descriptor",
 			    program->count);
 		count += program->count;
@@ -102,9 +104,32 @@ static char *unrecorded_programs(const struct run *run)
 
 	if (!count)
 		return NULL;
-	return memory_format(
-		"%s %s not recorded (static, setuid, sandboxed, an MPI rank, or given another user or environment): %s",
-		words_count(count, "program").text, count == 1 ? "was" : "were", text);
+	return memory_format("%s %s not recorded (%s): %s", words_count(count, "program").text,
+			     count == 1 ? "was" : "were", why, text);
+}
+
+static char *programs_in_other_environment(const struct run *run)
+{
+	return unrecorded_programs(
+		run, LAUNCH_OTHER_ENVIRONMENT,
+		"started without the run's LD_PRELOAD and TSCPROF_ variables, or with other ones");
+}
+
+static char *programs_without_access(const struct run *run)
+{
+	return unrecorded_programs(run, LAUNCH_NO_ACCESS, "started without access to the trace");
+}
+
+static char *programs_without_preload(const struct run *run)
+{
+	return unrecorded_programs(run, LAUNCH_NO_OBSTACLE,
+				   "static, setuid, sandboxed or an MPI rank");
+}
+
+static char *other_unrecorded_programs(const struct run *run)
+{
+	return unrecorded_programs(
+		run, 0, "static, setuid, sandboxed, an MPI rank, or given another environment");
 }
 
 static const struct loss {
@@ -195,7 +220,16 @@ static char *only_sampled(const struct run *run)
 }
 
 static complaint *const complaints[] = {
-	only_sampled, damage, moved, ending, unrecorded_programs, full_trace, unmeasured_probe,
+	only_sampled,
+	damage,
+	moved,
+	ending,
+	programs_in_other_environment,
+	programs_without_access,
+	programs_without_preload,
+	other_unrecorded_programs,
+	full_trace,
+	unmeasured_probe,
 };
 
 /* One complaint, over all the runs. */

@@ -33,6 +33,15 @@ char *export_run_name(const struct run *run)
 	return memory_format("%s on %s", run->path, run->host);
 }
 
+/* Viewers join stacks by name, so a later holder of an id must not read like the first. */
+static void append_id(char **name, const char *kind, uint32_t id, uint32_t reuses)
+{
+	if (reuses)
+		words_append(name, " (%s %u #%u)", kind, id, reuses + 1);
+	else
+		words_append(name, " (%s %u)", kind, id);
+}
+
 char *export_process_name(const struct profile *profile, const struct process *process, bool has_id)
 {
 	AUTO_FREE char *run = export_run_name(process->run);
@@ -42,13 +51,15 @@ char *export_process_name(const struct profile *profile, const struct process *p
 	char *name = names_run ? memory_format("%s: %s", run, command) : TAKE(command);
 
 	if (has_id)
-		words_append(&name, " (pid %u)", process->pid);
+		append_id(&name, "pid", process->pid, process->pid_reuses);
 	return name;
 }
 
 char *export_thread_name(const struct thread *thread, bool has_id)
 {
-	const char *name = *thread->name ? thread->name : "thread";
+	char *name = memory_copy_string(*thread->name ? thread->name : "thread");
 
-	return has_id ? memory_format("%s (tid %u)", name, thread->tid) : memory_copy_string(name);
+	if (has_id)
+		append_id(&name, "tid", thread->tid, thread->tid_reuses);
+	return name;
 }

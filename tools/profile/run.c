@@ -140,26 +140,47 @@ static void discount_profiler(struct run *run, double active_ticks)
 	run->own_time = own_ticks * run->unit_per_tick;
 }
 
-/* An exec keeps the pid and the first thread. A process that made no call still had a thread. */
+static int compare_holders(const void *left_thread, const void *right_thread)
+{
+	const struct thread *left = *(struct thread *const *)left_thread;
+	const struct thread *right = *(struct thread *const *)right_thread;
+
+	return COMPARE(left->tid, right->tid) ?: COMPARE(left->start_ticks, right->start_ticks);
+}
+
+/* A process keeps its first thread's id for life, also across an exec. */
+static bool is_first_thread(const struct thread *thread)
+{
+	return thread->tid == thread->process->pid;
+}
+
+static void count_tid_reuses(struct run *run)
+{
+	AUTO_ARRAY ARRAY(struct thread *) sorted = { 0 };
+
+	ARRAY_EACH(thread, &run->threads)
+		ARRAY_ADD(&sorted, *thread);
+	ARRAY_SORT(&sorted, compare_holders);
+	for (size_t i = 1; i < sorted.count; i++) {
+		struct thread *thread = sorted.items[i];
+		const struct thread *earlier = sorted.items[i - 1];
+		bool is_same = is_first_thread(thread) &&
+			       thread->process->first_program == earlier->process->first_program;
+
+		if (thread->tid == earlier->tid)
+			thread->tid_reuses = earlier->tid_reuses + !is_same;
+	}
+}
+
+/* A process that made no call still had a thread. */
 static void count_tasks(struct run *run)
 {
-	AUTO_MAP struct map lineages = { 0 };
-	AUTO_MAP struct map threads = { 0 };
-
-	ARRAY_EACH(each, &run->processes) {
-		const struct process *process = *each;
-		uint64_t lineage = map_get(&lineages, (uintptr_t)process) ?: ++run->pid_count;
-
-		map_set(&lineages, (uintptr_t)process, lineage);
-		map_set(&threads, map_pair(lineage, process->pid), true);
-		if (process->successor)
-			map_set(&lineages, (uintptr_t)process->successor, lineage);
-	}
+	ARRAY_EACH(process, &run->processes)
+		run->pid_count += (*process)->first_program == *process;
+	run->tid_count = run->pid_count;
 	ARRAY_EACH(thread, &run->threads)
-		map_set(&threads,
-			map_pair(map_get(&lineages, (uintptr_t)(*thread)->process), (*thread)->tid),
-			true);
-	run->tid_count = threads.table.count;
+		run->tid_count += !is_first_thread(*thread);
+	count_tid_reuses(run);
 }
 
 void run_measure(struct run *run, const struct trace *trace)

@@ -13,19 +13,23 @@ struct process {
 	uint64_t offset; /* of its record in the trace */
 	uint32_t index;	 /* in the run's array */
 	uint32_t pid;
+	uint32_t pid_reuses; /* how many other processes of the run had its pid before */
 	const char *command;
 	uint64_t start_ticks;
 	uint64_t end_ticks; /* 0 if it did not say */
 	enum trace_ending ending;
 	int exit_status;
 	bool is_running;
-	struct trace_process record;	 /* for its times */
-	const struct process *successor; /* the program that it went on to exec */
+	struct trace_process record;	     /* for its times */
+	const struct process *successor;     /* the program that it went on to exec */
+	const struct process *first_program; /* before any exec; it may be this one */
 };
 
 struct thread {
 	const struct process *process;
 	uint32_t tid;
+	uint32_t tid_reuses; /* how many other threads of the run had its id before */
+	uint64_t number;     /* as in struct trace_thread */
 	char name[TRACE_THREAD_NAME_BYTES];
 	uint64_t start_ticks;
 	uint64_t last_ticks;
@@ -64,6 +68,7 @@ struct open_calls {
 struct unrecorded {
 	char *path;
 	uint64_t count;
+	uint8_t flags; /* enum trace_launch_flags */
 };
 
 struct run {

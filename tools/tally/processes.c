@@ -10,26 +10,86 @@ static uint64_t pid_key(const struct catalog *catalog, uint32_t pid)
 	return map_pair(pid, catalog->process.pid_namespace);
 }
 
-/* `newest` leads from a pid to the last program that was executed under it. */
-static bool is_missing(const struct catalog *catalog, const struct trace_launch *launch,
-		       const struct map *newest)
-{
-	uint32_t pid = launch->record.id;
-	const struct catalog *program = map_get_pointer(newest, pid_key(catalog, pid));
+/* The clock of a process's age may run this much slower than the run's. */
+#define AGE_TOLERANCE 1.001
+/* A spawn creates its process within this time. */
+#define LONGEST_SPAWN_NS 1e9
 
-	/* After an exec that worked, the program that made it does nothing more. */
-	if (launch->record.flags & LAUNCH_FAILED ||
-	    (pid == catalog->process.pid && catalog->process.ending != ENDING_EXEC))
-		return false;
-	return !program || program == catalog || program->process.start_ticks < launch->ticks;
+/* Whether the program's process may have been there so long after `ticks`. Pids are reused. */
+static bool was_born_by(const struct run *run, const struct trace_process *program, uint64_t ticks,
+			double later_ns)
+{
+	double gap_ticks = (double)(int64_t)(program->start_ticks - ticks);
+	double ticks_per_ns = run->clock.ticks_per_ns.value;
+
+	return !program->age_ns || ticks_per_ns <= 0 ||
+	       gap_ticks <= (AGE_TOLERANCE * (double)program->age_ns + later_ns) * ticks_per_ns;
 }
 
-static void count_unrecorded(struct run *run, struct map *positions, const char *path)
+/* A launch, or else the start of the catalog's program. */
+struct pid_event {
+	uint64_t pid_key;
+	uint64_t ticks;
+	const struct catalog *catalog;
+	const struct trace_launch *launch;
+};
+
+typedef ARRAY(struct pid_event) pid_event_array;
+
+static int compare_times(const void *left_event, const void *right_event)
 {
-	uint64_t key = text_hash(TEXT_HASH_SEED, path, strlen(path)) | 1;
+	const struct pid_event *left = left_event;
+	const struct pid_event *right = right_event;
+
+	return COMPARE(left->ticks, right->ticks) ?:
+	       COMPARE(left->catalog->index, right->catalog->index) ?:
+	       COMPARE(!right->launch, !left->launch);
+}
+
+static int compare_pid_events(const void *left, const void *right)
+{
+	return COMPARE(((const struct pid_event *)left)->pid_key,
+		       ((const struct pid_event *)right)->pid_key)
+		       ?: compare_times(left, right);
+}
+
+/* After an exec that worked, the program that made it does nothing more. */
+static bool has_failed(const struct catalog *catalog, const struct trace_launch *launch)
+{
+	return launch->record.flags & LAUNCH_FAILED || (launch->record.id == catalog->process.pid &&
+							catalog->process.ending != ENDING_EXEC);
+}
+
+static void list_pid_events(const struct catalog *catalog, pid_event_array *events)
+{
+	const struct trace_process *process = &catalog->process;
+
+	if (!process->forked_from && process->pid)
+		ARRAY_ADD(events, (struct pid_event){ pid_key(catalog, process->pid),
+						      process->start_ticks, catalog, NULL });
+	ARRAY_EACH(launch, &catalog->launches)
+		if (!has_failed(catalog, *launch))
+			ARRAY_ADD(events,
+				  (struct pid_event){ pid_key(catalog, (*launch)->record.id),
+						      (*launch)->ticks, catalog, *launch });
+}
+
+static bool follows(const struct run *run, const struct pid_event *launch,
+		    const struct pid_event *next)
+{
+	return next->pid_key == launch->pid_key && !next->launch &&
+	       was_born_by(run, &next->catalog->process, launch->ticks, LONGEST_SPAWN_NS);
+}
+
+static void count_unrecorded(struct run *run, struct map *positions,
+			     const struct trace_launch *launch)
+{
+	uint8_t flags = launch->record.flags;
+	uint64_t key = text_hash(TEXT_HASH_SEED + flags, launch->path, strlen(launch->path)) | 1;
 
 	if (!map_get(positions, key)) {
-		ARRAY_ADD(&run->unrecorded, (struct unrecorded){ memory_copy_string(path), 0 });
+		ARRAY_ADD(&run->unrecorded,
+			  (struct unrecorded){ memory_copy_string(launch->path), 0, flags });
 		map_set(positions, key, run->unrecorded.count);
 	}
 	run->unrecorded.items[map_get(positions, key) - 1].count++;
@@ -38,17 +98,22 @@ static void count_unrecorded(struct run *run, struct map *positions, const char 
 /* Lists the programs that the run started, and that never joined it. */
 static void find_unrecorded(struct run *run, const struct trace *trace)
 {
-	AUTO_MAP struct map newest = { 0 };
+	AUTO_ARRAY pid_event_array events = { 0 };
+	AUTO_ARRAY pid_event_array missing = { 0 };
 	AUTO_MAP struct map positions = { 0 };
 
 	ARRAY_EACH(catalog, &trace->catalogs)
-		if (!(*catalog)->process.forked_from && (*catalog)->process.pid)
-			map_set_pointer(&newest, pid_key(*catalog, (*catalog)->process.pid),
-					*catalog);
-	ARRAY_EACH(catalog, &trace->catalogs)
-		ARRAY_EACH(launch, &(*catalog)->launches)
-			if (is_missing(*catalog, *launch, &newest))
-				count_unrecorded(run, &positions, (*launch)->path);
+		list_pid_events(*catalog, &events);
+	ARRAY_SORT(&events, compare_pid_events);
+	for (size_t i = 0; i < events.count; i++) {
+		const struct pid_event *event = &events.items[i];
+
+		if (event->launch && (i + 1 == events.count || !follows(run, event, event + 1)))
+			ARRAY_ADD(&missing, *event);
+	}
+	ARRAY_SORT(&missing, compare_times);
+	ARRAY_EACH(event, &missing)
+		count_unrecorded(run, &positions, event->launch);
 }
 
 /* An exec that bypassed libc leaves no ending, but its successor has the pid all the same. */
@@ -63,9 +128,14 @@ static void link_successors(struct translation *translation)
 		struct process *earlier = map_get_pointer(&latest, key);
 
 		if (earlier && !record->forked_from &&
-		    (earlier->ending == ENDING_EXEC || earlier->ending == ENDING_NONE)) {
+		    (earlier->ending == ENDING_EXEC || earlier->ending == ENDING_NONE) &&
+		    was_born_by(translation->run, record, earlier->start_ticks, 0)) {
 			earlier->successor = process;
+			process->first_program = earlier->first_program;
+		}
+		if (earlier) {
 			earlier->is_running = false;
+			process->pid_reuses = earlier->pid_reuses + !earlier->successor;
 		}
 		map_set_pointer(&latest, key, process);
 	}
@@ -137,7 +207,7 @@ static bool was_interrupted(const struct run *run, const struct process *process
 {
 	enum outcome outcome = outcome_of(process);
 
-	if (run->first_process && process->pid == run->first_process->pid)
+	if (process->first_program == run->first_process)
 		return outcome != OUTCOME_EXIT || run->ending.outcome == OUTCOME_SIGNAL;
 	return !process->successor && outcome != OUTCOME_EXIT && outcome != OUTCOME_EXIT_NOW &&
 	       outcome != OUTCOME_EXEC;

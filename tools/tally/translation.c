@@ -29,6 +29,12 @@ static void translate_events(struct translation *translation)
 	}
 }
 
+/* Version 1 numbers no threads, so there all records with one id are one thread. */
+static uint64_t thread_key(const struct process *process, uint64_t number, uint32_t tid)
+{
+	return map_pair(process->index, number ? number : tid);
+}
+
 void translation_init(struct translation *translation, struct registry *registry,
 		      struct trace *trace, struct run *run, bool is_raw)
 {
@@ -40,7 +46,8 @@ void translation_init(struct translation *translation, struct registry *registry
 		map_set_pointer(&translation->processes, (*process)->offset, *process);
 	ARRAY_EACH(thread, &run->threads)
 		map_set_pointer(&translation->threads,
-				map_pair((*thread)->process->index, (*thread)->tid), *thread);
+				thread_key((*thread)->process, (*thread)->number, (*thread)->tid),
+				*thread);
 }
 
 void translation_deinit(struct translation *translation)
@@ -137,6 +144,7 @@ struct process *translation_process(struct translation *translation, const struc
 		.exit_status = record->exit_status,
 		.is_running = catalog->is_running,
 		.record = *record,
+		.first_program = process,
 	};
 	map_set_pointer(&translation->processes, catalog->offset, process);
 	return *ARRAY_ADD(&translation->run->processes, process);
@@ -146,13 +154,14 @@ struct thread *translation_thread(struct translation *translation, const struct 
 				  const struct trace_thread *record)
 {
 	const struct process *process = translation_process(translation, catalog);
-	uint64_t key = map_pair(process->index, record->record.id);
+	uint64_t key = thread_key(process, record->number, record->record.id);
 	struct thread *thread = map_get_pointer(&translation->threads, key);
 
 	if (!thread) {
 		thread = *ARRAY_ADD(&translation->run->threads, memory_zeroed(1, sizeof(*thread)));
 		*thread = (struct thread){ .process = process,
 					   .tid = record->record.id,
+					   .number = record->number,
 					   .start_ticks = UINT64_MAX };
 		map_set_pointer(&translation->threads, key, thread);
 	}

@@ -17,7 +17,7 @@ struct translation {
 	int off_cpu_event;
 	struct map things;    /* by the address of a catalog's record */
 	struct map processes; /* by offset */
-	struct map threads;   /* by process and tid */
+	struct map threads;   /* by process and number */
 };
 
 /* The run keeps the processes and threads that it already has. */
@@ -31,7 +31,7 @@ struct definition *translation_definition(struct translation *translation,
 const struct site *translation_site(struct translation *translation, const struct catalog *catalog,
 				    uint32_t number);
 
-/* These add to the run what it does not have yet. Records with one tid are one thread. */
+/* These add to the run what it does not have yet. Records with one number are one thread. */
 struct process *translation_process(struct translation *translation, const struct catalog *catalog);
 struct thread *translation_thread(struct translation *translation, const struct catalog *catalog,
 				  const struct trace_thread *record);

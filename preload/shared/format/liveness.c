@@ -7,6 +7,7 @@
 #define THREADS_FIELD 20
 #define START_TIME_FIELD 22
 #define USER_HZ 100
+#define NS_PER_USER_TICK (1000000000 / USER_HZ)
 #define STAT_BYTES 512
 
 static uint64_t stat_number(const char *state, int field)
@@ -28,6 +29,27 @@ static bool is_this_boot(const struct liveness_host *host, const struct trace_he
 	       !strncmp(boot_id, header->boot_id, sizeof(boot_id));
 }
 
+/* Returns the text from the state on, or NULL. */
+static const char *read_stat(const struct liveness_host *host, const char *path,
+			     char stat[STAT_BYTES])
+{
+	if (!host->read_file(path, stat, STAT_BYTES))
+		return NULL;
+
+	/* The program's name comes before the state, and may hold any character. */
+	const char *name_end = strrchr(stat, ')');
+
+	return name_end && name_end[1] ? name_end + 2 : NULL;
+}
+
+uint64_t liveness_own_birth_ns(const struct liveness_host *host)
+{
+	char stat[STAT_BYTES];
+
+	return stat_number(read_stat(host, "/proc/self/stat", stat), START_TIME_FIELD) *
+	       NS_PER_USER_TICK;
+}
+
 bool liveness_process_runs(const struct liveness_host *host, const struct trace_header *header,
 			   const struct trace_process *process)
 {
@@ -43,16 +65,12 @@ bool liveness_process_runs(const struct liveness_host *host, const struct trace_
 	text_add(&name, "/proc/");
 	text_add_decimal(&name, process->pid);
 	text_add(&name, "/stat");
-	if (!host->read_file(path, stat, sizeof(stat)))
+
+	const char *state = read_stat(host, path, stat);
+
+	if (!state)
 		return false;
 
-	/* The program's name comes before the state, and may hold any character. */
-	const char *name_end = strrchr(stat, ')');
-
-	if (!name_end || !name_end[1])
-		return false;
-
-	const char *state = name_end + 2;
 	/* A process whose first thread has gone shows as a zombie while its others run. */
 	bool is_dead = (*state == 'Z' || *state == 'X') && stat_number(state, THREADS_FIELD) <= 1;
 

@@ -27,4 +27,7 @@ struct liveness_host {
 bool liveness_process_runs(const struct liveness_host *host, const struct trace_header *header,
 			   const struct trace_process *process);
 
+/* CLOCK_BOOTTIME when the calling process was created, rounded down; 0 if unknown. */
+uint64_t liveness_own_birth_ns(const struct liveness_host *host);
+
 #endif

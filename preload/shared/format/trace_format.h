@@ -381,8 +381,11 @@ struct trace_process {
 	uint64_t other_cpu_ns;
 	uint64_t excused_ticks; /* The part of those `overhead_ticks` that added no CPU time. */
 	uint64_t thread_count;	/* that have ever recorded */
+	/* At `start_ticks` the kernel's process was at most this old. 0 if unknown, or after a
+	 * fork. */
+	uint64_t age_ns;
 };
-TRACE_ASSERT_SIZE(trace_process, 184);
+TRACE_ASSERT_SIZE(trace_process, 192);
 
 /* Enough to recognise a command, without a link line's megabyte in each of a build's processes. */
 #define TRACE_CUT_COMMAND_BYTES 2048
@@ -514,9 +517,13 @@ TRACE_ASSERT_SIZE(trace_finding, 16);
 
 enum trace_launch_flags {
 	LAUNCH_FAILED = 1 << 0,
+	/* What the launching process could see would keep the program out of the run. */
+	LAUNCH_OTHER_ENVIRONMENT = 1 << 1,
+	LAUNCH_NO_ACCESS = 1 << 2, /* to the trace */
+	LAUNCH_NO_OBSTACLE = 1 << 3,
 };
 
-/* An exec or a spawn. It was followed if a program with this pid began after `ticks`. */
+/* An exec or a spawn. It was followed if the next news of its pid is that a program began. */
 struct trace_launch {
 	struct trace_record record; /* id: the pid; 0 if the program is known to be out of reach */
 	uint64_t ticks;
