@@ -337,7 +337,7 @@ enum trace_ending {
 	ENDING_NONE,	 /* still running, or killed */
 	ENDING_EXIT,	 /* exit(), or a return from main */
 	ENDING_EXIT_NOW, /* _exit() and its kin */
-	ENDING_EXEC,	 /* It began an exec. A later record with its pid is the new program. */
+	ENDING_EXEC,	 /* It began an exec. A later record with its pid may be the new program. */
 	ENDING_ABORT,
 };
 
