@@ -381,8 +381,7 @@ struct trace_process {
 	uint64_t other_cpu_ns;
 	uint64_t excused_ticks; /* The part of those `overhead_ticks` that added no CPU time. */
 	uint64_t thread_count;	/* that have ever recorded */
-	/* At `start_ticks` the kernel's process was at most this old. 0 if unknown, or after a
-	 * fork. */
+	/* The kernel's process was at most this old at the start; 0 if unknown or forked. */
 	uint64_t age_ns;
 };
 TRACE_ASSERT_SIZE(trace_process, 192);
@@ -415,20 +414,18 @@ TRACE_ASSERT_SIZE(trace_object, 72);
 
 /* Why calls were counted and not timed, against the user's wish. Version 1 does not say. */
 enum trace_cause {
-	CAUSE_NO_SPACE = 1 << 0, /* in the trace or in memory */
-	CAUSE_NO_SITE = 1 << 1,	 /* The table of sites is full. */
-	CAUSE_CALLER = 1 << 2,	 /* It may be a virtual machine that reads return addresses. */
-	CAUSE_CALLEE = 1 << 3,	 /* It reads its return address, and none could be arranged. */
-	CAUSE_RING_IN_USE =
-		1 << 4,	      /* by the profiler itself, or by a task that shares its storage */
-	CAUSE_DEPTH = 1 << 5, /* TRACE_MAX_DEPTH */
-	CAUSE_PATHS = 1 << 6, /* too many, or too long */
+	CAUSE_NO_SPACE = 1 << 0,     /* in the trace or in memory */
+	CAUSE_NO_SITE = 1 << 1,	     /* The table of sites is full. */
+	CAUSE_CALLER = 1 << 2,	     /* It may be a virtual machine that reads return addresses. */
+	CAUSE_CALLEE = 1 << 3,	     /* It reads its return address, and none could be arranged. */
+	CAUSE_RING_IN_USE = 1 << 4,  /* by the profiler, or by a clone that shares it */
+	CAUSE_DEPTH = 1 << 5,	     /* TRACE_MAX_DEPTH */
+	CAUSE_PATHS = 1 << 6,	     /* too many, or too long */
 	CAUSE_LOOSE_EVENTS = 1 << 7, /* TRACE_MAX_LOOSE; only a reader finds this out */
 	CAUSE_SETS = 1 << 8
 };
 
-/* Above a definition's own flags lie the causes of its `unlogged_calls`, up to CAUSE_RING_IN_USE.
- */
+/* Above a definition's own flags lie the causes of its `unlogged_calls`: the first five only. */
 #define DEFINITION_CAUSE_SHIFT 3
 #define DEFINITION_FLAGS_MASK ((1 << DEFINITION_CAUSE_SHIFT) - 1)
 
@@ -523,7 +520,7 @@ enum trace_launch_flags {
 	LAUNCH_NO_OBSTACLE = 1 << 3,
 };
 
-/* An exec or a spawn. It was followed if the next news of its pid is that a program began. */
+/* An exec or a spawn. It was followed if a program with its pid began before the pid's next. */
 struct trace_launch {
 	struct trace_record record; /* id: the pid; 0 if the program is known to be out of reach */
 	uint64_t ticks;
@@ -562,8 +559,7 @@ enum trace_frame_flags {
 	FRAME_RESUMED = 1 << 4,	 /* It has been parked, so the frame below it is not its caller. */
 	FRAME_GLIMPSED = 1 << 5, /* a skipped call */
 	FRAME_LOOKED = 1 << 6,	 /* The probe looked up the stack at its entry. */
-	FRAME_HOP =
-		1 << 7, /* It lies on another stack than the frame below, at a higher address. */
+	FRAME_HOP = 1 << 7,	 /* It lies on another, higher stack than the frame below. */
 };
 
 /* Sums that only grow. A call's share of each is the difference between its exit and entry. */
