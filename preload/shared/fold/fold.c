@@ -1283,7 +1283,7 @@ static void pairing_enter(struct fold *fold, struct trace_event event, bool is_l
 
 	bool migrates = edge.site_flags & SITE_MIGRATES;
 	struct trace_frame *pushed = !migrates && (edge.path || is_leaf) ? frames_push(fold) : NULL;
-	struct trace_frame frameless;
+	struct trace_frame frameless = { 0 };
 	struct trace_frame *frame = pushed ? pushed : &frameless;
 
 	frame_fill(frame, event, fold->state.sums, parent_path, edge);
