@@ -102,10 +102,6 @@ void foreign_stop_expecting(void)
 
 void foreign_count_call(const struct definition *definition)
 {
-	struct trace_definition *record = __atomic_load_n(&definition->record, __ATOMIC_ACQUIRE);
-
-	if (record)
-		__atomic_add_fetch(&record->unlogged_calls, 1, __ATOMIC_RELAXED);
-	else
+	if (!definition_try_count(definition, CAUSE_RING_IN_USE))
 		run_count_loss(LOSS_FOREIGN_CALLS, 1);
 }

@@ -42,15 +42,19 @@ void definition_make_countable(struct definition *definition)
 void definition_count_unlogged(struct definition *definition, enum trace_cause cause)
 {
 	definition_make_countable(definition);
+	if (!definition_try_count(definition, cause))
+		run_count_loss(LOSS_CALLS, 1);
+}
 
+bool definition_try_count(const struct definition *definition, enum trace_cause cause)
+{
 	struct trace_definition *record = __atomic_load_n(&definition->record, __ATOMIC_ACQUIRE);
 	uint8_t flag = cause << DEFINITION_CAUSE_SHIFT;
 
-	if (!record) {
-		run_count_loss(LOSS_CALLS, 1);
-		return;
-	}
+	if (!record)
+		return false;
 	if (!(record->record.flags & flag))
 		__atomic_fetch_or(&record->record.flags, flag, __ATOMIC_RELAXED);
 	__atomic_add_fetch(&record->unlogged_calls, 1, __ATOMIC_RELAXED);
+	return true;
 }

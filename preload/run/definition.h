@@ -43,5 +43,7 @@ void definition_make_countable(struct definition *definition);
 
 /* Counts a call that got no site or no ring. Safe from any thread or signal handler. */
 void definition_count_unlogged(struct definition *definition, enum trace_cause cause);
+/* The same without locks or thread-local storage. Returns false if the catalog lacks it. */
+bool definition_try_count(const struct definition *definition, enum trace_cause cause);
 
 #endif

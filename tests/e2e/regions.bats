@@ -23,7 +23,8 @@ assert_timed() {
 assert_sampled() {
 	assert_calls "$1" "$2"
 	assert_equal "$(field "$1" "timed > $2 / 16 and .timed < $2 / 4 and .max < 1e12")" true
-	refute_contains "$(report .warnings)" "$1"
+	# A preemption in a timed call may rightly bring the warning about slow samples.
+	refute_contains "$(report '.warnings | map(select(test("slow samples") | not))')" "$1"
 }
 
 @test "regions nest with wrapped calls" {

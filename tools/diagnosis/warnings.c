@@ -142,7 +142,7 @@ static const char *const cause_words[] = {
 	"the process has more call sites than the profiler has stubs",
 	"the caller is generated code or lacks unwind information",
 	"the function must see its true caller",
-	"the thread was inside the profiler, or shares its storage after a clone",
+	"the thread was inside the profiler, or has no thread storage of its own from glibc",
 	"too many calls were open at once",
 	"a thread has too many or too long call paths",
 	"too many calls returned on another thread",
