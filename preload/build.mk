@@ -3,7 +3,7 @@ PACKAGES_BUILD += gcc make libc6-dev uthash-dev
 CPU := $(firstword $(subst -, ,$(shell $(CC) -dumpmachine 2>/dev/null || uname -m)))
 PRELOAD_SOURCES := $(wildcard $(patsubst %,preload/%/*.c,shared/* arch/$(CPU) base elf counters run \
 	record choose patch bind entry))
-PRELOAD_ASSEMBLY := $(wildcard preload/arch/$(CPU)/*.S)
+PRELOAD_ASSEMBLY := $(wildcard preload/arch/*.S preload/arch/$(CPU)/*.S)
 PRELOAD_OBJECTS := $(patsubst %,$(BUILD)/obj/%.o,$(PRELOAD_SOURCES) $(PRELOAD_ASSEMBLY))
 
 # The preload runs between a caller and its callee, where libc may be half initialised or itself
@@ -32,8 +32,8 @@ $(BUILD)/obj/preload/%.S.o: preload/%.S
 	$(CC) $(CFLAGS) $(PRELOAD_FLAGS) -g0 -c -o $@ $<
 
 # initfirst lets us see the constructors of other libraries. Sorting serves MEMORY_LARGE.
-$(BUILD)/libtscprof.so: $(PRELOAD_OBJECTS) preload/libtscprof.map
-	$(CC) $(LDFLAGS) -shared -nostartfiles -Wl,-soname,libtscprof.so \
+$(BUILD)/libtscprof.so: $(PRELOAD_OBJECTS) preload/libtscprof.map preload/tables.ld
+	$(CC) $(LDFLAGS) -shared -nostartfiles -Wl,-soname,libtscprof.so,-T,preload/tables.ld \
 		-Wl,-z,initfirst,-z,now,-z,relro,-z,defs,-z,nodelete,-z,noexecstack \
 		-Wl,--sort-section=name,--version-script=preload/libtscprof.map -o $@ $(PRELOAD_OBJECTS)
 

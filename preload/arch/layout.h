@@ -28,6 +28,10 @@
 #define SITE_ROUTE 24
 #define SITE_LEAVES_IN_C 25
 #define SITE_BYTES 32
+#define SITE_ORIGIN_BYTES 16
+
+#define TABLES_BYTES \
+	(TRACE_MAX_SITES * (SITE_ORIGIN_BYTES + SITE_BYTES) + MAX_WRAPPERS * WRAPPER_BYTES)
 
 /* How a call from a site reaches its function. */
 #define ROUTE_STUB 0

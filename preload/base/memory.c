@@ -1,4 +1,5 @@
 #include "base/memory.h"
+#include "base/allowance.h"
 #include "base/sys.h"
 #include "shared/format/trace_format.h"
 #include <string.h>
@@ -19,8 +20,11 @@ size_t page_bytes = 4096;
 
 const struct scratch_allocator memory_scratch = { memory_map_resident, memory_unmap };
 
+static bool is_locked_by_default;
+
 static struct {
 	char *start;
+	size_t bytes;
 	size_t used_bytes;
 } reserve;
 
@@ -30,7 +34,7 @@ static void *take_from_reserve(size_t bytes)
 	size_t used = __atomic_load_n(&reserve.used_bytes, __ATOMIC_RELAXED);
 
 	do {
-		if (!start || page_ceiling(bytes) > RESERVE_BYTES - used)
+		if (!start || page_ceiling(bytes) > reserve.bytes - used)
 			return NULL;
 	} while (!__atomic_compare_exchange_n(&reserve.used_bytes, &used,
 					      used + page_ceiling(bytes), true, __ATOMIC_RELAXED,
@@ -38,35 +42,55 @@ static void *take_from_reserve(size_t bytes)
 	return start + used;
 }
 
-static void *map_with(size_t bytes, int flags)
+static void *map_anew(size_t bytes, int flags)
 {
+	if (!allowance_take(ALLOWANCE_BOTH, bytes))
+		return NULL;
+
 	long address = sys(SYS_mmap, NULL, bytes, PROT_READ | PROT_WRITE,
 			   MAP_PRIVATE | MAP_ANONYMOUS | flags, -1, 0);
 
-	return address < 0 ? take_from_reserve(bytes) : (void *)address;
+	if (address < 0) {
+		allowance_give_back(ALLOWANCE_BOTH, bytes);
+		return NULL;
+	}
+	if (is_locked_by_default)
+		sys(SYS_munlock, address, bytes);
+	return (void *)address;
+}
+
+void memory_stay_unlocked(void)
+{
+	is_locked_by_default = true;
 }
 
 void *memory_map(size_t bytes)
 {
-	return map_with(bytes, 0);
+	return map_anew(bytes, 0) ?: take_from_reserve(bytes);
 }
 
 void *memory_map_resident(size_t bytes)
 {
-	return map_with(bytes, MAP_POPULATE);
+	return map_anew(bytes, MAP_POPULATE) ?: take_from_reserve(bytes);
 }
 
 void memory_reserve(void)
 {
-	/* Pairs with take_from_reserve(). */
-	if (!reserve.start)
-		__atomic_store_n(&reserve.start, memory_map(RESERVE_BYTES), __ATOMIC_RELEASE);
+	static bool is_done;
+
+	if (__atomic_exchange_n(&is_done, true, __ATOMIC_RELAXED))
+		return;
+	for (size_t bytes = RESERVE_BYTES; !reserve.start && bytes >= CHUNK_BYTES; bytes /= 2) {
+		reserve.bytes = bytes;
+		/* Pairs with take_from_reserve(). */
+		__atomic_store_n(&reserve.start, map_anew(bytes, 0), __ATOMIC_RELEASE);
+	}
 }
 
 void memory_unmap(void *memory, size_t bytes)
 {
-	if (memory)
-		sys(SYS_munmap, memory, bytes);
+	if (memory && sys(SYS_munmap, memory, bytes) == 0)
+		allowance_give_back(ALLOWANCE_BOTH, bytes);
 }
 
 void *memory_map_unforked(size_t bytes)

@@ -53,6 +53,9 @@ char *memory_keep_string(const char *string);
 /* We may soon be unable to map memory: sets some aside for then. */
 void memory_reserve(void);
 
+/* After mlockall(MCL_FUTURE), what we map would use up the program's RLIMIT_MEMLOCK. */
+void memory_stay_unlocked(void);
+
 extern const struct scratch_allocator memory_scratch;
 
 #endif

@@ -4,6 +4,7 @@
  * one.
  */
 #include "base/file.h"
+#include "base/memory.h"
 #include "base/sys.h"
 #include "entry/hooks.h"
 #include "run/run.h"
@@ -59,6 +60,8 @@ uintptr_t hook_mlockall(uintptr_t flags, uintptr_t second, uintptr_t third, uint
 			uintptr_t caller, const struct definition *definition)
 {
 	(void)second, (void)third, (void)fourth, (void)caller;
+	if (flags & MCL_FUTURE)
+		memory_stay_unlocked();
 	if (sys(SYS_mlockall, (int)flags) == -ENOMEM && lock_programs_mappings((int)flags))
 		return 0;
 	return ((int (*)(int))definition->address)((int)flags);

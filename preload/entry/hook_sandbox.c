@@ -3,6 +3,7 @@
 #include "base/memory.h"
 #include "base/sandbox.h"
 #include "base/sys.h"
+#include "base/tables.h"
 #include "base/untrusted.h"
 #include "entry/ending.h"
 #include "entry/hooks.h"
@@ -35,8 +36,9 @@ static long make(const struct request *request)
 static void stock_up(void *unused)
 {
 	(void)unused;
-	memory_reserve();
 	space_reserve();
+	memory_reserve();
+	tables_reserve();
 }
 
 /*

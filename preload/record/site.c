@@ -1,6 +1,7 @@
 #include "record/site.h"
 #include "base/critical.h"
 #include "base/memory.h"
+#include "base/tables.h"
 #include "elf/objects.h"
 #include "elf/stack_walk.h"
 #include "record/probe.h"
@@ -19,9 +20,10 @@ struct site_origin {
 	struct object *caller;
 	struct trace_site *record; /* NULL for a site that records nothing in the trace */
 };
+_Static_assert(sizeof(struct site_origin) == SITE_ORIGIN_BYTES, "SITE_ORIGIN_BYTES");
 
-struct site sites[TRACE_MAX_SITES] MEMORY_LARGE __attribute__((aligned(SITE_BYTES)));
-static struct site_origin origins[TRACE_MAX_SITES] MEMORY_LARGE;
+extern struct site_origin origins[TRACE_MAX_SITES] __asm__("site_origins")
+	__attribute__((visibility("hidden")));
 
 /* The catalog numbers sites from 1 upwards. Those that it never hears of grow down from the top. */
 static uint32_t first_private = TRACE_MAX_SITES;
@@ -142,8 +144,12 @@ static struct site *create(const struct wrapper *wrapper, uintptr_t return_addre
 		return NULL;
 
 	struct site_plan plan = plan_site(wrapper, return_address);
-	uint32_t number = plan.is_private ? --first_private : catalog_site_count() + 1;
+	uint32_t number = plan.is_private ? first_private - 1 : catalog_site_count() + 1;
 
+	if (!tables_open(&sites[number], sizeof(*sites)) ||
+	    !tables_open(&origins[number], sizeof(*origins)))
+		return NULL;
+	first_private -= plan.is_private;
 	if (!fill(&plan, number))
 		return NULL;
 	site_index_add(&sites[number]);

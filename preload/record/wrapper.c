@@ -1,8 +1,8 @@
 #include "record/wrapper.h"
 #include "base/memory.h"
+#include "base/tables.h"
 #include "run/run.h"
 
-struct wrapper wrappers[MAX_WRAPPERS] MEMORY_LARGE;
 struct trace_countdown no_countdowns[TRACE_COUNTDOWNS] MEMORY_LARGE;
 
 static uint32_t wrapper_count;
@@ -15,7 +15,8 @@ void wrappers_init(const void *plain_entry)
 
 struct wrapper *wrapper_add(struct definition *definition, enum wrapper_role role, uintptr_t target)
 {
-	if (wrapper_count == MAX_WRAPPERS)
+	if (wrapper_count == MAX_WRAPPERS ||
+	    !tables_open(&wrappers[wrapper_count], sizeof(*wrappers)))
 		return NULL;
 
 	struct wrapper *wrapper = &wrappers[wrapper_count++];

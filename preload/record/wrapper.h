@@ -39,7 +39,7 @@ extern struct trace_countdown no_countdowns[TRACE_COUNTDOWNS] __attribute__((vis
 /* `plain_entry` is the probe for functions without details. */
 void wrappers_init(const void *plain_entry);
 
-/* Under LOCK_BINDING, or at start-up. Returns NULL when the table is full. */
+/* Under LOCK_BINDING, or at start-up. Returns NULL if there is no room. */
 struct wrapper *wrapper_add(struct definition *definition, enum wrapper_role role,
 			    uintptr_t target);
 

@@ -1,4 +1,5 @@
 #include "run/mapping.h"
+#include "base/allowance.h"
 #include "base/memory.h"
 #include "base/sys.h"
 #include "shared/text/text.h"
@@ -7,6 +8,10 @@
 #include <sys/resource.h>
 
 #define FIRST_MAPPING_BYTES (2 << 20)
+#define GROWTH_STEP_BYTES (1 << 20)
+
+/* Farther from the libraries, a sanitizer could take the mapping for an intruder in its shadow. */
+#define ROOM_TO_GROW_BYTES (8ULL << 30)
 
 static struct {
 	const char *path;
@@ -17,9 +22,18 @@ static struct {
 	uint64_t reserved_end; /* What we allocate below this has its disk blocks. */
 } file;
 
+/*
+ * Threads keep pointers into the mapping, so it can never be unmapped and must grow in place. To
+ * reserve addresses for that would count against RLIMIT_AS. Instead we ask for a place far below
+ * the libraries, which the kernel hands out last.
+ */
 static long map_file(int fd, size_t bytes)
 {
-	return sys(SYS_mmap, NULL, bytes, PROT_READ | PROT_WRITE, MAP_SHARED, fd, 0);
+	uintptr_t above = file.mapped_at ? (uintptr_t)file.mapped_at : (uintptr_t)&file;
+	uintptr_t room_bytes = ROOM_TO_GROW_BYTES + 2 * bytes;
+	uintptr_t hint = above > 2 * room_bytes ? page_floor(above - room_bytes) : 0;
+
+	return sys(SYS_mmap, hint, bytes, PROT_READ | PROT_WRITE, MAP_SHARED, fd, 0);
 }
 
 /* Read-ahead would fill the page cache with the file's unused end, at our first fault. */
@@ -35,10 +49,18 @@ int mapping_open(int fd, const char *path, char **base)
 {
 	struct stat status;
 	int error = sys_fstat(fd, &status);
-	long address = error ? error : map_file(fd, FIRST_MAPPING_BYTES);
 
-	if (address < 0)
+	if (error)
+		return error;
+	if (!allowance_take(ALLOWANCE_ADDRESSES, FIRST_MAPPING_BYTES))
+		return -ENOMEM;
+
+	long address = map_file(fd, FIRST_MAPPING_BYTES);
+
+	if (address < 0) {
+		allowance_give_back(ALLOWANCE_ADDRESSES, FIRST_MAPPING_BYTES);
 		return (int)address;
+	}
 	file.path = path;
 	file.device = status.st_dev;
 	file.inode = status.st_ino;
@@ -83,6 +105,16 @@ static bool find_name(void)
 	return has_kept_its_name();
 }
 
+const char *mapping_path(void)
+{
+	return find_name() ? file.path : NULL;
+}
+
+uint64_t mapping_inode(void)
+{
+	return file.inode;
+}
+
 static int open_by_name(void)
 {
 	int fd = sys_open(file.path, O_RDWR | O_NOFOLLOW | O_NONBLOCK, 0);
@@ -120,28 +152,51 @@ static long map_again(char *base, size_t bytes)
 	return address;
 }
 
+static int grow_in_place(size_t bytes)
+{
+	size_t added_bytes = bytes - file.mapped_bytes;
+
+	if (!allowance_take(ALLOWANCE_ADDRESSES, added_bytes))
+		return -ENOMEM;
+
+	long address = sys(SYS_mremap, file.mapped_at, file.mapped_bytes, bytes, 0);
+
+	if (address < 0) {
+		allowance_give_back(ALLOWANCE_ADDRESSES, added_bytes);
+		return (int)address;
+	}
+	file.mapped_bytes = bytes;
+	return 0;
+}
+
+static int move_on(size_t bytes, char **base)
+{
+	if (!allowance_take(ALLOWANCE_ADDRESSES, bytes))
+		return -ENOMEM;
+
+	long address = map_again(*base, bytes);
+
+	if (address < 0) {
+		allowance_give_back(ALLOWANCE_ADDRESSES, bytes);
+		return (int)address;
+	}
+	adopt(address, bytes, base);
+	return 0;
+}
+
 int mapping_cover(uint64_t bytes, char **base)
 {
-	if (bytes <= file.mapped_bytes)
+	if (bytes <= file.mapped_bytes ||
+	    grow_in_place(page_ceiling(bytes + GROWTH_STEP_BYTES)) == 0)
 		return 0;
-
-	size_t larger = page_ceiling(2 * bytes);
-	long address = map_again(*base, larger);
-
-	/* Address space is short, so take no more of it than we must. */
-	if (address < 0) {
-		larger = page_ceiling(bytes + FIRST_MAPPING_BYTES);
-		address = map_again(*base, larger);
-	}
-	if (address < 0)
-		return (int)address;
-	adopt(address, larger, base);
-	return 0;
+	/* Something is in the way. In case it always is, doubling keeps the old mappings few. */
+	return move_on(page_ceiling(2 * bytes), base);
 }
 
 void mapping_close(void)
 {
-	sys(SYS_munmap, file.mapped_at, file.mapped_bytes);
+	if (sys(SYS_munmap, file.mapped_at, file.mapped_bytes) == 0)
+		allowance_give_back(ALLOWANCE_ADDRESSES, file.mapped_bytes);
 }
 
 /* Before Linux 5.14. The kernel's own store into a page that it cannot back gives EFAULT. */

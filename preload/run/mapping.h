@@ -10,7 +10,12 @@ int mapping_open(int fd, const char *path, char **base);
 /* Only for a run that could not begin. */
 void mapping_close(void);
 
-/* Maps at least this much of the file. If `base` moves, the earlier mapping stays as well. */
+/* What the file is called now, or NULL if it has been deleted. */
+const char *mapping_path(void);
+uint64_t mapping_inode(void);
+
+/* Maps at least this much of the file. In the rare case that `base` moves, the old mapping stays.
+ */
 int mapping_cover(uint64_t bytes, char **base);
 
 /* Gives new memory its disk blocks, so that a full disk is an error here and no SIGBUS later. */

@@ -1,7 +1,7 @@
 /*
- * Room for moved instructions, which becomes executable a page at a time. To an unwinder, each
- * seems to have been called from where it used to be, so the function's own rules and catch tables
- * apply to it.
+ * Room for moved instructions, which becomes writable and then executable a page at a time. To an
+ * unwinder, each seems to have been called from where it used to be, so the function's own rules
+ * and catch tables apply to it.
  */
 #include "arch/x86_64/unwind.inc"
 #include "arch/moved_code.h"
@@ -12,7 +12,7 @@
 /* Four bytes that push the mark of the instruction at rip. */
 #define MARK DW_OP_breg(DWARF_RIP), MOVED_CODE_BYTES, DW_OP_deref_size, 1
 
-	.section .bss.moved, "aw", @nobits
+	.section .tables.moved, "a", @nobits
 	.balign PAGE_BYTES
 BEGIN arch_moved_code
 	.cfi_escape DW_CFA_def_cfa_expression, 11, DW_OP_breg(DWARF_RSP), CFA_SKEW, MARK, \

@@ -48,6 +48,11 @@ bool edits_are_applied(const struct edits *edits)
 	       0;
 }
 
+bool code_open(uintptr_t start, size_t bytes)
+{
+	return sys(SYS_mprotect, start, bytes, PROT_READ | PROT_WRITE) == 0;
+}
+
 bool code_seal(uintptr_t start, size_t bytes)
 {
 	__builtin___clear_cache((char *)start, (char *)start + bytes);

@@ -33,5 +33,7 @@ bool edits_apply(const struct edits *edits, const struct object *object, int fil
 
 /* Makes finished code executable and read-only. */
 bool code_seal(uintptr_t start, size_t bytes);
+/* Makes pages writable that hold no code yet. */
+bool code_open(uintptr_t start, size_t bytes);
 
 #endif

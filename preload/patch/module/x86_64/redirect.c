@@ -106,6 +106,12 @@ static void write_hop(struct redirection *state, uintptr_t hop, uintptr_t stub)
 	*survey_at(&state->survey, entry + 1) &= ~BYTE_FREE;
 }
 
+static bool cell_is_writable(const struct cell *next)
+{
+	return used_cells < MOVED_CELLS &&
+	       ((uintptr_t)next % page_bytes || code_open((uintptr_t)next, page_bytes));
+}
+
 static const char *try_way(struct redirection *state, const struct patch_target *target,
 			   const struct way *way)
 {
@@ -121,7 +127,7 @@ static const char *try_way(struct redirection *state, const struct patch_target 
 	if ((way->only_padding && !moved.is_padding) || (moved.is_costly && !way->may_be_costly) ||
 	    (way->entry_bytes == SHORT_JUMP_BYTES && !(hop = find_hop(state))))
 		return "there is no room for a jump";
-	if (!moved.is_padding && used_cells == MOVED_CELLS)
+	if (!moved.is_padding && !cell_is_writable(cell))
 		return REFUSAL_NO_STUB;
 	if (!moved.is_padding &&
 	    (refusal = move_head(&state->head, &moved, request->has_shadow_stack, cell)))

@@ -3,6 +3,7 @@
 #include <fcntl.h>
 #include <signal.h>
 #include <spawn.h>
+#include <sys/mman.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -120,6 +121,18 @@ static void step_daemon(const char *unused)
 	assert(daemon(0, 1) == 0);
 }
 
+static void step_allocate(const char *bytes)
+{
+	assert(mmap(NULL, number(bytes), PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1,
+		    0) != MAP_FAILED);
+}
+
+static void step_lock_future(const char *unused)
+{
+	(void)unused;
+	assert(mlockall(MCL_FUTURE) == 0);
+}
+
 static void step_rename(const char *name)
 {
 	assert(rename("trace.bin", name) == 0);
@@ -170,6 +183,8 @@ int main(int argc, char **argv)
 		{ "clearenv", step_clearenv },
 		{ "nobody", step_nobody },
 		{ "daemon", step_daemon },
+		{ "allocate", step_allocate },
+		{ "lock-future", step_lock_future },
 		{ "rename", step_rename },
 		{ "meet", step_meet },
 		{ "end", step_end },
