@@ -11,15 +11,12 @@
 
 static void finish_run(const struct process *process)
 {
-	if (!(working_file_is_in_use() ? family_has_ended_for_good(process)
-				       : family_has_ended(process)))
+	if (!family_has_ended(process))
 		return;
 	if (clock_way != CLOCK_WAY_NONE)
 		calibrate_at_end();
-	if (working_file_is_in_use())
-		working_file_deliver();
-	else
-		space_trim();
+	space_trim();
+	working_file_deliver();
 }
 
 static void finish(struct process *process, enum trace_ending ending, int status)

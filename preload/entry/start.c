@@ -12,6 +12,7 @@
 #include "record/recorder.h"
 #include "run/clock.h"
 #include "run/cpu_time.h"
+#include "run/family.h"
 #include "run/process.h"
 #include "run/run.h"
 
@@ -33,6 +34,12 @@ static void at_exit(void *argument, int status)
 		ending_record(ENDING_EXIT, status);
 }
 
+static void before_fork(void)
+{
+	family_expect_child();
+	loader_before_fork();
+}
+
 static void begin_child(void *start_ticks)
 {
 	locks_reset();
@@ -40,6 +47,7 @@ static void begin_child(void *start_ticks)
 	recorder_forget();
 	loader_after_fork_in_child();
 	process_current();
+	family_note_arrival();
 	cpu_time_note_fork(calibrate_ns_since(*(const uint64_t *)start_ticks));
 }
 
@@ -75,7 +83,7 @@ static bool start_recording(char **argv, char **envp)
 	calibrate_init(&region_hooks);
 	/* Registered first, these run after all others at exit, and nearest to the fork. */
 	system_functions.at_exit(at_exit, NULL, NULL);
-	system_functions.at_fork(loader_before_fork, loader_after_fork, in_forked_child, NULL);
+	system_functions.at_fork(before_fork, loader_after_fork, in_forked_child, NULL);
 	loader_bind_at_start(&region_hooks);
 	cpu_time_note_start(first);
 	return true;

@@ -4,10 +4,11 @@
 
 #include "run/process.h"
 
-/* Whether no other process records any more. One that has yet to register is not seen. */
+/* Whether no other process records any more. Children on their way get a moment to register. */
 bool family_has_ended(const struct process *process);
 
-/* The same, after giving children and programs that are on their way a moment to register. */
-bool family_has_ended_for_good(const struct process *process);
+/* These bracket a fork, the second in the child once it has registered. They take no lock. */
+void family_expect_child(void);
+void family_note_arrival(void);
 
 #endif

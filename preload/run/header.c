@@ -52,15 +52,6 @@ static const char *full_selection(const struct settings *settings)
 	return list;
 }
 
-static bool store_string(struct trace_text *stored, const char *string)
-{
-	char *room = space_add_text(stored, strlen(string));
-
-	if (room)
-		memcpy(room, string, stored->bytes);
-	return room;
-}
-
 static uint64_t new_run_id(uint64_t realtime_ns, const char *host)
 {
 	uint32_t pid = sys_pid();
@@ -97,9 +88,9 @@ int header_fill(struct trace_header *header, const struct settings *settings,
 	header->run_id = new_run_id(header->start_realtime_ns, host);
 	pause_set(header, settings->paused, header->start_monotonic_ns);
 
-	if (!store_string(&header->symbols, full_selection(settings)) ||
-	    !store_string(&header->args, settings->args) ||
-	    !store_string(&header->counter_list, settings->counters) ||
+	if (!space_store_text(&header->symbols, full_selection(settings)) ||
+	    !space_store_text(&header->args, settings->args) ||
+	    !space_store_text(&header->counter_list, settings->counters) ||
 	    !counter_trial_run(header, settings->counters))
 		return -header->space_error;
 	return 0;

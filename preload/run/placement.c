@@ -5,7 +5,6 @@
 #include "run/run.h"
 #include "run/space.h"
 #include "run/trace_file.h"
-#include "run/working_file.h"
 #include "shared/settings/rank.h"
 #include "shared/settings/settings.h"
 #include "shared/text/text.h"
@@ -22,17 +21,13 @@ static bool refuse_special(const char *path)
 	return true;
 }
 
-/* Gives the descriptor back on success, since the next file to be read may need it. */
-static int map(int fd, const char *path)
-{
-	int error = trace_file_mark(fd);
+#define TEMPORARY_DIRECTORIES(envp)                                                 \
+	{                                                                           \
+		settings_variable_value(envp, "TMPDIR"), RANK_TEMPORARY_DIRECTORIES \
+	}
 
-	if (!error && !(error = space_create(fd, path, &run.header)))
-		trace_file_share(fd);
-	return error;
-}
-
-static const char *map_in(const char *directory)
+/* Returns NULL for a directory that will not do. */
+static const char *temporary_path(const char *directory)
 {
 	char *name = directory && directory[0] == '/' ? memory_keep(PATH_MAX) : NULL;
 
@@ -40,29 +35,74 @@ static const char *map_in(const char *directory)
 		return NULL;
 
 	struct text text = text_over(name, PATH_MAX);
-	const char *path = name;
 
 	text_add(&text, directory);
 	text_add(&text, RANK_TEMPORARY_NAME);
-
-	int fd = text.overflowed ? -1 : trace_file_create_beside(&path);
-
-	if (fd >= 0 && map(fd, path) != 0) {
-		trace_file_discard(fd, path);
-		return NULL;
-	}
-	return fd < 0 ? NULL : path;
+	return text.overflowed ? NULL : name;
 }
 
-static const char *map_temporary(char **envp)
+/* Returns 0 or -errno, which is -ENODEV if only this directory or its file system is at fault. */
+static int map_beside(const char *path, struct placement *placement)
 {
-	const char *directories[] = { settings_variable_value(envp, "TMPDIR"),
-				      RANK_TEMPORARY_DIRECTORIES };
-	const char *path = NULL;
+	int fd = trace_file_create_working(&path);
 
-	for (size_t i = 0; !path && i < sizeof(directories) / sizeof(*directories); i++)
-		path = map_in(directories[i]);
-	return path;
+	if (fd < 0)
+		return fd == -ENOSPC || fd == -EDQUOT ? fd : -ENODEV;
+
+	int error = trace_file_mark(fd) ?: space_create(fd, path, &run.header);
+
+	if (error) {
+		trace_file_discard(fd, path);
+		return error;
+	}
+	trace_file_share(fd);
+	placement->working_path = path;
+	return 0;
+}
+
+static int map_working_file(char **envp, struct placement *placement)
+{
+	const char *directories[] = TEMPORARY_DIRECTORIES(envp);
+	int error = map_beside(placement->path, placement);
+
+	placement->works_elsewhere = error == -ENODEV;
+	if (!placement->works_elsewhere)
+		return error;
+	for (size_t i = 0; i < sizeof(directories) / sizeof(*directories); i++) {
+		const char *path = temporary_path(directories[i]);
+
+		if (path && map_beside(path, placement) == 0)
+			return 0;
+	}
+	return error;
+}
+
+/* Takes the new placeholder or -errno. It is closed first, since one descriptor must be enough. */
+static int settle(int fd, char **envp, struct placement *placement)
+{
+	struct stat status;
+
+	if (fd < 0)
+		return fd;
+
+	int error = sys_fstat(fd, &status) ?: trace_file_mark(fd);
+
+	sys_close(fd);
+	placement->inode = status.st_ino;
+	if (error || (error = map_working_file(envp, placement)))
+		sys(SYS_unlinkat, AT_FDCWD, placement->path, 0);
+	return error;
+}
+
+static bool settle_in_temporary(char **envp, struct placement *placement)
+{
+	const char *directories[] = TEMPORARY_DIRECTORIES(envp);
+
+	for (size_t i = 0; i < sizeof(directories) / sizeof(*directories); i++)
+		if ((placement->path = temporary_path(directories[i])) &&
+		    settle(trace_file_create_beside(&placement->path), envp, placement) == 0)
+			return true;
+	return false;
 }
 
 static bool give_up(const char *path, int error)
@@ -80,19 +120,10 @@ bool placement_begin(const char *wanted, char **envp, struct placement *placemen
 		return give_up(wanted, EFBIG);
 
 	int fd = trace_file_create(&placement->path, &placement->obstacle);
-	int error = fd < 0 ? fd : map(fd, placement->path);
 
-	if (!error)
-		return true;
-	if (error == -ENODEV && (placement->working_path = map_temporary(envp))) {
-		placement->placeholder = fd;
-		return true;
-	}
-	if (fd >= 0)
-		trace_file_discard(fd, placement->path);
-	placement->error = -error;
-	placement->path = map_temporary(envp);
-	return placement->path || give_up(wanted, -error);
+	placement->error = -settle(fd, envp, placement);
+	return !placement->error || settle_in_temporary(envp, placement) ||
+	       give_up(wanted, placement->error);
 }
 
 static void announce(const struct placement *placement)
@@ -111,15 +142,8 @@ static void announce(const struct placement *placement)
 
 bool placement_end(struct placement *placement, int error)
 {
-	if (placement->working_path) {
-		if (!error)
-			error = working_file_begin(placement->working_path, placement->path,
-						   placement->placeholder);
-		sys_close(placement->placeholder);
-		if (error)
-			sys(SYS_unlinkat, AT_FDCWD, placement->working_path, 0);
-	}
 	if (error) {
+		sys(SYS_unlinkat, AT_FDCWD, placement->working_path, 0);
 		sys(SYS_unlinkat, AT_FDCWD, placement->path, 0);
 		return give_up(placement->path, -error);
 	}

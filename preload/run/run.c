@@ -87,10 +87,10 @@ static bool begin(char **argv, char **envp)
 		error = run.header->space_error ? -run.header->space_error : -ENOMEM;
 	if (!error)
 		header_publish(run.header);
-	if (!placement_end(&placement, error))
+	if (!placement_end(&placement, error ?: working_file_begin(&placement)))
 		return false;
 	run.began_here = true;
-	environment_name_run(envp, run.header->run_id, placement.path);
+	environment_name_run(envp, run.header->run_id, placement.working_path);
 	return true;
 }
 
@@ -98,7 +98,7 @@ static bool begin(char **argv, char **envp)
 static bool join(char **argv)
 {
 	const char *path = inherited.path;
-	int fd = working_file_open_run(&path, inherited.id, O_RDWR);
+	int fd = trace_file_open(&path, inherited.id, O_RDWR);
 
 	if (fd < 0)
 		return false;
@@ -108,7 +108,6 @@ static bool join(char **argv)
 	trace_file_share(fd);
 	if (error)
 		return false;
-	working_file_join(path, inherited.path);
 	clock_adopt(run.header);
 	return process_start(argv);
 }
@@ -133,7 +132,7 @@ bool run_prepare(char **envp)
 
 	/* A program that sets its title overwrites the original. */
 	const char *path = inherited.path = memory_keep_string(inherited.path);
-	int fd = inherited.id && path ? working_file_open_run(&path, inherited.id, O_RDONLY) : -1;
+	int fd = inherited.id && path ? trace_file_open(&path, inherited.id, O_RDONLY) : -1;
 
 	if (fd < 0) {
 		inherited.path = NULL;

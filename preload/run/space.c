@@ -4,6 +4,7 @@
 #include "base/sys.h"
 #include "run/mapping.h"
 #include "run/resizing.h"
+#include <string.h>
 
 #define UNIT_BYTES TRACE_SPACE_UNIT_BYTES
 #define FIRST_FILE_BYTES (2 << 20)
@@ -177,6 +178,15 @@ char *space_add_text(struct trace_text *text, size_t bytes)
 		return NULL;
 	text->bytes = bytes;
 	return space_at(text->offset);
+}
+
+bool space_store_text(struct trace_text *text, const char *string)
+{
+	char *room = space_add_text(text, strlen(string));
+
+	if (room)
+		memcpy(room, string, text->bytes);
+	return room;
 }
 
 uint64_t space_used_bytes(void)

@@ -33,6 +33,7 @@ static inline uint64_t space_allocate(size_t bytes)
 
 /* Returns room for the text's bytes and a NUL, or NULL. */
 char *space_add_text(struct trace_text *text, size_t bytes);
+bool space_store_text(struct trace_text *text, const char *string);
 
 uint64_t space_used_bytes(void);
 

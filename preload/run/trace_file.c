@@ -3,28 +3,32 @@
 #include "base/memory.h"
 #include "base/sys.h"
 #include "run/occupant.h"
-#include "run/working_file.h"
 #include "shared/format/liveness.h"
 #include "shared/format/trace_format.h"
+#include "shared/format/working_name.h"
 #include "shared/settings/rank.h"
 #include "shared/text/text.h"
+#include <linux/fs.h>
+#include <linux/magic.h>
 #include <string.h>
 #include <sys/file.h>
+#include <sys/statfs.h>
 
 #define TRACE_MODE 0600
+#define HEADER_WORD(field) (offsetof(struct trace_header, field) / WORD_BYTES)
 
-static char *old_path_of(const char *path)
+static char *respell(const char *path, size_t kept_bytes, const char *suffix)
 {
-	size_t capacity = strlen(path) + sizeof(LIVENESS_OLD_SUFFIX);
-	char *old = memory_keep(capacity);
+	size_t capacity = kept_bytes + strlen(suffix) + 1;
+	char *other = memory_keep(capacity);
 
-	if (old) {
-		struct text text = text_over(old, capacity);
+	if (other) {
+		struct text text = text_over(other, capacity);
 
-		text_add(&text, path);
-		text_add(&text, LIVENESS_OLD_SUFFIX);
+		text_add_bytes(&text, path, kept_bytes);
+		text_add(&text, suffix);
 	}
-	return old;
+	return other;
 }
 
 static bool may_replace(const char *old)
@@ -39,7 +43,6 @@ static bool may_replace(const char *old)
 
 static bool rotate(const char *path, const char *old)
 {
-	working_file_discard_for(old);
 	/* ext4 writes a file out at once when it is renamed over another. */
 	sys(SYS_unlinkat, AT_FDCWD, old, 0);
 	return sys(SYS_renameat, AT_FDCWD, path, AT_FDCWD, old) == 0;
@@ -57,8 +60,7 @@ static int create_new(const char *path)
 {
 	int fd = sys_open(path, O_RDWR | O_CREAT | O_EXCL, TRACE_MODE);
 
-	/* Another run may have found the file empty, and taken it first. */
-	if (fd >= 0 && occupant_identify_open(fd, path) == OCCUPANT_LIVE_TRACE) {
+	if (fd >= 0 && !occupant_claim_new(fd, path)) {
 		sys_close(fd);
 		return -EEXIST;
 	}
@@ -69,7 +71,7 @@ static int create_new(const char *path)
 static int take_name(const char *path, const char **obstacle)
 {
 	/* The older trace is looked at first, since there may be only one free descriptor. */
-	const char *old = old_path_of(path);
+	const char *old = respell(path, strlen(path), LIVENESS_OLD_SUFFIX);
 	bool may_rotate = old && may_replace(old);
 	int fd;
 	enum occupant occupant = occupant_identify(path, &fd);
@@ -86,6 +88,8 @@ static int take_name(const char *path, const char **obstacle)
 		*obstacle = "is not a trace of ours";
 	else if (occupant == OCCUPANT_FINISHED_TRACE && !is_free)
 		*obstacle = "cannot be kept as " LIVENESS_OLD_SUFFIX;
+	else if (occupant == OCCUPANT_UNTESTABLE)
+		*obstacle = "may still be in use";
 	else
 		*obstacle = "is still being written";
 	return is_free ? create_new(path) : -EEXIST;
@@ -125,6 +129,30 @@ int trace_file_create(const char **path, const char **obstacle)
 	return fd;
 }
 
+/* Otherwise btrfs needs new space for each page that we rewrite, and without it raises SIGBUS. */
+static void rewrite_in_place(int fd)
+{
+	struct statfs system = { 0 };
+	int flags = 0;
+
+	if (sys(SYS_fstatfs, fd, &system) != 0 || system.f_type != BTRFS_SUPER_MAGIC ||
+	    sys(SYS_ioctl, fd, FS_IOC_GETFLAGS, &flags) != 0)
+		return;
+	flags = (flags & ~(FS_COMPR_FL | FS_NOCOMP_FL)) | FS_NOCOW_FL;
+	sys(SYS_ioctl, fd, FS_IOC_SETFLAGS, &flags);
+}
+
+int trace_file_create_working(const char **path)
+{
+	*path = respell(*path, strlen(*path), WORKING_NAME_SUFFIX);
+
+	int fd = *path ? trace_file_create_beside(path) : -ENOMEM;
+
+	if (fd >= 0)
+		rewrite_in_place(fd);
+	return fd;
+}
+
 int trace_file_mark(int fd)
 {
 	const struct {
@@ -136,15 +164,16 @@ int trace_file_mark(int fd)
 	return sys_write_at(fd, &start, sizeof(start), 0);
 }
 
-int trace_file_open_exactly(const char *path, uint64_t run_id, int access)
+int trace_file_open_exactly(const char *path, enum trace_file_kind kind, uint64_t run_id,
+			    int access)
 {
 	int fd = sys_open(path, access | CAUTIOUS_OPEN, 0);
-	uint64_t found;
+	uint64_t start[offsetof(struct trace_header, space) / WORD_BYTES];
 
 	if (fd < 0)
 		return -1;
-	if (sys_read_at(fd, &found, sizeof(found), offsetof(struct trace_header, run_id)) &&
-	    found == run_id)
+	if (sys_read_at(fd, start, sizeof(start), 0) && start[HEADER_WORD(run_id)] == run_id &&
+	    !start[HEADER_WORD(moved_to)] == (kind == TRACE_FILE_WORKING))
 		return fd;
 	sys_close(fd);
 	return -1;
@@ -152,10 +181,15 @@ int trace_file_open_exactly(const char *path, uint64_t run_id, int access)
 
 int trace_file_open(const char **path, uint64_t run_id, int access)
 {
-	int fd = trace_file_open_exactly(*path, run_id, access);
-	const char *old = fd < 0 ? old_path_of(*path) : NULL;
+	static const char *const suffixes[] = { "", LIVENESS_OLD_SUFFIX };
+	const char *working = *path;
+	size_t stem_bytes = working_name_stem_bytes(working);
+	int fd = trace_file_open_exactly(working, TRACE_FILE_WORKING, run_id, access);
 
-	return old ? trace_file_open_exactly(*path = old, run_id, access) : fd;
+	for (size_t i = 0; fd < 0 && stem_bytes && i < sizeof(suffixes) / sizeof(*suffixes); i++)
+		if ((*path = respell(working, stem_bytes, suffixes[i])))
+			fd = trace_file_open_exactly(*path, TRACE_FILE_WORKING, run_id, access);
+	return fd;
 }
 
 void trace_file_share(int fd)

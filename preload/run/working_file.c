@@ -4,127 +4,178 @@
 #include "base/sys.h"
 #include "run/mapping.h"
 #include "run/occupant.h"
+#include "run/resizing.h"
 #include "run/run.h"
 #include "run/space.h"
 #include "run/trace_file.h"
+#include "shared/format/working_name.h"
+#include "shared/text/text.h"
+#include <dirent.h>
 #include <limits.h>
-#include <string.h>
+#include <stdio.h>
 
-static struct {
-	const char *path;
-	const char *destination;
-} working;
+#define LISTING_BYTES (32 << 10)
 
-/* The header comes last, so that a kill leaves a placeholder that still leads to everything. */
-static int copy_to(int fd, bool is_final)
+/* The last process may be ending on a small stack. */
+struct delivery {
+	struct trace_files *files;
+	char destination[PATH_MAX];
+	char listing[LISTING_BYTES];
+};
+
+/* Until `moved_to` is cleared a placeholder leads to everything, so a kill loses nothing. */
+static int copy_to(int fd, struct trace_text moved_to)
 {
-	struct trace_header *header = run.header;
+	const size_t field = offsetof(struct trace_header, moved_to);
+	const size_t rest = field + sizeof(moved_to);
 	uint64_t bytes = space_used_bytes();
-	int error = !space_catch_up() ? -ENOMEM : bytes > mapping_size_limit() ? -EFBIG : 0;
 
-	if (error || (error = sys_write_at(fd, space_at(sizeof(*header)), bytes - sizeof(*header),
-					   sizeof(*header))))
-		return error;
-	sys(SYS_ftruncate, fd, bytes);
-	if (is_final)
-		header->moved_to = (struct trace_text){ 0 };
-	return sys_write_at(fd, header, sizeof(*header), 0);
+	if (!space_catch_up())
+		return -ENOMEM;
+	if (bytes > mapping_size_limit())
+		return -EFBIG;
+	return sys_write_at(fd, space_at(rest), bytes - rest, rest)
+		       ?: sys_write_at(fd, &moved_to, sizeof(moved_to), field)
+		       ?: sys_write_at(fd, run.header, field, 0);
 }
 
-void working_file_join(const char *path, const char *destination)
-{
-	if (run.header->moved_to.offset) {
-		working.path = path;
-		working.destination = destination;
-	}
-}
-
-int working_file_begin(const char *path, const char *destination, int placeholder)
-{
-	/* The working file names itself, so that a copy leaves the placeholder's text in place. */
-	char *text = space_add_text(&run.header->moved_to, strlen(path));
-
-	if (!text)
-		return -run.header->space_error;
-	memcpy(text, path, strlen(path) + 1);
-	working_file_join(path, destination);
-	return copy_to(placeholder, false);
-}
-
-int working_file_follow(int fd, const char **path, int access)
+int working_file_begin(const struct placement *placement)
 {
 	struct trace_text moved_to;
-	uint64_t run_id;
+	uint64_t offset = space_allocate(sizeof(struct trace_files));
 
-	if (!sys_read_at(fd, &moved_to, sizeof(moved_to),
-			 offsetof(struct trace_header, moved_to)) ||
-	    !moved_to.offset || moved_to.bytes >= PATH_MAX ||
-	    !sys_read_at(fd, &run_id, sizeof(run_id), offsetof(struct trace_header, run_id)))
-		return -1;
+	if (!offset || !space_store_text(&moved_to, placement->working_path))
+		return -run.header->space_error;
 
-	char *text = memory_keep(moved_to.bytes + 1);
+	struct trace_files *files = space_at(offset);
+	struct stat status;
 
-	if (!text || !sys_read_at(fd, text, moved_to.bytes, moved_to.offset))
-		return -1;
-	if (path)
-		*path = text;
-	return trace_file_open_exactly(text, run_id, access);
-}
+	files->placeholder_inode = placement->inode;
+	files->working_inode = mapping_inode();
+	if (placement->works_elsewhere && !space_store_text(&files->name, placement->path))
+		return -run.header->space_error;
+	run.header->files = offset;
 
-int working_file_open_run(const char **path, uint64_t run_id, int access)
-{
-	int fd = trace_file_open(path, run_id, access);
-	const char *destination = *path;
-	int followed = fd < 0 ? -1 : working_file_follow(fd, path, access);
+	int fd = sys_open(placement->path, O_RDWR | CAUTIOUS_OPEN, 0);
 
-	if (*path == destination)
+	if (fd < 0)
 		return fd;
+	/* On a full disk an empty placeholder will do, since the working file knows its inode. */
+	if (sys_fstat(fd, &status) == 0 && status.st_ino == placement->inode &&
+	    copy_to(fd, moved_to) != 0)
+		sys(SYS_ftruncate, fd, 0);
 	sys_close(fd);
-	return followed;
+	return 0;
 }
 
-void working_file_discard_for(const char *trace_path)
+/* What somebody else has written over the placeholder is theirs, and stays. */
+static bool holds_placeholder(const struct delivery *delivery)
 {
 	struct stat status;
 
-	/* Somebody else's file could name any of our traces. */
-	if (sys_stat(trace_path, AT_SYMLINK_NOFOLLOW, &status) != 0 ||
-	    status.st_uid != sys(SYS_geteuid))
-		return;
+	if (sys_stat(delivery->destination, AT_SYMLINK_NOFOLLOW, &status) != 0 ||
+	    !S_ISREG(status.st_mode))
+		return false;
+	if (!status.st_size)
+		return status.st_ino == delivery->files->placeholder_inode;
 
-	int fd = sys_open(trace_path, O_RDONLY | CAUTIOUS_OPEN, 0);
-	const char *path = NULL;
-	int followed = fd < 0 ? -1 : working_file_follow(fd, &path, O_RDONLY);
+	int fd = trace_file_open_exactly(delivery->destination, TRACE_FILE_PLACEHOLDER,
+					 run.header->run_id, O_RDONLY);
 
-	if (followed >= 0)
-		trace_file_discard(followed, path);
 	if (fd >= 0)
 		sys_close(fd);
+	return fd >= 0;
 }
 
-bool working_file_is_in_use(void)
+static const char *find_in_listing(struct delivery *delivery, int directory)
 {
-	return working.path;
+	for (long bytes;
+	     (bytes = sys(SYS_getdents64, directory, delivery->listing, LISTING_BYTES)) > 0;)
+		for (long at = 0; at < bytes;) {
+			const struct dirent64 *entry = (const void *)(delivery->listing + at);
+
+			if (entry->d_ino == delivery->files->placeholder_inode)
+				return entry->d_name;
+			at += entry->d_reclen;
+		}
+	return NULL;
 }
 
-void working_file_deliver(void)
+/* A placeholder that has left the directory is not found, and goes on leading to us. */
+static bool find_renamed_placeholder(struct delivery *delivery)
 {
+	char *name = strrchr(delivery->destination, '/') + 1;
+	struct text text = text_over(name, delivery->destination + PATH_MAX - name);
+	int directory = sys_open(delivery->destination, O_RDONLY | O_DIRECTORY, 0);
 
-	const char *destination = working.destination;
-	int fd = trace_file_open(&destination, run.header->run_id, O_RDWR);
+	if (directory < 0)
+		return false;
+
+	const char *found = find_in_listing(delivery, directory);
+
+	sys_close(directory);
+	if (!found)
+		return false;
+	text_add(&text, found);
+	return holds_placeholder(delivery);
+}
+
+/* The directory may have been renamed, so the name comes from the working file's present one. */
+static bool find_placeholder(struct delivery *delivery, const char *working_path)
+{
+	struct text text = text_over(delivery->destination, PATH_MAX);
+	struct trace_text name = delivery->files->name;
+
+	if (name.offset)
+		text_add(&text, space_at(name.offset));
+	else
+		text_add_bytes(&text, working_path, working_name_stem_bytes(working_path));
+	return text.length && (holds_placeholder(delivery) || find_renamed_placeholder(delivery));
+}
+
+/* ext4 writes a file out at once when it is renamed over another, but not when the two swap. */
+static bool move(const char *from, const char *to)
+{
+	if (sys(SYS_renameat2, AT_FDCWD, from, AT_FDCWD, to, RENAME_EXCHANGE) != 0)
+		return sys(SYS_renameat, AT_FDCWD, from, AT_FDCWD, to) == 0;
+	sys(SYS_unlinkat, AT_FDCWD, from, 0);
+	return true;
+}
+
+/* For a placeholder on another file system, or one that is mounted into a container by itself. */
+static void copy(const char *from, const char *to)
+{
+	int fd = sys_open(to, O_RDWR | CAUTIOUS_OPEN, 0);
 
 	if (fd < 0)
 		return;
 	/* A fold in another thread would tear the copy. */
 	run_pause_for_good();
 	critical_drain();
-
-	bool was_there = run.header->moved_to.offset;
-
-	if (copy_to(fd, true) == 0 && was_there) {
-		/* A child that was forked just now still has the mapping, and delivers it again. */
-		space_widen();
-		sys(SYS_unlinkat, AT_FDCWD, working.path, 0);
-	}
+	if (copy_to(fd, (struct trace_text){ 0 }) == 0)
+		sys(SYS_unlinkat, AT_FDCWD, from, 0);
 	sys_close(fd);
+}
+
+void working_file_deliver(void)
+{
+	struct delivery *delivery = memory_map(sizeof(*delivery));
+	const char *uncopied = NULL;
+
+	if (!delivery)
+		return;
+	delivery->files = space_at(run.header->files);
+	lock_take(LOCK_SPACE);
+	/* Two processes may each take themselves for the last, and must not both swap the files. */
+	if (resizing_begin(run.header, true)) {
+		const char *path = mapping_path();
+
+		if (path && find_placeholder(delivery, path) && !move(path, delivery->destination))
+			uncopied = path;
+		resizing_end(run.header);
+	}
+	lock_release(LOCK_SPACE);
+	if (uncopied)
+		copy(uncopied, delivery->destination);
+	memory_unmap(delivery, sizeof(*delivery));
 }

@@ -1,4 +1,4 @@
-PACKAGES_TEST += strace libseccomp-dev util-linux clang
+PACKAGES_TEST += strace libseccomp-dev util-linux clang btrfs-progs
 
 .PHONY: test-kills
 test-kills: all

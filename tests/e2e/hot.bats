@@ -115,7 +115,8 @@ require_patching() {
 
 @test "a static program is sampled, and its ending is told" {
 	build_program annotate/burner -static
-	echo earlier >trace.bin
+	profile true
+	cp trace.bin earlier
 	run -0 bounded tscprof ./burner spread
 	assert_contains "$output" 'exit 0'
 	assert_contains "$output" 'the program is statically linked'
@@ -124,9 +125,11 @@ require_patching() {
 		(($(field "$name" samples hot) > 0))
 	done
 	assert_equal "$(report '.warnings | length')" 1
-	assert_equal "$(<trace.bin.old)" earlier
+	cmp trace.bin.old earlier
+	echo precious >trace.bin.old
 	run -137 bounded tscprof ./burner kill
 	assert_contains "$output" SIGKILL
+	assert_equal "$(<trace.bin.old)" precious
 }
 
 @test "a musl program is given no preload" {

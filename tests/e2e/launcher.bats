@@ -181,12 +181,6 @@ assert_pauses_work() {
 	assert_equal "$(<notes)" 'tscprof: trace.0.bin: already recording'
 }
 
-@test "pause and resume reach a run whose file system refuses mappings" {
-	require_strace
-	assert_pauses_work strace -f -qq -o /dev/null -P "$PWD/trace.bin" -e inject=mmap:error=ENODEV
-	assert_contains "$(<notes)" "$TMPDIR"
-}
-
 @test "perf's commands are answered with ours" {
 	run -127 tscprof record ls
 	assert_contains "$output" 'tscprof PROGRAM'

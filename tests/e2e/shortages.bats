@@ -23,8 +23,12 @@ tampered() {
 		./actor "${@:2}"
 }
 
+# The working file's name holds the pid, which -D lets the actor keep. The pipe waits for strace.
 unmappable() {
-	tampered -P "$PWD/trace.bin" -e inject=mmap:error=ENODEV -- "$@"
+	# shellcheck disable=SC2016 # for the inner shell
+	bounded bash -c 'exec strace -D -f -qq -o /dev/null -P "$PWD/trace.bin.$$.work" \
+		-e inject=mmap:error=ENODEV -E LD_PRELOAD="$0" ./actor "$@"' "$PRELOAD" "$@" | cat
+	return "${PIPESTATUS[0]}"
 }
 
 # limited PRLIMIT-OPTION STEP...
@@ -98,6 +102,17 @@ walk() {
 	done
 }
 
+@test "a full btrfs lets the run rewrite its pages" {
+	require mkfs.btrfs
+	can_mount_btrfs disk || skip "btrfs cannot be mounted here"
+	kernel_is_at_least 6.16 || skip "this btrfs may need space to rewrite any mapped page"
+	# shellcheck disable=SC2016 # for the inner shell
+	local fill='sync -f disk; for size in 8M 1M 64k 4k; do
+		while fallocate -l $size disk/$((count += 1)); do :; done; sync -f disk; done'
+	on_btrfs disk env LD_PRELOAD="$PRELOAD" TSCPROF_OUTPUT=disk/trace.bin \
+		./actor ticks=100000 "system=exec env -i sh -c '$fill'" ticks=100000
+}
+
 @test "RLIMIT_FSIZE may be low from the start" {
 	for kib in 0 8 16 20 24 32 64 96 128 256 512; do
 		run limited --fsize=$((kib * 1024)) "${WORK[@]}"
@@ -118,6 +133,40 @@ walk() {
 		run limited --as=$(((kib + step * 96) * 1024)) ticks=9000 nest=300 fork=18000
 		check_outcome "step $step"
 	done
+}
+
+@test "a small RLIMIT_DATA is enough to record everything" {
+	limited --data=$((4 << 20)) ticks=9000 nest=300 fork=9000 spawn=./actor
+	assert_equal "$(report '[.functions[].timed] | add')" 18607
+}
+
+@test "a growing trace stays in one mapping, of about its own size" {
+	# shellcheck disable=SC2016 # for the inner shell
+	profile TSCPROF_KEEP=all ./actor ticks=4000000 'system=grep /trace.bin /proc/$PPID/maps >maps'
+	assert_equal "$(wc -l <maps)" 1
+	IFS='- ' read -r start end _ <maps
+	(($(stat -c %s trace.bin) > 8 << 20))
+	((0x$end - 0x$start < $(stat -c %s trace.bin) + (2 << 20)))
+}
+
+@test "a trace that outgrows its share of RLIMIT_AS leaves the program the rest" {
+	TSCPROF_KEEP=all limited --as=$((128 << 20)) ticks=20000000 allocate=$((48 << 20))
+	assert_accounted 20000000
+	assert_contains "$(warnings)" "Cannot allocate memory"
+}
+
+@test "the last of RLIMIT_AS is left to the program" {
+	TSCPROF_KEEP=all limited --as=$((512 << 20)) allocate=$((400 << 20)) ticks=20000000 \
+		allocate=$((40 << 20))
+	assert_accounted 20000000
+}
+
+@test "after mlockall(MCL_FUTURE), none of our memory is locked" {
+	# shellcheck disable=SC2016 # for the inner shell
+	profile ./actor lock-future nest=3000 static-thread=9000 ticks=9000 \
+		'system=grep VmLck /proc/$PPID/status >locked'
+	# libc locks a stack for the shell, and a little heap.
+	(($(tr -dc 0-9 <locked) < 256))
 }
 
 @test "the one descriptor that the loader needs is enough" {
@@ -168,22 +217,22 @@ walk() {
 	assert_files trace.bin
 }
 
-@test "there, a live run can be read, and is left alone" {
+@test "there, a live run can be read and paused, and is left alone" {
 	require_strace
 	hold unmappable ticks=5 meet=gate ticks=5
 	assert_calls tick 5
+	assert_calls tick 5 "$TMPDIR"/*.work
 	run -0 profile ./actor
+	tscprof pause
 	release
 	assert_one_line "is still being written"
-	assert_calls tick 10
+	assert_calls tick 5
 }
 
-@test "there, a killed run can be read until its trace is replaced" {
+@test "there, a killed run can be read" {
 	require_strace
 	run -137 unmappable ticks=50000 end=kill
 	assert_calls tick 50000
 	unmappable ticks=1
 	assert_calls tick 50000 trace.bin.old
-	unmappable ticks=2
-	assert_files trace.bin trace.bin.old
 }

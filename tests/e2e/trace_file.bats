@@ -36,6 +36,50 @@ assert_complaint() {
 	assert_calls tick 1 trace.[0-9]*.bin
 }
 
+# refused_lock ERROR WHEN STEP...: strace picks the calls to flock() that fail.
+refused_lock() {
+	bounded strace -qq -o /dev/null -e "inject=flock:error=$1:when=$2" -E LD_PRELOAD="$PRELOAD" \
+		./actor "${@:3}"
+}
+
+@test "a lock that cannot be tested counts as held" {
+	require_strace
+	profile ./actor ticks=1
+	for error in EBADF ENOLCK ENOSYS; do
+		run -0 refused_lock "$error" 1+ ticks=2
+		assert_complaint "may still be in use; recording to"
+		assert_calls tick 1
+		assert_calls tick 2 trace.[0-9]*.bin
+		rm trace.[0-9]*.bin
+	done
+}
+
+@test "a lock that needs a writable descriptor, as on NFS, is tested with one" {
+	require_strace
+	profile ./actor ticks=1
+	run -0 refused_lock EBADF 1 ticks=2
+	assert_equal "$output" ""
+	assert_calls tick 1 trace.bin.old
+}
+
+@test "on overlayfs, a run in another container is left alone, and a finished one is not" {
+	can_contain overlay || skip "containers cannot be made here"
+	mkfifo gate
+	# shellcheck disable=SC2016 # for the inner shell
+	on_overlay overlay timeout "$TIMEOUT_SECONDS" bash -ec '
+		contained() { unshare -pf --mount-proc env LD_PRELOAD="$0" ../../actor "$@"; }
+		contained ticks=5 meet=../../gate &
+		exec 9>../../gate
+		contained ticks=6 9>&-
+		contained ticks=6 9>&-
+		exec 9>&-
+		wait $!
+		contained ticks=7' "$PRELOAD"
+	assert_calls tick 7 overlay/upper/trace.bin
+	assert_calls tick 5 overlay/upper/trace.bin.old
+	assert_calls tick 12 overlay/upper/trace.[0-9]*.bin
+}
+
 # traces_hold CALLS
 traces_hold() {
 	[[ $(report '.functions[0].calls' trace*.bin 2>/dev/null) == "$1" ]]

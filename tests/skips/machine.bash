@@ -59,3 +59,39 @@ counts_topdown() {
 paranoid_level() {
 	cat /proc/sys/kernel/perf_event_paranoid 2>/dev/null || true
 }
+
+# on_overlay DIRECTORY COMMAND...: runs it in an overlayfs, whose files end up in DIRECTORY/upper.
+on_overlay() {
+	mkdir -p "$1"/{lower,upper,work,merged}
+	# shellcheck disable=SC2016 # for the inner shell
+	unshare --map-root-user --mount bash -ec 'cd "$1"
+		mount -t overlay -o lowerdir=lower,upperdir=upper,workdir=work none merged
+		cd merged; "${@:2}"' - "$@"
+}
+
+# can_contain DIRECTORY: as a container does, with an overlayfs and a pid namespace.
+can_contain() {
+	on_overlay "$1" unshare --pid --fork --mount-proc true 2>/dev/null
+	local status=$?
+	chmod -R u+rwx "$1"
+	return $status
+}
+
+# on_btrfs DIRECTORY COMMAND...: runs it with a new, small btrfs mounted there.
+on_btrfs() {
+	mkdir -p "$1"
+	truncate -s 130M "$1.image"
+	mkfs.btrfs --quiet --force "$1.image" >/dev/null || return
+	# shellcheck disable=SC2016 # for the inner shell
+	unshare --mount bash -ec 'mount -o loop "$1.image" "$1"; "${@:2}"' - "$@"
+}
+
+# can_mount_btrfs DIRECTORY
+can_mount_btrfs() {
+	on_btrfs "$1" true 2>/dev/null
+}
+
+# kernel_is_at_least VERSION
+kernel_is_at_least() {
+	printf '%s\n' "$1" "$(uname -r)" | sort --check=quiet --version-sort
+}

@@ -28,7 +28,7 @@ static char *moved(const struct run *run)
 	if (!*run->moved_to)
 		return NULL;
 	return memory_format(
-		"the run could not map this file and wrote to %s, which cannot be read",
+		"this file is only a placeholder: the calls are in %s, which cannot be read",
 		run->moved_to);
 }
 

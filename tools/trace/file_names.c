@@ -1,8 +1,7 @@
 #include "trace/file_names.h"
-#include "base/memory.h"
 #include "shared/settings/rank.h"
-#include "trace/header.h"
 #include <glob.h>
+#include <unistd.h>
 
 #define FIRST_RANK_TRACE "trace.0.bin"
 #define RANK_TRACES "trace.[0-9]*.bin"
@@ -16,20 +15,4 @@ char *const *trace_default_paths(void)
 	    glob(RANK_TRACES, 0, NULL, &ranks))
 		return single;
 	return ranks.gl_pathv;
-}
-
-char *trace_written_path(const char *path)
-{
-	struct trace_file file;
-	struct trace_header header;
-	AUTO_ERROR struct error *error = header_open(path, &file, &header);
-	AUTO_FREE char *working = error ? NULL : trace_file_read_text(&file, header.moved_to, NULL);
-	uint64_t run_id = header.run_id;
-
-	trace_file_close(&file);
-	if (error)
-		return memory_copy_string(path);
-	error = header_open(working, &file, &header);
-	trace_file_close(&file);
-	return memory_copy_string(!error && header.run_id == run_id ? working : path);
 }

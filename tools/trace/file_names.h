@@ -8,7 +8,4 @@
  */
 char *const *trace_default_paths(void);
 
-/* Returns a copy of the path, or of the working file's if that is a placeholder for one. */
-char *trace_written_path(const char *path);
-
 #endif

@@ -11,4 +11,7 @@ bool process_is_running(const struct trace_header *header, const struct trace_pr
 void process_read_cpu_time(struct trace_process *process);
 bool run_has_running_process(struct trace_file *file, const struct trace_header *header);
 
+/* Whether some run may be writing this very file. What cannot be tested counts as live. */
+bool run_may_be_live(const char *path);
+
 #endif

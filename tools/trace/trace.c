@@ -1,27 +1,7 @@
 #include "trace/trace.h"
 #include "trace/header.h"
 #include "trace/running.h"
-
-/* Where the file system refused a mapping, the file only says where the run is writing. */
-static void follow_move(struct trace *trace)
-{
-	trace->moved_to = trace_file_read_text(&trace->file, trace->header.moved_to, NULL);
-	if (!*trace->moved_to)
-		return;
-
-	struct trace_file file;
-	struct trace_header header;
-	AUTO_ERROR struct error *error = header_open(trace->moved_to, &file, &header);
-
-	if (error || header.run_id != trace->header.run_id) {
-		trace_file_close(&file);
-		return;
-	}
-	trace_file_close(&trace->file);
-	trace->file = file;
-	trace->header = header;
-	*trace->moved_to = '\0';
-}
+#include "trace/working_file.h"
 
 static void read_counters(struct trace *trace)
 {
@@ -102,9 +82,9 @@ struct error *trace_peek(const char *path, struct trace *trace)
 
 	struct error *error = header_open_as_meant(path, &trace->file, &trace->header);
 
-	if (error)
+	if ((error = working_file_follow(path, error, &trace->file, &trace->header)))
 		return error;
-	follow_move(trace);
+	trace->moved_to = trace_file_read_text(&trace->file, trace->header.moved_to, NULL);
 	trace->clock = clock_of(&trace->header);
 	return NULL;
 }

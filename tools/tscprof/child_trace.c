@@ -1,14 +1,18 @@
 #include "tscprof/child_trace.h"
 #include "base/memory.h"
+#include "base/now.h"
 #include "shared/format/liveness.h"
 #include "shared/format/space_word.h"
-#include "trace/file_names.h"
+#include "shared/format/working_name.h"
 #include "trace/header.h"
 #include "trace/running.h"
+#include "trace/working_file.h"
 #include "tscprof/commands.h"
+#include <dirent.h>
 #include <elf.h>
 #include <errno.h>
 #include <fcntl.h>
+#include <libgen.h>
 #include <limits.h>
 #include <string.h>
 #include <sys/file.h>
@@ -16,6 +20,8 @@
 #include <sys/utsname.h>
 #include <sys/wait.h>
 
+/* Some file systems keep times only to two seconds. */
+#define FILE_TIME_SLACK_NS (2 * NS_PER_SECOND)
 #define NEWCOMER_WAITS 500
 #define NEWCOMER_WAIT_US 1000
 #define WAIT_FIELDS_OFFSET offsetof(struct trace_header, wait_status)
@@ -28,7 +34,7 @@ static bool is_childs_trace(const char *path, const struct child_run *ran)
 	AUTO_TRACE_FILE struct trace_file file;
 	struct trace_header header;
 	struct trace_process first;
-	AUTO_ERROR struct error *error = header_open(path, &file, &header);
+	AUTO_ERROR struct error *error = working_file_open(path, &file, &header);
 
 	return !error && header.start_monotonic_ns >= ran->start_ns &&
 	       header.start_monotonic_ns <= ran->end_ns && header.first_process &&
@@ -36,17 +42,15 @@ static bool is_childs_trace(const char *path, const struct child_run *ran)
 	       first.pid == (uint32_t)ran->pid;
 }
 
-static bool try_path(const char *path, const struct child_run *ran, struct found_trace *found)
+static bool try_path(const char *path, const struct child_run *ran, char **found)
 {
-	AUTO_FREE char *written = trace_written_path(path);
-
-	if (!is_childs_trace(written, ran))
+	if (!is_childs_trace(path, ran))
 		return false;
-	*found = (struct found_trace){ memory_copy_string(path), TAKE(written) };
+	*found = memory_copy_string(path);
 	return true;
 }
 
-static bool try_beside(const char *asked, const struct child_run *ran, struct found_trace *found)
+static bool try_beside(const char *asked, const struct child_run *ran, char **found)
 {
 	for (unsigned attempt = 1; attempt <= RANK_OTHER_NAME_ATTEMPTS; attempt++) {
 		char other[PATH_MAX];
@@ -59,7 +63,7 @@ static bool try_beside(const char *asked, const struct child_run *ran, struct fo
 	return false;
 }
 
-static bool try_temporary(const struct child_run *ran, struct found_trace *found)
+static bool try_temporary(const struct child_run *ran, char **found)
 {
 	const char *directories[] = { getenv("TMPDIR") ?: "", RANK_TEMPORARY_DIRECTORIES };
 
@@ -73,7 +77,7 @@ static bool try_temporary(const struct child_run *ran, struct found_trace *found
 }
 
 /* A later run may have set the trace aside, or this one may have had to take another name. */
-static bool try_names(const char *asked, const struct child_run *ran, struct found_trace *found)
+static bool try_names(const char *asked, const struct child_run *ran, char **found)
 {
 	AUTO_FREE char *old = memory_format("%s.old", asked);
 
@@ -111,23 +115,69 @@ void child_trace_find_ranks(const struct child_run *ran, string_array *paths)
 	}
 }
 
-struct error *child_trace_find(const struct child_run *ran, struct found_trace *found)
+char *child_trace_find_in_place(const struct child_run *ran)
+{
+	char asked[PATH_MAX];
+	char *path = NULL;
+
+	name_trace(ran, ran->rank, asked);
+	try_names(asked, ran, &path);
+	return path;
+}
+
+static bool has_changed_during(const char *path, const struct child_run *ran)
+{
+	struct stat status;
+
+	return !lstat(path, &status) && S_ISREG(status.st_mode) &&
+	       status.st_ctime * NS_PER_SECOND + FILE_TIME_SLACK_NS >= ran->start_realtime_ns;
+}
+
+/* A renamed trace is best. If it has left the directory, its working file is still there. */
+static char *search_directory(const char *directory_path, const struct child_run *ran)
+{
+	DIR *directory = opendir(directory_path);
+	char *found = NULL;
+
+	if (!directory)
+		return NULL;
+	for (const struct dirent *entry;
+	     (!found || working_name_stem_bytes(found)) && (entry = readdir(directory));) {
+		AUTO_FREE char *path = memory_format("%s/%s", directory_path, entry->d_name);
+
+		if (has_changed_during(path, ran) && is_childs_trace(path, ran) &&
+		    !working_file_is_copied(path)) {
+			free(found);
+			found = TAKE(path);
+		}
+	}
+	closedir(directory);
+	return found;
+}
+
+struct error *child_trace_find(const struct child_run *ran, char **path)
 {
 	char asked[PATH_MAX];
 
 	name_trace(ran, ran->rank, asked);
-	if (try_names(asked, ran, found))
+
+	AUTO_FREE char *directory = memory_copy_string(asked);
+
+	*path = child_trace_find_in_place(ran) ?: search_directory(dirname(directory), ran);
+	if (*path)
 		return NULL;
 	return error_create("the program left no trace in %s, so there is no report", asked);
 }
 
-/* Whoever has a trace mapped shares a lock on it. */
-static bool is_being_written(const char *path)
+/* As in the preload, only a finished trace or an empty file may be moved or replaced. */
+static bool must_stay(const char *path)
 {
-	AUTO_FREE char *written = trace_written_path(path);
-	AUTO_CLOSE int descriptor = open(written, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+	AUTO_TRACE_FILE struct trace_file file;
+	struct trace_header header;
+	AUTO_ERROR struct error *error = header_open(path, &file, &header);
+	AUTO_FREE char *working = working_file_find(path);
 
-	return descriptor >= 0 && flock(descriptor, LOCK_EX | LOCK_NB) && errno == EWOULDBLOCK;
+	return !access(path, F_OK) && ((error && file.bytes) || run_may_be_live(working ?: path));
 }
 
 static struct error *make_way(const struct child_run *ran, char **path)
@@ -143,18 +193,20 @@ static struct error *make_way(const struct child_run *ran, char **path)
 		return NULL;
 	if (!S_ISREG(status.st_mode))
 		return error_create("cannot write the trace to %s: it is no regular file", asked);
-	if (is_being_written(*path)) {
+
+	AUTO_FREE char *old = memory_format("%s" LIVENESS_OLD_SUFFIX, *path);
+
+	if (must_stay(*path) || must_stay(old)) {
 		char other[PATH_MAX];
 		struct text text = text_over(other, sizeof(other));
 
 		rank_add_other_name(&text, asked, ran->pid, 1);
-		launcher_say("another run is writing %s, so this trace is %s", asked, other);
+		launcher_say("%s is in use or cannot be kept as .old, so this trace is %s", asked,
+			     other);
 		free(*path);
 		*path = memory_copy_string(other);
 		return NULL;
 	}
-
-	AUTO_FREE char *old = memory_format("%s" LIVENESS_OLD_SUFFIX, *path);
 
 	return rename(*path, old) ? error_from_errno(errno, "cannot set %s aside", *path) : NULL;
 }
@@ -200,7 +252,7 @@ static void describe_run(struct callless_trace *trace, const struct child_run *r
 }
 
 struct error *child_trace_create(const struct child_run *ran, char *const *command,
-				 uint32_t run_flags, struct found_trace *found)
+				 uint32_t run_flags, char **found)
 {
 	size_t command_bytes = 0;
 
@@ -225,14 +277,8 @@ struct error *child_trace_create(const struct child_run *ran, char *const *comma
 
 	if (!file || fwrite(trace, bytes, 1, file) != 1 || fflush(file))
 		return error_from_errno(errno, "cannot write %s", path);
-	*found = (struct found_trace){ memory_copy_string(path), memory_copy_string(path) };
+	*found = TAKE(path);
 	return NULL;
-}
-
-void found_trace_deinit(struct found_trace *found)
-{
-	free(found->path);
-	free(found->written);
 }
 
 /* Without it a report makes do with the program's own readings. */
@@ -250,7 +296,7 @@ static void store_cpu_time(int descriptor, uint64_t cpu_ns)
 /* Only these fields are written, since the child's own children may still be recording. */
 struct error *child_trace_store_ending(const struct child_run *ran, const char *path)
 {
-	AUTO_CLOSE int descriptor = open(path, O_RDWR | O_CLOEXEC | O_NONBLOCK);
+	AUTO_CLOSE int descriptor = working_file_open_to_change(path);
 	struct trace_header ending = {
 		.wait_status = ran->wait_status,
 		.has_wait_status = true,
@@ -269,7 +315,7 @@ static bool has_unlisted_process(const char *path)
 {
 	AUTO_TRACE_FILE struct trace_file file;
 	struct trace_header header;
-	AUTO_ERROR struct error *error = header_open(path, &file, &header);
+	AUTO_ERROR struct error *error = working_file_open(path, &file, &header);
 
 	return !error && !run_has_running_process(&file, &header) &&
 	       flock(file.descriptor, LOCK_EX | LOCK_NB) && errno == EWOULDBLOCK;

@@ -17,20 +17,16 @@ struct child_run {
 	uint64_t cpu_ns; /* with that of the descendants that it waited for */
 };
 
-struct found_trace {
-	char *path;
-	char *written; /* the same, unless that is a placeholder for a working file */
-};
-
-struct error *child_trace_find(const struct child_run *ran, struct found_trace *found);
-void found_trace_deinit(struct found_trace *found);
+/* The caller frees the path. The first looks only at the names that a run gives its trace. */
+char *child_trace_find_in_place(const struct child_run *ran);
+struct error *child_trace_find(const struct child_run *ran, char **path);
 
 /*
  * Writes the trace of a child that nothing was preloaded into: what ran, for how long, and no
  * calls. `run_flags` says why. An earlier trace is set aside, as the preload would.
  */
 struct error *child_trace_create(const struct child_run *ran, char *const *command,
-				 uint32_t run_flags, struct found_trace *found);
+				 uint32_t run_flags, char **path);
 
 /* If the child launched a parallel job, adds its ranks' traces. The caller frees the paths. */
 void child_trace_find_ranks(const struct child_run *ran, string_array *paths);

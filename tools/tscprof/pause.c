@@ -2,36 +2,37 @@
 #include "shared/format/pause.h"
 #include "base/now.h"
 #include "trace/file_names.h"
-#include "trace/header.h"
 #include "trace/running.h"
+#include "trace/working_file.h"
 #include "tscprof/commands.h"
 #include "tscprof/launch_options.h"
 #include <errno.h>
-#include <fcntl.h>
 #include <sys/mman.h>
 
 static struct error *check_live(const char *path)
 {
 	AUTO_TRACE_FILE struct trace_file file;
 	struct trace_header header;
-	struct error *error = header_open(path, &file, &header);
+	struct error *error = working_file_open(path, &file, &header);
 
 	if (!error && !run_has_running_process(&file, &header))
 		error = error_create(
 			"%s: its run has ended, or is on another host or in another container",
 			path);
+	if (!error && working_file_is_copied(path))
+		error = error_create("%s: only a copy; name the trace that the run is writing",
+				     path);
 	return error;
 }
 
-static struct error *set_paused(const char *name, bool paused)
+static struct error *set_paused(const char *path, bool paused)
 {
-	AUTO_FREE char *path = trace_written_path(name);
 	struct error *error = check_live(path);
 
 	if (error)
 		return error;
 
-	AUTO_CLOSE int descriptor = open(path, O_RDWR | O_CLOEXEC);
+	AUTO_CLOSE int descriptor = working_file_open_to_change(path);
 	struct trace_header *header = descriptor < 0
 					      ? MAP_FAILED
 					      : mmap(NULL, sizeof(*header), PROT_READ | PROT_WRITE,

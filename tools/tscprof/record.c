@@ -1,5 +1,6 @@
 /* `tscprof [FLAG...] PROGRAM`: check everything, run the program, then report. */
 #include "base/now.h"
+#include "trace/working_file.h"
 #include "tscprof/child.h"
 #include "tscprof/child_trace.h"
 #include "tscprof/commands.h"
@@ -105,7 +106,7 @@ static void report_on(const struct launch *launch, const struct child_run *ran, 
 /* The program has run, so nothing that goes wrong here may replace its exit status. */
 static void conclude(const struct launch *launch, const struct child_run *ran)
 {
-	CLEANUP(found_trace_deinit) struct found_trace trace = { 0 };
+	AUTO_FREE char *trace = NULL;
 	const struct harvest *harvest = &launch->sampling.sampler.harvest;
 
 	signal(SIGPIPE, SIG_IGN);
@@ -113,15 +114,16 @@ static void conclude(const struct launch *launch, const struct child_run *ran)
 	tell_of(launch->run_flags ? child_trace_create(ran, launch->options.command,
 						       launch->run_flags, &trace)
 				  : child_trace_find(ran, &trace));
-	if (!trace.path)
+	if (!trace)
 		return;
-	tell_of(child_trace_store_ending(ran, trace.written));
+	tell_of(child_trace_store_ending(ran, trace));
 	if (launch->options.annotate_rate_hz || launch->run_flags || harvest->samples[0].count)
-		tell_of(harvest_store(harvest, trace.written));
+		tell_of(harvest_store(harvest, trace));
+	working_file_deliver(trace);
 	if (ran->rank.rank >= 0 || launch->options.no_report)
 		return;
-	child_trace_await_newcomers(trace.written);
-	report_on(launch, ran, trace.path);
+	child_trace_await_newcomers(trace);
+	report_on(launch, ran, trace);
 }
 
 struct error *record_run(char **argv, int *exit_status)

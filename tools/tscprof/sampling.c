@@ -1,5 +1,6 @@
 #include "tscprof/sampling.h"
 #include "profile/selection.h"
+#include "trace/working_file.h"
 #include "tscprof/commands.h"
 #include <fcntl.h>
 
@@ -9,16 +10,21 @@
 static void look_for_trace(struct sampling *sampling)
 {
 	unsigned polls = sampling->polls_without_trace++;
-	CLEANUP(found_trace_deinit) struct found_trace found = { 0 };
+	struct trace_header header;
 
 	if (polls > EAGER_POLLS && polls % EAGER_POLLS)
 		return;
 
-	AUTO_ERROR struct error *error =
-		child_trace_find(&sampling->ran, &found)
-			?: trace_file_open(found.written, &sampling->trace);
+	AUTO_FREE char *path = child_trace_find_in_place(&sampling->ran);
+
+	if (!path)
+		return;
+
+	AUTO_ERROR struct error *error = working_file_open(path, &sampling->trace, &header);
 
 	sampling->has_trace = !error;
+	if (error)
+		trace_file_close(&sampling->trace);
 }
 
 static bool is_paused(void *context)

@@ -3,6 +3,7 @@
 #define TSCPROF_SHARED_FORMAT_LIVENESS_H
 
 #include "shared/format/trace_format.h"
+#include <linux/magic.h>
 #include <stdbool.h>
 
 /* A program that exports this symbol is never recorded: the tools do, to spare their input. */
@@ -13,6 +14,15 @@
 
 /* The header holds this file's text as it stands, newline and all. */
 #define LIVENESS_BOOT_ID_PATH "/proc/sys/kernel/random/boot_id"
+
+/*
+ * Whoever maps a trace shares a lock on it, which outlives the descriptor. But overlayfs maps the
+ * file underneath, and the lock goes with the descriptor. The type is that of statfs().
+ */
+static inline bool liveness_mappings_keep_locks(long file_system_type)
+{
+	return file_system_type != OVERLAYFS_SUPER_MAGIC;
+}
 
 struct liveness_host {
 	/* Reads a small file into `text` and ends it with a NUL. Returns false if it cannot. */

@@ -266,7 +266,7 @@ struct trace_header {
 	struct trace_text symbols;	/* the pattern list, as pattern.h reads it */
 	struct trace_text args;		/* the value list, as value_spec.h reads it */
 	struct trace_text counter_list; /* as the user gave it */
-	struct trace_text moved_to;	/* where the run writes, if it could not map this file */
+	struct trace_text moved_to;	/* in a placeholder, the path of the working file */
 
 	/* Everything below changes during the run. */
 	uint64_t space;		/* in TRACE_SPACE_UNIT_BYTES: file size << 32 | used */
@@ -292,8 +292,18 @@ struct trace_header {
 	uint64_t cpu_wait_ns; /* Threads were ready to run, and had no CPU, for at least this long.
 			       */
 	uint64_t answers;     /* offset of TRACE_ANSWER_SLOTS hashes, or 0; only writers use them */
+	uint64_t files;	      /* offset of struct trace_files, or 0 if no run mapped the trace */
 };
-TRACE_ASSERT_SIZE(trace_header, 7416);
+TRACE_ASSERT_SIZE(trace_header, 7424);
+
+/* What it takes to put a run's working file in its placeholder's place. */
+struct trace_files {
+	uint64_t placeholder_inode;
+	uint64_t working_inode;
+	struct trace_text name;	 /* the placeholder's path, if the working file is not beside it */
+	uint64_t arriving_forks; /* children that have been forked, and have no record yet */
+};
+TRACE_ASSERT_SIZE(trace_files, 40);
 
 /* ---- Streams: records in a chain of blocks ---- */
 

@@ -1,8 +1,8 @@
 #include "annotate/sampler/appender.h"
 #include "base/memory.h"
 #include "shared/format/space_word.h"
+#include "trace/working_file.h"
 #include <errno.h>
-#include <fcntl.h>
 #include <signal.h>
 #include <string.h>
 #include <sys/mman.h>
@@ -10,7 +10,7 @@
 
 int appender_open(struct appender *appender, const char *path)
 {
-	int descriptor = open(path, O_RDWR | O_CLOEXEC | O_NONBLOCK);
+	int descriptor = working_file_open_to_change(path);
 
 	*appender = (struct appender){ .descriptor = descriptor, .header = &appender->copy };
 	if (descriptor < 0)
