@@ -3,14 +3,14 @@
  * alone exceed the usual limit. So where it fails, the program's own mappings are locked one by
  * one.
  */
-#include "base/file.h"
 #include "base/memory.h"
 #include "base/sys.h"
 #include "entry/hooks.h"
 #include "run/run.h"
 #include "run/space.h"
 #include "shared/text/text.h"
-#include <string.h>
+
+#define PIECE_BYTES 512
 
 #pragma GCC visibility push(hidden)
 extern const char __ehdr_start[], _end[];
@@ -35,23 +35,49 @@ static bool lock_range(uint64_t start, uint64_t end, int flags)
 	return true;
 }
 
-static bool lock_programs_mappings(int flags)
+static bool lock_listed(const char *line, int flags)
 {
-	char *maps;
-	size_t bytes;
 	uint64_t start;
 	uint64_t end;
+	const char *dash = text_read_number(line, 16, &start);
 
-	if (file_read_whole("/proc/self/maps", &maps, &bytes) != 0)
-		return false;
-	for (const char *at = maps;
-	     (at = text_read_number(at, 16, &start)) && (at = text_read_number(at + 1, 16, &end)) &&
-	     (at = strchr(at, '\n'));
-	     at++) {
-		if (is_programs(start, end) && !lock_range(start, end, flags)) {
-			sys(SYS_munlockall);
-			return false;
+	return dash && text_read_number(dash + 1, 16, &end) &&
+	       (!is_programs(start, end) || lock_range(start, end, flags));
+}
+
+/* The list is read in pieces, since a buffer that grew would change it. */
+static bool lock_all_listed(int maps, int flags)
+{
+	char piece[PIECE_BYTES];
+	char start_of_line[sizeof("ffffffffffffffff-ffffffffffffffff")];
+	struct text line = text_over(start_of_line, sizeof(start_of_line));
+	long bytes;
+
+	while ((bytes = sys(SYS_read, maps, piece, sizeof(piece))) > 0)
+		for (const char *at = piece; at < piece + bytes; at++) {
+			if (*at != '\n')
+				text_add_bytes(&line, at, 1);
+			else if (lock_listed(start_of_line, flags))
+				line = text_over(start_of_line, sizeof(start_of_line));
+			else
+				return false;
 		}
+	return bytes == 0;
+}
+
+static bool lock_programs_mappings(int flags)
+{
+	int maps = sys_open("/proc/self/maps", O_RDONLY, 0);
+
+	if (maps < 0)
+		return false;
+
+	bool is_locked = lock_all_listed(maps, flags);
+
+	sys_close(maps);
+	if (!is_locked) {
+		sys(SYS_munlockall);
+		return false;
 	}
 	return !(flags & MCL_FUTURE) || sys(SYS_mlockall, flags & ~MCL_CURRENT) == 0;
 }
