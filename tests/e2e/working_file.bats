@@ -37,9 +37,9 @@ load faults
 	assert_calls tick 10 trace.bin.*.work
 }
 
-@test "a daemon is as safe as its parent" {
+@test "a child that outlives its parent is as safe, and leaves one file" {
 	for _ in {1..20}; do
-		profile ./actor daemon daemon "system=: >$PWD/trace.bin" ticks=9000 | cat
+		profile ./actor detach detach 'system=: >trace.bin' ticks=9000 | cat
 		assert_calls tick 9000
 		assert_files trace.bin
 		rm trace.bin

@@ -121,6 +121,14 @@ static void step_daemon(const char *unused)
 	assert(daemon(0, 1) == 0);
 }
 
+/* Unlike in daemon(), the parent's ending is seen. */
+static void step_detach(const char *unused)
+{
+	(void)unused;
+	if (fork())
+		exit(0);
+}
+
 static void step_allocate(const char *bytes)
 {
 	assert(mmap(NULL, number(bytes), PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1,
@@ -183,6 +191,7 @@ int main(int argc, char **argv)
 		{ "clearenv", step_clearenv },
 		{ "nobody", step_nobody },
 		{ "daemon", step_daemon },
+		{ "detach", step_detach },
 		{ "allocate", step_allocate },
 		{ "lock-future", step_lock_future },
 		{ "rename", step_rename },
