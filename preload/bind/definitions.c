@@ -2,6 +2,7 @@
 #include "elf/objects.h"
 #include "elf/system.h"
 #include "record/hook.h"
+#include "record/pacing.h"
 #include "run/run.h"
 #include "shared/text/text.h"
 
@@ -18,8 +19,20 @@ struct bound_definition *definitions_at(uintptr_t address)
 	return entry;
 }
 
-static struct bound_definition *add(struct bound_definition *first, uintptr_t address,
-				    const char *name, struct object *definer)
+static bool enter(struct bound_definition *entry)
+{
+	struct bound_definition *first = definitions_at(entry->definition.address);
+
+	entry->alias = first ? first->alias : NULL;
+	if (first) {
+		first->alias = entry;
+		return true;
+	}
+	HASH_ADD(hh, entries, definition.address, sizeof(uintptr_t), entry);
+	return entry->hh.tbl;
+}
+
+static struct bound_definition *add(uintptr_t address, const char *name, struct object *definer)
 {
 	struct bound_definition *entry = memory_keep(sizeof(*entry));
 
@@ -28,29 +41,26 @@ static struct bound_definition *add(struct bound_definition *first, uintptr_t ad
 		return NULL;
 	entry->definition =
 		(struct definition){ .name = name, .address = address, .definer = definer };
-	if (first) {
-		entry->alias = first->alias;
-		return first->alias = entry;
-	}
-	HASH_ADD(hh, entries, definition.address, sizeof(address), entry);
-	return entry->hh.tbl ? entry : NULL;
+	return enter(entry) ? entry : NULL;
 }
 
 struct bound_definition *definitions_find(uintptr_t address, const char *name,
 					  struct object *definer)
 {
-	struct bound_definition *first = definitions_at(address);
-
-	for (struct bound_definition *entry = first; entry; entry = entry->alias)
+	for (struct bound_definition *entry = definitions_at(address); entry; entry = entry->alias)
 		if (entry->definition.definer == definer &&
 		    strcmp(entry->definition.name, name) == 0)
 			return entry;
 
-	struct bound_definition *entry = add(first, address, name, definer);
+	struct bound_definition *entry = add(address, name, definer);
 
 	if (!entry) {
 		run_count_loss(LOSS_DEFINITIONS, 1);
 		return NULL;
+	}
+	if (definer) {
+		entry->next_of_definer = definer->definitions;
+		definer->definitions = entry;
 	}
 	entry->definition.hook = hook_find(name);
 	definition_describe(&entry->definition);
@@ -62,7 +72,7 @@ struct bound_definition *definitions_find_region(const char *name, struct object
 	uintptr_t address = text_hash(TEXT_HASH_SEED, name, strlen(name)) | REGION_ADDRESS_BIT;
 	struct bound_definition *entry = definitions_at(address);
 
-	if (!entry && (entry = add(NULL, address, name, user)))
+	if (!entry && (entry = add(address, name, user)))
 		entry->definition.flags = DEFINITION_REGION;
 	return entry;
 }
@@ -75,6 +85,34 @@ struct wrapper *definitions_wrapper(struct bound_definition *entry, enum wrapper
 	    !(entry->wrappers[role] = wrapper_add(definition, role, hook_target(definition))))
 		run_count_loss(LOSS_DEFINITIONS, 1);
 	return entry->wrappers[role];
+}
+
+void definitions_withdraw(const struct object *definer)
+{
+	for (struct bound_definition *at = definer->definitions; at; at = at->next_of_definer) {
+		struct bound_definition *first = definitions_at(at->definition.address);
+
+		/* Its aliases go with the first. */
+		if (first)
+			HASH_DEL(entries, first);
+		pacing_withdraw(&at->definition);
+	}
+}
+
+void definitions_restore(const struct object *definer, uintptr_t distance)
+{
+	for (struct bound_definition *at = definer->definitions; at; at = at->next_of_definer) {
+		struct definition *definition = &at->definition;
+
+		if (at->pointer == definition->address)
+			at->pointer += distance;
+		definition->address += distance;
+		for (int role = 0; role < ROLE_CALIBRATION; role++)
+			if (at->wrappers[role])
+				sites_set_target(at->wrappers[role], hook_target(definition));
+		pacing_restore(definition);
+		enter(at);
+	}
 }
 
 struct object *definitions_definer(uintptr_t address)

@@ -16,6 +16,7 @@ struct bound_definition {
 	struct definition definition;
 	struct wrapper *wrappers[ROLE_CALIBRATION];
 	struct bound_definition *alias; /* the next with this address */
+	struct bound_definition *next_of_definer;
 
 	/* What pointers to it hold: its address or a stub. 0 until one has been seen. */
 	uintptr_t pointer;
@@ -34,6 +35,10 @@ struct bound_definition *definitions_find(uintptr_t address, const char *name,
 					  struct object *definer);
 struct bound_definition *definitions_find_region(const char *name, struct object *user);
 struct wrapper *definitions_wrapper(struct bound_definition *entry, enum wrapper_role role);
+
+/* For an object that has been unloaded, and for one that has come back, `distance` from there. */
+void definitions_withdraw(const struct object *definer);
+void definitions_restore(const struct object *definer, uintptr_t distance);
 
 /* The object that a user would say defines the code at this address, or NULL. */
 struct object *definitions_definer(uintptr_t address);

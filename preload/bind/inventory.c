@@ -1,13 +1,12 @@
 #include "bind/inventory.h"
-#include "base/critical.h"
 #include "base/memory.h"
+#include "bind/reloading.h"
 #include "elf/objects.h"
 #include "elf/stack_walk.h"
 #include "elf/system.h"
-#include "record/site.h"
+#include "patch/patches.h"
 #include "run/identity.h"
 #include "run/run.h"
-#include <string.h>
 
 /* The size of struct dl_find_object, which older headers lack, with room to grow. */
 #define FOUND_OBJECT_WORDS 32
@@ -58,7 +57,7 @@ static struct object *find_loaded(struct walk *walk, const struct dl_phdr_info *
 {
 	for (int pass = 0; pass < 2; pass++)
 		for (struct object *at = pass ? objects_first() : walk->hint; at; at = at->next)
-			if (at->is_loaded && is_at(at, info))
+			if (is_at(at, info))
 				return walk->hint = at;
 	return NULL;
 }
@@ -73,27 +72,6 @@ static bool is_relocated(const struct walk *walk, const struct object *object)
 		system_functions.find_object((void *)object->code_start, found) == 0);
 }
 
-static void set_loaded(struct object *object, bool loaded)
-{
-	if (object->is_loaded == loaded)
-		return;
-	object->is_loaded = loaded;
-	stack_walk_forget();
-	lock_take(LOCK_CATALOG);
-	sites_set_dormant(object, !loaded);
-	lock_release(LOCK_CATALOG);
-}
-
-/* A library that comes back to its old place keeps its stubs, so that reloading costs none. */
-static struct object *find_earlier_load(const struct object *now, const struct dl_phdr_info *info)
-{
-	for (struct object *object = objects_first(); object; object = object->next)
-		if (is_at(object, info) && strcmp(object->loaded_as, info->dlpi_name) == 0 &&
-		    memcmp(&object->identity, &now->identity, sizeof(now->identity)) == 0)
-			return object;
-	return NULL;
-}
-
 static struct object *append(const struct object *parsed, const char *loaded_as)
 {
 	struct object *object = memory_keep(sizeof(*object));
@@ -101,55 +79,85 @@ static struct object *append(const struct object *parsed, const char *loaded_as)
 	if (!object)
 		return NULL;
 	*object = *parsed;
-	object->is_loaded = true;
 	object->loaded_as = object->is_permanent ? loaded_as : memory_keep_string(loaded_as);
 	object->path = identity_path(loaded_as, object->is_executable);
 	if (!object->loaded_as || !object->path)
 		return NULL;
 	object->is_new_to_run = identity_claim(object);
 	objects_append(object);
-	stack_walk_forget();
 	return object;
 }
 
-static struct object *admit(struct walk *walk, const struct dl_phdr_info *info)
+static void parse(struct object *now, const struct walk *walk, const struct dl_phdr_info *info)
+{
+	object_parse(now, info->dlpi_addr, info->dlpi_phdr, info->dlpi_phnum);
+	now->is_executable = walk->position == 1;
+	now->is_permanent = walk->is_first;
+	identity_read(now, info->dlpi_name);
+}
+
+static bool may_be_reloaded(const struct walk *walk, const struct object *object)
+{
+	return !object->is_permanent && walk->position > walk->unchanged_count;
+}
+
+/* A file without a build id is known by its time stamp, which can change while it is loaded. */
+static bool still_describes(const struct object *object, const struct walk *walk,
+			    const struct dl_phdr_info *info)
 {
 	struct object now;
 
-	object_parse(&now, info->dlpi_addr, info->dlpi_phdr, info->dlpi_phnum);
-	now.is_executable = walk->position == 1;
-	now.is_permanent = walk->is_first;
-	if (!is_relocated(walk, &now)) {
-		walk->has_pending = true;
-		return NULL;
-	}
-	identity_read(&now, info->dlpi_name);
-
-	struct object *object = find_earlier_load(&now, info);
-
-	if (!object && !(object = append(&now, info->dlpi_name))) {
-		run_count_loss(LOSS_OBJECTS, 1);
-		return NULL;
-	}
-	set_loaded(object, true);
-	object->thread_data = (uintptr_t)info->dlpi_tls_data;
-	object->has_listed_pointers = false;
-	walk->has_fresh = object->is_fresh = true;
-	return object;
+	parse(&now, walk, info);
+	return reloading_is_same_file(object, &now, info->dlpi_name) ||
+	       patches_are_in(object, &now);
 }
 
-static int list_object(struct dl_phdr_info *info, size_t bytes, void *context)
+static int mark_listed(struct dl_phdr_info *info, size_t bytes, void *context)
 {
 	struct walk *walk = context;
 	struct object *object = find_loaded(walk, info);
 
 	(void)bytes;
 	walk->position++;
-	if (!object || (!object->is_permanent && walk->position > walk->unchanged_count))
-		object = admit(walk, info);
 	if (object)
-		object->is_listed = true;
+		object->is_listed =
+			!may_be_reloaded(walk, object) || still_describes(object, walk, info);
 	return 0;
+}
+
+static int admit(struct dl_phdr_info *info, size_t bytes, void *context)
+{
+	struct walk *walk = context;
+	struct object *object = find_loaded(walk, info);
+	struct object now;
+
+	(void)bytes;
+	walk->position++;
+	if (object && !may_be_reloaded(walk, object))
+		return 0;
+	if (!object)
+		parse(&now, walk, info);
+	if (!is_relocated(walk, object ?: &now)) {
+		walk->has_pending = true;
+		return 0;
+	}
+	if (!object && !(object = reloading_revive(&now, info->dlpi_name)) &&
+	    !(object = append(&now, info->dlpi_name))) {
+		run_count_loss(LOSS_OBJECTS, 1);
+		return 0;
+	}
+	stack_walk_forget();
+	object->thread_data = (uintptr_t)info->dlpi_tls_data;
+	object->has_listed_pointers = false;
+	walk->has_fresh = object->is_fresh = true;
+	return 0;
+}
+
+static void walk_objects(struct walk *walk, int (*visit)(struct dl_phdr_info *, size_t, void *))
+{
+	walk->position = 0;
+	walk->hint = NULL;
+	system_functions.iterate_objects(visit, walk);
 }
 
 bool inventory_update(const struct dl_phdr_info *first, struct relocated relocated)
@@ -161,13 +169,16 @@ bool inventory_update(const struct dl_phdr_info *first, struct relocated relocat
 	size_t maybe_reloaded =
 		first->dlpi_subs == seen.removals ? 0 : first->dlpi_adds - seen.adds;
 
-	system_functions.iterate_objects(count_object, &walk);
+	walk_objects(&walk, count_object);
 	walk.unchanged_count = walk.count > maybe_reloaded ? walk.count - maybe_reloaded : 0;
-	system_functions.iterate_objects(list_object, &walk);
+	/* Those that have gone come first, since a new one may have their file or their place. */
+	walk_objects(&walk, mark_listed);
 	objects_for_each(object) {
-		set_loaded(object, object->is_listed);
+		if (!object->is_listed)
+			reloading_retire(object);
 		object->is_listed = false;
 	}
+	walk_objects(&walk, admit);
 	if (!walk.has_pending) {
 		seen.adds = first->dlpi_adds;
 		seen.removals = first->dlpi_subs;

@@ -75,8 +75,7 @@ static struct object *object_of(void *link_map)
 	uintptr_t load_bias = ((const struct link_map *)link_map)->l_addr;
 
 	objects_for_each(object)
-		if (object->is_loaded && object->link_map == (uintptr_t)link_map &&
-		    object->load_bias == load_bias)
+		if (object->link_map == (uintptr_t)link_map && object->load_bias == load_bias)
 			return object;
 	return NULL;
 }

@@ -60,7 +60,7 @@ static bool is_held_by_running_code(uintptr_t address)
 	if (!held_addresses.entries)
 		word_table_init(&held_addresses);
 	objects_for_each(object)
-		if (object->is_loaded && !object->is_fresh && !object->has_listed_pointers &&
+		if (!object->is_fresh && !object->has_listed_pointers &&
 		    !list_held_addresses(object))
 			return true;
 	return word_table_find(&held_addresses, address);
@@ -178,8 +178,7 @@ static bool is_alias_of(const struct bound_definition *entry, const char *name)
 uintptr_t pointers_replacement(uintptr_t address, const char *name)
 {
 	for (struct bound_definition *entry = definitions_at(address); entry; entry = entry->alias)
-		if (wrapper_of_stub(entry->pointer) && entry->definition.definer->is_loaded &&
-		    is_alias_of(entry, name))
+		if (wrapper_of_stub(entry->pointer) && is_alias_of(entry, name))
 			return entry->pointer;
 	return address;
 }

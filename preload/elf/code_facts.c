@@ -17,23 +17,18 @@ enum slot_use {
 struct code_facts {
 	const struct object *object;
 	unsigned shift;
-	uint8_t *taken; /* a bit for each address of the code */
-	uintptr_t first_slot;
+	uint8_t *taken;	      /* a bit for each address of the code */
+	uintptr_t first_slot; /* These two leave out the load bias, which may change. */
 	uintptr_t last_slot;
 	uint8_t *slot_uses;
 };
-
-static size_t code_bytes(const struct object *object)
-{
-	return object->code_end - object->code_start;
-}
 
 static struct code_facts *facts_of(struct object *object)
 {
 	if (!object->code_facts && (object->code_facts = memory_keep(sizeof(struct code_facts)))) {
 		object->code_facts->object = object;
 		object->code_facts->shift =
-			code_bytes(object) > COARSE_CODE_BYTES ? COARSE_SHIFT : 0;
+			object->code_bytes > COARSE_CODE_BYTES ? COARSE_SHIFT : 0;
 	}
 	return object->code_facts;
 }
@@ -61,7 +56,7 @@ static bool find_taken(struct code_facts *facts)
 
 static bool may_read(const struct object *object, bool is_named)
 {
-	return is_named || code_bytes(object) <= LARGE_CODE_BYTES;
+	return is_named || object->code_bytes <= LARGE_CODE_BYTES;
 }
 
 bool code_takes_address(struct object *object, uintptr_t address, bool is_named)
@@ -75,12 +70,15 @@ bool code_takes_address(struct object *object, uintptr_t address, bool is_named)
 	return facts->taken[bit_of(facts, address) / 8] >> bit_of(facts, address) % 8 & 1;
 }
 
+static uint8_t *uses_of(const struct code_facts *facts, uintptr_t slot)
+{
+	return &facts->slot_uses[(slot - facts->object->load_bias - facts->first_slot) /
+				 SLOT_BYTES];
+}
+
 static void mark_slot_use(void *context, uintptr_t slot, bool is_call)
 {
-	struct code_facts *facts = context;
-
-	facts->slot_uses[(slot - facts->first_slot) / SLOT_BYTES] |=
-		is_call ? SLOT_CALLED : SLOT_READ;
+	*uses_of(context, slot) |= is_call ? SLOT_CALLED : SLOT_READ;
 }
 
 static bool find_slot_uses(struct code_facts *facts)
@@ -90,7 +88,7 @@ static bool find_slot_uses(struct code_facts *facts)
 
 	facts->first_slot = UINTPTR_MAX;
 	for (size_t i = dynamic->relative_count; i < dynamic->relocation_count; i++) {
-		uintptr_t slot = object->load_bias + dynamic->relocations[i].r_offset;
+		uintptr_t slot = dynamic->relocations[i].r_offset;
 
 		if (ELF64_R_TYPE(dynamic->relocations[i].r_info) != ARCH_RELOCATION_GLOB_DAT)
 			continue;
@@ -104,8 +102,10 @@ static bool find_slot_uses(struct code_facts *facts)
 		uintptr_t start = object->load_bias + segment->p_vaddr;
 
 		if (segment_is_readable_code(segment))
-			arch_scan_slot_uses(start, start + segment->p_filesz, facts->first_slot,
-					    facts->last_slot, mark_slot_use, facts);
+			arch_scan_slot_uses(start, start + segment->p_filesz,
+					    object->load_bias + facts->first_slot,
+					    object->load_bias + facts->last_slot, mark_slot_use,
+					    facts);
 	}
 	return true;
 }
@@ -118,5 +118,5 @@ bool code_only_calls_slot(struct object *object, uintptr_t slot, bool is_named)
 	if (!facts || (!facts->slot_uses && !(may_read(object, is_named || object->is_executable) &&
 					      find_slot_uses(facts))))
 		return false;
-	return facts->slot_uses[(slot - facts->first_slot) / SLOT_BYTES] == SLOT_CALLED;
+	return *uses_of(facts, slot) == SLOT_CALLED;
 }

@@ -33,11 +33,21 @@ void object_parse(struct object *object, uintptr_t load_bias, const Elf64_Phdr *
 			object->code_start = load_bias + segment->p_vaddr;
 		object->code_end = load_bias + segment->p_vaddr + segment->p_memsz;
 	}
+	object->code_bytes = object->code_end - object->code_start;
 
 	const Elf64_Phdr *dynamic = object_segment(object, PT_DYNAMIC, NULL);
 
 	dynamic_parse(&object->dynamic, load_bias,
 		      dynamic ? (Elf64_Dyn *)(load_bias + dynamic->p_vaddr) : NULL);
+}
+
+void object_move(struct object *object, const struct object *now)
+{
+	object->load_bias = now->load_bias;
+	object->segments = now->segments;
+	object->code_start = now->code_start;
+	object->code_end = now->code_end;
+	object->dynamic = now->dynamic;
 }
 
 const Elf64_Phdr *object_segment_around(const struct object *object, uintptr_t address,

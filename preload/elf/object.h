@@ -1,4 +1,7 @@
-/* A loaded executable or library. Once listed, its record stays, even when it is unloaded. */
+/*
+ * A loaded executable or library. Its record stays when it is unloaded, and serves again if it
+ * comes back, wherever that is.
+ */
 #ifndef TSCPROF_ELF_OBJECT_H
 #define TSCPROF_ELF_OBJECT_H
 
@@ -15,6 +18,7 @@ struct object {
 	size_t segment_count;
 	uintptr_t code_start;
 	uintptr_t code_end;
+	size_t code_bytes;
 	struct dynamic dynamic;
 
 	const char *loaded_as; /* the loader's name for it */
@@ -38,6 +42,8 @@ struct object {
 	uintptr_t link_map;
 	struct code_facts *code_facts;
 	struct patches *patches;
+	struct bound_definition *definitions; /* a list of those that it defines */
+	uint32_t last_site;		      /* of a list of those that lie in it; or 0 */
 };
 
 /* NOLINTBEGIN(bugprone-macro-parentheses): the argument is declared. */
@@ -49,6 +55,9 @@ struct object {
 /* Fills in what the program headers tell, and zeroes the rest. */
 void object_parse(struct object *object, uintptr_t load_bias, const Elf64_Phdr *segments,
 		  size_t segment_count);
+
+/* Takes over the addresses of `now`, which is the same file. Only while it is not loaded. */
+void object_move(struct object *object, const struct object *now);
 
 /* Returns the first segment of this type after `previous`, which is NULL to begin. */
 const Elf64_Phdr *object_segment(const struct object *object, uint32_t type,
@@ -75,9 +84,10 @@ const void *notes_find(uintptr_t at, size_t all_bytes, const char *owner, uint32
 const void *object_note(const struct object *object, const char *owner, uint32_t type,
 			size_t *bytes);
 
+/* It reads only one word that object_move() changes, so it never sees half of a move. */
 static inline bool object_holds_code(const struct object *object, uintptr_t address)
 {
-	return address >= object->code_start && address < object->code_end;
+	return address - object->code_start < object->code_bytes;
 }
 
 static inline bool segment_is_readable_code(const Elf64_Phdr *segment)

@@ -1,11 +1,13 @@
-/* Our list of the loader's objects, in the order in which we met them. */
+/* Our list of the loaded objects. Those that came with the program are first. */
 #ifndef TSCPROF_ELF_OBJECTS_H
 #define TSCPROF_ELF_OBJECTS_H
 
 #include "elf/object.h"
 
-/* Under LOCK_BINDING. The record must be whole, and never be freed. */
+/* Under LOCK_BINDING. A record must be whole, and never be freed. */
 void objects_append(struct object *object);
+void objects_remove(struct object *object);
+void objects_put_back(struct object *object);
 
 /* The executable. This and objects_find_code() take no lock. */
 struct object *objects_first(void);
@@ -22,6 +24,12 @@ static inline struct object *objects_next(const struct object *object)
 
 /* The loaded object whose code holds this address, or NULL. */
 struct object *objects_find_code(uintptr_t address);
+
+/*
+ * The same, for a caller that will read the object. We learn of a dlclose only later, and by then
+ * its memory may be gone, or hold generated code.
+ */
+struct object *objects_find_readable_code(uintptr_t address);
 
 /* libc.so.6 and libtscprof.so. NULL if there was no memory to list them. */
 struct object *objects_libc(void);

@@ -6,7 +6,6 @@
 #include "elf/unwind_table.h"
 
 #define CACHED_PLACES (1 << 14)
-#define EPOCH_SHIFT 48
 
 /* A larger frame is taken for a wrong rule. */
 #define MAX_FRAME_BYTES (1 << 20)
@@ -59,17 +58,6 @@ static void read_rule(struct call_place *place, const struct object *object, uin
 	place->is_from_frame_pointer = frame.base == ARCH_DWARF_FRAME_POINTER;
 }
 
-static const struct object *holder_of(uintptr_t code)
-{
-	const struct object *object = objects_find_code(code);
-
-	/* We learn of a dlclose only later, and by then other code may run at its addresses. */
-	if (!object || (!object->is_permanent &&
-			!untrusted_is_readable((uintptr_t)object->segments, sizeof(Elf64_Phdr))))
-		return NULL;
-	return object_code_around(object, code).start ? object : NULL;
-}
-
 static uintptr_t called_in(const struct object *object, uintptr_t return_address)
 {
 	struct arch_branch call = arch_call_before(
@@ -83,14 +71,14 @@ static uintptr_t called_in(const struct object *object, uintptr_t return_address
 
 uintptr_t stack_walk_called(uintptr_t return_address)
 {
-	const struct object *object = holder_of(return_address - 1);
+	const struct object *object = objects_find_readable_code(return_address - 1);
 
 	return object ? called_in(object, return_address) : 0;
 }
 
 static struct call_place describe(uintptr_t return_address)
 {
-	const struct object *object = holder_of(return_address - 1);
+	const struct object *object = objects_find_readable_code(return_address - 1);
 	struct call_place place = { 0 };
 
 	if (object) {
@@ -100,10 +88,9 @@ static struct call_place describe(uintptr_t return_address)
 	return place;
 }
 
-static uint64_t check_of(uintptr_t return_address, const struct call_place *place)
+static uint64_t check_of(uint64_t key, const struct call_place *place)
 {
-	return (return_address ^ epoch << EPOCH_SHIFT) + 3 * place->function + 5 * place->called +
-	       place->rule;
+	return key + 3 * place->function + 5 * place->called + place->rule;
 }
 
 struct call_place stack_walk_place(uintptr_t return_address)
@@ -115,12 +102,15 @@ struct call_place stack_walk_place(uintptr_t return_address)
 
 	struct cached_place *entry = &entries[word_hash(return_address) % CACHED_PLACES];
 	struct cached_place copy = *entry;
+	/* Every bit of the epoch counts, since a program may load objects millions of times. */
+	uint64_t key =
+		return_address + __atomic_load_n(&epoch, __ATOMIC_RELAXED) * WORD_HASH_MULTIPLIER;
 
 	/* The compiler must check the very words that it returns. */
 	__atomic_signal_fence(__ATOMIC_SEQ_CST);
-	if (copy.check != check_of(return_address, &copy.place)) {
+	if (copy.check != check_of(key, &copy.place)) {
 		copy.place = describe(return_address);
-		*entry = (struct cached_place){ check_of(return_address, &copy.place), copy.place };
+		*entry = (struct cached_place){ check_of(key, &copy.place), copy.place };
 	}
 	return copy.place;
 }

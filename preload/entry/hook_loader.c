@@ -15,7 +15,7 @@ typedef uintptr_t loader_function(uintptr_t, uintptr_t, uintptr_t, uintptr_t);
 static uintptr_t call_as(uintptr_t caller, const struct definition *definition, uintptr_t first,
 			 uintptr_t second, uintptr_t third)
 {
-	const struct object *object = objects_find_code(caller);
+	const struct object *object = objects_find_readable_code(caller);
 	/* The loader, too, takes generated code for the executable's. */
 	uintptr_t found = arch_can_return_elsewhere()
 				  ? return_site_find(object ? object : objects_first())

@@ -36,7 +36,7 @@ static inline struct open_region *remembered(unsigned age)
 
 static inline uint32_t wrapper_key(uint32_t site)
 {
-	return (sites[site].wrapper & ~SITE_DORMANT) + 1;
+	return sites[site].wrapper + 1;
 }
 
 /* The place is taken before it is filled, so that a signal handler's regions go above it. */
@@ -174,7 +174,7 @@ static inline bool is_sampled(void)
 
 static bool is_skipped(uint32_t site)
 {
-	struct wrapper *wrapper = &wrappers[sites[site].wrapper & ~SITE_DORMANT];
+	struct wrapper *wrapper = &wrappers[sites[site].wrapper];
 
 	if (!pacing_is_on() || critical_is_active())
 		return false;

@@ -11,6 +11,7 @@ struct candidate {
 	bool asks_for_patch;
 	bool is_exported;
 	bool is_called_directly;
+	struct wrapper *wrapper; /* from an earlier load of its library, or NULL */
 };
 
 /* One for each address, under the best of its selected names. */

@@ -2,6 +2,7 @@
 #include "choose/census.h"
 #include "choose/patch_policy.h"
 #include "elf/objects.h"
+#include "patch/patches.h"
 #include "run/run.h"
 #include "shared/text/span.h"
 #include "shared/text/text.h"
@@ -97,7 +98,7 @@ void patch_findings_write(const struct candidates *candidates, const struct symb
 		else if (target->is_refused_here)
 			run_count_loss(LOSS_DEFINITIONS, 1);
 	}
-	if (!object->is_new_to_run || !object->patches)
+	if (!object->is_new_to_run || !patches_of(object))
 		return;
 	for (struct symbol symbol = { 0 }; symbols_next(symbols, &symbol);) {
 		const struct patch_target *target = candidates_at(candidates, symbol.address);

@@ -31,7 +31,7 @@ static bool is_first_half(const char *first, const char *second)
 
 static bool continues_call(const struct definition *definition, uintptr_t from)
 {
-	if (!definition->definer->patches || !may_continue(definition->name))
+	if (!patches_of(definition->definer) || !may_continue(definition->name))
 		return false;
 
 	const struct candidates *candidates = &definition->definer->patches->candidates;
@@ -48,11 +48,11 @@ static bool keeps_return_address(uintptr_t return_address)
 	if (site_of_stub(return_address))
 		return false;
 
-	const struct object *caller = objects_find_code(return_address);
+	const struct object *caller = objects_find_readable_code(return_address - 1);
 
 	if (!caller)
 		return true;
-	if (!caller->patches || !caller->patches->result.describes_functions)
+	if (!patches_of(caller) || !caller->patches->result.describes_functions)
 		return false;
 
 	struct unwind_table table = unwind_table_of(caller);
@@ -79,7 +79,7 @@ static bool list_split(struct patches *patches)
 	bool has_room = true;
 
 	word_table_init(&second_halves);
-	word_table_init(&patches->split);
+	word_table_deinit(&patches->split, &memory_scratch);
 	for (const struct patch_target *at = first; at < end && has_room; at++)
 		if (may_continue(at->symbol.name) &&
 		    !word_table_find(&second_halves, whole_key(at->symbol.name)))
@@ -99,7 +99,7 @@ static bool list_split(struct patches *patches)
 
 static bool is_split(const struct definition *definition)
 {
-	struct patches *patches = definition->definer->patches;
+	struct patches *patches = patches_of(definition->definer);
 
 	return !patches || (!patches->knows_split && !list_split(patches)) ||
 	       word_table_find(&patches->split, whole_key(definition->name));

@@ -3,9 +3,11 @@
 #include "base/sys.h"
 #include "choose/patch_policy.h"
 #include "elf/objects.h"
+#include "patch/module/edits.h"
 #include "patch/module_loading.h"
 #include "patch/patch_findings.h"
 #include "patch/patch_rules.h"
+#include "record/pacing.h"
 #include "run/identity.h"
 #include "run/run.h"
 #include "shared/select/pattern.h"
@@ -16,6 +18,12 @@
 
 /* A CPU whose patches move no instructions has none. */
 extern char arch_moved_code[] __attribute__((weak, visibility("hidden")));
+
+struct patched_function {
+	struct definition definition;
+	struct wrapper *wrapper;
+	struct patched_function *next;
+};
 
 /* Only an object whose _init calls us is sure to be noticed before its code runs. */
 static bool is_late(const struct object *object)
@@ -43,13 +51,17 @@ static bool has_other_threads(void)
 	return sys_stat("/proc/self/task", 0, &status) || status.st_nlink != LINKS_WITH_ONE_THREAD;
 }
 
-static uintptr_t make_stub(void *object, const struct patch_target *target, uintptr_t body)
+static struct wrapper *add_function(struct object *object, const struct patch_target *target,
+				    uintptr_t body)
 {
 	const char *name = target->symbol.name;
-	struct definition *definition = memory_keep(sizeof(*definition));
+	struct patched_function *function = memory_keep(sizeof(*function));
 
-	if (!definition)
-		return 0;
+	if (!function)
+		return NULL;
+
+	struct definition *definition = &function->definition;
+
 	/* Any hook stays with the slots, which lead here afterwards. */
 	*definition =
 		(struct definition){ name, target->symbol.address, object,
@@ -58,10 +70,34 @@ static uintptr_t make_stub(void *object, const struct patch_target *target, uint
 	/* A clone's arguments are not the source's. */
 	if (name[pattern_symbol_bytes(name)] && definition->value_source != VALUE_SOURCE_RETURN)
 		definition->value_source = VALUE_SOURCE_NONE;
+	if (!(function->wrapper = wrapper_add(definition, ROLE_TIMED, body)))
+		return NULL;
+	function->next = object->patches->functions;
+	object->patches->functions = function;
+	return function->wrapper;
+}
 
-	const struct wrapper *wrapper = wrapper_add(definition, ROLE_TIMED, body);
+static uintptr_t make_stub(void *context, const struct patch_target *target, uintptr_t body)
+{
+	const struct candidates *candidates = context;
+	struct wrapper *wrapper = candidates->details[target - candidates->targets].wrapper;
 
+	if (wrapper)
+		sites_set_target(wrapper, body);
+	else
+		wrapper = add_function(candidates->object, target, body);
 	return wrapper ? wrapper_stub(wrapper) : 0;
+}
+
+static void find_earlier_wrappers(const struct patches *patches, struct candidates *candidates)
+{
+	for (const struct patched_function *at = patches->functions; at; at = at->next) {
+		const struct patch_target *target =
+			candidates_at(candidates, at->definition.address);
+
+		if (target)
+			candidates->details[target - candidates->targets].wrapper = at->wrapper;
+	}
 }
 
 static struct patch_request request_for(struct object *object, const struct elf_file *file)
@@ -77,8 +113,6 @@ static struct patch_request request_for(struct object *object, const struct elf_
 		.has_shadow_stack = !arch_can_return_elsewhere(),
 		.stubs = (uintptr_t)arch_wrapper_stubs,
 		.moved_code = (uintptr_t)arch_moved_code,
-		.make_stub = make_stub,
-		.context = object,
 	};
 }
 
@@ -96,14 +130,25 @@ static size_t list_code_symbols(const struct symbols *symbols, struct code_symbo
 	return count;
 }
 
-static bool keep_names(struct candidates *candidates)
+/* Each load of an object has the same names, and writes them to the same place. */
+static bool keep_names(struct patches *patches, struct candidates *candidates)
 {
-	for (size_t i = 0; i < candidates->count; i++) {
-		const char *kept = memory_keep_string(candidates->targets[i].symbol.name);
+	size_t bytes = 0;
 
-		if (!kept)
-			return false;
-		candidates->targets[i].symbol.name = kept;
+	for (size_t i = 0; i < candidates->count; i++)
+		bytes += strlen(candidates->targets[i].symbol.name) + 1;
+
+	char *at = bytes == patches->names_bytes ? patches->names : memory_keep(bytes);
+
+	if (!at)
+		return false;
+	patches->names = at;
+	patches->names_bytes = bytes;
+	for (size_t i = 0; i < candidates->count; i++, at += bytes) {
+		const char **name = &candidates->targets[i].symbol.name;
+
+		bytes = strlen(*name) + 1;
+		*name = memcpy(at, *name, bytes);
 	}
 	return true;
 }
@@ -123,25 +168,30 @@ static void patch(struct candidates *candidates, const struct symbols *symbols)
 {
 	const char *refusal;
 	const struct patch_module *module = patch_module_load(&refusal);
-	struct patch_request request = request_for(candidates->object, &symbols->file);
+	struct object *object = candidates->object;
+	struct patch_request request = request_for(object, &symbols->file);
 	size_t list_bytes = candidates->capacity * sizeof(struct code_symbol);
 	struct code_symbol *list = memory_map(list_bytes);
-	struct patches *patches = memory_keep(sizeof(*patches));
 
-	if (module && list && patches && keep_names(candidates)) {
+	if (!object->patches)
+		object->patches = memory_keep(sizeof(struct patches));
+	if (module && list && object->patches && keep_names(object->patches, candidates)) {
+		find_earlier_wrappers(object->patches, candidates);
 		request.symbols = list;
 		request.symbol_count = list_code_symbols(symbols, list);
 		request.targets = candidates->targets;
 		request.target_count = candidates->count;
-		*patches = (struct patches){ *candidates, .result = module->patch(&request) };
-		candidates->object->patches = patches->result.edits ? patches : NULL;
+		request.make_stub = make_stub;
+		request.context = candidates;
+		object->patches->candidates = *candidates;
+		object->patches->result = module->patch(&request);
 	} else {
 		refuse_all(candidates, module ? "there was no memory to patch it" : refusal);
 	}
 	memory_unmap(list, list_bytes);
 }
 
-/* The library is back in its old place, so all that was made for it serves again. */
+/* The library was reloaded in the same place before we saw it go, so even its code serves again. */
 static bool patch_again(struct object *object)
 {
 	const char *refusal;
@@ -157,14 +207,27 @@ static bool patch_again(struct object *object)
 	return is_patched;
 }
 
+static void release(struct patches *patches)
+{
+	struct patch_result result = patches->result;
+	const char *refusal;
+
+	patches->result = (struct patch_result){ 0 };
+	patch_module_load(&refusal)->release(&result);
+	candidates_deinit(&patches->candidates);
+	word_table_deinit(&patches->split, &memory_scratch);
+	patches->knows_split = false;
+}
+
 void patches_add(struct object *object)
 {
 	struct symbols symbols;
 	struct candidates candidates;
 
-	if (object->patches && patch_again(object))
+	if (patches_of(object) && patch_again(object))
 		return;
-	object->patches = NULL;
+	if (patches_of(object))
+		release(object->patches);
 	if (!policy_needs_symbols(object))
 		return;
 	symbols_init(&symbols, object);
@@ -173,20 +236,44 @@ void patches_add(struct object *object)
 			patch(&candidates, &symbols);
 		else if (symbols.file.header && object->is_new_to_run)
 			identity_set_no_patch(object);
-		patch_findings_write(&candidates, &symbols, object->patches && is_late(object));
+		patch_findings_write(&candidates, &symbols, patches_of(object) && is_late(object));
 	} else {
 		run_count_loss(LOSS_DEFINITIONS, 1);
 	}
-	if (!object->patches)
+	if (!patches_of(object))
 		candidates_deinit(&candidates);
 	symbols_deinit(&symbols);
+}
+
+bool patches_are_in(const struct object *object, const struct object *now)
+{
+	return patches_of(object) && edits_are_applied(object->patches->result.edits, now);
+}
+
+void patches_withdraw(struct object *object)
+{
+	if (!object->patches)
+		return;
+	for (const struct patched_function *at = object->patches->functions; at; at = at->next)
+		pacing_withdraw(&at->definition);
+	if (patches_of(object))
+		release(object->patches);
+}
+
+void patches_restore(struct object *object, uintptr_t distance)
+{
+	if (!object->patches)
+		return;
+	for (struct patched_function *at = object->patches->functions; at; at = at->next) {
+		at->definition.address += distance;
+		pacing_restore(&at->definition);
+	}
 }
 
 bool patches_cover(const struct object *definer, const char *name, uintptr_t address)
 {
 	const struct patch_target *target =
-		definer && definer->patches ? candidates_at(&definer->patches->candidates, address)
-					    : NULL;
+		patches_of(definer) ? candidates_at(&definer->patches->candidates, address) : NULL;
 
 	if (!target || !target->is_wanted || target->refusal)
 		return false;

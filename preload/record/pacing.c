@@ -53,7 +53,7 @@
 #define TIMED_AFTER_WORK 16
 #define TIMED_AFTER_SLEEP 1024
 
-#define ADDRESS_SLOTS (2 * TRACE_COUNTDOWNS)
+#define ADDRESS_BUCKETS (2 * TRACE_COUNTDOWNS)
 
 /* One function in one thread. */
 struct pace {
@@ -73,8 +73,12 @@ struct pace {
 
 static uint32_t countdown_count = 1;
 
-/* The wrappers that may skip, hashed by their function's address: an index plus 1, or 0. */
-static uint32_t by_address[ADDRESS_SLOTS] MEMORY_LARGE;
+/* The loaded functions that may be skipped, in chains of countdown numbers, which 0 ends. */
+static uint16_t by_address[ADDRESS_BUCKETS] MEMORY_LARGE;
+static struct skipper {
+	uint32_t wrapper;
+	uint16_t next;
+} skippers[TRACE_COUNTDOWNS] MEMORY_LARGE;
 
 /* ---- Which functions may be skipped ---- */
 
@@ -104,15 +108,13 @@ static bool is_meant_to_be_timed(const struct definition *definition)
 /* This reads the function's code, so its object must be known to be loaded. */
 static bool must_be_timed(const struct definition *definition)
 {
-	const struct object *definer = definition->definer;
-
 	return is_meant_to_be_timed(definition) ||
 	       (is_automatic() &&
-		function_can_wait(definer && definer->is_loaded ? definer : NULL, definition->name,
+		function_can_wait(definition->definer, definition->name,
 				  definition->address, definition->patch_rules, &run.patterns));
 }
 
-/* Under LOCK_CATALOG. */
+/* Under LOCK_CATALOG, and only while its object cannot be unloaded. */
 static enum definition_timing timing_of(struct definition *definition)
 {
 	if (definition->timing != TIMING_UNDECIDED)
@@ -125,24 +127,54 @@ static enum definition_timing timing_of(struct definition *definition)
 			       : TIMING_PACED;
 }
 
-static uint32_t *address_slot(uintptr_t address)
+static uint16_t *chain_of(uintptr_t address)
 {
-	for (uint64_t i = word_hash(address);; i++) {
-		uint32_t *slot = &by_address[i % ADDRESS_SLOTS];
-		/* Pairs with the store in give_countdown(). */
-		uint32_t entry = __atomic_load_n(slot, __ATOMIC_ACQUIRE);
-
-		if (!entry || wrappers[entry - 1].definition->address == address)
-			return slot;
-	}
+	return &by_address[word_hash(address) % ADDRESS_BUCKETS];
 }
 
 const struct wrapper *pacing_wrapper_at(uintptr_t address)
 {
-	uint32_t entry = *address_slot(address);
+	const uint16_t *link = chain_of(address);
 
-	return entry && wrappers[entry - 1].definition->address == address ? &wrappers[entry - 1]
-									   : NULL;
+	/* Pairs with the stores in add_to_chain(). */
+	for (uint16_t at; (at = __atomic_load_n(link, __ATOMIC_ACQUIRE)); link = &skippers[at].next)
+		if (wrappers[skippers[at].wrapper].definition->address == address)
+			return &wrappers[skippers[at].wrapper];
+	return NULL;
+}
+
+static void add_to_chain(const struct definition *definition, uint16_t countdown)
+{
+	uint16_t *chain = chain_of(definition->address);
+
+	if (definition->timing == TIMING_ALWAYS)
+		return;
+	__atomic_store_n(&skippers[countdown].next, *chain, __ATOMIC_RELEASE);
+	__atomic_store_n(chain, countdown, __ATOMIC_RELEASE);
+}
+
+void pacing_withdraw(const struct definition *definition)
+{
+	if (!definition->countdown)
+		return;
+	lock_take(LOCK_CATALOG);
+
+	uint16_t *link = chain_of(definition->address);
+
+	while (*link && *link != definition->countdown)
+		link = &skippers[*link].next;
+	if (*link)
+		__atomic_store_n(link, skippers[*link].next, __ATOMIC_RELEASE);
+	lock_release(LOCK_CATALOG);
+}
+
+void pacing_restore(const struct definition *definition)
+{
+	if (!definition->countdown)
+		return;
+	lock_take(LOCK_CATALOG);
+	add_to_chain(definition, definition->countdown);
+	lock_release(LOCK_CATALOG);
 }
 
 static void give_countdown(struct wrapper *wrapper)
@@ -152,9 +184,9 @@ static void give_countdown(struct wrapper *wrapper)
 
 	lock_take(LOCK_CATALOG);
 	if (!definition->countdown && countdown_count < TRACE_COUNTDOWNS) {
-		if (timing_of(definition) != TIMING_ALWAYS)
-			__atomic_store_n(address_slot(definition->address), wrapper - wrappers + 1,
-					 __ATOMIC_RELEASE);
+		timing_of(definition);
+		skippers[countdown_count].wrapper = wrapper - wrappers;
+		add_to_chain(definition, countdown_count);
 		/* Pairs with the load in pacing_draw(): the timing is known before any call is
 		 * skipped. */
 		__atomic_store_n(&definition->countdown, countdown_count++, __ATOMIC_RELEASE);

@@ -44,6 +44,13 @@ static inline uint32_t pacing_watch_of(uintptr_t stack_pointer)
 /* The wrapper of the function that begins here, if some thread has skipped calls to it. */
 const struct wrapper *pacing_wrapper_at(uintptr_t address);
 
+/*
+ * For a function whose object has been unloaded, and for one that has come back. Its address may
+ * change between the two. Both take LOCK_CATALOG.
+ */
+void pacing_withdraw(const struct definition *definition);
+void pacing_restore(const struct definition *definition);
+
 /* The rest is for inside a critical section. This one comes when a ring has been opened, */
 void pacing_begin_thread(struct recorder *recorder);
 

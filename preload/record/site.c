@@ -18,6 +18,8 @@ _Static_assert(ARCH_COUNTDOWN_STUB_BYTES == TRACE_COUNTDOWN_STUB_BYTES,
 struct site_origin {
 	struct object *caller;
 	struct trace_site *record; /* NULL for a site that records nothing in the trace */
+	uint32_t previous_of_caller;
+	uint32_t previous_of_wrapper;
 };
 
 struct site sites[TRACE_MAX_SITES] MEMORY_LARGE __attribute__((aligned(SITE_BYTES)));
@@ -106,6 +108,15 @@ static bool goes_unrecorded(const struct site_plan *plan)
 	       (plan->base || !plan->caller || !plan->caller->is_executable);
 }
 
+/* A library's sites move with it, so it must not be given those of code that has taken its place.
+ */
+static struct object *caller_at(uintptr_t return_address)
+{
+	struct object *object = objects_find_code(return_address);
+
+	return object && object->is_permanent ? object : objects_find_readable_code(return_address);
+}
+
 static struct site_plan plan_site(const struct wrapper *wrapper, uintptr_t return_address)
 {
 	struct site_plan plan = {
@@ -116,8 +127,8 @@ static struct site_plan plan_site(const struct wrapper *wrapper, uintptr_t retur
 		.route = ROUTE_STUB,
 	};
 
-	plan.caller = plan.base ? origins[site_number(plan.base)].caller
-				: objects_find_code(return_address);
+	plan.caller =
+		plan.base ? origins[site_number(plan.base)].caller : caller_at(return_address);
 	if (wrapper->definition->patch_rules && run.may_skip && !plan.base)
 		plan.called = stack_walk_called(return_address);
 	if (goes_unrecorded(&plan)) {
@@ -127,6 +138,20 @@ static struct site_plan plan_site(const struct wrapper *wrapper, uintptr_t retur
 		plan.route = ROUTE_TAIL;
 	}
 	return plan;
+}
+
+static void add_to_lists(uint32_t number)
+{
+	struct site_origin *origin = &origins[number];
+	struct wrapper *wrapper = &wrappers[sites[number].wrapper];
+
+	origin->previous_of_wrapper = wrapper->last_site;
+	wrapper->last_site = number;
+	/* A tail call's site is found by its base's stub, which never moves. */
+	if (origin->caller && !site_of_stub(sites[number].return_address)) {
+		origin->previous_of_caller = origin->caller->last_site;
+		origin->caller->last_site = number;
+	}
 }
 
 static struct site *create(const struct wrapper *wrapper, uintptr_t return_address)
@@ -139,6 +164,7 @@ static struct site *create(const struct wrapper *wrapper, uintptr_t return_addre
 
 	if (!fill(&plan, number))
 		return NULL;
+	add_to_lists(number);
 	site_index_add(&sites[number]);
 	return &sites[number];
 }
@@ -177,19 +203,34 @@ struct site *site_for(const struct wrapper *wrapper, uintptr_t return_address)
 	return site;
 }
 
-static void set_range_dormant(uint32_t first, uint32_t end, const struct object *caller,
-			      bool dormant)
+void sites_withdraw(const struct object *caller)
 {
-	for (uint32_t number = first; number < end; number++)
-		if (origins[number].caller == caller)
-			sites[number].wrapper = (sites[number].wrapper & ~SITE_DORMANT) |
-						(dormant ? SITE_DORMANT : 0);
+	lock_take(LOCK_CATALOG);
+	for (uint32_t at = caller->last_site; at; at = origins[at].previous_of_caller)
+		site_index_remove(&sites[at]);
+	lock_release(LOCK_CATALOG);
 }
 
-void sites_set_dormant(const struct object *caller, bool dormant)
+void sites_restore(const struct object *caller, uintptr_t distance)
 {
-	set_range_dormant(1, catalog_site_count() + 1, caller, dormant);
-	set_range_dormant(first_private, TRACE_MAX_SITES, caller, dormant);
+	lock_take(LOCK_CATALOG);
+	for (uint32_t at = caller->last_site; at; at = origins[at].previous_of_caller) {
+		/* A thread that was adding one during the withdrawal has left it in the index. */
+		site_index_remove(&sites[at]);
+		sites[at].return_address += distance;
+		if (site_index_reserve())
+			site_index_add(&sites[at]);
+	}
+	lock_release(LOCK_CATALOG);
+}
+
+void sites_set_target(struct wrapper *wrapper, uintptr_t target)
+{
+	lock_take(LOCK_CATALOG);
+	wrapper->target = target;
+	for (uint32_t at = wrapper->last_site; at; at = origins[at].previous_of_wrapper)
+		sites[at].target = target;
+	lock_release(LOCK_CATALOG);
 }
 
 struct fold_site site_describe(uint32_t number)

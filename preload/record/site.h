@@ -41,9 +41,6 @@ struct patch_rules {
 	bool (*is_split)(const struct definition *definition);
 };
 
-/* Set in `wrapper` while the object that holds the site is unloaded. */
-#define SITE_DORMANT (1U << 31)
-
 static inline uint32_t site_number(const struct site *site)
 {
 	return site - sites;
@@ -51,7 +48,7 @@ static inline uint32_t site_number(const struct site *site)
 
 static inline const struct wrapper *site_wrapper(const struct site *site)
 {
-	return &wrappers[site->wrapper & ~SITE_DORMANT];
+	return &wrappers[site->wrapper];
 }
 
 static inline uintptr_t site_stub(const struct site *site)
@@ -84,8 +81,14 @@ bool sites_are_full(void);
 /* Pages in the code that runs after an entry's stamp. A new process has none of it mapped. */
 void sites_touch_code(void);
 
-/* Under LOCK_CATALOG. Another object may take an unloaded one's addresses. */
-void sites_set_dormant(const struct object *caller, bool dormant);
+/*
+ * Another object may take an unloaded one's addresses, so its sites must not be found meanwhile. If
+ * it comes back, `distance` from where it was, they serve again. All three take LOCK_CATALOG.
+ */
+void sites_withdraw(const struct object *caller);
+void sites_restore(const struct object *caller, uintptr_t distance);
+/* For a wrapper whose function has come back in another place. */
+void sites_set_target(struct wrapper *wrapper, uintptr_t target);
 
 /* For the fold. */
 struct fold_site site_describe(uint32_t number);

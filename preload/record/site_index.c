@@ -19,6 +19,11 @@ static uint32_t hash(uint32_t wrapper, uintptr_t return_address)
 	       SITE_HASH_SHIFT;
 }
 
+static uint32_t home_of(const struct site *site)
+{
+	return hash(site->wrapper, site->return_address);
+}
+
 struct site *site_index_find(uint32_t wrapper, uintptr_t return_address)
 {
 	const struct site_index *index = __atomic_load_n(&site_index, __ATOMIC_ACQUIRE);
@@ -34,7 +39,7 @@ struct site *site_index_find(uint32_t wrapper, uintptr_t return_address)
 
 static void place(struct site_index *index, struct site *site)
 {
-	uint32_t i = hash(site->wrapper & ~SITE_DORMANT, site->return_address);
+	uint32_t i = home_of(site);
 
 	while (index->entries[i & index->mask])
 		i++;
@@ -67,4 +72,27 @@ bool site_index_reserve(void)
 void site_index_add(struct site *site)
 {
 	place(site_index, site);
+}
+
+void site_index_remove(const struct site *site)
+{
+	struct site_index *index = site_index;
+	uint32_t mask = index->mask;
+	uint32_t gap = home_of(site);
+
+	for (; index->entries[gap & mask] != site; gap++)
+		if (!index->entries[gap & mask])
+			return;
+	/* A search ends at an empty entry, so each site that was placed beyond the gap moves into
+	 * it. */
+	for (uint32_t i = gap + 1; index->entries[i & mask]; i++) {
+		struct site *next = index->entries[i & mask];
+
+		if (((i - home_of(next)) & mask) >= i - gap) {
+			__atomic_store_n(&index->entries[gap & mask], next, __ATOMIC_RELEASE);
+			gap = i;
+		}
+	}
+	__atomic_store_n(&index->entries[gap & mask], NULL, __ATOMIC_RELEASE);
+	index->count--;
 }

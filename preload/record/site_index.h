@@ -18,4 +18,10 @@ struct site *site_index_find(uint32_t wrapper, uintptr_t return_address);
 bool site_index_reserve(void);
 void site_index_add(struct site *site);
 
+/*
+ * Under LOCK_CATALOG. The site need not be there. A reader may meanwhile miss another site, so only
+ * a miss under the lock is final.
+ */
+void site_index_remove(const struct site *site);
+
 #endif

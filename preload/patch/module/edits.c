@@ -42,12 +42,6 @@ void edits_add(struct edits *edits, uintptr_t address, const void *code, size_t 
 	memcpy(edit->code, code, bytes);
 }
 
-bool edits_are_applied(const struct edits *edits)
-{
-	return memcmp((const void *)edits->list->address, edits->list->code, edits->list->bytes) ==
-	       0;
-}
-
 bool code_seal(uintptr_t start, size_t bytes)
 {
 	__builtin___clear_cache((char *)start, (char *)start + bytes);

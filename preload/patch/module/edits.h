@@ -3,6 +3,7 @@
 #define TSCPROF_PATCH_MODULE_EDITS_H
 
 #include "elf/object.h"
+#include <string.h>
 
 #define MAX_EDIT_BYTES 7
 
@@ -22,7 +23,13 @@ struct edits *edits_create(size_t capacity);
 void edits_destroy(struct edits *edits);
 void edits_add(struct edits *edits, uintptr_t address, const void *code, size_t bytes);
 
-bool edits_are_applied(const struct edits *edits);
+static inline bool edits_are_applied(const struct edits *edits, const struct object *object)
+{
+	const struct edit *first = edits->list;
+
+	return object_code_around(object, first->address).end >= first->address + first->bytes &&
+	       memcmp((const void *)first->address, first->code, first->bytes) == 0;
+}
 
 /*
  * Changes a copy of the code, and then puts it in the original's place in one step. So no page is

@@ -39,11 +39,6 @@ bool islands_init(struct islands *islands, const struct object *object, size_t c
 	return false;
 }
 
-void islands_deinit(struct islands *islands)
-{
-	memory_unmap((void *)islands->start, islands->bytes);
-}
-
 bool islands_seal(const struct islands *islands)
 {
 	return code_seal(islands->start, islands->bytes);

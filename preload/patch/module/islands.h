@@ -14,7 +14,6 @@ struct islands {
 
 bool islands_init(struct islands *islands, const struct object *object, size_t count,
 		  size_t reach_bytes);
-void islands_deinit(struct islands *islands);
 
 static inline void *islands_take(struct islands *islands)
 {

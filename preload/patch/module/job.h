@@ -8,9 +8,14 @@
 #include "patch/module/module.h"
 #include "patch/module/ranges.h"
 
+/* The cause of these lies in the process, and not in the function. */
 #define REFUSAL_NO_MEMORY "there was no memory to patch it"
 #define REFUSAL_NO_STUB "too many functions are wrapped"
 #define REFUSAL_FORBIDDEN "the kernel does not let this process change its code"
+#define REFUSAL_CHANGED "its code has been changed already, perhaps by a debugger's breakpoint"
+#define REFUSAL_RUNNING "another thread may be running its first instructions"
+#define REFUSAL_NO_ISLAND "no memory is free within reach of its code"
+
 #define REFUSAL_LOOP "a loop branches back into its first bytes"
 #define REFUSAL_OWN_CONVENTION "it has a calling convention of its own"
 
@@ -19,6 +24,7 @@ struct job {
 	struct object object;
 	struct ranges ranges;
 	struct islands islands;
+	struct patch_memory cells;
 	struct edits *edits;
 	bool describes_functions;
 };
@@ -34,6 +40,15 @@ static inline struct patch_target *job_next_open(const struct job *job,
 		if (at->is_wanted && !at->refusal)
 			return at;
 	return NULL;
+}
+
+static inline size_t job_count_open(const struct job *job)
+{
+	size_t count = 0;
+
+	for (struct patch_target *target = NULL; (target = job_next_open(job, target));)
+		count++;
+	return count;
 }
 
 /* ---- What each CPU provides ---- */

@@ -1,33 +1,25 @@
 #include "base/memory.h"
 #include "base/sys.h"
+#include "patch/module/cells.h"
 #include "patch/module/job.h"
 #include "patch/module/vetting.h"
 
 /* An entry, and perhaps a second jump in the padding nearby. */
 #define EDITS_PER_TARGET 2
 
-static const struct patch_request *current_request;
+static long (*system_call)(long number, long a, long b, long c, long d, long e, long f);
 
 /* libtscprof.so knows which calls the program's sandbox allows. */
 long sys_call(long number, long a, long b, long c, long d, long e, long f)
 {
-	return current_request->system_call(number, a, b, c, d, e, f);
+	return system_call(number, a, b, c, d, e, f);
 }
 
 static void begin_request(const struct patch_request *request, struct object *object)
 {
-	current_request = request;
+	system_call = request->system_call;
 	page_bytes = request->page_bytes;
 	object_parse(object, request->load_bias, request->segments, request->segment_count);
-}
-
-static size_t count_open(const struct job *job)
-{
-	size_t count = 0;
-
-	for (struct patch_target *target = NULL; (target = job_next_open(job, target));)
-		count++;
-	return count;
 }
 
 /* Returns a refusal that holds for all targets, or NULL. */
@@ -37,14 +29,14 @@ static const char *run_job(struct job *job)
 		return REFUSAL_NO_MEMORY;
 	vet_targets(job);
 
-	size_t count = count_open(job);
+	size_t count = job_count_open(job);
 
 	if (!count)
 		return NULL;
 	if (!(job->edits = edits_create(count * EDITS_PER_TARGET)))
 		return REFUSAL_NO_MEMORY;
 	if (!islands_init(&job->islands, &job->object, count, cpu_reach_bytes))
-		return "no memory is free within reach of its code";
+		return REFUSAL_NO_ISLAND;
 
 	const char *refusal = cpu_redirect(job);
 
@@ -57,6 +49,26 @@ static const char *run_job(struct job *job)
 		       : REFUSAL_FORBIDDEN;
 }
 
+static bool is_due_to_process(const char *refusal)
+{
+	static const char *const causes[] = {
+		REFUSAL_NO_MEMORY, REFUSAL_NO_STUB, REFUSAL_FORBIDDEN,
+		REFUSAL_CHANGED,   REFUSAL_RUNNING, REFUSAL_NO_ISLAND
+	};
+
+	for (size_t i = 0; refusal && i < sizeof(causes) / sizeof(*causes); i++)
+		if (strcmp(refusal, causes[i]) == 0)
+			return true;
+	return false;
+}
+
+static void release(const struct patch_result *result)
+{
+	memory_unmap((void *)result->islands.start, result->islands.bytes);
+	cells_release(result->cells);
+	edits_destroy(result->edits);
+}
+
 static struct patch_result patch(const struct patch_request *request)
 {
 	struct job job = { .request = request };
@@ -66,14 +78,22 @@ static struct patch_result patch(const struct patch_request *request)
 	const char *refusal = run_job(&job);
 
 	ranges_deinit(&job.ranges);
-	for (struct patch_target *target = NULL; (target = job_next_open(&job, target));) {
+	for (struct patch_target *target = NULL; (target = job_next_open(&job, target));)
 		target->refusal = refusal;
-		target->is_refused_here = refusal;
-	}
-	if (count_open(&job))
-		return (struct patch_result){ job.edits, job.describes_functions };
-	islands_deinit(&job.islands);
-	edits_destroy(job.edits);
+	for (size_t i = 0; i < request->target_count; i++)
+		request->targets[i].is_refused_here =
+			is_due_to_process(request->targets[i].refusal);
+
+	struct patch_result result = {
+		.edits = job.edits,
+		.islands = { job.islands.start, job.islands.bytes },
+		.cells = job.cells,
+		.describes_functions = job.describes_functions,
+	};
+
+	if (job_count_open(&job))
+		return result;
+	release(&result);
 	return (struct patch_result){ 0 };
 }
 
@@ -82,11 +102,12 @@ static bool patch_again(const struct patch_request *request, const struct edits 
 	struct object object;
 
 	begin_request(request, &object);
-	return edits_are_applied(edits) ||
+	return edits_are_applied(edits, &object) ||
 	       (!request->may_be_running && edits_apply(edits, &object, request->file));
 }
 
 __attribute__((visibility("default"))) const struct patch_module PATCH_MODULE = {
 	.patch = patch,
 	.patch_again = patch_again,
+	.release = release,
 };

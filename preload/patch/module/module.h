@@ -11,8 +11,8 @@
 #include <stdint.h>
 
 /* The number changes with anything in this file. */
-#define PATCH_MODULE tscprof_patch_module_1
-#define PATCH_MODULE_NAME "tscprof_patch_module_1"
+#define PATCH_MODULE tscprof_patch_module_2
+#define PATCH_MODULE_NAME "tscprof_patch_module_2"
 
 struct code_symbol {
 	uintptr_t address;
@@ -49,8 +49,15 @@ struct patch_request {
 	void *context;
 };
 
+struct patch_memory {
+	uintptr_t start;
+	size_t bytes;
+};
+
 struct patch_result {
-	const struct edits *edits; /* never freed; NULL if nothing was changed */
+	struct edits *edits; /* NULL if nothing was changed */
+	struct patch_memory islands;
+	struct patch_memory cells;
 	/* Its compiler wrote unwind records, so code that has none came from elsewhere. */
 	bool describes_functions;
 };
@@ -59,6 +66,8 @@ struct patch_module {
 	struct patch_result (*patch)(const struct patch_request *request);
 	/* For an object that may have been loaded afresh in the same place. Needs no symbols. */
 	bool (*patch_again)(const struct patch_request *request, const struct edits *edits);
+	/* For an object whose code is gone. */
+	void (*release)(const struct patch_result *result);
 };
 
 #endif

@@ -73,7 +73,7 @@ static const char *vet(const struct job *job, struct habits habits, uintptr_t ad
 	if (range->unwind_record && rules.has_no_caller)
 		return "it is entered without a call";
 	if (differs_from_file(job, segment, address, end))
-		return "its code has been changed already, perhaps by a debugger's breakpoint";
+		return REFUSAL_CHANGED;
 	return NULL;
 }
 

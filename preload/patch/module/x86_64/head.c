@@ -113,6 +113,6 @@ const char *head_make_room(const struct head *head, const struct survey *survey,
 			return BRANCHED_INTO;
 	}
 	if (displacement->count > 1 && survey->job->request->may_be_running)
-		return "another thread may be running its first instructions";
+		return REFUSAL_RUNNING;
 	return check_instructions(head, displacement->count);
 }

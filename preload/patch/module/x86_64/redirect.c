@@ -1,5 +1,6 @@
 /* Chooses, for each function, the jump that takes its calls to its stub. */
 #include "base/memory.h"
+#include "patch/module/cells.h"
 #include "patch/module/x86_64/convention.h"
 #include "patch/module/x86_64/mover.h"
 #include <string.h>
@@ -43,12 +44,10 @@ struct redirection {
 	struct job *job;
 	struct survey survey;
 	struct head head;
+	size_t used_cells;
 	bool stubs_are_near;
 	bool is_done[]; /* for each target */
 };
-
-/* Those before this are sealed, or belong to the object in hand. */
-static size_t used_cells;
 
 int cpu_code_guards(const struct object *object)
 {
@@ -110,7 +109,7 @@ static const char *try_way(struct redirection *state, const struct patch_target 
 			   const struct way *way)
 {
 	const struct patch_request *request = state->job->request;
-	struct cell *cell = (struct cell *)request->moved_code + used_cells;
+	struct cell *cell = (struct cell *)state->job->cells.start + state->used_cells;
 	struct displacement moved;
 	const char *refusal =
 		head_make_room(&state->head, &state->survey, way->entry_bytes, &moved);
@@ -121,7 +120,7 @@ static const char *try_way(struct redirection *state, const struct patch_target 
 	if ((way->only_padding && !moved.is_padding) || (moved.is_costly && !way->may_be_costly) ||
 	    (way->entry_bytes == SHORT_JUMP_BYTES && !(hop = find_hop(state))))
 		return "there is no room for a jump";
-	if (!moved.is_padding && used_cells == MOVED_CELLS)
+	if (!moved.is_padding && state->used_cells == state->job->cells.bytes / MOVED_CELL_BYTES)
 		return REFUSAL_NO_STUB;
 	if (!moved.is_padding &&
 	    (refusal = move_head(&state->head, &moved, request->has_shadow_stack, cell)))
@@ -132,7 +131,7 @@ static const char *try_way(struct redirection *state, const struct patch_target 
 
 	if (!stub)
 		return REFUSAL_NO_STUB;
-	used_cells += !moved.is_padding;
+	state->used_cells += !moved.is_padding;
 	if (hop)
 		write_hop(state, hop, stub);
 	else
@@ -173,20 +172,10 @@ static void redirect_all(struct redirection *state)
 			target->refusal = try_ways(state, target, last_resorts);
 }
 
-static bool seal_cells(uintptr_t all_cells, size_t first)
-{
-	size_t bytes = page_ceiling((used_cells - first) * MOVED_CELL_BYTES);
-	bool is_sealed = code_seal(all_cells + first * MOVED_CELL_BYTES, bytes);
-
-	used_cells = first + (is_sealed ? bytes / MOVED_CELL_BYTES : 0);
-	return is_sealed;
-}
-
 const char *cpu_redirect(struct job *job)
 {
 	size_t bytes = sizeof(struct redirection) + job->request->target_count * sizeof(bool);
 	struct redirection *state = memory_map(bytes);
-	size_t first_cell = used_cells;
 	const char *refusal = REFUSAL_NO_MEMORY;
 
 	if (!state)
@@ -195,9 +184,9 @@ const char *cpu_redirect(struct job *job)
 	state->stubs_are_near = is_within_reach(&job->object, job->request->stubs, cpu_reach_bytes);
 	instructions_begin();
 	if (survey_init(&state->survey, job)) {
+		job->cells = cells_take(job->request->moved_code, job_count_open(job));
 		redirect_all(state);
-		refusal =
-			seal_cells(job->request->moved_code, first_cell) ? NULL : REFUSAL_FORBIDDEN;
+		refusal = cells_seal(&job->cells, state->used_cells) ? NULL : REFUSAL_FORBIDDEN;
 	}
 	survey_deinit(&state->survey);
 	instructions_end();
