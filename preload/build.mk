@@ -15,6 +15,8 @@ PRELOAD_FLAGS = $(COMMON_FLAGS) -fPIC -fvisibility=hidden -ftls-model=initial-ex
 PRELOAD_FLAGS_aarch64 := -mno-outline-atomics -ffixed-x18
 PRELOAD_REGISTERS = -mgeneral-regs-only
 $(BUILD)/obj/preload/arch/%/code_scan.c.o: PRELOAD_REGISTERS =
+# Only binding calls it, and the patcher compares whole segments with it.
+$(BUILD)/obj/preload/elf/code_draft.c.o: PRELOAD_REGISTERS =
 # These loops are memcpy and its kin, and must not be turned into calls to themselves.
 $(BUILD)/obj/preload/base/string.c.o: PRELOAD_REGISTERS += -ffreestanding
 

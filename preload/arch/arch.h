@@ -103,11 +103,34 @@ struct arch_branch arch_call_before(uintptr_t address, uintptr_t start);
 /* The call or long jump that begins here, if these bytes can be one. */
 struct arch_branch arch_branch_at(uintptr_t address, uintptr_t end);
 
+/* The jump of any length that begins here, if these bytes can be one. */
+struct arch_branch arch_jump_at(uintptr_t address, uintptr_t end);
+
 /* The slot of the PLT entry that begins here. */
 uintptr_t arch_plt_slot(uintptr_t address, uintptr_t end);
 
 /* Whether a system call is made here. */
 bool arch_is_system_call(uintptr_t address, uintptr_t end);
+
+/* Whether the row's code reads the return address, or takes the address of the frame. */
+bool arch_row_reads_return_address(const struct unwind_row *row);
+
+/* The same for a whole function whose frame is not described. In doubt, it does. */
+bool arch_may_read_return_address(uintptr_t start, uintptr_t end);
+
+/* A change of a few bytes of code. */
+struct arch_code_edit {
+	uintptr_t address; /* 0 if there is nothing to change */
+	size_t bytes;
+	uint8_t code[sizeof(uint64_t)];
+};
+
+/*
+ * If the loader has made the PLT's jump at this address a direct one to the slot's value, returns
+ * what makes it go through the slot again.
+ */
+struct arch_code_edit arch_plt_repair(uintptr_t jump, uintptr_t slot, uintptr_t start,
+				      uintptr_t end);
 
 /* ---- Reading code. These may use vector registers, and err towards reporting too much. ---- */
 

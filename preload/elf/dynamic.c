@@ -162,6 +162,27 @@ void *dynamic_find_address(const struct dynamic *dynamic, const char *name)
 	return symbol ? (void *)(dynamic->load_bias + symbol->st_value) : NULL;
 }
 
+/* A PLT's relocations are in the order of its slots, so the search begins where that would put it.
+ */
+static const char *name_among(const struct dynamic *dynamic, const Elf64_Rela *relocations,
+			      size_t count, uintptr_t slot)
+{
+	uintptr_t offset = slot - dynamic->load_bias;
+	size_t at = count ? (offset - relocations->r_offset) / sizeof(uintptr_t) % count : 0;
+
+	for (size_t left = count; left; left--, at = at + 1 < count ? at + 1 : 0)
+		if (relocations[at].r_offset == offset)
+			return dynamic_name(dynamic, dynamic_symbol_of(dynamic, &relocations[at]));
+	return NULL;
+}
+
+const char *dynamic_slot_name(const struct dynamic *dynamic, uintptr_t slot)
+{
+	return name_among(dynamic, dynamic->call_relocations, dynamic->call_count, slot)
+		       ?: name_among(dynamic, dynamic->relocations + dynamic->relative_count,
+				     dynamic->relocation_count - dynamic->relative_count, slot);
+}
+
 size_t dynamic_symbol_count(const struct dynamic *dynamic)
 {
 	if (dynamic->sysv_hash)

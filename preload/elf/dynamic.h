@@ -57,6 +57,9 @@ const Elf64_Sym *dynamic_find_function(const struct dynamic *dynamic, const char
 /* The address of any symbol that the object defines, or NULL. */
 void *dynamic_find_address(const struct dynamic *dynamic, const char *name);
 
+/* The name of the symbol whose address the loader stores in this slot, or NULL. */
+const char *dynamic_slot_name(const struct dynamic *dynamic, uintptr_t slot);
+
 size_t dynamic_symbol_count(const struct dynamic *dynamic);
 
 /* Reports each word that a packed relative relocation names. */

@@ -18,19 +18,8 @@ static uintptr_t find_in_function(const struct object *object, uintptr_t start,
 
 	if (!segment || !segment_is_readable_code(segment))
 		return 0;
-	for (size_t at = 0, next; !found && at < rules.code_bytes; at = next) {
-		frame_rules_advance(&rules, at);
-		next = rules.offset > at && rules.offset < rules.code_bytes ? rules.offset
-									    : rules.code_bytes;
-		found = arch_find_described_return(&(struct unwind_row){
-			.start = start + at,
-			.end = start + next,
-			.function_end = start + rules.code_bytes,
-			.base = rules.address.base,
-			.offset = rules.address.offset,
-			.is_plain = !rules.has_other_rules && !rules.has_no_caller,
-		});
-	}
+	for (struct unwind_row row = { 0 }; !found && frame_rules_next_row(&rules, start, &row);)
+		found = arch_find_described_return(&row);
 	return found;
 }
 

@@ -177,6 +177,26 @@ void frame_rules_advance(struct frame_rules *rules, size_t offset)
 		run_operation(rules, *rules->at++);
 }
 
+bool frame_rules_next_row(struct frame_rules *rules, uintptr_t function, struct unwind_row *row)
+{
+	size_t at = row->end ? row->end - function : 0;
+
+	if (at >= rules->code_bytes)
+		return false;
+	frame_rules_advance(rules, at);
+	*row = (struct unwind_row){
+		.start = function + at,
+		.end = function + (rules->offset > at && rules->offset < rules->code_bytes
+					   ? rules->offset
+					   : rules->code_bytes),
+		.function_end = function + rules->code_bytes,
+		.base = rules->address.base,
+		.offset = rules->address.offset,
+		.is_plain = !rules->has_other_rules && !rules->has_no_caller,
+	};
+	return true;
+}
+
 /* Returns the start of a record's contents. */
 static const uint8_t *open_record(struct frame_rules *rules, const uint8_t *record)
 {

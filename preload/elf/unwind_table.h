@@ -61,6 +61,12 @@ bool frame_rules_init(struct frame_rules *rules, const uint8_t *record);
 /* Moves forward to this offset in the function. */
 void frame_rules_advance(struct frame_rules *rules, size_t offset);
 
+/*
+ * Steps through the stretches of a function over which one rule holds. `row` is all zeros to begin.
+ * Returns false after the last.
+ */
+bool frame_rules_next_row(struct frame_rules *rules, uintptr_t function, struct unwind_row *row);
+
 /* Opens the record that covers the address, and returns where its function starts, or 0. */
 uintptr_t unwind_table_find(const struct unwind_table *table, uintptr_t address,
 			    struct frame_rules *rules);

@@ -125,27 +125,10 @@ static bool names_a_wait(const char *name)
 		(is_listed(waiting_names, name) && !is_listed(lookalikes, name)));
 }
 
-/* A PLT's relocations are in the order of its slots, so the search begins where that would put it.
- */
-static const char *name_among(const struct dynamic *dynamic, const Elf64_Rela *relocations,
-			      size_t count, uintptr_t slot)
-{
-	uintptr_t offset = slot - dynamic->load_bias;
-	size_t at = count ? (offset - relocations->r_offset) / WORD_BYTES % count : 0;
-
-	for (size_t left = count; left; left--, at = at + 1 < count ? at + 1 : 0)
-		if (relocations[at].r_offset == offset)
-			return dynamic_name(dynamic, dynamic_symbol_of(dynamic, &relocations[at]));
-	return NULL;
-}
-
 static bool slot_leads_to_a_wait(const struct dynamic *dynamic, uintptr_t slot,
 				 const struct pattern_list *excused)
 {
-	const char *name =
-		name_among(dynamic, dynamic->call_relocations, dynamic->call_count, slot)
-			?: name_among(dynamic, dynamic->relocations + dynamic->relative_count,
-				      dynamic->relocation_count - dynamic->relative_count, slot);
+	const char *name = dynamic_slot_name(dynamic, slot);
 
 	return name && names_a_wait(name) &&
 	       !(excused && pattern_list_next_match(excused, NULL, name, NULL));

@@ -6,7 +6,8 @@ PACKAGES_BENCH += binutils-source googletest zlib1g-dev g++
 # libtscprof.so maps the module itself, so it may need no library but the decoder.
 PATCH_SOURCES := $(wildcard preload/patch/module/*.c preload/patch/module/$(CPU)/*.c)
 PATCH_BORROWED := base/memory base/string elf/dynamic elf/object elf/object_scan \
-	elf/unwind_table arch/$(CPU)/code_scan arch/$(CPU)/branch_scan arch/$(CPU)/single_instructions
+	elf/unwind_table elf/code_draft shared/fold/word_table arch/$(CPU)/return_address \
+	arch/$(CPU)/code_scan arch/$(CPU)/branch_scan arch/$(CPU)/single_instructions
 PATCH_OBJECTS := $(patsubst %,$(BUILD)/obj/%.o,$(PATCH_SOURCES) $(PATCH_BORROWED:%=preload/%.c))
 PATCH_LIBS_x86_64 = -lZydis -Wl,-rpath,$(dir $(realpath $(shell $(CC) -print-file-name=libZydis.so)))
 

@@ -2,6 +2,7 @@
 #include "base/memory.h"
 #include "base/sys.h"
 #include "choose/patch_policy.h"
+#include "elf/caller_reading.h"
 #include "elf/objects.h"
 #include "patch/module/edits.h"
 #include "patch/module_loading.h"
@@ -15,6 +16,9 @@
 
 /* The directory of a process's threads has two links, and one for each thread. */
 #define LINKS_WITH_ONE_THREAD 3
+
+/* Any instruction that a patch overwrites ends within this much of a function. */
+#define HIDDEN_BYTES 16
 
 /* A CPU whose patches move no instructions has none. */
 extern char arch_moved_code[] __attribute__((weak, visibility("hidden")));
@@ -63,10 +67,20 @@ static struct wrapper *add_function(struct object *object, const struct patch_ta
 	struct definition *definition = &function->definition;
 
 	/* Any hook stays with the slots, which lead here afterwards. */
-	*definition =
-		(struct definition){ name, target->symbol.address, object,
-				     .patch_rules = &patch_rules, .flags = DEFINITION_PATCHED };
+	*definition = (struct definition){ name,
+					   target->symbol.address,
+					   object,
+					   .patch_rules = &patch_rules,
+					   .patched_bytes = target->symbol.bytes,
+					   .flags = DEFINITION_PATCHED };
 	definition_describe(definition);
+	/* The rest is read at its first call, but by then the patch hides any jump that comes
+	 * first. */
+	if (code_jumps_to_caller_reader(object, definition->address,
+					definition->address + (target->symbol.bytes < HIDDEN_BYTES
+								       ? target->symbol.bytes
+								       : HIDDEN_BYTES)))
+		definition->flags |= DEFINITION_READS_CALLER;
 	/* A clone's arguments are not the source's. */
 	if (name[pattern_symbol_bytes(name)] && definition->value_source != VALUE_SOURCE_RETURN)
 		definition->value_source = VALUE_SOURCE_NONE;

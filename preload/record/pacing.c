@@ -110,8 +110,8 @@ static bool must_be_timed(const struct definition *definition)
 {
 	return is_meant_to_be_timed(definition) ||
 	       (is_automatic() &&
-		function_can_wait(definition->definer, definition->name,
-				  definition->address, definition->patch_rules, &run.patterns));
+		function_can_wait(definition->definer, definition->name, definition->address,
+				  definition->patch_rules, &run.patterns));
 }
 
 /* Under LOCK_CATALOG, and only while its object cannot be unloaded. */

@@ -160,6 +160,10 @@ static struct site *create(const struct wrapper *wrapper, uintptr_t return_addre
 		return NULL;
 
 	struct site_plan plan = plan_site(wrapper, return_address);
+
+	if (!plan.is_private && definition_reads_caller(wrapper->definition))
+		return NULL;
+
 	uint32_t number = plan.is_private ? --first_private : catalog_site_count() + 1;
 
 	if (!fill(&plan, number))
@@ -181,6 +185,14 @@ struct site *site_add(const struct wrapper *wrapper, uintptr_t return_address)
 	return site;
 }
 
+/* A call that is not to be counted at all still gets a site, which says so. */
+static bool is_known_to_stay_untimed(const struct wrapper *wrapper, uintptr_t return_address)
+{
+	return wrapper->definition->flags & DEFINITION_READS_CALLER &&
+	       (wrapper->role != ROLE_TIMED_FROM_EXECUTABLE ||
+		object_holds_code(objects_first(), return_address));
+}
+
 struct site *site_for(const struct wrapper *wrapper, uintptr_t return_address)
 {
 	struct site *site = site_index_find(wrapper - wrappers, return_address);
@@ -193,6 +205,7 @@ struct site *site_for(const struct wrapper *wrapper, uintptr_t return_address)
 	const struct patch_rules *rules = wrapper->definition->patch_rules;
 
 	if (critical_is_active() || sites_are_full() ||
+	    is_known_to_stay_untimed(wrapper, return_address) ||
 	    (rules && rules->keeps_return_address(return_address)))
 		return NULL;
 

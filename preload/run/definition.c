@@ -1,5 +1,6 @@
 #include "run/definition.h"
 #include "base/critical.h"
+#include "elf/caller_reading.h"
 #include "run/catalog.h"
 #include "run/run.h"
 #include "shared/select/value_spec.h"
@@ -24,6 +25,29 @@ void definition_describe(struct definition *definition)
 		definition->value_source =
 			value_spec_source(run.args, definition->name,
 					  definition->definer ? definition->definer->path : NULL);
+}
+
+static bool examine(const struct definition *definition)
+{
+	uintptr_t address = definition->address;
+
+	if (!definition->definer || definition->flags & DEFINITION_REGION)
+		return false;
+	if (definition->patch_rules)
+		return code_jumps_to_caller_reader(definition->definer, address,
+						   address + definition->patched_bytes);
+	return function_reads_caller(definition->definer, definition->name, address);
+}
+
+bool definition_reads_caller(struct definition *definition)
+{
+	if (!definition->is_examined && examine(definition)) {
+		definition->flags |= DEFINITION_READS_CALLER;
+		if (definition->record)
+			definition->record->record.flags |= DEFINITION_READS_CALLER;
+	}
+	definition->is_examined = true;
+	return definition->flags & DEFINITION_READS_CALLER;
 }
 
 void definition_count_unlogged(struct definition *definition)

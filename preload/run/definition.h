@@ -23,7 +23,9 @@ struct definition {
 	const struct patch_rules *patch_rules; /* NULL unless its code is patched */
 	struct trace_definition *record;       /* NULL until its first call */
 	uint8_t flags;			       /* enum trace_definition_flags */
+	bool is_examined;		       /* for DEFINITION_READS_CALLER */
 	uint16_t value_source;
+	uint32_t patched_bytes; /* the size of a patched function */
 
 	/* The rest is for pacing.c. Threads race on the counts, which only steer it. */
 	uint8_t timing; /* enum definition_timing */
@@ -36,6 +38,9 @@ struct definition {
 
 /* Fills in what follows from the name and the definer. */
 void definition_describe(struct definition *definition);
+
+/* Under LOCK_CATALOG, during a call to it. The first time, this reads its code. */
+bool definition_reads_caller(struct definition *definition);
 
 /* Counts a call that got no site or no ring. Safe from any thread or signal handler. */
 void definition_count_unlogged(struct definition *definition);

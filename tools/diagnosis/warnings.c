@@ -98,6 +98,8 @@ static const struct oddity {
 	  "counted but not timed, for lack of room for more open calls" },
 	{ untimed_calls, UNTIMED_UNLOGGED, "call",
 	  "counted but not timed, because the caller is generated code or lacks unwind information, or for lack of a free call site or ring" },
+	{ untimed_calls, UNTIMED_READS_CALLER, "call",
+	  "counted but not timed, because the function may read its return address, which timing would change" },
 	{ unmatched_ends, 0, "unmatched region end", "ignored" },
 };
 

@@ -28,6 +28,7 @@ struct object {
 /* Ways in which a call goes untimed. The first ones are those of enum trace_cell_kind. */
 enum {
 	UNTIMED_UNLOGGED = CELL_LAST_CALL_KIND + 1, /* It had no site or no ring. */
+	UNTIMED_READS_CALLER,			    /* Its function reads the return address. */
 	UNTIMED_KINDS
 };
 

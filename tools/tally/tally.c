@@ -1319,9 +1319,11 @@ static void add_unlogged_calls(struct tally *tally, const struct catalog *catalo
 		struct origin origin = { .process = translation_process(&tally->translation,
 									catalog) };
 		struct row *row = row_for(tally, definition, origin);
+		uint64_t untimed[UNTIMED_KINDS] = { 0 };
 
-		count_calls(tally, definition, 0,
-			    (uint64_t[UNTIMED_KINDS]){ [UNTIMED_UNLOGGED] = calls });
+		untimed[(*record)->flags & DEFINITION_READS_CALLER ? UNTIMED_READS_CALLER
+								   : UNTIMED_UNLOGGED] = calls;
+		count_calls(tally, definition, 0, untimed);
 		if (row)
 			row->figures.calls += calls;
 		if (tally->options->tree_split)

@@ -30,6 +30,20 @@ struct arch_branch arch_branch_at(uintptr_t address, uintptr_t end)
 						     : 0 };
 }
 
+struct arch_branch arch_jump_at(uintptr_t address, uintptr_t end)
+{
+	return holds(address, end, OP_BL) ? (struct arch_branch){ 0 }
+					  : arch_branch_at(address, end);
+}
+
+/* This CPU's loader leaves the PLT as it is. */
+struct arch_code_edit arch_plt_repair(uintptr_t jump, uintptr_t slot, uintptr_t start,
+				      uintptr_t end)
+{
+	(void)jump, (void)slot, (void)start, (void)end;
+	return (struct arch_code_edit){ 0 };
+}
+
 uintptr_t arch_plt_slot(uintptr_t address, uintptr_t end)
 {
 	const uint32_t *at = (const uint32_t *)address + holds(address, end, OP_HINT);

@@ -2,7 +2,7 @@
 #include "arch/moved_code.h"
 #include "base/memory.h"
 #include "base/sys.h"
-#include "patch/module/edits.h"
+#include "elf/code_draft.h"
 #include <string.h>
 
 #define AREA_BYTES ((size_t)MOVED_CELLS * MOVED_CELL_BYTES)

@@ -31,14 +31,7 @@ static inline bool edits_are_applied(const struct edits *edits, const struct obj
 	       memcmp((const void *)first->address, first->code, first->bytes) == 0;
 }
 
-/*
- * Changes a copy of the code, and then puts it in the original's place in one step. So no page is
- * writable and executable, other threads can run on, and a kernel's refusal leaves all as it was.
- * With the object's `file`, /proc/PID/maps goes on naming it.
- */
+/* All or none, as code_draft.h describes. `file` is the object's own, or negative. */
 bool edits_apply(const struct edits *edits, const struct object *object, int file);
-
-/* Makes finished code executable and read-only. */
-bool code_seal(uintptr_t start, size_t bytes);
 
 #endif

@@ -1,7 +1,7 @@
 #include "patch/module/islands.h"
 #include "base/memory.h"
 #include "base/sys.h"
-#include "patch/module/edits.h"
+#include "elf/code_draft.h"
 
 /* A null pointer with an offset below this must still fault. */
 #define LOWEST_ADDRESS (1 << 20)

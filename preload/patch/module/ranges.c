@@ -2,6 +2,7 @@
 #include "base/memory.h"
 #include "elf/unwind_table.h"
 #include "patch/module/job.h"
+#include <string.h>
 
 #define DIGIT_BITS 8
 #define DIGITS (1 << DIGIT_BITS)
@@ -153,4 +154,12 @@ const struct range *ranges_find(const struct ranges *ranges, uintptr_t address)
 		if (first[count / 2].start <= address)
 			first += count / 2;
 	return first;
+}
+
+bool range_is_cold(const struct range *range)
+{
+	for (const char *at = range->symbol ? range->symbol->name : ""; *at; at++)
+		if (*at == '.' && strncmp(at, COLD_SUFFIX, strlen(COLD_SUFFIX)) == 0)
+			return true;
+	return false;
 }

@@ -5,6 +5,8 @@
 #include "elf/object.h"
 #include "patch/module/module.h"
 
+#define COLD_SUFFIX ".cold"
+
 struct range {
 	uintptr_t start;
 	const struct code_symbol *symbol; /* Either may be NULL. */
@@ -29,6 +31,9 @@ void ranges_deinit(struct ranges *ranges);
 
 /* The last that starts at or before the address, which must lie in the object's code. */
 const struct range *ranges_find(const struct ranges *ranges, uintptr_t address);
+
+/* Whether it holds the rare paths of some function. */
+bool range_is_cold(const struct range *range);
 
 /* Where the next one starts, or the segment ends. */
 static inline uintptr_t range_limit(const struct range *range)

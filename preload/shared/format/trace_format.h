@@ -411,6 +411,7 @@ enum trace_definition_flags {
 	DEFINITION_REGION = 1 << 0,
 	DEFINITION_PATCHED = 1 << 1, /* reached by patching its code */
 	DEFINITION_RETURNS_TWICE = 1 << 2,
+	DEFINITION_READS_CALLER = 1 << 3, /* Its return address must stay, so no call is timed. */
 };
 
 /* 1 to 8 are the integer arguments. */

@@ -5,9 +5,6 @@
 
 #define NOP 0xd503201f
 #define BTI_C 0xd503245f
-#define XPACLRI 0xd50320ff
-#define XPACI 0xdac143e0
-#define REGISTER_MASK 0x1f
 #define BRANCH 0x14000000
 #define BRANCH_OFFSET_MASK 0x03ffffff
 #define LDR_X16_TWO_WORDS_ON 0x58000050
@@ -61,15 +58,6 @@ static void mark_loop(void *context, const struct branch *found)
 	*(bool *)context |= !found->is_call;
 }
 
-/* Compilers strip the signature from each __builtin_return_address, signed or not. */
-static bool reads_return_address(uintptr_t start, uintptr_t end)
-{
-	for (const uint32_t *at = (const uint32_t *)start; (uintptr_t)at < end; at++)
-		if (*at == XPACLRI || (*at & ~REGISTER_MASK) == XPACI)
-			return true;
-	return false;
-}
-
 static const char *redirect(struct job *job, const struct patch_target *target)
 {
 	uintptr_t start = target->symbol.address;
@@ -83,7 +71,7 @@ static const char *redirect(struct job *job, const struct patch_target *target)
 	arch_scan_branches(start, end, start, (uintptr_t)(entry + 1), mark_loop, &loops);
 	if (loops)
 		return REFUSAL_LOOP;
-	if (reads_return_address(start, end))
+	if (arch_may_read_return_address(start, end))
 		return "it reads its own return address";
 
 	struct island *island = islands_take(&job->islands);

@@ -5,14 +5,10 @@
 #ifndef TSCPROF_PATCH_MODULE_X86_64_CONVENTION_H
 #define TSCPROF_PATCH_MODULE_X86_64_CONVENTION_H
 
-#include "elf/unwind_table.h"
 #include "patch/module/x86_64/survey.h"
 
 /* Whether the code from here on tests flags before it has set them. */
 bool code_needs_flags(uintptr_t start, uintptr_t end);
-
-bool instruction_uses_return_address(const struct instruction *instruction,
-				     struct frame_address frame);
 
 /* Why the function cannot be entered and left through the probes, or NULL. */
 const char *convention_refusal(const struct survey *survey, const struct range *range);

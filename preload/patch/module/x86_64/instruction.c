@@ -8,6 +8,8 @@
 #define EXTENDED_REGISTERS 8
 #define CONDITION_MASK 0x0f
 #define SHORT_CONDITIONAL_OPCODE 0x70
+#define MOVE_FROM_REGISTER_OPCODE 0x89
+#define MOVE_TO_REGISTER_OPCODE 0x8b
 #define ARITHMETIC_FLAGS                                                             \
 	(ZYDIS_CPUFLAG_CF | ZYDIS_CPUFLAG_PF | ZYDIS_CPUFLAG_AF | ZYDIS_CPUFLAG_ZF | \
 	 ZYDIS_CPUFLAG_SF | ZYDIS_CPUFLAG_OF)
@@ -98,6 +100,19 @@ static void read_memory_operand(struct instruction *instruction,
 		instruction->base = base + context->vector_unified.B * EXTENDED_REGISTERS;
 }
 
+static uint8_t copied_by(const ZydisDecodedInstruction *decoded)
+{
+	const ZydisDecodedInstructionRaw *raw = &decoded->raw;
+
+	if (decoded->mnemonic != ZYDIS_MNEMONIC_MOV || !raw->rex.W)
+		return NO_REGISTER;
+	if (decoded->opcode == MOVE_FROM_REGISTER_OPCODE)
+		return raw->modrm.reg + raw->rex.R * EXTENDED_REGISTERS;
+	return decoded->opcode == MOVE_TO_REGISTER_OPCODE && raw->modrm.mod == MOD_REGISTER
+		       ? raw->modrm.rm + raw->rex.B * EXTENDED_REGISTERS
+		       : NO_REGISTER;
+}
+
 static void read_modrm(struct instruction *instruction, const ZydisDecodedInstruction *decoded,
 		       const ZydisDecoderContext *context)
 {
@@ -121,6 +136,11 @@ static void read_flags(struct instruction *instruction, const ZydisAccessedFlags
 		flags->modified | flags->set_0 | flags->set_1 | flags->undefined;
 }
 
+struct registers {
+	uint16_t used;
+	uint16_t written;
+};
+
 /*
  * A form is an instruction less the values of its displacement and immediate. A large program has
  * millions of instructions but only some thousand forms, so the decoder is asked about each once.
@@ -136,7 +156,7 @@ struct form {
 	int8_t immediate_sign;
 	bool is_relative;
 	bool knows_registers;
-	uint32_t registers;
+	struct registers registers;
 };
 
 #define MAX_FORMS (1 << 15)
@@ -267,6 +287,7 @@ static __attribute__((noinline)) bool ask_decoder(struct instruction *instructio
 		.kind = kind_of(&decoded),
 		.condition = decoded.opcode & CONDITION_MASK,
 		.base = NO_REGISTER,
+		.copied = copied_by(&decoded),
 	};
 	if (decoded.raw.imm[0].is_relative)
 		instruction->target = instruction_end(instruction) + instruction->immediate;
@@ -295,24 +316,29 @@ static uint32_t register_bit(ZydisRegister name)
 		       : 0;
 }
 
-static uint32_t decode_registers(const struct instruction *instruction)
+static struct registers decode_registers(const struct instruction *instruction)
 {
 	ZydisDecodedInstruction decoded;
 	ZydisDecodedOperand operands[ZYDIS_MAX_OPERAND_COUNT];
-	uint32_t used = 0;
+	struct registers found = { 0 };
 
 	if (!ZYAN_SUCCESS(ZydisDecoderDecodeFull(decoder(), (const void *)instruction->address,
 						 instruction->bytes, &decoded, operands)))
-		return UINT32_MAX;
-	for (const ZydisDecodedOperand *at = operands; at < operands + decoded.operand_count; at++)
-		if (at->type == ZYDIS_OPERAND_TYPE_REGISTER)
-			used |= register_bit(at->reg.value);
-		else if (at->type == ZYDIS_OPERAND_TYPE_MEMORY)
-			used |= register_bit(at->mem.base) | register_bit(at->mem.index);
-	return used;
+		return (struct registers){ UINT16_MAX, UINT16_MAX };
+	for (const ZydisDecodedOperand *at = operands; at < operands + decoded.operand_count;
+	     at++) {
+		if (at->type == ZYDIS_OPERAND_TYPE_MEMORY)
+			found.used |= register_bit(at->mem.base) | register_bit(at->mem.index);
+		if (at->type != ZYDIS_OPERAND_TYPE_REGISTER)
+			continue;
+		found.used |= register_bit(at->reg.value);
+		if (at->actions & ZYDIS_OPERAND_ACTION_MASK_WRITE)
+			found.written |= register_bit(at->reg.value);
+	}
+	return found;
 }
 
-uint32_t instruction_registers(const struct instruction *instruction)
+static struct registers registers_of(const struct instruction *instruction)
 {
 	struct form *form = forms ? find_form((const uint8_t *)instruction->address) : NULL;
 
@@ -322,4 +348,14 @@ uint32_t instruction_registers(const struct instruction *instruction)
 		form->registers = decode_registers(instruction);
 	form->knows_registers = true;
 	return form->registers;
+}
+
+uint32_t instruction_registers(const struct instruction *instruction)
+{
+	return registers_of(instruction).used;
+}
+
+uint32_t instruction_written_registers(const struct instruction *instruction)
+{
+	return registers_of(instruction).written;
 }

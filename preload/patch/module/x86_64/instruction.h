@@ -48,7 +48,8 @@ struct instruction {
 	uint8_t kind;
 	uint8_t condition;
 	uint8_t modrm_offset;
-	uint8_t base; /* of its memory operand */
+	uint8_t base;	/* of its memory operand */
+	uint8_t copied; /* the register that it copies whole, to another or to memory */
 	bool has_memory;
 	bool has_index;
 	bool adds_to_stack_pointer; /* `immediate`, which is negated for a subtraction */
@@ -63,6 +64,8 @@ bool instruction_decode(struct instruction *instruction, uintptr_t address, uint
 
 /* Bit r is set if it names or implies general register r. */
 uint32_t instruction_registers(const struct instruction *instruction);
+/* The same, for those that it may change. */
+uint32_t instruction_written_registers(const struct instruction *instruction);
 
 static inline uintptr_t instruction_end(const struct instruction *instruction)
 {

@@ -4,6 +4,7 @@
 #include "elf/object_scan.h"
 #include "elf/unwind_table.h"
 #include "patch/module/x86_64/convention.h"
+#include "patch/module/x86_64/frame.h"
 #include <string.h>
 
 struct addresses {
@@ -158,6 +159,11 @@ static void mark_instruction(struct walk *walk, const struct instruction *instru
 	}
 }
 
+static bool is_frame_register(uint8_t number)
+{
+	return number == RSP || number == RBP;
+}
+
 /* `range` is NULL for code that nothing describes. */
 static void walk_code(struct walk *walk, const struct range *range)
 {
@@ -176,10 +182,10 @@ static void walk_code(struct walk *walk, const struct range *range)
 		}
 		mark_instruction(walk, &instruction);
 		keep_constants(walk->survey, &instruction);
-		if (has_rules && (instruction.base == RSP || instruction.base == RBP)) {
+		if (has_rules && (is_frame_register(instruction.base) ||
+				  is_frame_register(instruction.copied))) {
 			frame_rules_advance(&rules, at - walk->start - range->unwind_offset);
-			if (instruction_uses_return_address(&instruction, rules.address))
-				walk->facts |= RANGE_READS_CALLER;
+			walk->facts |= frame_facts(frame_from_rule(rules.address), &instruction);
 		}
 		at += instruction.bytes;
 	}
@@ -256,6 +262,18 @@ static void survey_range(const struct survey *survey, const struct range *range)
 		found[1].facts |= RANGE_FALLEN_INTO;
 }
 
+uint32_t survey_frame_facts(const struct survey *survey, const struct range *range)
+{
+	struct range_survey *found = survey_of(survey, range);
+
+	survey_range(survey, range);
+	/* A cold part is followed from its function, since it does not begin with an empty frame.
+	 */
+	if (!range->unwind_record && !(found->facts & RANGE_FOLLOWED) && !range_is_cold(range))
+		found->facts |= frame_facts_of_paths(survey, range) | RANGE_FOLLOWED;
+	return found->facts & RANGE_MAY_READ_CALLER;
+}
+
 /* ---- Code that a function jumps to inherits its return address, which the probe replaced. ---- */
 
 /* Chains of tail calls are short. The nearest are followed first. */
@@ -291,8 +309,7 @@ bool successors_read_caller(const struct survey *survey, const struct range *ran
 	struct successors successors = { survey, 1, { range } };
 
 	for (size_t i = 0; i < successors.count; i++) {
-		survey_range(survey, successors.list[i]);
-		if (survey_of(survey, successors.list[i])->facts & RANGE_READS_CALLER)
+		if (survey_frame_facts(survey, successors.list[i]))
 			return true;
 		add_targets(&successors, successors.list[i]);
 	}
@@ -302,7 +319,6 @@ bool successors_read_caller(const struct survey *survey, const struct range *ran
 /* ---- The code near each target is decoded. Far branches are found by their bytes. ---- */
 
 #define STRETCH_BYTES 256
-#define COLD_SUFFIX ".cold"
 
 static size_t code_bytes(const struct survey *survey)
 {

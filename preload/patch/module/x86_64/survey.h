@@ -15,6 +15,7 @@ enum byte_fact {
 	BYTE_LOOPED_TO = 1 << 1,   /* from its own function, other than by a branch in the head */
 	BYTE_ENTERED = 1 << 2,	   /* from other code, or its address is taken */
 	BYTE_FREE = 1 << 3,	   /* padding between functions that no patch uses yet */
+	BYTE_FOLLOWED = 1 << 4,	   /* The frame is known for the instruction that begins here. */
 };
 
 enum range_fact {
@@ -26,7 +27,12 @@ enum range_fact {
 	RANGE_RETURNS_FLAGS = 1 << 5, /* A caller seems to test them. */
 	RANGE_ODD = 1 << 6,	      /* It calls into itself, or returns in an unusual way. */
 	RANGE_READS_CALLER = 1 << 7,
+	RANGE_HANDS_ON_FRAME = 1 << 8,
+	RANGE_LOSES_FRAME = 1 << 9, /* It uses the stack where we cannot tell what lies there. */
+	RANGE_FOLLOWED = 1 << 10,
 };
+
+#define RANGE_MAY_READ_CALLER (RANGE_READS_CALLER | RANGE_HANDS_ON_FRAME | RANGE_LOSES_FRAME)
 
 struct range_survey {
 	uint32_t facts;
@@ -59,7 +65,10 @@ static inline struct range_survey *survey_of(const struct survey *survey, const 
 	return &survey->ranges[range - survey->job->ranges.list];
 }
 
-/* Whether the range, or any that its direct jumps lead to, reads the return address. */
+/* Which of RANGE_MAY_READ_CALLER hold for a function. */
+uint32_t survey_frame_facts(const struct survey *survey, const struct range *range);
+
+/* Whether the range, or any that its direct jumps lead to, may read the return address. */
 bool successors_read_caller(const struct survey *survey, const struct range *range);
 
 #endif

@@ -50,7 +50,6 @@ int main(int argc, char **argv)
 	};
 	int moves = strcmp(argv[1], "moving") == 0;
 	long loads = atol(argv[2]);
-	long calls = atol(argv[3]);
 	struct usage before = { 0 };
 
 	for (long i = 0; i < loads; i++) {
