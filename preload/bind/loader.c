@@ -2,6 +2,7 @@
 #include "base/critical.h"
 #include "base/sys.h"
 #include "bind/inventory.h"
+#include "bind/plt.h"
 #include "bind/pointers.h"
 #include "bind/slots.h"
 #include "choose/census.h"
@@ -114,9 +115,12 @@ static void connect_regions(struct object *object)
 static void bind_fresh_objects(void)
 {
 	/* A slot that leads to a patched function is left alone, so patches come first. */
-	objects_for_each(object)
-		if (is_bindable(object))
-			patches_add(object);
+	objects_for_each(object) {
+		if (!is_bindable(object))
+			continue;
+		plt_repair(object);
+		patches_add(object);
+	}
 	objects_for_each(object) {
 		if (!is_bindable(object))
 			continue;

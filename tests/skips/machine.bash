@@ -59,3 +59,9 @@ counts_topdown() {
 paranoid_level() {
 	cat /proc/sys/kernel/perf_event_paranoid 2>/dev/null || true
 }
+
+# glibc has the tunable from 2.39 on, and GNU ld the option from 2.42 on.
+rewrites_plts() {
+	[[ $(/lib64/ld-linux-x86-64.so.2 --list-tunables 2>/dev/null) == *plt_rewrite* &&
+		$(ld --help) == *mark-plt* ]]
+}
