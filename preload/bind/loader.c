@@ -112,12 +112,32 @@ static void connect_regions(struct object *object)
 		run_count_loss(LOSS_SLOTS, 1);
 }
 
+/* Only an object whose _init calls us is sure to be noticed before its code runs. */
+static bool is_late(const struct object *object)
+{
+	const struct dynamic *dynamic = &object->dynamic;
+
+	for (size_t i = dynamic->relative_count; !run.is_starting && i < dynamic->relocation_count;
+	     i++) {
+		const Elf64_Rela *relocation = &dynamic->relocations[i];
+
+		if (ELF64_R_TYPE(relocation->r_info) == ARCH_RELOCATION_GLOB_DAT &&
+		    strcmp(dynamic_name(dynamic, dynamic_symbol_of(dynamic, relocation)),
+			   "__gmon_start__") == 0)
+			return objects_find_code(
+				       *(uintptr_t *)(object->load_bias + relocation->r_offset)) !=
+			       objects_own();
+	}
+	return !run.is_starting;
+}
+
 static void bind_fresh_objects(void)
 {
 	/* A slot that leads to a patched function is left alone, so patches come first. */
 	objects_for_each(object) {
 		if (!is_bindable(object))
 			continue;
+		object->is_late = is_late(object);
 		plt_repair(object);
 		patches_add(object);
 	}
@@ -205,6 +225,11 @@ void loader_object_initialises(uintptr_t address_within)
 	 */
 	if (!object || !object->is_permanent)
 		visit_in_detour(&(struct visit){ .relocated.all = true });
+}
+
+void loader_object_is_open(uintptr_t address_within)
+{
+	visit_in_detour(&(struct visit){ .relocated.through_address = address_within });
 }
 
 uintptr_t loader_wrap_lookup(uintptr_t caller, const char *name, uintptr_t address)

@@ -19,6 +19,9 @@ void loader_unlock(void);
 /* An object's _init is running. */
 void loader_object_initialises(uintptr_t address_within);
 
+/* dlopen has returned this object. One that never calls __gmon_start__ is only noticed now. */
+void loader_object_is_open(uintptr_t address_within);
+
 /* Returns what dlsym should, given the address that it found. */
 uintptr_t loader_wrap_lookup(uintptr_t caller, const char *name, uintptr_t address);
 

@@ -101,8 +101,11 @@ static bool is_news(const struct object *user)
 
 void census_add_wrapped(const struct object *user, const char *name, struct object *definer)
 {
-	if (is_news(user) && selection_times(user, name, definer))
-		census_add(FINDING_WRAPPED, definer, name, "");
+	if (!is_news(user) || !selection_times(user, name, definer))
+		return;
+	census_add(FINDING_WRAPPED, definer, name, "");
+	if (user && user->is_fresh && user->is_late)
+		census_add(FINDING_EARLY_MISSED, definer, name, user->path);
 }
 
 void census_add_missed_pointers(const struct object *user, const char *name, struct object *definer,

@@ -30,8 +30,9 @@ struct object {
 	bool is_executable;
 	bool is_permanent; /* It came with the program, and cannot be unloaded. */
 	bool is_loaded;
-	bool is_listed;	    /* seen in the current walk of the loader's list */
-	bool is_fresh;	    /* Its slots have yet to be bound. */
+	bool is_listed; /* seen in the current walk of the loader's list */
+	bool is_fresh;	/* Its slots have yet to be bound. */
+	bool is_late;	/* It gave no notice of being loaded, so its code may have run unbound. */
 	bool is_new_to_run; /* No process of the run has described it before. */
 	bool is_unprotected;
 	bool has_listed_pointers;

@@ -8,6 +8,7 @@
 #include "record/site.h"
 #include "run/run.h"
 #include <dlfcn.h>
+#include <link.h>
 
 typedef uintptr_t loader_function(uintptr_t, uintptr_t, uintptr_t, uintptr_t);
 
@@ -35,9 +36,11 @@ static enum hook_verdict verdict_for_caller_reader(const struct probe_frame *fra
 	return caller && arch_can_return_elsewhere() ? usual : HOOK_MUST_BYPASS;
 }
 
+/* The default selection has no interest in the calls of a library. */
 enum hook_verdict hook_before_dlopen(const struct probe_frame *frame)
 {
-	return verdict_for_caller_reader(frame, HOOK_MAY_BYPASS);
+	return verdict_for_caller_reader(frame, run.patterns.selects ? HOOK_MUST_REPLACE
+								     : HOOK_MAY_BYPASS);
 }
 
 enum hook_verdict hook_before_dlmopen(const struct probe_frame *frame)
@@ -49,8 +52,13 @@ enum hook_verdict hook_before_dlmopen(const struct probe_frame *frame)
 uintptr_t hook_dlopen(uintptr_t first, uintptr_t second, uintptr_t third, uintptr_t fourth,
 		      uintptr_t caller, const struct definition *definition)
 {
+	uintptr_t handle = call_as(caller, definition, first, second, third);
+
 	(void)fourth;
-	return call_as(caller, definition, first, second, third);
+	/* An interposer may return a handle of its own making. */
+	if (handle && definition->definer && object_is_glibc(definition->definer))
+		loader_object_is_open((uintptr_t)((const struct link_map *)handle)->l_ld);
+	return handle;
 }
 
 static bool depends_on_caller(uintptr_t handle)

@@ -21,7 +21,7 @@ static void add_joined(enum trace_finding_status status, struct object *object, 
 }
 
 static void add_target(struct object *object, const struct patch_target *target,
-		       const struct candidate *detail, bool is_late)
+		       const struct candidate *detail)
 {
 	const char *name = target->symbol.name;
 
@@ -30,10 +30,6 @@ static void add_target(struct object *object, const struct patch_target *target,
 			   "it was not patched: ", target->refusal);
 	else if (target->is_wanted && target->refusal)
 		census_add(FINDING_REFUSED, object, name, target->refusal);
-	else if (target->is_wanted && is_late)
-		census_add(
-			FINDING_INTERNAL_MISSED, object, name,
-			"the loader gave no notice of its library, so early calls may be missing");
 	else if (target->is_wanted)
 		census_add(FINDING_PATCHED, object, name, "");
 	else if (detail->is_called_directly)
@@ -41,6 +37,8 @@ static void add_target(struct object *object, const struct patch_target *target,
 	else if (!detail->is_exported && !target->refusal && target->symbol.bytes &&
 		 !object_is_glibc(object))
 		census_add(FINDING_LOCAL, object, name, "");
+	if (target->is_wanted && !target->refusal && object->is_late)
+		census_add(FINDING_EARLY_MISSED, object, name, object->path);
 	/* A function is split so that its first half can be inlined. */
 	if (symbol_is_part(name) && policy_wish(object, name) == WISH_PATCH_BY_NAME)
 		census_add(FINDING_INLINED, object, name, "");
@@ -85,8 +83,7 @@ static void add_shared_code(struct object *object, const char *patched, const ch
 		census_add(FINDING_SHARED, object, patched, other);
 }
 
-void patch_findings_write(const struct candidates *candidates, const struct symbols *symbols,
-			  bool is_late)
+void patch_findings_write(const struct candidates *candidates, const struct symbols *symbols)
 {
 	struct object *object = candidates->object;
 
@@ -94,7 +91,7 @@ void patch_findings_write(const struct candidates *candidates, const struct symb
 		const struct patch_target *target = &candidates->targets[i];
 
 		if (object->is_new_to_run)
-			add_target(object, target, &candidates->details[i], is_late);
+			add_target(object, target, &candidates->details[i]);
 		else if (target->is_refused_here)
 			run_count_loss(LOSS_DEFINITIONS, 1);
 	}

@@ -4,8 +4,6 @@
 
 #include "patch/candidates.h"
 
-/* `is_late`: the object's code may have run before it was patched. */
-void patch_findings_write(const struct candidates *candidates, const struct symbols *symbols,
-			  bool is_late);
+void patch_findings_write(const struct candidates *candidates, const struct symbols *symbols);
 
 #endif

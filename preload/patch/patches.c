@@ -29,25 +29,6 @@ struct patched_function {
 	struct patched_function *next;
 };
 
-/* Only an object whose _init calls us is sure to be noticed before its code runs. */
-static bool is_late(const struct object *object)
-{
-	const struct dynamic *dynamic = &object->dynamic;
-
-	for (size_t i = dynamic->relative_count; !run.is_starting && i < dynamic->relocation_count;
-	     i++) {
-		const Elf64_Rela *relocation = &dynamic->relocations[i];
-
-		if (ELF64_R_TYPE(relocation->r_info) == ARCH_RELOCATION_GLOB_DAT &&
-		    strcmp(dynamic_name(dynamic, dynamic_symbol_of(dynamic, relocation)),
-			   "__gmon_start__") == 0)
-			return objects_find_code(
-				       *(uintptr_t *)(object->load_bias + relocation->r_offset)) !=
-			       objects_own();
-	}
-	return !run.is_starting;
-}
-
 static bool has_other_threads(void)
 {
 	struct stat status;
@@ -123,7 +104,7 @@ static struct patch_request request_for(struct object *object, const struct elf_
 		.page_bytes = page_bytes,
 		.system_call = sys_call,
 		.file = file->fd,
-		.may_be_running = is_late(object) && has_other_threads(),
+		.may_be_running = object->is_late && has_other_threads(),
 		.has_shadow_stack = !arch_can_return_elsewhere(),
 		.stubs = (uintptr_t)arch_wrapper_stubs,
 		.moved_code = (uintptr_t)arch_moved_code,
@@ -250,7 +231,7 @@ void patches_add(struct object *object)
 			patch(&candidates, &symbols);
 		else if (symbols.file.header && object->is_new_to_run)
 			identity_set_no_patch(object);
-		patch_findings_write(&candidates, &symbols, patches_of(object) && is_late(object));
+		patch_findings_write(&candidates, &symbols);
 	} else {
 		run_count_loss(LOSS_DEFINITIONS, 1);
 	}

@@ -30,3 +30,16 @@ load faults
 	profile LD_PROFILE=libticks.so LD_PROFILE_OUTPUT="$TMPDIR" ./actor ticks=3
 	assert_contains "$(warnings)" "so some calls were not seen"
 }
+
+@test "a library that gives no notice is bound when dlopen returns, and its early calls are reported" {
+	printf '%s\n' 'long labs(long); extern long (*registered)(long);' \
+		'static long work(long x) { return labs(x) + 1; }' \
+		'__attribute__((constructor)) static void begin(void) { registered = work; }' >silent.c
+	printf '%s\n' '#include <dlfcn.h>' 'long (*registered)(long);' \
+		'int main(void) { return !dlopen("./libsilent.so", RTLD_NOW) || registered(-1) != 2; }' >host.c
+	$CC -fno-builtin -fPIC -shared -nostartfiles -o libsilent.so silent.c
+	$CC -rdynamic -o host host.c -ldl
+	profile TSCPROF_SYMBOLS=labs ./host
+	assert_calls labs 1
+	assert_contains "$(warnings)" "early calls may be missing"
+}

@@ -27,6 +27,8 @@ static const struct obstacle {
 	{ FINDING_SHARED, true, false, "its count includes a function with the same code" },
 	{ FINDING_SUBSTITUTED, true, false,
 	  "the program calls a variant in its place, which is not selected" },
+	{ FINDING_EARLY_MISSED, true, false,
+	  "early calls may be missing, since a library gave no notice of being loaded" },
 	{ FINDING_INTERNAL_MISSED, true, true, "calls from inside its own object are not seen" },
 	{ FINDING_POINTERS_MISSED, true, true, "calls through pointers are not seen" },
 	{ FINDING_LOCAL, false, true, "it is called directly, not through the dynamic linker" },

@@ -112,7 +112,8 @@ static const struct loss {
 	const char *fate;
 } losses[LOSS_SLOTS_IN_HEADER] = {
 	[LOSS_CALLS] = { "call", "lost for lack of room, and in no row" },
-	[LOSS_DEFINITIONS] = { "selected function", "left unwrapped for lack of room" },
+	[LOSS_DEFINITIONS] = { "selected function",
+			       "left unwrapped for lack of room, or because some process could not patch it" },
 	[LOSS_SLOTS] = { "GOT slot", "could not be written, so some calls were not seen" },
 	[LOSS_OBJECTS] = { "loaded object", "could not be wrapped, so some calls were not seen" },
 	[LOSS_PROCESSES] = { "process", "found no room in the trace, and went unrecorded" },

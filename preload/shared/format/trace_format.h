@@ -465,10 +465,11 @@ enum trace_finding_status {
 	FINDING_INLINED,	 /* Calls to it were inlined. Mostly, a reader finds this out. */
 	FINDING_DATA,		 /* It is not a function. */
 	FINDING_NEAREST,	 /* It matches nothing, but is the nearest name in this object. */
-	FINDING_SHARED,	     /* Its count includes the calls of the detail, which has its code. */
-	FINDING_FOLDED,	     /* Its calls are counted as the detail's, for the same reason. */
-	FINDING_SUBSTITUTED, /* Headers turned calls to it into calls to the detail. */
-	FINDING_PATCHED,     /* Like FINDING_WRAPPED, but by a jump at its entry. */
+	FINDING_SHARED,	      /* Its count includes the calls of the detail, which has its code. */
+	FINDING_FOLDED,	      /* Its calls are counted as the detail's, for the same reason. */
+	FINDING_SUBSTITUTED,  /* Headers turned calls to it into calls to the detail. */
+	FINDING_PATCHED,      /* Like FINDING_WRAPPED, but by a jump at its entry. */
+	FINDING_EARLY_MISSED, /* The library that the detail names may have run before we saw it. */
 	FINDING_STATUS_COUNT
 };
 
