@@ -32,15 +32,16 @@ static int32_t operand_depth(struct frame frame, const struct instruction *instr
 		       : deeper(depth_of(frame, instruction->base), -instruction->displacement);
 }
 
-/* A function that realigns its stack has some other rule, and a copy of the return address above
- * rbp. */
 struct frame frame_from_rule(struct frame_address rule)
 {
 	if (rule.base == ARCH_DWARF_STACK_POINTER)
 		return (struct frame){ as_depth(rule.offset), DEPTH_UNKNOWN };
-	return (struct frame){ DEPTH_UNKNOWN, rule.base == ARCH_DWARF_FRAME_POINTER
-						      ? as_depth(rule.offset)
-						      : FRAME_POINTER_DEPTH };
+	if (rule.base == ARCH_DWARF_FRAME_POINTER)
+		return (struct frame){ DEPTH_UNKNOWN, as_depth(rule.offset) };
+	/* gcc describes a realigned stack so, and copies the return address to above rbp. */
+	if (rule.frame_pointer_offset == FRAME_UNKNOWN_OFFSET)
+		return (struct frame){ DEPTH_UNKNOWN, FRAME_POINTER_DEPTH };
+	return (struct frame){ DEPTH_UNKNOWN, DEPTH_UNKNOWN };
 }
 
 /* Of the value that it writes to a register. */
@@ -93,19 +94,26 @@ static bool hands_on_frame(struct frame frame, const struct instruction *instruc
 uint32_t frame_facts(struct frame frame, const struct instruction *instruction)
 {
 	if (hands_on_frame(frame, instruction))
-		return RANGE_HANDS_ON_FRAME;
+		return instruction->copied == RSP ? RANGE_SAVES_STACK_POINTER
+						  : RANGE_HANDS_ON_FRAME;
 	if (instruction->kind == KIND_POP && frame.stack_depth == WORD_BYTES)
 		return RANGE_READS_CALLER;
 	if (instruction->kind == KIND_LEA || is_barrier(instruction))
 		return 0;
-	if (operand_depth(frame, instruction) == WORD_BYTES)
-		return RANGE_READS_CALLER;
-	/* Beside a frame pointer, the stack pointer serves only for what lies at the frame's far
-	 * end. */
-	return instruction->base == RSP && frame.stack_depth == DEPTH_UNKNOWN &&
-			       frame.base_depth == DEPTH_UNKNOWN
-		       ? RANGE_LOSES_FRAME
-		       : 0;
+	return operand_depth(frame, instruction) == WORD_BYTES ? RANGE_READS_CALLER : 0;
+}
+
+bool frame_is_restored_from_copy(const struct range *range)
+{
+	struct instruction next;
+
+	for (uintptr_t at = range->start; instruction_decode(&next, at, range_end(range));
+	     at += next.bytes)
+		if ((next.has_memory || next.copied != NO_REGISTER) &&
+		    (next.kind == KIND_PLAIN || next.kind == KIND_LEA) &&
+		    instruction_written_registers(&next) & 1 << RSP)
+			return true;
+	return false;
 }
 
 /* ---- Every path through a function ---- */
@@ -187,6 +195,13 @@ static void note_depth(struct paths *paths, struct frame frame,
 	paths->has_indirect_jump |= is_indirect_jump;
 }
 
+/* Beside a frame pointer, the stack pointer serves only for what lies at the frame's far end. */
+static bool is_lost(struct frame frame, const struct instruction *instruction)
+{
+	return instruction->base == RSP && frame.stack_depth == DEPTH_UNKNOWN &&
+	       frame.base_depth == DEPTH_UNKNOWN;
+}
+
 static void follow(struct paths *paths, struct place place)
 {
 	const struct range *range = ranges_find(&paths->survey->job->ranges, place.address);
@@ -198,6 +213,7 @@ static void follow(struct paths *paths, struct place place)
 	     at += instruction.bytes) {
 		*survey_at(paths->survey, at) |= BYTE_FOLLOWED;
 		paths->facts |= frame_facts(frame, &instruction);
+		paths->facts |= is_lost(frame, &instruction) ? RANGE_LOSES_FRAME : 0;
 		note_depth(paths, frame, &instruction);
 		frame = frame_after(frame, &instruction);
 		if (instruction.target && instruction.kind != KIND_CALL)
@@ -212,7 +228,7 @@ static void follow(struct paths *paths, struct place place)
 static void follow_all_from(struct paths *paths, uintptr_t address, struct frame frame)
 {
 	reach(paths, address, frame);
-	while (paths->waiting.count && !paths->facts)
+	while (paths->waiting.count && !(paths->facts & RANGE_MAY_READ_CALLER))
 		follow(paths, ((struct place *)paths->waiting.items)[--paths->waiting.count]);
 }
 
@@ -224,8 +240,8 @@ uint32_t frame_facts_of_paths(const struct survey *survey, const struct range *r
 	word_table_init(&paths.frames);
 	follow_all_from(&paths, range->start, FRAME_AT_ENTRY);
 	/* What no branch names is the case of a switch, which has the frame of the jump to it. */
-	for (uintptr_t at = range->start;
-	     !paths.facts && instruction_decode(&instruction, at, range_end(range));
+	for (uintptr_t at = range->start; !(paths.facts & RANGE_MAY_READ_CALLER) &&
+					  instruction_decode(&instruction, at, range_end(range));
 	     at += instruction.bytes)
 		if (!(*survey_at(survey, at) & BYTE_FOLLOWED) && instruction.kind != KIND_NOP)
 			follow_all_from(&paths, at, paths.deepest);

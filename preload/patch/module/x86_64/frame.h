@@ -21,10 +21,13 @@ struct frame frame_from_rule(struct frame_address rule);
 /* The frame once the instruction has run. */
 struct frame frame_after(struct frame frame, const struct instruction *instruction);
 
-/* Returns RANGE_READS_CALLER, RANGE_HANDS_ON_FRAME, RANGE_LOSES_FRAME or 0. */
+/* Returns RANGE_READS_CALLER, RANGE_HANDS_ON_FRAME, RANGE_SAVES_STACK_POINTER or 0. */
 uint32_t frame_facts(struct frame frame, const struct instruction *instruction);
 
-/* The same for a whole function that has no unwind rules, by following each path through it. */
+/* Assembly that aligns its stack keeps the stack pointer of its entry only in order to do this. */
+bool frame_is_restored_from_copy(const struct range *range);
+
+/* The facts of a whole function that has no unwind rules, by following each path through it. */
 uint32_t frame_facts_of_paths(const struct survey *survey, const struct range *range);
 
 #endif

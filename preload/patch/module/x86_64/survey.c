@@ -271,6 +271,8 @@ uint32_t survey_frame_facts(const struct survey *survey, const struct range *ran
 	 */
 	if (!range->unwind_record && !(found->facts & RANGE_FOLLOWED) && !range_is_cold(range))
 		found->facts |= frame_facts_of_paths(survey, range) | RANGE_FOLLOWED;
+	if (found->facts & RANGE_SAVES_STACK_POINTER && !frame_is_restored_from_copy(range))
+		found->facts |= RANGE_HANDS_ON_FRAME;
 	return found->facts & RANGE_MAY_READ_CALLER;
 }
 

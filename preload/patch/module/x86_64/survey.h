@@ -29,7 +29,8 @@ enum range_fact {
 	RANGE_READS_CALLER = 1 << 7,
 	RANGE_HANDS_ON_FRAME = 1 << 8,
 	RANGE_LOSES_FRAME = 1 << 9, /* It uses the stack where we cannot tell what lies there. */
-	RANGE_FOLLOWED = 1 << 10,
+	RANGE_SAVES_STACK_POINTER = 1 << 10, /* while that points at the return address */
+	RANGE_FOLLOWED = 1 << 11,
 };
 
 #define RANGE_MAY_READ_CALLER (RANGE_READS_CALLER | RANGE_HANDS_ON_FRAME | RANGE_LOSES_FRAME)
