@@ -20,23 +20,18 @@ assert_nothing_gained() {
 	((mappings < 50 && data_kib < 1024)) || fail "gained $mappings mappings and $data_kib KiB"
 }
 
-# callers FUNCTION
-callers() {
-	field "$1" caller --by=site | sort -u | xargs
-}
-
 @test "a library that comes back at new addresses uses nothing up" {
-	run -0 profile TSCPROF_SYMBOLS='strtoul,*@libplugin' ./host moving $LOADS 1 ./libplugin.so
+	run -0 profile TSCPROF_SYMBOLS='strverscmp,*@libplugin' ./host moving $LOADS 1 ./libplugin.so
 	assert_calls plug $LOADS
 	assert_calls inner $LOADS
-	assert_calls strtoul $LOADS
+	assert_calls strverscmp $LOADS
 	assert_nothing_gained "$output"
 }
 
 @test "a library that is reached only through slots uses nothing up either" {
-	run -0 profile TSCPROF_SYMBOLS='strtoul,plu*' ./host moving $LOADS 1 ./libplugin.so
+	run -0 profile TSCPROF_SYMBOLS='strverscmp,plu*' ./host moving $LOADS 1 ./libplugin.so
 	assert_calls plug $LOADS
-	assert_calls strtoul $LOADS
+	assert_calls strverscmp $LOADS
 	assert_nothing_gained "$output"
 }
 
@@ -60,7 +55,7 @@ callers() {
 			./host $way 30 2000 ./libplugin.so ./libother.so ./libother.so
 		assert_calls inner 20000
 		assert_calls lower 40000
-		assert_equal "$(callers inner)" outer
-		assert_equal "$(callers lower)" upper
+		assert_equal "$(tscreport export --format=folded 2>/dev/null | grep -e inner -e lower |
+			cut -d ' ' -f 1 | sort | xargs)" 'outer;inner upper;lower'
 	done
 }

@@ -1,5 +1,5 @@
 /* Built under several names, which -DINNER and -DOUTER give. All builds have the same layout. */
-#include <stdlib.h>
+#include <string.h>
 
 #ifndef INNER
 #define INNER inner
@@ -10,7 +10,7 @@
 
 static __attribute__((noinline)) long INNER(const char *text)
 {
-	long number = (long)strtoul(text, NULL, 0);
+	long number = strverscmp(text, "0") > 0;
 
 	KEEP_FRAME();
 	return number;
