@@ -91,7 +91,7 @@ static struct access access_at(uintptr_t at, uintptr_t start, uintptr_t end)
 	const uint8_t *code = (const uint8_t *)at;
 
 	if (end - at < 3 || (base_of(code[1]) != RSP && base_of(code[1]) != RBP))
-		return (struct access){ USE_NONE };
+		return (struct access){ .use = USE_NONE };
 
 	enum mode mode = mode_of(code[1]);
 	struct access access = { .base = base_of(code[1]) };
@@ -104,7 +104,7 @@ static struct access access_at(uintptr_t at, uintptr_t start, uintptr_t end)
 	if (mode == MODE_32_BITS)
 		__builtin_memcpy(&access.offset, offset, sizeof(access.offset));
 	else if (mode == MODE_8_BITS)
-		access.offset = (int8_t)*offset;
+		access.offset = *offset > INT8_MAX ? *offset - (UINT8_MAX + 1) : *offset;
 	/* A vector read's prefix for another base comes before its escape. */
 	if (at - start < 2 || code[-1] != ESCAPE_OPCODE || code[-2] != (REX | REX_B_BIT))
 		access.use = use_of(at > start ? code[-1] : 0, *code, code[1]);

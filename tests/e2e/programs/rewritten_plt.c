@@ -49,14 +49,14 @@ static void write_jump(volatile uint8_t *entry, uintptr_t target)
 /* labs() has the only slot with a name, and that comes first. */
 static void rewrite(void)
 {
-	Elf64_Rela *relocation = NULL;
+	const Elf64_Dyn *tag = _DYNAMIC;
 	uint8_t *entry;
 
-	for (const Elf64_Dyn *tag = _DYNAMIC; tag->d_tag; tag++)
-		if (tag->d_tag == DT_JMPREL)
-			relocation = (void *)tag->d_un.d_ptr;
+	while (tag->d_tag != DT_JMPREL)
+		tag++;
 	__asm__("lea labs@PLT(%%rip), %0" : "=r"(entry));
 
+	Elf64_Rela *relocation = (void *)tag->d_un.d_ptr;
 	uint8_t *jump = entry;
 
 	while (*jump != 0xff && *jump != 0xf2)

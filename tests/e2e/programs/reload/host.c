@@ -10,6 +10,7 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
+#define DATA_LABEL "VmData:"
 #define LINE_BYTES 4096
 #define LIBRARY_PAGES 5
 
@@ -29,7 +30,8 @@ static struct usage measure(void)
 	fclose(file);
 	file = fopen("/proc/self/status", "r");
 	while (fgets(line, sizeof(line), file))
-		sscanf(line, "VmData: %ld", &usage.data_kib);
+		if (strncmp(line, DATA_LABEL, strlen(DATA_LABEL)) == 0)
+			usage.data_kib = strtol(line + strlen(DATA_LABEL), NULL, 0);
 	fclose(file);
 	return usage;
 }
@@ -49,14 +51,15 @@ int main(int argc, char **argv)
 		FIRST_LIBRARY = 4
 	};
 	int moves = strcmp(argv[1], "moving") == 0;
-	long loads = atol(argv[2]);
+	long loads = strtol(argv[2], NULL, 0);
 	struct usage before = { 0 };
 
 	for (long i = 0; i < loads; i++) {
 		if (i == loads / 10)
 			before = measure();
 
-		load_and_call(argv[FIRST_LIBRARY + i % (argc - FIRST_LIBRARY)], atol(argv[3]));
+		load_and_call(argv[FIRST_LIBRARY + i % (argc - FIRST_LIBRARY)],
+			      strtol(argv[3], NULL, 0));
 
 		/* This takes its place. Such mappings merge, and are not data. */
 		if (moves)
