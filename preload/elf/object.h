@@ -1,4 +1,7 @@
-/* A loaded executable or library. Once listed, its record stays, even when it is unloaded. */
+/*
+ * A loaded executable or library. Its record stays when it is unloaded, and serves again if it
+ * comes back, wherever that is.
+ */
 #ifndef TSCPROF_ELF_OBJECT_H
 #define TSCPROF_ELF_OBJECT_H
 
@@ -15,6 +18,7 @@ struct object {
 	size_t segment_count;
 	uintptr_t code_start;
 	uintptr_t code_end;
+	size_t code_bytes;
 	struct dynamic dynamic;
 
 	const char *loaded_as; /* the loader's name for it */
@@ -26,8 +30,9 @@ struct object {
 	bool is_executable;
 	bool is_permanent; /* It came with the program, and cannot be unloaded. */
 	bool is_loaded;
-	bool is_listed;	    /* seen in the current walk of the loader's list */
-	bool is_fresh;	    /* Its slots have yet to be bound. */
+	bool is_listed; /* seen in the current walk of the loader's list */
+	bool is_fresh;	/* Its slots have yet to be bound. */
+	bool is_late;	/* It gave no notice of being loaded, so its code may have run unbound. */
 	bool is_new_to_run; /* No process of the run has described it before. */
 	bool is_unprotected;
 	bool has_listed_pointers;
@@ -38,6 +43,8 @@ struct object {
 	uintptr_t link_map;
 	struct code_facts *code_facts;
 	struct patches *patches;
+	struct bound_definition *definitions; /* a list of those that it defines */
+	uint32_t last_site;		      /* of a list of those that lie in it; or 0 */
 };
 
 /* NOLINTBEGIN(bugprone-macro-parentheses): the argument is declared. */
@@ -49,6 +56,9 @@ struct object {
 /* Fills in what the program headers tell, and zeroes the rest. */
 void object_parse(struct object *object, uintptr_t load_bias, const Elf64_Phdr *segments,
 		  size_t segment_count);
+
+/* Takes over the addresses of `now`, which is the same file. Only while it is not loaded. */
+void object_move(struct object *object, const struct object *now);
 
 /* Returns the first segment of this type after `previous`, which is NULL to begin. */
 const Elf64_Phdr *object_segment(const struct object *object, uint32_t type,
@@ -75,9 +85,10 @@ const void *notes_find(uintptr_t at, size_t all_bytes, const char *owner, uint32
 const void *object_note(const struct object *object, const char *owner, uint32_t type,
 			size_t *bytes);
 
+/* It reads only one word that object_move() changes, so it never sees half of a move. */
 static inline bool object_holds_code(const struct object *object, uintptr_t address)
 {
-	return address >= object->code_start && address < object->code_end;
+	return address - object->code_start < object->code_bytes;
 }
 
 static inline bool segment_is_readable_code(const Elf64_Phdr *segment)

@@ -19,6 +19,8 @@ _Static_assert(ARCH_COUNTDOWN_STUB_BYTES == TRACE_COUNTDOWN_STUB_BYTES,
 struct site_origin {
 	struct object *caller;
 	struct trace_site *record; /* NULL for a site that records nothing in the trace */
+	uint32_t previous_of_caller;
+	uint32_t previous_of_wrapper;
 };
 _Static_assert(sizeof(struct site_origin) == SITE_ORIGIN_BYTES, "SITE_ORIGIN_BYTES");
 
@@ -108,6 +110,15 @@ static bool goes_unrecorded(const struct site_plan *plan)
 	       (plan->base || !plan->caller || !plan->caller->is_executable);
 }
 
+/* A library's sites move with it, so it must not be given those of code that has taken its place.
+ */
+static struct object *caller_at(uintptr_t return_address)
+{
+	struct object *object = objects_find_code(return_address);
+
+	return object && object->is_permanent ? object : objects_find_readable_code(return_address);
+}
+
 static struct site_plan plan_site(const struct wrapper *wrapper, uintptr_t return_address)
 {
 	struct site_plan plan = {
@@ -118,8 +129,8 @@ static struct site_plan plan_site(const struct wrapper *wrapper, uintptr_t retur
 		.route = ROUTE_STUB,
 	};
 
-	plan.caller = plan.base ? origins[site_number(plan.base)].caller
-				: objects_find_code(return_address);
+	plan.caller =
+		plan.base ? origins[site_number(plan.base)].caller : caller_at(return_address);
 	if (wrapper->definition->patch_rules && run.may_skip && !plan.base)
 		plan.called = stack_walk_called(return_address);
 	if (goes_unrecorded(&plan)) {
@@ -138,12 +149,30 @@ bool site_would_record(const struct wrapper *wrapper, uintptr_t return_address)
 	return (site ? site->route : plan_site(wrapper, return_address).route) != ROUTE_UNRECORDED;
 }
 
+static void add_to_lists(uint32_t number)
+{
+	struct site_origin *origin = &origins[number];
+	struct wrapper *wrapper = &wrappers[sites[number].wrapper];
+
+	origin->previous_of_wrapper = wrapper->last_site;
+	wrapper->last_site = number;
+	/* A tail call's site is found by its base's stub, which never moves. */
+	if (origin->caller && !site_of_stub(sites[number].return_address)) {
+		origin->previous_of_caller = origin->caller->last_site;
+		origin->caller->last_site = number;
+	}
+}
+
 static struct site *create(const struct wrapper *wrapper, uintptr_t return_address)
 {
 	if (sites_are_full() || !site_index_reserve())
 		return NULL;
 
 	struct site_plan plan = plan_site(wrapper, return_address);
+
+	if (!plan.is_private && definition_reads_caller(wrapper->definition))
+		return NULL;
+
 	uint32_t number = plan.is_private ? first_private - 1 : catalog_site_count() + 1;
 
 	if (!tables_open(&sites[number], sizeof(*sites)) ||
@@ -152,6 +181,7 @@ static struct site *create(const struct wrapper *wrapper, uintptr_t return_addre
 	first_private -= plan.is_private;
 	if (!fill(&plan, number))
 		return NULL;
+	add_to_lists(number);
 	site_index_add(&sites[number]);
 	return &sites[number];
 }
@@ -181,6 +211,14 @@ static void add_requested(void *context)
 	request->site = site_add(request->wrapper, request->return_address);
 }
 
+/* A call that is not to be counted at all still gets a site, which says so. */
+static bool is_known_to_stay_untimed(const struct wrapper *wrapper, uintptr_t return_address)
+{
+	return wrapper->definition->reads_caller &&
+	       (wrapper->role != ROLE_TIMED_FROM_EXECUTABLE ||
+		object_holds_code(objects_first(), return_address));
+}
+
 struct site *site_for(const struct wrapper *wrapper, uintptr_t return_address)
 {
 	struct site *site = site_index_find(wrapper - wrappers, return_address);
@@ -193,6 +231,7 @@ struct site *site_for(const struct wrapper *wrapper, uintptr_t return_address)
 	const struct patch_rules *rules = wrapper->definition->patch_rules;
 
 	if (critical_is_active() || sites_are_full() ||
+	    is_known_to_stay_untimed(wrapper, return_address) ||
 	    (rules && rules->keeps_return_address(return_address)))
 		return NULL;
 
@@ -206,6 +245,8 @@ enum trace_cause site_why_none(const struct wrapper *wrapper, uintptr_t return_a
 {
 	const struct patch_rules *rules = wrapper->definition->patch_rules;
 
+	if (wrapper->definition->reads_caller)
+		return CAUSE_CALLEE;
 	if (critical_is_active())
 		return CAUSE_RING_IN_USE;
 	if (sites_are_full())
@@ -213,19 +254,34 @@ enum trace_cause site_why_none(const struct wrapper *wrapper, uintptr_t return_a
 	return rules && rules->keeps_return_address(return_address) ? CAUSE_CALLER : CAUSE_NO_SPACE;
 }
 
-static void set_range_dormant(uint32_t first, uint32_t end, const struct object *caller,
-			      bool dormant)
+void sites_withdraw(const struct object *caller)
 {
-	for (uint32_t number = first; number < end; number++)
-		if (origins[number].caller == caller)
-			sites[number].wrapper = (sites[number].wrapper & ~SITE_DORMANT) |
-						(dormant ? SITE_DORMANT : 0);
+	lock_take(LOCK_CATALOG);
+	for (uint32_t at = caller->last_site; at; at = origins[at].previous_of_caller)
+		site_index_remove(&sites[at]);
+	lock_release(LOCK_CATALOG);
 }
 
-void sites_set_dormant(const struct object *caller, bool dormant)
+void sites_restore(const struct object *caller, uintptr_t distance)
 {
-	set_range_dormant(1, catalog_site_count() + 1, caller, dormant);
-	set_range_dormant(first_private, TRACE_MAX_SITES, caller, dormant);
+	lock_take(LOCK_CATALOG);
+	for (uint32_t at = caller->last_site; at; at = origins[at].previous_of_caller) {
+		/* A thread that was adding one during the withdrawal has left it in the index. */
+		site_index_remove(&sites[at]);
+		sites[at].return_address += distance;
+		if (site_index_reserve())
+			site_index_add(&sites[at]);
+	}
+	lock_release(LOCK_CATALOG);
+}
+
+void sites_set_target(struct wrapper *wrapper, uintptr_t target)
+{
+	lock_take(LOCK_CATALOG);
+	wrapper->target = target;
+	for (uint32_t at = wrapper->last_site; at; at = origins[at].previous_of_wrapper)
+		sites[at].target = target;
+	lock_release(LOCK_CATALOG);
 }
 
 struct fold_site site_describe(uint32_t number)

@@ -24,7 +24,10 @@ struct definition {
 	const struct patch_rules *patch_rules; /* NULL unless its code is patched */
 	struct trace_definition *record;       /* NULL until its first call */
 	uint8_t flags;			       /* enum trace_definition_flags */
+	bool is_examined;
+	bool reads_caller; /* Its return address must stay, so no call is timed. */
 	uint16_t value_source;
+	uint32_t patched_bytes; /* the size of a patched function */
 
 	/* The rest is for pacing.c. Threads race on the counts, which only steer it. */
 	uint8_t timing; /* enum definition_timing */
@@ -40,6 +43,9 @@ void definition_describe(struct definition *definition);
 
 /* Gives it a record in the trace, which cannot be done from inside a critical section. */
 void definition_make_countable(struct definition *definition);
+
+/* Under LOCK_CATALOG, during a call to it. The first time, this reads its code. */
+bool definition_reads_caller(struct definition *definition);
 
 /* Counts a call that got no site or no ring. Safe from any thread or signal handler. */
 void definition_count_unlogged(struct definition *definition, enum trace_cause cause);

@@ -95,3 +95,9 @@ can_mount_btrfs() {
 kernel_is_at_least() {
 	printf '%s\n' "$1" "$(uname -r)" | sort --check=quiet --version-sort
 }
+
+# glibc has the tunable from 2.39 on, and GNU ld the option from 2.42 on.
+rewrites_plts() {
+	[[ $(/lib64/ld-linux-x86-64.so.2 --list-tunables 2>/dev/null) == *plt_rewrite* &&
+		$(ld --help) == *mark-plt* ]]
+}

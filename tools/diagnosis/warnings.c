@@ -141,7 +141,7 @@ static const char *const cause_words[] = {
 	"the trace or the profiler's memory was full",
 	"the process has more call sites than the profiler has stubs",
 	"the caller is generated code or lacks unwind information",
-	"the function must see its true caller",
+	"the function may read its return address, which timing would change",
 	"the thread was inside the profiler, or has no thread storage of its own from glibc",
 	"too many calls were open at once",
 	"a thread has too many or too long call paths",

@@ -3,6 +3,7 @@
 #define TSCPROF_PATCH_MODULE_EDITS_H
 
 #include "elf/object.h"
+#include <string.h>
 
 #define MAX_EDIT_BYTES 7
 
@@ -22,18 +23,15 @@ struct edits *edits_create(size_t capacity);
 void edits_destroy(struct edits *edits);
 void edits_add(struct edits *edits, uintptr_t address, const void *code, size_t bytes);
 
-bool edits_are_applied(const struct edits *edits);
+static inline bool edits_are_applied(const struct edits *edits, const struct object *object)
+{
+	const struct edit *first = edits->list;
 
-/*
- * Changes a copy of the code, and then puts it in the original's place in one step. So no page is
- * writable and executable, other threads can run on, and a kernel's refusal leaves all as it was.
- * With the object's `file`, /proc/PID/maps goes on naming it.
- */
+	return object_code_around(object, first->address).end >= first->address + first->bytes &&
+	       memcmp((const void *)first->address, first->code, first->bytes) == 0;
+}
+
+/* All or none, as code_draft.h describes. `file` is the object's own, or negative. */
 bool edits_apply(const struct edits *edits, const struct object *object, int file);
-
-/* Makes finished code executable and read-only. */
-bool code_seal(uintptr_t start, size_t bytes);
-/* Makes pages writable that hold no code yet. */
-bool code_open(uintptr_t start, size_t bytes);
 
 #endif

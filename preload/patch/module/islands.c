@@ -1,7 +1,7 @@
 #include "patch/module/islands.h"
 #include "base/memory.h"
 #include "base/sys.h"
-#include "patch/module/edits.h"
+#include "elf/code_draft.h"
 
 /* A null pointer with an offset below this must still fault. */
 #define LOWEST_ADDRESS (1 << 20)
@@ -37,11 +37,6 @@ bool islands_init(struct islands *islands, const struct object *object, size_t c
 		if (try_at(islands, object, page_floor(base) - below, reach_bytes))
 			return true;
 	return false;
-}
-
-void islands_deinit(struct islands *islands)
-{
-	memory_unmap((void *)islands->start, islands->bytes);
 }
 
 bool islands_seal(const struct islands *islands)

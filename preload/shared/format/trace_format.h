@@ -427,7 +427,7 @@ enum trace_cause {
 	CAUSE_NO_SPACE = 1 << 0,     /* in the trace or in memory */
 	CAUSE_NO_SITE = 1 << 1,	     /* The table of sites is full. */
 	CAUSE_CALLER = 1 << 2,	     /* It may be a virtual machine that reads return addresses. */
-	CAUSE_CALLEE = 1 << 3,	     /* It reads its return address, and none could be arranged. */
+	CAUSE_CALLEE = 1 << 3,	     /* It may read its return address. */
 	CAUSE_RING_IN_USE = 1 << 4,  /* by the profiler, or by a clone that shares it */
 	CAUSE_DEPTH = 1 << 5,	     /* TRACE_MAX_DEPTH */
 	CAUSE_PATHS = 1 << 6,	     /* too many, or too long */
@@ -496,10 +496,11 @@ enum trace_finding_status {
 	FINDING_INLINED,	 /* Calls to it were inlined. Mostly, a reader finds this out. */
 	FINDING_DATA,		 /* It is not a function. */
 	FINDING_NEAREST,	 /* It matches nothing, but is the nearest name in this object. */
-	FINDING_SHARED,	     /* Its count includes the calls of the detail, which has its code. */
-	FINDING_FOLDED,	     /* Its calls are counted as the detail's, for the same reason. */
-	FINDING_SUBSTITUTED, /* Headers turned calls to it into calls to the detail. */
-	FINDING_PATCHED,     /* Like FINDING_WRAPPED, but by a jump at its entry. */
+	FINDING_SHARED,	      /* Its count includes the calls of the detail, which has its code. */
+	FINDING_FOLDED,	      /* Its calls are counted as the detail's, for the same reason. */
+	FINDING_SUBSTITUTED,  /* Headers turned calls to it into calls to the detail. */
+	FINDING_PATCHED,      /* Like FINDING_WRAPPED, but by a jump at its entry. */
+	FINDING_EARLY_MISSED, /* The library that the detail names may have run before we saw it. */
 	FINDING_STATUS_COUNT
 };
 
