@@ -114,7 +114,7 @@ as_service() {
 	# perf_event_open is guarded. The others are only made, or looked for, when the program makes them.
 	assert_equal "$(grep -rhoP '\bSYS_\K[a-z]\w*' "$ROOT/preload" | sort -u |
 		grep -vxFf <(service_calls) | xargs)" \
-		"mlock mlock2 mlockall munlockall perf_event_open seccomp"
+		"mlock mlock2 mlockall munlock munlockall perf_event_open seccomp"
 }
 
 @test "a foreign thread's calls are counted, or else reported as lost" {
