@@ -73,7 +73,8 @@ extern const char arch_lazy_trampoline[];
 /* False under a shadow stack, where a function can return only to its real caller. */
 bool arch_can_return_elsewhere(void);
 
-/* Code over which one unwind rule holds: the caller's stack pointer is a register plus an offset.
+/*
+ * Code over which one unwind rule holds: the caller's stack pointer is a register plus an offset.
  */
 struct unwind_row {
 	uintptr_t start;

@@ -96,7 +96,8 @@ void critical_drain(void)
 {
 	int waits = 0;
 
-	/* The second round is for threads that were just entering or leaving, and are not counted.
+	/*
+	 * The second round is for threads that were just entering or leaving, and are not counted.
 	 */
 	for (int round = 0; round < 2; round++) {
 		while (__atomic_load_n(&open_sections, __ATOMIC_SEQ_CST) > 1 &&

@@ -216,7 +216,8 @@ void loader_object_initialises(uintptr_t address_within)
 {
 	const struct object *object = objects_find_code(address_within);
 
-	/* Any other is inside dlopen, which has relocated all that it loads and keeps others out.
+	/*
+	 * Any other is inside dlopen, which has relocated all that it loads and keeps others out.
 	 */
 	if (!object || !object->is_permanent)
 		visit_in_detour(&(struct visit){ .relocated.all = true });

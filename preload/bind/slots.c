@@ -130,7 +130,8 @@ static void bind_alias(struct object *object, const Elf64_Rela *relocation)
 
 	bool is_other_name = strcmp(wrapper_of_stub(stub)->definition->name, name) != 0;
 
-	/* Calls under another name are not the selected function's, where we can tell them apart.
+	/*
+	 * Calls under another name are not the selected function's, where we can tell them apart.
 	 */
 	if (!is_other_name || !got_slot_of(object, relocation) ||
 	    !answers_only_calls_slot(object, slot, false))

@@ -199,7 +199,8 @@ static bool needs_search(const struct pattern *pattern, const struct object *obj
 {
 	const struct finding_counts *counts = counts_of(pattern);
 
-	/* --all always finds something, and the report must still say which objects are stripped.
+	/*
+	 * --all always finds something, and the report must still say which objects are stripped.
 	 */
 	if (pattern->is_all)
 		return selection_takes_all_of(pattern, object) &&

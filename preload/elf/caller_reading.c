@@ -20,8 +20,10 @@ struct search {
 	unsigned count;
 };
 
-/* glibc's readers have hooks or return through the address, and an unwinder passes through our
- * stubs. */
+/*
+ * glibc's readers have hooks or return through the address, and an unwinder passes through our
+ * stubs.
+ */
 static bool is_provided_for(const struct object *object, const char *name)
 {
 	return object == objects_own() || object_is_glibc(object) ||
@@ -38,8 +40,10 @@ static size_t described_bytes(const struct object *object, uintptr_t address, bo
 	return start == address ? rules.code_bytes : 0;
 }
 
-/* `name` may be NULL. Code that no record describes is taken to have `other_bytes`, if no symbol
- * says. */
+/*
+ * `name` may be NULL. Code that no record describes is taken to have `other_bytes`, if no symbol
+ * says.
+ */
 static void add(struct search *search, const struct object *object, const char *name,
 		uintptr_t address, size_t other_bytes)
 {

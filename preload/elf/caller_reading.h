@@ -11,8 +11,10 @@
 /* For a function that a slot leads to. */
 bool function_reads_caller(const struct object *object, const char *name, uintptr_t address);
 
-/* For code that has itself been shown not to: whether a jump in [start, end) leads to such a
- * function. */
+/*
+ * For code that has itself been shown not to: whether a jump in [start, end) leads to such a
+ * function.
+ */
 bool code_jumps_to_caller_reader(const struct object *object, uintptr_t start, uintptr_t end);
 
 #endif

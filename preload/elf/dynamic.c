@@ -162,7 +162,8 @@ void *dynamic_find_address(const struct dynamic *dynamic, const char *name)
 	return symbol ? (void *)(dynamic->load_bias + symbol->st_value) : NULL;
 }
 
-/* A PLT's relocations are in the order of its slots, so the search begins where that would put it.
+/*
+ * A PLT's relocations are in the order of its slots, so the search begins where that would put it.
  */
 static const char *name_among(const struct dynamic *dynamic, const Elf64_Rela *relocations,
 			      size_t count, uintptr_t slot)

@@ -35,8 +35,10 @@ void objects_remove(struct object *object)
 	__atomic_store_n(link_to(object), object->next, __ATOMIC_RELEASE);
 }
 
-/* That reader may still be there. So it goes before all the objects that the reader may not have
- * seen. */
+/*
+ * That reader may still be there. So it goes before all the objects that the reader may not have
+ * seen.
+ */
 void objects_put_back(struct object *object)
 {
 	struct object **link = &first_object;

@@ -64,8 +64,10 @@ static uintptr_t called_in(const struct object *object, uintptr_t return_address
 		return_address, object_code_around(object, return_address - 1).start);
 	uintptr_t slot = object_slot_behind(object, call);
 
-	/* A patched function may begin like a PLT entry, but its jump goes through no slot of the
-	 * object's. */
+	/*
+	 * A patched function may begin like a PLT entry, but its jump goes through no slot of the
+	 * object's.
+	 */
 	return slot ? *(const uintptr_t *)slot : call.target;
 }
 

@@ -152,7 +152,8 @@ static void add_helper(struct search *search, uintptr_t address)
 	search->functions[search->count++] = address;
 }
 
-/* Any bytes that could be a call count as one. A false find would need a slot at just that place.
+/*
+ * Any bytes that could be a call count as one. A false find would need a slot at just that place.
  */
 static bool code_waits(struct search *search, uintptr_t function,
 		       const struct pattern_list *excused)

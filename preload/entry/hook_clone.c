@@ -1,5 +1,7 @@
-/* Hooks for the functions that share a thread's storage, or set a thread pointer behind glibc's
- * back. */
+/*
+ * Hooks for the functions that share a thread's storage, or set a thread pointer behind glibc's
+ * back.
+ */
 #include "base/critical.h"
 #include "base/sys.h"
 #include "base/untrusted.h"

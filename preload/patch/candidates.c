@@ -106,7 +106,8 @@ static void find_direct_calls(struct candidates *candidates)
 
 		if (!detail->is_exported || !segment || !segment_is_readable_code(segment))
 			continue;
-		/* At a fixed address it counts as having its address taken, and is patched anyway.
+		/*
+		 * At a fixed address it counts as having its address taken, and is patched anyway.
 		 */
 		if (detail->asks_for_patch && !object->load_bias)
 			continue;

@@ -1,4 +1,5 @@
-/* Loads libtscprof-patch.so and its decoder when code is first to be patched. Under LOCK_BINDING.
+/*
+ * Loads libtscprof-patch.so and its decoder when code is first to be patched. Under LOCK_BINDING.
  */
 #ifndef TSCPROF_PATCH_MODULE_LOADING_H
 #define TSCPROF_PATCH_MODULE_LOADING_H

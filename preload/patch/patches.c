@@ -55,8 +55,10 @@ static struct wrapper *add_function(struct object *object, const struct patch_ta
 					   .patched_bytes = target->symbol.bytes,
 					   .flags = DEFINITION_PATCHED };
 	definition_describe(definition);
-	/* The rest is read at its first call, but by then the patch hides any jump that comes
-	 * first. */
+	/*
+	 * The rest is read at its first call, but by then the patch hides any jump that comes
+	 * first.
+	 */
 	if (code_jumps_to_caller_reader(object, definition->address,
 					definition->address + (target->symbol.bytes < HIDDEN_BYTES
 								       ? target->symbol.bytes

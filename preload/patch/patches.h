@@ -23,7 +23,8 @@ static inline struct patches *patches_of(const struct object *object)
 	return object && object->patches && object->patches->result.edits ? object->patches : NULL;
 }
 
-/* Patches what the patterns ask for in a fresh object. This and the next three need LOCK_BINDING.
+/*
+ * Patches what the patterns ask for in a fresh object. This and the next three need LOCK_BINDING.
  */
 void patches_add(struct object *object);
 

@@ -23,11 +23,12 @@ typedef uintptr_t hook_wide_stand_in(uintptr_t, uintptr_t, uintptr_t, uintptr_t,
 				     uintptr_t);
 extern __thread const struct definition *hook_wide_definition __attribute__((visibility("hidden")));
 
-/* Whose function of that name is meant. Anyone may give the name to one that does something else.
+/*
+ * Whose function of that name is meant. Anyone may give the name to one that does something else.
  */
 enum hook_owner {
-	HOOK_IN_LIBC, /* glibc's, or one that stands in front of it and looks it up to pass calls on
-		       */
+	/* glibc's, or one that stands in front of it and looks it up to pass calls on */
+	HOOK_IN_LIBC,
 	HOOK_IN_LOADER, /* glibc's, or any that stands in front of it */
 	HOOK_ANYWHERE,	/* The name is reserved, and a runtime may be linked into any object. */
 };
@@ -37,7 +38,8 @@ struct hook {
 	const char *name;
 	enum hook_verdict (*before)(const struct probe_frame *frame);
 	void (*after_entry)(const struct probe_frame *frame); /* once the entry is recorded */
-	/* Follows `before`, unless that replaces the call. Also in a foreign thread or a section.
+	/*
+	 * Follows `before`, unless that replaces the call. Also in a foreign thread or a section.
 	 */
 	void (*in_any_thread)(const struct probe_frame *frame);
 	hook_stand_in *stand_in;

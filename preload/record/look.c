@@ -9,8 +9,10 @@
 /* Each frame may have been entered by a tail call from another function. */
 #define MAX_GLIMPSES (2 * MAX_FRAMES)
 
-/* A signal handler's look may write over the glimpses. The fold then gets a wrong path, and no
- * more. */
+/*
+ * A signal handler's look may write over the glimpses. The fold then gets a wrong path, and no
+ * more.
+ */
 struct look {
 	struct pacer *pacer;
 	unsigned count;
@@ -49,7 +51,8 @@ static const struct wrapper *skipping_wrapper(uintptr_t called)
 	return wrapper && wrapper->definition->patch_rules ? wrapper : NULL;
 }
 
-/* `running` is the function that returns to the cursor. The first is the one that is being entered.
+/*
+ * `running` is the function that returns to the cursor. The first is the one that is being entered.
  */
 static void walk(struct look *look, const struct definition *entered, struct stack_cursor cursor)
 {

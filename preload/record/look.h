@@ -7,7 +7,8 @@
 
 #include "record/pacing.h"
 
-/* Appends the notes that go before the entry. `frame` is NULL for a region, which gets no glimpses.
+/*
+ * Appends the notes that go before the entry. `frame` is NULL for a region, which gets no glimpses.
  */
 void look_and_append(const struct wrapper *wrapper, const struct probe_frame *frame,
 		     struct draw draw);

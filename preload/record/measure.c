@@ -61,7 +61,8 @@ static __attribute__((noinline)) uint64_t work_in_region(uint64_t value)
 	return value;
 }
 
-/* A jump through a slot, as in a PLT. A program hides it behind other work, but not under fences.
+/*
+ * A jump through a slot, as in a PLT. A program hides it behind other work, but not under fences.
  */
 static __attribute__((noinline)) uint64_t work_through_slot(uint64_t value)
 {

@@ -1,4 +1,5 @@
-/* What a thread keeps in order to skip calls. All zeros is a thread that has never skipped a call.
+/*
+ * What a thread keeps in order to skip calls. All zeros is a thread that has never skipped a call.
  */
 #ifndef TSCPROF_RECORD_PACER_H
 #define TSCPROF_RECORD_PACER_H

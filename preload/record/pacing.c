@@ -20,8 +20,10 @@
 #define DENSE_SHARE 10
 #define BUDGET_SHARE 25
 
-/* To tell whose probes those are, one event in this many is looked at. It is odd, as a call has
- * two. */
+/*
+ * To tell whose probes those are, one event in this many is looked at. It is odd, as a call has
+ * two.
+ */
 #define SURVEY_STRIDE 63
 
 /* Idle time earns a little budget too, so that calls which come after sleeps are all timed. */
@@ -31,12 +33,14 @@
 #define MOST_SPACINGS_PER_MS 2048
 #define LONGEST_SPACING_MS 8
 
-/* A function's first calls in a thread are timed, and its period stays a small part of its calls.
+/*
+ * A function's first calls in a thread are timed, and its period stays a small part of its calls.
  */
 #define EARLY_CALLS 16
 #define CALLS_PER_PERIOD 8
 
-/* Its period is worked out again after this many draws, or the time that they were meant to take.
+/*
+ * Its period is worked out again after this many draws, or the time that they were meant to take.
  */
 #define WINDOW_DRAWS 4
 
@@ -67,8 +71,8 @@ struct pace {
 		usual_cost; /* That time in the stride before, if this one is a trial; or else 0. */
 	uint8_t window_draws;
 	bool was_cut;
-	bool times_all; /* The calls of the current stride are timed, and a draw only adds a look.
-			 */
+	/* The calls of the current stride are timed, and a draw only adds a look. */
+	bool times_all;
 };
 
 static uint32_t countdown_count = 1;
@@ -187,8 +191,10 @@ static void give_countdown(void *context)
 		timing_of(definition);
 		skippers[countdown_count].wrapper = wrapper - wrappers;
 		add_to_chain(definition, countdown_count);
-		/* Pairs with the load in pacing_draw(): the timing is known before any call is
-		 * skipped. */
+		/*
+		 * Pairs with the load in pacing_draw(): the timing is known before any call is
+		 * skipped.
+		 */
 		__atomic_store_n(&definition->countdown, countdown_count++, __ATOMIC_RELEASE);
 	}
 	lock_release(LOCK_CATALOG);
@@ -271,7 +277,8 @@ void pacing_consider(struct recorder *recorder)
 		switch_on(recorder);
 }
 
-/* The thread has been quiet, so what it calls next may be slow. Each function's next call is timed.
+/*
+ * The thread has been quiet, so what it calls next may be slow. Each function's next call is timed.
  */
 static void cut_strides(struct recorder *recorder)
 {
@@ -329,7 +336,8 @@ void pacing_saw_long_call(struct fold *fold, uint32_t site, uint64_t ticks)
 	struct definition *definition = site_wrapper(&sites[site])->definition;
 	bool was_work = spell->off_cpu_ticks < ticks / 2;
 
-	/* What is neither work nor a sleep is a preemption, which says nothing about the function.
+	/*
+	 * What is neither work nor a sleep is a preemption, which says nothing about the function.
 	 */
 	if (!is_automatic() || (!was_work && !spell->has_slept))
 		return;

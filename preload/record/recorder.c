@@ -221,8 +221,10 @@ static struct trace_event *claim_in_detour(uint64_t tag, const struct detour *de
 		slot = __atomic_exchange_n(&recorder->cursor, NULL, __ATOMIC_SEQ_CST);
 		if (!slot)
 			process_withdraw_exec();
-		/* A probe that a handler held up may have put back a cursor from an earlier
-		 * segment. */
+		/*
+		 * A probe that a handler held up may have put back a cursor from an earlier
+		 * segment.
+		 */
 		if (slot < recorder->ring.segment->events || slot > &recorder->ring.segment->end)
 			slot = ring_next_slot(&recorder->ring);
 	} else if (!(slot = attach_with_counters())) {

@@ -110,7 +110,8 @@ static bool goes_unrecorded(const struct site_plan *plan)
 	       (plan->base || !plan->caller || !plan->caller->is_executable);
 }
 
-/* A library's sites move with it, so it must not be given those of code that has taken its place.
+/*
+ * A library's sites move with it, so it must not be given those of code that has taken its place.
  */
 static struct object *caller_at(uintptr_t return_address)
 {

@@ -83,8 +83,10 @@ void site_index_remove(const struct site *site)
 	for (; index->entries[gap & mask] != site; gap++)
 		if (!index->entries[gap & mask])
 			return;
-	/* A search ends at an empty entry, so each site that was placed beyond the gap moves into
-	 * it. */
+	/*
+	 * A search ends at an empty entry, so each site that was placed beyond the gap moves into
+	 * it.
+	 */
 	for (uint32_t i = gap + 1; index->entries[i & mask]; i++) {
 		struct site *next = index->entries[i & mask];
 

@@ -33,8 +33,10 @@ _Static_assert(sizeof(struct wrapper) == WRAPPER_BYTES, "WRAPPER_BYTES");
 
 extern struct wrapper wrappers[MAX_WRAPPERS] __attribute__((visibility("hidden")));
 
-/* What a thread that skips no calls has for its table. It stays zero, and so does any table's
- * first. */
+/*
+ * What a thread that skips no calls has for its table. It stays zero, and so does any table's
+ * first.
+ */
 extern struct trace_countdown no_countdowns[TRACE_COUNTDOWNS] __attribute__((visibility("hidden")));
 
 /* `plain_entry` is the probe for functions without details. */

@@ -34,8 +34,8 @@ struct definition {
 	uint8_t early_calls;
 	uint16_t countdown; /* its index in each thread's table; 0 until it has one */
 	uint32_t first_site;
-	uint64_t timed_until_ticks; /* It has shown a long call, and no call is skipped before this.
-				     */
+	/* It has shown a long call, and no call is skipped before this. */
+	uint64_t timed_until_ticks;
 };
 
 /* Fills in what follows from the name and the definer. */

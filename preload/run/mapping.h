@@ -14,7 +14,8 @@ void mapping_close(void);
 const char *mapping_path(void);
 uint64_t mapping_inode(void);
 
-/* Maps at least this much of the file. In the rare case that `base` moves, the old mapping stays.
+/*
+ * Maps at least this much of the file. In the rare case that `base` moves, the old mapping stays.
  */
 int mapping_cover(uint64_t bytes, char **base);
 

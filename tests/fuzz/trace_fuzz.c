@@ -63,7 +63,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t count)
 	AUTO_FREE char *path = memory_format("/proc/self/fd/%d", descriptor);
 	AUTO_FCLOSE FILE *sink = fopen("/dev/null", "w");
 	AUTO_PROFILE struct profile *profile = NULL;
-	/* The run's id means nothing to a reader, so the fuzzer may use it to choose the options.
+	/*
+	 * The run's id means nothing to a reader, so the fuzzer may use it to choose the options.
 	 */
 	size_t choice = count >= sizeof(struct trace_header)
 				? bytes[offsetof(struct trace_header, run_id)]

@@ -33,7 +33,8 @@ static uint64_t offset_of(const struct mapped_file *file, const char *name)
 	return offset;
 }
 
-/* The first instruction gets 100 samples of each event of the CPU's best plan, with these periods.
+/*
+ * The first instruction gets 100 samples of each event of the CPU's best plan, with these periods.
  */
 static const char *save_samples(const char *path, const char *name, struct cpu_model cpu,
 				const uint64_t *periods)
@@ -98,7 +99,8 @@ static json_t *cell(const json_t *rows, size_t row, const char *key)
 	return json_object_get(json_array_get(rows, row), key);
 }
 
-/* Each caller's periods say: 2 instructions a cycle; slots 25% retiring, 50% front end, 12.5% back.
+/*
+ * Each caller's periods say: 2 instructions a cycle; slots 25% retiring, 50% front end, 12.5% back.
  */
 static void assert_hardware_columns(struct cpu_model cpu, const uint64_t *periods)
 {

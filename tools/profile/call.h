@@ -16,8 +16,10 @@ struct call {
 	/* The number of calls around it. A kept call counts those entered within its stretch. */
 	uint32_t depth;
 	const struct path *enclosing; /* only for the slowest; NULL if it was outermost */
-	/* Only for kept calls with good readings: as in the registry's `events`, NAN if not
-	 * counted. */
+	/*
+	 * Only for kept calls with good readings: as in the registry's `events`, NAN if not
+	 * counted.
+	 */
 	const double *counts;
 };
 

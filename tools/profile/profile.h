@@ -26,8 +26,10 @@ struct profile_options {
 	const struct selection *selection; /* must outlive the profile */
 	const struct split *split;
 	bool wants_tree;
-	/* For exports. With a split, even calls whose path is unknown are in the tree, as
-	 * outermost. */
+	/*
+	 * For exports. With a split, even calls whose path is unknown are in the tree, as
+	 * outermost.
+	 */
 	const struct tree_split *tree_split;
 	const struct selection *tree_selection; /* The tree leaves out all other functions. */
 	bool wants_slowest;

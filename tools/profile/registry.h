@@ -39,9 +39,9 @@ struct function {
 	uint32_t number; /* from 1 */
 	/* These count the whole profile, whatever is selected. */
 	uint64_t untimed[UNTIMED_KINDS];
-	uint32_t causes;    /* enum trace_cause: of those without room, and the unlogged ones */
-	uint64_t in_flight; /* those of its unfinished calls that were open when their thread ended
-			     */
+	uint32_t causes; /* enum trace_cause: of those without room, and the unlogged ones */
+	/* those of its unfinished calls that were open when their thread ended */
+	uint64_t in_flight;
 	uint64_t unmatched_ends;
 };
 

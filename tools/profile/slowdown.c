@@ -11,7 +11,8 @@
 #define UNSEEN_PER_EXEC 1.5
 #define MOST_UNSEEN_NS 200e3
 
-/* Loading a program takes less than this. More was used by an earlier one, which is not in the run.
+/*
+ * Loading a program takes less than this. More was used by an earlier one, which is not in the run.
  */
 #define MOST_LOADING_NS 50e6
 
@@ -87,7 +88,8 @@ static void add_process(struct sums *sums, const struct process *process,
 	/* The CPU time goes on across an exec, so the last program's includes the others'. */
 	if (process->successor)
 		return;
-	/* A process that was killed went on after its last reading, at most with all threads busy.
+	/*
+	 * A process that was killed went on after its last reading, at most with all threads busy.
 	 */
 	if (!is_known &&
 	    since(record->start_ticks, record->last_cpu_ticks) <
@@ -95,7 +97,8 @@ static void add_process(struct sums *sums, const struct process *process,
 		used_ns += burden->unread_ticks / ticks_per_ns;
 		sums->is_bound = true;
 	} else if (!is_known && burden->ticks_read > 0) {
-		/* More likely it went on as before, with the same share of its time in our probes.
+		/*
+		 * More likely it went on as before, with the same share of its time in our probes.
 		 */
 		double running_ns = since(record->first_cpu.own_ns + record->start_up_cpu_ns,
 					  record->last_cpu.own_ns);

@@ -34,7 +34,8 @@ struct some_calls {
 	double ticks;
 };
 
-/* One function's skipped calls in the thread, and the timed ones that were drawn from among them.
+/*
+ * One function's skipped calls in the thread, and the timed ones that were drawn from among them.
  */
 struct pool {
 	uint64_t skipped; /* and not yet given to a group */
@@ -285,8 +286,10 @@ static void make_pools(struct tally *tally)
 	}
 }
 
-/* What each of the group's calls claims. Without any draws, the calls that were timed anyway must
- * do. */
+/*
+ * What each of the group's calls claims. Without any draws, the calls that were timed anyway must
+ * do.
+ */
 static double claim_of(const struct group *group)
 {
 	if (is_drawn(group))
@@ -413,8 +416,10 @@ static void set_one_offs_aside(struct tally *tally, struct pool *pool)
 	ARRAY_FREE(&pool->drawn_cells);
 }
 
-/* Trials are noisy. They overrule the calibration only with a cost that their median surely
- * reaches. */
+/*
+ * Trials are noisy. They overrule the calibration only with a cost that their median surely
+ * reaches.
+ */
 static void price_stub(const struct tally *tally, struct pool *pool)
 {
 	double trials = 0;
@@ -481,7 +486,8 @@ static void weigh(struct tally *tally)
 		price_stub(tally, &entry->pool);
 	}
 	weigh_groups(tally);
-	/* Version 1 counted each skipped call under its own site and path, and those counts stay.
+	/*
+	 * Version 1 counted each skipped call under its own site and path, and those counts stay.
 	 */
 	if (tally->translation.trace->header.version > 1)
 		move_skipped_calls(tally);
@@ -765,8 +771,10 @@ static double stub_ticks(const struct tally *tally, double estimated_ticks, doub
 	return fmin(estimated_ticks, MOST_STUB_SHARE * fmax(within_ticks, 0));
 }
 
-/* Where no call was drawn, each glimpsed one lasted about one gap between looks longer than was
- * seen. */
+/*
+ * Where no call was drawn, each glimpsed one lasted about one gap between looks longer than was
+ * seen.
+ */
 static double error_ticks(const struct step *step, double gap_ticks)
 {
 	return step->fit.has_draws ? sqrt(step->fit.variance) : step->fit.glimpses * gap_ticks;
@@ -855,8 +863,10 @@ static void fit_upwards(const struct tally *tally, struct step *steps, double ga
 			fit->self_ticks = fit_into(
 				fit, step->opening_ticks - stub_ticks(tally, fit->nested_stub_ticks,
 								      step->opening_ticks));
-			/* Time that the whole of a measured call confirms is not in doubt further
-			 * out. */
+			/*
+			 * Time that the whole of a measured call confirms is not in doubt further
+			 * out.
+			 */
 			if (is_exact(step))
 				fit->soft_ticks = 0;
 		}
@@ -1014,7 +1024,8 @@ static void fit_estimates(struct tally *tally, struct step *steps)
  * together that can multiply the time between them, and no constant can take it out again.
  */
 
-/* Work of fewer probe costs than this may have overlapped, and fewer calls than this hardly matter.
+/*
+ * Work of fewer probe costs than this may have overlapped, and fewer calls than this hardly matter.
  */
 #define DENSE_PROBE_COSTS 10
 #define SHORT_PROBE_COSTS 4
@@ -1058,7 +1069,8 @@ static bool is_overstated(const struct tally *tally, const struct group *group)
 		is_shorter_than(tally, group, TINY_PROBE_COSTS));
 }
 
-/* A distorted call's callers are distorted too. A drawn call's are not: it is only itself in doubt.
+/*
+ * A distorted call's callers are distorted too. A drawn call's are not: it is only itself in doubt.
  */
 static void mark_bounds(struct tally *tally, struct step *steps)
 {
@@ -1335,7 +1347,8 @@ static void add_unlogged_calls(struct tally *tally, const struct catalog *catalo
 	}
 }
 
-/* In version 1, every timed call of a sampled run was drawn, except at the sites for first calls.
+/*
+ * In version 1, every timed call of a sampled run was drawn, except at the sites for first calls.
  */
 static unsigned rarity_of(const struct tally *tally, uint64_t key)
 {

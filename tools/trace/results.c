@@ -288,8 +288,10 @@ static void leftovers_fold(struct trace *trace, const open_log_array *logs, stru
 	for (size_t i = 0; i < logs->count; i++)
 		added[i] = continue_log(&leftovers, &logs->items[i]);
 
-	/* Logs that were folded before a site was seen to migrate may have paired its calls
-	 * wrongly. */
+	/*
+	 * Logs that were folded before a site was seen to migrate may have paired its calls
+	 * wrongly.
+	 */
 	bool is_stale = leftovers.found_migrant;
 
 	for (size_t i = 0; i < logs->count; i++) {

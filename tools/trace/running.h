@@ -6,8 +6,10 @@
 #include "trace/file.h"
 
 bool process_is_running(const struct trace_header *header, const struct trace_process *process);
-/* Brings a running process's own CPU time up to date. Its reading then counts as later than any
- * event. */
+/*
+ * Brings a running process's own CPU time up to date. Its reading then counts as later than any
+ * event.
+ */
 void process_read_cpu_time(struct trace_process *process);
 bool run_has_running_process(struct trace_file *file, const struct trace_header *header);
 

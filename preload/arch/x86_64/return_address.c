@@ -135,8 +135,10 @@ static bool reads_through(uint8_t base, int64_t depth, const struct unwind_row *
 	return false;
 }
 
-/* A function that realigns its stack has some other rule, and a copy of the return address above
- * rbp. */
+/*
+ * A function that realigns its stack has some other rule, and a copy of the return address above
+ * rbp.
+ */
 bool arch_row_reads_return_address(const struct unwind_row *row)
 {
 	if (row->base == ARCH_DWARF_STACK_POINTER)

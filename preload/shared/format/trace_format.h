@@ -58,8 +58,8 @@ enum trace_note {
 	NOTE_VALUE,    /* The argument of the next entry, or the result of the next exit. */
 	/* These three say what the probe knows of the next entry's callers: see fold.c. */
 	NOTE_LOOK, /* The probe looked up the stack at these ticks. */
-	NOTE_DRAW, /* A tag: the outermost place that it looked at, and enum trace_draw as a site.
-		    */
+	/* A tag: the outermost place that it looked at, and enum trace_draw as a site. */
+	NOTE_DRAW,
 	NOTE_GLIMPSE, /* The tag of a skipped call that it saw, with GLIMPSE_IS_NEW as its kind. */
 	NOTE_STUB_COST, /* A site, and above STUB_COST_SHIFT what a trial found its stub to cost. */
 	NOTE_COUNTER = 16, /* Plus i: reading i of the next entry or exit. */
@@ -113,7 +113,8 @@ enum trace_run_flags {
 	RUN_DEFAULT_SELECTION = 1 << 1, /* No pattern selects: the executable's calls are timed. */
 	RUN_INVARIANT_COUNTER = 1 << 2, /* The CPU says that its counter keeps one rate. */
 	RUN_CLOCK_FALLBACK = 1 << 3,	/* `auto` did not trust the counter. */
-	/* Nothing could be preloaded into such a program. The launcher wrote the trace, of samples.
+	/*
+	 * Nothing could be preloaded into such a program. The launcher wrote the trace, of samples.
 	 */
 	RUN_STATIC = 1 << 4,
 	RUN_MUSL = 1 << 5,
@@ -289,10 +290,10 @@ struct trace_header {
 	uint64_t seen_objects[TRACE_SEEN_OBJECT_SLOTS]; /* hashes; only writers use them */
 
 	/* Version 1 ends here, and has zeros in the rest of its last unit of space. */
-	uint64_t cpu_wait_ns; /* Threads were ready to run, and had no CPU, for at least this long.
-			       */
-	uint64_t answers;     /* offset of TRACE_ANSWER_SLOTS hashes, or 0; only writers use them */
-	uint64_t files;	      /* offset of struct trace_files, or 0 if no run mapped the trace */
+	/* Threads were ready to run, and had no CPU, for at least this long. */
+	uint64_t cpu_wait_ns;
+	uint64_t answers; /* offset of TRACE_ANSWER_SLOTS hashes, or 0; only writers use them */
+	uint64_t files;	  /* offset of struct trace_files, or 0 if no run mapped the trace */
 };
 TRACE_ASSERT_SIZE(trace_header, 7424);
 
@@ -589,10 +590,10 @@ struct trace_frame {
 	uint64_t start_ticks;
 	uint64_t value;
 	union {
-		uint64_t caller; /* once parked: its caller's pairing, if that was parked too, or 0
-				  */
-		uint64_t first_look; /* before that: the net clock at the first look inside it, or 0
-				      */
+		/* once parked: its caller's pairing, if that was parked too, or 0 */
+		uint64_t caller;
+		/* before that: the net clock at the first look inside it, or 0 */
+		uint64_t first_look;
 		uint64_t own_path; /* of a glimpsed call, whose `path` is that of the frame below */
 	};
 	struct trace_sums sums; /* at entry; once parked, the child fields are its own so far */
@@ -742,8 +743,8 @@ enum trace_cell_kind {
 	CELL_SET_ASIDE,	    /* timed calls without good readings; the sum is of net time */
 	CELL_COUNTED,	    /* timed calls with good readings; the sum is of probes inside them */
 	CELL_SPANS,	    /* calls with looks inside; the sum is of net time from first to last */
-	CELL_STUB_COST, /* trials of what a skipped call costs in place, on path 0, by their result
-			 */
+	/* trials of what a skipped call costs in place, on path 0, by their result */
+	CELL_STUB_COST,
 	CELL_READING = 16, /* Plus i: those calls again; the sum is of reading i. */
 	CELL_KIND_LIMIT = 32
 };

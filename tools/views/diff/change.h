@@ -24,10 +24,10 @@ enum side {
 struct observation {
 	double value;
 	double resolution; /* A difference this small may be the clock's or the probe's. */
-	double steady; /* like the value, but without the calls that an interruption could stretch
-			*/
-	double doubt;  /* what interruptions may have added even to `steady` */
-	double bias;   /* the share by which all runs of one side may be off together */
+	/* like the value, but without the calls that an interruption could stretch */
+	double steady;
+	double doubt; /* what interruptions may have added even to `steady` */
+	double bias;  /* the share by which all runs of one side may be off together */
 };
 
 typedef ARRAY(struct observation) observation_array;

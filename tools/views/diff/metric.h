@@ -23,8 +23,10 @@ struct metric {
 #define USUAL_METRIC_COUNT 3
 extern const struct metric metrics[];
 
-/* The row, of a profile that holds one run or one job, must have timed calls. The value is NAN if
- * the event was not counted. */
+/*
+ * The row, of a profile that holds one run or one job, must have timed calls. The value is NAN if
+ * the event was not counted.
+ */
 struct observation metric_observe(const struct metric *metric, const struct profile *profile,
 				  const struct row *row);
 

@@ -165,7 +165,8 @@ struct form {
 /* A word can be read at any byte of an instruction. */
 #define READ_BYTES (MAX_INSTRUCTION_BYTES + sizeof(uint64_t))
 
-/* A tree over the bytes of the forms. A branch is 0, the number of a node, or IS_FORM plus one's.
+/*
+ * A tree over the bytes of the forms. A branch is 0, the number of a node, or IS_FORM plus one's.
  */
 static struct forms {
 	unsigned last_node;

@@ -267,7 +267,8 @@ uint32_t survey_frame_facts(const struct survey *survey, const struct range *ran
 	struct range_survey *found = survey_of(survey, range);
 
 	survey_range(survey, range);
-	/* A cold part is followed from its function, since it does not begin with an empty frame.
+	/*
+	 * A cold part is followed from its function, since it does not begin with an empty frame.
 	 */
 	if (!range->unwind_record && !(found->facts & RANGE_FOLLOWED) && !range_is_cold(range))
 		found->facts |= frame_facts_of_paths(survey, range) | RANGE_FOLLOWED;

@@ -1,4 +1,5 @@
-/* Each `reads_` function returns its return address, in its own way. No `plain_` one looks at it.
+/*
+ * Each `reads_` function returns its return address, in its own way. No `plain_` one looks at it.
  */
 #include <alloca.h>
 #include <stdlib.h>

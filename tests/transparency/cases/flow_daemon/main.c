@@ -15,8 +15,8 @@ static void work(void)
 
 static void daemonise(int report)
 {
-	alarm(10); /* both processes leave the runner's process group, so each bounds its own life
-		    */
+	/* both processes leave the runner's process group, so each bounds its own life */
+	alarm(10);
 	assert(setsid() > 0);
 	work();
 	if (fork() != 0)
