@@ -88,7 +88,12 @@ void critical_leave(void)
 void critical_run(void (*work)(void *context), void *context)
 {
 	critical_enter();
-	own_stack_run(work, context);
+	/* Where a filter keeps us from holding signals back, their handlers need the program's
+	 * stack. */
+	if (program_mask == MASK_UNCHANGED)
+		work(context);
+	else
+		own_stack_run(work, context);
 	critical_leave();
 }
 

@@ -41,6 +41,7 @@ static inline void memory_touch_to_write(uint64_t *word)
 void *memory_map(size_t bytes);
 /* For what will be used all over: one call costs less than a fault or two for each page. */
 void *memory_map_resident(size_t bytes);
+/* Only for what these gave, since it also returns their share of the limits. */
 void memory_unmap(void *memory, size_t bytes);
 /* A forked child finds it zeroed, however the fork was made. */
 void *memory_map_unforked(size_t bytes);

@@ -128,7 +128,7 @@ static int open_one(struct counters *counters, const struct trace_counter *count
 static void unmap(counter_page *page)
 {
 	if (page)
-		memory_unmap((void *)page, mapping_bytes(page->data_size));
+		sys(SYS_munmap, page, mapping_bytes(page->data_size));
 }
 
 void counters_close(struct counters *counters)

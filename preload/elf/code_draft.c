@@ -49,5 +49,6 @@ bool code_draft_install(const struct code_draft *draft)
 
 void code_draft_discard(const struct code_draft *draft)
 {
-	memory_unmap((void *)draft->copy, draft->bytes);
+	if (draft->copy)
+		sys(SYS_munmap, draft->copy, draft->bytes);
 }

@@ -59,7 +59,8 @@ bool elf_file_open(struct elf_file *file, const char *path)
 
 void elf_file_close(struct elf_file *file)
 {
-	memory_unmap((void *)file->header, file->bytes);
+	if (file->header)
+		sys(SYS_munmap, file->header, file->bytes);
 	if (file->fd >= 0)
 		sys_close(file->fd);
 	*file = ELF_FILE_CLOSED;

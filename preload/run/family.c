@@ -1,10 +1,11 @@
 #include "run/family.h"
 #include "base/sys.h"
+#include "run/clock.h"
 #include "run/run.h"
 #include "run/space.h"
-#include <sys/wait.h>
 
-#define ARRIVAL_WAITS 100
+/* A child that has not registered after this long has failed, or is not recorded. */
+#define ARRIVAL_NS (250 * NS_PER_MS)
 
 /* One in another pid namespace cannot be asked after, and so is taken to run. */
 static bool may_run(const struct process *process, const struct trace_process *other)
@@ -67,41 +68,60 @@ static bool has_other_process(const struct process *process)
 	return newest != __atomic_load_n(&header->last_process, __ATOMIC_SEQ_CST);
 }
 
-static uint64_t *arriving_forks(void)
+static struct trace_files *files(void)
 {
-	return &((struct trace_files *)space_at(run.header->files))->arriving_forks;
+	return space_at(run.header->files);
+}
+
+/* 0 in a process that may read no clock. */
+static uint64_t now_ns(void)
+{
+	return clock_way == CLOCK_WAY_NONE ? 0 : clock_monotonic_raw_ns();
 }
 
 void family_expect_child(void)
 {
-	__atomic_add_fetch(arriving_forks(), 1, __ATOMIC_SEQ_CST);
+	__atomic_store_n(&files()->last_launch_ns, now_ns(), __ATOMIC_SEQ_CST);
+	__atomic_add_fetch(&files()->arriving_forks, 1, __ATOMIC_SEQ_CST);
 }
 
 void family_note_arrival(void)
 {
-	__atomic_sub_fetch(arriving_forks(), 1, __ATOMIC_SEQ_CST);
+	__atomic_sub_fetch(&files()->arriving_forks, 1, __ATOMIC_SEQ_CST);
 }
 
-/* posix_spawn() and vfork() run no fork handlers. Beside a zombie, their child is overlooked. */
-static bool has_running_child(void)
+void family_expect_program(uint32_t pid)
 {
-	siginfo_t zombie = { 0 };
-
-	return sys(SYS_waitid, P_ALL, 0, &zombie, WEXITED | WNOHANG | WNOWAIT) == 0 &&
-	       !zombie.si_pid;
+	__atomic_store_n(&files()->last_launch_ns, now_ns(), __ATOMIC_SEQ_CST);
+	__atomic_store_n(&files()->last_launch_pid, pid, __ATOMIC_SEQ_CST);
 }
 
-/* The wait has a limit, because a fork may have failed, and a child may never be recorded. */
+static bool has_registered(uint32_t pid)
+{
+	uint64_t offset = __atomic_load_n(&run.header->last_process, __ATOMIC_SEQ_CST);
+
+	for (bool is_mapped = space_catch_up(); is_mapped && offset;) {
+		const struct trace_process *other = space_at(offset);
+
+		if (other->pid == pid)
+			return true;
+		offset = other->previous;
+	}
+	return false;
+}
+
+static bool expects_arrival(void)
+{
+	uint32_t pid = __atomic_load_n(&files()->last_launch_pid, __ATOMIC_SEQ_CST);
+
+	if (now_ns() - __atomic_load_n(&files()->last_launch_ns, __ATOMIC_SEQ_CST) > ARRIVAL_NS)
+		return false;
+	return __atomic_load_n(&files()->arriving_forks, __ATOMIC_SEQ_CST) ||
+	       (pid && sys(SYS_kill, pid, 0) == 0 && !has_registered(pid));
+}
+
+/* A child joins the list before it stops being expected, so the list is read again afterwards. */
 bool family_has_ended(const struct process *process)
 {
-	for (int waits = 0;; waits++) {
-		/* Read first: a child is on the list before it leaves this count. */
-		bool expects_fork = __atomic_load_n(arriving_forks(), __ATOMIC_SEQ_CST);
-
-		if (has_other_process(process))
-			return false;
-		if (waits == ARRIVAL_WAITS || (!expects_fork && !has_running_child()))
-			return true;
-		sys_sleep_ns(NS_PER_MS);
-	}
+	return !has_other_process(process) && !expects_arrival() && !has_other_process(process);
 }

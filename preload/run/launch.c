@@ -4,6 +4,7 @@
 #include "base/untrusted.h"
 #include "run/clock.h"
 #include "run/environment.h"
+#include "run/family.h"
 #include "run/mapping.h"
 #include "run/process.h"
 #include "run/run.h"
@@ -20,6 +21,8 @@ static struct trace_launch *add(uint32_t pid, uint64_t ticks, uintptr_t path, ui
 
 	if (!process || !untrusted_copy_string(copy, path, sizeof(copy)))
 		return NULL;
+	if (!obstacle || obstacle == LAUNCH_NO_OBSTACLE)
+		family_expect_program(pid);
 	lock_take(LOCK_CATALOG);
 
 	struct trace_launch *launch = stream_reserve(&process->catalog, RECORD_LAUNCH,

@@ -119,7 +119,11 @@ bool placement_begin(const char *wanted, char **envp, struct placement *placemen
 	if (!space_is_allowed())
 		return give_up(wanted, EFBIG);
 
+	struct stat status;
+	bool was_empty = sys_stat(wanted, 0, &status) == 0 && !status.st_size;
 	int fd = trace_file_create(&placement->path, &placement->obstacle);
+
+	placement->was_supplied = was_empty && placement->path == wanted;
 
 	placement->error = -settle(fd, envp, placement);
 	return !placement->error || settle_in_temporary(envp, placement) ||

@@ -12,6 +12,7 @@ struct placement {
 	const char *obstacle;	  /* what is wrong with the wanted name, if something holds it */
 	int error;		  /* or the errno for which the trace is in a temporary directory */
 	const char *working_path; /* what is mapped, and where children will look */
+	bool was_supplied;	  /* The placeholder was there already, as an empty file. */
 	bool works_elsewhere;	  /* That could not be beside the placeholder. */
 };
 

@@ -109,14 +109,19 @@ static const char *other_path(const char *path, unsigned attempt)
 	return other;
 }
 
-int trace_file_create_beside(const char **path)
+static int create_beside(const char **path, unsigned attempts)
 {
 	const char *wanted = *path;
 	int fd = -EEXIST;
 
-	for (unsigned attempt = 1; fd == -EEXIST && attempt <= RANK_OTHER_NAME_ATTEMPTS; attempt++)
+	for (unsigned attempt = 1; fd == -EEXIST && attempt <= attempts; attempt++)
 		fd = create_new(*path = other_path(wanted, attempt));
 	return fd;
+}
+
+int trace_file_create_beside(const char **path)
+{
+	return create_beside(path, RANK_OTHER_NAME_ATTEMPTS);
 }
 
 int trace_file_create(const char **path, const char **obstacle)
@@ -142,11 +147,14 @@ static void rewrite_in_place(int fd)
 	sys(SYS_ioctl, fd, FS_IOC_SETFLAGS, &flags);
 }
 
+/* In a container every run may have the same pid, and each that is killed leaves a working file. */
+#define WORKING_NAME_ATTEMPTS 100000
+
 int trace_file_create_working(const char **path)
 {
 	*path = respell(*path, strlen(*path), WORKING_NAME_SUFFIX);
 
-	int fd = *path ? trace_file_create_beside(path) : -ENOMEM;
+	int fd = *path ? create_beside(path, WORKING_NAME_ATTEMPTS) : -ENOMEM;
 
 	if (fd >= 0)
 		rewrite_in_place(fd);

@@ -52,6 +52,7 @@ int working_file_begin(const struct placement *placement)
 
 	files->placeholder_inode = placement->inode;
 	files->working_inode = mapping_inode();
+	files->keeps_inode = placement->was_supplied;
 	if (placement->works_elsewhere && !space_store_text(&files->name, placement->path))
 		return -run.header->space_error;
 	run.header->files = offset;
@@ -142,7 +143,7 @@ static bool move(const char *from, const char *to)
 	return true;
 }
 
-/* For a placeholder on another file system, or one that is mounted into a container by itself. */
+/* For a placeholder that must stay, lies on another file system, or is a mount of its own. */
 static void copy(const char *from, const char *to)
 {
 	int fd = sys_open(to, O_RDWR | CAUTIOUS_OPEN, 0);
@@ -170,7 +171,8 @@ void working_file_deliver(void)
 	if (resizing_begin(run.header, true)) {
 		const char *path = mapping_path();
 
-		if (path && find_placeholder(delivery, path) && !move(path, delivery->destination))
+		if (path && find_placeholder(delivery, path) &&
+		    (delivery->files->keeps_inode || !move(path, delivery->destination)))
 			uncopied = path;
 		resizing_end(run.header);
 	}

@@ -170,3 +170,12 @@ has_progressed() {
 	refute_contains "$(report .warnings)" counters
 	assert_equal "$(tscreport tree | awk '$NF == "main" { print $1 }')" 1
 }
+
+@test "a generous limit on memory costs nothing, whatever files were read and patched" {
+	local limit
+	for limit in -v -d; do
+		(ulimit $limit 64000000 && crowd threads 100000 TSCPROF_SYMBOLS=tiny,loop_in_thread)
+		holds tiny '.timed == 800000'
+		holds loop_in_thread '.timed == 8'
+	done
+}

@@ -124,3 +124,9 @@ as_service() {
 	assert_equal "$(report '.runs[0].lost_calls')" 1
 	assert_contains "$(warnings)" "thread pointer that glibc did not set up"
 }
+
+@test "where signals cannot be held back, their handlers stay on the program's stack" {
+	build_program faults/unmasked -lseccomp
+	bounded ./unmasked || skip "the kernel refuses this sandbox"
+	profile TSCPROF_SYMBOLS=getppid ./unmasked
+}

@@ -124,3 +124,23 @@ load faults
 	assert_calls tick 12 "./$name"
 	assert_files "$name"
 }
+
+@test "an empty file that the caller holds open gets the trace" {
+	: >given
+	exec 7<given
+	profile TSCPROF_OUTPUT=given ./actor ticks=5
+	cat <&7 >read.bin
+	rm given
+	assert_calls tick 5 read.bin
+	assert_files read.bin
+}
+
+@test "a program that is spawned beside a zombie, just before the end, is as safe" {
+	compile ../hasty faults/hasty
+	for _ in {1..10}; do
+		profile ../hasty ./actor 'system=: >trace.bin' ticks=9000 | cat
+		assert_calls tick 9000
+		assert_files trace.bin
+		rm trace.bin
+	done
+}

@@ -20,7 +20,7 @@ static bool try_at(struct islands *islands, const struct object *object, uintptr
 		islands->start = start;
 		return true;
 	}
-	memory_unmap((void *)start, islands->bytes);
+	sys(SYS_munmap, start, islands->bytes);
 	return false;
 }
 

@@ -64,7 +64,8 @@ static bool is_due_to_process(const char *refusal)
 
 static void release(const struct patch_result *result)
 {
-	memory_unmap((void *)result->islands.start, result->islands.bytes);
+	if (result->islands.start)
+		sys(SYS_munmap, result->islands.start, result->islands.bytes);
 	cells_release(result->cells);
 	edits_destroy(result->edits);
 }

@@ -301,10 +301,13 @@ TRACE_ASSERT_SIZE(trace_header, 7424);
 struct trace_files {
 	uint64_t placeholder_inode;
 	uint64_t working_inode;
-	struct trace_text name;	 /* the placeholder's path, if the working file is not beside it */
-	uint64_t arriving_forks; /* children that have been forked, and have no record yet */
+	struct trace_text name;	  /* the placeholder's path, if the working file is not beside it */
+	uint64_t arriving_forks;  /* children that have been forked, and have no record yet */
+	uint64_t last_launch_ns;  /* of the latest fork or program, by CLOCK_MONOTONIC_RAW */
+	uint32_t last_launch_pid; /* of the latest program that may join the run */
+	uint32_t keeps_inode; /* The placeholder is a file that the user made, and may hold open. */
 };
-TRACE_ASSERT_SIZE(trace_files, 40);
+TRACE_ASSERT_SIZE(trace_files, 56);
 
 /* ---- Streams: records in a chain of blocks ---- */
 
