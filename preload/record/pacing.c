@@ -406,16 +406,21 @@ static uint32_t next_period(const struct pacer *pacer, struct pace *pace, uint64
 /* Calls that lie more probe costs apart than this would drown the difference. */
 #define MOST_TRIAL_PROBE_COSTS 2
 
-/* Notes the result of a trial that has just ended. Returns whether the next stride is to be one. */
+/*
+ * Notes the result of a trial that has just ended. Returns whether the next stride is to be one.
+ * Both strides must be quick: if that were asked of the first alone, chance would pass for cost.
+ */
 static bool turn_trial(struct pacer *pacer, struct pace *pace, uint32_t site, uint64_t now)
 {
+	uint64_t most_cost = MOST_TRIAL_PROBE_COSTS * STUB_COST_PER_TICK * calibrate_probe_ticks();
 	uint64_t usual_cost = pace->usual_cost;
 	uint64_t cost =
 		pace->stride_calls && !pace->was_cut
 			? (now - pace->stride_start) * STUB_COST_PER_TICK / pace->stride_calls
 			: 0;
 
-	pace->usual_cost = 0;
+	cost = cost < most_cost ? cost : 0;
+	pace->usual_cost = usual_cost || random_below(pacer, STRIDES_PER_TRIAL) ? 0 : cost;
 	if (usual_cost && cost) {
 		uint64_t added = cost > usual_cost ? cost - usual_cost : 0;
 
@@ -423,9 +428,6 @@ static bool turn_trial(struct pacer *pacer, struct pace *pace, uint32_t site, ui
 			NOTE_STUB_COST,
 			added * SKIP_INSTRUCTIONS / TRIAL_INSTRUCTIONS << STUB_COST_SHIFT | site));
 		recorder_settle();
-	} else if (cost < MOST_TRIAL_PROBE_COSTS * STUB_COST_PER_TICK * calibrate_probe_ticks() &&
-		   !random_below(pacer, STRIDES_PER_TRIAL)) {
-		pace->usual_cost = cost;
 	}
 	return pace->usual_cost;
 }

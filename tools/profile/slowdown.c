@@ -7,7 +7,7 @@
  * page faults, so it is taken as a multiple of that, measured with the `short-tasks` benchmark.
  * Patching makes a start-up longer and adds little to the rest, hence the limit.
  */
-#define UNSEEN_PER_FORK 4.0
+#define UNSEEN_PER_FORK 2.0
 #define UNSEEN_PER_EXEC 1.5
 #define MOST_UNSEEN_NS 200e3
 

@@ -416,6 +416,8 @@ static void set_one_offs_aside(struct tally *tally, struct pool *pool)
 	ARRAY_FREE(&pool->drawn_cells);
 }
 
+#define TRIAL_STANDARD_ERRORS 3
+
 /*
  * Trials are noisy. They overrule the calibration only with a cost that their median surely
  * reaches.
@@ -428,7 +430,7 @@ static void price_stub(const struct tally *tally, struct pool *pool)
 	ARRAY_EACH(cell, &pool->trial_cells)
 		trials += (double)(*cell)->count;
 
-	double rank = trials / 2 + sqrt(trials) + 1;
+	double rank = trials / 2 + TRIAL_STANDARD_ERRORS * sqrt(trials) / 2 + 1;
 
 	pool->stub_ticks = tally->translation.run->clock.outer_ticks[PROBE_SKIPPED].value;
 	ARRAY_EACH(cell, &pool->trial_cells) {

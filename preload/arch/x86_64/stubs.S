@@ -52,8 +52,8 @@ END wrapper_stub_joins
  * So does one from a thread whose storage is zeroed, or may not be there at all.
  */
 #define COUNTDOWN_PUSHED_FROM 1
-#define COUNTDOWN_POPPED_FROM 51
-#define COUNTDOWN_JOINS_FROM 57
+#define COUNTDOWN_POPPED_FROM 53
+#define COUNTDOWN_JOINS_FROM 59
 #define OFFSET_IN_STUB_FROM(offset) \
 	DW_OP_breg(DWARF_RIP), 0, DW_OP_const1u, ARCH_COUNTDOWN_STUB_BYTES - 1, DW_OP_and, \
 	DW_OP_const1u, offset, DW_OP_ge
@@ -69,7 +69,8 @@ BEGIN arch_countdown_stubs
 	push %rcx
 	mov paused_flag(%rip), %rcx
 	cmpb $0, (%rcx)
-	jne 3f
+	jg 1f
+	jl 2f
 	LOAD_RECORDER
 	jrcxz 2f
 	mov RECORDER_COUNTDOWN_SHIFT(%rcx), %rcx
@@ -81,7 +82,6 @@ BEGIN arch_countdown_stubs
 	decq (%rcx)
 1:	pop %rcx
 	jmp *wrappers + index * WRAPPER_BYTES + WRAPPER_TARGET(%rip)
-3:	jg 1b
 2:	JUMP_32 (arch_wrapper_stubs+index*ARCH_WRAPPER_STUB_BYTES-1)
 	.set index, index + 1
 	.endr

@@ -59,4 +59,7 @@ measure 5
 heading 'Against the programs themselves'
 figure 'overlapping cache misses, natively' "${median[native]}" %
 target '  and as reported, above that by' "${median[ours]} - ${median[native]}" '<=' 5 points
-target 'main of formulas, as reported / native' "${least[main_ns]} / 1e6 / ${least[native_ms]}" '<=' 1.25
+for limit in '>= 0.75' '<= 1.25'; do
+	target 'main of formulas, as reported / native' \
+		"${median[main_ns]} / 1e6 / ${median[native_ms]}" "${limit% *}" "${limit#* }"
+done
