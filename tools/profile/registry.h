@@ -68,7 +68,7 @@ struct place {
 	unsigned line;
 };
 
-/* One call instruction and what it calls. Under sampling, it stands for the trace's twin sites. */
+/* One call instruction and what it calls. It may stand for several sites of a trace. */
 struct site {
 	struct definition *definition;
 	const struct object *object; /* that holds the call; NULL for generated code */
