@@ -166,11 +166,14 @@ bool paths_is_recursive(const struct fold *fold, uint32_t path)
 	return node_of(fold, path)->is_recursive;
 }
 
+static bool is_kept_exactly(const struct fold *fold, uint32_t definition, uint64_t value)
+{
+	return word_table_find(&fold->index, index_key(INDEX_VALUE, definition, value));
+}
+
 static bool keeps_exactly(struct fold *fold, uint32_t definition, uint64_t value)
 {
-	uint64_t key = index_key(INDEX_VALUE, definition, value);
-
-	if (word_table_find(&fold->index, key))
+	if (is_kept_exactly(fold, definition, value))
 		return true;
 
 	struct fold_definition *entry = index_definition(fold, definition);
@@ -180,7 +183,8 @@ static bool keeps_exactly(struct fold *fold, uint32_t definition, uint64_t value
 	entry->value_count++;
 	if ((int64_t)value > entry->largest_value)
 		entry->largest_value = (int64_t)value;
-	return word_table_add(&fold->index, &fold->host->scratch, key, true);
+	return word_table_add(&fold->index, &fold->host->scratch,
+			      index_key(INDEX_VALUE, definition, value), true);
 }
 
 uint32_t paths_for_value(struct fold *fold, uint32_t parent, uint32_t definition, uint64_t value)
@@ -188,11 +192,6 @@ uint32_t paths_for_value(struct fold *fold, uint32_t parent, uint32_t definition
 	if (keeps_exactly(fold, definition, value))
 		return find_or_add(fold, parent, PATH_VALUE, value);
 	return find_or_add(fold, parent, PATH_VALUE_RANGE, value_group((int64_t)value));
-}
-
-static bool is_kept_exactly(const struct fold *fold, uint32_t definition, uint64_t value)
-{
-	return word_table_find(&fold->index, index_key(INDEX_VALUE, definition, value));
 }
 
 struct value_span paths_find_value(const struct fold *fold, uint32_t parent, uint32_t definition,

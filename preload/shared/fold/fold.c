@@ -51,6 +51,11 @@ static inline struct trace_frame *frame_in(const struct fold *fold, uint64_t arr
 	return fold_at(fold, array + index * fold_frame_bytes(fold->host->reading_count));
 }
 
+static inline struct trace_frame *frame_at(const struct fold *fold, uint32_t index)
+{
+	return frame_in(fold, fold->state.frames, index);
+}
+
 static inline unsigned frame_probe(const struct trace_frame *frame)
 {
 	return frame->probe & SITE_PROBE_MASK;
@@ -69,7 +74,7 @@ static uint32_t frame_own_path(const struct trace_frame *frame)
 
 static inline struct trace_frame *frames_top(const struct fold *fold)
 {
-	return fold->state.depth ? frame_in(fold, fold->state.frames, fold->state.depth - 1) : NULL;
+	return fold->state.depth ? frame_at(fold, fold->state.depth - 1) : NULL;
 }
 
 static bool frames_grow(struct fold *fold)
@@ -102,7 +107,7 @@ static inline struct trace_frame *frames_push(struct fold *fold)
 		journal_commit(fold);
 	if (fold->state.depth == fold->state.frame_capacity && !frames_grow(fold))
 		return NULL;
-	return frame_in(fold, fold->state.frames, fold->state.depth++);
+	return frame_at(fold, fold->state.depth++);
 }
 
 /* The frame stays readable until the next push. */
@@ -372,6 +377,11 @@ static uint64_t net_clock(const struct fold *fold, uint64_t ticks)
 	return (ticks << TRACE_FRACTION_BITS) - fold->state.sums.overhead_ticks_q16;
 }
 
+static uint64_t net_clock_at_entry(const struct trace_frame *frame)
+{
+	return (frame->start_ticks << TRACE_FRACTION_BITS) - frame->sums.overhead_ticks_q16;
+}
+
 static uint64_t net_ticks_between(uint64_t earlier, uint64_t later)
 {
 	return (int64_t)(later - earlier) > 0 ? (later - earlier) >> TRACE_FRACTION_BITS : 0;
@@ -406,9 +416,7 @@ static void count_span(struct fold *fold, const struct trace_frame *frame, struc
 /* Then its time is that of skipped calls, or else looks would show it even if it were skipped. */
 static bool has_looks_inside(const struct fold *fold, const struct trace_frame *frame)
 {
-	return fold->last_look && net_ticks_between((frame->start_ticks << TRACE_FRACTION_BITS) -
-							    frame->sums.overhead_ticks_q16,
-						    fold->last_look);
+	return fold->last_look && net_ticks_between(net_clock_at_entry(frame), fold->last_look);
 }
 
 /* Counts a call that returned. Returns whether it was timed, and its net time if so. */
@@ -698,9 +706,8 @@ static void end_glimpsed(struct fold *fold)
 
 	frames_pop(fold);
 	glimpse_top_again(fold, frame->value);
-	call.net_ticks = call.raw_ticks = net_ticks_between(
-		(frame->start_ticks << TRACE_FRACTION_BITS) - frame->sums.overhead_ticks_q16,
-		frame->value);
+	call.net_ticks = call.raw_ticks =
+		net_ticks_between(net_clock_at_entry(frame), frame->value);
 	call.start_ticks = frame->start_ticks;
 	if (fold->host->only_reports)
 		return;
@@ -762,8 +769,7 @@ static uint64_t pairing_as_caller(const struct trace_frame *frame)
 static uint64_t parked_caller(const struct fold *fold, uint64_t stack, uint64_t pairing)
 {
 	uint32_t depth = fold->state.depth;
-	const struct trace_frame *below =
-		depth > 1 ? frame_in(fold, fold->state.frames, depth - 2) : NULL;
+	const struct trace_frame *below = depth > 1 ? frame_at(fold, depth - 2) : NULL;
 
 	return must_park(below, stack, pairing) ? pairing_as_caller(below) : 0;
 }
@@ -780,11 +786,6 @@ static uint64_t parked_caller(const struct fold *fold, uint64_t stack, uint64_t 
 #define FRAMES_COMPARED 64
 /* Few frames are this large, and few stacks smaller. */
 #define FAR_BELOW_BYTES 12288
-
-static struct trace_frame *frame_at(const struct fold *fold, uint32_t index)
-{
-	return frame_in(fold, fold->state.frames, index);
-}
 
 static bool is_hop(const struct fold *fold, uint64_t stack)
 {
@@ -1029,16 +1030,14 @@ static void take_draw(struct fold *fold, uint64_t tag)
 		switch_to(fold, event_stack(tag) - 1, 0);
 	state->matched_depth = state->depth;
 	while (event_stack(tag) && state->matched_depth &&
-	       frame_in(fold, state->frames, state->matched_depth - 1)->flags &
-		       (FRAME_GLIMPSED | FRAME_REGION))
+	       frame_at(fold, state->matched_depth - 1)->flags & (FRAME_GLIMPSED | FRAME_REGION))
 		state->matched_depth--;
 	state->pending_mask =
 		PENDING_LOOK | (event_site(tag) & (DRAW_RARITY_MASK | DRAW_STANDS_FOR_PLACE))
 				       << PENDING_DRAW_SHIFT;
 
 	struct trace_frame *timed =
-		state->matched_depth ? frame_in(fold, state->frames, state->matched_depth - 1)
-				     : NULL;
+		state->matched_depth ? frame_at(fold, state->matched_depth - 1) : NULL;
 
 	if (timed && (timed->flags & (FRAME_LOOKED | FRAME_RESUMED)) == FRAME_LOOKED &&
 	    !timed->first_look)
@@ -1051,8 +1050,7 @@ static const struct trace_frame *next_unmatched(struct fold *fold)
 	struct trace_fold_state *state = &fold->state;
 
 	for (; state->matched_depth < state->depth; state->matched_depth++) {
-		const struct trace_frame *frame =
-			frame_in(fold, state->frames, state->matched_depth);
+		const struct trace_frame *frame = frame_at(fold, state->matched_depth);
 
 		if (!(frame->flags & FRAME_REGION))
 			return frame;
