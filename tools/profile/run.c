@@ -36,28 +36,23 @@ void run_describe(struct run *run, const struct trace *trace, struct registry *r
 		ARRAY_ADD(&run->counters, trace->counters[i]);
 }
 
-static double since(uint64_t start, uint64_t moment)
-{
-	return moment > start ? (double)(moment - start) : 0;
-}
-
 /* A killed run leaves no time of death, so it lasted until the last sign of life. */
 static double elapsed_ticks(const struct run *run, const struct trace *trace)
 {
 	const struct trace_header *header = &trace->header;
-	double ticks = since(run->start_ticks, run->clock.newest_ticks);
+	double ticks = time_between(run->start_ticks, run->clock.newest_ticks);
 	double ns = 0;
 
 	ARRAY_EACH(process, &run->processes) {
-		ticks = fmax(ticks, since(run->start_ticks, (*process)->start_ticks));
-		ticks = fmax(ticks, since(run->start_ticks, (*process)->end_ticks));
+		ticks = fmax(ticks, time_between(run->start_ticks, (*process)->start_ticks));
+		ticks = fmax(ticks, time_between(run->start_ticks, (*process)->end_ticks));
 	}
 	ARRAY_EACH(thread, &run->threads)
-		ticks = fmax(ticks, since(run->start_ticks, (*thread)->last_ticks));
+		ticks = fmax(ticks, time_between(run->start_ticks, (*thread)->last_ticks));
 	if (trace->is_live)
-		ns = since(header->start_monotonic_ns, now_ns());
+		ns = time_between(header->start_monotonic_ns, now_ns());
 	else if (header->has_wait_status && run->ending.outcome != OUTCOME_EXIT)
-		ns = since(header->start_monotonic_ns, header->wait_monotonic_ns);
+		ns = time_between(header->start_monotonic_ns, header->wait_monotonic_ns);
 	return fmax(ticks, ns * run->clock.ticks_per_ns.value);
 }
 
@@ -67,14 +62,14 @@ static double paused_ns(const struct run *run, const struct trace_header *header
 
 	if (header->paused)
 		ns += fmax(run->elapsed_ns -
-				   since(header->start_monotonic_ns, header->paused_at_ns),
+				   time_between(header->start_monotonic_ns, header->paused_at_ns),
 			   0);
 	return fmin(ns, run->elapsed_ns);
 }
 
 static double life_ticks(const struct thread *thread)
 {
-	return since(thread->start_ticks, thread->last_ticks);
+	return time_between(thread->start_ticks, thread->last_ticks);
 }
 
 /*
@@ -112,7 +107,7 @@ static double lost_ticks(const struct run *run, double active_ticks)
 static double start_up_ticks(const struct run *run)
 {
 	const struct process *first = run->first_process;
-	double ticks = first ? since(run->start_ticks, first->start_ticks) : 0;
+	double ticks = first ? time_between(run->start_ticks, first->start_ticks) : 0;
 
 	for (const struct process *process = first; process; process = process->successor)
 		ticks += (double)process->record.start_up_ticks;

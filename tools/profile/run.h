@@ -145,4 +145,10 @@ static inline double run_time_ns(const struct run *run, uint64_t ticks)
 	       (ticks_per_ns > 0 ? (double)(int64_t)(ticks - run->start_ticks) / ticks_per_ns : 0);
 }
 
+/* In the unit of its arguments; 0 if the end is not after the start. */
+static inline double time_between(uint64_t start, uint64_t end)
+{
+	return end > start ? (double)(end - start) : 0;
+}
+
 #endif

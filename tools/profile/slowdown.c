@@ -32,7 +32,6 @@ struct burden {
 	double ticks_read;   /* the part of it that came before the last reading of the CPU time */
 	double unread_ticks; /* the threads' lives after that reading */
 	uint64_t last_ticks;
-	const struct process *first; /* the first program in its process; NULL for itself */
 };
 
 struct sums {
@@ -42,16 +41,11 @@ struct sums {
 	bool is_bound;
 };
 
-static double since(uint64_t start, uint64_t end)
-{
-	return end > start ? (double)(end - start) : 0;
-}
-
 static void add_thread(struct burden *burden, const struct thread *thread)
 {
-	double life = since(thread->start_ticks, thread->last_ticks);
-	double unread =
-		fmin(since(thread->process->record.last_cpu_ticks, thread->last_ticks), life);
+	double life = time_between(thread->start_ticks, thread->last_ticks);
+	double unread = fmin(
+		time_between(thread->process->record.last_cpu_ticks, thread->last_ticks), life);
 
 	burden->ticks += (double)thread->overhead_ticks;
 	burden->ticks_read += (double)thread->overhead_ticks * (1 - unread / fmax(life, 1));
@@ -72,7 +66,7 @@ static void add_process(struct sums *sums, const struct process *process,
 			const struct burden *burden)
 {
 	const struct trace_process *record = &process->record;
-	const struct trace_process *first = &(burden->first ?: process)->record;
+	const struct trace_process *first = &process->first_program->record;
 	double ticks_per_ns = process->run->clock.ticks_per_ns.value;
 	double ticks = fmax(burden->ticks - (double)record->excused_ticks, 0);
 	double before_ns = fmax((double)first->first_cpu.own_ns - MOST_LOADING_NS, 0);
@@ -92,16 +86,16 @@ static void add_process(struct sums *sums, const struct process *process,
 	 * A process that was killed went on after its last reading, at most with all threads busy.
 	 */
 	if (!is_known &&
-	    since(record->start_ticks, record->last_cpu_ticks) <
-		    LEAST_READ_SHARE * since(record->start_ticks, burden->last_ticks)) {
+	    time_between(record->start_ticks, record->last_cpu_ticks) <
+		    LEAST_READ_SHARE * time_between(record->start_ticks, burden->last_ticks)) {
 		used_ns += burden->unread_ticks / ticks_per_ns;
 		sums->is_bound = true;
 	} else if (!is_known && burden->ticks_read > 0) {
 		/*
 		 * More likely it went on as before, with the same share of its time in our probes.
 		 */
-		double running_ns = since(record->first_cpu.own_ns + record->start_up_cpu_ns,
-					  record->last_cpu.own_ns);
+		double running_ns = time_between(record->first_cpu.own_ns + record->start_up_cpu_ns,
+						 record->last_cpu.own_ns);
 
 		used_ns += fmin(running_ns * (burden->ticks / burden->ticks_read - 1),
 				burden->unread_ticks / ticks_per_ns);
@@ -120,14 +114,8 @@ bool slowdown_measure(struct run *run)
 
 	ARRAY_EACH(thread, &run->threads)
 		add_thread(&burdens[(*thread)->process->index], *thread);
-	ARRAY_EACH(each, &run->processes) {
-		const struct process *process = *each;
-		const struct burden *burden = &burdens[process->index];
-
-		if (process->successor)
-			burdens[process->successor->index].first = burden->first ?: process;
-		add_process(&sums, process, burden);
-	}
+	ARRAY_EACH(process, &run->processes)
+		add_process(&sums, *process, &burdens[(*process)->index]);
 
 	/* Only a parent learns what its children's exits took, and what unrecorded programs did. */
 	double all_ns = fmax(fmax(sums.all_ns, sums.family_ns), 1);
