@@ -31,6 +31,8 @@ changed_figures() {
 # Prints each export or text view that fails, or that lacks the function with the most self time.
 incomplete_outputs() {
 	local name view
+	# A static program's trace has only samples, which the figures of `hot` cover.
+	! grep -q '"view":"hot"' figures.json || return 0
 	name=$(jq --exit-status --null-input --raw-output \
 		'first(inputs.output.functions // empty) | max_by(.self).name' figures.json) || return
 	for view in 'export --format='{html,chrome,folded,pprof,callgrind} report tree hist slowest \
@@ -81,4 +83,21 @@ edit_figures() {
 	edit_figures 'del(.output.functions[]?.mean, .output.runs[]?.host) | .output.warnings[] = "other"'
 	run -0 changed_figures
 	assert_equal "$output" ''
+}
+
+@test "the causes of untimed calls are still told apart" {
+	unpack 2/causes
+	run -0 report '.warnings[]'
+	assert_contains "$(grep who_calls <<<"$output")" 'return address'
+	assert_contains "$(grep own_function <<<"$output")" 'generated code'
+	unpack 2/lost_calls
+	assert_contains "$(report '.warnings[]' | grep 'leaf (')" 'was full'
+}
+
+@test "a released working file reads alone, and its placeholder alone says what it lacks" {
+	unpack 2/skipped_killed
+	assert_calls leaf 250000 trace.bin.*.work
+	(($(field leaf timed) < 25000))
+	rm trace.bin.*.work
+	assert_contains "$(report .warnings)" 'only a placeholder'
 }

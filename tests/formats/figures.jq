@@ -77,7 +77,7 @@ def lasting($run_all_timed):
 		only(["calls_made", "calls_kept", "sums"]) + {calls: (.calls | map(lasting_call))}
 	elif $command == "annotate" and .instructions then
 		only(["event", "samples", "cpu_ns"]) + (.instructions | sum_by(.address; .samples))
-	elif $command == "annotate" then
+	elif $command | IN("annotate", "hot") then
 		only(["event", "all_samples"]) + (.functions | sum_by(.object; .samples))
 	else
 		error("no rule for \($command)")

@@ -34,6 +34,12 @@ static void many(void)
 		branch(1);
 }
 
+static void dense(void)
+{
+	for (int i = 0; i < 50; i++)
+		many();
+}
+
 static void endless(void)
 {
 	for (;;)
@@ -179,6 +185,23 @@ static void own(void)
 		own_function(i);
 }
 
+/* Like generated code, this has no unwind information. */
+void call_without_tables(long argument, void (*function)(long));
+#ifdef __x86_64__
+__asm__(".text; call_without_tables: push %rbp; call *%rsi; pop %rbp; ret");
+#else
+__asm__(".text; call_without_tables: br x1");
+#endif
+
+/* These calls are counted and cannot be timed, each for a cause of its own. */
+static void causes(void)
+{
+	for (int i = 0; i < 3; i++) {
+		who_calls();
+		call_without_tables(1, own_function);
+	}
+}
+
 static jmp_buf landing;
 
 static void leap(void)
@@ -212,14 +235,31 @@ static void resume(void)
 	assert(swapcontext(&scheduler, &coroutine) == 0);
 }
 
+#define COROUTINE_STACK_BYTES (1 << 18)
+
+static void make_coroutine(char *stack)
+{
+	assert(getcontext(&coroutine) == 0);
+	coroutine.uc_stack = (stack_t){ .ss_sp = stack, .ss_size = COROUTINE_STACK_BYTES };
+	makecontext(&coroutine, keep_yielding, 0);
+}
+
+/* Enough switches for the fold to know them for coroutines, to a stack above the scheduler's. */
+static void switches(void)
+{
+	char stack[COROUTINE_STACK_BYTES];
+
+	make_coroutine(stack);
+	for (int i = 0; i < 200; i++)
+		call_back(resume);
+}
+
 /* One call returns on another thread than it began on, and the last one never returns. */
 static void coroutines(void)
 {
-	static char stack[1 << 18];
+	static char stack[COROUTINE_STACK_BYTES];
 
-	assert(getcontext(&coroutine) == 0);
-	coroutine.uc_stack = (stack_t){ .ss_sp = stack, .ss_size = sizeof(stack) };
-	makecontext(&coroutine, keep_yielding, 0);
+	make_coroutine(stack);
 	for (int i = 0; i < 4; i++) {
 		call_back(resume);
 		branch(2);
@@ -233,6 +273,9 @@ static const struct scene {
 } scenes[] = {
 	{ "nest", nest },
 	{ "many", many },
+	{ "dense", dense },
+	{ "causes", causes },
+	{ "switches", switches },
 	{ "endless", endless },
 	{ "burn", burn },
 	{ "values", values },

@@ -57,6 +57,11 @@ void touch(long pages)
 		memory[i * page_bytes] = 1;
 }
 
+void *who_calls(void)
+{
+	return __builtin_return_address(0);
+}
+
 void mangled(void)
 {
 	BARRIER();

@@ -9,6 +9,7 @@ void jump_to_leaf(long rounds);
 void call_back(void (*callback)(void));
 long negate(long value);
 void touch(long pages);
+void *who_calls(void);
 void mangled(void) __asm__("_ZN5shape4areaEv");
 
 #endif
