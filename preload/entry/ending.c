@@ -2,6 +2,7 @@
 #include "base/critical.h"
 #include "record/calibrate.h"
 #include "record/recorder.h"
+#include "record/title.h"
 #include "run/clock.h"
 #include "run/cpu_time.h"
 #include "run/family.h"
@@ -51,6 +52,7 @@ static void record_end(void *context)
 		launch_mark_failed_exec();
 	if (!process || !process_is_own(process))
 		return;
+	title_refresh();
 	if (end->may_lock)
 		finish(process, end->ending, end->status);
 	else

@@ -1,9 +1,11 @@
 /* Hooks for the functions that unwind a thread's stack, or name it. */
+#include "base/sys.h"
 #include "base/untrusted.h"
 #include "elf/system.h"
 #include "entry/hooks.h"
 #include "record/recorder.h"
 #include "record/site.h"
+#include "record/title.h"
 #include <string.h>
 
 static void append_unwound(uintptr_t stack_pointer)
@@ -37,6 +39,8 @@ static void give_name(void *context)
 	const struct naming *naming = context;
 
 	recorders_name_thread(naming->thread_pointer, naming->name);
+	if (naming->thread_pointer == arch_thread_pointer() && sys(SYS_gettid) == sys_pid())
+		title_set_name(naming->name);
 }
 
 static void record_name(uintptr_t thread_pointer, const char *name)

@@ -10,6 +10,7 @@
 #include "record/foreign.h"
 #include "record/probe.h"
 #include "record/recorder.h"
+#include "record/title.h"
 #include "run/clock.h"
 #include "run/cpu_time.h"
 #include "run/family.h"
@@ -36,6 +37,7 @@ static void at_exit(void *argument, int status)
 
 static void before_fork(void)
 {
+	title_refresh();
 	family_expect_child();
 	loader_before_fork();
 }
@@ -78,6 +80,7 @@ static bool start_recording(char **argv, char **envp)
 
 	if (!locks_init() || !run_open(argv, envp) || !recorders_init())
 		return false;
+	title_init(argv[0]);
 	probe_init();
 	hooks_init();
 	calibrate_init(&region_hooks);

@@ -3,6 +3,7 @@
 #include "base/critical.h"
 #include "record/calibrate.h"
 #include "record/pacing.h"
+#include "record/title.h"
 #include "run/clock.h"
 #include "run/counter_trial.h"
 #include "run/cpu_time.h"
@@ -82,6 +83,7 @@ static void discount_detour(const struct detour *detour)
 
 	cpu_time_note_if_older(detour->discount.start_ticks,
 			       CPU_READING_MS * calibrate_ticks_per_ms());
+	title_refresh();
 	exclude_counts(&detour->discount);
 
 	uint64_t now = clock_now();

@@ -45,7 +45,7 @@ static void append_id(char **name, const char *kind, uint32_t id, uint32_t reuse
 char *export_process_name(const struct profile *profile, const struct process *process, bool has_id)
 {
 	AUTO_FREE char *run = export_run_name(process->run);
-	AUTO_FREE char *escaped = escape_for_terminal(process->command);
+	AUTO_FREE char *escaped = escape_for_terminal(process_title(process));
 	AUTO_FREE char *command = escaped_shorten(escaped, MAX_COMMAND_WIDTH);
 	bool names_run = profile->runs.count > 1 || process->run->rank >= 0;
 	char *name = names_run ? memory_format("%s: %s", run, command) : TAKE(command);

@@ -25,6 +25,12 @@ struct process {
 	const struct process *first_program; /* before any exec; it may be this one */
 };
 
+/* As `ps` would show it. */
+static inline const char *process_title(const struct process *process)
+{
+	return *process->record.title ? process->record.title : process->command;
+}
+
 struct thread {
 	const struct process *process;
 	uint32_t tid;

@@ -1,9 +1,12 @@
 #include "trace/running.h"
+#include "base/memory.h"
 #include "base/now.h"
 #include "base/small_file.h"
+#include "shared/format/title.h"
 #include "trace/header.h"
 #include <errno.h>
 #include <fcntl.h>
+#include <inttypes.h>
 #include <pthread.h>
 #include <sys/file.h>
 #include <sys/stat.h>
@@ -37,6 +40,27 @@ void process_read_cpu_time(struct trace_process *process)
 		return;
 	process->last_cpu.own_ns = time.tv_sec * NS_PER_SECOND + time.tv_nsec;
 	process->last_cpu_ticks = UINT64_MAX;
+}
+
+/* The kernel's list may begin with the loader or an emulator, and then has the program further on.
+ */
+#define SEARCHED_COMMAND_BYTES 4096
+
+void process_read_title(const struct trace_file *file, struct trace_process *process)
+{
+	AUTO_FREE char *path = memory_format("/proc/%" PRIu32 "/cmdline", process->pid);
+	char words[SEARCHED_COMMAND_BYTES + 1] = { 0 };
+	char original[TRACE_TITLE_BYTES] = { 0 };
+
+	if (process->ending != ENDING_NONE || !process->command.offset ||
+	    !small_file_read(path, words, sizeof(words) - 1))
+		return;
+	trace_file_read_some(file, process->command.offset, original, sizeof(original) - 1);
+	for (const char *word = words; *word; word += strlen(word) + 1)
+		if (!strncmp(word, original, sizeof(original) - 1))
+			return;
+	if (title_is_given(words, original))
+		title_store(words, process->title);
 }
 
 bool run_has_running_process(struct trace_file *file, const struct trace_header *header)

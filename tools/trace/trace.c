@@ -21,6 +21,10 @@ static struct catalog *read_process(struct trace *trace, uint64_t offset)
 
 	if (!trace_file_read_part(&trace->file, "process", offset, &process, sizeof(process)))
 		return NULL;
+	/* No such process has a title, and in version 2 the launcher put its command there. */
+	if (trace->header.flags & RUN_ONLY_SAMPLED)
+		process.title[0] = '\0';
+	END_STRING(process.title);
 	return catalog_create(offset, &process);
 }
 
@@ -32,6 +36,8 @@ static void add_process(struct trace *trace, struct catalog *catalog)
 
 	catalog->index = trace->catalogs.count;
 	catalog->is_running = process_is_running(&trace->header, &catalog->process);
+	if (catalog->is_running)
+		process_read_title(&trace->file, &catalog->process);
 	trace->is_live |= catalog->is_running;
 	catalog_read(catalog, &trace->file, parent);
 	ARRAY_ADD(&trace->catalogs, catalog);

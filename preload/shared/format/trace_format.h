@@ -362,6 +362,8 @@ struct trace_cpu_time {
 };
 TRACE_ASSERT_SIZE(trace_cpu_time, 16);
 
+#define TRACE_TITLE_BYTES 64
+
 /*
  * One program in one process: a fork and an exec each start a new record. Objects, functions and
  * sites are numbered from 1 in catalog order. A forked process shares its parent's up to the
@@ -397,8 +399,11 @@ struct trace_process {
 	uint64_t thread_count;	/* that have ever recorded */
 	/* The kernel's process was at most this old at the start; 0 if unknown or forked. */
 	uint64_t age_ns;
+
+	/* Version 2 ends here. */
+	char title[TRACE_TITLE_BYTES]; /* what it last called itself, if anything; ends in a NUL */
 };
-TRACE_ASSERT_SIZE(trace_process, 192);
+TRACE_ASSERT_SIZE(trace_process, 256);
 
 /* Enough to recognise a command, without a link line's megabyte in each of a build's processes. */
 #define TRACE_CUT_COMMAND_BYTES 2048

@@ -48,6 +48,11 @@ static struct datum process_id(const struct row_cell *cell)
 
 static struct datum command(const struct row_cell *cell)
 {
+	return datum_text(process_of(cell) ? process_title(process_of(cell)) : NULL);
+}
+
+static struct datum started_as(const struct row_cell *cell)
+{
 	return datum_text(process_of(cell) ? process_of(cell)->command : NULL);
 }
 
@@ -106,6 +111,7 @@ static const struct row_column process_columns[] = {
 	{ COLUMN("process", "PROCESS", STYLE_PLAIN, 0), process_id, .is_label = true },
 	{ COLUMN("command", "COMMAND", STYLE_TEXT, 0), command, .is_label = true },
 	{ COLUMN("trace", "TRACE", STYLE_TEXT, 0), trace_path, .is_extra = true },
+	{ COLUMN("started_as", "STARTED AS", STYLE_TEXT, 0), started_as, .is_extra = true },
 };
 
 static const struct row_column library_columns[] = {
