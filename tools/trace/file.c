@@ -85,7 +85,7 @@ bool trace_file_claim(struct trace_file *file, uint64_t offset, uint64_t *bytes)
 {
 	if (file->store)
 		return true;
-	if (offset % OFFSET_ALIGNMENT || offset < sizeof(struct trace_header) ||
+	if (offset % OFFSET_ALIGNMENT || offset < TRACE_LEAST_HEADER_BYTES ||
 	    map_get(&file->claimed_offsets, offset | file->attempt))
 		return false;
 	*bytes = bytes_held(file, offset, *bytes);

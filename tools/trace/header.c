@@ -11,12 +11,19 @@
 
 _Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "traces are read as structs");
 
+/* Version 1 has zeros from its own end up to that of version 2. */
+static size_t stored_bytes(const struct trace_header *header)
+{
+	return header->version < 3 ? TRACE_LEAST_HEADER_BYTES : sizeof(*header);
+}
+
 static const char *field_out_of_range(const struct trace_header *header)
 {
 	if (header->version == 0)
 		return "version";
-	if (header->header_bytes <
-	    (header->version == 1 ? offsetof(struct trace_header, cpu_wait_ns) : sizeof(*header)))
+	if (header->header_bytes < (header->version == 1
+					    ? offsetof(struct trace_header, cpu_wait_ns)
+					    : stored_bytes(header)))
 		return "size";
 	if (header->clock >= TRACE_CLOCK_COUNT)
 		return "clock";
@@ -43,7 +50,7 @@ static struct error *check(const char *path, const struct trace_header *header, 
 		return error_create("%s: written by a newer tscprof: it needs features %#" PRIx64
 				    ", which this one lacks",
 				    path, header->features & ~(uint64_t)TRACE_KNOWN_FEATURES);
-	if (bytes < sizeof(*header))
+	if (bytes < stored_bytes(header))
 		return error_create(
 			"%s: the file is truncated: it ends at byte %zu, inside its header", path,
 			bytes);
@@ -62,6 +69,7 @@ struct error *header_open(const char *path, struct trace_file *file, struct trac
 	if (error)
 		return error;
 	error = check(path, header, trace_file_read_some(file, 0, header, sizeof(*header)));
+	memset((char *)header + stored_bytes(header), 0, sizeof(*header) - stored_bytes(header));
 	END_STRING(header->boot_id);
 	END_STRING(header->clocksource);
 	END_STRING(header->host);

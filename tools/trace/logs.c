@@ -45,7 +45,7 @@ static void search(const struct trace_file *file, const struct map *listed, offs
 	AUTO_FREE char *chunk = memory_zeroed(SEARCH_BYTES, 1);
 	AUTO_ARRAY offset_array found = { 0 };
 
-	for (uint64_t start = next_data(file, sizeof(struct trace_header)); start < file->bytes;
+	for (uint64_t start = next_data(file, TRACE_LEAST_HEADER_BYTES); start < file->bytes;
 	     start = next_data(file, start + SEARCH_BYTES)) {
 		size_t bytes = trace_file_read_some(file, start, chunk, SEARCH_BYTES);
 

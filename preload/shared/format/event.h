@@ -63,12 +63,23 @@ static inline uint64_t event_note_value(struct trace_event note)
 }
 
 /* Buckets are one tick wide at first, then grow in proportion, and keep the order of ticks. */
+static inline uint32_t bucket_with_precision(uint64_t ticks, unsigned bits)
+{
+	unsigned top_bit = 63 ^ __builtin_clzll(ticks | 1U << bits);
+	unsigned dropped_bits = top_bit - bits;
+
+	return (dropped_bits << bits) + (ticks >> dropped_bits);
+}
+
 static inline uint32_t cell_bucket(uint64_t ticks)
 {
-	unsigned top_bit = 63 ^ __builtin_clzll(ticks | 1U << CELL_PRECISION_BITS);
-	unsigned dropped_bits = top_bit - CELL_PRECISION_BITS;
+	return bucket_with_precision(ticks, CELL_PRECISION_BITS);
+}
 
-	return (dropped_bits << CELL_PRECISION_BITS) + (ticks >> dropped_bits);
+/* Each bucket lies wholly within one wide bucket. */
+static inline uint32_t cell_wide_bucket(uint64_t ticks)
+{
+	return BUCKET_IS_WIDE | bucket_with_precision(ticks, WIDE_PRECISION_BITS);
 }
 
 static inline uint64_t cell_key(uint32_t path, uint32_t site, unsigned kind, uint32_t bucket)

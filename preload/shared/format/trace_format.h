@@ -87,7 +87,7 @@ enum trace_draw {
 
 #define TRACE_MAGIC "TSCPROF\n"
 #define TRACE_MAGIC_BYTES 8
-#define TRACE_VERSION 2
+#define TRACE_VERSION 3
 #define TRACE_KNOWN_FEATURES 0
 
 /* Fields named _q16 are fixed-point numbers with this many fraction bits. */
@@ -294,8 +294,14 @@ struct trace_header {
 	uint64_t cpu_wait_ns;
 	uint64_t answers; /* offset of TRACE_ANSWER_SLOTS hashes, or 0; only writers use them */
 	uint64_t files;	  /* offset of struct trace_files, or 0 if no run mapped the trace */
+
+	/* Version 2 ends here. */
+	uint64_t spare[64];
 };
-TRACE_ASSERT_SIZE(trace_header, 7424);
+TRACE_ASSERT_SIZE(trace_header, 7936);
+
+/* What every version's header takes up in the file. */
+#define TRACE_LEAST_HEADER_BYTES 7424
 
 /* What it takes to put a run's working file in its placeholder's place. */
 struct trace_files {
@@ -765,6 +771,9 @@ enum trace_cell_kind {
 
 /* The durations in one cell differ by less than one part in 2^this. */
 #define CELL_PRECISION_BITS 7
+/* A bucket with this bit is wide: there are only 2^WIDE_PRECISION_BITS to each doubling. */
+#define BUCKET_IS_WIDE (1 << 13)
+#define WIDE_PRECISION_BITS 3
 
 /*
  * Calls from one site, made with one path open, that took about the same time. Several cells may
