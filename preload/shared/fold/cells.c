@@ -1,68 +1,7 @@
 #include "shared/fold/cells.h"
+#include "shared/fold/index.h"
+#include "shared/fold/slowest.h"
 #include "shared/format/value_group.h"
-
-/* ---- The index ---- */
-
-/* Things in the index that are not cells. */
-enum index_space {
-	INDEX_PATH,
-	INDEX_DEFINITION,
-	INDEX_VALUE,
-};
-
-/* What the fold keeps about a function for the current thread. */
-struct fold_definition {
-	uint64_t slowest;	   /* offset of the first of its slow records */
-	uint64_t slow_floor_ticks; /* A call must exceed this once the list is full. */
-	uint32_t slow_count;
-	uint32_t value_count;
-	int64_t largest_value; /* No value that is kept exactly exceeds it. */
-};
-
-/* The bit that no cell key has. */
-#define NOT_A_CELL (1ULL << (CELL_KIND_SHIFT - 1))
-#define SPACE_MASK 3ULL
-
-static uint64_t mix(uint64_t word)
-{
-	word *= WORD_HASH_MULTIPLIER;
-	return word ^ word >> 32;
-}
-
-/* 61 bits of hash stand for the pair. Its space is exact, so a value never has the wrong type. */
-static uint64_t index_key(enum index_space space, uint64_t owner, uint64_t subject)
-{
-	return (mix(mix(subject) + owner) & ~SPACE_MASK) | NOT_A_CELL | space;
-}
-
-static struct fold_definition *find_definition(const struct fold *fold, uint32_t definition)
-{
-	uint64_t position =
-		word_table_find(&fold->index, index_key(INDEX_DEFINITION, 0, definition));
-
-	return position ? (struct fold_definition *)fold->definitions.items + position - 1 : NULL;
-}
-
-/* Returns NULL without memory. The pointer lasts until the next call. */
-static struct fold_definition *index_definition(struct fold *fold, uint32_t definition)
-{
-	const struct scratch_allocator *scratch = &fold->host->scratch;
-	uint64_t key = index_key(INDEX_DEFINITION, 0, definition);
-	struct fold_definition *entry = find_definition(fold, definition);
-
-	if (entry)
-		return entry;
-	entry = scratch_array_add(&fold->definitions, scratch, sizeof(*entry));
-
-	if (!entry)
-		return NULL;
-	if (!word_table_add(&fold->index, scratch, key, fold->definitions.count)) {
-		fold->definitions.count--;
-		return NULL;
-	}
-	*entry = (struct fold_definition){ 0 };
-	return entry;
-}
 
 /* ---- Paths: the chains of open calls, which make up the call tree ---- */
 
@@ -228,74 +167,6 @@ bool fold_adopt_path(struct fold *fold, const struct trace_path *path)
 bool fold_recall_path(struct fold *fold, const struct trace_path *path)
 {
 	return number_path(fold, path->record.id, path->record.flags, path->subject);
-}
-
-/* ---- Each definition's slowest calls ---- */
-
-#define JOURNALED_BYTES (offsetof(struct trace_slow, next) - offsetof(struct trace_slow, key))
-
-static uint64_t add_record(struct fold *fold, struct fold_definition *definition)
-{
-	struct trace_slow *slow = stream_reserve(&fold->results, RECORD_SLOW, sizeof(*slow));
-
-	if (!slow)
-		return 0;
-	slow->next = definition->slowest;
-	definition->slowest = stream_publish(&fold->results, &slow->record);
-	definition->slow_count++;
-	return definition->slowest;
-}
-
-static uint64_t quickest_record(const struct fold *fold, const struct fold_definition *definition)
-{
-	uint64_t quickest = 0;
-	uint64_t least_ticks = UINT64_MAX;
-
-	for (uint64_t offset = definition->slowest; offset;) {
-		const struct trace_slow *slow = fold_at(fold, offset);
-
-		if (slow->net_ticks <= least_ticks) {
-			least_ticks = slow->net_ticks;
-			quickest = offset;
-		}
-		offset = slow->next;
-	}
-	return quickest;
-}
-
-/* Returns the time that a call of this function must now exceed to be kept. */
-static uint64_t slowest_offer(struct fold *fold, uint64_t key, const struct fold_call *call)
-{
-	struct fold_definition *definition =
-		index_definition(fold, fold->host->describe_site(fold, call->site).definition);
-
-	if (!definition)
-		return 0;
-
-	bool is_full = definition->slow_count == TRACE_SLOW_CALLS;
-
-	if (is_full && call->net_ticks <= definition->slow_floor_ticks)
-		return definition->slow_floor_ticks;
-
-	uint64_t offset =
-		is_full ? quickest_record(fold, definition) : add_record(fold, definition);
-
-	if (!offset)
-		return 0;
-	journal_save_range(fold, offset + offsetof(struct trace_slow, key), JOURNALED_BYTES);
-
-	struct trace_slow *slow = fold_at(fold, offset);
-
-	slow->key = key;
-	slow->net_ticks = call->net_ticks;
-	slow->raw_ticks = call->raw_ticks;
-	slow->start_ticks = call->start_ticks;
-	slow->value = call->value;
-	if (definition->slow_count == TRACE_SLOW_CALLS) {
-		slow = fold_at(fold, quickest_record(fold, definition));
-		definition->slow_floor_ticks = slow->net_ticks;
-	}
-	return definition->slow_floor_ticks;
 }
 
 /* ---- Cells ---- */

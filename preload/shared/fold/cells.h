@@ -1,4 +1,4 @@
-/* A thread's results: its paths, its cells and its slowest calls, and the index that finds them. */
+/* A thread's results: its paths and its cells. */
 #ifndef TSCPROF_SHARED_FOLD_CELLS_H
 #define TSCPROF_SHARED_FOLD_CELLS_H
 

@@ -1,0 +1,11 @@
+/* Each definition's slowest calls in a thread. */
+#ifndef TSCPROF_SHARED_FOLD_SLOWEST_H
+#define TSCPROF_SHARED_FOLD_SLOWEST_H
+
+#include "shared/fold/fold.h"
+
+/* `key` is that of the call's cell. Returns the time that its function must now exceed to be kept.
+ */
+uint64_t slowest_offer(struct fold *fold, uint64_t key, const struct fold_call *call);
+
+#endif
