@@ -1,12 +1,12 @@
 #include "entry/ending.h"
 #include "base/critical.h"
+#include "entry/launch.h"
 #include "record/calibrate.h"
 #include "record/recorder.h"
 #include "record/title.h"
 #include "run/clock.h"
 #include "run/cpu_time.h"
 #include "run/family.h"
-#include "run/launch.h"
 #include "run/space.h"
 #include "run/working_file.h"
 

@@ -2,9 +2,9 @@
 #include "base/critical.h"
 #include "entry/ending.h"
 #include "entry/hooks.h"
+#include "entry/launch.h"
 #include "record/recorder.h"
 #include "run/clock.h"
-#include "run/launch.h"
 #include <paths.h>
 #include <unistd.h>
 

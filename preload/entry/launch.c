@@ -1,4 +1,4 @@
-#include "run/launch.h"
+#include "entry/launch.h"
 #include "base/critical.h"
 #include "base/sys.h"
 #include "base/untrusted.h"

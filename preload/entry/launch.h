@@ -2,8 +2,8 @@
  * Records each program that this process starts, so that a report can name those that never joined
  * the run. Use these inside a critical section. `path` is the program's pointer, and may be bad.
  */
-#ifndef TSCPROF_RUN_LAUNCH_H
-#define TSCPROF_RUN_LAUNCH_H
+#ifndef TSCPROF_ENTRY_LAUNCH_H
+#define TSCPROF_ENTRY_LAUNCH_H
 
 #include <stdint.h>
 
