@@ -39,3 +39,31 @@ bool untrusted_copy_string(char *copy, uintptr_t address, size_t capacity)
 	copy[length] = '\0';
 	return true;
 }
+
+/* Neighbours mostly share a page, so the kernel is asked only when another begins. */
+static bool can_step_to(uintptr_t address, uintptr_t *known_page)
+{
+	if (*known_page && *known_page == page_floor(address))
+		return true;
+	*known_page = page_floor(address);
+	return page_is_readable(address);
+}
+
+bool untrusted_are_strings(uintptr_t array)
+{
+	uintptr_t array_page = 0;
+	uintptr_t string_page = 0;
+
+	for (; array % sizeof(char *) == 0 && can_step_to(array, &array_page);
+	     array += sizeof(char *)) {
+		const char *at = *(const char *const *)array;
+
+		if (!at)
+			return true;
+		do
+			if (!can_step_to((uintptr_t)at, &string_page))
+				return false;
+		while (*at++);
+	}
+	return false;
+}

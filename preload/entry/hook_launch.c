@@ -13,30 +13,30 @@
 struct launch {
 	uintptr_t path;
 	char **envp;
-	pid_t pid; /* These two are for a spawn. */
+	pid_t pid; /* These three are for a spawn. */
+	uint8_t obstacle;
 	uint64_t ticks;
 };
-
-static char **or_empty(char **envp)
-{
-	static char *empty[1];
-
-	return envp ? envp : empty;
-}
 
 static void add_exec(void *context)
 {
 	const struct launch *exec = context;
 
-	launch_add_exec(exec->path, launch_obstacle(exec->envp));
+	launch_add_exec(exec->path, launch_prepare(exec->envp));
+}
+
+static void prepare_spawn(void *context)
+{
+	struct launch *spawn = context;
+
+	spawn->obstacle = launch_prepare(spawn->envp);
 }
 
 static void add_spawn(void *context)
 {
 	const struct launch *spawn = context;
 
-	launch_add_spawn(spawn->pid, spawn->ticks, spawn->path,
-			 launch_obstacle(or_empty(spawn->envp)));
+	launch_add_spawn(spawn->pid, spawn->ticks, spawn->path, spawn->obstacle);
 }
 
 static void record_exec(uintptr_t path, char **envp)
@@ -47,43 +47,57 @@ static void record_exec(uintptr_t path, char **envp)
 
 void hook_exec(const struct probe_frame *frame)
 {
-	record_exec(arch_argument(frame, 1), or_empty(__environ));
+	record_exec(arch_argument(frame, 1), __environ);
 }
 
-/* An environment that is given as an argument is not read, since only the kernel may refuse it. */
+/* execle() takes the environment behind the NULL that ends the arguments. */
+void hook_exec_list_with_environment(const struct probe_frame *frame)
+{
+	unsigned last = 2;
+
+	while (arch_argument(frame, last))
+		last++;
+	record_exec(arch_argument(frame, 1), (char **)arch_argument(frame, last + 1));
+}
+
 void hook_exec_with_environment(const struct probe_frame *frame)
 {
-	record_exec(arch_argument(frame, 1), NULL);
+	record_exec(arch_argument(frame, 1), (char **)arch_argument(frame, 3));
 }
 
 void hook_exec_at(const struct probe_frame *frame)
 {
-	record_exec(arch_argument(frame, 2), NULL);
+	record_exec(arch_argument(frame, 2), (char **)arch_argument(frame, 4));
 }
 
 void hook_exec_descriptor(const struct probe_frame *frame)
 {
-	(void)frame;
-	record_exec((uintptr_t) "", NULL);
+	record_exec((uintptr_t) "", (char **)arch_argument(frame, 3));
 }
 
 uintptr_t hook_spawn(uintptr_t pid_pointer, uintptr_t path, uintptr_t actions, uintptr_t attributes,
 		     uintptr_t argv, uintptr_t envp)
 {
 	hook_wide_stand_in *spawn = (hook_wide_stand_in *)hook_wide_definition->address;
-	uint64_t ticks = clock_now();
-	pid_t unwanted = 0;
-	pid_t *pid = pid_pointer ? (pid_t *)pid_pointer : &unwanted;
+	struct launch launch = { .path = path, .envp = (char **)envp };
+	pid_t *pid = pid_pointer ? (pid_t *)pid_pointer : &launch.pid;
+
+	if (!critical_is_active())
+		detour_run(prepare_spawn, &launch);
+	launch.ticks = clock_now();
+
 	uintptr_t error = spawn((uintptr_t)pid, path, actions, attributes, argv, envp);
 
-	if (!(int)error && !critical_is_active())
-		detour_run(add_spawn, &(struct launch){ path, (char **)envp, *pid, ticks });
+	if (!(int)error && !critical_is_active()) {
+		launch.pid = *pid;
+		detour_run(add_spawn, &launch);
+	}
 	return error;
 }
 
 static void foresee_shell(void *unused)
 {
-	uint8_t obstacle = launch_obstacle(or_empty(__environ));
+	uint8_t obstacle = launch_prepare(__environ);
 
 	(void)unused;
 	if (obstacle != LAUNCH_NO_OBSTACLE)

@@ -17,6 +17,7 @@ hook_stand_in hook_dlopen, hook_dlsym, hook_dladdr;
 /* ---- hook_launch.c ---- */
 
 void hook_exec(const struct probe_frame *frame);
+void hook_exec_list_with_environment(const struct probe_frame *frame);
 void hook_exec_with_environment(const struct probe_frame *frame);
 void hook_exec_at(const struct probe_frame *frame);
 void hook_exec_descriptor(const struct probe_frame *frame);

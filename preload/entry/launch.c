@@ -2,6 +2,7 @@
 #include "base/critical.h"
 #include "base/sys.h"
 #include "base/untrusted.h"
+#include "run/annex.h"
 #include "run/clock.h"
 #include "run/environment.h"
 #include "run/family.h"
@@ -39,13 +40,21 @@ static struct trace_launch *add(uint32_t pid, uint64_t ticks, uintptr_t path, ui
 	return launch;
 }
 
-uint8_t launch_obstacle(char **envp)
+uint8_t launch_prepare(char **envp)
 {
-	if (envp && !environment_leads_here(envp, run.header->run_id))
-		return LAUNCH_OTHER_ENVIRONMENT;
-	if (!mapping_is_reachable())
-		return LAUNCH_NO_ACCESS;
-	return envp ? LAUNCH_NO_OBSTACLE : 0;
+	static char *empty[1];
+
+	if (envp && !untrusted_are_strings((uintptr_t)envp))
+		return 0;
+
+	uint8_t obstacle = environment_obstacle(envp ?: empty, run.header->run_id);
+	int error = obstacle ? 0 : mapping_access_error();
+
+	if (!error)
+		return obstacle ?: LAUNCH_NO_OBSTACLE;
+	if (environment_hides_library())
+		return LAUNCH_NO_LIBRARY;
+	return error == -EACCES && annex_provide() ? LAUNCH_NO_OBSTACLE : LAUNCH_NO_ACCESS;
 }
 
 void launch_add_spawn(uint32_t pid, uint64_t ticks, uintptr_t path, uint8_t obstacle)

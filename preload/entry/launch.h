@@ -7,8 +7,11 @@
 
 #include <stdint.h>
 
-/* Returns enum trace_launch_flags. `envp` is NULL if it is unknown, or may be a bad pointer. */
-uint8_t launch_obstacle(char **envp);
+/*
+ * Before a program starts: gives it an annex if it needs one. Returns enum trace_launch_flags, or 0
+ * if the environment is a bad pointer.
+ */
+uint8_t launch_prepare(char **envp);
 
 void launch_add_spawn(uint32_t pid, uint64_t ticks, uintptr_t path, uint8_t obstacle);
 

@@ -1,22 +1,21 @@
 #include "run/environment.h"
 #include "base/file.h"
 #include "base/memory.h"
+#include "base/sys.h"
 #include "elf/system.h"
+#include "shared/format/trace_format.h"
 #include "shared/settings/settings.h"
 #include "shared/text/text.h"
 #include <elf.h>
 #include <string.h>
+#include <unistd.h>
 
 #define RUN_ENTRY_BYTES (sizeof(SETTINGS_RUN_VARIABLE "=-") + 2 * sizeof("ffffffffffffffff"))
 #define PRELOAD_SEPARATORS ": "
 
-/* Without it, the library came from /etc/ld.so.preload or was linked in. */
-static bool has_preload_variable;
-
-void environment_init(char **envp)
-{
-	has_preload_variable = settings_variable_value(envp, "LD_PRELOAD");
-}
+/* Otherwise the library came from /etc/ld.so.preload or was linked in. */
+static bool needs_preload_variable;
+static const char *library_path;
 
 static const char *value_of(const char *entry)
 {
@@ -36,15 +35,6 @@ bool environment_find_run(char **envp, struct inherited_run *inherited)
 	inherited->path = value_of(*trace);
 	inherited->has_same_settings = hash == settings_environment_hash(envp);
 	return true;
-}
-
-bool environment_leads_here(char **envp, uint64_t id)
-{
-	struct inherited_run inherited;
-
-	return envp && environment_find_run(envp, &inherited) && inherited.id == id &&
-	       inherited.has_same_settings &&
-	       (!has_preload_variable || settings_variable_value(envp, "LD_PRELOAD"));
 }
 
 /*
@@ -98,28 +88,61 @@ static size_t word_bytes(const char *list)
 
 static bool names_library(const char *word, size_t bytes, const char *path)
 {
-	const char *name = strrchr(path, '/') + 1;
+	const char *name = strrchr(path, '/') ? strrchr(path, '/') + 1 : path;
 	size_t name_bytes = strlen(name);
 
 	return bytes >= name_bytes && memcmp(word + bytes - name_bytes, name, name_bytes) == 0 &&
 	       (bytes == name_bytes || word[bytes - name_bytes - 1] == '/');
 }
 
+/* Returns the list's end if the library is not in it. */
+static const char *find_library(const char *word)
+{
+	while (*word && !names_library(word, word_bytes(word), library_path))
+		word += word_bytes(word) ? word_bytes(word) : 1;
+	return word;
+}
+
+static bool preloads_library(char **envp)
+{
+	return *find_library(settings_variable_value(envp, "LD_PRELOAD") ?: "");
+}
+
+void environment_init(char **envp)
+{
+	library_path = system_own_path();
+	needs_preload_variable = preloads_library(envp);
+}
+
+uint8_t environment_obstacle(char **envp, uint64_t id)
+{
+	struct inherited_run inherited;
+
+	if (needs_preload_variable && !preloads_library(envp))
+		return LAUNCH_NO_VARIABLES;
+	if (!environment_find_run(envp, &inherited))
+		return LAUNCH_NO_VARIABLES;
+	return inherited.id == id && inherited.has_same_settings ? 0 : LAUNCH_OTHER_SETTINGS;
+}
+
+bool environment_hides_library(void)
+{
+	long error = sys(SYS_faccessat, AT_FDCWD, library_path, R_OK);
+
+	return error == -EACCES || error == -ENOENT;
+}
+
 /* A child in another directory would not find us by a relative path, and would say so. */
 static void anchor_preload(char **envp)
 {
 	char **entry = settings_find_variable(envp, "LD_PRELOAD");
-	const char *loaded_as = system_own_path();
-	const char *path = entry && loaded_as[0] != '/' ? file_absolute_path(loaded_as) : NULL;
+	const char *path =
+		entry && library_path[0] != '/' ? file_absolute_path(library_path) : NULL;
 
 	if (!path || path[word_bytes(path)])
 		return;
 
-	const char *word = value_of(*entry);
-
-	while (*word && !names_library(word, word_bytes(word), path))
-		word += word_bytes(word) ? word_bytes(word) : 1;
-
+	const char *word = find_library(value_of(*entry));
 	size_t capacity = strlen(*entry) + strlen(path) + 1;
 	char *anchored = *word ? memory_keep(capacity) : NULL;
 
@@ -132,6 +155,7 @@ static void anchor_preload(char **envp)
 	text_add(&text, path);
 	text_add(&text, word + word_bytes(word));
 	*entry = anchored;
+	library_path = path;
 }
 
 void environment_name_run(char **envp, uint64_t id, const char *path)

@@ -16,8 +16,11 @@ void environment_init(char **envp);
 /* Returns false unless a run is named. */
 bool environment_find_run(char **envp, struct inherited_run *inherited);
 
-/* Whether a program that is started with this environment would look for this run. */
-bool environment_leads_here(char **envp, uint64_t id);
+/* Why a program that starts with this environment would not look for this run: a LAUNCH_ flag. */
+uint8_t environment_obstacle(char **envp, uint64_t id);
+
+/* Whether its loader would fail to read this library. */
+bool environment_hides_library(void);
 
 /* Only before the program's code has run. */
 void environment_name_run(char **envp, uint64_t id, const char *path);

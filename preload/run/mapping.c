@@ -236,9 +236,9 @@ void mapping_reserve(uint64_t offset, size_t bytes)
 	sys_close(fd);
 }
 
-bool mapping_is_reachable(void)
+int mapping_access_error(void)
 {
-	return sys(SYS_faccessat, AT_FDCWD, file.path, R_OK | W_OK) == 0;
+	return (int)sys(SYS_faccessat, AT_FDCWD, file.path, R_OK | W_OK);
 }
 
 uint64_t mapping_size_limit(void)

@@ -25,8 +25,8 @@ int mapping_populate(uint64_t offset, size_t bytes);
 /* The same in advance, from the first unused byte on, for when a sandbox forbids the above. */
 void mapping_reserve(uint64_t offset, size_t bytes);
 
-/* Whether a program that this process started now could open the file. */
-bool mapping_is_reachable(void);
+/* Why a program that this process started now could not open the file, or 0. */
+int mapping_access_error(void);
 
 /* Growing the file past this would raise SIGXFSZ. */
 uint64_t mapping_size_limit(void);

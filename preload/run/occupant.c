@@ -1,6 +1,7 @@
 #include "run/occupant.h"
 #include "base/memory.h"
 #include "base/sys.h"
+#include "run/annex.h"
 #include "run/process.h"
 #include "run/trace_file.h"
 #include "shared/format/liveness.h"
@@ -58,7 +59,7 @@ static enum occupant identify_by_processes(int fd, const struct trace_header *he
 		    process.pid_namespace != process_pid_namespace() && !mappings_keep_locks(fd))
 			return OCCUPANT_UNTESTABLE;
 	}
-	return OCCUPANT_FINISHED_TRACE;
+	return annex_any_is_mapped(fd, header) ? OCCUPANT_LIVE_TRACE : OCCUPANT_FINISHED_TRACE;
 }
 
 /* In a container or on another host, the directory of both files may have another path. */

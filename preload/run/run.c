@@ -4,6 +4,7 @@
 #include "base/memory.h"
 #include "base/sandbox.h"
 #include "base/sys.h"
+#include "run/annex.h"
 #include "run/clock.h"
 #include "run/environment.h"
 #include "run/filter_list.h"
@@ -90,15 +91,23 @@ static bool begin(char **argv, char **envp)
 	if (!placement_end(&placement, error ?: working_file_begin(&placement)))
 		return false;
 	run.began_here = true;
+	annex_init(placement.working_path);
 	environment_name_run(envp, run.header->run_id, placement.working_path);
 	return true;
+}
+
+static int open_inherited(int access, const char **path)
+{
+	int fd = trace_file_open(path, inherited.id, access);
+
+	return fd >= 0 ? fd : annex_open(inherited.id, access, path);
 }
 
 /* A child says nothing of its troubles: its stderr may be some other program's input. */
 static bool join(char **argv)
 {
 	const char *path = inherited.path;
-	int fd = trace_file_open(&path, inherited.id, O_RDWR);
+	int fd = open_inherited(O_RDWR, &path);
 
 	if (fd < 0)
 		return false;
@@ -132,7 +141,10 @@ bool run_prepare(char **envp)
 
 	/* A program that sets its title overwrites the original. */
 	const char *path = inherited.path = memory_keep_string(inherited.path);
-	int fd = inherited.id && path ? trace_file_open(&path, inherited.id, O_RDONLY) : -1;
+
+	annex_init(path);
+
+	int fd = inherited.id && path ? open_inherited(O_RDONLY, &path) : -1;
 
 	if (fd < 0) {
 		inherited.path = NULL;

@@ -69,17 +69,22 @@ load faults
 	assert_contains "$(warnings)" "./actor (2), /bin/sh"
 }
 
-@test "a child that may not open the trace is named" {
-	require_root
-	# Bats's own directories are closed to other users.
-	local open
-	open=$(TMPDIR='' mktemp -d)
-	cp "$PRELOAD" "$open"
-	chmod 755 "$open"
-	run bounded env LD_PRELOAD="$open/libtscprof.so" ./actor nobody spawn=/bin/true system=true
-	rm -r "$open"
-	assert_equal "$status:$output" 0:
-	assert_contains "$(warnings)" "2 programs were not recorded (started without access to the trace)"
+@test "an environment that is passed as an argument is judged too, with one cause and its remedy" {
+	for way in execve execle execveat fexecve; do
+		profile ./actor bare=$way
+		assert_contains "$(warnings)" "(started without the run's LD_PRELOAD or TSCPROF_RUN variables)"
+		assert_contains "$(warnings)" 'have the parent pass on'
+	done
+	profile env LD_PRELOAD=libm.so.6 ./actor
+	assert_contains "$(warnings)" "(started without the run's LD_PRELOAD"
+	profile env TSCPROF_OUTPUT=other.bin ./actor
+	assert_contains "$(warnings)" '(given other TSCPROF_ settings'
+}
+
+@test "a bad environment fails as it does natively" {
+	profile ./actor bad-environment ticks=1
+	assert_calls tick 1
+	assert_equal "$(warnings)" ''
 }
 
 @test "a program that could not be started is not missed" {

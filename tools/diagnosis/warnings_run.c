@@ -87,13 +87,44 @@ static char *ending(const struct run *run)
 	return sentence ? with_calls_in_flight(run, sentence) : NULL;
 }
 
-static char *unrecorded_programs(const struct run *run, uint8_t flags, const char *why)
+static char *missing_annexes(const struct run *run)
 {
+	if (!run->missing_annexes)
+		return NULL;
+	return memory_format(
+		"the calls of programs that ran as another user are in %s, which cannot be read; copy it beside the trace",
+		run->missing_annexes);
+}
+
+static const struct obstacle {
+	uint8_t flags;
+	const char *cause;
+	const char *remedy;
+} obstacles[] = {
+	{ LAUNCH_NO_VARIABLES, "started without the run's LD_PRELOAD or TSCPROF_RUN variables",
+	  "have the parent pass on LD_PRELOAD and every TSCPROF_ variable, as `env NAME;` does in nginx.conf" },
+	{ LAUNCH_OTHER_SETTINGS, "given other TSCPROF_ settings or an MPI rank",
+	  "such a program writes a trace of its own" },
+	{ LAUNCH_NO_LIBRARY, "started as a user, or in a root, that cannot read libtscprof.so",
+	  "install tscprof where it can" },
+	{ LAUNCH_NO_ACCESS, "started without access to the trace",
+	  "start tscprof after the change of root or user" },
+	{ LAUNCH_NO_OBSTACLE, "static, setuid or sandboxed, so that nothing was preloaded",
+	  "`tscprof PROGRAM` says which" },
+	/* Up to version 2, a trace did not tell these apart. */
+	{ LAUNCH_OTHER_ENVIRONMENT,
+	  "started without the run's LD_PRELOAD and TSCPROF_ variables, or with other ones", NULL },
+	{ 0, "static, setuid, sandboxed, an MPI rank, or given another environment", NULL },
+};
+
+static char *unrecorded_programs(const struct run *run, unsigned kind)
+{
+	const struct obstacle *obstacle = &obstacles[kind];
 	struct word_list names = { 0 };
 	uint64_t count = 0;
 
 	ARRAY_EACH(program, &run->unrecorded) {
-		if (program->flags != flags)
+		if (program->flags != obstacle->flags)
 			continue;
 		add_counted(&names, *program->path ? program->path : "one started by descriptor",
 			    program->count);
@@ -104,32 +135,9 @@ static char *unrecorded_programs(const struct run *run, uint8_t flags, const cha
 
 	if (!count)
 		return NULL;
-	return memory_format("%s %s not recorded (%s): %s", words_count(count, "program").text,
-			     count == 1 ? "was" : "were", why, text);
-}
-
-static char *programs_in_other_environment(const struct run *run)
-{
-	return unrecorded_programs(
-		run, LAUNCH_OTHER_ENVIRONMENT,
-		"started without the run's LD_PRELOAD and TSCPROF_ variables, or with other ones");
-}
-
-static char *programs_without_access(const struct run *run)
-{
-	return unrecorded_programs(run, LAUNCH_NO_ACCESS, "started without access to the trace");
-}
-
-static char *programs_without_preload(const struct run *run)
-{
-	return unrecorded_programs(run, LAUNCH_NO_OBSTACLE,
-				   "static, setuid, sandboxed or an MPI rank");
-}
-
-static char *other_unrecorded_programs(const struct run *run)
-{
-	return unrecorded_programs(
-		run, 0, "static, setuid, sandboxed, an MPI rank, or given another environment");
+	return memory_format("%s %s not recorded (%s): %s%s%s", words_count(count, "program").text,
+			     count == 1 ? "was" : "were", obstacle->cause, text,
+			     obstacle->remedy ? "; " : "", obstacle->remedy ?: "");
 }
 
 static const struct loss {
@@ -221,17 +229,13 @@ static char *only_sampled(const struct run *run)
 }
 
 static complaint *const complaints[] = {
-	only_sampled,
-	damage,
-	moved,
-	ending,
-	programs_in_other_environment,
-	programs_without_access,
-	programs_without_preload,
-	other_unrecorded_programs,
-	full_trace,
-	unmeasured_probe,
+	only_sampled, damage, moved, missing_annexes, ending, full_trace, unmeasured_probe,
 };
+
+static char *own_complaint(const struct run *run, unsigned kind)
+{
+	return complaints[kind](run);
+}
 
 /* One complaint, over all the runs. */
 struct chorus {
@@ -251,16 +255,22 @@ static void add_voice(struct profile *profile, struct chorus *chorus, const stru
 	free(sentence);
 }
 
-void warn_of_runs(struct profile *profile)
+static void warn_of_kinds(struct profile *profile,
+			  char *(*say)(const struct run *run, unsigned kind), unsigned kinds)
 {
-	for (unsigned i = 0; i < COUNT_OF(complaints) + COUNT_OF(losses); i++) {
+	for (unsigned kind = 0; kind < kinds; kind++) {
 		struct chorus chorus = { 0 };
 
 		ARRAY_EACH(run, &profile->runs)
-			add_voice(profile, &chorus, run,
-				  i < COUNT_OF(complaints) ? complaints[i](run)
-							   : loss(run, i - COUNT_OF(complaints)));
+			add_voice(profile, &chorus, run, say(run, kind));
 		profile_warn_of_list(profile, "likewise", &chorus.others);
 	}
+}
+
+void warn_of_runs(struct profile *profile)
+{
+	warn_of_kinds(profile, own_complaint, COUNT_OF(complaints));
+	warn_of_kinds(profile, unrecorded_programs, COUNT_OF(obstacles));
+	warn_of_kinds(profile, loss, COUNT_OF(losses));
 	warn_of_busy_machine(profile);
 }

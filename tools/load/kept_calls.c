@@ -113,7 +113,8 @@ static struct error *visit_run(struct profile *profile, struct run *run, struct 
 			 profile->options.is_raw);
 	replay_calls(&trace, &visitor);
 	translation_deinit(&visit->translation);
-	if (trace.file.damage.count && !run->damage.count && !run->missing_bytes && !trace.is_live)
+	if (trace_all_damage(&trace).count && !run->damage.count && !run->missing_bytes &&
+	    !trace.is_live)
 		profile_warn(profile, "%s is damaged: some of its kept calls cannot be read",
 			     run->path);
 	return NULL;

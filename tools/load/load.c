@@ -107,6 +107,8 @@ static void keep_scale(const struct profile *profile, struct run *run, struct tr
 	run->unit_per_tick = same->unit_per_tick;
 	memcpy(trace->clock.inner_ticks, same->clock.inner_ticks, sizeof(same->clock.inner_ticks));
 	memcpy(trace->clock.outer_ticks, same->clock.outer_ticks, sizeof(same->clock.outer_ticks));
+	ARRAY_EACH(annex, &trace->annexes)
+		(*annex)->clock = trace->clock;
 }
 
 static struct error *read_run(struct worker *worker, struct run *run)

@@ -1,5 +1,6 @@
 #include "profile/run.h"
 #include "base/now.h"
+#include "base/words.h"
 #include "profile/slowdown.h"
 #include <math.h>
 
@@ -178,6 +179,22 @@ static void count_tasks(struct run *run)
 	count_tid_reuses(run);
 }
 
+static void describe_annexes(struct run *run, const struct trace *trace)
+{
+	struct word_list missing = { 0 };
+
+	ARRAY_EACH(annex, &trace->annexes) {
+		if (!(*annex)->annex_path)
+			continue;
+		words_append(&run->annexes, "%s%s", run->annexes ? " " : "", (*annex)->annex_path);
+		run->file_bytes += (*annex)->file.bytes;
+	}
+	ARRAY_EACH(path, &trace->missing_annexes)
+		word_list_add(&missing, "%s", *path);
+	if (missing.count)
+		run->missing_annexes = word_list_take(&missing);
+}
+
 void run_measure(struct run *run, const struct trace *trace)
 {
 	double ticks_per_ns = run->clock.ticks_per_ns.value;
@@ -191,7 +208,8 @@ void run_measure(struct run *run, const struct trace *trace)
 	count_tasks(run);
 	run->file_bytes = trace->file.bytes;
 	run->missing_bytes = trace_missing_bytes(trace);
-	run->damage = trace->file.damage;
+	run->damage = trace_all_damage(trace);
+	describe_annexes(run, trace);
 }
 
 void run_deinit(struct run *run)
@@ -207,4 +225,6 @@ void run_deinit(struct run *run)
 	ARRAY_EACH(program, &run->unrecorded)
 		free(program->path);
 	ARRAY_FREE(&run->unrecorded);
+	free(run->annexes);
+	free(run->missing_annexes);
 }

@@ -133,6 +133,8 @@ struct run {
 	uint64_t file_bytes;
 	uint64_t missing_bytes;
 	struct trace_damage damage;
+	char *annexes;	       /* the paths of those that are files of their own, or NULL */
+	char *missing_annexes; /* and of those that cannot be read */
 };
 
 /* Copies what the header says. */

@@ -12,8 +12,8 @@ struct catalog_list {
 };
 
 struct catalog {
-	uint64_t offset;
-	size_t index; /* in the trace's array */
+	uint64_t offset; /* of its record, plus its file's `key_base` */
+	size_t index;	 /* in the trace's array */
 	struct trace_process process;
 	char *command; /* its words, joined by spaces */
 	bool is_running;

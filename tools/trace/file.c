@@ -30,6 +30,22 @@ struct error *trace_file_open(const char *path, struct trace_file *file)
 	return NULL;
 }
 
+bool trace_file_open_inside(struct trace_file *outer, struct trace_text part,
+			    struct trace_file *file)
+{
+	uint64_t held = part.bytes;
+
+	*file = (struct trace_file){ .descriptor = -1, .base = part.offset, .bytes = part.bytes };
+	if (trace_file_claim(outer, part.offset, &held) && held == part.bytes)
+		file->descriptor = fcntl(outer->descriptor, F_DUPFD_CLOEXEC, 0);
+	return file->descriptor >= 0;
+}
+
+char *trace_file_descriptor_path(int descriptor)
+{
+	return memory_format("/proc/self/fd/%d", descriptor);
+}
+
 struct trace_file trace_file_over_store(const struct store *store)
 {
 	return (struct trace_file){ .descriptor = -1, .store = store };
@@ -51,9 +67,13 @@ size_t trace_file_read_some(const struct trace_file *file, uint64_t offset, void
 		memcpy(buffer, store_at(file->store, offset), bytes);
 		return bytes;
 	}
+	if (file->base && offset >= file->bytes)
+		return 0;
+	if (file->base && bytes > file->bytes - offset)
+		bytes = file->bytes - offset;
 	while (done < bytes) {
 		ssize_t got = pread(file->descriptor, (char *)buffer + done, bytes - done,
-				    (off_t)(offset + done));
+				    (off_t)(file->base + offset + done));
 
 		if (got > 0)
 			done += got;
@@ -73,7 +93,8 @@ static uint64_t bytes_held(struct trace_file *file, uint64_t offset, uint64_t by
 {
 	struct stat status;
 
-	if ((!lies_inside(file, offset, bytes) || !lies_inside(file, file->claimed_bytes, bytes)) &&
+	if (!file->base &&
+	    (!lies_inside(file, offset, bytes) || !lies_inside(file, file->claimed_bytes, bytes)) &&
 	    !fstat(file->descriptor, &status) && (uint64_t)status.st_size > file->bytes)
 		file->bytes = status.st_size;
 	if (lies_inside(file, offset, bytes))

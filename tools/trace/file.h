@@ -19,6 +19,7 @@ struct trace_damage {
 struct trace_file {
 	int descriptor;
 	const struct store *store; /* read in place of the descriptor, for a fold of our own */
+	uint64_t base; /* where a gathered annex begins in the descriptor's file, or 0 */
 	uint64_t bytes;
 	struct trace_damage damage;
 
@@ -32,9 +33,15 @@ struct trace_file {
 #define TRACE_FILE_ATTEMPTS 8
 
 struct error *trace_file_open(const char *path, struct trace_file *file);
+/* Treats a part of another file as a file. Fails unless that holds all of it. */
+bool trace_file_open_inside(struct trace_file *outer, struct trace_text part,
+			    struct trace_file *file);
 struct trace_file trace_file_over_store(const struct store *store);
 void trace_file_close(struct trace_file *file);
 #define AUTO_TRACE_FILE CLEANUP(trace_file_close)
+
+/* A path that opens this very file again, whatever has become of its name. The caller frees it. */
+char *trace_file_descriptor_path(int descriptor);
 
 /* Returns how many bytes there were. */
 size_t trace_file_read_some(const struct trace_file *file, uint64_t offset, void *buffer,

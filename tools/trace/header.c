@@ -61,20 +61,26 @@ static struct error *check(const char *path, const struct trace_header *header, 
 		     : NULL;
 }
 
-struct error *header_open(const char *path, struct trace_file *file, struct trace_header *header)
+struct error *header_read(const char *path, const struct trace_file *file,
+			  struct trace_header *header)
 {
-	struct error *error = trace_file_open(path, file);
-
 	*header = (struct trace_header){ 0 };
-	if (error)
-		return error;
-	error = check(path, header, trace_file_read_some(file, 0, header, sizeof(*header)));
+
+	struct error *error =
+		check(path, header, trace_file_read_some(file, 0, header, sizeof(*header)));
+
 	memset((char *)header + stored_bytes(header), 0, sizeof(*header) - stored_bytes(header));
 	END_STRING(header->boot_id);
 	END_STRING(header->clocksource);
 	END_STRING(header->host);
 	END_STRING(header->cpu);
 	return error;
+}
+
+struct error *header_open(const char *path, struct trace_file *file, struct trace_header *header)
+{
+	*header = (struct trace_header){ 0 };
+	return trace_file_open(path, file) ?: header_read(path, file, header);
 }
 
 #define START_UP_WAITS 1000

@@ -18,4 +18,8 @@ struct error *header_open(const char *path, struct trace_file *file, struct trac
 struct error *header_open_as_meant(const char *path, struct trace_file *file,
 				   struct trace_header *header);
 
+/* The second half of header_open(). The path only names the file in an error. */
+struct error *header_read(const char *path, const struct trace_file *file,
+			  struct trace_header *header);
+
 #endif

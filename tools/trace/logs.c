@@ -35,9 +35,9 @@ static bool looks_like_log(const struct trace_file *file, const void *head, uint
 /* A killed run's file is mostly a hole. */
 static uint64_t next_data(const struct trace_file *file, uint64_t offset)
 {
-	off_t found = lseek(file->descriptor, (off_t)offset, SEEK_DATA);
+	off_t found = lseek(file->descriptor, (off_t)(file->base + offset), SEEK_DATA);
 
-	return found < 0 ? file->bytes : space_whole_units(found);
+	return found < 0 ? file->bytes : space_whole_units(found - file->base);
 }
 
 static void search(const struct trace_file *file, const struct map *listed, offset_array *offsets)

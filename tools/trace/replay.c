@@ -137,7 +137,7 @@ static void replay_log(struct replay *replay, const struct trace_log *log)
 	end_stretch(replay);
 }
 
-void replay_calls(struct trace *trace, const struct replay_visitor *visitor)
+static void replay_part(struct trace *trace, const struct replay_visitor *visitor)
 {
 	AUTO_FREE struct replay *replay = memory_zeroed(1, sizeof(*replay));
 	AUTO_ARRAY offset_array newest_first = { 0 };
@@ -152,4 +152,10 @@ void replay_calls(struct trace *trace, const struct replay_visitor *visitor)
 					 newest_first.items[--newest_first.count], &log,
 					 snapshot_log_bytes(trace)))
 			replay_log(replay, &log);
+}
+
+void replay_calls(struct trace *trace, const struct replay_visitor *visitor)
+{
+	for (size_t i = 0; i < trace_part_count(trace); i++)
+		replay_part(trace_part(trace, i), visitor);
 }

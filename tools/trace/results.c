@@ -492,13 +492,12 @@ static void loose_events_pair(struct results *results)
 	}
 }
 
-void results_read(struct trace *trace, struct results *results)
+static void read_part(struct trace *trace, struct results *results)
 {
 	open_log_array open_logs = { 0 };
 	AUTO_ARRAY offset_array logs = { 0 };
 	struct snapshot snapshot;
 
-	*results = (struct results){ 0 };
 	logs_find(trace, &logs);
 	ARRAY_EACH(offset, &logs) {
 		if (!snapshot_take(trace, *offset, &snapshot))
@@ -520,6 +519,13 @@ void results_read(struct trace *trace, struct results *results)
 	ARRAY_EACH(log, &open_logs)
 		snapshot_deinit(&log->snapshot);
 	ARRAY_FREE(&open_logs);
+}
+
+void results_read(struct trace *trace, struct results *results)
+{
+	*results = (struct results){ 0 };
+	for (size_t i = 0; i < trace_part_count(trace); i++)
+		read_part(trace_part(trace, i), results);
 	loose_events_pair(results);
 }
 

@@ -8,6 +8,7 @@
 #include <fcntl.h>
 #include <inttypes.h>
 #include <pthread.h>
+#include <signal.h>
 #include <sys/file.h>
 #include <sys/stat.h>
 #include <sys/statfs.h>
@@ -76,32 +77,49 @@ bool run_has_running_process(struct trace_file *file, const struct trace_header 
 }
 
 /* NFS grants this lock only on a descriptor that is open for writing. */
-static bool lock_is_free(const char *path, int descriptor)
+static bool lock_is_free(int descriptor)
 {
 	if (!flock(descriptor, LOCK_EX | LOCK_NB))
 		return true;
+	if (errno != EBADF)
+		return false;
 
-	AUTO_CLOSE int writable = errno == EBADF ? open(path, O_RDWR | O_CLOEXEC | O_NONBLOCK) : -1;
+	AUTO_FREE char *path = trace_file_descriptor_path(descriptor);
+	AUTO_CLOSE int writable = open(path, O_RDWR | O_CLOEXEC | O_NONBLOCK);
 
 	return writable >= 0 && !flock(writable, LOCK_EX | LOCK_NB);
 }
 
-bool run_may_be_live(const char *path)
+bool trace_file_may_be_live(struct trace_file *file)
 {
-	AUTO_TRACE_FILE struct trace_file file;
 	struct trace_header header;
 	struct trace_process process;
 	struct statfs system;
-	AUTO_ERROR struct error *error = header_open(path, &file, &header);
 
-	if (!lock_is_free(path, file.descriptor) || fstatfs(file.descriptor, &system))
+	if (!lock_is_free(file->descriptor) || fstatfs(file->descriptor, &system))
 		return true;
+
+	AUTO_ERROR struct error *error = header_read("trace", file, &header);
+
 	for (uint64_t offset = error ? 0 : header.last_process;
-	     offset && trace_file_read_part(&file, "process", offset, &process, sizeof(process));
+	     offset && trace_file_read_part(file, "process", offset, &process, sizeof(process));
 	     offset = process.previous)
 		if (process_is_running(&header, &process) ||
 		    (process.ending == ENDING_NONE && process.pid_namespace != host.pid_namespace &&
 		     !liveness_mappings_keep_locks(system.f_type)))
 			return true;
 	return false;
+}
+
+bool run_may_be_live(const char *path)
+{
+	AUTO_TRACE_FILE struct trace_file file;
+	AUTO_ERROR struct error *error = trace_file_open(path, &file);
+
+	return error || trace_file_may_be_live(&file);
+}
+
+bool process_id_is_free(uint32_t pid)
+{
+	return (pid_t)pid > 0 && kill((pid_t)pid, 0) && errno == ESRCH;
 }

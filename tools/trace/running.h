@@ -17,5 +17,10 @@ bool run_has_running_process(struct trace_file *file, const struct trace_header 
 
 /* Whether some run may be writing this very file. What cannot be tested counts as live. */
 bool run_may_be_live(const char *path);
+/* The same for an open file. If it is not live, it stays locked until it is closed. */
+bool trace_file_may_be_live(struct trace_file *file);
+
+/* Whether no process has this pid in our namespace, not even a zombie. */
+bool process_id_is_free(uint32_t pid);
 
 #endif

@@ -1,4 +1,5 @@
 #include "trace/trace.h"
+#include "trace/annex.h"
 #include "trace/header.h"
 #include "trace/running.h"
 #include "trace/working_file.h"
@@ -33,15 +34,17 @@ static void add_process(struct trace *trace, struct catalog *catalog)
 	/* Only an earlier record can be the parent, so that no family is a cycle. */
 	const struct catalog *parent =
 		map_get_pointer(&trace->catalogs_by_offset, catalog->process.forked_from);
+	struct trace *whole = trace->whole ?: trace;
 
-	catalog->index = trace->catalogs.count;
+	catalog->index = whole->catalogs.count;
 	catalog->is_running = process_is_running(&trace->header, &catalog->process);
 	if (catalog->is_running)
 		process_read_title(&trace->file, &catalog->process);
 	trace->is_live |= catalog->is_running;
 	catalog_read(catalog, &trace->file, parent);
-	ARRAY_ADD(&trace->catalogs, catalog);
+	ARRAY_ADD(&whole->catalogs, catalog);
 	map_set_pointer(&trace->catalogs_by_offset, catalog->offset, catalog);
+	catalog->offset += trace->key_base;
 }
 
 struct catalog *trace_catalog_at(struct trace *trace, uint64_t process_offset)
@@ -82,6 +85,30 @@ static void read_processes(struct trace *trace)
 	ARRAY_FREE(&newest_first);
 }
 
+static int compare_starts(const void *left_catalog, const void *right_catalog)
+{
+	const struct catalog *left = *(struct catalog *const *)left_catalog;
+	const struct catalog *right = *(struct catalog *const *)right_catalog;
+
+	return COMPARE(left->process.start_ticks, right->process.start_ticks)
+		       ?: COMPARE(left->index, right->index);
+}
+
+/* An exec leads from one file into another, so the processes are put in the order of time. */
+static void read_annexed_processes(struct trace *trace)
+{
+	if (!trace->annexes.count)
+		return;
+	ARRAY_EACH(annex, &trace->annexes) {
+		memcpy((*annex)->counters, trace->counters, sizeof(trace->counters));
+		read_processes(*annex);
+		trace->is_live |= (*annex)->is_live;
+	}
+	ARRAY_SORT(&trace->catalogs, compare_starts);
+	for (size_t i = 0; i < trace->catalogs.count; i++)
+		trace->catalogs.items[i]->index = i;
+}
+
 struct error *trace_peek(const char *path, struct trace *trace)
 {
 	*trace = (struct trace){ 0 };
@@ -92,6 +119,7 @@ struct error *trace_peek(const char *path, struct trace *trace)
 		return error;
 	trace->moved_to = trace_file_read_text(&trace->file, trace->header.moved_to, NULL);
 	trace->clock = clock_of(&trace->header);
+	annexes_open(trace, path);
 	return NULL;
 }
 
@@ -106,6 +134,7 @@ struct error *trace_open(const char *path, struct trace *trace)
 	trace->counter_list = trace_file_read_text(&trace->file, trace->header.counter_list, NULL);
 	read_counters(trace);
 	read_processes(trace);
+	read_annexed_processes(trace);
 	return NULL;
 }
 
@@ -115,6 +144,13 @@ void trace_close(struct trace *trace)
 		catalog_destroy(*catalog);
 	ARRAY_FREE(&trace->catalogs);
 	map_deinit(&trace->catalogs_by_offset);
+	ARRAY_EACH(annex, &trace->annexes) {
+		trace_close(*annex);
+		free(*annex);
+	}
+	ARRAY_FREE(&trace->annexes);
+	strings_free(&trace->missing_annexes);
+	free(trace->annex_path);
 	free(trace->symbols);
 	free(trace->args);
 	free(trace->counter_list);
@@ -122,12 +158,34 @@ void trace_close(struct trace *trace)
 	trace_file_close(&trace->file);
 }
 
-uint64_t trace_missing_bytes(const struct trace *trace)
+struct trace_damage trace_all_damage(const struct trace *trace)
+{
+	struct trace_damage damage = trace->file.damage;
+
+	ARRAY_EACH(annex, &trace->annexes) {
+		if (damage.count)
+			damage.count += (*annex)->file.damage.count;
+		else
+			damage = (*annex)->file.damage;
+	}
+	return damage;
+}
+
+static uint64_t missing_bytes(const struct trace *trace)
 {
 	uint64_t used_bytes = (uint64_t)(uint32_t)trace->header.space * TRACE_SPACE_UNIT_BYTES;
 
 	return !trace->is_live && used_bytes > trace->file.bytes ? used_bytes - trace->file.bytes
 								 : 0;
+}
+
+uint64_t trace_missing_bytes(const struct trace *trace)
+{
+	uint64_t bytes = missing_bytes(trace);
+
+	ARRAY_EACH(annex, &trace->annexes)
+		bytes += missing_bytes(*annex);
+	return bytes;
 }
 
 bool trace_inconsistent(struct trace *trace, const char *part, uint64_t offset)

@@ -23,11 +23,35 @@ struct trace {
 	ARRAY(struct catalog *) catalogs; /* one for each process record, oldest first */
 	struct map catalogs_by_offset;
 	bool is_live; /* Some process of the run was still there when the trace was opened. */
+
+	/*
+	 * Its annexes are traces too. Their processes are in `catalogs`, and their losses in the
+	 * header. Only their logs must be read from each: see trace_part().
+	 */
+	ARRAY(struct trace *) annexes;
+	string_array missing_annexes; /* the paths of those that cannot be read */
+
+	/* These are for an annex. */
+	struct trace *whole;
+	struct trace_annex entry;
+	char *annex_path;  /* NULL if it has been gathered */
+	uint64_t key_base; /* is added to each catalog's offset, to tell it from other files' */
 };
+
+/* The trace itself comes first, and then its annexes. */
+static inline size_t trace_part_count(const struct trace *trace)
+{
+	return 1 + trace->annexes.count;
+}
+
+static inline struct trace *trace_part(struct trace *trace, size_t index)
+{
+	return index ? trace->annexes.items[index - 1] : trace;
+}
 
 /* These two fail if this is no trace that we can read. Close the trace even then. */
 struct error *trace_open(const char *path, struct trace *trace);
-/* Reads only the header and the clock. */
+/* Reads only the headers and the clock. */
 struct error *trace_peek(const char *path, struct trace *trace);
 void trace_close(struct trace *trace);
 
@@ -36,7 +60,10 @@ void trace_close(struct trace *trace);
 /* Reads the process's record if it is new to us. Returns NULL if there is none at that offset. */
 struct catalog *trace_catalog_at(struct trace *trace, uint64_t process_offset);
 
-/* How many of the bytes that the run used are missing from the file's end. */
+/* What was damaged so far, in all of its parts. */
+struct trace_damage trace_all_damage(const struct trace *trace);
+
+/* How many of the bytes that the run used are missing from the ends of its files. */
 uint64_t trace_missing_bytes(const struct trace *trace);
 
 /*

@@ -9,7 +9,6 @@
 #include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
-#include <signal.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
 
@@ -214,11 +213,6 @@ static char *find_deliverable(const char *path)
 	return found && working_name_stem_bytes(found) ? TAKE(found) : NULL;
 }
 
-static bool pid_is_free(uint32_t pid)
-{
-	return (pid_t)pid > 0 && kill((pid_t)pid, 0) && errno == ESRCH;
-}
-
 void working_file_deliver(const char *path)
 {
 	AUTO_FREE char *working_path = find_deliverable(path);
@@ -233,7 +227,7 @@ void working_file_deliver(const char *path)
 	if (header == MAP_FAILED)
 		return;
 	/* A process that has just noted its ending may be doing the same, under this lock. */
-	if (resizing_try(header, getpid(), pid_is_free)) {
+	if (resizing_try(header, getpid(), process_id_is_free)) {
 		if (holds_run(working_path, header->run_id))
 			(void)!rename(working_path, path);
 		resizing_end(header);

@@ -6,6 +6,7 @@
 #include "tscprof/commands.h"
 #include "tscprof/companions.h"
 #include "tscprof/environment.h"
+#include "tscprof/gather.h"
 #include "tscprof/launch_options.h"
 #include "tscprof/program.h"
 #include "tscprof/report.h"
@@ -119,6 +120,7 @@ static void conclude(const struct launch *launch, const struct child_run *ran)
 	tell_of(child_trace_store_ending(ran, trace));
 	if (launch->options.annotate_rate_hz || launch->run_flags || harvest->samples[0].count)
 		tell_of(harvest_store(harvest, trace));
+	tell_of(gather_annexes(trace));
 	working_file_deliver(trace);
 	if (ran->rank.rank >= 0 || launch->options.no_report)
 		return;

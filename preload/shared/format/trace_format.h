@@ -312,8 +312,28 @@ struct trace_files {
 	uint64_t last_launch_ns;  /* of the latest fork or program, by CLOCK_MONOTONIC_RAW */
 	uint32_t last_launch_pid; /* of the latest program that may join the run */
 	uint32_t keeps_inode; /* The placeholder is a file that the user made, and may hold open. */
+
+	/* Version 2 ends here, and has zeros in the rest of its unit of space. */
+	uint64_t last_annex; /* offset of the newest struct trace_annex */
 };
-TRACE_ASSERT_SIZE(trace_files, 56);
+TRACE_ASSERT_SIZE(trace_files, 64);
+
+#define TRACE_MAX_ANNEXES 512
+
+/*
+ * Programs that run as a user who may not open the trace write an annex: a trace with the same
+ * `run_id`, whose offsets count from its own start. Entries with one user and inode mean one annex.
+ */
+struct trace_annex {
+	uint64_t previous;
+	uint64_t inode; /* its `working_inode` */
+	uint32_t user;
+	uint32_t reserved;
+	struct trace_text path;
+	struct trace_text gathered; /* a copy in this file, which replaces it; no NUL follows */
+	uint64_t copied_filter;	    /* It has our filters up to this one. Only writers use it. */
+};
+TRACE_ASSERT_SIZE(trace_annex, 64);
 
 /* ---- Streams: records in a chain of blocks ---- */
 
@@ -541,9 +561,12 @@ TRACE_ASSERT_SIZE(trace_finding, 16);
 enum trace_launch_flags {
 	LAUNCH_FAILED = 1 << 0,
 	/* What the launching process could see would keep the program out of the run. */
-	LAUNCH_OTHER_ENVIRONMENT = 1 << 1,
-	LAUNCH_NO_ACCESS = 1 << 2, /* to the trace */
+	LAUNCH_OTHER_ENVIRONMENT = 1 << 1, /* Up to version 2, for either of the last two. */
+	LAUNCH_NO_ACCESS = 1 << 2,	   /* to the trace, or to a place for an annex */
 	LAUNCH_NO_OBSTACLE = 1 << 3,
+	LAUNCH_NO_LIBRARY = 1 << 4,	/* It may not read libtscprof.so. */
+	LAUNCH_NO_VARIABLES = 1 << 5,	/* It lacks LD_PRELOAD, or those that name the run. */
+	LAUNCH_OTHER_SETTINGS = 1 << 6, /* or another rank, so that it begins a run of its own */
 };
 
 /* An exec or a spawn. It was followed if a program with its pid began before the pid's next. */

@@ -1,9 +1,9 @@
 #include "annotate/sampler/appender.h"
 #include "base/memory.h"
 #include "shared/format/space_word.h"
+#include "trace/running.h"
 #include "trace/working_file.h"
 #include <errno.h>
-#include <signal.h>
 #include <string.h>
 #include <sys/mman.h>
 #include <time.h>
@@ -35,11 +35,6 @@ void appender_close(struct appender *appender)
 	cleanup_descriptor(&appender->descriptor);
 }
 
-static bool pid_is_free(uint32_t pid)
-{
-	return (pid_t)pid > 0 && kill((pid_t)pid, 0) && errno == ESRCH;
-}
-
 /* The run began in our child, and so in our own pid namespace. */
 static int grow(const struct appender *appender, uint64_t bytes)
 {
@@ -47,7 +42,7 @@ static int grow(const struct appender *appender, uint64_t bytes)
 
 	if (bytes > SPACE_MAX_FILE_BYTES)
 		return EFBIG;
-	for (int waits = 0; !resizing_try(header, getpid(), pid_is_free); waits++) {
+	for (int waits = 0; !resizing_try(header, getpid(), process_id_is_free); waits++) {
 		if (waits == RESIZING_WAITS)
 			return EBUSY;
 		nanosleep(&(struct timespec){ .tv_nsec = RESIZING_WAIT_NS }, NULL);
@@ -65,11 +60,11 @@ static int grow(const struct appender *appender, uint64_t bytes)
 	return error;
 }
 
-static int take_room(const struct appender *appender, uint64_t bytes, uint64_t *offset)
+int appender_take_room(const struct appender *appender, uint64_t bytes, uint64_t *offset)
 {
 	for (int error = 0;;) {
 		uint64_t word = space_word_load(appender->header);
-		uint64_t end = space_word_used(word) + bytes;
+		uint64_t end = space_word_used(word) + space_whole_units(bytes);
 
 		*offset = space_word_used(word);
 		if (end > space_word_file(word))
@@ -82,8 +77,7 @@ static int take_room(const struct appender *appender, uint64_t bytes, uint64_t *
 	}
 }
 
-static int write_at(const struct appender *appender, const void *data, size_t bytes,
-		    uint64_t offset)
+int appender_write(const struct appender *appender, const void *data, size_t bytes, uint64_t offset)
 {
 	for (size_t done = 0; done < bytes;) {
 		ssize_t written = pwrite(appender->descriptor, (const char *)data + done,
@@ -109,8 +103,8 @@ int appender_prepend(struct appender *appender, const struct trace_record *head,
 	record->words = words;
 	if (tail_bytes)
 		memcpy((char *)record + head_bytes, tail, tail_bytes);
-	return take_room(appender, bytes, &appender->first_block)
-		       ?: write_at(appender, block, bytes, appender->first_block);
+	return appender_take_room(appender, bytes, &appender->first_block)
+		       ?: appender_write(appender, block, bytes, appender->first_block);
 }
 
 int appender_publish(struct appender *appender)
@@ -118,6 +112,6 @@ int appender_publish(struct appender *appender)
 	/* Pairs with a reader's copy of the header: the stream is whole before it is named. */
 	__atomic_store_n(&appender->header->samples, appender->first_block, __ATOMIC_RELEASE);
 	return appender->header == &appender->copy
-		       ? write_at(appender, &appender->copy, sizeof(appender->copy), 0)
+		       ? appender_write(appender, &appender->copy, sizeof(appender->copy), 0)
 		       : 0;
 }

@@ -19,6 +19,10 @@ struct appender {
 int appender_open(struct appender *appender, const char *path);
 void appender_close(struct appender *appender);
 
+int appender_take_room(const struct appender *appender, uint64_t bytes, uint64_t *offset);
+int appender_write(const struct appender *appender, const void *data, size_t bytes,
+		   uint64_t offset);
+
 /* Puts a record before those given so far. Its size is filled in. */
 int appender_prepend(struct appender *appender, const struct trace_record *head, size_t head_bytes,
 		     const void *tail, size_t tail_bytes);

@@ -68,7 +68,7 @@ static void add_ending(char **line, const struct profile *profile)
 
 static bool may_have_lost_calls(const struct run *run)
 {
-	return run->damage.count || run->missing_bytes || *run->moved_to ||
+	return run->damage.count || run->missing_bytes || *run->moved_to || run->missing_annexes ||
 	       run->losses[LOSS_DEFINITIONS] || run->losses[LOSS_SLOTS] ||
 	       run->losses[LOSS_OBJECTS] || run->losses[LOSS_PROCESSES] ||
 	       run->losses[LOSS_NAMESPACES] || run->losses[LOSS_REGIONS] ||

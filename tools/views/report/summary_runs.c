@@ -44,6 +44,7 @@ static void add_run(struct facts *facts, const struct run *run)
 	bool has_status = ending->has_status && ending->outcome != OUTCOME_SIGNAL;
 
 	add_text(facts, "trace", "trace", run->path);
+	add_text(facts, "annexes", "annexes", run->annexes);
 	add(facts, "bytes", "size in bytes", STYLE_COUNT, datum_count(run->file_bytes));
 	add_text(facts, "command", "command",
 		 run->first_process ? run->first_process->command : NULL);

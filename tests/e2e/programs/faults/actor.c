@@ -1,5 +1,6 @@
 /* Makes calls, starts children and ends, in whatever ways its arguments say. */
 #include "steps.h"
+#include <errno.h>
 #include <fcntl.h>
 #include <signal.h>
 #include <spawn.h>
@@ -115,6 +116,46 @@ static void step_nobody(const char *unused)
 	assert(setgid(NOBODY) == 0 && setuid(NOBODY) == 0);
 }
 
+static void step_user(const char *user)
+{
+	assert(setuid(number(user)) == 0);
+}
+
+static void step_bare(const char *way)
+{
+	char *argv[] = { "./actor", NULL };
+	char *envp[] = { "PATH=/bin", NULL };
+
+	if (strcmp(way, "execve") == 0)
+		execve(argv[0], argv, envp);
+	if (strcmp(way, "execle") == 0)
+		execle(argv[0], argv[0], "ticks=1", "ticks=1", "ticks=1", "ticks=1", "ticks=1",
+		       NULL, envp);
+	if (strcmp(way, "execveat") == 0)
+		execveat(AT_FDCWD, argv[0], argv, envp, 0);
+	fexecve(open(argv[0], O_RDONLY), argv, envp);
+}
+
+/* The array, a string in it, or the end of a string cannot be read. */
+static void step_bad_environment(const char *unused)
+{
+	long page_bytes = sysconf(_SC_PAGESIZE);
+	char *page = mmap(NULL, 2 * page_bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS,
+			  -1, 0);
+	char *argv[] = { "./actor", NULL };
+	char **environments[] = { (char **)(page + page_bytes),
+				  (char *[]){ page + page_bytes, NULL }, (char *[]){ page, NULL },
+				  NULL };
+
+	(void)unused;
+	memset(page, 'x', page_bytes);
+	assert(mprotect(page + page_bytes, page_bytes, PROT_NONE) == 0);
+	for (char ***envp = environments; *envp; envp++) {
+		assert(execve(argv[0], argv, *envp) == -1 && errno == EFAULT);
+		assert(posix_spawn(NULL, argv[0], NULL, NULL, argv, *envp) == EFAULT);
+	}
+}
+
 static void step_daemon(const char *unused)
 {
 	(void)unused;
@@ -190,6 +231,9 @@ int main(int argc, char **argv)
 		{ "system", step_system },
 		{ "clearenv", step_clearenv },
 		{ "nobody", step_nobody },
+		{ "user", step_user },
+		{ "bare", step_bare },
+		{ "bad-environment", step_bad_environment },
 		{ "daemon", step_daemon },
 		{ "detach", step_detach },
 		{ "allocate", step_allocate },
