@@ -118,7 +118,7 @@ static void warn_of_oddity(struct profile *profile, const struct oddity *oddity)
 	bool is_partial = false; /* Nothing is known of how a skipped call ended. */
 
 	INTERN_EACH(const struct function, function, &profile->registry.functions) {
-		uint64_t count = oddity->count(function, oddity->kind);
+		uint64_t count = function->is_selected ? oddity->count(function, oddity->kind) : 0;
 
 		if (count)
 			ARRAY_ADD(&culprits, (struct culprit){ function->name, count });

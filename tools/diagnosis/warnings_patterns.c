@@ -31,6 +31,21 @@ static bool hides_calls(const struct coverage_entry *entry)
 	       entry->obstacle != FINDING_DATA;
 }
 
+/* For a pattern that found nothing, `-e` is tried on the pattern's own text. */
+static bool is_selected(const struct profile *profile, const struct coverage_entry *entry)
+{
+	const struct selection *selection = profile->options.selection;
+	const char *symbol = entry->symbol ?: entry->pattern;
+
+	if (!selection || !selection->text)
+		return true;
+
+	AUTO_FREE char *name = demangle(symbol);
+
+	return selection_includes(selection, symbol, name,
+				  entry->object ? entry->object->path : "");
+}
+
 static void say_of_entry(struct verdicts *verdicts, const struct coverage_pattern *pattern,
 			 const struct coverage_entry *entry)
 {
@@ -44,8 +59,6 @@ static void say_of_entry(struct verdicts *verdicts, const struct coverage_patter
 	const char *state =
 		entry->obstacle == FINDING_SHARED ? "is not counted alone:" : states[entry->reach];
 
-	verdicts->profile->misses_calls |= hides_calls(entry) && entry->reach != REACH_NOT_FOUND &&
-					   entry->obstacle != FINDING_SHARED;
 	say(verdicts, pattern,
 	    why ? memory_format("'%s' %s %s", pattern->text, state, why)
 		: memory_format("'%s' matched no function", pattern->text));
@@ -89,7 +102,8 @@ static void say_of_many(struct verdicts *verdicts, const struct coverage_pattern
 	for (int has_calls = 1; has_calls >= 0; has_calls--) {
 		ARRAY_EACH(entry, &pattern->entries) {
 			if (hides_calls(*entry) && ((*entry)->calls > 0) == has_calls &&
-			    !is_start_code((*entry)->symbol))
+			    !is_start_code((*entry)->symbol) &&
+			    is_selected(verdicts->profile, *entry))
 				add_example(&names, (*entry)->symbol);
 		}
 	}
@@ -103,7 +117,6 @@ static void say_of_many(struct verdicts *verdicts, const struct coverage_pattern
 					? memory_copy_string("under --all")
 					: memory_format("matching '%s'", pattern->text);
 
-	verdicts->profile->misses_calls = true;
 	say(verdicts, pattern,
 	    memory_format("calls may be missed for %s %s (%s); `tscreport symbols` says why",
 			  words_count(count, "function").text, owner, examples));
@@ -114,16 +127,24 @@ static void judge(struct verdicts *verdicts, const struct coverage_pattern *patt
 	const struct coverage_entry *best = NULL;
 	const struct coverage_entry *hidden = NULL;
 	size_t hidden_count = 0;
+	bool is_wanted = false;
 
 	ARRAY_EACH(entry, &pattern->entries) {
 		if (!best || (*entry)->reach < best->reach)
 			best = *entry;
+		/* The first line of a report speaks of the whole run, whatever is selected. */
+		verdicts->profile->misses_calls |= hides_calls(*entry) &&
+						   (*entry)->obstacle != FINDING_SHARED &&
+						   !is_start_code((*entry)->symbol);
+		if (!is_selected(verdicts->profile, *entry))
+			continue;
+		is_wanted = true;
 		if (hides_calls(*entry)) {
 			hidden = *entry;
 			hidden_count++;
 		}
 	}
-	if (!best)
+	if (!is_wanted)
 		return;
 	if (hidden && (pattern->is_glob || hidden_count > 1))
 		say_of_many(verdicts, pattern);
@@ -140,6 +161,13 @@ static bool is_searched_by_all(const struct finding *finding)
 	return finding->status == FINDING_NEAREST && finding->object && is_all(finding->pattern);
 }
 
+/* Whether `-e` may mean the functions of this object that have no names. */
+static bool wants_nameless(const struct profile *profile, const struct object *object)
+{
+	return !row_table_count(&profile->rows) ||
+	       selection_includes(profile->options.selection, "?", "?", object->path);
+}
+
 /* The system's programs are always stripped, which is no news if they only start the user's. */
 static void warn_of_stripped_objects(struct profile *profile)
 {
@@ -151,7 +179,8 @@ static void warn_of_stripped_objects(struct profile *profile)
 			is_searched_by_all(finding) && !path_is_system(finding->object->path);
 	INTERN_EACH(const struct finding, finding, &profile->registry.findings)
 		if (is_searched_by_all(finding) && !strcmp(finding->detail, NEAREST_STRIPPED) &&
-		    !(has_own_program && path_is_system(finding->object->path)))
+		    !(has_own_program && path_is_system(finding->object->path)) &&
+		    wants_nameless(profile, finding->object))
 			word_list_add(&names, "%s", finding->object->name);
 	profile_warn_of_list(
 		profile,

@@ -45,7 +45,10 @@ static char *with_calls_in_flight(const struct run *run, char *sentence)
 	struct word_list names = { 0 };
 
 	ARRAY_EACH(open, &run->in_flight)
-		add_counted(&names, open->function->name, open->count);
+		if (open->function->is_selected)
+			add_counted(&names, open->function->name, open->count);
+	if (run->in_flight.count && !names.count)
+		return sentence;
 
 	AUTO_FREE char *text = word_list_take(&names);
 
@@ -64,7 +67,7 @@ static bool ending_is_news(const struct run *run)
 	if (run->ending.outcome > OUTCOME_EXIT && run->ending.outcome != OUTCOME_EXIT_NOW)
 		return true;
 	ARRAY_EACH(open, &run->in_flight)
-		if (!function_never_returns(open->function))
+		if (open->function->is_selected && !function_never_returns(open->function))
 			return ending_is_cut_short(&run->ending);
 	return false;
 }

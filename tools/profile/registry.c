@@ -139,6 +139,7 @@ struct definition *registry_definition(struct registry *registry, struct definit
 		definition->is_selected = selection_includes(
 			registry->selection, definition->symbol, definition->function->name,
 			definition->object ? definition->object->path : "");
+		definition->function->is_selected |= definition->is_selected;
 	}
 	return cache_keep(cached, definition);
 }

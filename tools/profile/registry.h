@@ -36,7 +36,8 @@ struct function {
 	const char *name;
 	uintptr_t is_region;
 
-	uint32_t number; /* from 1 */
+	uint32_t number;  /* from 1 */
+	bool is_selected; /* Some definition of it is. */
 	/* These count the whole profile, whatever is selected. */
 	uint64_t untimed[UNTIMED_KINDS];
 	uint32_t causes; /* enum trace_cause: of those without room, and the unlogged ones */

@@ -5,6 +5,8 @@
 
 #include <sys/ioctl.h>
 
+bool warnings_are_dropped;
+
 static const struct format *const formats[] = { &format_text, &format_json, &format_csv };
 
 const struct format *format_named(const char *name)
@@ -87,6 +89,8 @@ void document_end_table(struct document *document)
 
 struct error *document_end(struct document *document, char *const *warnings, size_t count)
 {
+	if (warnings_are_dropped)
+		count = 0;
 	if (document->format->end)
 		document->format->end(document, warnings, count);
 	else

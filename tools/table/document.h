@@ -81,4 +81,7 @@ struct error *document_end(struct document *document, char *const *warnings, siz
 /* "tscreport: KIND: MESSAGE" on stderr, escaped. The kind may be NULL. */
 void print_diagnostic(const char *kind, const char *message);
 
+/* Set by -q, for every document of the process. */
+extern bool warnings_are_dropped;
+
 #endif

@@ -65,7 +65,8 @@ static struct error *run(void)
 	if (job.remark)
 		print_diagnostic(NULL, job.remark);
 	ARRAY_EACH(warning, &job.profile->warnings)
-		print_diagnostic("warning", *warning);
+		if (!warnings_are_dropped)
+			print_diagnostic("warning", *warning);
 	return NULL;
 }
 

@@ -20,6 +20,8 @@ static const struct command *command;
 static bool wants_help;
 static bool wants_version;
 
+static const struct option_row option_quiet =
+	OPTION("quiet", 'q', NULL, "no warnings", option_read_flag, .flag = &warnings_are_dropped);
 static const struct option_row option_help =
 	OPTION("help", 'h', NULL, "show this help", option_read_flag, .flag = &wants_help,
 	       .ends_parsing = true);
@@ -128,6 +130,7 @@ static struct error *run_command(char **argv)
 
 	for (const struct option_row *const *row = command->options; *row; row++)
 		ARRAY_ADD(&syntax.rows, *row);
+	ARRAY_ADD(&syntax.rows, &option_quiet);
 	ARRAY_ADD(&syntax.rows, &option_help);
 	ARRAY_ADD(&syntax.rows, &option_version);
 
