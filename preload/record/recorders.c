@@ -183,7 +183,8 @@ static struct recorder *take_recorder(struct process *process)
 	recorder->tid = tid;
 	recorder->thread_pointer = arch_thread_pointer();
 	recorder->number = ++process->record->thread_count;
-	recorder->pacer.random = word_hash(run.header->run_id + process->offset + recorder->number);
+	recorder->pacer.random =
+		word_hash(run.header->run_id + process->reference + recorder->number);
 	return recorder;
 }
 
@@ -204,9 +205,11 @@ static struct trace_event *open_ring(struct process *process, struct recorder *r
 {
 	bool is_inside_calls = is_reopened || (process->is_forked && recorder->tid == process->pid);
 	struct trace_thread identity = {
-		.record = { .flags = is_inside_calls ? THREAD_BEGAN_INSIDE_CALLS : 0,
+		.record = { .kind = RECORD_THREAD,
+			    .words = sizeof(identity) / WORD_BYTES,
+			    .flags = is_inside_calls ? THREAD_BEGAN_INSIDE_CALLS : 0,
 			    .id = recorder->tid ? recorder->tid : process->pid },
-		.process = process->offset,
+		.process = process->reference,
 		.number = recorder->number,
 		.own_stack = event_stack(event_tag(own_stack_top(recorder), 0, 0)),
 	};

@@ -5,8 +5,8 @@
 #include "record/site.h"
 #include "run/clock.h"
 #include "run/cpu_time.h"
+#include "run/pool.h"
 #include "run/run.h"
-#include "run/space.h"
 #include "shared/format/event.h"
 #include "shared/format/spool.h"
 #include <string.h>
@@ -89,7 +89,7 @@ static bool use_next_segment(struct ring *ring)
 	if (segment->sequence)
 		recycle(ring, segment, position);
 	segment->end = event_note(NOTE_VOID, 0);
-	segment->thread = ring->fold.state.thread;
+	segment->thread = ring->thread;
 	__atomic_store_n(&segment->sequence, ++log->sequence, __ATOMIC_RELEASE);
 	ring->segment = segment;
 	ring->position = position;
@@ -198,7 +198,7 @@ struct trace_event *ring_advance(struct ring *ring, const struct spell *spell)
 	return ring->segment->events;
 }
 
-static struct trace_log *take_free_log(uint64_t newest, uint64_t process)
+static uint64_t take_free_log(uint64_t newest, uint64_t process)
 {
 	for (uint64_t offset = newest; offset;) {
 		struct trace_log *log = space_at(offset);
@@ -212,20 +212,20 @@ static struct trace_log *take_free_log(uint64_t newest, uint64_t process)
 		    __atomic_compare_exchange_n(&log->owner, &nobody, process, false,
 						__ATOMIC_ACQUIRE, __ATOMIC_RELAXED)) {
 			if (space_catch_up())
-				return log;
+				return offset;
 			log->owner = 0;
 		}
 		offset = log->previous;
 	}
-	return NULL;
+	return 0;
 }
 
-static struct trace_log *add_log(uint64_t process)
+static uint64_t add_log(uint64_t process)
 {
 	uint64_t offset = space_allocate(sizeof(struct trace_log));
 
 	if (!offset)
-		return NULL;
+		return 0;
 
 	struct trace_log *log = space_at(offset);
 
@@ -233,13 +233,13 @@ static struct trace_log *add_log(uint64_t process)
 	while (!__atomic_compare_exchange_n(&run.header->last_log, &log->previous, offset, true,
 					    __ATOMIC_RELEASE, __ATOMIC_RELAXED))
 		continue;
-	return log;
+	return offset;
 }
 
-static struct trace_log *take_log(const struct fold_host *host, uint64_t process)
+static uint64_t take_log(const struct fold_host *host, uint64_t process)
 {
 	uint64_t newest = __atomic_load_n(&run.header->last_log, __ATOMIC_ACQUIRE);
-	struct trace_log *log = NULL;
+	uint64_t log = 0;
 
 	if (space_catch_up() && !(log = take_free_log(newest, process)))
 		log = salvage_log(host, newest, process);
@@ -305,27 +305,30 @@ void ring_pass_stop(struct ring *ring, struct trace_event *slot)
 struct trace_event *ring_open(struct ring *ring, const struct fold_host *host,
 			      struct trace_thread identity)
 {
-	if (!(ring->log = take_log(host, identity.process)))
+	if (!(identity.log = take_log(host, identity.process)))
 		return NULL;
+	ring->log = space_at(identity.log);
 	memory_touch_to_write(&ring->log->countdown_count);
-	if (ring->log->last_results_block)
-		memory_touch_to_write(space_at(ring->log->last_results_block));
 	fold_init(&ring->fold, host, ring->log);
 	ring->migration_count = 0;
+	ring->thread = 0;
 
 	struct trace_event *slot = resume_segment(ring);
 
-	identity.start_ticks = clock_now();
+	identity.start_ticks = identity.last_ticks = clock_now();
 
-	uint64_t thread = slot ? fold_begin_thread(&ring->fold, &identity) : 0;
+	uint64_t thread = slot ? pool_take(&thread_pool, &identity) : 0;
 
 	if (!thread) {
 		give_back(ring);
 		return NULL;
 	}
+	/* In this order, since a thread that its log does not name is taken to have ended. */
+	fold_begin_thread(&ring->fold, thread);
+	ring->thread = pool_publish(&thread_pool, thread);
 	if (slot == ring->segment->events)
-		ring->segment->thread = thread;
-	*slot = event_note(NOTE_THREAD, thread);
+		ring->segment->thread = ring->thread;
+	*slot = event_note(NOTE_THREAD, ring->thread);
 	ring->stop_events = FIRST_STOP_EVENTS;
 	set_stop(ring, slot);
 	return slot + 1;

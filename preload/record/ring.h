@@ -7,6 +7,7 @@
 
 struct ring {
 	struct trace_log *log; /* NULL while the ring is closed */
+	uint64_t thread;       /* reference */
 	struct trace_segment *segment;
 	uint8_t position;  /* of `segment` in the log's list */
 	uint8_t unstamped; /* Bit i: a probe may still write to segment i. */

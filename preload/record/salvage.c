@@ -3,7 +3,7 @@
 #include "base/memory.h"
 #include "base/sys.h"
 #include "record/ring.h"
-#include "run/space.h"
+#include "run/pool.h"
 #include <string.h>
 
 /* ---- Reading back what the dead process knew of its sites ---- */
@@ -22,20 +22,6 @@ struct record_walk {
 	uint32_t done_bytes;
 	const struct trace_record *record;
 };
-
-/* Starts at the record with this offset, in a stream that nobody is writing. */
-static struct record_walk record_walk_from(uint64_t first_block, uint64_t record)
-{
-	for (uint64_t offset = first_block; offset;) {
-		const struct trace_block *block = space_at(offset);
-		uint64_t position = record - offset - sizeof(*block);
-
-		if (position < block->used_bytes)
-			return (struct record_walk){ .block = offset, .done_bytes = position };
-		offset = block->next;
-	}
-	return (struct record_walk){ 0 };
-}
 
 /* At the stream's end `block` is 0. If it is not, the rest could not be mapped. */
 static bool record_walk_next(struct record_walk *walk)
@@ -82,9 +68,9 @@ static bool read_catalog(struct dead_sites *sites, uint64_t catalog, uint32_t la
 /* `sites` starts zeroed. Returns false if the trace could not be mapped. */
 static bool dead_sites_read(struct dead_sites *sites, uint64_t process)
 {
-	sites->thread_count = ((const struct trace_process *)space_at(process))->thread_count;
+	sites->thread_count = process_at(process)->thread_count;
 	for (uint32_t last_site = TRACE_MAX_SITES; process && last_site;) {
-		const struct trace_process *record = space_at(process);
+		const struct trace_process *record = process_at(process);
 
 		if (last_site > record->inherited_sites &&
 		    !read_catalog(sites, __atomic_load_n(&record->catalog, __ATOMIC_ACQUIRE),
@@ -172,7 +158,7 @@ static struct trace_segment *mend_segments(struct trace_log *log)
 
 static bool recall_paths(struct fold *fold)
 {
-	struct record_walk walk = record_walk_from(fold->log->results, fold->state.thread);
+	struct record_walk walk = { .block = *fold->results.first_block };
 
 	while (record_walk_next(&walk))
 		if (walk.record->kind == RECORD_PATH &&
@@ -203,6 +189,7 @@ static bool end_thread(struct salvage *salvage, struct trace_segment *segment)
 	struct fold *fold = &salvage->fold;
 	const struct trace_thread *thread = space_at(fold->state.thread);
 
+	mend_stream(*fold->results.first_block, fold->results.last_block);
 	if (!dead_sites_read(&salvage->sites, thread->process) || !recall_paths(fold))
 		return false;
 	fold->context = &salvage->sites;
@@ -223,7 +210,7 @@ static bool close_log(const struct fold_host *host, struct trace_log *log)
 	if (!salvage)
 		return false;
 	undo_since_commit(log);
-	mend_stream(log->results, &log->last_results_block);
+
 	mend_stream(log->spool, &log->last_spool_block);
 	salvage->host = *host;
 	salvage->host.describe_site = describe_site;
@@ -242,8 +229,11 @@ static bool close_log(const struct fold_host *host, struct trace_log *log)
 
 static bool has_died(uint64_t owner, uint64_t process)
 {
-	const struct trace_process *own = space_at(process);
-	const struct trace_process *other = space_catch_up() ? space_at(owner) : NULL;
+	const struct trace_process *own = process_at(process);
+	const struct trace_process *other = space_catch_up() ? process_at(owner) : NULL;
+
+	if (other && !reference_holds(owner, tenancy_serial(&other->tenancy)))
+		return true;
 
 	/* A program with our own pid came before an exec, or has died and left us the pid. */
 	return other && other->pid_namespace && other->pid_namespace == own->pid_namespace &&
@@ -268,20 +258,20 @@ static struct trace_log *log_at(uint64_t offset)
 	return offset ? space_at(offset) : NULL;
 }
 
-struct trace_log *salvage_log(const struct fold_host *host, uint64_t newest, uint64_t process)
+uint64_t salvage_log(const struct fold_host *host, uint64_t newest, uint64_t process)
 {
 	static uint64_t draws;
 	uint64_t candidates = 0;
 
 	for (struct trace_log *log = log_at(newest); log; log = log_at(log->previous))
 		candidates += log->owner != process;
-	for (struct trace_log *log = candidates ? log_at(newest) : NULL; log;
-	     log = log_at(log->previous)) {
+	for (uint64_t offset = candidates ? newest : 0; offset; offset = log_at(offset)->previous) {
+		struct trace_log *log = log_at(offset);
 		uint64_t owner = __atomic_load_n(&log->owner, __ATOMIC_ACQUIRE);
 		bool is_drawn = word_hash(process + draws++) % candidates < LOGS_CHECKED;
 
 		if (owner && owner != process && is_drawn && adopt(host, log, owner, process))
-			return log;
+			return offset;
 	}
-	return NULL;
+	return 0;
 }

@@ -1,8 +1,8 @@
 #include "run/family.h"
 #include "base/sys.h"
 #include "run/clock.h"
+#include "run/pool.h"
 #include "run/run.h"
-#include "run/space.h"
 
 /* A child that has not registered after this long has failed, or is not recorded. */
 #define ARRIVAL_NS (250 * NS_PER_MS)
@@ -16,17 +16,19 @@ static bool may_run(const struct process *process, const struct trace_process *o
 	       (other->pid == sys(SYS_getppid) || process_runs(run.header, other));
 }
 
-static bool has_successor(uint64_t offset)
+/* Whether a process with this pid has registered, with this serial or a later one. */
+static bool has_registered(uint32_t pid, uint64_t pid_namespace, uint64_t least_serial)
 {
-	const struct trace_process *record = space_at(offset);
-	uint64_t newer = __atomic_load_n(&run.header->last_process, __ATOMIC_SEQ_CST);
+	uint64_t offset = __atomic_load_n(&run.header->last_process, __ATOMIC_SEQ_CST);
 
-	for (bool is_mapped = space_catch_up(); is_mapped && newer && newer != offset;) {
-		const struct trace_process *other = space_at(newer);
+	for (bool is_mapped = space_catch_up(); is_mapped && offset;) {
+		const struct trace_process *other = process_at(offset);
+		uint64_t serial = tenancy_serial(&other->tenancy);
 
-		if (other->pid == record->pid && other->pid_namespace == record->pid_namespace)
+		if (!serial_is_vacant(serial) && serial >= least_serial && other->pid == pid &&
+		    other->pid_namespace == pid_namespace)
 			return true;
-		newer = other->previous;
+		offset = other->previous;
 	}
 	return false;
 }
@@ -34,12 +36,16 @@ static bool has_successor(uint64_t offset)
 /* A program that has been executed may yet register, or start others that do. */
 static bool may_record(const struct process *process, uint64_t offset)
 {
-	const struct trace_process *other = space_at(offset);
+	const struct trace_process *other = process_at(offset);
+	uint64_t serial = tenancy_serial(&other->tenancy);
 	/* Pairs with process_set_ending(). */
 	enum trace_ending ending = __atomic_load_n(&other->ending, __ATOMIC_SEQ_CST);
 
+	if (serial_is_vacant(serial))
+		return false;
 	if (ending == ENDING_EXEC)
-		return may_run(process, other) && !has_successor(offset);
+		return may_run(process, other) &&
+		       !has_registered(other->pid, other->pid_namespace, serial + 1);
 	return ending == ENDING_NONE && may_run(process, other);
 }
 
@@ -48,24 +54,24 @@ static bool has_other_process(const struct process *process)
 {
 	struct trace_header *header = run.header;
 	uint64_t witness = __atomic_load_n(&header->live_process, __ATOMIC_ACQUIRE);
+	uint64_t next_serial = __atomic_load_n(&header->processes.next_serial, __ATOMIC_SEQ_CST);
 	uint64_t newest = __atomic_load_n(&header->last_process, __ATOMIC_SEQ_CST);
 
 	if (!space_catch_up())
 		return true;
 
-	const struct trace_process *first = space_at(header->first_process);
+	const struct trace_process *first = process_at(header->first_process);
 
 	if ((first->ending == ENDING_NONE && may_record(process, header->first_process)) ||
 	    (witness && may_record(process, witness)))
 		return true;
-	for (uint64_t offset = newest; offset;
-	     offset = ((const struct trace_process *)space_at(offset))->previous)
+	for (uint64_t offset = newest; offset; offset = process_at(offset)->previous)
 		if (may_record(process, offset)) {
 			__atomic_store_n(&header->live_process, offset, __ATOMIC_RELEASE);
 			return true;
 		}
 	/* Whoever has registered meanwhile ends after us, and so will ask again. */
-	return newest != __atomic_load_n(&header->last_process, __ATOMIC_SEQ_CST);
+	return next_serial != __atomic_load_n(&header->processes.next_serial, __ATOMIC_SEQ_CST);
 }
 
 static struct trace_files *files(void)
@@ -96,32 +102,20 @@ void family_expect_program(uint32_t pid)
 	__atomic_store_n(&files()->last_launch_pid, pid, __ATOMIC_SEQ_CST);
 }
 
-static bool has_registered(uint32_t pid)
-{
-	uint64_t offset = __atomic_load_n(&run.header->last_process, __ATOMIC_SEQ_CST);
-
-	for (bool is_mapped = space_catch_up(); is_mapped && offset;) {
-		const struct trace_process *other = space_at(offset);
-
-		if (other->pid == pid)
-			return true;
-		offset = other->previous;
-	}
-	return false;
-}
-
-static bool expects_arrival(void)
+static bool expects_arrival(const struct process *process)
 {
 	uint32_t pid = __atomic_load_n(&files()->last_launch_pid, __ATOMIC_SEQ_CST);
 
 	if (now_ns() - __atomic_load_n(&files()->last_launch_ns, __ATOMIC_SEQ_CST) > ARRIVAL_NS)
 		return false;
 	return __atomic_load_n(&files()->arriving_forks, __ATOMIC_SEQ_CST) ||
-	       (pid && sys(SYS_kill, pid, 0) == 0 && !has_registered(pid));
+	       (pid && sys(SYS_kill, pid, 0) == 0 &&
+		!has_registered(pid, process->record->pid_namespace, 0));
 }
 
 /* A child joins the list before it stops being expected, so the list is read again afterwards. */
 bool family_has_ended(const struct process *process)
 {
-	return !has_other_process(process) && !expects_arrival() && !has_other_process(process);
+	return !has_other_process(process) && !expects_arrival(process) &&
+	       !has_other_process(process);
 }

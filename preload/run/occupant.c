@@ -5,6 +5,7 @@
 #include "run/process.h"
 #include "run/trace_file.h"
 #include "shared/format/liveness.h"
+#include "shared/format/reference.h"
 #include "shared/text/text.h"
 #include <limits.h>
 #include <string.h>
@@ -55,7 +56,7 @@ static enum occupant identify_by_processes(int fd, const struct trace_header *he
 	     offset = process.previous, steps++) {
 		if (process_runs(header, &process))
 			return OCCUPANT_LIVE_TRACE;
-		if (process.ending == ENDING_NONE &&
+		if (process.ending == ENDING_NONE && !serial_is_vacant(process.tenancy.serial) &&
 		    process.pid_namespace != process_pid_namespace() && !mappings_keep_locks(fd))
 			return OCCUPANT_UNTESTABLE;
 	}

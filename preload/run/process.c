@@ -5,8 +5,8 @@
 #include "base/sys.h"
 #include "run/catalog.h"
 #include "run/clock.h"
+#include "run/pool.h"
 #include "run/run.h"
-#include "run/space.h"
 #include "shared/format/liveness.h"
 #include <string.h>
 
@@ -14,7 +14,7 @@ static struct process *self;
 
 /* What a forked child finds of its parent. */
 static struct {
-	uint64_t offset;
+	uint64_t reference;
 	struct trace_text command;
 	uint32_t pid;
 	uint64_t pid_namespace;
@@ -36,20 +36,6 @@ bool process_runs(const struct trace_header *header, const struct trace_process 
 	struct liveness_host host = { file_read_short, process_pid_namespace() };
 
 	return liveness_process_runs(&host, header, process);
-}
-
-static void publish(void)
-{
-	struct trace_header *header = run.header;
-	uint64_t none = 0;
-
-	self->record->previous = __atomic_load_n(&header->last_process, __ATOMIC_RELAXED);
-	/* Pairs with whoever walks the list: a record is whole before it is named. */
-	while (!__atomic_compare_exchange_n(&header->last_process, &self->record->previous,
-					    self->offset, true, __ATOMIC_RELEASE, __ATOMIC_RELAXED))
-		continue;
-	__atomic_compare_exchange_n(&header->first_process, &none, self->offset, false,
-				    __ATOMIC_RELEASE, __ATOMIC_RELAXED);
 }
 
 /*
@@ -75,34 +61,38 @@ static uint64_t own_age_ns(void)
 static void register_self(void)
 {
 	self->pid = sys_pid();
-	self->is_forked = parent.offset;
-	self->offset = space_allocate(sizeof(*self->record));
-	if (!self->offset) {
-		run_count_loss(LOSS_PROCESSES, 1);
-		return;
-	}
+	self->is_forked = parent.reference;
 
 	long parent_pid = sys(SYS_getppid);
-
-	self->record = space_at(self->offset);
-	*self->record = (struct trace_process){
-		.forked_from = parent.offset,
+	struct trace_process record = {
+		.forked_from = parent.reference,
 		.pid = self->pid,
 		.parent_pid = parent_pid < 0 ? 0 : parent_pid,
 		.pid_namespace = own_pid_namespace(parent_pid),
 		.start_ticks = clock_now(),
 		.boottime_seconds = sys_clock_ns(CLOCK_BOOTTIME) / NS_PER_SECOND,
 		.command = parent.command,
+		.age_ns = self->is_forked ? 0 : own_age_ns(),
 	};
-	if (!self->is_forked)
-		self->record->age_ns = own_age_ns();
-	catalog_set_inheritance(self->record);
+
+	catalog_set_inheritance(&record);
+
+	uint64_t offset = pool_take(&process_pool, &record);
+	uint64_t none = 0;
+
+	if (!offset) {
+		run_count_loss(LOSS_PROCESSES, 1);
+		return;
+	}
+	self->record = process_at(offset);
 	self->catalog =
 		(struct stream){ &space, &self->record->catalog, &self->last_catalog_block };
-	publish();
-	parent.offset = self->offset;
+	self->reference = pool_publish(&process_pool, offset);
+	__atomic_compare_exchange_n(&run.header->first_process, &none, self->reference, false,
+				    __ATOMIC_RELEASE, __ATOMIC_RELAXED);
+	parent.reference = self->reference;
 	parent.pid = self->pid;
-	parent.pid_namespace = self->record->pid_namespace;
+	parent.pid_namespace = record.pid_namespace;
 }
 
 static void store_command(char *const *argv)

@@ -12,7 +12,7 @@ struct process {
 	bool is_set_up;
 	bool is_forked;
 	uint32_t pid;
-	uint64_t offset;
+	uint64_t reference;
 	struct trace_process *record;
 	struct stream catalog;
 	uint64_t last_catalog_block;

@@ -2,6 +2,7 @@
 #include "base/critical.h"
 #include "base/memory.h"
 #include "base/sys.h"
+#include "run/free_list.h"
 #include "run/mapping.h"
 #include "run/resizing.h"
 #include <string.h>
@@ -111,12 +112,10 @@ static void remember_failure(size_t bytes, int error)
 				    __ATOMIC_RELAXED);
 }
 
-static uint64_t allocate(struct store *store, size_t bytes)
+static uint64_t allocate_anew(size_t bytes)
 {
 	uint64_t offset = 0;
 
-	(void)store;
-	bytes = space_whole_units(bytes);
 	lock_take(LOCK_SPACE);
 	memory_touch_to_write(&header->space);
 	if (failure.refusals_left && bytes >= failure.bytes) {
@@ -133,7 +132,59 @@ static uint64_t allocate(struct store *store, size_t bytes)
 	return offset;
 }
 
+/* Up to this size, every part is made one that can be freed. */
+#define ROUNDED_BYTES 4096
+
+static size_t part_bytes(size_t bytes)
+{
+	size_t rounded = UNIT_BYTES;
+
+	while (rounded < bytes && rounded < ROUNDED_BYTES)
+		rounded *= 2;
+	return rounded < bytes ? space_whole_units(bytes) : rounded;
+}
+
+/* Returns NULL if parts of this size are not used again. */
+static uint64_t *free_list_for(size_t bytes)
+{
+	unsigned size = __builtin_ctzll(bytes / UNIT_BYTES);
+
+	return size < TRACE_PART_SIZES && bytes == (size_t)UNIT_BYTES << size
+		       ? &header->free_parts[size]
+		       : NULL;
+}
+
+static uint64_t allocate(struct store *store, size_t bytes)
+{
+	(void)store;
+	bytes = part_bytes(bytes);
+	space_count_taken(bytes);
+
+	uint64_t *list = free_list_for(bytes);
+	uint64_t offset = list ? free_list_pop(list, 0) : 0;
+
+	if (!offset)
+		return allocate_anew(bytes);
+	if (bytes > page_bytes)
+		space_touch(space_at(offset), bytes);
+	arch_clear(space_at(offset), bytes);
+	return offset;
+}
+
 struct store space = { .allocate = allocate };
+
+void space_free(uint64_t offset, size_t bytes)
+{
+	uint64_t *list = free_list_for(part_bytes(bytes));
+
+	if (list)
+		free_list_push(list, offset, 0);
+}
+
+void space_count_taken(size_t bytes)
+{
+	__atomic_add_fetch(&header->taken_bytes, bytes, __ATOMIC_RELAXED);
+}
 
 bool space_is_allowed(void)
 {

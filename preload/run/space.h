@@ -31,6 +31,12 @@ static inline uint64_t space_allocate(size_t bytes)
 	return space.allocate(&space, bytes);
 }
 
+/* Takes the size that was asked for. Nothing may lead to the part any more. */
+void space_free(uint64_t offset, size_t bytes);
+
+/* For what is handed out by other means. */
+void space_count_taken(size_t bytes);
+
 /* Returns room for the text's bytes and a NUL, or NULL. */
 char *space_add_text(struct trace_text *text, size_t bytes);
 bool space_store_text(struct trace_text *text, const char *string);

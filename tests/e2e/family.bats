@@ -41,7 +41,7 @@ load faults
 @test "ten thousand short threads share their rings" {
 	profile ./actor threads=10000
 	assert_calls tick 30000
-	assert_size_below 6000
+	assert_size_below 16000
 }
 
 @test "killed children leave their calls, and not their rings" {
@@ -50,7 +50,7 @@ load faults
 	assert_equal "$(field tick timed)" 5000
 	assert_contains "$(warnings)" "1,000 child processes cut short"
 	assert_contains "$(warnings)" "during (1,000)"
-	assert_size_below 3000
+	assert_size_below 4000
 }
 
 @test "a static child is named, however it was started" {

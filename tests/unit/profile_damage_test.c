@@ -111,10 +111,12 @@ TEST(a_cut_keeps_the_threads_before_it)
 
 TEST(cycles_end_and_count_nothing_twice)
 {
-	struct trace_log *log = add_calls()->fold.log;
+	struct built_thread *thread = add_calls();
+	struct trace_log *log = thread->fold.log;
 
-	((struct trace_block *)store_at(&trace->store, log->last_results_block))->next =
-		log->results;
+	((struct trace_block *)store_at(&trace->store, thread->record->last_results_block))->next =
+		thread->record->results;
+	thread->record->previous = trace->header->last_thread;
 	((struct trace_block *)store_at(&trace->store, log->last_spool_block))->next = log->spool;
 	log->previous = trace->header->last_log;
 	log->segments[1] = log->segments[0];

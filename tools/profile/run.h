@@ -10,8 +10,8 @@ struct run;
 /* One program in one process: a fork and an exec each start another. */
 struct process {
 	const struct run *run;
-	uint64_t offset; /* of its record in the trace */
-	uint32_t index;	 /* in the run's array */
+	uint64_t key;	/* its catalog's */
+	uint32_t index; /* in the run's array */
 	uint32_t pid;
 	uint32_t pid_reuses; /* how many other processes of the run had its pid before */
 	const char *command;

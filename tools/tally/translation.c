@@ -43,7 +43,7 @@ void translation_init(struct translation *translation, struct registry *registry
 	};
 	translate_events(translation);
 	ARRAY_EACH(process, &run->processes)
-		map_set_pointer(&translation->processes, (*process)->offset, *process);
+		map_set_pointer(&translation->processes, (*process)->key, *process);
 	ARRAY_EACH(thread, &run->threads)
 		map_set_pointer(&translation->threads,
 				thread_key((*thread)->process, (*thread)->number, (*thread)->tid),
@@ -126,7 +126,7 @@ const struct site *translation_site(struct translation *translation, const struc
 
 struct process *translation_process(struct translation *translation, const struct catalog *catalog)
 {
-	struct process *process = map_get_pointer(&translation->processes, catalog->offset);
+	struct process *process = map_get_pointer(&translation->processes, catalog->key);
 	const struct trace_process *record = &catalog->process;
 
 	if (process)
@@ -134,7 +134,7 @@ struct process *translation_process(struct translation *translation, const struc
 	process = memory_zeroed(1, sizeof(*process));
 	*process = (struct process){
 		.run = translation->run,
-		.offset = catalog->offset,
+		.key = catalog->key,
 		.index = translation->run->processes.count,
 		.pid = record->pid,
 		.command = registry_string(translation->registry, catalog->command),
@@ -146,7 +146,7 @@ struct process *translation_process(struct translation *translation, const struc
 		.record = *record,
 		.first_program = process,
 	};
-	map_set_pointer(&translation->processes, catalog->offset, process);
+	map_set_pointer(&translation->processes, catalog->key, process);
 	return *ARRAY_ADD(&translation->run->processes, process);
 }
 

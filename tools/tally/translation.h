@@ -16,7 +16,7 @@ struct translation {
 	int cpu_time_reading;
 	int off_cpu_event;
 	struct map things;    /* by the address of a catalog's record */
-	struct map processes; /* by offset */
+	struct map processes; /* by key */
 	struct map threads;   /* by process and number */
 };
 

@@ -6,8 +6,8 @@
 #include <limits.h>
 #include <sys/stat.h>
 
-/* No offset is as large, so the keys of two files' processes never meet. */
-#define KEY_SHIFT 48
+/* A reference uses all 64 bits, so the files' keys are kept apart by chance, as hashes are. */
+#define KEY_SPACING 0x9e3779b97f4a7c15ULL
 
 struct search {
 	struct trace *trace;
@@ -95,7 +95,7 @@ static void add_annex(struct search *search, struct trace *lister, struct trace_
 	*annex = (struct trace){ .file.descriptor = -1,
 				 .whole = trace,
 				 .entry = entry,
-				 .key_base = (trace->annexes.count + 1ULL) << KEY_SHIFT };
+				 .key_base = (trace->annexes.count + 1) * KEY_SPACING };
 	if (open_annex(search, path, annex)) {
 		ARRAY_ADD(&trace->annexes, annex);
 		return;

@@ -1,13 +1,27 @@
 #include "trace/catalog.h"
+#include "trace/header.h"
 
 /* Enough to recognise a command, and little enough to keep for each of a million processes. */
 #define MAX_COMMAND_BYTES 4096
 
-struct catalog *catalog_create(uint64_t offset, const struct trace_process *process)
+bool process_read(const struct trace_file *file, const struct trace_header *header, uint64_t offset,
+		  struct trace_process *process)
+{
+	size_t bytes = header->version < 3 ? TRACE_VERSION_2_PROCESS_BYTES : sizeof(*process);
+
+	*process = (struct trace_process){ 0 };
+
+	bool is_whole = trace_file_read(file, offset, process, bytes);
+
+	END_STRING(process->title);
+	return is_whole;
+}
+
+struct catalog *catalog_create(uint64_t reference, const struct trace_process *process)
 {
 	struct catalog *catalog = memory_zeroed(1, sizeof(*catalog));
 
-	catalog->offset = offset;
+	catalog->key = reference;
 	catalog->process = *process;
 	return catalog;
 }

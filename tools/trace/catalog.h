@@ -12,8 +12,8 @@ struct catalog_list {
 };
 
 struct catalog {
-	uint64_t offset; /* of its record, plus its file's `key_base` */
-	size_t index;	 /* in the trace's array */
+	uint64_t key; /* The reference to its record, plus its file's `key_base`. */
+	size_t index; /* in the trace's array */
 	struct trace_process process;
 	char *command; /* its words, joined by spaces */
 	bool is_running;
@@ -26,7 +26,11 @@ struct catalog {
 	extent_array blocks;
 };
 
-struct catalog *catalog_create(uint64_t offset, const struct trace_process *process);
+/* A copy, with zeros for what the trace's version lacks. Claims nothing. */
+bool process_read(const struct trace_file *file, const struct trace_header *header, uint64_t offset,
+		  struct trace_process *process);
+
+struct catalog *catalog_create(uint64_t reference, const struct trace_process *process);
 /* `parent` is the catalog of the process that it was forked from, or NULL. */
 void catalog_read(struct catalog *catalog, struct trace_file *file, const struct catalog *parent);
 void catalog_destroy(struct catalog *catalog);

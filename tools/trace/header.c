@@ -110,8 +110,8 @@ static bool began_downstream(const struct trace_file *file, const struct trace_h
 	struct trace_process first;
 
 	return header->first_process &&
-	       trace_file_read_some(file, header->first_process, &first, sizeof(first)) ==
-		       sizeof(first) &&
+	       trace_file_read(file, header->first_process, &first,
+			       TRACE_VERSION_2_PROCESS_BYTES) &&
 	       first.parent_pid == (uint32_t)getppid() &&
 	       first.boottime_seconds + START_SLACK_SECONDS >= own.boottime_seconds &&
 	       (uint32_t)getpid() - first.pid > WRAPPED_PID_DISTANCE;

@@ -1,5 +1,6 @@
 #include "trace/records.h"
 #include "shared/format/event.h"
+#include "shared/format/reference.h"
 
 /* A block grows only until it holds the largest record. */
 #define MAX_BLOCK_BYTES (4 * TRACE_MAX_RECORD_BYTES)
@@ -60,6 +61,24 @@ void chain_read(struct trace_file *file, uint64_t first_block, extent_array *blo
 {
 	for (struct extent records; block_read(file, &first_block, &records);)
 		ARRAY_ADD(blocks, records);
+}
+
+void thread_read(struct trace_file *file, uint64_t offset, extent_array *blocks)
+{
+	const uint64_t serial_at = offset + offsetof(struct trace_thread, tenancy.serial);
+	const uint64_t serial = trace_file_word(file, serial_at);
+	AUTO_FREE struct trace_thread *thread = memory_zeroed(1, sizeof(*thread));
+
+	if (serial_is_vacant(serial) ||
+	    !trace_file_read_part(file, "thread", offset, thread, sizeof(*thread)))
+		return;
+
+	uint64_t first_block = thread->results;
+
+	ARRAY_ADD(blocks, (struct extent){ offset, sizeof(*thread), (char *)TAKE(thread) });
+	chain_read(file, first_block, blocks);
+	if (trace_file_word(file, serial_at) != serial)
+		extents_free(blocks);
 }
 
 struct record_walk record_walk_over(struct trace_file *file, const struct extent *blocks,
@@ -124,7 +143,7 @@ struct trace_thread record_as_thread(const struct trace_record *record)
 	struct trace_thread thread = { 0 };
 
 	memcpy(&thread, record,
-	       record_bytes(record) < sizeof(thread) ? TRACE_LEAST_THREAD_BYTES : sizeof(thread));
+	       record_bytes(record) < sizeof(thread) ? record_bytes(record) : sizeof(thread));
 	thread.name[sizeof(thread.name) - 1] = '\0';
 	return thread;
 }

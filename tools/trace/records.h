@@ -26,6 +26,12 @@ bool block_read(struct trace_file *file, uint64_t *next, struct extent *records)
 /* Appends every block of a chain. */
 void chain_read(struct trace_file *file, uint64_t first_block, extent_array *blocks);
 
+/*
+ * Fills the empty array with a thread's record, as if that were a block, and then its results. It
+ * stays empty if the record is vacant, or changed hands meanwhile. From version 3.
+ */
+void thread_read(struct trace_file *file, uint64_t offset, extent_array *blocks);
+
 struct record_walk {
 	struct trace_file *file;
 	const struct extent *next_block;

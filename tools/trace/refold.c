@@ -30,6 +30,18 @@ static struct fold_site describe_site(struct fold *fold, uint32_t number)
 	};
 }
 
+/* The new record says who the thread is, and nothing of what has been folded so far. */
+static uint64_t add_thread(struct refold *refold, const struct trace_thread *thread)
+{
+	uint64_t offset = allocate(&refold->store, sizeof(*thread));
+
+	*(struct trace_thread *)store_at(&refold->store, offset) = (struct trace_thread){
+		.record = { RECORD_THREAD, thread->record.flags, sizeof(*thread) / WORD_BYTES },
+		.own_stack = thread->own_stack,
+	};
+	return offset;
+}
+
 struct refold *refold_create(const struct trace *trace, const struct catalog *catalog,
 			     const struct trace_thread *thread, void *owner)
 {
@@ -53,7 +65,7 @@ struct refold *refold_create(const struct trace *trace, const struct catalog *ca
 		fold->outer_ticks_q16[probe] =
 			(uint32_t)ldexp(trace->clock.outer_ticks[probe].value, TRACE_FRACTION_BITS);
 	fold->long_ticks = (uint64_t)fmin(NS_PER_MS * trace->clock.ticks_per_ns.value, UINT32_MAX);
-	fold_begin_thread(fold, thread);
+	fold_begin_thread(fold, refold->thread = add_thread(refold, thread));
 	/* The catalog may already say that some sites migrate. */
 	fold_forget_sites(fold);
 	return refold;

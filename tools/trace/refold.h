@@ -9,6 +9,7 @@ struct refold {
 	struct store store; /* first, so that its allocator can find the rest */
 	ARRAY(void *) allocations;
 	struct trace_log log;
+	uint64_t thread;       /* offset in the store */
 	struct fold_host host; /* The owner may add the optional callbacks. */
 	struct fold fold;      /* Its context is this struct. */
 	const struct catalog *catalog;

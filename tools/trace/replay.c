@@ -1,16 +1,17 @@
 #include "trace/replay.h"
 #include "shared/format/event.h"
+#include "shared/format/reference.h"
 #include "shared/format/spool.h"
 #include "trace/header.h"
-#include "trace/logs.h"
+#include "trace/lists.h"
 #include "trace/ring.h"
 #include "trace/snapshot.h"
 
 struct replay {
 	struct trace *trace;
 	const struct replay_visitor *visitor;
-	uint64_t sequence;	/* of the last segment */
-	uint64_t thread_offset; /* of the stretch, even if that is being passed over */
+	uint64_t sequence;	   /* of the last segment */
+	uint64_t thread_reference; /* of the stretch, even if that is being passed over */
 	struct trace_thread thread;
 	struct refold *refold; /* NULL between stretches */
 	struct trace_event unpacked[TRACE_SEGMENT_EVENTS];
@@ -26,27 +27,35 @@ static void on_call(struct fold *fold, const struct fold_call *call)
 
 static void end_stretch(struct replay *replay)
 {
-	replay->thread_offset = 0;
+	replay->thread_reference = 0;
 	if (!replay->refold)
 		return;
 	fold_end_thread(&replay->refold->fold);
 	refold_destroy(TAKE(replay->refold));
 }
 
-static void switch_thread(struct replay *replay, uint64_t offset)
+/* Fails for a thread that has been merged into a summary. */
+static bool read_thread(const struct trace_file *file, uint64_t reference,
+			struct trace_thread *thread)
+{
+	if (trace_file_read_some(file, reference_offset(reference), thread, sizeof(*thread)) <
+		    TRACE_LEAST_THREAD_BYTES ||
+	    thread->record.kind != RECORD_THREAD)
+		return false;
+	*thread = record_as_thread(&thread->record);
+	return reference_holds(reference, thread->tenancy.serial);
+}
+
+static void switch_thread(struct replay *replay, uint64_t reference)
 {
 	struct trace_thread *thread = &replay->thread;
 
-	if (offset == replay->thread_offset)
+	if (reference == replay->thread_reference)
 		return;
 	end_stretch(replay);
-	replay->thread_offset = offset;
-	if (!offset ||
-	    trace_file_read_some(&replay->trace->file, offset, thread, sizeof(*thread)) <
-		    TRACE_LEAST_THREAD_BYTES ||
-	    thread->record.kind != RECORD_THREAD)
+	replay->thread_reference = reference;
+	if (!reference || !read_thread(&replay->trace->file, reference, thread))
 		return;
-	*thread = record_as_thread(&thread->record);
 
 	const struct catalog *catalog = trace_catalog_at(replay->trace, thread->process);
 
@@ -141,12 +150,13 @@ static void replay_part(struct trace *trace, const struct replay_visitor *visito
 {
 	AUTO_FREE struct replay *replay = memory_zeroed(1, sizeof(*replay));
 	AUTO_ARRAY offset_array newest_first = { 0 };
+	AUTO_ARRAY offset_array threads = { 0 };
 	struct trace_log log;
 
 	replay->trace = trace;
 	replay->visitor = visitor;
 	trace_file_rewind(&trace->file);
-	logs_find(trace, &newest_first);
+	lists_find(trace, &newest_first, &threads);
 	while (newest_first.count && !*visitor->stop)
 		if (trace_file_read_part(&trace->file, "log",
 					 newest_first.items[--newest_first.count], &log,

@@ -1,6 +1,6 @@
 #include "trace/results.h"
 #include "trace/header.h"
-#include "trace/logs.h"
+#include "trace/lists.h"
 #include "trace/refold.h"
 #include "trace/ring.h"
 
@@ -137,7 +137,7 @@ static struct thread_results *begin_thread(struct trace *trace, struct trace_thr
 	return *ARRAY_ADD(&results->threads, thread);
 }
 
-/* Returns the log's last thread, or NULL. */
+/* Returns the last thread in these blocks, or NULL. */
 static struct thread_results *read_threads(struct trace *trace, const extent_array *blocks,
 					   struct results *results)
 {
@@ -249,7 +249,7 @@ static struct continuation continue_log(struct leftovers *leftovers, const struc
 		trace_inconsistent(leftovers->trace, "ring", log->snapshot.offset);
 	refold_adopt_countdowns(refold, &log->snapshot.countdowns);
 	fold_end_thread(&refold->fold);
-	chain_read(&store, refold->log.results, &added.blocks);
+	thread_read(&store, refold->thread, &added.blocks);
 	refold_destroy(refold);
 	return added;
 }
@@ -348,7 +348,7 @@ static void find_cutoffs(const struct results *results, struct map *cutoffs)
 {
 	ARRAY_EACH(thread, &results->threads) {
 		uint64_t ticks = (*thread)->record.loose_cutoff_ticks;
-		uint64_t process = (*thread)->catalog->offset;
+		uint64_t process = (*thread)->catalog->key;
 
 		if (ticks && ticks <= map_get(cutoffs, process) - 1)
 			map_set(cutoffs, process, ticks);
@@ -358,7 +358,7 @@ static void find_cutoffs(const struct results *results, struct map *cutoffs)
 static void collect(const struct results *results, const struct map *cutoffs, loose_array *events)
 {
 	ARRAY_EACH(thread, &results->threads) {
-		uint64_t last_ticks = map_get(cutoffs, (*thread)->catalog->offset) - 1;
+		uint64_t last_ticks = map_get(cutoffs, (*thread)->catalog->key) - 1;
 
 		ARRAY_EACH(loose, &(*thread)->loose_events)
 			if ((*loose)->ticks > EVENT_SKIPPED && (*loose)->ticks <= last_ticks)
@@ -487,19 +487,17 @@ static void loose_events_pair(struct results *results)
 			pair_exit(results, &events, i);
 	ARRAY_EACH(thread, &results->threads) {
 		uncount_paired_entries(*thread);
-		if (map_get(&cutoffs, (*thread)->catalog->offset))
+		if (map_get(&cutoffs, (*thread)->catalog->key))
 			blame_cutoff(*thread);
 	}
 }
 
-static void read_part(struct trace *trace, struct results *results)
+static void read_logs(struct trace *trace, const offset_array *logs, open_log_array *open_logs,
+		      struct results *results)
 {
-	open_log_array open_logs = { 0 };
-	AUTO_ARRAY offset_array logs = { 0 };
 	struct snapshot snapshot;
 
-	logs_find(trace, &logs);
-	ARRAY_EACH(offset, &logs) {
+	ARRAY_EACH(offset, logs) {
 		if (!snapshot_take(trace, *offset, &snapshot))
 			continue;
 
@@ -508,13 +506,41 @@ static void read_part(struct trace *trace, struct results *results)
 		results_keep(results, &snapshot.results);
 		results->lost_calls += snapshot.state.lost_calls;
 		if (last && last->offset == snapshot.state.thread) {
-			ARRAY_ADD(&open_logs, (struct open_log){ snapshot, last });
+			ARRAY_ADD(open_logs, (struct open_log){ snapshot, last });
 			continue;
 		}
-		if (snapshot.state.thread)
+		if (snapshot.state.thread && (last || trace->header.version < 3))
 			trace_inconsistent(trace, "log", *offset);
 		snapshot_deinit(&snapshot);
 	}
+}
+
+static void read_ended_threads(struct trace *trace, const offset_array *threads,
+			       const open_log_array *open_logs, struct results *results)
+{
+	AUTO_MAP struct map known = { 0 };
+	extent_array blocks = { 0 };
+
+	ARRAY_EACH(log, open_logs)
+		map_set(&known, log->thread->offset, true);
+	ARRAY_EACH(offset, threads) {
+		if (map_get(&known, *offset))
+			continue;
+		thread_read(&trace->file, *offset, &blocks);
+		read_threads(trace, &blocks, results);
+		results_keep(results, &blocks);
+	}
+}
+
+static void read_part(struct trace *trace, struct results *results)
+{
+	open_log_array open_logs = { 0 };
+	AUTO_ARRAY offset_array logs = { 0 };
+	AUTO_ARRAY offset_array threads = { 0 };
+
+	lists_find(trace, &logs, &threads);
+	read_logs(trace, &logs, &open_logs, results);
+	read_ended_threads(trace, &threads, &open_logs, results);
 	leftovers_fold(trace, &open_logs, results);
 	ARRAY_EACH(log, &open_logs)
 		snapshot_deinit(&log->snapshot);

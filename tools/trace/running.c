@@ -4,6 +4,7 @@
 #include "base/small_file.h"
 #include "shared/format/title.h"
 #include "trace/header.h"
+#include "trace/lists.h"
 #include <errno.h>
 #include <fcntl.h>
 #include <inttypes.h>
@@ -66,12 +67,11 @@ void process_read_title(const struct trace_file *file, struct trace_process *pro
 
 bool run_has_running_process(struct trace_file *file, const struct trace_header *header)
 {
-	struct trace_process process;
+	AUTO_ARRAY listed_process_array processes = { 0 };
 
-	for (uint64_t offset = header->last_process;
-	     offset && trace_file_read_part(file, "process", offset, &process, sizeof(process));
-	     offset = process.previous)
-		if (process_is_running(header, &process))
+	lists_read_processes(file, header, &processes);
+	ARRAY_EACH(process, &processes)
+		if (process_is_running(header, &process->record))
 			return true;
 	return false;
 }
@@ -93,7 +93,7 @@ static bool lock_is_free(int descriptor)
 bool trace_file_may_be_live(struct trace_file *file)
 {
 	struct trace_header header;
-	struct trace_process process;
+	AUTO_ARRAY listed_process_array processes = { 0 };
 	struct statfs system;
 
 	if (!lock_is_free(file->descriptor) || fstatfs(file->descriptor, &system))
@@ -101,11 +101,12 @@ bool trace_file_may_be_live(struct trace_file *file)
 
 	AUTO_ERROR struct error *error = header_read("trace", file, &header);
 
-	for (uint64_t offset = error ? 0 : header.last_process;
-	     offset && trace_file_read_part(file, "process", offset, &process, sizeof(process));
-	     offset = process.previous)
-		if (process_is_running(&header, &process) ||
-		    (process.ending == ENDING_NONE && process.pid_namespace != host.pid_namespace &&
+	if (!error)
+		lists_read_processes(file, &header, &processes);
+	ARRAY_EACH(process, &processes)
+		if (process_is_running(&header, &process->record) ||
+		    (process->record.ending == ENDING_NONE &&
+		     process->record.pid_namespace != host.pid_namespace &&
 		     !liveness_mappings_keep_locks(system.f_type)))
 			return true;
 	return false;

@@ -98,7 +98,10 @@ static bool try_to_take(struct trace *trace, struct trace_log *log, struct snaps
 	struct trace_file *file = &trace->file;
 	uint64_t first_commits = log->commits;
 
-	chain_read(file, log->results, &snapshot->results);
+	if (log->results)
+		chain_read(file, log->results, &snapshot->results);
+	else if (log->states[first_commits % 2].thread)
+		thread_read(file, log->states[first_commits % 2].thread, &snapshot->results);
 	if (trace->is_live)
 		trace_file_read(file, snapshot->offset, log, snapshot_log_bytes(trace));
 	snapshot->state = log->states[log->commits % 2];

@@ -7,7 +7,7 @@
 struct snapshot {
 	uint64_t offset;
 	struct trace_fold_state state;
-	extent_array results;
+	extent_array results; /* of its thread; before version 3, of all that it has had */
 	/* The rest is empty if the log's last thread has been ended. */
 	struct extent frames;
 	struct extent parked;

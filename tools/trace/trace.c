@@ -1,6 +1,8 @@
 #include "trace/trace.h"
+#include "shared/format/reference.h"
 #include "trace/annex.h"
 #include "trace/header.h"
+#include "trace/lists.h"
 #include "trace/running.h"
 #include "trace/working_file.h"
 
@@ -16,24 +18,27 @@ static void read_counters(struct trace *trace)
 		END_STRING(trace->counters[i].name);
 }
 
-static struct catalog *read_process(struct trace *trace, uint64_t offset)
+/* Returns NULL, and counts no damage, for a process that has been merged meanwhile. */
+static struct catalog *read_process(struct trace *trace, uint64_t reference)
 {
+	uint64_t offset = reference_offset(reference);
 	struct trace_process process;
 
-	if (!trace_file_read_part(&trace->file, "process", offset, &process, sizeof(process)))
+	if (!trace_file_claim(&trace->file, offset, &(uint64_t){ TRACE_VERSION_2_PROCESS_BYTES }) ||
+	    !process_read(&trace->file, &trace->header, offset, &process)) {
+		trace_file_damaged(&trace->file, "process", offset);
 		return NULL;
-	/* No such process has a title, and in version 2 the launcher put its command there. */
-	if (trace->header.flags & RUN_ONLY_SAMPLED)
-		process.title[0] = '\0';
-	END_STRING(process.title);
-	return catalog_create(offset, &process);
+	}
+	return reference_holds(reference, process.tenancy.serial)
+		       ? catalog_create(reference, &process)
+		       : NULL;
 }
 
 static void add_process(struct trace *trace, struct catalog *catalog)
 {
 	/* Only an earlier record can be the parent, so that no family is a cycle. */
 	const struct catalog *parent =
-		map_get_pointer(&trace->catalogs_by_offset, catalog->process.forked_from);
+		map_get_pointer(&trace->catalogs_by_reference, catalog->process.forked_from);
 	struct trace *whole = trace->whole ?: trace;
 
 	catalog->index = whole->catalogs.count;
@@ -43,46 +48,38 @@ static void add_process(struct trace *trace, struct catalog *catalog)
 	trace->is_live |= catalog->is_running;
 	catalog_read(catalog, &trace->file, parent);
 	ARRAY_ADD(&whole->catalogs, catalog);
-	map_set_pointer(&trace->catalogs_by_offset, catalog->offset, catalog);
-	catalog->offset += trace->key_base;
+	map_set_pointer(&trace->catalogs_by_reference, catalog->key, catalog);
+	catalog->key += trace->key_base;
 }
 
-struct catalog *trace_catalog_at(struct trace *trace, uint64_t process_offset)
+struct catalog *trace_catalog_at(struct trace *trace, uint64_t reference)
 {
 	ARRAY(struct catalog *) line = { 0 };
 	struct catalog *catalog;
 
 	/* Where the list is broken, its ancestors are new to us too, and hold most of its names. */
-	for (uint64_t offset = process_offset;
-	     !map_get_pointer(&trace->catalogs_by_offset, offset) &&
-	     (catalog = read_process(trace, offset));) {
+	for (uint64_t next = reference; !map_get_pointer(&trace->catalogs_by_reference, next) &&
+					(catalog = read_process(trace, next));) {
 		ARRAY_ADD(&line, catalog);
-		if (!(offset = catalog->process.forked_from))
+		if (!(next = catalog->process.forked_from))
 			break;
 	}
 	while (line.count)
 		add_process(trace, line.items[--line.count]);
 	ARRAY_FREE(&line);
-	return map_get_pointer(&trace->catalogs_by_offset, process_offset);
+	return map_get_pointer(&trace->catalogs_by_reference, reference);
 }
 
 static void read_processes(struct trace *trace)
 {
-	ARRAY(struct catalog *) newest_first = { 0 };
-	uint64_t offset = trace->header.last_process;
-	bool has_first = !trace->header.first_process;
+	AUTO_ARRAY listed_process_array listed = { 0 };
 
-	for (struct catalog *catalog; offset && (catalog = read_process(trace, offset));) {
-		has_first |= offset == trace->header.first_process;
-		offset = catalog->process.previous;
-		ARRAY_ADD(&newest_first, catalog);
-	}
+	lists_read_processes(&trace->file, &trace->header, &listed);
 	/* A cut takes the head of the list, but the first process has an offset of its own. */
-	if (!has_first)
+	if (trace->header.first_process)
 		trace_catalog_at(trace, trace->header.first_process);
-	while (newest_first.count)
-		add_process(trace, newest_first.items[--newest_first.count]);
-	ARRAY_FREE(&newest_first);
+	ARRAY_EACH(process, &listed)
+		trace_catalog_at(trace, process->reference);
 }
 
 static int compare_starts(const void *left_catalog, const void *right_catalog)
@@ -143,7 +140,7 @@ void trace_close(struct trace *trace)
 	ARRAY_EACH(catalog, &trace->catalogs)
 		catalog_destroy(*catalog);
 	ARRAY_FREE(&trace->catalogs);
-	map_deinit(&trace->catalogs_by_offset);
+	map_deinit(&trace->catalogs_by_reference);
 	ARRAY_EACH(annex, &trace->annexes) {
 		trace_close(*annex);
 		free(*annex);

@@ -21,7 +21,7 @@ struct trace {
 	struct trace_counter counters[TRACE_MAX_COUNTERS];
 
 	ARRAY(struct catalog *) catalogs; /* one for each process record, oldest first */
-	struct map catalogs_by_offset;
+	struct map catalogs_by_reference;
 	bool is_live; /* Some process of the run was still there when the trace was opened. */
 
 	/*
@@ -35,7 +35,7 @@ struct trace {
 	struct trace *whole;
 	struct trace_annex entry;
 	char *annex_path;  /* NULL if it has been gathered */
-	uint64_t key_base; /* is added to each catalog's offset, to tell it from other files' */
+	uint64_t key_base; /* is added to each catalog's key, to tell it from other files' */
 };
 
 /* The trace itself comes first, and then its annexes. */
@@ -57,8 +57,8 @@ void trace_close(struct trace *trace);
 
 #define AUTO_TRACE CLEANUP(trace_close)
 
-/* Reads the process's record if it is new to us. Returns NULL if there is none at that offset. */
-struct catalog *trace_catalog_at(struct trace *trace, uint64_t process_offset);
+/* Reads the process's record if it is new to us. Returns NULL if there is no such process. */
+struct catalog *trace_catalog_at(struct trace *trace, uint64_t reference);
 
 /* What was damaged so far, in all of its parts. */
 struct trace_damage trace_all_damage(const struct trace *trace);

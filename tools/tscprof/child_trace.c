@@ -4,6 +4,7 @@
 #include "shared/format/liveness.h"
 #include "shared/format/space_word.h"
 #include "shared/format/working_name.h"
+#include "trace/catalog.h"
 #include "trace/header.h"
 #include "trace/running.h"
 #include "trace/working_file.h"
@@ -38,7 +39,7 @@ static bool is_childs_trace(const char *path, const struct child_run *ran)
 
 	return !error && header.start_monotonic_ns >= ran->start_ns &&
 	       header.start_monotonic_ns <= ran->end_ns && header.first_process &&
-	       trace_file_read(&file, header.first_process, &first, sizeof(first)) &&
+	       process_read(&file, &header, header.first_process, &first) &&
 	       first.pid == (uint32_t)ran->pid;
 }
 

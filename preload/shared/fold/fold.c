@@ -1930,17 +1930,25 @@ uint32_t fold_events(struct fold *fold, uint64_t sequence, const struct trace_ev
 
 /* ---- The life of a fold: one log, and one thread after another ---- */
 
+static void point_at_results(struct fold *fold)
+{
+	fold->results.first_block = &current_thread(fold)->results;
+	fold->results.last_block = &current_thread(fold)->last_results_block;
+}
+
 void fold_init(struct fold *fold, const struct fold_host *host, struct trace_log *log)
 {
 	*fold = (struct fold){
 		.host = host,
 		.log = log,
-		.results = { host->store, &log->results, &log->last_results_block },
+		.results.store = host->store,
 		.state = log->states[log->commits % 2],
 	};
 	word_table_init(&fold->index);
 	word_table_init(&fold->shortcuts);
 	word_table_init(&fold->places);
+	if (fold->state.thread)
+		point_at_results(fold);
 	journal_commit(fold);
 }
 
@@ -1955,31 +1963,19 @@ void fold_deinit(struct fold *fold)
 	scratch_array_deinit(&fold->definitions, scratch);
 }
 
-uint64_t fold_begin_thread(struct fold *fold, const struct trace_thread *identity)
+void fold_begin_thread(struct fold *fold, uint64_t thread)
 {
-	struct trace_thread *thread =
-		stream_reserve(&fold->results, RECORD_THREAD, sizeof(*thread));
-
-	if (!thread)
-		return 0;
-	thread->record.flags = identity->record.flags;
-	thread->record.id = identity->record.id;
-	thread->process = identity->process;
-	thread->start_ticks = thread->last_ticks = identity->start_ticks;
-	thread->number = identity->number;
-	thread->own_stack = identity->own_stack;
-
 	word_table_clear(&fold->index, &fold->host->scratch);
 	word_table_clear(&fold->shortcuts, &fold->host->scratch);
 	word_table_clear(&fold->places, &fold->host->scratch);
 	fold->paths.count = fold->definitions.count = 0;
 	fold->loose_count = fold->suspended_returns = 0;
-	fold->last_ticks = identity->start_ticks;
+	fold->last_ticks = 0;
 	fold->thread_start_overhead_q16 = fold->state.sums.overhead_ticks_q16;
 	fold->state.pending_mask = 0;
-	fold->state.thread = stream_publish(&fold->results, &thread->record);
+	fold->state.thread = thread;
+	point_at_results(fold);
 	journal_commit(fold);
-	return fold->state.thread;
 }
 
 static void count_skipped_calls(struct fold *fold)

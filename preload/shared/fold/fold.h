@@ -1,6 +1,6 @@
 /*
- * Folds raw events into a log's results. The preload runs it on each full segment, and the reader
- * on whatever the rings still hold, so both arrive at the same figures.
+ * Folds raw events into a thread's results. The preload runs it on each full segment, and the
+ * reader on whatever the rings still hold, so both arrive at the same figures.
  *
  * One thread at a time per fold. It calls nothing but its host, and a kill at any instruction
  * leaves a log from which the journal restores the last commit.
@@ -84,15 +84,12 @@ struct fold {
 	uint32_t repeats[FOLD_SHORT_TICKS * FOLD_LANES]; /* by duration; all 0 between uses */
 };
 
-/* The log is new and zeroed, or its last thread has been ended. */
+/* Carries on from the log's last commit. A new log is zeroed. */
 void fold_init(struct fold *fold, const struct fold_host *host, struct trace_log *log);
 void fold_deinit(struct fold *fold);
 
-/*
- * Starts a thread's results with a record that has the id, flags, process, start, number and stack
- * of this one. Returns its offset, or 0.
- */
-uint64_t fold_begin_thread(struct fold *fold, const struct trace_thread *identity);
+/* Takes the offset of a struct trace_thread in the host's store. */
+void fold_begin_thread(struct fold *fold, uint64_t thread);
 
 /*
  * Counts the calls that are still open as unfinished, and keeps their entries as loose events.

@@ -1,4 +1,5 @@
 #include "shared/format/liveness.h"
+#include "shared/format/reference.h"
 #include "shared/text/text.h"
 #include <string.h>
 
@@ -53,7 +54,8 @@ uint64_t liveness_own_birth_ns(const struct liveness_host *host)
 bool liveness_process_runs(const struct liveness_host *host, const struct trace_header *header,
 			   const struct trace_process *process)
 {
-	if (process->ending != ENDING_NONE && process->ending != ENDING_EXEC)
+	if ((process->ending != ENDING_NONE && process->ending != ENDING_EXEC) ||
+	    serial_is_vacant(process->tenancy.serial))
 		return false;
 	if (process->pid_namespace != host->pid_namespace)
 		return false;

@@ -6,8 +6,8 @@
  * of 8, and is 0 for "none". Whatever an offset or a count names is complete before it is named.
  *
  *	header -> processes -> catalog: objects, definitions, sites, findings
+ *	       -> threads   -> results: paths, cells, slow calls, loose events
  *	       -> logs      -> ring: segments of raw events
- *	                    -> results: threads, paths, cells, slow calls, loose events
  *	                    -> frames, parked frames, undo journal: the fold in progress
  */
 #ifndef TSCPROF_SHARED_FORMAT_TRACE_FORMAT_H
@@ -52,7 +52,7 @@ TRACE_ASSERT_SIZE(trace_event, EVENT_BYTES);
 /* A note keeps its type in the site field and a 64-bit value in the rest: see event.h. */
 enum trace_note {
 	NOTE_VOID,     /* Fills a slot that must not be used. */
-	NOTE_THREAD,   /* Later events belong to the thread record at this offset. */
+	NOTE_THREAD,   /* Later events belong to the thread with this reference. */
 	NOTE_OVERHEAD, /* The profiler itself just spent this many ticks. */
 	NOTE_UNWOUND,  /* Calls entered at or below this stack pointer will not return. */
 	NOTE_VALUE,    /* The argument of the next entry, or the result of the next exit. */
@@ -232,6 +232,25 @@ enum trace_counter_error {
 #define TRACE_SEEN_OBJECT_SLOTS 512
 #define TRACE_ANSWER_SLOTS 512
 #define TRACE_SPACE_UNIT_BYTES 256
+/* Parts of 1, 2, 4 and so on units can be freed, and used again. */
+#define TRACE_PART_SIZES 13
+
+/*
+ * A process's or thread's record is used again once it has been merged into a summary, and stays on
+ * its list all the while. So records are named by a "reference": see reference.h.
+ */
+struct trace_tenancy {
+	uint64_t serial;      /* even, and higher for each later tenant; odd while there is none */
+	uint64_t next_vacant; /* the writers' own */
+};
+TRACE_ASSERT_SIZE(trace_tenancy, 16);
+
+/* The writers' own. */
+struct trace_pool {
+	uint64_t next_serial;
+	uint64_t vacant; /* see free_list.h */
+};
+TRACE_ASSERT_SIZE(trace_pool, 16);
 
 struct trace_header {
 	char magic[TRACE_MAGIC_BYTES];
@@ -296,7 +315,13 @@ struct trace_header {
 	uint64_t files;	  /* offset of struct trace_files, or 0 if no run mapped the trace */
 
 	/* Version 2 ends here. */
-	uint64_t spare[64];
+	uint64_t spare[44];
+	uint64_t last_thread; /* offset of the newest struct trace_thread */
+	struct trace_pool processes;
+	struct trace_pool threads;
+	uint64_t taken_bytes; /* all that has been handed out, anew or again; only writers use it */
+	uint64_t merge_log;   /* offset of the struct trace_log that journals merges, or 0 */
+	uint64_t free_parts[TRACE_PART_SIZES]; /* only writers use them */
 };
 TRACE_ASSERT_SIZE(trace_header, 7936);
 
@@ -397,7 +422,7 @@ TRACE_ASSERT_SIZE(trace_cpu_time, 16);
  */
 struct trace_process {
 	uint64_t previous;
-	uint64_t forked_from; /* offset of the parent's record; 0 after an exec */
+	uint64_t forked_from; /* reference to the parent's record; 0 after an exec */
 	uint32_t pid;
 	uint32_t parent_pid;
 	uint64_t pid_namespace;
@@ -428,8 +453,11 @@ struct trace_process {
 
 	/* Version 2 ends here. */
 	char title[TRACE_TITLE_BYTES]; /* what it last called itself, if anything; ends in a NUL */
+	struct trace_tenancy tenancy;
 };
-TRACE_ASSERT_SIZE(trace_process, 256);
+TRACE_ASSERT_SIZE(trace_process, 272);
+
+#define TRACE_VERSION_2_PROCESS_BYTES __builtin_offsetof(struct trace_process, title)
 
 /* Enough to recognise a command, without a link line's megabyte in each of a build's processes. */
 #define TRACE_CUT_COMMAND_BYTES 2048
@@ -593,7 +621,7 @@ TRACE_ASSERT_SIZE(trace_filter, 16);
 
 struct trace_segment {
 	uint64_t sequence; /* counts a log's segments from 1; 0 while this one is being cleared */
-	uint64_t thread;   /* offset of the thread record in force at its first slot */
+	uint64_t thread;   /* reference to the thread in force at its first slot */
 	uint64_t reserved[2];
 	struct trace_event events[TRACE_SEGMENT_EVENTS]; /* Free slots may lie between events. */
 	struct trace_event end; /* never free, so that the probe needs no bounds check */
@@ -691,9 +719,9 @@ TRACE_ASSERT_SIZE(trace_countdown, 16);
 
 struct trace_log {
 	uint64_t previous;
-	uint64_t owner;	  /* offset of the process that holds it; 0 when free */
+	uint64_t owner;	  /* reference to the process that holds it; 0 when free */
 	uint64_t commits; /* states[commits % 2] is in force */
-	uint64_t results; /* first block */
+	uint64_t results; /* before version 3, the first block of all its threads' results */
 	uint64_t last_results_block;
 	uint64_t spool; /* first block of RECORD_SPOOL */
 	uint64_t last_spool_block;
@@ -708,7 +736,7 @@ struct trace_log {
 };
 TRACE_ASSERT_SIZE(trace_log, 8208);
 
-/* ---- Results. Each record belongs to the thread record before it. ---- */
+/* ---- Threads and their results ---- */
 
 #define TRACE_THREAD_NAME_BYTES 16
 
@@ -721,10 +749,13 @@ enum trace_thread_flags {
 	THREAD_HAS_COROUTINES = 1 << 4, /* Many calls returned after being parked. */
 };
 
-/* A thread that goes on after its log was closed for an ending has another record. */
+/*
+ * A thread that goes on after its log was closed for an ending has another record. Before version
+ * 3, the record stands in its log's stream, and the results that follow it there are its own.
+ */
 struct trace_thread {
 	struct trace_record record; /* flags: enum trace_thread_flags; id: the kernel's thread id */
-	uint64_t process;	    /* offset */
+	uint64_t process;	    /* reference */
 	uint64_t start_ticks;
 	uint64_t last_ticks;	     /* the newest stamp that has been folded */
 	uint64_t overhead_ticks;     /* the profiler's time on this thread, as far as folded */
@@ -734,10 +765,18 @@ struct trace_thread {
 	/* Version 1 ends here. */
 	uint64_t number;    /* from 1 in its process. Unlike the id, it is never used again. */
 	uint64_t own_stack; /* the top of the stack that it began on, as in a tag; 0 if unknown */
+
+	/* Version 2 ends here. */
+	uint64_t previous;
+	struct trace_tenancy tenancy;
+	uint64_t log;	  /* The thread has ended unless this log's state names it. */
+	uint64_t results; /* first block */
+	uint64_t last_results_block;
 };
-TRACE_ASSERT_SIZE(trace_thread, 80);
+TRACE_ASSERT_SIZE(trace_thread, 128);
 
 #define TRACE_LEAST_THREAD_BYTES __builtin_offsetof(struct trace_thread, number)
+#define TRACE_VERSION_2_THREAD_BYTES __builtin_offsetof(struct trace_thread, previous)
 
 enum trace_path_kind {
 	PATH_CALL, /* `subject` is a function */

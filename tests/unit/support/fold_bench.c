@@ -63,10 +63,13 @@ struct fold_bench *fold_bench_create(size_t capacity_bytes, bool general)
 		.on_call = general ? ignore_call : NULL,
 	};
 	fold_init(&bench->fold, &bench->host, store_at(&bench->store, 0));
-	assert_true(fold_begin_thread(
-		&bench->fold,
-		&(struct trace_thread){ .record.id = 1,
-					.own_stack = STACK_DISTANCE(BENCH_OWN_STACK) }));
+
+	uint64_t thread = allocate(&bench->store, sizeof(struct trace_thread));
+
+	assert_true(thread);
+	*(struct trace_thread *)store_at(&bench->store, thread) =
+		(struct trace_thread){ .own_stack = STACK_DISTANCE(BENCH_OWN_STACK) };
+	fold_begin_thread(&bench->fold, thread);
 	return bench;
 }
 
@@ -90,7 +93,7 @@ const void *fold_bench_next(const struct fold_bench *bench, unsigned kind, const
 	const struct trace_record *last = previous;
 	const char *from = last ? (const char *)previous + last->words * sizeof(uint64_t) : NULL;
 
-	for (uint64_t offset = bench->fold.log->results; offset;) {
+	for (uint64_t offset = *bench->fold.results.first_block; offset;) {
 		const struct trace_block *block = store_at(&bench->store, offset);
 		const char *start = (const char *)(block + 1);
 

@@ -37,14 +37,20 @@ struct built_thread *built_thread_add(struct built_process *process, uint32_t ti
 	thread->segment = store_at(store, log->segments[0]);
 	thread->segment->sequence = log->sequence = 1;
 
-	struct trace_thread identity = { .record.id = tid,
-					 .process = log->owner,
-					 .start_ticks = thread->ticks,
-					 .number = ++process->record->thread_count,
-					 .own_stack = event_stack(event_tag(TOP_OF_STACK, 0, 0)) };
-
-	thread->segment->thread = fold_begin_thread(&thread->fold, &identity);
+	thread->segment->thread = store->allocate(store, sizeof(*thread->record));
 	thread->record = store_at(store, thread->segment->thread);
+	*thread->record = (struct trace_thread){
+		.record = { RECORD_THREAD, 0, sizeof(*thread->record) / WORD_BYTES, tid },
+		.process = log->owner,
+		.start_ticks = thread->ticks,
+		.last_ticks = thread->ticks,
+		.number = ++process->record->thread_count,
+		.own_stack = event_stack(event_tag(TOP_OF_STACK, 0, 0)),
+		.previous = trace->header->last_thread,
+		.log = log_offset,
+	};
+	trace->header->last_thread = thread->segment->thread;
+	fold_begin_thread(&thread->fold, thread->segment->thread);
 	return *ARRAY_ADD(&trace->threads, thread);
 }
 
