@@ -18,7 +18,8 @@ struct chunk {
 
 size_t page_bytes = 4096;
 
-const struct scratch_allocator memory_scratch = { memory_map_resident, memory_unmap };
+const struct scratch_allocator memory_scratch = { memory_map_resident, memory_unmap,
+						  memory_extend };
 
 static bool is_locked_by_default;
 
@@ -91,6 +92,21 @@ void memory_unmap(void *memory, size_t bytes)
 {
 	if (memory && sys(SYS_munmap, memory, bytes) == 0)
 		allowance_give_back(ALLOWANCE_BOTH, bytes);
+}
+
+void *memory_extend(void *memory, size_t bytes, size_t new_bytes)
+{
+	size_t added_bytes = page_ceiling(new_bytes) - page_ceiling(bytes);
+
+	if (!allowance_take(ALLOWANCE_BOTH, added_bytes))
+		return NULL;
+
+	long address = sys(SYS_mremap, memory, bytes, new_bytes, MREMAP_MAYMOVE);
+
+	if (address >= 0)
+		return (void *)address;
+	allowance_give_back(ALLOWANCE_BOTH, added_bytes);
+	return NULL;
 }
 
 void *memory_map_unforked(size_t bytes)

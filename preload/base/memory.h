@@ -43,6 +43,8 @@ void *memory_map(size_t bytes);
 void *memory_map_resident(size_t bytes);
 /* Only for what these gave, since it also returns their share of the limits. */
 void memory_unmap(void *memory, size_t bytes);
+/* Moves the pages of what these gave into a larger mapping. If it fails, they stay. */
+void *memory_extend(void *memory, size_t bytes, size_t new_bytes);
 /* A forked child finds it zeroed, however the fork was made. */
 void *memory_map_unforked(size_t bytes);
 /* The same for small things, which share pages. Only at start-up. Aligned to 128 bytes. */

@@ -33,10 +33,7 @@ static void remember(struct object *object)
 
 	if (!retired.entries)
 		word_table_init(&retired);
-	if (word_table_find(&retired, key))
-		word_table_entry(&retired, key)->value = (uintptr_t)object;
-	else
-		word_table_add(&retired, &memory_scratch, key, (uintptr_t)object);
+	word_table_set(&retired, &memory_scratch, key, (uintptr_t)object);
 }
 
 void reloading_retire(struct object *object)

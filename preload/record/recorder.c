@@ -3,6 +3,7 @@
 #include "base/critical.h"
 #include "record/calibrate.h"
 #include "record/pacing.h"
+#include "record/scratch.h"
 #include "record/title.h"
 #include "run/clock.h"
 #include "run/counter_trial.h"
@@ -190,6 +191,7 @@ static struct trace_event *make_room(struct recorder *recorder, struct trace_eve
 		pacing_consider(recorder);
 		recorder_find_migrants(recorder);
 		slot = ring_advance(ring, &recorder->spell);
+		scratch_tidy();
 		calibrate_if_due();
 	}
 }

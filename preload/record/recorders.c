@@ -13,6 +13,7 @@
 #include "run/process.h"
 #include "run/run.h"
 #include "run/space.h"
+#include "shared/fold/budget.h"
 #include "shared/text/text.h"
 #include <sys/prctl.h>
 
@@ -55,12 +56,18 @@ static void mark_migrating(struct fold *fold, uint32_t site)
 	site_mark_migrating(site);
 }
 
+static enum fold_room find_room(struct fold *fold, uint64_t bytes)
+{
+	return budget_draw(run.header, space_at(fold->state.thread), bytes);
+}
+
 static struct fold_host fold_host = {
 	.store = &space,
-	.scratch = { scratch_allocate, scratch_release },
+	.scratch = { scratch_allocate, scratch_release, scratch_extend },
 	.describe_site = describe_site,
 	.count_threads = count_threads,
 	.mark_migrating = mark_migrating,
+	.find_room = find_room,
 	.on_long_call = pacing_saw_long_call,
 };
 

@@ -7,7 +7,18 @@
 #define WORDS 2
 #define LARGEST_BYTES (UNITS_PER_WORD / 2 * UNIT_BYTES)
 
+/* Paging in more than the first, or unmapping more than the second, would hold a thread up. */
+#define MOST_RESIDENT_BYTES (64 << 10)
+#define MOST_UNMAPPED_BYTES (512 << 10)
+
+/* At the start of a mapping that is no longer needed. */
+struct leftover {
+	struct leftover *next;
+	size_t bytes;
+};
+
 static struct pool {
+	struct leftover *leftovers;
 	uint64_t taken[WORDS]; /* a bit for each unit */
 	char units[WORDS * UNITS_PER_WORD][UNIT_BYTES] __attribute__((aligned(64)));
 } * pool;
@@ -48,16 +59,55 @@ void *scratch_allocate(size_t bytes)
 			return memory;
 		}
 	}
-	return memory_map_resident(bytes);
+	return bytes <= MOST_RESIDENT_BYTES ? memory_map_resident(bytes) : memory_map(bytes);
+}
+
+void *scratch_extend(void *memory, size_t bytes, size_t new_bytes)
+{
+	return bytes >= MOST_RESIDENT_BYTES ? memory_extend(memory, bytes, new_bytes) : NULL;
+}
+
+static void add_leftovers(struct leftover *first)
+{
+	struct leftover *last = first;
+
+	while (last->next)
+		last = last->next;
+	/* Pairs with the exchange in scratch_tidy(). */
+	while (!__atomic_compare_exchange_n(&pool->leftovers, &last->next, first, true,
+					    __ATOMIC_RELEASE, __ATOMIC_RELAXED))
+		continue;
+}
+
+void scratch_tidy(void)
+{
+	struct leftover *first =
+		pool->leftovers ? __atomic_exchange_n(&pool->leftovers, NULL, __ATOMIC_ACQUIRE)
+				: NULL;
+
+	if (!first)
+		return;
+
+	struct leftover *rest = first->bytes > MOST_UNMAPPED_BYTES ? first : first->next;
+	size_t bytes = rest == first ? MOST_UNMAPPED_BYTES : first->bytes;
+
+	first->bytes -= bytes;
+	memory_unmap((char *)first + first->bytes, bytes);
+	if (rest)
+		add_leftovers(rest);
 }
 
 void scratch_release(void *memory, size_t bytes)
 {
 	uintptr_t unit = ((uintptr_t)memory - (uintptr_t)pool->units) / UNIT_BYTES;
 
-	if (unit < WORDS * UNITS_PER_WORD)
+	if (unit < WORDS * UNITS_PER_WORD) {
 		__atomic_and_fetch(&pool->taken[unit / UNITS_PER_WORD],
 				   ~(bits_for(bytes) << unit % UNITS_PER_WORD), __ATOMIC_RELEASE);
-	else
+	} else if (bytes <= MOST_UNMAPPED_BYTES) {
 		memory_unmap(memory, bytes);
+	} else {
+		*(struct leftover *)memory = (struct leftover){ .bytes = page_ceiling(bytes) };
+		add_leftovers(memory);
+	}
 }

@@ -13,5 +13,9 @@ bool scratch_init(void);
 /* Returns zeroed memory, or NULL. */
 void *scratch_allocate(size_t bytes);
 void scratch_release(void *memory, size_t bytes);
+void *scratch_extend(void *memory, size_t bytes, size_t new_bytes);
+
+/* Large memory is released a piece at a time. This unmaps the next piece, if there is one. */
+void scratch_tidy(void);
 
 #endif

@@ -48,7 +48,7 @@ main_around() {
 	assert_contains "$(warnings)" "not timed, because too many calls were open at once:"
 }
 
-@test "calls past the longest path are counted, and blamed on it" {
+@test "calls past the longest path are timed, and their callers are cut" {
 	{
 		seq 8300 | awk '{ printf ".globl f%d; .type f%d, @function; f%d: ", $1, $1, $1
 			printf "push %%rbp; call f%d@PLT; pop %%rbp; ret\n", $1 + 1 }'
@@ -56,5 +56,6 @@ main_around() {
 	} | assemble libchain.so -shared
 	echo 'call f1@PLT' | main_around | assemble chain -lchain
 	profile TSCPROF_SYMBOLS='f*@libchain*' TSCPROF_SAMPLE=1 ./chain
-	assert_contains "$(warnings)" "not timed, because a thread has too many or too long call paths:"
+	assert_equal "$(field f8301 timed)" 1
+	assert_contains "$(warnings)" "on deep call paths that were cut"
 }

@@ -12,7 +12,7 @@ static void release(void *memory, size_t bytes)
 	free(memory);
 }
 
-const struct scratch_allocator heap_scratch = { allocate, release };
+const struct scratch_allocator heap_scratch = { .allocate = allocate, .release = release };
 
 void map_deinit(struct map *map)
 {
@@ -21,19 +21,7 @@ void map_deinit(struct map *map)
 
 void map_set(struct map *map, uint64_t key, uint64_t value)
 {
-	struct word_table *table = &map->table;
-
-	for (uint64_t i = word_table_home(table, key); table->count; i++) {
-		struct word_entry *entry = &table->entries[i & table->mask];
-
-		if (!entry->key)
-			break;
-		if (entry->key == key) {
-			entry->value = value;
-			return;
-		}
-	}
-	if (!table->entries)
-		word_table_init(table);
-	word_table_add(table, &heap_scratch, key, value);
+	if (!map->table.entries)
+		word_table_init(&map->table);
+	word_table_set(&map->table, &heap_scratch, key, value);
 }

@@ -82,6 +82,18 @@ static uint64_t unmatched_ends(const struct function *function, unsigned kind)
 	return function->unmatched_ends;
 }
 
+static uint64_t cut_calls(const struct function *function, unsigned kind)
+{
+	(void)kind;
+	return function->cut_calls;
+}
+
+static uint64_t wide_calls(const struct function *function, unsigned kind)
+{
+	(void)kind;
+	return function->wide_calls;
+}
+
 static const struct oddity {
 	uint64_t (*count)(const struct function *function, unsigned kind);
 	unsigned kind; /* or a set of causes */
@@ -95,6 +107,10 @@ static const struct oddity {
 	{ untimed_calls, CELL_UNSTAMPED, "call",
 	  "counted but not timed, because a signal handler held up the probe" },
 	{ unmatched_ends, 0, "unmatched region end", "ignored" },
+	{ cut_calls, 0, "call",
+	  "on deep call paths that were cut to bound the trace; each function and caller has its figures, but the tree shows these under (callers cut)" },
+	{ wide_calls, 0, "call",
+	  "kept in coarser steps to bound the trace, so their quantiles may be off by up to 12%" },
 };
 
 struct culprit {

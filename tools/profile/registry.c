@@ -183,6 +183,24 @@ const struct path *registry_path(struct registry *registry, const struct path *p
 	return cache_keep(cached, path);
 }
 
+static const struct function *cut_function(struct registry *registry)
+{
+	struct definition *marker = &registry->cut_marker;
+
+	REGISTRY_LOCK(registry);
+	if (!marker->function) {
+		marker->symbol = keep(registry, "(callers cut)");
+		marker->flags = DEFINITION_REGION;
+		marker->function = function_of(registry, marker);
+	}
+	return marker->function;
+}
+
+const struct path *registry_cut_path(struct registry *registry)
+{
+	return registry_path(registry, NULL, cut_function(registry), false);
+}
+
 void registry_add_finding(struct registry *registry, struct finding finding)
 {
 	finding.symbol = registry_string(registry, finding.symbol);

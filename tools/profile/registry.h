@@ -44,6 +44,8 @@ struct function {
 	/* those of its unfinished calls that were open when their thread ended */
 	uint64_t in_flight;
 	uint64_t unmatched_ends;
+	uint64_t cut_calls;  /* of which only the direct caller is known */
+	uint64_t wide_calls; /* whose durations are known only to a wide bucket */
 };
 
 /* One body of a function: a clone, or one of several libraries' copies. */
@@ -119,6 +121,7 @@ struct registry {
 	struct intern_table paths;
 	struct intern_table findings;
 	struct intern_table pattern_sets;
+	struct definition cut_marker; /* It has no function until a path is cut. */
 	/* The counted events that have readings in some trace. */
 	const char *events[REGISTRY_MAX_EVENTS];
 	size_t event_count;
@@ -147,6 +150,9 @@ const char *registry_string(struct registry *registry, const char *string);
 /* The path that a call to `function` opens, when `parent` is open. */
 const struct path *registry_path(struct registry *registry, const struct path *parent,
 				 const struct function *function, bool is_recursive);
+
+/* The path that stands for the unknown outer calls of all cut paths. */
+const struct path *registry_cut_path(struct registry *registry);
 
 /* Returns the event's index in `events`, or -1 if there are too many. */
 int registry_event(struct registry *registry, const char *name);

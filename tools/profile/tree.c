@@ -190,6 +190,11 @@ static void select_functions(struct builder *builder, const struct selection *se
 	if (profile->calls && !builder->selected.table.count)
 		profile_warn(profile, "-e '%s' matches none of the functions that were called",
 			     selection->text);
+
+	const struct definition *marker = &profile->registry.cut_marker;
+
+	if (marker->function)
+		map_set_pointer(&builder->selected, marker->function->number, marker);
 }
 
 static void name_quantities(struct tree *tree, const struct profile *profile)

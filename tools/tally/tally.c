@@ -53,7 +53,7 @@ struct group {
 	const struct site *site;
 	const struct trace_site *record;
 	uint32_t path;	    /* as in the cells' keys */
-	uint32_t call_path; /* without the value */
+	uint32_t call_path; /* the one that their caller opened */
 	uint32_t own_path;  /* the one that these calls open; 0 if they never had children */
 	unsigned rarity;
 	uint32_t next; /* 1 + the index of the next group on the call path */
@@ -102,6 +102,7 @@ struct tally {
 	struct map group_positions; /* from 1, by path, rarity and site */
 	struct intern_table pools;
 	bool has_skipped_calls;
+	bool has_cut_paths;
 };
 
 static inline uint64_t group_key(uint64_t cell_key)
@@ -519,6 +520,7 @@ struct step {
 	uint32_t next_sibling;
 	uint32_t first_group; /* 1 + its index */
 	bool is_recursive;
+	bool is_cut;
 
 	/* The calls that open this path */
 	double returned;
@@ -563,7 +565,7 @@ static void pass_up_unreturned(const struct tally *tally, struct step *steps)
 		struct step *parent = &steps[step->parent];
 
 		step->unreturned_share = unreturned_share(tally, step);
-		if (step->is_recursive)
+		if (step->is_recursive || step->is_cut)
 			continue;
 		parent->inner_net_ticks += step->unreturned_share * step->inner_net_ticks;
 		parent->inner_ticks += step->unreturned_share * step->inner_ticks;
@@ -600,6 +602,9 @@ struct nesting {
 	bool has_unfinished_calls;
 };
 
+/* Among the `children`, cut paths have this for their parent. */
+#define CUT_PARENT TRACE_MAX_PATHS
+
 static void make_steps(struct nesting *nesting)
 {
 	struct tally *tally = nesting->tally;
@@ -610,23 +615,27 @@ static void make_steps(struct nesting *nesting)
 		struct step *step = &nesting->steps[number];
 		struct step *parent = &nesting->steps[record->record.id];
 
-		if (record->record.flags >= PATH_VALUE)
+		if (path_is_value(record->record.flags) || record->record.flags == PATH_CUT_AGAIN)
 			continue;
 		step->function = translation_definition(&tally->translation, results->catalog,
 							record->subject)
 					 ->function;
 		step->parent = record->record.id;
 		step->is_recursive = record->record.flags == PATH_RECURSIVE;
+		step->is_cut = record->record.flags == PATH_CUT;
+		tally->has_cut_paths |= step->is_cut;
 		step->next_sibling = parent->first_child;
 		parent->first_child = number;
-		map_set(&nesting->children, map_pair(step->parent, record->subject), number);
+		map_set(&nesting->children,
+			map_pair(step->is_cut ? CUT_PARENT : step->parent, record->subject),
+			number);
 	}
 }
 
 /*
  * The path that a group's calls open. In the fold, a recursive step replaces a recursive last step.
  */
-static uint32_t find_own_path(const struct nesting *nesting, const struct group *group)
+static uint32_t find_whole_path(const struct nesting *nesting, const struct group *group)
 {
 	uint32_t function = group->record->definition;
 	uint32_t path = map_get(&nesting->children, map_pair(group->call_path, function));
@@ -636,6 +645,13 @@ static uint32_t find_own_path(const struct nesting *nesting, const struct group 
 	path = map_get(&nesting->children,
 		       map_pair(nesting->steps[group->call_path].parent, function));
 	return nesting->steps[path].is_recursive ? path : 0;
+}
+
+static uint32_t find_own_path(const struct nesting *nesting, const struct group *group)
+{
+	return find_whole_path(nesting, group)
+		       ?: map_get(&nesting->children,
+				  map_pair(CUT_PARENT, group->record->definition));
 }
 
 static void add_opening_calls(struct step *step, const struct group *group)
@@ -675,7 +691,9 @@ static double children_ticks(const struct nesting *nesting, const struct group *
 {
 	const struct step *own = &nesting->steps[group->own_path];
 
-	if (!group->own_path)
+	/* Past the budget, the children's cells may lie on another path than their caller opened.
+	 */
+	if (!group->own_path || (nesting->tally->has_cut_paths && own->inner_timed == 0))
 		return group->child_net_ticks -
 		       group->child_calls *
 			       translation_probe_ticks(&nesting->tally->translation, PROBE_PLAIN);
@@ -708,16 +726,18 @@ static void enter(struct nesting *nesting, struct step *step)
 	if (step->function) {
 		if (tally->options->wants_tree || tally->options->wants_slowest)
 			step->path = registry_path(
-				tally->translation.registry, nesting->steps[step->parent].path,
+				tally->translation.registry,
+				step->is_cut ? registry_cut_path(tally->translation.registry)
+					     : nesting->steps[step->parent].path,
 				step->function, times_open(nesting, step->function));
 		count_open(nesting, step->function, 1);
 	}
 	for (uint32_t next = step->first_group; next;) {
 		struct group *group = &tally->groups.items[next - 1];
 
-		group->is_recursive = times_open(nesting, group->site->definition->function);
+		group->is_recursive |= times_open(nesting, group->site->definition->function) > 0;
 		group->outermost_share = !group->is_recursive;
-		if (group->is_recursive && nesting->has_unfinished_calls)
+		if (group->is_recursive && nesting->has_unfinished_calls && !step->is_cut)
 			group->outermost_share = outermost_share(nesting->steps, group);
 		group->enclosing = step->path;
 		group->children_ticks = children_ticks(nesting, group);
@@ -742,6 +762,41 @@ static void walk(struct nesting *nesting)
 		if (!next)
 			return;
 		at = next;
+	}
+}
+
+struct recursive_time {
+	const struct function *function;
+	double ticks;
+	double outermost_ticks;
+};
+
+/*
+ * A cut path does not say whether the outer calls of a recursion returned. Its inner calls are
+ * taken to be like those on whole paths.
+ */
+static void guess_outermost_shares(struct tally *tally, const struct step *steps)
+{
+	CLEANUP(intern_deinit) struct intern_table functions = { 0 };
+
+	for (int is_cut = false; is_cut <= true; is_cut++) {
+		ARRAY_EACH(group, &tally->groups) {
+			if (!group->is_recursive || steps[group->call_path].is_cut != is_cut)
+				continue;
+
+			struct recursive_time identity = {
+				.function = group->site->definition->function
+			};
+			struct recursive_time *whole = INTERN(&functions, &identity, ticks, NULL);
+
+			if (!is_cut) {
+				whole->ticks += fmax(group->all_ticks, 0);
+				whole->outermost_ticks +=
+					group->outermost_share * fmax(group->all_ticks, 0);
+			} else if (whole->ticks > 0) {
+				group->outermost_share = whole->outermost_ticks / whole->ticks;
+			}
+		}
 	}
 }
 
@@ -847,6 +902,15 @@ static double fit_into(struct fit *fit, double room_ticks)
 	return fmax(room_ticks - fit->below_ticks, 0);
 }
 
+static void fit_into_thread(const struct tally *tally, struct fit *root)
+{
+	double own_ticks =
+		life_ticks(tally) -
+		(tally->options->is_raw ? 0 : (double)tally->results->record.overhead_ticks);
+
+	fit_into(root, own_ticks - stub_ticks(tally, root->nested_stub_ticks, own_ticks));
+}
+
 static bool is_exact(const struct step *step)
 {
 	return !step->fit.has_draws && step->fit.glimpses == 0 && step->opening_ticks > 0;
@@ -876,16 +940,9 @@ static void fit_upwards(const struct tally *tally, struct step *steps, double ga
 		parent->below_ticks += fit->self_ticks + fit->below_ticks;
 		parent->soft_ticks += fit->soft_ticks + (is_exact(step) ? 0 : fit->self_ticks);
 	}
-
-	double own_ticks =
-		life_ticks(tally) -
-		(tally->options->is_raw ? 0 : (double)tally->results->record.overhead_ticks);
-	struct fit *root = &steps[0].fit;
-
-	root->factor = 1;
-	fit_into(root,
-		 own_ticks - stub_ticks(tally, root->nested_stub_ticks + root->inner_stub_ticks,
-					own_ticks));
+	steps[0].fit.factor = 1;
+	steps[0].fit.nested_stub_ticks += steps[0].fit.inner_stub_ticks;
+	fit_into_thread(tally, &steps[0].fit);
 }
 
 /* Leaves each `factor` as the product of all that apply, and each `below_ticks` as it then is. */
@@ -1022,6 +1079,109 @@ static void fit_estimates(struct tally *tally, struct step *steps)
 }
 
 /*
+ * Where paths were cut, a step holds only some of the calls inside it. Each function's callees are
+ * still known, so the estimates are fitted function by function.
+ */
+
+/* Each round carries a correction one caller further out. */
+#define FUNCTION_FIT_ROUNDS 32
+
+struct function_fit {
+	const struct function *function;
+	double ticks;	    /* of its calls, before the fit */
+	double inner_ticks; /* of the calls directly inside them */
+	double stub_ticks;
+	bool is_estimate;
+
+	double self_ticks;
+	double below_ticks;
+	double factor; /* from `ticks` to the sum of those two */
+};
+
+/* The calls of one group. Its caller is NULL if it has none that returned. */
+struct function_link {
+	struct function_fit *caller;
+	struct function_fit *callee;
+	double returned_share; /* of its time, under callers that returned */
+};
+
+static struct function_fit *function_fit_of(struct intern_table *fits,
+					    const struct function *function)
+{
+	return function ? INTERN(fits, &(struct function_fit){ .function = function }, ticks, NULL)
+			: NULL;
+}
+
+static void link_functions(const struct tally *tally, const struct step *steps,
+			   struct intern_table *fits, struct function_link *link)
+{
+	ARRAY_EACH(group, &tally->groups) {
+		const struct step *around = &steps[group->call_path];
+
+		*link = (struct function_link){
+			function_fit_of(fits, around->function),
+			function_fit_of(fits, group->site->definition->function),
+			1 - around->unreturned_share,
+		};
+		link->callee->ticks += fmax(group->all_ticks, 0);
+		link->callee->is_estimate |= group->weight > 1 || group->rarity == RARITY_GLIMPSED;
+		if (link->caller) {
+			link->caller->inner_ticks +=
+				link->returned_share * fmax(group->all_ticks, 0);
+			link->caller->stub_ticks += stub_ticks_of(group);
+		}
+		link++;
+	}
+}
+
+static void find_function_selves(const struct tally *tally, struct intern_table *fits)
+{
+	struct fit thread = { .factor = 1 };
+
+	INTERN_EACH(struct function_fit, fit, fits) {
+		fit->self_ticks = fmax(fit->ticks - fit->inner_ticks -
+					       stub_ticks(tally, fit->stub_ticks, fit->ticks),
+				       0);
+		thread.nested_stub_ticks += fit->stub_ticks;
+		thread.below_ticks += fit->self_ticks;
+		thread.soft_ticks += fit->is_estimate ? fit->self_ticks : 0;
+	}
+	fit_into_thread(tally, &thread);
+	INTERN_EACH(struct function_fit, fit, fits) {
+		fit->self_ticks *= fit->is_estimate ? thread.factor : 1;
+		fit->factor = 1;
+	}
+}
+
+static void fit_functions(struct tally *tally, const struct step *steps)
+{
+	CLEANUP(intern_deinit) struct intern_table fits = { 0 };
+	AUTO_FREE struct function_link *links = memory_zeroed(tally->groups.count, sizeof(*links));
+
+	link_functions(tally, steps, &fits, links);
+	find_function_selves(tally, &fits);
+	for (int round = 0; round < FUNCTION_FIT_ROUNDS; round++) {
+		INTERN_EACH(struct function_fit, fit, &fits)
+			fit->below_ticks = 0;
+		for (size_t i = 0; i < tally->groups.count; i++)
+			if (links[i].caller)
+				links[i].caller->below_ticks +=
+					links[i].returned_share * links[i].callee->factor *
+					fmax(tally->groups.items[i].all_ticks, 0);
+		INTERN_EACH(struct function_fit, fit, &fits)
+			fit->factor = fmin((fit->self_ticks + fit->below_ticks) / fit->ticks, 1);
+	}
+	for (size_t i = 0; i < tally->groups.count; i++) {
+		struct group *group = &tally->groups.items[i];
+		const struct function_fit *fit = links[i].callee;
+		double share = fit->ticks > 0 ? fmax(group->all_ticks, 0) / fit->ticks : 0;
+
+		group->all_ticks = share * fit->factor * fit->ticks;
+		group->children_ticks = fmax(group->all_ticks - share * fit->self_ticks, 0);
+	}
+}
+
+/*
  * A probe's fences keep the work on its two sides from overlapping. Where probes come close
  * together that can multiply the time between them, and no constant can take it out again.
  */
@@ -1119,7 +1279,11 @@ static void nest(struct tally *tally)
 	attach_groups(&nesting);
 	pass_up_unreturned(tally, steps);
 	walk(&nesting);
-	if (tally->has_skipped_calls && calls_nest(tally))
+	if (tally->has_cut_paths && nesting.has_unfinished_calls)
+		guess_outermost_shares(tally, steps);
+	if (tally->has_skipped_calls && calls_nest(tally) && tally->has_cut_paths)
+		fit_functions(tally, steps);
+	else if (tally->has_skipped_calls && calls_nest(tally))
 		fit_estimates(tally, steps);
 	mark_bounds(tally, steps);
 	map_deinit(&nesting.children);
@@ -1181,8 +1345,9 @@ static void add_sums(const struct tally *tally, const struct group *group, uint6
 
 static const struct trace_path *value_of(const struct tally *tally, const struct group *group)
 {
-	return group->path != group->call_path ? tally->results->paths.items[group->path - 1]
-					       : NULL;
+	return path_is_value(results_path_kind(tally->results, group->path))
+		       ? tally->results->paths.items[group->path - 1]
+		       : NULL;
 }
 
 static struct row *tree_row_for(struct tally *tally, const struct definition *definition,
@@ -1204,6 +1369,8 @@ static void add_group(struct tally *tally, struct group *group)
 
 	if (!calls && group->all_ticks == 0)
 		return;
+	if (results_path_kind(tally->results, group->call_path) == PATH_CUT)
+		__atomic_add_fetch(&definition->function->cut_calls, calls, __ATOMIC_RELAXED);
 	group->row = row_for(tally, definition, origin);
 	if (group->row)
 		add_sums(tally, group, calls, &group->row->figures);
@@ -1367,14 +1534,19 @@ static struct group *begin_group(struct tally *tally, uint64_t key)
 	const struct thread_results *results = tally->results;
 	uint32_t path = cell_key_path(key);
 	uint32_t site = cell_key_site(key);
+	uint32_t call_path = results_call_path(results, path);
+	bool is_again = results_path_kind(results, call_path) == PATH_CUT_AGAIN;
 
+	if (is_again)
+		call_path = results->paths.items[call_path - 1]->record.id;
 	map_set(&tally->group_positions, group_key(key), tally->groups.count + 1);
 	return ARRAY_ADD(&tally->groups, (struct group){
 						 .site = translation_site(&tally->translation,
 									  results->catalog, site),
 						 .record = catalog_site(results->catalog, site),
 						 .path = path,
-						 .call_path = results_call_path(results, path),
+						 .call_path = call_path,
+						 .is_recursive = is_again,
 						 .rarity = rarity_of(tally, key),
 					 });
 }
@@ -1386,6 +1558,9 @@ static void gather_cell(struct tally *tally, const struct trace_cell *cell)
 
 	if (holds_durations(tally, cell))
 		group->ticks += cell_ticks(tally, cell, group->record);
+	if (holds_durations(tally, cell) && cell_bucket(cell->min) != cell_bucket(cell->max))
+		__atomic_add_fetch(&group->site->definition->function->wide_calls, cell->count,
+				   __ATOMIC_RELAXED);
 	if (kind == CELL_NET) {
 		const struct trace_parent_cell *parent = (const struct trace_parent_cell *)cell;
 
@@ -1421,7 +1596,7 @@ static void tally_thread(struct tally *tally, const struct thread_results *resul
 	tally->thread = thread;
 	tally->results = results;
 	tally->groups.count = 0;
-	tally->has_skipped_calls = false;
+	tally->has_skipped_calls = tally->has_cut_paths = false;
 	ARRAY_EACH(cell, &results->cells)
 		gather_cell(tally, *cell);
 	use_counted_cycles(tally);

@@ -29,13 +29,25 @@ static bool is_call_path(const struct thread_results *thread, uint32_t path)
 	return path <= thread->paths.count && results_call_path(thread, path) == path;
 }
 
+/* Nothing but what groups its cells lies below a cut path. The parent must exist. */
+static bool has_its_place(const struct thread_results *thread, const struct trace_path *path)
+{
+	unsigned kind = path->record.flags;
+	unsigned parent_kind = results_path_kind(thread, path->record.id);
+
+	if (kind == PATH_CUT)
+		return !path->record.id;
+	if (kind == PATH_CUT_AGAIN)
+		return parent_kind == PATH_CUT;
+	return path_is_value(kind) || (kind < PATH_KINDS && parent_kind < PATH_CUT);
+}
+
 static bool add_path(struct thread_results *thread, const struct trace_path *path)
 {
 	/* Paths are known by their position, so an unsound one still takes up its number. */
 	static const struct trace_path placeholder = { .record.flags = PATH_VALUE_RANGE };
-	bool is_sound = is_call_path(thread, path->record.id) &&
-			path->record.flags <= PATH_VALUE_RANGE &&
-			(path->record.flags >= PATH_VALUE ||
+	bool is_sound = is_call_path(thread, path->record.id) && has_its_place(thread, path) &&
+			(path_is_value(path->record.flags) ||
 			 catalog_definition(thread->catalog, path->subject));
 
 	if (thread->paths.count == TRACE_MAX_PATHS)
@@ -47,15 +59,15 @@ static bool add_path(struct thread_results *thread, const struct trace_path *pat
 /* Durations must lie in their bucket's range, and so must their mean. */
 static bool has_possible_durations(const struct trace_cell *cell)
 {
-	unsigned kind = cell_key_kind(cell->key);
-
-	if (kind != CELL_LEAF && kind != CELL_NET && kind != CELL_RAW)
+	if (!cell_holds_durations(cell->key))
 		return true;
 
 	uint64_t mean = cell->sum / cell->count;
 
 	return cell->min <= mean && mean <= cell->max &&
-	       cell_bucket(cell->min) == cell_bucket(cell->max);
+	       (cell->key & BUCKET_IS_WIDE
+			? cell_wide_bucket(cell->min) == cell_wide_bucket(cell->max)
+			: cell_bucket(cell->min) == cell_bucket(cell->max));
 }
 
 static bool add_cell(struct thread_results *thread, struct trace_cell *cell)

@@ -28,12 +28,18 @@ struct results {
 void results_read(struct trace *trace, struct results *results);
 void results_deinit(struct results *results);
 
+/* Returns an enum trace_path_kind. The empty path counts as a call's. */
+static inline unsigned results_path_kind(const struct thread_results *thread, uint32_t path)
+{
+	return path ? thread->paths.items[path - 1]->record.flags : PATH_CALL;
+}
+
 /* The path of open calls that a cell's path stands for: without the step that holds a value. */
 static inline uint32_t results_call_path(const struct thread_results *thread, uint32_t path)
 {
-	const struct trace_path *step = path ? thread->paths.items[path - 1] : NULL;
-
-	return step && step->record.flags >= PATH_VALUE ? step->record.id : path;
+	return path_is_value(results_path_kind(thread, path))
+		       ? thread->paths.items[path - 1]->record.id
+		       : path;
 }
 
 #endif

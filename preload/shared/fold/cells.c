@@ -1,175 +1,7 @@
 #include "shared/fold/cells.h"
-#include "shared/fold/index.h"
+#include "shared/fold/budget.h"
+#include "shared/fold/paths.h"
 #include "shared/fold/slowest.h"
-#include "shared/format/value_group.h"
-
-/* ---- Paths: the chains of open calls, which make up the call tree ---- */
-
-/* Only distinct functions lengthen a path, so no real one comes near this. */
-#define MAX_PATH_LENGTH 8192
-
-struct path_node {
-	uint32_t parent;
-	uint32_t definition;
-	uint16_t length;
-	bool is_recursive;
-};
-
-static const struct path_node *node_of(const struct fold *fold, uint32_t path)
-{
-	static const struct path_node root;
-
-	return path ? (const struct path_node *)fold->paths.items + path - 1 : &root;
-}
-
-static uint64_t path_key(uint32_t parent, enum trace_path_kind kind, uint64_t subject)
-{
-	return index_key(INDEX_PATH, (uint64_t)kind << 32 | parent, subject);
-}
-
-bool paths_are_full(const struct fold *fold, uint32_t parent)
-{
-	return fold->paths.count + 1 >= TRACE_MAX_PATHS ||
-	       node_of(fold, parent)->length >= MAX_PATH_LENGTH;
-}
-
-static uint32_t number_path(struct fold *fold, uint32_t parent, enum trace_path_kind kind,
-			    uint64_t subject)
-{
-	if (paths_are_full(fold, parent))
-		return 0;
-
-	unsigned length = node_of(fold, parent)->length + 1U;
-	struct path_node *node =
-		scratch_array_add(&fold->paths, &fold->host->scratch, sizeof(*node));
-
-	if (!node)
-		return 0;
-	*node = (struct path_node){
-		.parent = parent,
-		.definition = kind == PATH_CALL ? subject : 0,
-		.length = length,
-		.is_recursive = kind == PATH_RECURSIVE,
-	};
-
-	uint64_t key = path_key(parent, kind, subject);
-
-	/* Unindexed, the path is made again next time, and a reader adds the two up. */
-	if (!word_table_find(&fold->index, key))
-		word_table_add(&fold->index, &fold->host->scratch, key, fold->paths.count);
-	return fold->paths.count;
-}
-
-static uint32_t add_path(struct fold *fold, uint32_t parent, enum trace_path_kind kind,
-			 uint64_t subject)
-{
-	struct trace_path *path = stream_reserve(&fold->results, RECORD_PATH, sizeof(*path));
-	uint32_t number = path ? number_path(fold, parent, kind, subject) : 0;
-
-	if (!number)
-		return 0;
-	path->record.flags = kind;
-	path->record.id = parent;
-	path->subject = subject;
-	stream_publish(&fold->results, &path->record);
-	return number;
-}
-
-static uint32_t find_or_add(struct fold *fold, uint32_t parent, enum trace_path_kind kind,
-			    uint64_t subject)
-{
-	uint32_t path = word_table_find(&fold->index, path_key(parent, kind, subject));
-
-	return path ? path : add_path(fold, parent, kind, subject);
-}
-
-static bool is_on_path(const struct fold *fold, uint32_t path, uint32_t definition)
-{
-	for (; path; path = node_of(fold, path)->parent)
-		if (node_of(fold, path)->definition == definition)
-			return true;
-	return false;
-}
-
-uint32_t paths_enter(struct fold *fold, uint32_t parent, uint32_t definition)
-{
-	if (!is_on_path(fold, parent, definition))
-		return find_or_add(fold, parent, PATH_CALL, definition);
-	if (node_of(fold, parent)->is_recursive)
-		parent = node_of(fold, parent)->parent;
-	return find_or_add(fold, parent, PATH_RECURSIVE, definition);
-}
-
-bool paths_is_recursive(const struct fold *fold, uint32_t path)
-{
-	return node_of(fold, path)->is_recursive;
-}
-
-static bool is_kept_exactly(const struct fold *fold, uint32_t definition, uint64_t value)
-{
-	return word_table_find(&fold->index, index_key(INDEX_VALUE, definition, value));
-}
-
-static bool keeps_exactly(struct fold *fold, uint32_t definition, uint64_t value)
-{
-	if (is_kept_exactly(fold, definition, value))
-		return true;
-
-	struct fold_definition *entry = index_definition(fold, definition);
-
-	if (!entry || entry->value_count == VALUE_EXACT_LIMIT)
-		return false;
-	entry->value_count++;
-	if ((int64_t)value > entry->largest_value)
-		entry->largest_value = (int64_t)value;
-	return word_table_add(&fold->index, &fold->host->scratch,
-			      index_key(INDEX_VALUE, definition, value), true);
-}
-
-uint32_t paths_for_value(struct fold *fold, uint32_t parent, uint32_t definition, uint64_t value)
-{
-	if (keeps_exactly(fold, definition, value))
-		return find_or_add(fold, parent, PATH_VALUE, value);
-	return find_or_add(fold, parent, PATH_VALUE_RANGE, value_group((int64_t)value));
-}
-
-struct value_span paths_find_value(const struct fold *fold, uint32_t parent, uint32_t definition,
-				   int64_t value)
-{
-	if (is_kept_exactly(fold, definition, value))
-		return (struct value_span){ word_table_find(&fold->index,
-							    path_key(parent, PATH_VALUE, value)),
-					    value, value };
-
-	const struct fold_definition *entry = find_definition(fold, definition);
-
-	if (!entry || entry->value_count < VALUE_EXACT_LIMIT)
-		return (struct value_span){ 0 };
-
-	int64_t group = value_group(value);
-	struct value_span span = { word_table_find(&fold->index,
-						   path_key(parent, PATH_VALUE_RANGE, group)),
-				   value, value };
-
-	if (group > entry->largest_value)
-		span.first = group;
-	if (value > entry->largest_value)
-		span.last = group + (group - 1);
-	return span;
-}
-
-bool fold_adopt_path(struct fold *fold, const struct trace_path *path)
-{
-	return path->record.id <= fold->paths.count && path->record.flags <= PATH_VALUE_RANGE &&
-	       add_path(fold, path->record.id, path->record.flags, path->subject);
-}
-
-bool fold_recall_path(struct fold *fold, const struct trace_path *path)
-{
-	return number_path(fold, path->record.id, path->record.flags, path->subject);
-}
-
-/* ---- Cells ---- */
 
 static bool is_parent_cell(uint64_t key)
 {
@@ -193,12 +25,24 @@ static uint64_t create_cell(struct fold *fold, uint64_t key, uint64_t first_amou
 	return word_table_add(&fold->index, &fold->host->scratch, key, offset) ? offset : 0;
 }
 
-/* The range needs no journal entry: a replay widens it in the same way. */
-static uint64_t add_to_sums(struct fold *fold, uint64_t key, uint64_t amount)
+/* A duration whose own bucket has no cell goes to a wide one, unless room is ample. */
+static uint64_t find_or_create(struct fold *fold, uint64_t key, uint64_t amount)
 {
 	uint64_t offset = word_table_find(&fold->index, key);
 
-	if (!offset && !(offset = create_cell(fold, key, amount)))
+	if (!offset && cell_holds_durations(key) && budget_room(fold) != ROOM_AMPLE) {
+		key = cell_key_widened(key, amount);
+		offset = word_table_find(&fold->index, key);
+	}
+	return offset ?: create_cell(fold, key, amount);
+}
+
+/* The range needs no journal entry: a replay widens it in the same way. */
+static uint64_t add_to_sums(struct fold *fold, uint64_t key, uint64_t amount)
+{
+	uint64_t offset = find_or_create(fold, key, amount);
+
+	if (!offset)
 		return 0;
 
 	struct trace_parent_cell *parent = fold_at(fold, offset);
@@ -261,4 +105,102 @@ uint64_t cells_add_call(struct fold *fold, uint64_t key, const struct fold_call 
 	if (!(cell->record.flags & CELL_SETTLED) && cell->max <= slowest_offer(fold, key, call))
 		cell->record.flags |= CELL_SETTLED;
 	return offset;
+}
+
+bool cells_absorb(struct fold *fold, uint64_t key, const struct trace_cell *cell)
+{
+	bool is_signed = cell_key_kind(key) == CELL_VALUES;
+
+	if (!cell->count)
+		return true;
+
+	uint64_t offset = is_signed ? cells_add_signed(fold, key, (int64_t)cell->min)
+				    : cells_add(fold, key, cell->min);
+	struct trace_parent_cell *into = fold_at(fold, offset);
+
+	if (!offset)
+		return false;
+	into->cell.count += cell->count - 1;
+	into->cell.sum += cell->sum - cell->min;
+	if (is_signed)
+		cell_widen_signed(&into->cell, (int64_t)cell->max);
+	else if (cell->max > into->cell.max)
+		into->cell.max = cell->max;
+	if (is_parent_cell(key)) {
+		into->child_calls += ((const struct trace_parent_cell *)cell)->child_calls;
+		into->child_ticks += ((const struct trace_parent_cell *)cell)->child_ticks;
+	}
+	return true;
+}
+
+bool cells_recall(struct fold *fold, uint64_t offset)
+{
+	const struct trace_cell *cell = fold_at(fold, offset);
+
+	return word_table_find(&fold->index, cell->key) ||
+	       word_table_add(&fold->index, &fold->host->scratch, cell->key, offset);
+}
+
+/* ---- Which path a call's cells go on ---- */
+
+/*
+ * A call that has lasted for this part of its thread's life is a trunk of the tree, and keeps its
+ * path. The longer a thread lives, the rarer such calls become.
+ */
+#define TRUNK_PARTS_OF_LIFE 16
+
+static bool is_trunk(const struct fold *fold, const struct fold_call *call)
+{
+	const struct trace_thread *thread = fold_at(fold, fold->state.thread);
+
+	return call->raw_ticks > (call->start_ticks - thread->start_ticks) / TRUNK_PARTS_OF_LIFE;
+}
+
+static bool has_cell(const struct fold *fold, const struct fold_call *call, uint32_t path,
+		     unsigned kind, uint64_t ticks)
+{
+	uint64_t key = key_of_call(call, path, kind, call->cause);
+
+	if (!cell_holds_durations(key))
+		return word_table_find(&fold->index, key);
+	return word_table_find(&fold->index, key | cell_bucket(ticks)) ||
+	       word_table_find(&fold->index, key | cell_wide_bucket(ticks));
+}
+
+/* A call's other cells have no buckets, so these two bound them all. */
+static bool has_cells(const struct fold *fold, const struct fold_call *call, uint32_t path)
+{
+	return has_cell(fold, call, path, call->kind, call->net_ticks) &&
+	       (call->kind != CELL_NET || has_cell(fold, call, path, CELL_RAW, call->raw_ticks));
+}
+
+static uint32_t definition_of(struct fold *fold, const struct fold_call *call)
+{
+	return fold->host->describe_site(fold, call->site).definition;
+}
+
+static uint32_t grouped_path(struct fold *fold, const struct fold_call *call, uint32_t parent)
+{
+	return call->has_value
+		       ? paths_for_value(fold, parent, definition_of(fold, call), call->value)
+		       : parent;
+}
+
+/* Without room for the value's path, the call is merely ungrouped. */
+uint32_t cells_uncut_path(struct fold *fold, const struct fold_call *call, uint32_t parent)
+{
+	return grouped_path(fold, call, parent) ?: parent;
+}
+
+uint32_t cells_path(struct fold *fold, const struct fold_call *call, uint32_t parent)
+{
+	uint32_t path = grouped_path(fold, call, parent);
+
+	if (!parent || paths_is_cut(fold, parent))
+		return path ?: parent;
+	if (path &&
+	    (budget_room(fold) != ROOM_NONE || has_cells(fold, call, path) || is_trunk(fold, call)))
+		return path;
+	return cells_uncut_path(fold, call,
+				paths_cut_for(fold, parent, definition_of(fold, call)) ?: parent);
 }

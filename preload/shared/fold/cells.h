@@ -1,28 +1,9 @@
-/* A thread's results: its paths and its cells. */
+/* A thread's cells, and which of them a call goes to. */
 #ifndef TSCPROF_SHARED_FOLD_CELLS_H
 #define TSCPROF_SHARED_FOLD_CELLS_H
 
 #include "shared/fold/journal.h"
 #include "shared/format/event.h"
-
-/* Both return 0 if there is no room. */
-uint32_t paths_enter(struct fold *fold, uint32_t parent, uint32_t definition);
-uint32_t paths_for_value(struct fold *fold, uint32_t parent, uint32_t definition, uint64_t value);
-
-/* Whether a limit on paths, and not a lack of space, would refuse one below this. */
-bool paths_are_full(const struct fold *fold, uint32_t parent);
-bool paths_is_recursive(const struct fold *fold, uint32_t path);
-
-/* Some values that share a path. */
-struct value_span {
-	uint32_t path;
-	int64_t first;
-	int64_t last;
-};
-
-/* Its path is what paths_for_value() would return, or 0 if that would have to add anything. */
-struct value_span paths_find_value(const struct fold *fold, uint32_t parent, uint32_t definition,
-				   int64_t value);
 
 /* In a cell's record: no call within its range can enter the list of the slowest any more. */
 #define CELL_SETTLED 1
@@ -34,6 +15,27 @@ static inline void cell_widen_signed(struct trace_cell *cell, int64_t amount)
 	if (amount > (int64_t)cell->max)
 		cell->max = amount;
 }
+
+/*
+ * The path for all the cells of a call that is made with `parent` open. Past the budget it is a cut
+ * one, unless the call needs no new cell.
+ */
+uint32_t cells_path(struct fold *fold, const struct fold_call *call, uint32_t parent);
+
+/* The same, but never a cut path in place of a whole one. */
+uint32_t cells_uncut_path(struct fold *fold, const struct fold_call *call, uint32_t parent);
+
+static inline uint64_t key_of_call(const struct fold_call *call, uint32_t path, unsigned kind,
+				   uint32_t bucket)
+{
+	return cell_key_with_rarity(cell_key(path, call->site, kind, bucket), call->rarity);
+}
+
+/* Adds another thread's cell under this key. It is one step, which the caller begins. */
+bool cells_absorb(struct fold *fold, uint64_t key, const struct trace_cell *cell);
+
+/* For a fold that carries on a stream: indexes the cell at this offset. */
+bool cells_recall(struct fold *fold, uint64_t offset);
 
 /* These return the cell's offset, or 0 if there is no room. */
 uint64_t cells_add(struct fold *fold, uint64_t key, uint64_t amount);

@@ -4,7 +4,9 @@
  * a call is parked: it was abandoned or it waits in a coroutine, and only its exit can tell which.
  * The exception is a call on a new stack: see "Hops".
  */
+#include "shared/fold/budget.h"
 #include "shared/fold/cells.h"
+#include "shared/fold/paths.h"
 #include "shared/format/countdown.h"
 #include <string.h>
 
@@ -53,7 +55,7 @@ static inline struct trace_frame *frame_in(const struct fold *fold, uint64_t arr
 
 static inline struct trace_frame *frame_at(const struct fold *fold, uint32_t index)
 {
-	return frame_in(fold, fold->state.frames, index);
+	return fold_frame(fold, index);
 }
 
 static inline unsigned frame_probe(const struct trace_frame *frame)
@@ -64,12 +66,6 @@ static inline unsigned frame_probe(const struct trace_frame *frame)
 static inline unsigned frame_rarity(const struct trace_frame *frame)
 {
 	return frame->probe >> FRAME_RARITY_SHIFT;
-}
-
-/* The path of a call that is known to be directly inside this frame, which may be NULL. */
-static uint32_t frame_own_path(const struct trace_frame *frame)
-{
-	return !frame ? 0 : frame->flags & FRAME_GLIMPSED ? frame->own_path : frame->path;
 }
 
 static inline struct trace_frame *frames_top(const struct fold *fold)
@@ -130,6 +126,16 @@ static inline void frame_fill(struct trace_frame *frame, struct trace_event entr
 	frame->chain = 0;
 	frame->probe = edge.site_flags & SITE_PROBE_MASK;
 	frame->flags = 0;
+}
+
+/* The path for the cells of a call that is made with `parent` open, and opens `own`. */
+static uint32_t path_around(struct fold *fold, uint32_t parent, uint32_t own, uint32_t site,
+			    struct frame_position position)
+{
+	if (likely(!paths_is_cut(fold, own)))
+		return parent;
+	return paths_note_cut_entry(fold, parent, fold->host->describe_site(fold, site).definition,
+				    position);
 }
 
 #define OUTERMOST_STACK event_stack(UINT64_MAX)
@@ -211,44 +217,27 @@ static struct fold_call call_of(const struct fold *fold, const struct trace_fram
 	};
 }
 
-static uint64_t key_of_call(const struct fold_call *call, uint32_t path, unsigned kind,
-			    uint32_t bucket)
+static void count_call_untimed(struct fold *fold, struct fold_call *call, uint32_t path)
 {
-	return cell_key_with_rarity(cell_key(path, call->site, kind, bucket), call->rarity);
-}
-
-/* The path for a call's cells. Without room for the value's, the call is merely ungrouped. */
-static uint32_t grouped_path(struct fold *fold, const struct fold_call *call, uint32_t parent)
-{
-	if (likely(!call->has_value))
-		return parent;
-
-	uint32_t definition = fold->host->describe_site(fold, call->site).definition;
-	uint32_t path = paths_for_value(fold, parent, definition, call->value);
-
-	return path ? path : parent;
-}
-
-static void count_call_untimed(struct fold *fold, struct fold_call *call, uint32_t parent_path)
-{
-	uint32_t path = grouped_path(fold, call, parent_path);
-
 	if (!cells_add(fold, key_of_call(call, path, call->kind, call->cause), 0))
 		fold->state.lost_calls++;
 	if (fold->host->on_call)
 		fold->host->on_call(fold, call);
 }
 
-static void count_untimed(struct fold *fold, const struct trace_frame *frame,
-			  enum trace_cell_kind kind)
+/* A reader finds the cell of a call with a loose record by that record's path. */
+static void count_untimed(struct fold *fold, const struct trace_frame *frame, bool is_loose)
 {
 	struct fold_call call = call_of(fold, frame);
 
-	call.kind = kind;
-	count_call_untimed(fold, &call, frame->parent_path);
+	call.kind = CELL_UNFINISHED;
+	count_call_untimed(fold, &call,
+			   is_loose ? cells_uncut_path(fold, &call, frame->parent_path)
+				    : cells_path(fold, &call, frame->parent_path));
 }
 
-static void count_loose(struct fold *fold, const struct trace_frame *frame,
+/* Returns whether a record was kept. */
+static bool count_loose(struct fold *fold, const struct trace_frame *frame,
 			enum trace_loose_kind kind)
 {
 	uint32_t limit = fold->has_migrants ? TRACE_MAX_LOOSE : MAX_LOOSE_WITHOUT_MIGRANTS;
@@ -264,7 +253,7 @@ static void count_loose(struct fold *fold, const struct trace_frame *frame,
 		if (frame->start_ticks > EVENT_SKIPPED &&
 		    frame->start_ticks <= thread->loose_cutoff_ticks - 1)
 			thread->loose_cutoff_ticks = frame->start_ticks;
-		return;
+		return false;
 	}
 	fold->loose_count++;
 	loose->record.flags = kind;
@@ -276,13 +265,13 @@ static void count_loose(struct fold *fold, const struct trace_frame *frame,
 	journal_save(fold, offset + offsetof(struct trace_loose, pairing), &loose->pairing);
 	loose->pairing = frame->pairing;
 	loose->ticks = frame->start_ticks;
+	return true;
 }
 
 static void count_unfinished(struct fold *fold, const struct trace_frame *frame,
 			     enum trace_loose_kind kind)
 {
-	count_untimed(fold, frame, CELL_UNFINISHED);
-	count_loose(fold, frame, kind);
+	count_untimed(fold, frame, count_loose(fold, frame, kind));
 }
 
 static bool take_readings(const struct fold *fold, const struct trace_frame *frame,
@@ -351,7 +340,7 @@ static bool count_durations(struct fold *fold, uint32_t path, const struct fold_
 static void count_timed(struct fold *fold, const struct trace_frame *frame,
 			const struct fold_call *call, struct call_children children)
 {
-	uint32_t path = grouped_path(fold, call, frame->parent_path);
+	uint32_t path = cells_path(fold, call, frame->parent_path);
 
 	if (!count_durations(fold, path, call, children))
 		fold->state.lost_calls++;
@@ -408,8 +397,8 @@ static void count_span(struct fold *fold, const struct trace_frame *frame, struc
 		call->rarity = 0;
 	if (call->rarity && span)
 		cells_add(fold,
-			  key_of_call(call, grouped_path(fold, call, frame->parent_path),
-				      CELL_SPANS, 0),
+			  key_of_call(call, cells_path(fold, call, frame->parent_path), CELL_SPANS,
+				      0),
 			  span);
 }
 
@@ -432,7 +421,7 @@ static bool count_return(struct fold *fold, const struct trace_frame *frame, uin
 	}
 	if (frame->start_ticks <= EVENT_SKIPPED || exit_ticks < frame->start_ticks) {
 		call.kind = untimed_kind(frame, exit_ticks);
-		count_call_untimed(fold, &call, frame->parent_path);
+		count_call_untimed(fold, &call, cells_path(fold, &call, frame->parent_path));
 		return false;
 	}
 
@@ -558,7 +547,7 @@ static uint32_t make_room(struct fold *fold, uint64_t pairing)
 			found = survey(fold, start, ANY_PAIRING);
 		}
 		/* No loose record: those are for calls that may yet return on another thread. */
-		count_untimed(fold, parked_at(fold, found.oldest), CELL_UNFINISHED);
+		count_untimed(fold, parked_at(fold, found.oldest), false);
 		remove_at(fold, found.oldest);
 		return found.oldest;
 	}
@@ -614,7 +603,8 @@ static void parked_resume_caller(struct fold *fold, const struct trace_frame *ca
 	const struct trace_frame *caller = parked_at(fold, found.newest);
 	const struct trace_frame *top = frames_top(fold);
 
-	if (caller->path != callee->parent_path || (top && top->stack <= caller->stack) ||
+	if (caller->path != paths_of_caller(fold, callee->parent_path) ||
+	    (top && top->stack <= caller->stack) ||
 	    (state->depth == state->frame_capacity && !frames_grow(fold)))
 		return;
 
@@ -626,6 +616,8 @@ static void parked_resume_caller(struct fold *fold, const struct trace_frame *ca
 
 	struct trace_frame *frame = memcpy(fold_at(fold, offset), caller, frame_bytes);
 
+	path_around(fold, frame->parent_path, frame->path, frame->site,
+		    (struct frame_position){ 0, state->depth - 1 });
 	frame->flags |= FRAME_RESUMED;
 	frame->sums.child_ticks = state->sums.child_ticks - caller->sums.child_ticks - ended.ticks;
 	frame->sums.child_calls = state->sums.child_calls - caller->sums.child_calls - ended.calls;
@@ -700,9 +692,7 @@ static void end_glimpsed(struct fold *fold)
 	journal_begin_step(fold);
 
 	const struct trace_frame *frame = frames_top(fold);
-	struct fold_call call = { .site = frame->site,
-				  .kind = CELL_NET,
-				  .rarity = RARITY_GLIMPSED };
+	struct fold_call call = { .site = frame->site, .rarity = RARITY_GLIMPSED };
 
 	frames_pop(fold);
 	glimpse_top_again(fold, frame->value);
@@ -711,11 +701,14 @@ static void end_glimpsed(struct fold *fold)
 	call.start_ticks = frame->start_ticks;
 	if (fold->host->only_reports)
 		return;
-	if (is_long_span(fold, call.net_ticks))
-		count_durations(fold, frame->parent_path, &call, (struct call_children){ 0 });
+	call.kind = is_long_span(fold, call.net_ticks) ? CELL_NET : CELL_SPANS;
+
+	uint32_t path = cells_path(fold, &call, frame->parent_path);
+
+	if (call.kind == CELL_NET)
+		count_durations(fold, path, &call, (struct call_children){ 0 });
 	else
-		cells_add(fold, key_of_call(&call, frame->parent_path, CELL_SPANS, 0),
-			  call.net_ticks);
+		cells_add(fold, key_of_call(&call, path, CELL_SPANS, 0), call.net_ticks);
 }
 
 static void end_unmatched_glimpses(struct fold *fold)
@@ -832,13 +825,15 @@ static void reroot(struct fold *fold, uint32_t first)
 	const size_t frame_bytes = fold_frame_bytes(fold->host->reading_count);
 	const uint32_t root = scheduler_path(fold, first);
 
-	for (uint32_t i = first, path = root; i < fold->state.depth; i++) {
+	for (uint32_t i = first, floor = first, path = root; i < fold->state.depth; i++) {
 		struct trace_frame *frame = frame_at(fold, i);
 
 		if (frame->flags & FRAME_RESUMED)
 			path = frame->path;
 		if (frame->flags & (FRAME_GLIMPSED | FRAME_RESUMED))
 			continue;
+
+		floor = may_begin_stack(fold, i) ? i : floor;
 
 		uint32_t parent_path = may_begin_stack(fold, i) ? root : path;
 		uint32_t definition = fold->host->describe_site(fold, frame->site).definition;
@@ -847,7 +842,8 @@ static void reroot(struct fold *fold, uint32_t first)
 			return;
 		journal_begin_step(fold);
 		journal_save_range(fold, fold->state.frames + i * frame_bytes, sizeof(*frame));
-		frame->parent_path = parent_path;
+		frame->parent_path = path_around(fold, parent_path, path, frame->site,
+						 (struct frame_position){ floor, i });
 		frame->path = path;
 	}
 }
@@ -859,7 +855,7 @@ static void reroot_false_recursion(struct fold *fold, uint64_t stack, uint64_t p
 	bool is_recursive = false;
 
 	for (uint32_t i = first; i-- && must_park(frame_at(fold, i), stack, pairing);) {
-		is_recursive |= paths_is_recursive(fold, frame_at(fold, i)->path);
+		is_recursive |= paths_is_recursive(fold, frame_at(fold, i));
 		if (is_recursive && may_begin_stack(fold, i))
 			first = i;
 	}
@@ -1012,7 +1008,9 @@ static bool find_edge(struct fold *fold, uint32_t parent, uint32_t site, bool is
 	edge->site_flags = described.flags;
 	/* Most calls are leaves, and a path for each would double the tree for nothing. */
 	edge->path = is_leaf ? parent : paths_enter(fold, parent, described.definition);
-	if (!is_leaf && edge->path)
+	/* Each entry on a cut path has to be noted, so none may take the quick loop. */
+	if (!is_leaf && edge->path && !paths_is_cut(fold, edge->path) &&
+	    budget_room(fold) != ROOM_NONE)
 		quick_learn_edge(fold, parent, site, *edge);
 	return true;
 }
@@ -1098,6 +1096,8 @@ static void take_glimpse(struct fold *fold, uint64_t tag)
 	if (frame) {
 		*frame = glimpsed;
 		frame->own_path = edge.path;
+		frame->parent_path = path_around(fold, glimpsed.parent_path, edge.path, frame->site,
+						 (struct frame_position){ 0, state->depth - 1 });
 	}
 	state->matched_depth = state->depth;
 }
@@ -1117,15 +1117,16 @@ static always_inline uint32_t path_at_place(const struct fold *fold, uint32_t ti
 	return word_table_find(&fold->places, place_key(timed_path, tag)) ?: timed_path;
 }
 
+/* Each depth of a recursion is another place. With this many, they are learnt afresh. */
+#define MAX_PLACES (1 << 16)
+
 static void learn_place(struct fold *fold, uint32_t timed_path, uint64_t tag, uint32_t path)
 {
-	struct word_entry *entry = word_table_entry(&fold->places, place_key(timed_path, tag));
-
-	if (entry->key)
-		entry->value = path;
-	else if (path != timed_path)
-		word_table_add(&fold->places, &fold->host->scratch, place_key(timed_path, tag),
-			       path);
+	if (path == path_at_place(fold, timed_path, tag))
+		return;
+	if (fold->places.count == MAX_PLACES)
+		word_table_clear(&fold->places, &fold->host->scratch);
+	word_table_set(&fold->places, &fold->host->scratch, place_key(timed_path, tag), path);
 }
 
 /* Returns the path of an entry's callers, with the skipped ones where those are known. */
@@ -1238,14 +1239,6 @@ static void take_notes(const struct fold *fold, struct trace_frame *frame)
 	}
 }
 
-static enum trace_cause why_no_frame(const struct fold *fold, const struct trace_frame *frame)
-{
-	if (fold->state.depth == TRACE_MAX_DEPTH)
-		return CAUSE_DEPTH;
-	return !frame->path && paths_are_full(fold, frame->parent_path) ? CAUSE_PATHS
-									: CAUSE_NO_SPACE;
-}
-
 /* Counts an entry that gets no frame. */
 static void count_frameless(struct fold *fold, const struct trace_frame *frame, bool migrates)
 {
@@ -1257,9 +1250,9 @@ static void count_frameless(struct fold *fold, const struct trace_frame *frame, 
 		struct fold_call call = call_of(fold, frame);
 
 		call.kind = CELL_NO_ROOM;
-		call.cause = why_no_frame(fold, frame);
+		call.cause = fold->state.depth == TRACE_MAX_DEPTH ? CAUSE_DEPTH : CAUSE_NO_SPACE;
 		thread_set(fold, THREAD_LOST_FRAMES, true);
-		count_call_untimed(fold, &call, frame->parent_path);
+		count_call_untimed(fold, &call, cells_path(fold, &call, frame->parent_path));
 	}
 	fold->state.sums.overhead_ticks_q16 += fold->outer_ticks_q16[frame_probe(frame)];
 }
@@ -1278,6 +1271,8 @@ static void pairing_enter(struct fold *fold, struct trace_event event, bool is_l
 
 	if (!entry.pairing || !find_edge(fold, parent_path, event_site(event.tag), is_leaf, &edge))
 		return;
+	parent_path = path_around(fold, parent_path, edge.path, event_site(event.tag),
+				  (struct frame_position){ 0, fold->state.depth });
 
 	bool migrates = edge.site_flags & SITE_MIGRATES;
 	struct trace_frame *pushed = !migrates && (edge.path || is_leaf) ? frames_push(fold) : NULL;
@@ -1584,7 +1579,7 @@ fold_valued_leaves(struct quick *lent, const struct trace_event *event,
 	struct value_span span = { 0 };
 	uint64_t values = 0;
 
-	if (described.flags & SITE_MIGRATES)
+	if (described.flags & SITE_MIGRATES || paths_is_cut(fold, parent))
 		return event;
 	for (; call.entry && call.entry->tag == tag && quick.pen.count <= JOURNAL_NEARLY_FULL;
 	     call = valued_leaf_at(event += VALUED_LEAF_EVENTS, end)) {
@@ -1761,7 +1756,7 @@ static void quick_learn_leaf(struct fold *fold, const struct trace_event *entry)
 	uint64_t ticks = entry[1].ticks - entry->ticks;
 	uint64_t key = cell_key(path, site, CELL_LEAF, cell_bucket(ticks));
 
-	if (word_table_find(&fold->shortcuts, key))
+	if (paths_is_cut(fold, path) || word_table_find(&fold->shortcuts, key))
 		return;
 
 	uint8_t flags = fold->host->describe_site(fold, site).flags;
@@ -1901,6 +1896,9 @@ uint32_t fold_events(struct fold *fold, uint64_t sequence, const struct trace_ev
 	const bool may_report = fold->host->only_reports && !fold->host->reading_count;
 	uint32_t unstamped = 0;
 
+	/* Others may have given back what they had drawn. */
+	if (fold->budget.room != ROOM_AMPLE)
+		budget_review(fold);
 	state->sequence = sequence;
 	for (const struct trace_event *event = events + first; event < end;) {
 		bool is_plain = may_be_quick && !state->pending_mask;
@@ -1969,6 +1967,8 @@ void fold_begin_thread(struct fold *fold, uint64_t thread)
 	word_table_clear(&fold->shortcuts, &fold->host->scratch);
 	word_table_clear(&fold->places, &fold->host->scratch);
 	fold->paths.count = fold->definitions.count = 0;
+	fold->budget = (struct fold_budget){ 0 };
+	fold->marked_path = 0;
 	fold->loose_count = fold->suspended_returns = 0;
 	fold->last_ticks = 0;
 	fold->thread_start_overhead_q16 = fold->state.sums.overhead_ticks_q16;

@@ -35,6 +35,18 @@ struct fold_call {
 	uint32_t nested_probes;
 };
 
+enum fold_room {
+	ROOM_AMPLE,
+	ROOM_TIGHT, /* New cells take wide buckets. */
+	ROOM_NONE,  /* A call that needs a new path or cell goes on a cut path, too. */
+};
+
+struct fold_budget {
+	uint64_t last_block; /* of the results, as far as they are counted */
+	uint64_t bytes;
+	enum fold_room room;
+};
+
 struct fold;
 
 struct fold_host {
@@ -48,6 +60,8 @@ struct fold_host {
 	void (*on_call)(struct fold *fold, const struct fold_call *call);
 	/* Optional. A call ran for this long with no timed call and no look inside. */
 	void (*on_long_call)(struct fold *fold, uint32_t site, uint64_t ticks);
+	/* Optional. How the thread's results may grow, now that they take so many bytes. */
+	enum fold_room (*find_room)(struct fold *fold, uint64_t bytes);
 	bool only_reports; /* With on_call: timed calls go into no cell. */
 	uint32_t reading_count;
 };
@@ -80,6 +94,10 @@ struct fold {
 	struct word_table places;
 	struct scratch_array paths;
 	struct scratch_array definitions;
+	struct fold_budget budget;
+	uint32_t marked_path; /* These three are explained in paths.c. */
+	uint32_t first_cut_frame;
+	bool has_noted_cuts;
 
 	uint32_t repeats[FOLD_SHORT_TICKS * FOLD_LANES]; /* by duration; all 0 between uses */
 };

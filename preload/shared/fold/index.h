@@ -9,6 +9,7 @@ enum index_space {
 	INDEX_PATH,
 	INDEX_DEFINITION,
 	INDEX_VALUE,
+	INDEX_GROUP, /* The thread has cells for this path, site and rarity: see absorb.c. */
 };
 
 /* What the fold keeps about a function for the current thread. */
@@ -18,6 +19,8 @@ struct fold_definition {
 	uint32_t slow_count;
 	uint32_t value_count;
 	int64_t largest_value; /* No value that is kept exactly exceeds it. */
+	uint32_t times_marked; /* on the fold's `marked_path` */
+	uint32_t cut_frame;    /* where its outermost frame with a cut path was last put */
 };
 
 /* The bit that no cell key has. */

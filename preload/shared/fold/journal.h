@@ -59,4 +59,11 @@ static inline void *fold_at(const struct fold *fold, uint64_t offset)
 	return store_at(fold->results.store, offset);
 }
 
+/* Of the stack of open calls. */
+static inline struct trace_frame *fold_frame(const struct fold *fold, uint32_t index)
+{
+	return fold_at(fold,
+		       fold->state.frames + index * fold_frame_bytes(fold->host->reading_count));
+}
+
 #endif

@@ -36,16 +36,14 @@ static void follow(struct fold *fold, struct word_table *open_calls, struct trac
 	bool is_exit = event_kind(event.tag) == EVENT_EXIT;
 	uint64_t tag = event.tag - event_kind(event.tag);
 	uint64_t entered = is_exit ? 0 : event.ticks << 1 | is_other;
-	struct word_entry *call = word_table_entry(open_calls, tag);
+	const struct word_entry *call = word_table_entry(open_calls, tag);
 
 	/* Within one tick, the order of two threads' events is unknown. */
 	if (is_exit && call->value && (call->value & 1) != is_other &&
 	    call->value >> 1 < event.ticks)
 		fold_mark_migrating(fold, event_site(tag));
-	if (call->key)
-		call->value = entered;
-	else if (!is_exit)
-		word_table_add(open_calls, &fold->host->scratch, tag, entered);
+	if (call->key || !is_exit)
+		word_table_set(open_calls, &fold->host->scratch, tag, entered);
 }
 
 void migrants_find(struct fold *fold, struct event_span own, struct event_span other)

@@ -12,6 +12,8 @@
 struct scratch_allocator {
 	void *(*allocate)(size_t bytes); /* zeroed, or NULL */
 	void (*release)(void *memory, size_t bytes);
+	/* Optional. Returns larger memory with the same bytes, which it has not copied, or NULL. */
+	void *(*extend)(void *memory, size_t bytes, size_t new_bytes);
 };
 
 struct word_entry {
@@ -24,6 +26,10 @@ struct word_table {
 	uint64_t mask;
 	uint64_t count;
 	unsigned shift; /* leaves as many bits of a product as the mask has */
+
+	/* While it grows: entries of twice the number, which hold the first `copied` of its own. */
+	struct word_entry *larger;
+	uint64_t copied;
 };
 
 void word_table_init(struct word_table *table);
@@ -32,6 +38,10 @@ void word_table_clear(struct word_table *table, const struct scratch_allocator *
 
 /* The key must be new. Returns false without memory. */
 bool word_table_add(struct word_table *table, const struct scratch_allocator *allocator,
+		    uint64_t key, uint64_t value);
+
+/* The same for any key. */
+bool word_table_set(struct word_table *table, const struct scratch_allocator *allocator,
 		    uint64_t key, uint64_t value);
 
 #define WORD_HASH_MULTIPLIER 0x9e3779b97f4a7c15ULL
@@ -49,10 +59,11 @@ static inline uint64_t word_table_home(const struct word_table *table, uint64_t 
 }
 
 /* Returns the key's entry, or a free one. */
-static inline struct word_entry *word_table_entry(const struct word_table *table, uint64_t key)
+static inline const struct word_entry *word_table_entry(const struct word_table *table,
+							uint64_t key)
 {
 	for (uint64_t i = word_table_home(table, key);; i = (i + 1) & table->mask) {
-		struct word_entry *entry = &table->entries[i];
+		const struct word_entry *entry = &table->entries[i];
 
 		if (__builtin_expect(entry->key == key, 1) || !entry->key)
 			return entry;

@@ -118,4 +118,17 @@ static inline unsigned cell_key_kind(uint64_t key)
 	return key >> CELL_KIND_SHIFT & (CELL_KIND_LIMIT - 1);
 }
 
+static inline bool cell_holds_durations(uint64_t key)
+{
+	unsigned kind = cell_key_kind(key);
+
+	return kind == CELL_LEAF || kind == CELL_NET || kind == CELL_RAW;
+}
+
+/* The same key, with the wide bucket of these ticks. */
+static inline uint64_t cell_key_widened(uint64_t key, uint64_t ticks)
+{
+	return key - cell_key_bucket(key) + cell_wide_bucket(ticks);
+}
+
 #endif

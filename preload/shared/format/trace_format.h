@@ -315,7 +315,8 @@ struct trace_header {
 	uint64_t files;	  /* offset of struct trace_files, or 0 if no run mapped the trace */
 
 	/* Version 2 ends here. */
-	uint64_t spare[44];
+	uint64_t drawn_bytes; /* the sum of its threads'; only writers use it */
+	uint64_t spare[43];
 	uint64_t last_thread; /* offset of the newest struct trace_thread */
 	struct trace_pool processes;
 	struct trace_pool threads;
@@ -493,7 +494,7 @@ enum trace_cause {
 	CAUSE_CALLEE = 1 << 3,	     /* It may read its return address. */
 	CAUSE_RING_IN_USE = 1 << 4,  /* by the profiler, or by a clone that shares it */
 	CAUSE_DEPTH = 1 << 5,	     /* TRACE_MAX_DEPTH */
-	CAUSE_PATHS = 1 << 6,	     /* too many, or too long */
+	CAUSE_PATHS = 1 << 6,	     /* too many, or too long; only before version 3 */
 	CAUSE_LOOSE_EVENTS = 1 << 7, /* TRACE_MAX_LOOSE; only a reader finds this out */
 	CAUSE_SETS = 1 << 8
 };
@@ -772,8 +773,9 @@ struct trace_thread {
 	uint64_t log;	  /* The thread has ended unless this log's state names it. */
 	uint64_t results; /* first block */
 	uint64_t last_results_block;
+	uint64_t drawn_bytes; /* what its results have taken of the run's budget */
 };
-TRACE_ASSERT_SIZE(trace_thread, 128);
+TRACE_ASSERT_SIZE(trace_thread, 136);
 
 #define TRACE_LEAST_THREAD_BYTES __builtin_offsetof(struct trace_thread, number)
 #define TRACE_VERSION_2_THREAD_BYTES __builtin_offsetof(struct trace_thread, previous)
@@ -788,7 +790,19 @@ enum trace_path_kind {
 	/* These two only group cells, which count as if they were on the parent path. */
 	PATH_VALUE,	  /* `subject` is the recorded value */
 	PATH_VALUE_RANGE, /* `subject` is the group's value nearest zero: see value_group.h */
+	/* A chain of which only the innermost function, the `subject`, is known. Its parent is 0.
+	 */
+	PATH_CUT,
+	/* Below a PATH_CUT with its subject, for calls that lie inside one of their own function.
+	 */
+	PATH_CUT_AGAIN,
+	PATH_KINDS
 };
+
+static inline _Bool path_is_value(unsigned kind)
+{
+	return kind == PATH_VALUE || kind == PATH_VALUE_RANGE;
+}
 
 #define TRACE_MAX_PATHS (1 << 22)
 

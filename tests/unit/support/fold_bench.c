@@ -58,7 +58,7 @@ struct fold_bench *fold_bench_create(size_t capacity_bytes, bool general)
 	bench->used_bytes = sizeof(struct trace_log);
 	bench->host = (struct fold_host){
 		.store = &bench->store,
-		.scratch = { allocate_scratch, release_scratch },
+		.scratch = { .allocate = allocate_scratch, .release = release_scratch },
 		.describe_site = describe_site,
 		.on_call = general ? ignore_call : NULL,
 	};

@@ -91,6 +91,10 @@ static void add_roots(struct walker *walker, const struct profile *profile)
 
 	ROW_EACH(row, &profile->rows)
 		map_set(&selected, row->function->number, true);
+	/* A selected function is a root wherever it lies, so the marker is one only if all are. */
+	if (profile->registry.cut_marker.function && !walker->walk->is_bottom_up &&
+	    !(profile->options.selection && profile->options.selection->text))
+		map_set(&selected, profile->registry.cut_marker.function->number, true);
 	for (size_t i = 1; i < tree->nodes.items.count; i++) {
 		const struct tree_node *node = tree_node_at(tree, i);
 		bool is_selected = map_get(&selected, node->definition->function->number);

@@ -1,0 +1,251 @@
+/* What is kept of the calls when a thread's results may not grow. */
+#include "shared/fold/absorb.h"
+#include "shared/fold/budget.h"
+#include "shared/fold/cells.h"
+#include "support/random.h"
+#include "support/trace_builder.h"
+#include "support/unit.h"
+#include <math.h>
+
+#define FUNCTIONS 12
+#define DEEPEST 9
+#define TOP_CALLS 1500
+#define AMPLE_BYTES 8000
+#define TIGHT_BYTES 32000
+
+static enum fold_room find_little_room(struct fold *fold, uint64_t bytes)
+{
+	(void)fold;
+	return bytes < AMPLE_BYTES ? ROOM_AMPLE : bytes < TIGHT_BYTES ? ROOM_TIGHT : ROOM_NONE;
+}
+
+static void call_at_random(struct built_thread *thread, struct random *random, unsigned depth)
+{
+	uint32_t site = 1 + random_below(random, FUNCTIONS);
+
+	if (site % 4 == 0)
+		built_event(thread, event_note(NOTE_VALUE, random_below(random, 3)));
+	built_enter(thread, site);
+	for (uint64_t left = depth < DEEPEST ? random_below(random, 3) : 0; left; left--)
+		call_at_random(thread, random, depth + 1);
+	thread->ticks += 1000 + random_below(random, 3000);
+	built_exit(thread, site);
+}
+
+/* The thread is not ended. Site n calls function n. */
+static struct built_thread *add_program(struct built_trace *trace, uint32_t seed, bool has_budget)
+{
+	struct built_process *process = built_process_add(trace, 100, NULL);
+	struct random random = random_seeded(seed);
+
+	built_trace_set_probe(trace, 20, 50);
+	for (char name[] = "a"; *name < 'a' + FUNCTIONS; (*name)++)
+		built_callee(process, name);
+
+	struct built_thread *thread = built_thread_add(process, 100);
+
+	thread->host.find_room = has_budget ? find_little_room : NULL;
+	for (int i = 0; i < TOP_CALLS; i++)
+		call_at_random(thread, &random, 0);
+	return thread;
+}
+
+static void assert_close(double value, double expected, double share)
+{
+	if (!(fabs(value - expected) <= share * fabs(expected)))
+		fail_msg("%f is not %f", value, expected);
+}
+
+static void assert_same_figures(const struct profile *profile, const struct profile *expected)
+{
+	assert_int_equal(row_table_count(&profile->rows), FUNCTIONS);
+	ROW_EACH(row, &expected->rows) {
+		const struct row *cut = profile_row_named(profile, row->function->name);
+
+		assert_int_equal(cut->figures.calls, row->figures.calls);
+		assert_int_equal(cut->figures.timed, row->figures.timed);
+		assert_close(cut->statistics.total, row->statistics.total, 1e-9);
+		assert_close(cut->statistics.self, row->statistics.self, 1e-9);
+		assert_close(cut->figures.values.sum, row->figures.values.sum, 0);
+		assert_close(histogram_min(&cut->figures.histogram),
+			     histogram_min(&row->figures.histogram), 0);
+		assert_close(histogram_max(&cut->figures.histogram),
+			     histogram_max(&row->figures.histogram), 0);
+		assert_close(histogram_quantile(&cut->figures.histogram, 0.5),
+			     histogram_quantile(&row->figures.histogram, 0.5), 0.125);
+	}
+}
+
+/* Calls by caller and callee. The row of 0 is for outermost calls. */
+struct call_graph {
+	double calls[FUNCTIONS + 1][FUNCTIONS + 1];
+};
+
+static unsigned number_of(const struct tree_node *node)
+{
+	return node->name && !node->name[1] ? 1 + node->name[0] - 'a' : 0;
+}
+
+static struct call_graph graph_of(const struct tree *tree)
+{
+	struct call_graph graph = { 0 };
+
+	for (size_t i = 1; i < tree->nodes.items.count; i++) {
+		const struct tree_node *node = tree_node_at(tree, i);
+
+		/* A recursive step replaces another, and so is not shown under its caller. */
+		graph.calls[node->is_recursive ? 0 : number_of(node->parent)][number_of(node)] +=
+			node->self[QUANTITY_CALLS];
+	}
+	return graph;
+}
+
+static void cut_paths_keep_the_figures_of_each_function_and_caller(void **state)
+{
+	(void)state;
+	for (uint32_t seed = 0; seed < 6; seed++) {
+		struct built_trace *traces[2];
+		struct profile *profiles[2];
+
+		for (int has_budget = 0; has_budget < 2; has_budget++) {
+			struct built_thread *thread = add_program(
+				traces[has_budget] = built_trace_create(), seed, has_budget);
+
+			/* The others are killed, and the reader carries their folds on. */
+			if (seed % 2)
+				built_thread_end(thread);
+			profiles[has_budget] = built_profile(
+				traces[has_budget], (struct profile_options){ .wants_tree = true });
+		}
+
+		struct call_graph graphs[] = { graph_of(&profiles[0]->tree),
+					       graph_of(&profiles[1]->tree) };
+
+		assert_same_figures(profiles[1], profiles[0]);
+		assert_memory_equal(&graphs[0], &graphs[1], sizeof(*graphs));
+		assert_close(tree_node_at(&profiles[1]->tree, 0)->total[QUANTITY_TIME],
+			     tree_node_at(&profiles[0]->tree, 0)->total[QUANTITY_TIME], 1e-9);
+		assert_true(built_trace_bytes(traces[1]) < built_trace_bytes(traces[0]));
+		for (int has_budget = 0; has_budget < 2; has_budget++) {
+			assert_int_equal(profile_warns_of(profiles[has_budget], "were cut"),
+					 has_budget);
+			assert_int_equal(profile_warns_of(profiles[has_budget], "coarser"),
+					 has_budget);
+			profile_destroy(profiles[has_budget]);
+			built_trace_destroy(traces[has_budget]);
+		}
+	}
+}
+
+static void results_stop_growing(void **state)
+{
+	struct built_trace *trace = built_trace_create();
+	struct built_thread *thread = add_program(trace, 1, true);
+	struct random random = random_seeded(2);
+	size_t counts[2];
+
+	(void)state;
+	for (int half = 0; half < 2; half++) {
+		for (int i = 0; i < 20 * TOP_CALLS; i++)
+			call_at_random(thread, &random, 0);
+		counts[half] = thread->fold.index.count + thread->fold.shortcuts.count;
+	}
+	assert_true(counts[1] < counts[0] * 1.25);
+	built_trace_destroy(trace);
+}
+
+static void absorb_thread(struct fold *fold, const struct built_thread *from)
+{
+	struct absorbed_paths paths = { 0 };
+	const struct store *store = from->host.store;
+
+	for (uint64_t next = *from->fold.results.first_block; next;) {
+		const struct trace_block *block = store_at(store, next);
+
+		for (uint32_t done = 0; done < block->used_bytes;) {
+			const struct trace_record *record =
+				store_at(store, next + sizeof(*block) + done);
+			const struct trace_path *path = (const void *)record;
+			const struct trace_cell *cell = (const void *)record;
+
+			if (record->kind == RECORD_PATH)
+				assert_true(absorb_path(fold, &paths, path, path->subject));
+			if (record->kind == RECORD_CELL) {
+				uint32_t site = cell_key_site(cell->key);
+
+				journal_begin_step(fold);
+				assert_true(cells_absorb(
+					fold, absorb_key(fold, &paths, cell->key, site, site),
+					cell));
+			}
+			done += record->words * WORD_BYTES;
+		}
+		next = block->next;
+	}
+	journal_commit(fold);
+	absorbed_paths_deinit(fold, &paths);
+}
+
+static void an_absorbed_thread_keeps_its_figures(void **state)
+{
+	(void)state;
+	for (int budgets = 0; budgets < 4; budgets++) {
+		struct built_trace *traces[] = { built_trace_create(), built_trace_create(),
+						 built_trace_create() };
+		struct built_thread *source = add_program(traces[0], 7, budgets & 1);
+		struct built_thread *sum = add_program(traces[1], 8, budgets & 2);
+		struct built_thread *both = add_program(traces[2], 8, false);
+		struct random random = random_seeded(7);
+
+		for (int i = 0; i < TOP_CALLS; i++)
+			call_at_random(both, &random, 0);
+		built_thread_end(source);
+		fold_events(&sum->fold, sum->segment->sequence, sum->segment->events, 0, sum->slot);
+		absorb_thread(&sum->fold, source);
+
+		struct profile *summed = built_profile(traces[1], (struct profile_options){ 0 });
+		struct profile *expected = built_profile(traces[2], (struct profile_options){ 0 });
+
+		assert_same_figures(summed, expected);
+		assert_int_equal(profile_warns_of(summed, "were cut"), budgets != 0);
+		profile_destroy(summed);
+		profile_destroy(expected);
+		for (size_t i = 0; i < COUNT_OF(traces); i++)
+			built_trace_destroy(traces[i]);
+	}
+}
+
+static void threads_share_one_budget_and_keep_an_allowance(void **state)
+{
+	static struct trace_header header;
+	struct trace_thread greedy = { 0 };
+	struct trace_thread late = { 0 };
+	uint64_t bytes = 0;
+
+	(void)state;
+	while (budget_draw(&header, &greedy, bytes) == ROOM_AMPLE)
+		bytes += 1 << 17;
+	assert_in_range(bytes, 16 << 20, 40 << 20);
+	while (budget_draw(&header, &greedy, bytes) == ROOM_TIGHT)
+		bytes += 1 << 17;
+	assert_in_range(bytes, 40 << 20, 64 << 20);
+	assert_int_equal(header.drawn_bytes, greedy.drawn_bytes);
+	assert_int_equal(budget_draw(&header, &late, 32 << 10), ROOM_AMPLE);
+	assert_int_equal(budget_draw(&header, &late, 128 << 10), ROOM_TIGHT);
+	assert_int_equal(budget_draw(&header, &late, 1 << 20), ROOM_NONE);
+	header.drawn_bytes -= greedy.drawn_bytes;
+	assert_int_equal(budget_draw(&header, &late, 1 << 20), ROOM_AMPLE);
+	assert_int_equal(header.drawn_bytes, late.drawn_bytes);
+}
+
+int main(void)
+{
+	const struct CMUnitTest tests[] = {
+		cmocka_unit_test(cut_paths_keep_the_figures_of_each_function_and_caller),
+		cmocka_unit_test(results_stop_growing),
+		cmocka_unit_test(an_absorbed_thread_keeps_its_figures),
+		cmocka_unit_test(threads_share_one_budget_and_keep_an_allowance),
+	};
+
+	return cmocka_run_group_tests(tests, NULL, NULL);
+}
