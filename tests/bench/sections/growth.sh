@@ -1,0 +1,41 @@
+# shellcheck shell=bash source-path=SCRIPTDIR/..
+# How the trace and the resident set grow, and the longest that the profiler holds a thread.
+source "$(dirname "$0")/../library.bash"
+
+readonly STEPS='TSCPROF_SYMBOLS=step*@growing'
+
+# profiled_kib [VARIABLE=VALUE...] PROGRAM...: its largest resident size. It writes ./trace.bin.
+profiled_kib() {
+	peak_kib LD_PRELOAD="$PRELOAD" "$@"
+}
+
+trace_kib() {
+	calculate "$(stat --format=%s trace.bin) / 1024"
+}
+
+build_program growing
+
+heading 'Calls that nearly all have a path of their own, all timed'
+for calls in 1000000 10000000; do
+	resident=$(profiled_kib "$STEPS" TSCPROF_SAMPLE=1 ./growing paths "$calls")
+	target "$calls calls: resident set" "$resident / 1024" '<=' 192 MiB
+	target "$calls calls: trace" "$(trace_kib) / 1024" '<=' 64 MiB
+done
+
+heading '8,000 threads at once, with 10 calls each'
+native=$(peak_kib ./growing threads 8000)
+resident=$(profiled_kib "$STEPS" ./growing threads 8000)
+expect_calls step10 80000
+target 'resident set added by a thread' "($resident - $native) / 8000" '<=' 32 KiB
+target 'trace for a thread' "$(trace_kib) / 8000" '<=' 32 KiB
+
+# An interrupt is billed to whichever thread it meets, so the least of several runs counts.
+heading "The longest pause, in a thread's CPU time"
+for load in 'paths 10000000' 'depth 1000000' 'coroutines 50000' 'threads 8000' 'successors 1000000'; do
+	read -ra words <<<"$load"
+	variant timed profile "$STEPS" TSCPROF_SAMPLE=1 ./growing "${words[@]}"
+	variant default profile "$STEPS" ./growing "${words[@]}"
+	measure 3
+	target "$load, all timed" "${least[timed]}" '<=' 1 ms
+	target "$load, by default" "${least[default]}" '<=' 1 ms
+done
