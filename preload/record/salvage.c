@@ -4,6 +4,8 @@
 #include "base/sys.h"
 #include "record/ring.h"
 #include "run/pool.h"
+#include "shared/fold/inside.h"
+#include "shared/fold/long_calls.h"
 #include <string.h>
 
 /* ---- Reading back what the dead process knew of its sites ---- */
@@ -156,13 +158,28 @@ static struct trace_segment *mend_segments(struct trace_log *log)
 	return newest;
 }
 
-static bool recall_paths(struct fold *fold)
+static bool recall(struct fold *fold, const struct trace_record *record)
+{
+	uint64_t offset = (const char *)record - (const char *)space_at(0);
+
+	switch (record->kind) {
+	case RECORD_PATH:
+		return fold_recall_path(fold, (const struct trace_path *)record);
+	case RECORD_LONG_CALL:
+		return long_calls_recall(fold, offset);
+	case RECORD_INSIDE:
+		return inside_recall(fold, offset);
+	default:
+		return true;
+	}
+}
+
+static bool recall_results(struct fold *fold)
 {
 	struct record_walk walk = { .block = *fold->results.first_block };
 
 	while (record_walk_next(&walk))
-		if (walk.record->kind == RECORD_PATH &&
-		    !fold_recall_path(fold, (const struct trace_path *)walk.record))
+		if (!recall(fold, walk.record))
 			return false;
 	return !walk.block;
 }
@@ -190,9 +207,9 @@ static bool end_thread(struct salvage *salvage, struct trace_segment *segment)
 	const struct trace_thread *thread = space_at(fold->state.thread);
 
 	mend_stream(*fold->results.first_block, fold->results.last_block);
-	if (!dead_sites_read(&salvage->sites, thread->process) || !recall_paths(fold))
-		return false;
 	fold->context = &salvage->sites;
+	if (!dead_sites_read(&salvage->sites, thread->process) || !recall_results(fold))
+		return false;
 	fold->thread_start_overhead_q16 = fold->state.sums.overhead_ticks_q16 -
 					  (thread->overhead_ticks << TRACE_FRACTION_BITS);
 	if (salvage->sites.has_migrants)

@@ -60,33 +60,49 @@ static uint64_t surplus_calls(const struct trace_fold_state *state, bool *frames
 	return calls;
 }
 
+static bool keeps_each_call_once(const struct trace_fold_state *state)
+{
+	bool frames_are_sound = true;
+
+	return !surplus_calls(state, &frames_are_sound) && frames_are_sound;
+}
+
+static bool (*is_sound)(const struct trace_fold_state *state);
+
 static void after_instruction(int signal, siginfo_t *info, void *context)
 {
 	greg_t *flags = &((ucontext_t *)context)->uc_mcontext.gregs[REG_EFL];
 	const struct trace_log *log = bench->fold.log;
 	const struct trace_fold_state *state = &log->states[log->commits % 2];
-	bool frames_are_sound = true;
 
 	(void)signal;
 	(void)info;
 	*flags = is_stepping ? *flags | TRAP_FLAG : *flags & ~TRAP_FLAG;
 	steps++;
-	faults += surplus_calls(state, &frames_are_sound) != 0 || !frames_are_sound;
+	faults += !is_sound(state);
+}
+
+static void begin_stepping(bool (*check)(const struct trace_fold_state *state))
+{
+	struct sigaction action = { .sa_sigaction = after_instruction, .sa_flags = SA_SIGINFO };
+
+	is_sound = check;
+	steps = faults = 0;
+	assert_int_equal(sigaction(SIGTRAP, &action, NULL), 0);
+	is_stepping = true;
+	assert_int_equal(raise(SIGTRAP), 0);
 }
 
 static void a_kill_at_any_instruction_keeps_each_call_once(void **state)
 {
 	struct random random = random_seeded(4);
-	struct sigaction action = { .sa_sigaction = after_instruction, .sa_flags = SA_SIGINFO };
 
 	(void)state;
 	program = random_program(&random, WARM_EVENTS + SEGMENT_EVENTS);
 	random_program_add_notes(&program, &random);
 	bench = fold_bench_create(STORE_BYTES, false);
 	fold_bench_feed(bench, program.events, WARM_EVENTS, SEGMENT_EVENTS);
-	assert_int_equal(sigaction(SIGTRAP, &action, NULL), 0);
-	is_stepping = true;
-	assert_int_equal(raise(SIGTRAP), 0);
+	begin_stepping(keeps_each_call_once);
 	fold_events(&bench->fold, WARM_EVENTS / SEGMENT_EVENTS + 1, program.events + WARM_EVENTS, 0,
 		    SEGMENT_EVENTS);
 	fold_end_thread(&bench->fold);
@@ -95,6 +111,60 @@ static void a_kill_at_any_instruction_keeps_each_call_once(void **state)
 	assert_int_equal(faults, 0);
 	fold_bench_destroy(bench);
 	free(program.events);
+}
+
+#define LONG_CALLS 120
+#define LONG_CALL_TICKS 1000
+
+/* Each long call that has returned is in one note, and an inside is whole or else empty. */
+static bool notes_each_call_once(const struct trace_fold_state *state)
+{
+	uint64_t noted = 0;
+
+	for (const struct trace_record *record = NULL;
+	     (record = fold_bench_next(bench, RECORD_LONG_CALL, record));) {
+		union {
+			struct trace_inner inner;
+			uint64_t words[sizeof(struct trace_inner) / WORD_BYTES];
+		} note;
+
+		for (size_t i = 0; i < sizeof(note) / WORD_BYTES; i++)
+			note.words[i] = restored(state, (const uint64_t *)(record + 1) + i);
+		if (note.inner.start_ticks)
+			noted += note.inner.flags & INNER_SUM ? note.inner.calls : 1;
+	}
+
+	const struct trace_inside *inside = fold_bench_next(bench, RECORD_INSIDE, NULL);
+	uint64_t kept = inside && inside->start_ticks ? 0 : LONG_CALLS;
+
+	for (uint32_t i = 1; inside && inside->start_ticks && i < inside->inner_count; i++) {
+		const struct trace_inner *inner = (const struct trace_inner *)inside->data + i;
+
+		kept += inner->flags & INNER_SUM ? inner->calls : inner->start_ticks != 0;
+	}
+	return kept == LONG_CALLS && (!state->depth || noted == (state->slot - 1) / 2);
+}
+
+static void a_kill_at_any_instruction_keeps_each_long_call_once(void **state)
+{
+	struct trace_event events[2 * LONG_CALLS + 2];
+	const uint32_t count = sizeof(events) / sizeof(*events);
+
+	(void)state;
+	for (uint32_t i = 0; i < count; i++)
+		events[i] =
+			(struct trace_event){ event_tag(64, 2, i % 2 ? EVENT_ENTER : EVENT_EXIT),
+					      (i + 1) * (uint64_t)LONG_CALL_TICKS };
+	events[0].tag = event_tag(128, 1, EVENT_ENTER);
+	events[count - 1].tag = event_tag(128, 1, EVENT_EXIT);
+	bench = fold_bench_create(STORE_BYTES, false);
+	bench->fold.long_ticks = LONG_CALL_TICKS;
+	begin_stepping(notes_each_call_once);
+	fold_events(&bench->fold, 1, events, 0, count);
+	is_stepping = false;
+	assert_non_null(fold_bench_next(bench, RECORD_INSIDE, NULL));
+	assert_int_equal(faults, 0);
+	fold_bench_destroy(bench);
 }
 #else
 static void a_kill_at_any_instruction_keeps_each_call_once(void **state)
@@ -109,6 +179,9 @@ int main(void)
 {
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(a_kill_at_any_instruction_keeps_each_call_once),
+#ifdef __x86_64__
+		cmocka_unit_test(a_kill_at_any_instruction_keeps_each_long_call_once),
+#endif
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);

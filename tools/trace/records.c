@@ -23,6 +23,8 @@ static const struct record_shape {
 	[RECORD_SAMPLES] = { sizeof(struct trace_samples), 0 },
 	[RECORD_SAMPLING] = { sizeof(struct trace_sampling), 0 },
 	[RECORD_LAUNCH] = { sizeof(struct trace_launch), 1 },
+	[RECORD_LONG_CALL] = { sizeof(struct trace_record) + sizeof(struct trace_inner), 0 },
+	[RECORD_INSIDE] = { sizeof(struct trace_inside) + sizeof(struct trace_inner), 0 },
 };
 
 void extents_free(extent_array *extents)

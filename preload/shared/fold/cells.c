@@ -1,5 +1,6 @@
 #include "shared/fold/cells.h"
 #include "shared/fold/budget.h"
+#include "shared/fold/long_calls.h"
 #include "shared/fold/paths.h"
 #include "shared/fold/slowest.h"
 
@@ -102,7 +103,8 @@ uint64_t cells_add_call(struct fold *fold, uint64_t key, const struct fold_call 
 
 	struct trace_cell *cell = fold_at(fold, offset);
 
-	if (!(cell->record.flags & CELL_SETTLED) && cell->max <= slowest_offer(fold, key, call))
+	if (!(cell->record.flags & CELL_SETTLED) && cell->max <= slowest_offer(fold, key, call) &&
+	    !long_calls_include(fold, call->depth, cell->max))
 		cell->record.flags |= CELL_SETTLED;
 	return offset;
 }

@@ -6,6 +6,8 @@
  */
 #include "shared/fold/budget.h"
 #include "shared/fold/cells.h"
+#include "shared/fold/inside.h"
+#include "shared/fold/long_calls.h"
 #include "shared/fold/paths.h"
 #include "shared/format/countdown.h"
 #include <string.h>
@@ -243,10 +245,12 @@ static bool count_loose(struct fold *fold, const struct trace_frame *frame,
 	uint32_t limit = fold->has_migrants ? TRACE_MAX_LOOSE : MAX_LOOSE_WITHOUT_MIGRANTS;
 	/* What was in flight is always worth some room, since a report names it. */
 	uint32_t spare = kind == LOOSE_IN_FLIGHT ? MAX_LOOSE_WITHOUT_MIGRANTS : 0;
+	bool has_value = kind == LOOSE_IN_FLIGHT && frame->flags & FRAME_HAS_VALUE;
 	struct trace_loose *loose = NULL;
 
 	if (fold->loose_count < limit + spare)
-		loose = stream_reserve(&fold->results, RECORD_LOOSE, sizeof(*loose));
+		loose = stream_reserve(&fold->results, RECORD_LOOSE,
+				       sizeof(*loose) + has_value * sizeof(*loose->values));
 	if (!loose) {
 		struct trace_thread *thread = current_thread(fold);
 
@@ -259,6 +263,9 @@ static bool count_loose(struct fold *fold, const struct trace_frame *frame,
 	loose->record.flags = kind;
 	loose->record.id = frame->parent_path;
 	loose->site = frame->site;
+	loose->value_count = has_value;
+	if (has_value)
+		loose->values[0] = frame->value;
 
 	uint64_t offset = stream_publish(&fold->results, &loose->record);
 
@@ -302,21 +309,15 @@ static void count_readings(struct fold *fold, const struct fold_call *call, uint
 }
 
 /* Everything about a timed call beyond its duration. */
-static void count_details(struct fold *fold, const struct trace_frame *frame, struct fold_call call,
-			  uint32_t path)
+static void count_details(struct fold *fold, const struct fold_call *call, uint32_t path)
 {
-	uint64_t readings[TRACE_MAX_COUNTERS + 1] = { 0 };
-
-	if (call.has_value)
-		cells_add_signed(fold, key_of_call(&call, path, CELL_VALUES, 0),
-				 (int64_t)call.value);
-	if (fold->host->reading_count) {
-		call.nested_probes = fold->state.sums.probes - frame->sums.probes;
-		call.readings = take_readings(fold, frame, readings) ? readings : NULL;
-		count_readings(fold, &call, path);
-	}
+	if (call->has_value)
+		cells_add_signed(fold, key_of_call(call, path, CELL_VALUES, 0),
+				 (int64_t)call->value);
+	if (fold->host->reading_count)
+		count_readings(fold, call, path);
 	if (fold->host->on_call)
-		fold->host->on_call(fold, &call);
+		fold->host->on_call(fold, call);
 }
 
 /* Returns false if there was no room. */
@@ -334,6 +335,8 @@ static bool count_durations(struct fold *fold, uint32_t path, const struct fold_
 		cells_add(fold, key_of_call(call, path, CELL_RAW, cell_bucket(call->raw_ticks)),
 			  call->raw_ticks);
 	}
+	if (call->depth)
+		long_calls_note(fold, call);
 	return offset;
 }
 
@@ -345,7 +348,15 @@ static void count_timed(struct fold *fold, const struct trace_frame *frame,
 	if (!count_durations(fold, path, call, children))
 		fold->state.lost_calls++;
 	else if (unlikely(call->has_value || fold->host->reading_count || fold->host->on_call))
-		count_details(fold, frame, *call, path);
+		count_details(fold, call, path);
+}
+
+static void describe_inside(const struct fold *fold, const struct trace_frame *frame,
+			    struct call_children children, struct fold_call *call)
+{
+	call->nested_probes = fold->state.sums.probes - frame->sums.probes;
+	call->child_calls = children.calls;
+	call->child_ticks = children.ticks;
 }
 
 static enum trace_cell_kind untimed_kind(const struct trace_frame *frame, uint64_t exit_ticks)
@@ -432,14 +443,19 @@ static bool count_return(struct fold *fold, const struct trace_frame *frame, uin
 	call.raw_ticks = exit_ticks - frame->start_ticks;
 	call.net_ticks = frame_net_ticks(frame, sums, call.raw_ticks);
 	call.kind = is_leaf ? CELL_LEAF : CELL_NET;
+	describe_inside(fold, frame, children, &call);
 
+	uint64_t readings[TRACE_MAX_COUNTERS + 1];
+
+	if (fold->host->reading_count && take_readings(fold, frame, readings))
+		call.readings = readings;
 	count_span(fold, frame, &call);
 	if (fold->host->on_long_call &&
 	    call.net_ticks > children.ticks + fold->long_ticks / LONG_WAITS_PER_SPAN &&
 	    !has_looks_inside(fold, frame))
 		fold->host->on_long_call(fold, call.site, call.net_ticks - children.ticks);
 	if (fold->host->only_reports)
-		count_details(fold, frame, call, frame->parent_path);
+		count_details(fold, &call, frame->parent_path);
 	else
 		count_timed(fold, frame, &call, children);
 	*net_ticks = call.net_ticks;
@@ -699,6 +715,8 @@ static void end_glimpsed(struct fold *fold)
 	call.net_ticks = call.raw_ticks =
 		net_ticks_between(net_clock_at_entry(frame), frame->value);
 	call.start_ticks = frame->start_ticks;
+	call.depth = fold->state.depth;
+	describe_inside(fold, frame, frame_children(frame, &fold->state.sums), &call);
 	if (fold->host->only_reports)
 		return;
 	call.kind = is_long_span(fold, call.net_ticks) ? CELL_NET : CELL_SPANS;
@@ -1887,6 +1905,21 @@ static const struct trace_event *fold_generally(struct fold *fold, const struct 
 	return event + 2;
 }
 
+/* The quick loop stops short of the next sampled exit, and keeps a leaf's two events together. */
+static const struct trace_event *quick_end(struct fold *fold, const struct trace_event *events,
+					   uint32_t slot, uint32_t end_slot)
+{
+	uint32_t *sampled = &fold->long_calls.sampled_slot;
+
+	while (*sampled < end_slot &&
+	       (*sampled < slot || event_kind(events[*sampled].tag) != EVENT_EXIT))
+		*sampled += SAMPLED_SLOT_STRIDE;
+	if (*sampled >= end_slot)
+		return events + end_slot;
+	return events + *sampled -
+	       (*sampled > slot && event_is_leaf(events + *sampled - 1, events + end_slot));
+}
+
 uint32_t fold_events(struct fold *fold, uint64_t sequence, const struct trace_event *events,
 		     uint32_t first, uint32_t end_slot)
 {
@@ -1900,10 +1933,13 @@ uint32_t fold_events(struct fold *fold, uint64_t sequence, const struct trace_ev
 	if (fold->budget.room != ROOM_AMPLE)
 		budget_review(fold);
 	state->sequence = sequence;
+	fold->long_calls.sampled_slot = long_calls_sampled_slot(sequence, first);
+	inside_begin_events(fold, events, end_slot - first);
 	for (const struct trace_event *event = events + first; event < end;) {
+		const struct trace_event *stop = quick_end(fold, events, event - events, end_slot);
 		bool is_plain = may_be_quick && !state->pending_mask;
 
-		if (is_plain && (event = quick_fold(fold, event, end)) == end)
+		if (is_plain && (event = quick_fold(fold, event, stop)) == end)
 			break;
 		if (may_report && !state->pending_mask &&
 		    (event = report_leaves(fold, event, end)) == end)
@@ -1913,6 +1949,8 @@ uint32_t fold_events(struct fold *fold, uint64_t sequence, const struct trace_ev
 			event++;
 		else if (state->undo_count > JOURNAL_NEARLY_FULL)
 			journal_commit(fold);
+		else if (unlikely(long_calls_need_thinning(fold)))
+			long_calls_thin(fold);
 		else
 			event = fold_generally(fold, event,
 					       may_be_quick &&
@@ -1945,6 +1983,7 @@ void fold_init(struct fold *fold, const struct fold_host *host, struct trace_log
 	word_table_init(&fold->index);
 	word_table_init(&fold->shortcuts);
 	word_table_init(&fold->places);
+	long_calls_begin_thread(fold);
 	if (fold->state.thread)
 		point_at_results(fold);
 	journal_commit(fold);
@@ -1959,6 +1998,8 @@ void fold_deinit(struct fold *fold)
 	word_table_deinit(&fold->places, scratch);
 	scratch_array_deinit(&fold->paths, scratch);
 	scratch_array_deinit(&fold->definitions, scratch);
+	scratch_array_deinit(&fold->long_calls.offsets, scratch);
+	scratch_array_deinit(&fold->insides.kept, scratch);
 }
 
 void fold_begin_thread(struct fold *fold, uint64_t thread)
@@ -1970,6 +2011,8 @@ void fold_begin_thread(struct fold *fold, uint64_t thread)
 	fold->budget = (struct fold_budget){ 0 };
 	fold->marked_path = 0;
 	fold->loose_count = fold->suspended_returns = 0;
+	long_calls_begin_thread(fold);
+	inside_begin_thread(fold);
 	fold->last_ticks = 0;
 	fold->thread_start_overhead_q16 = fold->state.sums.overhead_ticks_q16;
 	fold->state.pending_mask = 0;

@@ -32,7 +32,9 @@ struct fold_call {
 	unsigned rarity;
 	bool has_value;
 	const uint64_t *readings; /* exit less entry, or NULL if set aside or not recorded */
-	uint32_t nested_probes;
+	uint32_t nested_probes;	  /* calls inside it, at any depth */
+	uint32_t child_calls;	  /* the timed ones directly inside it */
+	uint64_t child_ticks;	  /* and their net time */
 };
 
 enum fold_room {
@@ -70,6 +72,23 @@ struct fold_host {
 #define FOLD_SHORT_TICKS 512
 #define FOLD_LANES 2
 
+/* See long_calls.h. */
+struct long_calls {
+	struct scratch_array offsets;
+	uint32_t used;
+	uint32_t thinned_at; /* when this many are used */
+	uint32_t sampled_slot;
+};
+
+/* See inside.h. */
+struct insides {
+	struct scratch_array kept;
+	const struct trace_event *segment; /* that is being folded */
+	uint64_t thread_events;
+	uint64_t least_ticks; /* Shorter calls are passed over for the rest of this fold. */
+	uint64_t work;
+};
+
 struct fold {
 	const struct fold_host *host;
 	void *context;			       /* the host's own */
@@ -98,6 +117,8 @@ struct fold {
 	uint32_t marked_path; /* These three are explained in paths.c. */
 	uint32_t first_cut_frame;
 	bool has_noted_cuts;
+	struct long_calls long_calls;
+	struct insides insides;
 
 	uint32_t repeats[FOLD_SHORT_TICKS * FOLD_LANES]; /* by duration; all 0 between uses */
 };
@@ -140,6 +161,11 @@ void fold_adopt_state(struct fold *fold, const struct trace_fold_state *state);
 
 /* To carry on a dead process's fold in its own log, pass each path of its last thread in order. */
 bool fold_recall_path(struct fold *fold, const struct trace_path *path);
+
+static inline size_t fold_inner_bytes(uint32_t reading_count)
+{
+	return sizeof(struct trace_inner) + reading_count * sizeof(uint64_t);
+}
 
 static inline size_t fold_frame_bytes(uint32_t reading_count)
 {

@@ -385,6 +385,8 @@ enum trace_record_kind {
 	RECORD_SAMPLES,
 	RECORD_LAUNCH,
 	RECORD_SAMPLING,
+	RECORD_LONG_CALL,
+	RECORD_INSIDE,
 };
 
 #define TRACE_MAX_RECORD_BYTES (UINT16_MAX * 8)
@@ -876,8 +878,9 @@ TRACE_ASSERT_SIZE(trace_parent_cell, 64);
 
 /* One of the TRACE_SLOW_CALLS slowest calls of a function in a thread, by net time. */
 struct trace_slow {
-	struct trace_record record;
-	uint64_t key; /* of its cell; 0 means nothing. It has a value if the path is a value's. */
+	struct trace_record
+		record; /* id: from version 3, the timed calls inside it, at any depth */
+	uint64_t key;	/* of its cell; 0 means nothing. It has a value if the path is a value's. */
 	uint64_t net_ticks;
 	uint64_t raw_ticks;
 	uint64_t start_ticks;
@@ -885,6 +888,56 @@ struct trace_slow {
 	uint64_t next; /* the writer's own */
 };
 TRACE_ASSERT_SIZE(trace_slow, 56);
+
+enum trace_inner_flags {
+	INNER_HAS_VALUE = 1 << 0,
+	INNER_HAS_READINGS = 1 << 1,
+	INNER_GLIMPSED = 1 << 2, /* a skipped call, timed from its first glimpse to its last */
+	INNER_SUM = 1 << 3,
+};
+
+/*
+ * A call that returned inside another. With INNER_SUM, it is several calls of one function instead,
+ * of which one began at `start_ticks`. The header's `reading_count` readings follow either.
+ *
+ * A RECORD_LONG_CALL holds one of these, for as long as a call around it may still be open.
+ */
+struct trace_inner {
+	uint64_t start_ticks; /* 0 means nothing. */
+	uint64_t raw_ticks;
+	union {
+		uint64_t net_ticks;
+		uint64_t self_ticks; /* of a sum: net time, less that of timed calls inside */
+	};
+	uint64_t child_ticks; /* net time of the `child_calls` */
+	union {
+		uint64_t value;
+		uint64_t calls; /* of a sum */
+	};
+	uint32_t site;
+	uint32_t child_calls; /* timed calls directly inside it */
+	union {
+		uint32_t nested_calls; /* those at any depth */
+		uint32_t samples; /* of a sum: the short calls that stand for others; 0 if it is
+				     exact */
+	};
+	uint32_t flags;
+	uint64_t readings[]; /* exit less entry */
+};
+TRACE_ASSERT_SIZE(trace_inner, 56);
+
+#define TRACE_INSIDE_CALLS 3
+
+/* What happened inside one of the TRACE_INSIDE_CALLS slowest calls of a function in a thread. */
+struct trace_inside {
+	struct trace_record record;
+	uint64_t start_ticks; /* of that call; 0 means nothing */
+	uint32_t inner_count;
+	uint32_t event_count; /* all from its entry to its exit, or 0 if they were too many */
+	/* Each struct trace_inner, beginning with the call itself; the events; unused room. */
+	uint64_t data[];
+};
+TRACE_ASSERT_SIZE(trace_inside, 24);
 
 enum trace_loose_kind {
 	LOOSE_IN_FLIGHT, /* an entry that was on the stack when its thread ended */
@@ -903,7 +956,8 @@ struct trace_loose {
 	uint64_t pairing;	    /* 0 means nothing */
 	uint64_t ticks;
 	uint32_t site;
-	uint32_t reserved;
+	uint32_t value_count; /* 0 or 1 */
+	uint64_t values[];
 };
 TRACE_ASSERT_SIZE(trace_loose, 32);
 
