@@ -1,7 +1,8 @@
 PACKAGES_DEMO += sqlite3
 PACKAGES_TEST += sqlite3 python3 git redis-server redis-tools valgrind rustc
 PACKAGES_PROGRAMS += nodejs default-jdk-headless gdb clang \
-	libclang-rt-dev perl golang-go libjemalloc2 chromium chromium-sandbox $(PYTHON_TEST_SUITE)
+	libclang-rt-dev perl golang-go libjemalloc2 chromium chromium-sandbox postgresql nginx curl \
+	$(PYTHON_TEST_SUITE)
 # Named for the version of Python that the distribution ships.
 PYTHON_TEST_SUITE = $(shell apt-cache depends python3 | \
 	sed -n 's/.*Depends: \(python3\.[0-9]*\)$$/lib\1-testsuite/p')
