@@ -3,6 +3,7 @@
 #include "base/memory.h"
 #include "base/sys.h"
 #include "elf/system.h"
+#include "run/clock.h"
 #include "run/mapping.h"
 #include "run/occupant.h"
 #include "run/resizing.h"
@@ -10,6 +11,7 @@
 #include "run/space.h"
 #include "run/trace_file.h"
 #include "shared/format/annex_name.h"
+#include "shared/format/pause.h"
 #include <limits.h>
 #include <stdio.h>
 #include <string.h>
@@ -215,8 +217,11 @@ static struct trace_annex *list(const struct annex *annex, uint32_t user, const 
 		return NULL;
 	/* Pairs with whoever walks the list: an entry is whole before it is named. */
 	while (!__atomic_compare_exchange_n(&files->last_annex, &entry->previous, offset, true,
-					    __ATOMIC_RELEASE, __ATOMIC_RELAXED))
+					    __ATOMIC_SEQ_CST, __ATOMIC_RELAXED))
 		continue;
+	/* A `tscprof pause` since the header was copied could not find the annex. */
+	pause_set(annex->header, __atomic_load_n(&run.header->paused, __ATOMIC_SEQ_CST),
+		  clock_monotonic_raw_ns());
 	return entry;
 }
 
