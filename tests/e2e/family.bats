@@ -60,6 +60,8 @@ load faults
 		assert_contains "$(warnings)" "1 program was not recorded"
 		assert_contains "$(warnings)" ./idle
 	done
+	profile ./actor spawn="$PWD/idle"
+	assert_contains "$(warnings)" "(statically linked): $PWD/idle; "
 }
 
 @test "a child with a cleared environment is named" {

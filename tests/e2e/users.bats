@@ -196,6 +196,13 @@ has_ticks() {
 	assert_equal "$(annexes)" ''
 }
 
+@test "a setuid program is named as that" {
+	install -m 4755 -o 65533 /usr/bin/id "$open/gaining"
+	[[ $("$open/gaining" -u) == 65533 ]] || skip "setuid has no effect here"
+	profile "$open/actor" spawn="$open/gaining"
+	assert_contains "$(warnings)" "(setuid or setgid): $open/gaining; "
+}
+
 @test "a program that can have no annex is named" {
 	profile prlimit --fsize=1000 "${AS_NOBODY[@]}" actor ticks=7
 	assert_contains "$(warnings)" '1 program was not recorded (started without access to the trace): actor'

@@ -1,7 +1,9 @@
 /* What is wrong with each trace on its own: its file, its ending and its losses. */
 #include "diagnosis/warnings.h"
 #include "profile/ending.h"
+#include "symbols/program_check.h"
 #include <inttypes.h>
+#include <sys/stat.h>
 
 /* Thousands of ranks tend to share one complaint. */
 #define MAX_RUNS_PER_COMPLAINT 3
@@ -99,8 +101,32 @@ static char *missing_annexes(const struct run *run)
 		run->missing_annexes);
 }
 
+/* The parent saw no obstacle. These go beyond enum trace_launch_flags, and only the file tells. */
+enum {
+	FOUND_STATIC = 1 << 8,
+	FOUND_MUSL = 1 << 9,
+	FOUND_SET_ID = 1 << 10,
+};
+
+/* A relative path was relative to a directory that we do not know. */
+static unsigned obstacle_of(const struct unrecorded *program)
+{
+	uint32_t run_flags = 0;
+	struct stat status;
+
+	if (program->flags != LAUNCH_NO_OBSTACLE || *program->path != '/' ||
+	    stat(program->path, &status))
+		return program->flags;
+
+	AUTO_ERROR struct error *error = program_check(program->path, "/proc/self/exe", &run_flags);
+
+	if (run_flags)
+		return run_flags & RUN_MUSL ? FOUND_MUSL : FOUND_STATIC;
+	return status.st_mode & (S_ISUID | S_ISGID) ? FOUND_SET_ID : program->flags;
+}
+
 static const struct obstacle {
-	uint8_t flags;
+	unsigned flags;
 	const char *cause;
 	const char *remedy;
 } obstacles[] = {
@@ -112,8 +138,12 @@ static const struct obstacle {
 	  "install tscprof where it can" },
 	{ LAUNCH_NO_ACCESS, "started without access to the trace",
 	  "start tscprof after the change of root or user" },
-	{ LAUNCH_NO_OBSTACLE, "static, setuid or sandboxed, so that nothing was preloaded",
-	  "`tscprof PROGRAM` says which" },
+	{ FOUND_STATIC, "statically linked",
+	  "if it starts the program that you want, put tscprof after it" },
+	{ FOUND_MUSL, "linked with musl", "timing needs glibc" },
+	{ FOUND_SET_ID, "setuid or setgid",
+	  "if it starts the program that you want, put tscprof after it" },
+	{ LAUNCH_NO_OBSTACLE, "static, setuid or sandboxed", NULL },
 	/* Up to version 2, a trace did not tell these apart. */
 	{ LAUNCH_OTHER_ENVIRONMENT,
 	  "started without the run's LD_PRELOAD and TSCPROF_ variables, or with other ones", NULL },
@@ -127,7 +157,7 @@ static char *unrecorded_programs(const struct run *run, unsigned kind)
 	uint64_t count = 0;
 
 	ARRAY_EACH(program, &run->unrecorded) {
-		if (program->flags != obstacle->flags)
+		if (obstacle_of(program) != obstacle->flags)
 			continue;
 		add_counted(&names, *program->path ? program->path : "one started by descriptor",
 			    program->count);

@@ -1,5 +1,6 @@
 /* `tscprof [FLAG...] PROGRAM`: check everything, run the program, then report. */
 #include "base/now.h"
+#include "symbols/program_check.h"
 #include "trace/working_file.h"
 #include "tscprof/child.h"
 #include "tscprof/child_trace.h"
