@@ -65,7 +65,7 @@ start_nginx() {
 			server { listen unix:$open/socket; return 200; }
 		}
 	END
-	serve -e accept4,epoll_wait -- "$(command -v nginx)" -p "$open" -c nginx.conf -e error.log
+	serve -e accept4,epoll_wait --args=accept4:ret/i32 -- "$(command -v nginx)" -p "$open" -c nginx.conf -e error.log
 	wait "$server"
 	eventually test -s "$open/nginx.pid"
 }
@@ -101,7 +101,6 @@ accepted() {
 }
 
 @test "nginx: an upgrade that clears the environment is named, with the remedy" {
-	export TSCPROF_ARGS=accept4:ret/i32
 	start_nginx ''
 	request
 	has_title 'nginx: worker process'
@@ -112,7 +111,6 @@ accepted() {
 }
 
 @test "nginx: with that remedy, an upgrade is followed" {
-	export TSCPROF_ARGS=accept4:ret/i32
 	start_nginx "$(printf 'env %s; ' LD_PRELOAD TSCPROF_{RUN,RUN_TRACE,SYMBOLS,ARGS})"
 	request
 	upgrade_nginx

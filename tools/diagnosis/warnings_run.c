@@ -117,9 +117,7 @@ static unsigned obstacle_of(const struct unrecorded *program)
 	if (program->flags != LAUNCH_NO_OBSTACLE || *program->path != '/' ||
 	    stat(program->path, &status))
 		return program->flags;
-
-	AUTO_ERROR struct error *error = program_check(program->path, "/proc/self/exe", &run_flags);
-
+	error_destroy(program_check(program->path, "/proc/self/exe", &run_flags));
 	if (run_flags)
 		return run_flags & RUN_MUSL ? FOUND_MUSL : FOUND_STATIC;
 	return status.st_mode & (S_ISUID | S_ISGID) ? FOUND_SET_ID : program->flags;
