@@ -18,6 +18,8 @@
 /* They take under a microsecond, and each step takes several. */
 #define STEPPING_TEST_NS 100000
 
+#define MS_PER_SECOND 1000
+
 #define NEWEST_SLOT (TRACE_CALIBRATION_SLOTS - 1)
 
 static uint64_t ticks_per_ms = NS_PER_MS;
@@ -65,6 +67,7 @@ static void store(unsigned slot, struct trace_calibration round)
 	uint64_t ticks;
 
 	clock_pair(&ticks, &round.monotonic_ns);
+	clock_note_drift(run.header, ticks, round.monotonic_ns);
 	round.ticks = 0;
 	/* Pairs with a reader's check of `ticks`: a slot is marked unused while it is torn. */
 	__atomic_store_n(&kept->ticks, 0, __ATOMIC_RELAXED);
@@ -118,8 +121,10 @@ void calibrate_init(const struct tscprof_hooks_ *region_hooks)
 		paused_flag = &header->paused;
 	}
 	learn_rate(header);
-	if (run.began_here)
+	if (run.began_here) {
+		run.header->moment_ticks = ticks_per_ms * MS_PER_SECOND / MOMENTS_PER_SECOND;
 		return;
+	}
 	for (int slot = 0; slot < TRACE_CALIBRATION_SLOTS; slot++)
 		if (header->calibrations[slot].ticks &&
 		    header->calibrations[slot].cycles_per_tick_q16)

@@ -66,6 +66,8 @@ struct pace {
 	uint64_t window_calls; /* `calls` at the start of the window */
 	uint32_t period;       /* One call in this many is drawn; 0 before the first. */
 	uint64_t stride_start; /* in ticks */
+	uint64_t noted_skips;  /* the countdown's count at its last NOTE_SKIPS */
+	uint64_t noted_ticks;
 	uint32_t stride_calls; /* 0 if the stride is no fair measure of the time between calls */
 	uint32_t
 		usual_cost; /* That time in the stride before, if this one is a trial; or else 0. */
@@ -432,6 +434,23 @@ static bool turn_trial(struct pacer *pacer, struct pace *pace, uint32_t site, ui
 	return pace->usual_cost;
 }
 
+/* A countdown cannot say when its calls were made, so draws do, unless little has happened since.
+ */
+#define SKIPS_WORTH_A_NOTE 1024
+
+static void note_skips(const struct trace_countdown *countdown, struct pace *pace, uint64_t now)
+{
+	uint64_t calls = countdown_skipped_calls(countdown->word) - pace->noted_skips;
+
+	if (!calls ||
+	    (calls < SKIPS_WORTH_A_NOTE && now - pace->noted_ticks < calibrate_ticks_per_ms()))
+		return;
+	pace->noted_skips += calls;
+	pace->noted_ticks = now;
+	recorder_append(event_note(NOTE_SKIPS, calls << EVENT_SITE_BITS | countdown->site));
+	recorder_settle();
+}
+
 /* Strides have random lengths, so that no period of the program's can lock on to them. */
 static struct draw end_stride(const struct definition *definition,
 			      struct trace_countdown *countdown, struct pace *pace)
@@ -448,6 +467,8 @@ static struct draw end_stride(const struct definition *definition,
 
 	bool is_trial = turn_trial(pacer, pace, countdown->site, now);
 
+	if (is_drawn)
+		note_skips(countdown, pace, now);
 	steer(pacer, now);
 	pace->was_cut = false;
 	pace->window_draws += is_drawn;

@@ -74,6 +74,7 @@ static struct fold_host fold_host = {
 bool recorders_init(void)
 {
 	main_thread_pointer = arch_thread_pointer();
+	fold_host.header = run.header;
 	fold_host.reading_count = run.header->reading_count;
 	first_recorder = memory_keep_unforked(sizeof(*first_recorder));
 	return first_recorder && scratch_init();

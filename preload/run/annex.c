@@ -160,6 +160,9 @@ static int write_header(int fd)
 	header.calibration_rounds = run.header->calibration_rounds;
 	header.paused_ns = run.header->paused_ns;
 	header.paused_at_ns = run.header->paused_at_ns;
+	header.last_pause_ns = run.header->last_pause_ns;
+	header.resumed_at_ns = run.header->resumed_at_ns;
+	header.moment_ticks = run.header->moment_ticks;
 	header.space = space_word(bytes, bytes);
 	return bytes > mapping_size_limit() ? -EFBIG : sys_write_at(fd, &header, sizeof(header), 0);
 }

@@ -96,6 +96,13 @@ void clock_pair(uint64_t *ticks, uint64_t *monotonic_ns)
 	}
 }
 
+void clock_note_drift(struct trace_header *header, uint64_t ticks, uint64_t monotonic_ns)
+{
+	header->drift_ns = (int64_t)(read_ns(CLOCK_REALTIME) - header->start_realtime_ns -
+				     (monotonic_ns - header->start_monotonic_ns));
+	header->drift_ticks = ticks;
+}
+
 void clock_adopt(const struct trace_header *header)
 {
 	if (header->clock == TRACE_CLOCK_MONOTONIC)

@@ -28,6 +28,9 @@ uint64_t clock_monotonic_raw_ns(void);
 /* The clock and CLOCK_MONOTONIC_RAW at one instant. */
 void clock_pair(uint64_t *ticks, uint64_t *monotonic_ns);
 
+/* Takes a pair that was just read, and notes how far the wall clock has drifted from it. */
+void clock_note_drift(struct trace_header *header, uint64_t ticks, uint64_t monotonic_ns);
+
 uint64_t clock_begin_otherwise(void);
 uint64_t clock_end_otherwise(void);
 

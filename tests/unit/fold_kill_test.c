@@ -1,4 +1,5 @@
 /* Stops the fold after every instruction, and checks what a kill there would have left. */
+#include "shared/format/history_entry.h"
 #include "support/fold_bench.h"
 #include "support/unit.h"
 #include <signal.h>
@@ -10,6 +11,7 @@
 #define STORE_BYTES (4 << 20)
 #define WARM_EVENTS 600
 #define SEGMENT_EVENTS 300
+#define MOMENT_TICKS 500
 
 static struct fold_bench *bench;
 static struct random_program program;
@@ -60,11 +62,35 @@ static uint64_t surplus_calls(const struct trace_fold_state *state, bool *frames
 	return calls;
 }
 
+/* The calls in histories, less those that cells have marked as being there: 0 if all is well. */
+static uint64_t surplus_history(const struct trace_fold_state *state)
+{
+	uint64_t calls = 0;
+
+	for (const struct trace_history *history = NULL;
+	     (history = fold_bench_next(bench, RECORD_HISTORY, history));) {
+		union {
+			uint64_t word;
+			struct trace_record record;
+		} head = { restored(state, (const uint64_t *)history) };
+		struct history_walk walk = { history->packed, history->packed + head.record.id,
+					     cell_key_kind(restored(state, &history->key)) };
+
+		for (struct history_entry entry; history_walk_next(&walk, &entry);)
+			calls += entry.count;
+	}
+	for (const struct trace_cell *cell = NULL;
+	     (cell = fold_bench_next(bench, RECORD_CELL, cell));)
+		calls -= restored(state, &cell_marks(cell)->count);
+	return calls;
+}
+
 static bool keeps_each_call_once(const struct trace_fold_state *state)
 {
 	bool frames_are_sound = true;
 
-	return !surplus_calls(state, &frames_are_sound) && frames_are_sound;
+	return !surplus_calls(state, &frames_are_sound) && frames_are_sound &&
+	       !surplus_history(state);
 }
 
 static bool (*is_sound)(const struct trace_fold_state *state);
@@ -101,6 +127,7 @@ static void a_kill_at_any_instruction_keeps_each_call_once(void **state)
 	program = random_program(&random, WARM_EVENTS + SEGMENT_EVENTS);
 	random_program_add_notes(&program, &random);
 	bench = fold_bench_create(STORE_BYTES, false);
+	fold_bench_keep_history(bench, MOMENT_TICKS);
 	fold_bench_feed(bench, program.events, WARM_EVENTS, SEGMENT_EVENTS);
 	begin_stepping(keeps_each_call_once);
 	fold_events(&bench->fold, WARM_EVENTS / SEGMENT_EVENTS + 1, program.events + WARM_EVENTS, 0,
@@ -108,6 +135,7 @@ static void a_kill_at_any_instruction_keeps_each_call_once(void **state)
 	fold_end_thread(&bench->fold);
 	is_stepping = false;
 	assert_true(steps > SEGMENT_EVENTS);
+	assert_non_null(fold_bench_next(bench, RECORD_HISTORY, NULL));
 	assert_int_equal(faults, 0);
 	fold_bench_destroy(bench);
 	free(program.events);

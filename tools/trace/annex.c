@@ -159,6 +159,12 @@ static void add_header(struct trace *trace, const struct trace_header *annex)
 		header->paused = annex->paused;
 		header->paused_ns = annex->paused_ns;
 		header->paused_at_ns = annex->paused_at_ns;
+		header->last_pause_ns = annex->last_pause_ns;
+		header->resumed_at_ns = annex->resumed_at_ns;
+	}
+	if (annex->drift_ticks > header->drift_ticks) {
+		header->drift_ticks = annex->drift_ticks;
+		header->drift_ns = annex->drift_ns;
 	}
 }
 

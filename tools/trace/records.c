@@ -22,6 +22,7 @@ static const struct record_shape {
 	[RECORD_MAPPING] = { sizeof(struct trace_mapping), 1 },
 	[RECORD_SAMPLES] = { sizeof(struct trace_samples), 0 },
 	[RECORD_SAMPLING] = { sizeof(struct trace_sampling), 0 },
+	[RECORD_HISTORY] = { sizeof(struct trace_history), 0 },
 	[RECORD_LAUNCH] = { sizeof(struct trace_launch), 1 },
 	[RECORD_LONG_CALL] = { sizeof(struct trace_record) + sizeof(struct trace_inner), 0 },
 	[RECORD_INSIDE] = { sizeof(struct trace_inside) + sizeof(struct trace_inner), 0 },

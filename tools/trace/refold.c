@@ -37,6 +37,7 @@ static uint64_t add_thread(struct refold *refold, const struct trace_thread *thr
 
 	*(struct trace_thread *)store_at(&refold->store, offset) = (struct trace_thread){
 		.record = { RECORD_THREAD, thread->record.flags, sizeof(*thread) / WORD_BYTES },
+		.last_ticks = thread->last_ticks,
 		.own_stack = thread->own_stack,
 	};
 	return offset;
@@ -50,6 +51,7 @@ struct refold *refold_create(const struct trace *trace, const struct catalog *ca
 	refold->store = (struct store){ .base = (char *)HEAP_BASE, .allocate = allocate };
 	refold->host = (struct fold_host){
 		.store = &refold->store,
+		.header = &trace->header,
 		.scratch = heap_scratch,
 		.describe_site = describe_site,
 		.reading_count = trace->header.reading_count,

@@ -1,5 +1,6 @@
 #include "shared/fold/cells.h"
 #include "shared/fold/budget.h"
+#include "shared/fold/history.h"
 #include "shared/fold/long_calls.h"
 #include "shared/fold/paths.h"
 #include "shared/fold/slowest.h"
@@ -11,12 +12,12 @@ static bool is_parent_cell(uint64_t key)
 
 static uint64_t create_cell(struct fold *fold, uint64_t key, uint64_t first_amount)
 {
-	size_t bytes =
-		is_parent_cell(key) ? sizeof(struct trace_parent_cell) : sizeof(struct trace_cell);
-	struct trace_cell *cell = stream_reserve(&fold->results, RECORD_CELL, bytes);
+	struct trace_cell *cell =
+		stream_reserve(&fold->results, RECORD_CELL, cell_bytes(cell_key_kind(key)));
 
 	if (!cell)
 		return 0;
+	cell->record.id = fold->history.epoch;
 	cell->key = key;
 	cell->min = cell->max = first_amount;
 
@@ -49,6 +50,8 @@ static uint64_t add_to_sums(struct fold *fold, uint64_t key, uint64_t amount)
 	struct trace_parent_cell *parent = fold_at(fold, offset);
 	struct trace_cell *cell = &parent->cell;
 
+	if (cell->record.id != fold->history.epoch)
+		history_turn_cell(fold, offset);
 	journal_save(fold, offset + offsetof(struct trace_cell, count), &cell->count);
 	if (is_parent_cell(key))
 		journal_save(fold, offset + offsetof(struct trace_parent_cell, child_calls),
@@ -58,21 +61,22 @@ static uint64_t add_to_sums(struct fold *fold, uint64_t key, uint64_t amount)
 	return offset;
 }
 
-uint64_t cells_add(struct fold *fold, uint64_t key, uint64_t amount)
+static void widen(struct trace_cell *cell, uint64_t amount)
 {
-	uint64_t offset = add_to_sums(fold, key, amount);
-
-	if (!offset)
-		return 0;
-
-	struct trace_cell *cell = fold_at(fold, offset);
-
 	if (amount < cell->min)
 		cell->min = amount;
 	if (amount > cell->max) {
 		cell->max = amount;
 		cell->record.flags &= ~CELL_SETTLED;
 	}
+}
+
+uint64_t cells_add(struct fold *fold, uint64_t key, uint64_t amount)
+{
+	uint64_t offset = add_to_sums(fold, key, amount);
+
+	if (offset)
+		widen(fold_at(fold, offset), amount);
 	return offset;
 }
 
@@ -111,28 +115,22 @@ uint64_t cells_add_call(struct fold *fold, uint64_t key, const struct fold_call 
 
 bool cells_absorb(struct fold *fold, uint64_t key, const struct trace_cell *cell)
 {
-	bool is_signed = cell_key_kind(key) == CELL_VALUES;
-
 	if (!cell->count)
 		return true;
 
-	uint64_t offset = is_signed ? cells_add_signed(fold, key, (int64_t)cell->min)
-				    : cells_add(fold, key, cell->min);
-	struct trace_parent_cell *into = fold_at(fold, offset);
+	uint64_t offset = find_or_create(fold, key, cell->min);
+	struct trace_cell *into = fold_at(fold, offset);
 
 	if (!offset)
 		return false;
-	into->cell.count += cell->count - 1;
-	into->cell.sum += cell->sum - cell->min;
-	if (is_signed)
-		cell_widen_signed(&into->cell, (int64_t)cell->max);
-	else if (cell->max > into->cell.max)
-		into->cell.max = cell->max;
-	if (is_parent_cell(key)) {
-		into->child_calls += ((const struct trace_parent_cell *)cell)->child_calls;
-		into->child_ticks += ((const struct trace_parent_cell *)cell)->child_ticks;
+	if (cell_key_kind(key) == CELL_VALUES) {
+		cell_widen_signed(into, (int64_t)cell->min);
+		cell_widen_signed(into, (int64_t)cell->max);
+	} else {
+		widen(into, cell->min);
+		widen(into, cell->max);
 	}
-	return true;
+	return history_absorb_cell(fold, offset, cell);
 }
 
 bool cells_recall(struct fold *fold, uint64_t offset)

@@ -5,9 +5,6 @@
 #include "shared/fold/journal.h"
 #include "shared/format/event.h"
 
-/* In a cell's record: no call within its range can be among the slowest, or need noting. */
-#define CELL_SETTLED 1
-
 static inline void cell_widen_signed(struct trace_cell *cell, int64_t amount)
 {
 	if (amount < (int64_t)cell->min)

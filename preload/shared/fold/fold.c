@@ -6,6 +6,7 @@
  */
 #include "shared/fold/budget.h"
 #include "shared/fold/cells.h"
+#include "shared/fold/history.h"
 #include "shared/fold/inside.h"
 #include "shared/fold/long_calls.h"
 #include "shared/fold/paths.h"
@@ -1441,11 +1442,17 @@ static always_inline struct trace_cell *cell_at(const struct quick *quick, uint6
 	return (struct trace_cell *)(quick->base + offset);
 }
 
+static always_inline bool is_of_epoch(const struct quick *quick, uint64_t offset)
+{
+	return cell_at(quick, offset)->record.id == quick->fold->history.epoch;
+}
+
 /* Whether a call of this length changes nothing but the sums of this cell, which may be 0. */
 static always_inline bool only_adds(const struct quick *quick, uint64_t offset, uint64_t ticks)
 {
 	return likely(offset && is_in_range(cell_at(quick, offset), ticks) &&
-		      cell_at(quick, offset)->record.flags & CELL_SETTLED);
+		      cell_at(quick, offset)->record.flags & CELL_SETTLED &&
+		      is_of_epoch(quick, offset));
 }
 
 static always_inline void add_pair(struct quick *quick, uint64_t offset, uint64_t count,
@@ -1612,7 +1619,8 @@ fold_valued_leaves(struct quick *lent, const struct trace_event *event,
 		uint64_t leaf = word_table_find(&fold->index, cell_key(span.path, site, CELL_LEAF,
 								       cell_bucket(call.ticks)));
 
-		if (!span.path || !values || !only_adds(&quick, leaf, call.ticks))
+		if (!span.path || !values || !is_of_epoch(&quick, values) ||
+		    !only_adds(&quick, leaf, call.ticks))
 			break;
 		add_leaves(&quick, leaf | probe, call.ticks, 1);
 		add_to_cell(&quick, values, 1, value);
@@ -1701,7 +1709,7 @@ static always_inline bool fold_exit(struct quick *quick, struct trace_event exit
 	uint64_t raw = word_table_find(&fold->index, cell_key(frame->parent_path, frame->site,
 							      CELL_RAW, cell_bucket(raw_ticks)));
 
-	if (unlikely(!only_adds(quick, net, net_ticks) || !raw ||
+	if (unlikely(!only_adds(quick, net, net_ticks) || !raw || !is_of_epoch(quick, raw) ||
 		     !is_in_range(cell_at(quick, raw), raw_ticks)))
 		return false;
 	add_to_cell(quick, net, 1, net_ticks);
@@ -1836,6 +1844,12 @@ static void count_stub_cost(struct fold *fold, uint32_t site, uint64_t cost)
 		  cost);
 }
 
+static void count_skip_note(struct fold *fold, uint32_t site, uint64_t calls)
+{
+	if (!fold->host->only_reports && fold->host->describe_site(fold, site).definition)
+		cells_add(fold, cell_key(0, site, CELL_SKIP_NOTES, 0), calls);
+}
+
 static void take_note(struct fold *fold, struct trace_event note)
 {
 	struct trace_fold_state *state = &fold->state;
@@ -1854,6 +1868,8 @@ static void take_note(struct fold *fold, struct trace_event note)
 		take_glimpse(fold, value);
 	} else if (type == NOTE_STUB_COST) {
 		count_stub_cost(fold, value % TRACE_MAX_SITES, value >> STUB_COST_SHIFT);
+	} else if (type == NOTE_SKIPS) {
+		count_skip_note(fold, value % TRACE_MAX_SITES, value >> EVENT_SITE_BITS);
 	} else if (type == NOTE_VALUE) {
 		state->pending_value = value;
 		state->pending_mask |= PENDING_VALUE;
@@ -1920,23 +1936,18 @@ static const struct trace_event *quick_end(struct fold *fold, const struct trace
 	       (*sampled > slot && event_is_leaf(events + *sampled - 1, events + end_slot));
 }
 
-uint32_t fold_events(struct fold *fold, uint64_t sequence, const struct trace_event *events,
-		     uint32_t first, uint32_t end_slot)
+/* Returns the number of events that had no stamp. */
+static uint32_t fold_epoch(struct fold *fold, const struct trace_event *events,
+			   const struct trace_event *event, const struct trace_event *end)
 {
 	struct trace_fold_state *state = &fold->state;
-	const struct trace_event *end = events + end_slot;
 	const bool may_be_quick = !fold->host->on_call && !fold->host->reading_count;
 	const bool may_report = fold->host->only_reports && !fold->host->reading_count;
 	uint32_t unstamped = 0;
 
-	/* Others may have given back what they had drawn. */
-	if (fold->budget.room != ROOM_AMPLE)
-		budget_review(fold);
-	state->sequence = sequence;
-	fold->long_calls.sampled_slot = long_calls_sampled_slot(sequence, first);
-	inside_begin_events(fold, events, end_slot - first);
-	for (const struct trace_event *event = events + first; event < end;) {
-		const struct trace_event *stop = quick_end(fold, events, event - events, end_slot);
+	while (event < end) {
+		const struct trace_event *stop =
+			quick_end(fold, events, event - events, end - events);
 		bool is_plain = may_be_quick && !state->pending_mask;
 
 		if (is_plain && (event = quick_fold(fold, event, stop)) == end)
@@ -1958,8 +1969,29 @@ uint32_t fold_events(struct fold *fold, uint64_t sequence, const struct trace_ev
 						       event_is_leaf(event, end),
 					       &unstamped);
 	}
+	return unstamped;
+}
+
+uint32_t fold_events(struct fold *fold, uint64_t sequence, const struct trace_event *events,
+		     uint32_t first, uint32_t end_slot)
+{
+	const struct trace_event *end = events + end_slot;
+	uint32_t unstamped = 0;
+
+	/* Others may have given back what they had drawn. */
+	if (fold->budget.room != ROOM_AMPLE)
+		budget_review(fold);
+	fold->state.sequence = sequence;
+	fold->long_calls.sampled_slot = long_calls_sampled_slot(sequence, first);
+	inside_begin_events(fold, events, end_slot - first);
+	for (const struct trace_event *event = events + first; event < end;) {
+		const struct trace_event *epoch_end = history_next_epoch(fold, event, end);
+
+		unstamped += fold_epoch(fold, events, event, epoch_end);
+		event = epoch_end;
+	}
 	keep_last_stamp(fold, events + first, end);
-	state->slot = end_slot;
+	fold->state.slot = end_slot;
 	journal_commit(fold);
 	return unstamped;
 }
@@ -1970,6 +2002,7 @@ static void point_at_results(struct fold *fold)
 {
 	fold->results.first_block = &current_thread(fold)->results;
 	fold->results.last_block = &current_thread(fold)->last_results_block;
+	history_enter_epoch(fold, current_thread(fold)->last_ticks);
 }
 
 void fold_init(struct fold *fold, const struct fold_host *host, struct trace_log *log)
@@ -1983,6 +2016,7 @@ void fold_init(struct fold *fold, const struct fold_host *host, struct trace_log
 	word_table_init(&fold->index);
 	word_table_init(&fold->shortcuts);
 	word_table_init(&fold->places);
+	word_table_init(&fold->histories);
 	long_calls_begin_thread(fold);
 	if (fold->state.thread)
 		point_at_results(fold);
@@ -1996,6 +2030,7 @@ void fold_deinit(struct fold *fold)
 	word_table_deinit(&fold->index, scratch);
 	word_table_deinit(&fold->shortcuts, scratch);
 	word_table_deinit(&fold->places, scratch);
+	word_table_deinit(&fold->histories, scratch);
 	scratch_array_deinit(&fold->paths, scratch);
 	scratch_array_deinit(&fold->definitions, scratch);
 	scratch_array_deinit(&fold->long_calls.offsets, scratch);
@@ -2007,6 +2042,7 @@ void fold_begin_thread(struct fold *fold, uint64_t thread)
 	word_table_clear(&fold->index, &fold->host->scratch);
 	word_table_clear(&fold->shortcuts, &fold->host->scratch);
 	word_table_clear(&fold->places, &fold->host->scratch);
+	history_forget(fold);
 	fold->paths.count = fold->definitions.count = 0;
 	fold->budget = (struct fold_budget){ 0 };
 	fold->marked_path = 0;

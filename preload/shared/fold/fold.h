@@ -53,6 +53,7 @@ struct fold;
 
 struct fold_host {
 	struct store *store;
+	const struct trace_header *header; /* for the time axis; NULL if none is wanted */
 	struct scratch_allocator scratch;
 	struct fold_site (*describe_site)(struct fold *fold, uint32_t site);
 	/* Optional, as a pair. The process's `thread_count`, and a request to set SITE_MIGRATES. */
@@ -89,6 +90,17 @@ struct insides {
 	uint64_t work;
 };
 
+#define HISTORY_SIZES 8
+
+/* See history.h. */
+struct fold_history {
+	uint32_t epoch; /* its first moment */
+	uint64_t epoch_end_ticks;
+	uint64_t unused[HISTORY_SIZES]; /* lists of records, by size */
+	uint64_t retired;		/* those that were still in use at this commit: */
+	uint64_t retired_commits;
+};
+
 struct fold {
 	const struct fold_host *host;
 	void *context;			       /* the host's own */
@@ -111,6 +123,8 @@ struct fold {
 	struct word_table index;
 	struct word_table shortcuts;
 	struct word_table places;
+	struct word_table histories;
+	struct fold_history history;
 	struct scratch_array paths;
 	struct scratch_array definitions;
 	struct fold_budget budget;

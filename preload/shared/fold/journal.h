@@ -13,12 +13,18 @@
 #define JOURNAL_STEP_ENTRIES 48
 #define JOURNAL_NEARLY_FULL (TRACE_UNDO_ENTRIES - JOURNAL_STEP_ENTRIES)
 
+/* Besides, each cell that a call goes into may take this many to begin an epoch. */
+#define JOURNAL_TURN_ENTRIES 5
+#define JOURNAL_CELLS_WITHOUT_READINGS 4
+
 void journal_commit(struct fold *fold);
 void journal_save_range(struct fold *fold, uint64_t offset, size_t bytes);
 
 static inline void journal_begin_step(struct fold *fold)
 {
-	if (fold->state.undo_count > JOURNAL_NEARLY_FULL)
+	uint32_t cells = JOURNAL_CELLS_WITHOUT_READINGS + fold->host->reading_count;
+
+	if (fold->state.undo_count + cells * JOURNAL_TURN_ENTRIES > JOURNAL_NEARLY_FULL)
 		journal_commit(fold);
 }
 

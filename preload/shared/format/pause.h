@@ -12,9 +12,12 @@ static inline bool pause_set(struct trace_header *header, bool paused, uint64_t 
 
 	if (paused && !was_paused)
 		header->paused_at_ns = now_ns;
-	if (!paused && was_paused && now_ns > header->paused_at_ns)
+	if (!paused && was_paused && now_ns > header->paused_at_ns) {
+		header->last_pause_ns = now_ns - header->paused_at_ns;
+		header->resumed_at_ns = now_ns;
 		__atomic_add_fetch(&header->paused_ns, now_ns - header->paused_at_ns,
 				   __ATOMIC_RELAXED);
+	}
 	return was_paused;
 }
 

@@ -62,6 +62,7 @@ enum trace_note {
 	NOTE_DRAW,
 	NOTE_GLIMPSE, /* The tag of a skipped call that it saw, with GLIMPSE_IS_NEW as its kind. */
 	NOTE_STUB_COST, /* A site, and above STUB_COST_SHIFT what a trial found its stub to cost. */
+	NOTE_SKIPS, /* A site, and above it the calls that were skipped since its last such note. */
 	NOTE_COUNTER = 16, /* Plus i: reading i of the next entry or exit. */
 };
 
@@ -228,6 +229,9 @@ enum trace_counter_error {
 
 #define SAMPLE_AUTO 0
 
+/* Nearly: `moment_ticks` comes from the first, rough measurement of the clock's rate. */
+#define MOMENTS_PER_SECOND 32
+
 #define TRACE_CALIBRATION_SLOTS 48
 #define TRACE_SEEN_OBJECT_SLOTS 512
 #define TRACE_ANSWER_SLOTS 512
@@ -315,8 +319,14 @@ struct trace_header {
 	uint64_t files;	  /* offset of struct trace_files, or 0 if no run mapped the trace */
 
 	/* Version 2 ends here. */
-	uint64_t drawn_bytes; /* the sum of its threads'; only writers use it */
-	uint64_t spare[43];
+	uint64_t drawn_bytes;  /* the sum of its threads'; only writers use it */
+	uint64_t moment_ticks; /* the unit of the time axis; 0 if the trace has none */
+	/* By `drift_ticks`, CLOCK_REALTIME had gained so much on CLOCK_MONOTONIC_RAW in the run. */
+	int64_t drift_ns;
+	uint64_t drift_ticks;
+	uint64_t last_pause_ns; /* the length of the last pause that has ended, */
+	uint64_t resumed_at_ns; /* and CLOCK_MONOTONIC_RAW at its end */
+	uint64_t spare[38];
 	uint64_t last_thread; /* offset of the newest struct trace_thread */
 	struct trace_pool processes;
 	struct trace_pool threads;
@@ -387,6 +397,7 @@ enum trace_record_kind {
 	RECORD_SAMPLING,
 	RECORD_LONG_CALL,
 	RECORD_INSIDE,
+	RECORD_HISTORY,
 };
 
 #define TRACE_MAX_RECORD_BYTES (UINT16_MAX * 8)
@@ -837,6 +848,8 @@ enum trace_cell_kind {
 	CELL_SPANS,	    /* calls with looks inside; the sum is of net time from first to last */
 	/* trials of what a skipped call costs in place, on path 0, by their result */
 	CELL_STUB_COST,
+	/* It says only when calls were skipped, on path 0. The sum is of most of CELL_SKIPPED's. */
+	CELL_SKIP_NOTES,
 	CELL_READING = 16, /* Plus i: those calls again; the sum is of reading i. */
 	CELL_KIND_LIMIT = 32
 };
@@ -853,12 +866,18 @@ enum trace_cell_kind {
 #define BUCKET_IS_WIDE (1 << 13)
 #define WIDE_PRECISION_BITS 3
 
+enum trace_cell_flags {
+	CELL_SETTLED = 1 << 0, /* No call within its range is among the slowest, or needs noting. */
+	CELL_HAS_EARLIER_CALLS = 1 << 1, /* A history had no room for some, so they seem later. */
+};
+
 /*
  * Calls from one site, made with one path open, that took about the same time. Several cells may
  * have one key; they add up. A cell with a count of 0 means nothing.
  */
 struct trace_cell {
-	struct trace_record record; /* flags and id are the writer's own */
+	/* From version 3, flags: enum trace_cell_flags; id: the moment at which its epoch began */
+	struct trace_record record;
 	uint64_t key;
 	uint64_t count;
 	uint64_t sum;
@@ -873,6 +892,27 @@ struct trace_parent_cell {
 	uint64_t child_ticks; /* and their net time */
 };
 TRACE_ASSERT_SIZE(trace_parent_cell, 64);
+
+/*
+ * From version 3, a cell ends with a mark for its count and sum, and a parent's with another for
+ * its children. That much is in a history. The rest ended in the cell's epoch.
+ */
+struct trace_mark {
+	uint64_t count;
+	uint64_t sum;
+};
+TRACE_ASSERT_SIZE(trace_mark, 16);
+
+/*
+ * When the calls of some cells ended, as history_entry.h packs it. The key is theirs, but with a
+ * wide bucket if they hold durations. Several histories may have one key.
+ */
+struct trace_history {
+	struct trace_record record; /* id: the packed bytes; 0 if the record is unused */
+	uint64_t key;
+	uint8_t packed[];
+};
+TRACE_ASSERT_SIZE(trace_history, 16);
 
 #define TRACE_SLOW_CALLS 32
 

@@ -1,4 +1,5 @@
 #include "support/fold_bench.h"
+#include "shared/fold/history.h"
 #include "support/unit.h"
 #include <stdlib.h>
 
@@ -78,6 +79,13 @@ void fold_bench_destroy(struct fold_bench *bench)
 	fold_deinit(&bench->fold);
 	free(bench->store.base);
 	free(bench);
+}
+
+void fold_bench_keep_history(struct fold_bench *bench, uint64_t moment_ticks)
+{
+	bench->header.moment_ticks = moment_ticks;
+	bench->host.header = &bench->header;
+	history_forget(&bench->fold);
 }
 
 void fold_bench_feed(struct fold_bench *bench, const struct trace_event *events, size_t count,

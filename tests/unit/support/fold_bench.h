@@ -22,6 +22,7 @@ struct fold_bench {
 	struct store store;
 	size_t used_bytes;
 	size_t capacity_bytes;
+	struct trace_header header;
 	struct fold_host host;
 	struct fold fold;
 };
@@ -29,6 +30,9 @@ struct fold_bench {
 /* With `general`, the fold takes none of its short cuts. */
 struct fold_bench *fold_bench_create(size_t capacity_bytes, bool general);
 void fold_bench_destroy(struct fold_bench *bench);
+
+/* Call it before any event. The run begins at 0 ticks. */
+void fold_bench_keep_history(struct fold_bench *bench, uint64_t moment_ticks);
 
 /* Folds the events in segments of this size. */
 void fold_bench_feed(struct fold_bench *bench, const struct trace_event *events, size_t count,

@@ -27,6 +27,7 @@ struct built_thread *built_thread_add(struct built_process *process, uint32_t ti
 	thread->ticks = BUILT_START_TICKS;
 	thread->stack_pointer = TOP_OF_STACK;
 	thread->host = (struct fold_host){ .store = store,
+					   .header = trace->header,
 					   .scratch = heap_scratch,
 					   .describe_site = describe_site,
 					   .reading_count = trace->header->reading_count };
