@@ -28,6 +28,7 @@ struct pacer {
 
 	uint8_t *forgotten_regions; /* a stack of bits, which region.c keeps */
 	uint32_t forgotten_count;
+	bool has_tried_period;
 };
 
 #endif

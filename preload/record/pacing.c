@@ -236,8 +236,19 @@ static void switch_on(struct recorder *recorder)
 void pacing_begin_thread(struct recorder *recorder)
 {
 	recorder->pacer.folds = 0;
-	if (run.header->sample_period > 1)
+	recorder->pacer.has_tried_period = false;
+}
+
+bool pacing_awaits_period(const struct recorder *recorder)
+{
+	return run.header->sample_period > 1 && !recorder->pacer.has_tried_period;
+}
+
+void pacing_follow_period(struct recorder *recorder)
+{
+	if (pacing_awaits_period(recorder))
 		switch_on(recorder);
+	recorder->pacer.has_tried_period = true;
 }
 
 /* For a function that is not running. We may not have learnt yet that its object was closed. */
@@ -255,7 +266,7 @@ static uint64_t count_skippable(const struct trace_segment *segment)
 	uint64_t events = 0;
 
 	lock_take(LOCK_CATALOG);
-	for (unsigned slot = 0; slot < TRACE_SEGMENT_EVENTS; slot += SURVEY_STRIDE) {
+	for (unsigned slot = 0; slot < segment_slots(segment); slot += SURVEY_STRIDE) {
 		uint64_t tag = segment->events[slot].tag;
 
 		if (tag && event_kind(tag) != EVENT_NOTE &&

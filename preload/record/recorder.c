@@ -16,6 +16,8 @@
 /* Work of ours that takes longer than this has probably lost its CPU meanwhile. */
 #define SUSPECTS_PER_MS 2
 
+#define SLICES_PER_MS 3
+
 struct detour {
 	struct discount discount;
 	uint64_t entering_ticks;
@@ -27,6 +29,11 @@ struct errand {
 	void *context;
 	uint64_t start_ticks;
 };
+
+uint64_t slice_deadline(uint64_t start_ticks)
+{
+	return start_ticks + calibrate_ticks_per_ms() / SLICES_PER_MS;
+}
 
 static void mark_counts(struct discount *discount)
 {
@@ -170,30 +177,59 @@ void recorder_settle_slowly(void)
 
 static struct trace_event *skip_taken(const struct ring *ring, struct trace_event *slot)
 {
-	while (slot < &ring->segment->end && slot->tag)
+	while (slot < segment_end(ring->segment) && slot->tag)
 		slot++;
 	return slot;
 }
 
+/* What can wait is done only in a detour that has time left. */
+static void do_chores(uint64_t deadline_ticks)
+{
+	if (clock_now() < deadline_ticks)
+		scratch_tidy();
+	if (clock_now() < deadline_ticks)
+		calibrate_if_due();
+}
+
 /* Returns the first of two free slots. */
-static struct trace_event *make_room(struct recorder *recorder, struct trace_event *slot)
+static struct trace_event *make_room(struct recorder *recorder, struct trace_event *slot,
+				     uint64_t deadline_ticks)
 {
 	struct ring *ring = &recorder->ring;
 
 	for (;;) {
 		slot = skip_taken(ring, slot);
-		if (slot < &ring->segment->end && skip_taken(ring, slot + 1) < &ring->segment->end)
+		if (slot < segment_end(ring->segment) &&
+		    skip_taken(ring, slot + 1) < segment_end(ring->segment))
 			return slot;
 		/* A probe that a handler holds up may yet come for this slot, after the fold. */
-		if (slot < &ring->segment->end)
+		if (slot < segment_end(ring->segment))
 			*slot = event_note(NOTE_VOID, 0);
+		pacing_follow_period(recorder);
+		if ((slot = ring_lengthen(ring)))
+			continue;
 		spell_end(&recorder->spell);
 		pacing_consider(recorder);
 		recorder_find_migrants(recorder);
-		slot = ring_advance(ring, &recorder->spell);
-		scratch_tidy();
-		calibrate_if_due();
+		slot = ring_advance(ring, &recorder->spell, deadline_ticks);
+		do_chores(deadline_ticks);
 	}
+}
+
+static void mind_stops(struct recorder *recorder, struct trace_event *slot, uint64_t deadline_ticks)
+{
+	struct ring *ring = &recorder->ring;
+
+	if (ring_has_reached_stop(ring, slot)) {
+		pacing_follow_period(recorder);
+		ring_pass_stop(ring, slot, deadline_ticks);
+		recorder_retire_predecessor(recorder, deadline_ticks);
+		/* A short thread is not worth a round of calibration. */
+		if (ring->fold.last_ticks)
+			do_chores(deadline_ticks);
+	}
+	if (recorder->predecessor || pacing_awaits_period(recorder))
+		ring_stop_soon(ring, slot);
 }
 
 /* A recorder comes with the counters of the last thread that had it. */
@@ -218,6 +254,7 @@ static struct trace_event *attach_with_counters(void)
 static struct trace_event *claim_in_detour(uint64_t tag, const struct detour *detour)
 {
 	struct recorder *recorder = current_recorder;
+	const uint64_t deadline_ticks = slice_deadline(detour->discount.start_ticks);
 	struct trace_event *slot;
 
 	if (recorder->ring.log) {
@@ -229,14 +266,15 @@ static struct trace_event *claim_in_detour(uint64_t tag, const struct detour *de
 		 * A probe that a handler held up may have put back a cursor from an earlier
 		 * segment.
 		 */
-		if (slot < recorder->ring.segment->events || slot > &recorder->ring.segment->end)
+		if (slot < recorder->ring.segment->events ||
+		    slot > segment_end(recorder->ring.segment))
 			slot = ring_next_slot(&recorder->ring);
 	} else if (!(slot = attach_with_counters())) {
 		return NULL;
 	}
 	recorder = current_recorder;
-	slot = make_room(recorder, slot);
-	ring_pass_stop(&recorder->ring, skip_taken(&recorder->ring, slot + 1));
+	slot = make_room(recorder, slot, deadline_ticks);
+	mind_stops(recorder, skip_taken(&recorder->ring, slot + 1), deadline_ticks);
 	discount_detour(detour);
 	/* An entry is stamped after all this, and an exit was stamped before. */
 	if (event_kind(tag) == EVENT_ENTER || event_kind(tag) == EVENT_TAIL) {

@@ -22,12 +22,15 @@ struct recorder {
 	uint64_t owed_ticks;	    /* the profiler's own time, not yet noted in the ring */
 	uint64_t discounted_ticks;  /* all that it has ever owed */
 	bool is_in_use;
+	bool has_ended;	  /* Its thread is known to have exited. */
 	bool has_no_ring; /* None could be had, and this thread has stopped asking. */
 	uint32_t tid;	  /* 0 if a vfork child was the first to record */
 	uint64_t number;  /* as in struct trace_thread */
 	uintptr_t thread_pointer;
 	uint64_t next_search_ticks; /* It does not look for migrants again before this. */
 	struct recorder *next;
+	struct recorder
+		*predecessor; /* an ended thread's, whose ring this one has begun to close */
 	struct pacer pacer;
 	struct spell spell;
 	struct ring ring;
@@ -95,6 +98,9 @@ void detour_run(void (*work)(void *context), void *context);
 /* For between an exit's stamp and its slot: the time is noted by the next recorder_settle(). */
 void detour_run_before_exit(void (*work)(void *context), void *context);
 
+/* When work that began at these ticks is to pause, if it can, and let the thread go on. */
+uint64_t slice_deadline(uint64_t start_ticks);
+
 /* For work that the program would have done too, but that belongs to no function. */
 void discount_begin(struct discount *discount);
 /* Returns the ticks that it discounted. */
@@ -108,6 +114,9 @@ bool recorders_init(void);
 
 /* Gives the calling thread a recorder with an open ring. Returns its next slot, or NULL. */
 struct trace_event *recorder_attach(void);
+
+/* Call it at each stop. */
+void recorder_retire_predecessor(struct recorder *recorder, uint64_t deadline_ticks);
 
 /*
  * Closes the rings of the calling thread and of those that have exited. If the ending `may_fail`,

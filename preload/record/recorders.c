@@ -56,6 +56,11 @@ static void mark_migrating(struct fold *fold, uint32_t site)
 	site_mark_migrating(site);
 }
 
+static uint64_t read_clock(void)
+{
+	return clock_now();
+}
+
 static enum fold_room find_room(struct fold *fold, uint64_t bytes)
 {
 	return budget_draw(run.header, space_at(fold->state.thread), bytes);
@@ -67,6 +72,7 @@ static struct fold_host fold_host = {
 	.describe_site = describe_site,
 	.count_threads = count_threads,
 	.mark_migrating = mark_migrating,
+	.read_clock = read_clock,
 	.find_room = find_room,
 	.on_long_call = pacing_saw_long_call,
 };
@@ -82,7 +88,8 @@ bool recorders_init(void)
 
 static bool has_exited(const struct process *process, const struct recorder *recorder)
 {
-	return recorder->tid && sys(SYS_tgkill, process->pid, recorder->tid, 0) == -ESRCH;
+	return recorder->has_ended ||
+	       (recorder->tid && sys(SYS_tgkill, process->pid, recorder->tid, 0) == -ESRCH);
 }
 
 static bool should_search(const struct recorder *recorder)
@@ -114,28 +121,42 @@ void recorder_find_migrants(struct recorder *recorder)
 	lock_release(LOCK_LOGS);
 }
 
-static void catch_up(struct recorder *recorder)
+/* These three return false if the deadline came first. */
+
+static bool catch_up(struct recorder *recorder, uint64_t deadline_ticks)
 {
 	recorder->cursor = NULL;
 	if (!recorder->ring.log)
-		return;
+		return true;
 	if (should_search(recorder))
 		search_for_migrants(recorder);
-	ring_catch_up(&recorder->ring, recorder == current_recorder ? &recorder->spell : NULL);
+	return ring_catch_up(&recorder->ring,
+			     recorder == current_recorder ? &recorder->spell : NULL,
+			     deadline_ticks);
 }
 
-static void close_ring(struct recorder *recorder)
+static bool close_ring(struct recorder *recorder, uint64_t deadline_ticks)
 {
 	recorder->countdown_shift = 0;
 	recorder->owed_ticks = 0;
-	if (recorder->ring.log)
-		ring_close(&recorder->ring);
+	return !recorder->ring.log || ring_close(&recorder->ring, deadline_ticks);
 }
 
-static void retire(struct recorder *recorder)
+static bool retire(struct recorder *recorder, uint64_t deadline_ticks)
 {
-	catch_up(recorder);
-	close_ring(recorder);
+	recorder->has_ended = true;
+	return catch_up(recorder, deadline_ticks) && close_ring(recorder, deadline_ticks);
+}
+
+void recorder_retire_predecessor(struct recorder *recorder, uint64_t deadline_ticks)
+{
+	if (!recorder->predecessor)
+		return;
+	lock_take(LOCK_LOGS);
+	/* Another new thread may have finished the work, and taken that recorder. */
+	if (!recorder->predecessor->has_ended || retire(recorder->predecessor, deadline_ticks))
+		recorder->predecessor = NULL;
+	lock_release(LOCK_LOGS);
 }
 
 static struct recorder *find_abandoned(struct process *process, uint32_t tid)
@@ -182,11 +203,13 @@ static struct recorder *take_recorder(struct process *process)
 {
 	uint32_t tid = process_is_own(process) ? sys(SYS_gettid) : 0;
 	struct recorder *recorder = find_abandoned(process, tid);
+	struct recorder *predecessor =
+		recorder && !retire(recorder, slice_deadline(clock_now())) ? recorder : NULL;
 
-	if (recorder)
-		retire(recorder);
-	else if (!(recorder = create_recorder(process, tid)))
+	if ((!recorder || predecessor) && !(recorder = create_recorder(process, tid)))
 		return NULL;
+	recorder->predecessor = predecessor;
+	recorder->has_ended = false;
 	recorder->is_in_use = true;
 	recorder->tid = tid;
 	recorder->thread_pointer = arch_thread_pointer();
@@ -285,9 +308,9 @@ static void release_own(struct recorder *recorder, bool may_fail)
 {
 	if (recorder->ring.log)
 		spell_end_last(&recorder->spell);
-	catch_up(recorder);
+	catch_up(recorder, FOLD_NO_DEADLINE);
 	if (!recorder->ring.log || !may_fail || !has_open_calls(recorder))
-		close_ring(recorder);
+		close_ring(recorder, FOLD_NO_DEADLINE);
 }
 
 void recorders_release(struct process *process, bool may_fail)
@@ -296,7 +319,7 @@ void recorders_release(struct process *process, bool may_fail)
 	/* The others go first, since their stray exits bear on how this thread's calls pair. */
 	for (struct recorder *other = process->recorders; other; other = other->next)
 		if (other != current_recorder && other->ring.log && has_exited(process, other))
-			retire(other);
+			retire(other, FOLD_NO_DEADLINE);
 	if (current_recorder->is_in_use)
 		release_own(current_recorder, may_fail);
 	lock_release(LOCK_LOGS);
@@ -321,6 +344,7 @@ void recorders_name_thread(uintptr_t thread_pointer, const char *name)
 				text_over(thread_record(recorder)->name, TRACE_THREAD_NAME_BYTES);
 
 			text_add(&text, name);
+			break;
 		}
 	}
 	lock_release(LOCK_LOGS);

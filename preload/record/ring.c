@@ -5,6 +5,7 @@
 #include "record/site.h"
 #include "run/clock.h"
 #include "run/cpu_time.h"
+#include "run/free_list.h"
 #include "run/pool.h"
 #include "run/run.h"
 #include "shared/format/event.h"
@@ -14,8 +15,16 @@
 /* A probe that has not come back after this many turns of the ring was left by a longjmp. */
 #define MAX_VOID_TURNS 16
 
-#define FIRST_STOP_EVENTS 32
-#define STOP_GROWTH 2
+#define FIRST_PAGED_EVENTS 32
+#define PAGED_GROWTH 2
+#define SOON_EVENTS 32
+
+/* Most threads make few calls, so a log's first segment begins short. */
+#define FIRST_SEGMENT_BYTES 4096
+#define SEGMENT_GROWTH 4
+
+/* A stop leaves room for an event and the notes that go with it. */
+#define LEAST_STOP_EVENTS 6
 
 static bool is_void(const struct trace_event *event)
 {
@@ -28,7 +37,7 @@ static bool is_void(const struct trace_event *event)
  */
 static void clear_around_unstamped(struct trace_segment *segment)
 {
-	for (struct trace_event *event = segment->events; event < &segment->end; event++) {
+	for (struct trace_event *event = segment->events; event < segment_end(segment); event++) {
 		uint64_t turns = is_void(event) ? event_note_value(*event) + 1 : 0;
 		bool stays =
 			event->tag && event->ticks == EVENT_UNSTAMPED && turns < MAX_VOID_TURNS;
@@ -44,12 +53,12 @@ static bool append_to_spool(struct ring *ring, const struct trace_segment *segme
 		return false;
 
 	struct stream spool = { &space, &ring->log->spool, &ring->log->last_spool_block };
-	size_t bytes = spool_pack(segment->events, TRACE_SEGMENT_EVENTS, ring->spool_buffer);
+	size_t bytes = spool_pack(segment->events, segment_slots(segment), ring->spool_buffer);
 	struct trace_spool *record = stream_reserve(&spool, RECORD_SPOOL, sizeof(*record) + bytes);
 
 	if (!record)
 		return false;
-	record->record.id = TRACE_SEGMENT_EVENTS;
+	record->record.id = segment_slots(segment);
 	record->sequence = segment->sequence;
 	record->thread = segment->thread;
 	arch_copy(record->packed, ring->spool_buffer, bytes);
@@ -60,27 +69,43 @@ static bool append_to_spool(struct ring *ring, const struct trace_segment *segme
 static void recycle(struct ring *ring, struct trace_segment *segment, unsigned position)
 {
 	if (run.header->flags & RUN_KEEP_ALL && !append_to_spool(ring, segment))
-		run_count_loss(LOSS_KEPT_EVENTS, TRACE_SEGMENT_EVENTS);
+		run_count_loss(LOSS_KEPT_EVENTS, segment_slots(segment));
 	__atomic_store_n(&segment->sequence, 0, __ATOMIC_RELAXED);
 	/* Pairs with a reader that checks the sequence on both sides of its copy. */
 	__atomic_thread_fence(__ATOMIC_RELEASE);
 	if (ring->unstamped & 1U << position)
 		clear_around_unstamped(segment);
 	else
-		arch_clear(segment->events, sizeof(segment->events));
+		arch_clear(segment->events, segment_slots(segment) * sizeof(*segment->events));
 	ring->unstamped &= ~(1U << position);
 }
 
+static uint64_t add_segment(size_t bytes)
+{
+	uint64_t offset = space_allocate(bytes);
+	struct trace_segment *segment = space_at(offset);
+
+	if (offset)
+		segment->lacking_slots = (sizeof(*segment) - bytes) / EVENT_BYTES;
+	return offset;
+}
+
 /* Moves to a new segment while the ring may grow, and otherwise to its oldest. */
-static bool use_next_segment(struct ring *ring)
+static unsigned next_position(const struct ring *ring)
 {
 	struct trace_log *log = ring->log;
 	unsigned position = ring->segment ? (ring->position + 1) % TRACE_RING_SEGMENTS : 0;
 
 	if (!log->segments[position])
-		log->segments[position] = space_allocate(sizeof(struct trace_segment));
-	if (!log->segments[position])
-		position = 0;
+		log->segments[position] =
+			add_segment(position ? sizeof(struct trace_segment) : FIRST_SEGMENT_BYTES);
+	return log->segments[position] ? position : 0;
+}
+
+static bool use_segment(struct ring *ring, unsigned position)
+{
+	struct trace_log *log = ring->log;
+
 	if (!log->segments[position])
 		return false;
 
@@ -88,7 +113,7 @@ static bool use_next_segment(struct ring *ring)
 
 	if (segment->sequence)
 		recycle(ring, segment, position);
-	segment->end = event_note(NOTE_VOID, 0);
+	*segment_end(segment) = event_note(NOTE_VOID, 0);
 	segment->thread = ring->thread;
 	__atomic_store_n(&segment->sequence, ++log->sequence, __ATOMIC_RELEASE);
 	ring->segment = segment;
@@ -96,50 +121,110 @@ static bool use_next_segment(struct ring *ring)
 	return true;
 }
 
+static bool awaits_stamp(const struct trace_segment *segment)
+{
+	for (const struct trace_event *event = segment->events; event < segment_end(segment);
+	     event++)
+		if (event->tag && event->ticks == EVENT_UNSTAMPED)
+			return true;
+	return false;
+}
+
+/*
+ * The short segment is never used again. All its slots stay taken, for a probe that a handler holds
+ * up may come back with a cursor into it.
+ */
+struct trace_event *ring_lengthen(struct ring *ring)
+{
+	const struct trace_segment *shorter = ring->segment;
+
+	if (!shorter->lacking_slots || awaits_stamp(shorter))
+		return NULL;
+
+	uint32_t slots = segment_slots(shorter);
+	uint64_t offset = add_segment(SEGMENT_GROWTH *
+				      (sizeof(*shorter) - shorter->lacking_slots * EVENT_BYTES));
+	struct trace_segment *longer = space_at(offset);
+
+	if (!offset)
+		return NULL;
+	longer->sequence = shorter->sequence;
+	longer->thread = shorter->thread;
+	arch_copy(longer->events, shorter->events, slots * sizeof(*longer->events));
+	*segment_end(longer) = event_note(NOTE_VOID, 0);
+	ring->stop = ring->paged_end = NULL;
+	/* These pair with a reader, and with ring_unfolded_events(). */
+	__atomic_store_n(&ring->log->segments[ring->position], offset, __ATOMIC_RELEASE);
+	__atomic_store_n(&ring->segment, longer, __ATOMIC_RELEASE);
+	return longer->events + slots;
+}
+
+/* Returns TRACE_RING_SEGMENTS if the log has no such segment. */
+static unsigned position_of(const struct trace_log *log, uint64_t sequence)
+{
+	/* They are mostly used in turn, so the first guess is right. */
+	for (unsigned tried = 0; tried < TRACE_RING_SEGMENTS; tried++) {
+		unsigned position = (sequence - 1 + tried) % TRACE_RING_SEGMENTS;
+		struct trace_segment *segment = space_at(log->segments[position]);
+
+		if (!log->segments[position])
+			continue;
+		memory_touch_to_write(&segment->sequence);
+		if (segment->sequence == sequence)
+			return position;
+	}
+	return TRACE_RING_SEGMENTS;
+}
+
 /*
  * Where the probes took most of a spell's CPU time, a preemption most likely fell in one, and the
- * program would have been done before it came. Returns how long a gap between stamps must be to be
- * such a preemption, or 0.
+ * program would have been done before it came.
  */
-static uint64_t least_preemption_ticks(const struct fold *fold, const struct spell *spell,
+static struct preemption preemption_in(const struct fold *fold, const struct spell *spell,
 				       uint32_t events)
 {
 	uint64_t probe_ticks =
 		(uint64_t)events / 2 * fold->outer_ticks_q16[PROBE_PLAIN] >> TRACE_FRACTION_BITS;
 
-	return spell && spell->was_preempted && !spell->has_slept &&
-			       3 * probe_ticks > spell->cpu_ticks
-		       ? spell->cpu_ticks
-		       : 0;
+	if (!spell || !spell->was_preempted || spell->has_slept ||
+	    3 * probe_ticks <= spell->cpu_ticks)
+		return (struct preemption){ 0 };
+	return (struct preemption){ spell->cpu_ticks, 2 * spell->cpu_ticks / events };
 }
 
-/* Returns the number of events that had no stamp. */
-static uint32_t fold_segment(struct fold *fold, const struct trace_segment *segment,
-			     const struct trace_event *end, const struct spell *spell)
+static uint32_t first_unfolded(const struct fold *fold, const struct trace_segment *segment)
 {
-	uint32_t first = fold->state.sequence == segment->sequence ? fold->state.slot : 0;
-	uint32_t end_slot = end - segment->events > first ? end - segment->events : first;
-	uint32_t events = end_slot - first;
-	uint32_t unstamped = 0;
+	return fold->state.sequence == segment->sequence ? fold->state.slot : 0;
+}
 
+static void follow_calibration(struct fold *fold)
+{
 	calibrate_outer_costs(fold->outer_ticks_q16);
 	fold->long_ticks = calibrate_ticks_per_ms();
+}
 
-	uint64_t least_ticks = least_preemption_ticks(fold, spell, events);
+/* Returns the number of events that had no stamp. The fold may pause before the end. */
+static uint32_t fold_segment(struct fold *fold, const struct trace_segment *segment,
+			     uint32_t end_slot, struct preemption preemption)
+{
+	uint32_t first = first_unfolded(fold, segment);
+	uint32_t unstamped = 0;
 
-	for (uint64_t slot = first, last = 0; least_ticks && slot < end_slot; slot++) {
+	end_slot = end_slot > first ? end_slot : first;
+	for (uint64_t slot = first, last = 0; preemption.least_ticks && slot < end_slot; slot++) {
 		struct trace_event event = segment->events[slot];
 		/* A detour's note has discounted any preemption in it already. */
 		uint64_t ticks = event_kind(event.tag) != EVENT_NOTE && event.ticks > EVENT_SKIPPED
 					 ? event.ticks
 					 : 0;
 
-		if (last && ticks > last + least_ticks) {
+		if (last && ticks > last + preemption.least_ticks) {
 			unstamped +=
 				fold_events(fold, segment->sequence, segment->events, first, slot);
+			if (fold->is_paused)
+				return unstamped;
 
-			/* What is left is as long as the spell's calls were on average. */
-			uint64_t waited_ticks = ticks - last - 2 * spell->cpu_ticks / events;
+			uint64_t waited_ticks = ticks - last - preemption.call_ticks;
 
 			fold->state.sums.overhead_ticks_q16 += Q16(waited_ticks);
 			cpu_time_excuse(waited_ticks);
@@ -150,15 +235,43 @@ static uint32_t fold_segment(struct fold *fold, const struct trace_segment *segm
 	return unstamped + fold_events(fold, segment->sequence, segment->events, first, end_slot);
 }
 
-static void fold_up_to(struct ring *ring, const struct trace_event *end, const struct spell *spell)
+/* Call it once for the current segment's events up to `end`, before any of them is folded. */
+static void take_spell(struct ring *ring, const struct trace_event *end, const struct spell *spell)
 {
+	const struct trace_event *first =
+		ring->segment->events + first_unfolded(&ring->fold, ring->segment);
+
+	follow_calibration(&ring->fold);
+	ring->preemptions[ring->position] =
+		preemption_in(&ring->fold, spell, end > first ? end - first : 0);
+}
+
+/* Returns whether the fold got there. */
+static bool fold_up_to(struct ring *ring, unsigned position, uint32_t end_slot)
+{
+	const struct trace_segment *segment = space_at(ring->log->segments[position]);
 	uint32_t migration_count = sites_migration_count();
 
 	if (migration_count != ring->migration_count)
 		fold_forget_sites(&ring->fold);
 	ring->migration_count = migration_count;
-	if (fold_segment(&ring->fold, ring->segment, end, spell))
-		ring->unstamped |= 1U << ring->position;
+	if (fold_segment(&ring->fold, segment, end_slot, ring->preemptions[position]))
+		ring->unstamped |= 1U << position;
+	return !ring->fold.is_paused;
+}
+
+/* Folds the full segments up to the one with this number. Returns whether the fold got there. */
+static bool fold_backlog(struct ring *ring, uint64_t last_sequence, uint64_t deadline_ticks)
+{
+	ring->fold.deadline_ticks = deadline_ticks;
+	for (; ring->next_to_fold <= last_sequence; ring->next_to_fold++) {
+		unsigned position = position_of(ring->log, ring->next_to_fold);
+		const struct trace_segment *segment = space_at(ring->log->segments[position]);
+
+		if (!fold_up_to(ring, position, segment_slots(segment)))
+			return false;
+	}
+	return true;
 }
 
 static struct trace_event *after_newest(struct trace_segment *segment, struct trace_event *slot)
@@ -170,54 +283,146 @@ static struct trace_event *after_newest(struct trace_segment *segment, struct tr
 
 struct trace_event *ring_next_slot(const struct ring *ring)
 {
-	return after_newest(ring->segment, &ring->segment->end);
+	return after_newest(ring->segment, segment_end(ring->segment));
 }
 
 struct event_span ring_unfolded_events(const struct ring *ring)
 {
-	const struct trace_segment *segment = __atomic_load_n(&ring->segment, __ATOMIC_RELAXED);
+	const struct trace_segment *segment = __atomic_load_n(&ring->segment, __ATOMIC_ACQUIRE);
 	const struct trace_event *stop = __atomic_load_n(&ring->stop, __ATOMIC_RELAXED);
-	const struct trace_fold_state *state = &ring->fold.state;
+	const struct trace_event *end = segment_end(segment);
 
 	return (struct event_span){
-		.first = segment->events + (state->sequence == segment->sequence ? state->slot : 0),
-		.end = stop > segment->events && stop < &segment->end ? stop : &segment->end,
+		.first = segment->events + first_unfolded(&ring->fold, segment),
+		.end = stop > segment->events && stop < end ? stop : end,
 	};
 }
 
-void ring_fold_rest(struct fold *fold, struct trace_segment *segment)
+bool ring_fold_rest(struct fold *fold)
 {
-	fold_segment(fold, segment, after_newest(segment, &segment->end), NULL);
+	const struct trace_log *log = fold->log;
+
+	follow_calibration(fold);
+	for (uint64_t sequence = fold->state.sequence; sequence <= log->sequence; sequence++) {
+		unsigned position = sequence ? position_of(log, sequence) : TRACE_RING_SEGMENTS;
+
+		if (position == TRACE_RING_SEGMENTS)
+			continue;
+
+		struct trace_segment *segment = space_at(log->segments[position]);
+
+		fold_segment(fold, segment,
+			     after_newest(segment, segment_end(segment)) - segment->events,
+			     (struct preemption){ 0 });
+		if (fold->is_paused)
+			return false;
+	}
+	return true;
 }
 
-struct trace_event *ring_advance(struct ring *ring, const struct spell *spell)
+/* ---- Stops ---- */
+
+/* A slot that is taken already stops the probes just as well. */
+static void set_stop(struct ring *ring, struct trace_event *stop)
 {
+	ring->stop = stop < segment_end(ring->segment) ? stop : NULL;
+	if (ring->stop && !stop->tag)
+		*stop = event_note(NOTE_VOID, 0);
+}
+
+/* What is paged in ends with the last slot of a page, or with the segment. */
+static void extend_paged_part(struct ring *ring, const struct trace_event *slot)
+{
+	struct trace_event *last =
+		(struct trace_event *)page_ceiling((uintptr_t)(slot + ring->paged_events)) - 1;
+
+	ring->paged_end = last < segment_end(ring->segment) ? last : segment_end(ring->segment);
+}
+
+static void remove_stop(struct ring *ring)
+{
+	if (ring->stop && is_void(ring->stop) && ring->stop->ticks != EVENT_UNSTAMPED)
+		*ring->stop = (struct trace_event){ 0 };
 	ring->stop = NULL;
-	fold_up_to(ring, &ring->segment->end, spell);
-	use_next_segment(ring);
+}
+
+void ring_stop_soon(struct ring *ring, struct trace_event *slot)
+{
+	if (ring->stop && ring->stop <= slot + SOON_EVENTS)
+		return;
+	remove_stop(ring);
+	set_stop(ring, slot + SOON_EVENTS);
+}
+
+static uint64_t folded_events(const struct ring *ring)
+{
+	const struct trace_fold_state *state = &ring->fold.state;
+
+	return ring->next_to_fold * TRACE_SEGMENT_EVENTS +
+	       (state->sequence == ring->next_to_fold ? state->slot : 0);
+}
+
+/*
+ * Folds the segments up to this number until the deadline. Returns the number of events after which
+ * to come back, or 0. That is fewer than were folded, so that the fold gains on the thread.
+ */
+static uint64_t fold_for_a_while(struct ring *ring, uint64_t last_sequence, uint64_t deadline_ticks)
+{
+	uint64_t before = folded_events(ring);
+
+	if (fold_backlog(ring, last_sequence, deadline_ticks))
+		return 0;
+	return LEAST_STOP_EVENTS + (folded_events(ring) - before) / 2;
+}
+
+struct trace_event *ring_advance(struct ring *ring, const struct spell *spell,
+				 uint64_t deadline_ticks)
+{
+	ring->stop = ring->paged_end = NULL;
+	take_spell(ring, segment_end(ring->segment), spell);
+
+	unsigned position = next_position(ring);
+	const struct trace_segment *next = space_at(ring->log->segments[position]);
+
+	/* If the fold has fallen a whole ring behind, the thread has to wait for it. */
+	fold_backlog(ring, next->sequence, FOLD_NO_DEADLINE);
+
+	uint64_t stop_events = fold_for_a_while(ring, ring->log->sequence, deadline_ticks);
+
+	use_segment(ring, position);
+	if (stop_events)
+		set_stop(ring, ring->segment->events + stop_events);
 	return ring->segment->events;
 }
 
-static uint64_t take_free_log(uint64_t newest, uint64_t process)
+void ring_pass_stop(struct ring *ring, struct trace_event *slot, uint64_t deadline_ticks)
 {
-	for (uint64_t offset = newest; offset;) {
-		struct trace_log *log = space_at(offset);
-		uint64_t nobody = 0;
-
-		/*
-		 * Pairs with the release in give_back(). Its last owner may have grown the file.
-		 * The newest is often the only one, and reading it first would cost a second fault.
-		 */
-		if ((offset == newest || !log->owner) &&
-		    __atomic_compare_exchange_n(&log->owner, &nobody, process, false,
-						__ATOMIC_ACQUIRE, __ATOMIC_RELAXED)) {
-			if (space_catch_up())
-				return offset;
-			log->owner = 0;
+	if (ring->paged_end) {
+		if (slot >= ring->paged_end) {
+			ring->paged_events *= PAGED_GROWTH;
+			extend_paged_part(ring, slot);
+			space_touch(slot, (ring->paged_end - slot) * sizeof(*slot));
 		}
-		offset = log->previous;
+		set_stop(ring, ring->paged_end);
+		return;
 	}
-	return 0;
+
+	uint64_t stop_events = fold_for_a_while(ring, ring->log->sequence - 1, deadline_ticks);
+
+	set_stop(ring, stop_events ? slot + stop_events : segment_end(ring->segment));
+}
+
+/* ---- Logs ---- */
+
+#define FREE_LINK offsetof(struct trace_log, next_free)
+
+static uint64_t take_free_log(uint64_t process)
+{
+	uint64_t offset = free_list_pop(&run.header->free_logs, FREE_LINK);
+
+	if (offset)
+		((struct trace_log *)space_at(offset))->owner = process;
+	return offset;
 }
 
 static uint64_t add_log(uint64_t process)
@@ -238,18 +443,22 @@ static uint64_t add_log(uint64_t process)
 
 static uint64_t take_log(const struct fold_host *host, uint64_t process)
 {
-	uint64_t newest = __atomic_load_n(&run.header->last_log, __ATOMIC_ACQUIRE);
-	uint64_t log = 0;
+	uint64_t log = take_free_log(process) ?: salvage_log(host, process);
 
-	if (space_catch_up() && !(log = take_free_log(newest, process)))
-		log = salvage_log(host, newest, process);
-	return log ? log : add_log(process);
+	/* Its last owner may have grown the file. */
+	return log && space_catch_up() ? log : add_log(process);
+}
+
+void ring_free_log(uint64_t offset)
+{
+	__atomic_store_n(&((struct trace_log *)space_at(offset))->owner, 0, __ATOMIC_RELEASE);
+	free_list_push(&run.header->free_logs, offset, FREE_LINK);
 }
 
 static void give_back(struct ring *ring)
 {
 	fold_deinit(&ring->fold);
-	__atomic_store_n(&ring->log->owner, 0, __ATOMIC_RELEASE);
+	ring_free_log(ring->log_offset);
 	ring->log = NULL;
 }
 
@@ -259,47 +468,15 @@ static struct trace_event *resume_segment(struct ring *ring)
 	const struct trace_log *log = ring->log;
 	const struct trace_fold_state *state = &ring->fold.state;
 
-	ring->segment = NULL;
+	ring->position = position_of(log, log->sequence);
+	ring->segment = ring->position < TRACE_RING_SEGMENTS
+				? space_at(log->segments[ring->position])
+				: NULL;
 	ring->unstamped = 0;
-	/* They are mostly used in turn, so the first guess is right. */
-	for (unsigned tried = 0; tried < TRACE_RING_SEGMENTS && !ring->segment; tried++) {
-		unsigned i = (log->sequence - 1 + tried) % TRACE_RING_SEGMENTS;
-		struct trace_segment *segment = space_at(log->segments[i]);
-
-		if (!log->segments[i])
-			continue;
-		memory_touch_to_write(&segment->sequence);
-		if (segment->sequence == log->sequence) {
-			ring->segment = segment;
-			ring->position = i;
-		}
-	}
-	if (!ring->segment || state->sequence != log->sequence ||
-	    state->slot == TRACE_SEGMENT_EVENTS)
-		return use_next_segment(ring) ? ring->segment->events : NULL;
-
-	return &ring->segment->events[state->slot];
-}
-
-/* The stop takes the last slot of a page. Returns it, or the segment's end if that comes first. */
-static struct trace_event *set_stop(struct ring *ring, const struct trace_event *slot)
-{
-	struct trace_event *stop =
-		(struct trace_event *)page_ceiling((uintptr_t)(slot + ring->stop_events)) - 1;
-
-	ring->stop = stop < &ring->segment->end ? stop : NULL;
-	if (!ring->stop)
-		return &ring->segment->end;
-	*stop = event_note(NOTE_VOID, 0);
-	return stop;
-}
-
-void ring_pass_stop(struct ring *ring, struct trace_event *slot)
-{
-	if (!ring->stop || slot < ring->stop)
-		return;
-	ring->stop_events *= STOP_GROWTH;
-	space_touch(slot, (set_stop(ring, slot) - slot) * sizeof(*slot));
+	if (ring->segment && log->sequence && state->sequence == log->sequence &&
+	    state->slot < segment_slots(ring->segment))
+		return &ring->segment->events[state->slot];
+	return use_segment(ring, next_position(ring)) ? ring->segment->events : NULL;
 }
 
 struct trace_event *ring_open(struct ring *ring, const struct fold_host *host,
@@ -307,7 +484,7 @@ struct trace_event *ring_open(struct ring *ring, const struct fold_host *host,
 {
 	if (!(identity.log = take_log(host, identity.process)))
 		return NULL;
-	ring->log = space_at(identity.log);
+	ring->log = space_at(ring->log_offset = identity.log);
 	memory_touch_to_write(&ring->log->countdown_count);
 	fold_init(&ring->fold, host, ring->log);
 	ring->migration_count = 0;
@@ -329,24 +506,36 @@ struct trace_event *ring_open(struct ring *ring, const struct fold_host *host,
 	if (slot == ring->segment->events)
 		ring->segment->thread = ring->thread;
 	*slot = event_note(NOTE_THREAD, ring->thread);
-	ring->stop_events = FIRST_STOP_EVENTS;
-	set_stop(ring, slot);
+	ring->next_to_fold = ring->log->sequence;
+	ring->paged_events = FIRST_PAGED_EVENTS;
+	extend_paged_part(ring, slot);
+	set_stop(ring, ring->paged_end);
 	return slot + 1;
 }
 
-void ring_catch_up(struct ring *ring, const struct spell *spell)
+bool ring_catch_up(struct ring *ring, const struct spell *spell, uint64_t deadline_ticks)
 {
-	/* Nothing lies beyond a stop that was not reached, and those pages may not be mapped in. */
-	struct trace_event *end = ring->stop ? ring->stop : &ring->segment->end;
+	if (!fold_backlog(ring, ring->log->sequence - 1, deadline_ticks))
+		return false;
 
-	if (ring->stop)
-		*ring->stop = (struct trace_event){ 0 };
-	ring->stop = NULL;
-	fold_up_to(ring, after_newest(ring->segment, end), spell);
+	/* Nothing lies beyond what is paged in, and looking there would cost faults. */
+	const struct trace_event *end =
+		after_newest(ring->segment, ring->paged_end ?: segment_end(ring->segment));
+
+	take_spell(ring, end, spell);
+	if (!fold_up_to(ring, ring->position, end - ring->segment->events))
+		return false;
+	remove_stop(ring);
+	ring->paged_end = NULL;
+	return true;
 }
 
-void ring_close(struct ring *ring)
+bool ring_close(struct ring *ring, uint64_t deadline_ticks)
 {
+	ring->fold.deadline_ticks = deadline_ticks;
 	fold_end_thread(&ring->fold);
+	if (ring->fold.is_paused)
+		return false;
 	give_back(ring);
+	return true;
 }

@@ -4,6 +4,7 @@
 #include "base/sys.h"
 #include "record/ring.h"
 #include "run/pool.h"
+#include "run/run.h"
 #include "shared/fold/inside.h"
 #include "shared/fold/long_calls.h"
 #include <string.h>
@@ -101,7 +102,7 @@ static struct fold_site dead_sites_describe(const struct dead_sites *sites, uint
 /* ---- Closing its log ---- */
 
 /*
- * A new thread asks the kernel about the owners of only this many logs, chosen at random, so that
+ * A new thread asks the kernel about the owners of only this many logs, each in its turn, so that
  * it starts quickly. The price is that about one log in 16 still belongs to a dead process.
  */
 #define LOGS_CHECKED 16
@@ -137,25 +138,21 @@ static void mend_stream(uint64_t first_block, uint64_t *last_block)
 }
 
 /*
- * It may also have been killed while it cleared a segment or gave it a number. Returns the newest
- * segment, if there is one.
+ * It may also have been killed while it cleared a segment or gave it a number.
  */
-static struct trace_segment *mend_segments(struct trace_log *log)
+static void mend_segments(struct trace_log *log)
 {
-	struct trace_segment *newest = NULL;
-
 	log->sequence = log->states[log->commits % 2].sequence;
 	for (unsigned i = 0; i < TRACE_RING_SEGMENTS && log->segments[i]; i++) {
 		struct trace_segment *segment = space_at(log->segments[i]);
 
 		if (!segment->sequence) {
-			arch_clear(segment->events, sizeof(segment->events));
+			arch_clear(segment->events,
+				   segment_slots(segment) * sizeof(*segment->events));
 		} else if (segment->sequence >= log->sequence) {
 			log->sequence = segment->sequence;
-			newest = segment;
 		}
 	}
-	return newest;
 }
 
 static bool recall(struct fold *fold, const struct trace_record *record)
@@ -201,7 +198,7 @@ static void mark_migrating(struct fold *fold, uint32_t site)
 	__atomic_fetch_or(&sites->sites[site]->record.flags, SITE_MIGRATES, __ATOMIC_RELAXED);
 }
 
-static bool end_thread(struct salvage *salvage, struct trace_segment *segment)
+static bool end_thread(struct salvage *salvage)
 {
 	struct fold *fold = &salvage->fold;
 	const struct trace_thread *thread = space_at(fold->state.thread);
@@ -214,8 +211,7 @@ static bool end_thread(struct salvage *salvage, struct trace_segment *segment)
 					  (thread->overhead_ticks << TRACE_FRACTION_BITS);
 	if (salvage->sites.has_migrants)
 		fold_forget_sites(fold);
-	if (segment)
-		ring_fold_rest(fold, segment);
+	ring_fold_rest(fold);
 	fold_end_thread(fold);
 	return true;
 }
@@ -235,9 +231,9 @@ static bool close_log(const struct fold_host *host, struct trace_log *log)
 	salvage->host.mark_migrating = mark_migrating;
 	salvage->host.on_long_call = NULL;
 	fold_init(&salvage->fold, &salvage->host, log);
+	mend_segments(log);
 
-	struct trace_segment *segment = mend_segments(log);
-	bool is_closed = !salvage->fold.state.thread || end_thread(salvage, segment);
+	bool is_closed = !salvage->fold.state.thread || end_thread(salvage);
 
 	fold_deinit(&salvage->fold);
 	memory_unmap(salvage, sizeof(*salvage));
@@ -270,25 +266,22 @@ static bool adopt(const struct fold_host *host, struct trace_log *log, uint64_t 
 	return false;
 }
 
-static struct trace_log *log_at(uint64_t offset)
+uint64_t salvage_log(const struct fold_host *host, uint64_t process)
 {
-	return offset ? space_at(offset) : NULL;
-}
+	uint64_t newest = __atomic_load_n(&run.header->last_log, __ATOMIC_ACQUIRE);
+	uint64_t first = __atomic_load_n(&run.header->next_checked_log, __ATOMIC_ACQUIRE) ?: newest;
+	uint64_t offset = first;
 
-uint64_t salvage_log(const struct fold_host *host, uint64_t newest, uint64_t process)
-{
-	static uint64_t draws;
-	uint64_t candidates = 0;
-
-	for (struct trace_log *log = log_at(newest); log; log = log_at(log->previous))
-		candidates += log->owner != process;
-	for (uint64_t offset = candidates ? newest : 0; offset; offset = log_at(offset)->previous) {
-		struct trace_log *log = log_at(offset);
+	if (!first || !space_catch_up())
+		return 0;
+	for (int checked = 0; checked < LOGS_CHECKED && (!checked || offset != first); checked++) {
+		struct trace_log *log = space_at(offset);
 		uint64_t owner = __atomic_load_n(&log->owner, __ATOMIC_ACQUIRE);
-		bool is_drawn = word_hash(process + draws++) % candidates < LOGS_CHECKED;
 
-		if (owner && owner != process && is_drawn && adopt(host, log, owner, process))
+		__atomic_store_n(&run.header->next_checked_log, log->previous, __ATOMIC_RELEASE);
+		if (owner && owner != process && adopt(host, log, owner, process))
 			return offset;
+		offset = log->previous ?: newest;
 	}
 	return 0;
 }

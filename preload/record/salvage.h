@@ -8,9 +8,9 @@
 #include "shared/fold/fold.h"
 
 /*
- * Looks at a few of the logs from `newest` on. Returns the offset of one that is now closed and
+ * Looks at a few of the run's logs. Returns the offset of one that is now closed and
  * belongs to `process`, or 0.
  */
-uint64_t salvage_log(const struct fold_host *host, uint64_t newest, uint64_t process);
+uint64_t salvage_log(const struct fold_host *host, uint64_t process);
 
 #endif

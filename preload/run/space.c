@@ -82,21 +82,22 @@ static int take_range(uint64_t bytes, uint64_t *offset)
 	}
 }
 
-static int back_range(uint64_t offset, uint64_t bytes)
+static int map_range(uint64_t offset, uint64_t bytes, bool is_backed)
 {
 	if (offset + bytes <= backed_end && offset >= page_floor(backed_end - 1))
 		return 0;
 
 	int error = mapping_cover(offset + bytes, &space.base);
 
-	if (!error)
+	if (!error && is_backed)
 		error = mapping_populate(offset, bytes);
 	if (error) {
 		uint64_t word = space_word_load(header);
 
 		if (space_word_used(word) == offset + bytes)
 			space_word_replace(header, word, space_word(space_word_file(word), offset));
-	} else if (page_ceiling(offset + bytes) <= space_word_file(space_word_load(header))) {
+	} else if (is_backed &&
+		   page_ceiling(offset + bytes) <= space_word_file(space_word_load(header))) {
 		backed_end = page_ceiling(offset + bytes);
 	}
 	return error;
@@ -112,7 +113,7 @@ static void remember_failure(size_t bytes, int error)
 				    __ATOMIC_RELAXED);
 }
 
-static uint64_t allocate_anew(size_t bytes)
+static uint64_t allocate_anew(size_t bytes, bool is_backed)
 {
 	uint64_t offset = 0;
 
@@ -123,7 +124,7 @@ static uint64_t allocate_anew(size_t bytes)
 	} else {
 		int error = take_range(bytes, &offset);
 
-		if (error || (error = back_range(offset, bytes))) {
+		if (error || (error = map_range(offset, bytes, is_backed))) {
 			remember_failure(bytes, error);
 			offset = 0;
 		}
@@ -164,14 +165,31 @@ static uint64_t allocate(struct store *store, size_t bytes)
 	uint64_t offset = list ? free_list_pop(list, 0) : 0;
 
 	if (!offset)
-		return allocate_anew(bytes);
+		return allocate_anew(bytes, true);
 	if (bytes > page_bytes)
 		space_touch(space_at(offset), bytes);
 	arch_clear(space_at(offset), bytes);
 	return offset;
 }
 
-struct store space = { .allocate = allocate };
+static uint64_t allocate_unbacked(size_t bytes)
+{
+	return allocate_anew(space_whole_units(bytes), false);
+}
+
+static bool back(uint64_t offset, size_t bytes)
+{
+	lock_take(LOCK_SPACE);
+
+	int error = mapping_populate(offset, bytes);
+
+	if (error)
+		remember_failure(bytes, error);
+	lock_release(LOCK_SPACE);
+	return !error;
+}
+
+struct store space = { .allocate = allocate, .allocate_unbacked = allocate_unbacked, .back = back };
 
 void space_free(uint64_t offset, size_t bytes)
 {

@@ -3,7 +3,7 @@
 
 uint32_t segment_used_slots(const struct trace_segment *segment)
 {
-	uint32_t count = TRACE_SEGMENT_EVENTS;
+	uint32_t count = segment_slots(segment);
 
 	while (count && !segment->events[count - 1].tag)
 		count--;
@@ -27,18 +27,23 @@ static struct trace_segment *read_segment(struct trace *trace, uint64_t offset,
 {
 	struct trace_file *file = &trace->file;
 	uint64_t sequence = trace_file_word(file, offset);
-	uint64_t bytes = sizeof(struct trace_segment);
+	uint64_t lacking_slots =
+		trace_file_word(file, offset + offsetof(struct trace_segment, lacking_slots));
+	const uint64_t bytes = sizeof(struct trace_segment) - lacking_slots * EVENT_BYTES;
+	uint64_t held = bytes;
 
-	if (!trace_file_claim(file, offset, &bytes) || bytes != sizeof(struct trace_segment)) {
+	if (lacking_slots > TRACE_SEGMENT_EVENTS || !trace_file_claim(file, offset, &held) ||
+	    held != bytes) {
 		trace_file_damaged(file, "ring", offset);
 		return NULL;
 	}
 	if (!sequence || sequence < first_sequence || sequence > last_sequence)
 		return NULL;
 
-	AUTO_FREE struct trace_segment *segment = memory_resize(NULL, 1, sizeof(*segment));
+	AUTO_FREE struct trace_segment *segment = memory_resize(NULL, bytes, 1);
 
-	if (!trace_file_read(file, offset, segment, sizeof(*segment)) ||
+	if (!trace_file_read(file, offset, segment, bytes) ||
+	    segment->lacking_slots != lacking_slots ||
 	    (trace->is_live && !copy_again(file, offset, segment)) ||
 	    segment->sequence != sequence || trace_file_word(file, offset) != sequence)
 		return NULL;

@@ -41,6 +41,20 @@ static void thread_set(struct fold *fold, enum trace_thread_flags flag, bool is_
 	current_thread(fold)->record.flags ^= flag;
 }
 
+/* A step takes a microsecond or a few, unless it has to page something in. */
+#define STEPS_PER_CLOCK_READING 8
+#define QUICK_EVENTS_PER_STEP 64
+
+/* Returns whether the fold is to pause. It never does before a few steps, so that it gets on. */
+static bool pause_if_late(struct fold *fold)
+{
+	if (fold->deadline_ticks == FOLD_NO_DEADLINE ||
+	    ++fold->unclocked_steps < STEPS_PER_CLOCK_READING)
+		return false;
+	fold->unclocked_steps = 0;
+	return fold->is_paused = fold->host->read_clock() >= fold->deadline_ticks;
+}
+
 /* ---- The stack of open calls. Only reroot() changes a frame that is on it. ---- */
 
 #define FIRST_CAPACITY 32
@@ -76,26 +90,87 @@ static inline struct trace_frame *frames_top(const struct fold *fold)
 	return fold->state.depth ? frame_at(fold, fold->state.depth - 1) : NULL;
 }
 
+/* The parked frames are a hash table, with buckets of this size. */
+#define BUCKET_FRAMES 32
+
+static uint32_t bucket_start(uint64_t pairing, uint32_t capacity)
+{
+	/* Stack addresses differ in their high bits alone, which a product would not spread. */
+	uint64_t hash = word_hash(pairing ^ pairing >> (EVENT_STACK_SHIFT + 4));
+
+	return (hash * BUCKET_FRAMES) & (capacity - 1);
+}
+
+/* A larger array than this is backed and filled in pieces. */
+#define FRAMES_PER_PIECE 128
+
+/* Doubling splits each bucket in two, so every parked frame finds a place. */
+static void copy_piece(struct fold *fold, uint64_t from, uint32_t first, uint32_t old_capacity)
+{
+	for (uint32_t i = first; i < first + FRAMES_PER_PIECE && i < old_capacity; i++) {
+		const struct trace_frame *frame = frame_in(fold, from, i);
+		uint32_t index =
+			fold->move.is_of_parked
+				? bucket_start(frame->pairing, 2 * old_capacity) + i % BUCKET_FRAMES
+				: i;
+
+		if (frame->pairing || !fold->move.is_of_parked)
+			memcpy(frame_in(fold, fold->move.to, index), frame,
+			       fold_frame_bytes(fold->host->reading_count));
+	}
+}
+
+/*
+ * Doubles the stack or the table of parked frames. After a pause, it must be called again before
+ * any frame changes. The last commit names the old array, which stays as it is.
+ */
+static bool grow(struct fold *fold, bool is_of_parked, bool may_pause)
+{
+	struct fold_move *move = &fold->move;
+	struct store *store = fold->results.store;
+	uint64_t *array = is_of_parked ? &fold->state.parked : &fold->state.frames;
+	uint32_t *capacity =
+		is_of_parked ? &fold->state.parked_capacity : &fold->state.frame_capacity;
+	const uint32_t new_capacity = *capacity ? 2 * *capacity : FIRST_CAPACITY;
+	const size_t frame_bytes = fold_frame_bytes(fold->host->reading_count);
+
+	if (new_capacity > (is_of_parked ? TRACE_MAX_PARKED : TRACE_MAX_DEPTH))
+		return false;
+	if (!move->to && store->back && new_capacity > FRAMES_PER_PIECE)
+		*move = (struct fold_move){ store->allocate_unbacked(new_capacity * frame_bytes), 0,
+					    is_of_parked };
+	else if (!move->to)
+		*move = (struct fold_move){ store->allocate(store, new_capacity * frame_bytes),
+					    new_capacity, is_of_parked };
+	for (; move->to && move->progress < new_capacity + *capacity;
+	     move->progress += FRAMES_PER_PIECE) {
+		if (may_pause && pause_if_late(fold))
+			return false;
+		if (move->progress >= new_capacity)
+			copy_piece(fold, *array, move->progress - new_capacity, *capacity);
+		else if (!store->back(move->to + move->progress * frame_bytes,
+				      FRAMES_PER_PIECE * frame_bytes))
+			move->to = 0;
+	}
+	if (!move->to)
+		return false;
+	*array = move->to;
+	*capacity = new_capacity;
+	move->to = 0;
+	if (!is_of_parked)
+		fold->committed_depth = 0;
+	return true;
+}
+
 static bool frames_grow(struct fold *fold)
 {
-	struct trace_fold_state *state = &fold->state;
-	struct store *store = fold->results.store;
-	size_t frame_bytes = fold_frame_bytes(fold->host->reading_count);
-	uint32_t capacity = state->frame_capacity ? 2 * state->frame_capacity : FIRST_CAPACITY;
+	return grow(fold, false, false);
+}
 
-	if (capacity > TRACE_MAX_DEPTH)
-		return false;
-
-	/* The last commit names the old array, which stays as it is. */
-	uint64_t frames = store->allocate(store, capacity * frame_bytes);
-
-	if (!frames)
-		return false;
-	memcpy(fold_at(fold, frames), fold_at(fold, state->frames), state->depth * frame_bytes);
-	state->frames = frames;
-	state->frame_capacity = capacity;
-	fold->committed_depth = 0;
-	return true;
+static bool parked_grow(struct fold *fold)
+{
+	_Static_assert(FIRST_CAPACITY % BUCKET_FRAMES == 0, "the table is made of whole buckets");
+	return grow(fold, true, false);
 }
 
 /* Returns the new top frame for the caller to fill, or NULL. It begins a step. */
@@ -465,16 +540,6 @@ static bool count_return(struct fold *fold, const struct trace_frame *frame, uin
 
 /* ---- Parked calls. The table is bounded, so that abandoned calls cannot fill the disk. ---- */
 
-#define BUCKET_FRAMES 32
-
-static uint32_t bucket_start(uint64_t pairing, uint32_t capacity)
-{
-	/* Stack addresses differ in their high bits alone, which a product would not spread. */
-	uint64_t hash = word_hash(pairing ^ pairing >> (EVENT_STACK_SHIFT + 4));
-
-	return (hash * BUCKET_FRAMES) & (capacity - 1);
-}
-
 static uint64_t offset_of(const struct fold *fold, uint32_t index)
 {
 	return fold->state.parked + index * fold_frame_bytes(fold->host->reading_count);
@@ -483,30 +548,6 @@ static uint64_t offset_of(const struct fold *fold, uint32_t index)
 static struct trace_frame *parked_at(const struct fold *fold, uint32_t index)
 {
 	return fold_at(fold, offset_of(fold, index));
-}
-
-/* Doubling splits each bucket in two, so every frame finds a place. */
-static bool grow(struct fold *fold)
-{
-	struct trace_fold_state *state = &fold->state;
-	struct store *store = fold->results.store;
-	size_t frame_bytes = fold_frame_bytes(fold->host->reading_count);
-	uint32_t capacity = state->parked_capacity ? 2 * state->parked_capacity : BUCKET_FRAMES;
-	uint64_t table =
-		capacity <= TRACE_MAX_PARKED ? store->allocate(store, capacity * frame_bytes) : 0;
-
-	if (!table)
-		return false;
-	for (uint32_t i = 0; i < state->parked_capacity; i++) {
-		const struct trace_frame *frame = parked_at(fold, i);
-		uint32_t index = bucket_start(frame->pairing, capacity) + i % BUCKET_FRAMES;
-
-		if (frame->pairing)
-			memcpy(frame_in(fold, table, index), frame, frame_bytes);
-	}
-	state->parked = table;
-	state->parked_capacity = capacity;
-	return true;
 }
 
 static struct trace_frame *remove_at(struct fold *fold, uint32_t index)
@@ -559,7 +600,7 @@ static uint32_t make_room(struct fold *fold, uint64_t pairing)
 		found = survey(fold, start, pairing);
 		/* Growing helps only if it can separate the bucket's frames. */
 		if (found.matches < BUCKET_FRAMES / 2) {
-			if (grow(fold))
+			if (parked_grow(fold))
 				continue;
 			found = survey(fold, start, ANY_PAIRING);
 		}
@@ -573,7 +614,7 @@ static uint32_t make_room(struct fold *fold, uint64_t pairing)
 /* Returns the stored copy; NULL if there was no room and the call has been counted unfinished. */
 static struct trace_frame *parked_add(struct fold *fold, const struct trace_frame *frame)
 {
-	if (!fold->state.parked_capacity && !grow(fold)) {
+	if (!fold->state.parked_capacity && !parked_grow(fold)) {
 		count_unfinished(fold, frame, LOOSE_ENTRY);
 		return NULL;
 	}
@@ -641,15 +682,21 @@ static void parked_resume_caller(struct fold *fold, const struct trace_frame *ca
 	remove_at(fold, found.newest);
 }
 
-static void parked_abandon_all(struct fold *fold)
+/* Returns false if it has paused. */
+static bool parked_abandon_all(struct fold *fold)
 {
-	for (uint32_t i = 0; fold->state.parked_count && i < fold->state.parked_capacity; i++) {
-		if (!parked_at(fold, i)->pairing)
+	for (; fold->state.parked_count && fold->next_abandoned < fold->state.parked_capacity;
+	     fold->next_abandoned++) {
+		if (pause_if_late(fold))
+			return false;
+		if (!parked_at(fold, fold->next_abandoned)->pairing)
 			continue;
 		journal_begin_step(fold);
-		count_unfinished(fold, parked_at(fold, i), LOOSE_ENTRY);
-		remove_at(fold, i);
+		count_unfinished(fold, parked_at(fold, fold->next_abandoned), LOOSE_ENTRY);
+		remove_at(fold, fold->next_abandoned);
 	}
+	fold->next_abandoned = 0;
+	return true;
 }
 
 /* ---- Pairing ---- */
@@ -1487,6 +1534,10 @@ static always_inline void add_leaves(struct quick *quick, uint64_t leaf, uint64_
 	sums_add_leaves(quick->fold, &quick->sums, leaf & LEAF_PROBE_MASK, ticks, count);
 }
 
+/* A loop of calls shorter than this is folded fastest. */
+#define FOLD_SHORT_TICKS 512
+#define FOLD_LANES 2
+
 /* A loop around one short call: count each duration first, and go to its cell only once. */
 static __attribute__((noinline)) const struct trace_event *
 fold_loop(struct quick *quick, const struct trace_event *event, const struct trace_event *end)
@@ -1936,6 +1987,58 @@ static const struct trace_event *quick_end(struct fold *fold, const struct trace
 	       (*sampled > slot && event_is_leaf(events + *sampled - 1, events + end_slot));
 }
 
+/* Growing the table from this many eighths full, it hardly ever has to grow within a step. */
+#define PARKED_FULL_EIGHTHS 3
+/* An event may park this many calls in one go. */
+#define PARKED_AT_ONCE 32
+
+/*
+ * A jump or an exception may leave any number of calls. Where no other stack comes into it, this
+ * parks the top one as the event would, and returns true.
+ */
+static bool park_one_ahead(struct fold *fold, struct trace_event event)
+{
+	bool is_note = event_kind(event.tag) == EVENT_NOTE;
+	bool is_jump = is_note && event_note_type(event) == NOTE_UNWOUND;
+	uint64_t pairing = event_kind(event.tag) == EVENT_EXIT ? call_pairing(event.tag) : 0;
+	uint64_t stack =
+		event_stack(is_jump ? event_tag(event_note_value(event), 0, 0) : event.tag);
+
+	if (is_note && event_note_type(event) == NOTE_DRAW)
+		stack = event_stack(event_note_value(event)) -
+			!!event_stack(event_note_value(event));
+	else if (is_note ? !is_jump : event_kind(event.tag) == EVENT_TAIL)
+		return false;
+	if (!must_park(frame_at(fold, fold->state.depth - PARKED_AT_ONCE), stack, pairing) ||
+	    !must_park(frames_top(fold), stack, pairing) ||
+	    (is_note && event.ticks == EVENT_UNSTAMPED) || thread_has(fold, THREAD_MAY_HAVE_HOPS) ||
+	    (pairing && site_migrates(fold, event.tag)) ||
+	    (!is_jump && !stack_is_own(current_thread(fold), stack)))
+		return false;
+	if (!is_jump && !stack_is_own(current_thread(fold), frames_top(fold)->stack))
+		return false;
+	park_top(fold, parked_caller(fold, stack, pairing));
+	return true;
+}
+
+/*
+ * A fold cannot pause within an event. So what might take long there is done before, where it can.
+ * Returns whether that may not be all.
+ */
+static bool work_ahead(struct fold *fold, struct trace_event event)
+{
+	const struct trace_fold_state *state = &fold->state;
+
+	if (fold->deadline_ticks == FOLD_NO_DEADLINE)
+		return false;
+	if (state->depth >= FRAMES_PER_PIECE && state->depth == state->frame_capacity)
+		grow(fold, false, true);
+	if (!fold->is_paused && state->parked_count >= FRAMES_PER_PIECE &&
+	    state->parked_count >= state->parked_capacity / 8 * PARKED_FULL_EIGHTHS)
+		grow(fold, true, true);
+	return fold->is_paused || (state->depth > PARKED_AT_ONCE && park_one_ahead(fold, event));
+}
+
 /* Returns the number of events that had no stamp. */
 static uint32_t fold_epoch(struct fold *fold, const struct trace_event *events,
 			   const struct trace_event *event, const struct trace_event *end)
@@ -1945,7 +2048,7 @@ static uint32_t fold_epoch(struct fold *fold, const struct trace_event *events,
 	const bool may_report = fold->host->only_reports && !fold->host->reading_count;
 	uint32_t unstamped = 0;
 
-	while (event < end) {
+	while (event < end && !fold->is_paused) {
 		const struct trace_event *stop =
 			quick_end(fold, events, event - events, end - events);
 		bool is_plain = may_be_quick && !state->pending_mask;
@@ -1955,14 +2058,17 @@ static uint32_t fold_epoch(struct fold *fold, const struct trace_event *events,
 		if (may_report && !state->pending_mask &&
 		    (event = report_leaves(fold, event, end)) == end)
 			break;
+		fold->unclocked_steps += (event - events - state->slot) / QUICK_EVENTS_PER_STEP;
 		state->slot = event - events;
+		if (pause_if_late(fold))
+			break;
 		if (!event->tag)
 			event++;
 		else if (state->undo_count > JOURNAL_NEARLY_FULL)
 			journal_commit(fold);
 		else if (unlikely(long_calls_need_thinning(fold)))
 			long_calls_thin(fold);
-		else
+		else if (likely(!work_ahead(fold, *event)))
 			event = fold_generally(fold, event,
 					       may_be_quick &&
 						       event_kind(event->tag) == EVENT_ENTER &&
@@ -1976,22 +2082,30 @@ uint32_t fold_events(struct fold *fold, uint64_t sequence, const struct trace_ev
 		     uint32_t first, uint32_t end_slot)
 {
 	const struct trace_event *end = events + end_slot;
+	uint32_t repeats[FOLD_SHORT_TICKS * FOLD_LANES] = { 0 };
 	uint32_t unstamped = 0;
 
+	fold->repeats = repeats;
+	fold->is_paused = false;
+	if (fold->move.to)
+		grow(fold, fold->move.is_of_parked, true);
 	/* Others may have given back what they had drawn. */
 	if (fold->budget.room != ROOM_AMPLE)
 		budget_review(fold);
 	fold->state.sequence = sequence;
+	fold->state.slot = first;
 	fold->long_calls.sampled_slot = long_calls_sampled_slot(sequence, first);
 	inside_begin_events(fold, events, end_slot - first);
-	for (const struct trace_event *event = events + first; event < end;) {
+	for (const struct trace_event *event = events + first; event < end && !fold->is_paused;) {
 		const struct trace_event *epoch_end = history_next_epoch(fold, event, end);
 
 		unstamped += fold_epoch(fold, events, event, epoch_end);
 		event = epoch_end;
 	}
-	keep_last_stamp(fold, events + first, end);
-	fold->state.slot = end_slot;
+	if (!fold->is_paused)
+		fold->state.slot = end_slot;
+	keep_last_stamp(fold, events + first, events + fold->state.slot);
+	fold->repeats = NULL;
 	journal_commit(fold);
 	return unstamped;
 }
@@ -2057,7 +2171,8 @@ void fold_begin_thread(struct fold *fold, uint64_t thread)
 	journal_commit(fold);
 }
 
-static void count_skipped_calls(struct fold *fold)
+/* Returns false if it has paused. */
+static bool count_skipped_calls(struct fold *fold)
 {
 	struct trace_log *log = fold->log;
 
@@ -2068,6 +2183,8 @@ static void count_skipped_calls(struct fold *fold)
 
 		if (!countdown->site)
 			continue;
+		if (pause_if_late(fold))
+			return false;
 		journal_begin_step(fold);
 		journal_save(fold, offset, &countdown->word);
 		if (calls &&
@@ -2079,11 +2196,13 @@ static void count_skipped_calls(struct fold *fold)
 	}
 	journal_commit(fold);
 	log->countdown_count = 0;
+	return true;
 }
 
 void fold_end_thread(struct fold *fold)
 {
-	while (fold->state.depth) {
+	fold->is_paused = false;
+	while (fold->state.depth && !pause_if_late(fold)) {
 		journal_begin_step(fold);
 
 		const struct trace_frame *frame = frames_top(fold);
@@ -2095,9 +2214,12 @@ void fold_end_thread(struct fold *fold)
 		frames_pop(fold);
 		count_unfinished(fold, frame, LOOSE_IN_FLIGHT);
 	}
-	count_skipped_calls(fold);
-	parked_abandon_all(fold);
+
+	bool is_done = !fold->is_paused && count_skipped_calls(fold) && parked_abandon_all(fold);
+
 	journal_commit(fold);
+	if (!is_done)
+		return;
 	fold->state.thread = 0;
 	journal_commit(fold);
 }

@@ -65,13 +65,11 @@ struct fold_host {
 	void (*on_long_call)(struct fold *fold, uint32_t site, uint64_t ticks);
 	/* Optional. How the thread's results may grow, now that they take so many bytes. */
 	enum fold_room (*find_room)(struct fold *fold, uint64_t bytes);
+	/* Needed only with a deadline. */
+	uint64_t (*read_clock)(void);
 	bool only_reports; /* With on_call: timed calls go into no cell. */
 	uint32_t reading_count;
 };
-
-/* A loop of calls shorter than this is folded fastest. */
-#define FOLD_SHORT_TICKS 512
-#define FOLD_LANES 2
 
 /* See long_calls.h. */
 struct long_calls {
@@ -101,11 +99,24 @@ struct fold_history {
 	uint64_t retired_commits;
 };
 
+#define FOLD_NO_DEADLINE 0
+
+/* An array of frames that is being replaced by one of twice the size. */
+struct fold_move {
+	uint64_t to;	   /* 0 if none is */
+	uint32_t progress; /* The new frames are backed, and then the old ones copied. */
+	bool is_of_parked;
+};
+
 struct fold {
 	const struct fold_host *host;
 	void *context;			       /* the host's own */
 	uint32_t outer_ticks_q16[OUTER_COUNT]; /* The host sets these, and may update them. */
 	uint64_t long_ticks;		       /* And this: what counts as a long call. */
+	/* And this. Soon after it, folding events or ending the thread pauses, until called again.
+	 */
+	uint64_t deadline_ticks;
+	bool is_paused;
 
 	struct trace_log *log;
 	struct stream results;
@@ -114,6 +125,9 @@ struct fold {
 	uint32_t loose_count;
 	uint32_t suspended_returns;
 	bool has_migrants;
+	uint32_t unclocked_steps;
+	uint32_t next_abandoned; /* of the parked frames, while the thread is being ended */
+	struct fold_move move;
 
 	uint64_t last_look; /* on the net clock */
 	uint64_t last_ticks;
@@ -134,7 +148,7 @@ struct fold {
 	struct long_calls long_calls;
 	struct insides insides;
 
-	uint32_t repeats[FOLD_SHORT_TICKS * FOLD_LANES]; /* by duration; all 0 between uses */
+	uint32_t *repeats; /* only inside fold_events(): by duration, and all 0 between uses */
 };
 
 /* Carries on from the log's last commit. A new log is zeroed. */
@@ -153,7 +167,8 @@ void fold_end_thread(struct fold *fold);
 /*
  * Folds slots [first, end) of the segment with this sequence number, and commits. Free slots and
  * NOTE_THREAD are passed over: a host that reads across threads stops at each such note. Any
- * bytes are safe as events. Returns the number of events that had no stamp.
+ * bytes are safe as events. Returns the number of events that had no stamp. If it has paused, the
+ * state's `slot` says where.
  */
 uint32_t fold_events(struct fold *fold, uint64_t sequence, const struct trace_event *events,
 		     uint32_t first, uint32_t end);

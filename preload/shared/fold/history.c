@@ -1,4 +1,6 @@
 #include "shared/fold/history.h"
+#include "shared/fold/budget.h"
+#include "shared/fold/paths.h"
 #include "shared/format/time_grid.h"
 #include <string.h>
 
@@ -219,6 +221,10 @@ static __attribute__((noinline)) bool replace(struct fold *fold, uint64_t key, u
 
 static bool add_entries(struct fold *fold, uint64_t key, struct history_walk added)
 {
+	/* There can be far too many whole paths for all their histories to grow to full size. */
+	if (budget_room(fold) == ROOM_NONE)
+		key = paths_cut_key(fold, key);
+
 	uint64_t offset = word_table_find(&fold->histories, key);
 	struct trace_history *history = fold_at(fold, offset);
 	size_t bytes = added.end - added.next;

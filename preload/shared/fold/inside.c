@@ -146,7 +146,7 @@ static const struct trace_event *end_of_previous_segment(const struct fold *fold
 		const struct trace_segment *segment = fold_at(fold, fold->log->segments[i]);
 
 		if (segment->sequence && segment->sequence + 1 == fold->state.sequence)
-			return segment->events + TRACE_SEGMENT_EVENTS;
+			return segment_end(segment);
 	}
 	return NULL;
 }

@@ -1,6 +1,7 @@
 #include "shared/fold/paths.h"
 #include "shared/fold/budget.h"
 #include "shared/fold/index.h"
+#include "shared/format/event.h"
 #include "shared/format/value_group.h"
 
 /* Only distinct functions lengthen a path, so few real ones come near this. */
@@ -26,7 +27,7 @@ static uint32_t number_path(struct fold *fold, uint32_t parent, enum trace_path_
 		return 0;
 	*node = (struct path_node){
 		.parent = parent,
-		.definition = path_is_value(kind) ? 0 : subject,
+		.subject = subject,
 		.length = above.length + 1U,
 		.kind = kind,
 		.is_cut = above.is_cut || kind == PATH_CUT,
@@ -91,7 +92,7 @@ bool fold_recall_path(struct fold *fold, const struct trace_path *path)
 static uint32_t count_on_marked_path(struct fold *fold, uint32_t path, int change)
 {
 	const struct path_node *node = paths_node(fold, path);
-	struct fold_definition *entry = index_definition(fold, node->definition);
+	struct fold_definition *entry = index_definition(fold, node->subject);
 
 	if (entry && (change > 0 || entry->times_marked))
 		entry->times_marked += change;
@@ -159,8 +160,25 @@ uint32_t paths_cut(struct fold *fold, uint32_t caller, bool is_inside_own_functi
 
 uint32_t paths_cut_for(struct fold *fold, uint32_t parent, uint32_t definition)
 {
-	return paths_cut(fold, paths_node(fold, parent)->definition,
+	return paths_cut(fold, paths_node(fold, parent)->subject,
 			 is_on_path(fold, parent, definition));
+}
+
+uint64_t paths_cut_key(struct fold *fold, uint64_t key)
+{
+	const uint32_t whole = cell_key_path(key);
+	const struct path_node last = *paths_node(fold, whole);
+	uint32_t caller = path_is_value(last.kind) ? last.parent : whole;
+
+	if (!caller || last.is_cut)
+		return key;
+
+	uint32_t cut = paths_cut_for(
+		fold, caller, fold->host->describe_site(fold, cell_key_site(key)).definition);
+
+	if (cut && caller != whole)
+		cut = paths_get(fold, cut, last.kind, last.subject);
+	return cut ? key - cell_key(whole, 0, 0, 0) + cell_key(cut, 0, 0, 0) : key;
 }
 
 static uint32_t definition_at(struct fold *fold, uint32_t index)
@@ -225,7 +243,7 @@ uint32_t paths_note_cut_entry(struct fold *fold, uint32_t parent, uint32_t defin
 
 	if (!paths_is_cut(fold, parent))
 		return parent;
-	return paths_cut(fold, paths_node(fold, parent)->definition,
+	return paths_cut(fold, paths_node(fold, parent)->subject,
 			 is_open || is_on_path(fold, last_whole_path(fold, position.index),
 					       definition))
 		       ?: parent;

@@ -9,8 +9,8 @@
 
 /* What the fold keeps of each path record. */
 struct path_node {
+	uint64_t subject;
 	uint32_t parent;
-	uint32_t definition; /* of the innermost call; 0 for a value */
 	uint16_t length;
 	uint8_t kind; /* enum trace_path_kind */
 	bool is_cut;
@@ -59,6 +59,9 @@ uint32_t paths_cut(struct fold *fold, uint32_t caller, bool is_inside_own_functi
 
 /* The same for a call that is made with this whole path open. */
 uint32_t paths_cut_for(struct fold *fold, uint32_t parent, uint32_t definition);
+
+/* A cell's key, moved to the cut path for its calls. It stays as it is if that finds no room. */
+uint64_t paths_cut_key(struct fold *fold, uint64_t key);
 
 /* Where a call's frame lies. Those from `floor` up to it are its callers. */
 struct frame_position {

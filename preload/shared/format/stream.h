@@ -3,6 +3,7 @@
 #define TSCPROF_SHARED_FORMAT_STREAM_H
 
 #include "shared/format/trace_format.h"
+#include <stdbool.h>
 #include <stddef.h>
 
 /* Memory that is addressed by offsets: the mapped trace, or a reader's stand-in for it. */
@@ -11,6 +12,12 @@ struct store {
 	char *base;
 	/* Returns the offset of zeroed bytes, or 0. */
 	uint64_t (*allocate)(struct store *store, size_t bytes);
+	/*
+	 * Optional, as a pair, for what would take long to allocate at once. Each piece of the
+	 * bytes must be backed before it is touched.
+	 */
+	uint64_t (*allocate_unbacked)(size_t bytes);
+	bool (*back)(uint64_t offset, size_t bytes);
 };
 
 static inline void *store_at(const struct store *store, uint64_t offset)

@@ -326,7 +326,9 @@ struct trace_header {
 	uint64_t drift_ticks;
 	uint64_t last_pause_ns; /* the length of the last pause that has ended, */
 	uint64_t resumed_at_ns; /* and CLOCK_MONOTONIC_RAW at its end */
-	uint64_t spare[38];
+	uint64_t free_logs;	/* Only writers use these two. */
+	uint64_t next_checked_log;
+	uint64_t spare[36];
 	uint64_t last_thread; /* offset of the newest struct trace_thread */
 	struct trace_pool processes;
 	struct trace_pool threads;
@@ -636,11 +638,24 @@ TRACE_ASSERT_SIZE(trace_filter, 16);
 struct trace_segment {
 	uint64_t sequence; /* counts a log's segments from 1; 0 while this one is being cleared */
 	uint64_t thread;   /* reference to the thread in force at its first slot */
-	uint64_t reserved[2];
+	uint64_t
+		lacking_slots; /* A short segment has this many fewer, and ends that much sooner. */
+	uint64_t reserved;
 	struct trace_event events[TRACE_SEGMENT_EVENTS]; /* Free slots may lie between events. */
 	struct trace_event end; /* never free, so that the probe needs no bounds check */
 };
 TRACE_ASSERT_SIZE(trace_segment, 65536);
+
+static inline uint32_t segment_slots(const struct trace_segment *segment)
+{
+	return TRACE_SEGMENT_EVENTS - segment->lacking_slots;
+}
+
+/* The slot that is never free. */
+static inline struct trace_event *segment_end(const struct trace_segment *segment)
+{
+	return (struct trace_event *)segment->events + segment_slots(segment);
+}
 
 enum trace_frame_flags {
 	FRAME_HAS_VALUE = 1 << 0,
@@ -747,8 +762,11 @@ struct trace_log {
 	/* Version 1 ends here. */
 	uint64_t countdowns;	  /* offset of TRACE_COUNTDOWNS of them; 0 until needed */
 	uint64_t countdown_count; /* Those from here on are zero. */
+
+	/* Version 2 ends here. */
+	uint64_t next_free; /* the writers' own */
 };
-TRACE_ASSERT_SIZE(trace_log, 8208);
+TRACE_ASSERT_SIZE(trace_log, 8216);
 
 /* ---- Threads and their results ---- */
 

@@ -1,6 +1,6 @@
 /*
  * growing MODE COUNT: makes the profiler's records grow, and prints the most CPU time, in
- * milliseconds, that passed in a thread between two of its own calls.
+ * milliseconds, that passed in a thread between two looks at its clock, a few calls apart.
  *
  *	paths      COUNT calls, nearly all on a call path of their own
  *	depth      a recursion COUNT deep
@@ -53,8 +53,6 @@ static unsigned long seed = 88172645463325252;
 		seed ^= seed << 17;                          \
 		if (left)                                    \
 			branches[seed % BRANCHES](left - 1); \
-		else                                         \
-			look_at_clock();                     \
 		__asm__ volatile("");                        \
 	}
 #define NAME(n) step##n,
@@ -63,8 +61,10 @@ static void (*const branches[BRANCHES])(int) = { ALL(NAME) };
 
 static void *take_paths(void *unused)
 {
-	for (long left = count / PATH_CALLS; left; left--)
+	for (long left = count / PATH_CALLS; left; left--) {
+		look_at_clock();
 		step10(PATH_CALLS - 1);
+	}
 	return unused;
 }
 
@@ -113,9 +113,10 @@ static pthread_barrier_t all_have_called;
 
 static void *call_and_wait(void *unused)
 {
-	look_at_clock();
-	for (int i = 0; i < CALLS_PER_THREAD; i++)
+	for (int i = 0; i < CALLS_PER_THREAD; i++) {
+		look_at_clock();
 		step10(0);
+	}
 	pthread_barrier_wait(&all_have_called);
 	return unused;
 }

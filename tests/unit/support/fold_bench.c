@@ -54,7 +54,7 @@ struct fold_bench *fold_bench_create(size_t capacity_bytes, bool general)
 	struct fold_bench *bench = calloc(1, sizeof(*bench));
 
 	assert_non_null(bench);
-	bench->store = (struct store){ calloc(1, capacity_bytes), allocate };
+	bench->store = (struct store){ .base = calloc(1, capacity_bytes), .allocate = allocate };
 	bench->capacity_bytes = capacity_bytes;
 	bench->used_bytes = sizeof(struct trace_log);
 	bench->host = (struct fold_host){
