@@ -59,6 +59,9 @@ static void say_of_entry(struct verdicts *verdicts, const struct coverage_patter
 	const char *state =
 		entry->obstacle == FINDING_SHARED ? "is not counted alone:" : states[entry->reach];
 
+	if (state == states[REACH_NEVER_CALLED] && profile_was_paused(verdicts->profile))
+		state = "began no call outside the pauses, as far as can be seen:";
+
 	say(verdicts, pattern,
 	    why ? memory_format("'%s' %s %s", pattern->text, state, why)
 		: memory_format("'%s' matched no function", pattern->text));
@@ -199,5 +202,10 @@ void warn_of_patterns(struct profile *profile)
 		judge(&verdicts, *pattern);
 	profile_warn_of_list(profile, "`tscreport symbols` also explains what was missed of",
 			     &verdicts.unsaid);
-	profile_warn_of_list(profile, "never called", &verdicts.never_called);
+	profile_warn_of_list(
+		profile,
+		profile_was_paused(profile)
+			? "no call began outside the pauses, and those during one are unknown"
+			: "never called",
+		&verdicts.never_called);
 }

@@ -54,10 +54,14 @@ static char *with_calls_in_flight(const struct run *run, char *sentence)
 
 	AUTO_FREE char *text = word_list_take(&names);
 
-	words_append(&sentence,
-		     *text ? "; in flight, so counted but not timed: %s"
-			   : "; no call was in flight%s",
-		     text);
+	if (*text)
+		words_append(&sentence, "; in flight, so counted but not timed: %s", text);
+	if (run_was_paused(run))
+		words_append(&sentence,
+			     "; a call that began during a pause is unknown, and may be in flight");
+	else if (!*text)
+		words_append(&sentence, "; no %scall was in flight",
+			     run->skipped_calls ? "timed " : "");
 	return sentence;
 }
 

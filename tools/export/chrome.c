@@ -1,10 +1,12 @@
-/* The Trace Event Format, with one event for each kept call. */
+/* The Trace Event Format, with one event for each kept call, and for the slowest calls and those
+ * inside them. */
 #include "base/map.h"
 #include "base/now.h"
 #include "base/words.h"
 #include "export/export.h"
 #include "load/kept_calls.h"
 #include "load/load.h"
+#include "profile/inside.h"
 #include "table/escape.h"
 #include "table/json.h"
 #include "views/report/summary.h"
@@ -102,6 +104,7 @@ struct chrome_events {
 	struct map heads; /* how the events of a function begin, by definition */
 	string_array texts;
 	uint64_t written_calls;
+	struct map slow_calls; /* SLOW_, by call_key() */
 };
 
 /* There may be a hundred million events, so only their numbers are formatted each time. */
@@ -225,13 +228,10 @@ static void switch_thread(struct chrome_events *events, const struct thread *thr
 	events->track = words_format(",\"pid\":%u,\"tid\":%u,\"ts\":", track.pid, track.tid);
 }
 
-static bool chrome_events_add(void *context, const struct call *call)
+static void write_call(struct chrome_events *events, const struct call *call, double left_out_calls)
 {
-	struct chrome_events *events = context;
 	char tail[MAX_TAIL_BYTES];
 
-	if (isnan(call->start_ns))
-		return true;
 	if (call->thread != events->thread)
 		switch_thread(events, call->thread);
 
@@ -239,6 +239,8 @@ static bool chrome_events_add(void *context, const struct call *call)
 
 	if (call->has_value)
 		end = put_value(end, call);
+	if (left_out_calls > 0)
+		end = put_integer(stpcpy(end, ",\"left_out_calls\":"), whole(left_out_calls));
 	fputs_unlocked(head_of(events, call->site->definition), events->stream);
 	fwrite_unlocked(tail, 1, end - tail, events->stream);
 	if (call->counts)
@@ -246,7 +248,67 @@ static bool chrome_events_add(void *context, const struct call *call)
 	fputc_unlocked('}', events->stream);
 	fputc_unlocked('}', events->stream);
 	events->written_calls++;
+}
+
+/* The slowest calls, and those inside them, are written last unless a ring or spool has them. */
+
+enum slow_state {
+	SLOW_UNWRITTEN = 1,
+	SLOW_WRITTEN,
+};
+
+static bool chrome_events_add(void *context, const struct call *call)
+{
+	struct chrome_events *events = context;
+
+	if (isnan(call->start_ns))
+		return true;
+	if (map_get(&events->slow_calls, call_key(call)))
+		map_set(&events->slow_calls, call_key(call), SLOW_WRITTEN);
+	write_call(events, call, 0);
 	return !ferror_unlocked(events->stream);
+}
+
+static void expect(struct chrome_events *events, const struct inner_call *inner)
+{
+	map_set(&events->slow_calls, call_key(&inner->call), SLOW_UNWRITTEN);
+}
+
+static void write_if_missed(struct chrome_events *events, const struct inner_call *inner)
+{
+	if (map_get(&events->slow_calls, call_key(&inner->call)) != SLOW_UNWRITTEN)
+		return;
+	map_set(&events->slow_calls, call_key(&inner->call), SLOW_WRITTEN);
+	write_call(events, &inner->call, inner->left_out_calls);
+}
+
+/* A glimpsed call has no true ends, and would cut through its neighbours. */
+static void visit_slow_calls(struct chrome_events *events,
+			     void (*visit)(struct chrome_events *events,
+					   const struct inner_call *inner))
+{
+	ROW_EACH(row, &events->profile->rows) {
+		ARRAY_EACH(slow, &row->slowest) {
+			if (!slow->inside)
+				continue;
+			ARRAY_EACH(inner, &slow->inside->calls)
+				if (!inner->call.is_glimpsed && !isnan(inner->call.start_ns) &&
+				    inner->call.site->definition->is_selected)
+					visit(events, inner);
+		}
+	}
+}
+
+static void arrange_slow_calls(struct profile *profile)
+{
+	ROW_EACH(row, &profile->rows) {
+		ARRAY_EACH(slow, &row->slowest) {
+			if (!slow->inside && slow - row->slowest.items < TRACE_INSIDE_CALLS)
+				slow->inside = inside_create(profile_run_of(profile, slow), slow);
+			if (slow->inside)
+				inside_arrange(slow->inside);
+		}
+	}
 }
 
 static void chrome_events_init(struct chrome_events *events, const struct profile *profile,
@@ -264,6 +326,7 @@ static void chrome_events_deinit(struct chrome_events *events)
 {
 	strings_free(&events->texts);
 	map_deinit(&events->heads);
+	map_deinit(&events->slow_calls);
 	map_deinit(&events->tracks.ids);
 	map_deinit(&events->tracks.taken_ids);
 }
@@ -273,7 +336,8 @@ static void chrome_events_deinit(struct chrome_events *events)
 	"{\"traceEvents\":[\n{\"ph\":\"M\",\"cat\":\"__metadata\",\"name\":\"version\"," \
 	"\"pid\":0,\"tid\":0,\"ts\":0,\"args\":{\"tscprof\":\"" TSCPROF_VERSION "\"}}"
 
-static char *describe_span(const struct profile *profile, uint64_t written, struct call_span span)
+static char *describe_span(const struct profile *profile, uint64_t written, uint64_t slow,
+			   struct call_span span)
 {
 	uint64_t made = 0;
 
@@ -287,15 +351,20 @@ static char *describe_span(const struct profile *profile, uint64_t written, stru
 		words_append(&remark, ", in the %s from %.6f s after the start",
 			     words_duration(span.last_ns - span.first_ns).text,
 			     span.first_ns / NS_PER_SECOND);
+	if (slow)
+		words_append(&remark, ", and %s earlier that are among the slowest or inside them",
+			     words_number(slow).text);
+
 	uint64_t skipped = profile_skipped_calls(profile);
 	uint64_t unread = span.calls - written > skipped ? span.calls - written : skipped;
 
 	if (unread)
 		words_append(&remark, "; %s were counted without reading the clock",
 			     words_number(unread).text);
-	if (made <= written + unread)
+	if (made <= written + slow + unread)
 		return remark;
-	words_append(&remark, "; %s were not kept", words_number(made - written - unread).text);
+	words_append(&remark, "; %s were not kept",
+		     words_number(made - written - slow - unread).text);
 	ARRAY_EACH(run, &profile->runs) {
 		if (!(run->flags & RUN_KEEP_ALL)) {
 			words_append(&remark, ", as each thread keeps only its latest unless "
@@ -326,6 +395,8 @@ static void write_ending(const struct export_job *job)
 
 static struct error *write_chrome(struct export_job *job)
 {
+	job->options.wants_slowest = job->options.wants_insides = true;
+
 	struct error *error =
 		profile_load(job->traces, job->trace_count, &job->options, &job->profile);
 
@@ -339,10 +410,17 @@ static struct error *write_chrome(struct export_job *job)
 	struct call_span span;
 
 	chrome_events_init(&events, job->profile, job->stream);
+	arrange_slow_calls(job->profile);
+	visit_slow_calls(&events, expect);
 	fputs(OPENING, job->stream);
 	if ((error = profile_visit_calls(job->profile, &visitor, &span)))
 		return error;
-	job->remark = describe_span(job->profile, events.written_calls, span);
+
+	uint64_t kept_calls = events.written_calls;
+
+	visit_slow_calls(&events, write_if_missed);
+	job->remark =
+		describe_span(job->profile, kept_calls, events.written_calls - kept_calls, span);
 	write_ending(job);
 	return NULL;
 }

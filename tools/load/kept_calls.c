@@ -1,5 +1,4 @@
 #include "load/kept_calls.h"
-#include "profile/counts.h"
 #include "tally/translation.h"
 #include "trace/replay.h"
 #include <math.h>
@@ -26,30 +25,6 @@ static void begin_stretch(void *context, const struct catalog *catalog,
 		visit->visitor->begin(visit->visitor->context);
 }
 
-static void take_counts(const struct translation *translation, uint8_t site_flags,
-			const struct fold_call *folded, const struct call *call,
-			double counts[REGISTRY_MAX_EVENTS])
-{
-	const struct run *run = translation->run;
-	double elapsed_ns = call->duration / run->unit_per_tick / run->clock.ticks_per_ns.value;
-
-	for (size_t i = 0; i < REGISTRY_MAX_EVENTS; i++)
-		counts[i] = NAN;
-	for (int i = 0; i < TRACE_MAX_COUNTERS; i++) {
-		if (translation->events[i] < 0)
-			continue;
-
-		double raw = (double)folded->readings[i];
-		double net = translation_reading(translation, site_flags, i, raw, 1,
-						 folded->nested_probes);
-
-		counts[translation->events[i]] = fmax(net, 0);
-		if (i == translation->cpu_time_reading && isfinite(elapsed_ns))
-			counts[translation->off_cpu_event] =
-				counts_off_cpu_ns(elapsed_ns, net, raw - net);
-	}
-}
-
 static void widen(struct call_span *span, const struct call *call)
 {
 	double end_ns = isnan(call->wall_ns) ? call->start_ns : call->start_ns + call->wall_ns;
@@ -68,21 +43,14 @@ static __attribute__((noinline)) void visit_if_selected(struct visit *visit,
 	double counts[REGISTRY_MAX_EVENTS];
 	const struct site *site = translation_site(translation, visit->catalog, folded->site);
 
-	if (!site->definition->is_selected) {
+	if (!site->definition->is_selected && !visit->visitor->wants_all) {
 		visit->unselected_site = folded->site;
 		return;
 	}
 
-	struct call call =
-		translation_call(translation, catalog_site(visit->catalog, folded->site), folded);
+	struct call call = translation_whole_call(translation, visit->catalog, folded, counts);
 
 	call.thread = visit->thread;
-	call.site = site;
-	if (folded->readings) {
-		take_counts(translation, catalog_site(visit->catalog, folded->site)->record.flags,
-			    folded, &call, counts);
-		call.counts = counts;
-	}
 	widen(visit->span, &call);
 	if (visit->visitor->call)
 		visit->stop = !visit->visitor->call(visit->visitor->context, &call);

@@ -53,3 +53,11 @@ uint64_t profile_skipped_calls(const struct profile *profile)
 	}
 	return calls;
 }
+
+bool profile_was_paused(const struct profile *profile)
+{
+	ARRAY_EACH(run, &profile->runs)
+		if (run_was_paused(run))
+			return true;
+	return false;
+}

@@ -33,7 +33,8 @@ struct profile_options {
 	const struct tree_split *tree_split;
 	const struct selection *tree_selection; /* The tree leaves out all other functions. */
 	bool wants_slowest;
-	bool is_quiet; /* no progress line */
+	bool wants_insides; /* of those */
+	bool is_quiet;	    /* no progress line */
 	/* A reading of the same live traces, whose scale is kept so that it can be subtracted. */
 	const struct profile *earlier;
 };
@@ -64,10 +65,18 @@ static inline void profile_cleanup(struct profile **profile)
 
 #define AUTO_PROFILE CLEANUP(profile_cleanup)
 
+static inline struct run *profile_run_of(struct profile *profile, const struct call *call)
+{
+	return &profile->runs.items[call->thread->process->run->index];
+}
+
 void profile_warn(struct profile *profile, const char *format, ...) PRINTF_LIKE(2);
 
 /* Adds "LEAD: a, b and 3 more" unless the list is empty, and empties it. */
 void profile_warn_of_list(struct profile *profile, const char *lead, struct word_list *list);
+
+/* Whether some run has been paused, so that calls may have begun unseen. */
+bool profile_was_paused(const struct profile *profile);
 
 /* Whether some calls were counted and not timed, by choice. */
 bool profile_skips_calls(const struct profile *profile);

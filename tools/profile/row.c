@@ -29,7 +29,7 @@ static int compare_slowest_first(const void *left_call, const void *right_call)
 	return COMPARE(right->duration, left->duration) ?: COMPARE(left->start_ns, right->start_ns);
 }
 
-static void keep_slowest(struct row *row)
+void row_keep_slowest(struct row *row)
 {
 	ARRAY_SORT(&row->slowest, compare_slowest_first);
 	if (row->slowest.count > TRACE_SLOW_CALLS)
@@ -39,7 +39,7 @@ static void keep_slowest(struct row *row)
 void row_offer_slow_call(struct row *row, const struct call *call)
 {
 	if (row->slowest.count == 2 * TRACE_SLOW_CALLS)
-		keep_slowest(row);
+		row_keep_slowest(row);
 	ARRAY_ADD(&row->slowest, *call);
 }
 
@@ -104,7 +104,7 @@ void row_table_finish(struct row_table *table, uint32_t run_count)
 		struct spread *spread = &row->spread;
 
 		row->statistics = figures_finish(&row->figures);
-		keep_slowest(row);
+		row_keep_slowest(row);
 		if (spread->first_run > 0 || spread->end_run < run_count) {
 			spread->min = 0;
 			spread->min_run = spread->first_run > 0 ? 0 : spread->end_run;

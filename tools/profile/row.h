@@ -68,5 +68,7 @@ void row_merge(struct row *into, struct row *from);
 void row_table_finish(struct row_table *table, uint32_t run_count);
 
 void row_offer_slow_call(struct row *row, const struct call *call);
+/* Sorts the calls that were offered, and drops all but the slowest. */
+void row_keep_slowest(struct row *row);
 
 #endif

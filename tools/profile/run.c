@@ -1,6 +1,7 @@
 #include "profile/run.h"
 #include "base/now.h"
 #include "base/words.h"
+#include "profile/inside.h"
 #include "profile/slowdown.h"
 #include <math.h>
 
@@ -222,6 +223,10 @@ void run_deinit(struct run *run)
 	ARRAY_FREE(&run->threads);
 	ARRAY_FREE(&run->counters);
 	ARRAY_FREE(&run->in_flight);
+	ARRAY_FREE(&run->open_calls);
+	ARRAY_EACH(inside, &run->insides)
+		inside_destroy(*inside);
+	ARRAY_FREE(&run->insides);
 	ARRAY_EACH(program, &run->unrecorded)
 		free(program->path);
 	ARRAY_FREE(&run->unrecorded);

@@ -5,6 +5,8 @@
 #include "profile/registry.h"
 #include "trace/trace.h"
 
+struct inside;
+struct open_call;
 struct run;
 
 /* One program in one process: a fork and an exec each start another. */
@@ -40,6 +42,7 @@ struct thread {
 	uint64_t start_ticks;
 	uint64_t last_ticks;
 	uint64_t overhead_ticks; /* the profiler's own time */
+	bool has_skipped_calls;
 };
 
 /* What became of the program that began the run, after any execs that were followed. */
@@ -128,7 +131,9 @@ struct run {
 	uint64_t cpu_wait_ns;
 	struct ending ending;
 	ARRAY(struct open_calls) in_flight; /* outermost first */
+	ARRAY(struct open_call) open_calls; /* thread by thread, each from its innermost */
 	ARRAY(struct unrecorded) unrecorded;
+	ARRAY(struct inside *) insides; /* of its slowest calls */
 
 	uint64_t file_bytes;
 	uint64_t missing_bytes;
@@ -143,6 +148,11 @@ void run_describe(struct run *run, const struct trace *trace, struct registry *r
 /* Works out the times and counts, once the processes and threads are known. */
 void run_measure(struct run *run, const struct trace *trace);
 void run_deinit(struct run *run);
+
+static inline bool run_was_paused(const struct run *run)
+{
+	return run->is_paused || run->paused_ns > 0;
+}
 
 /* A stamp on the profile's time base: nanoseconds of wall-clock time since the earliest start. */
 static inline double run_time_ns(const struct run *run, uint64_t ticks)

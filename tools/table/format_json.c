@@ -29,19 +29,44 @@ static bool is_in_group(const struct column *column, const char *group)
 }
 
 /* A group stands where its first column does. */
-static void put_group_if_first(struct document *document, size_t first, const struct datum *data)
+static void put_group_if_first(struct json_writer *json, const struct table *table, size_t first,
+			       const struct datum *data)
 {
-	const struct column *columns = document->table.columns;
+	const struct column *columns = table->columns;
 	const char *group = columns[first].group;
 
 	for (size_t i = first; i-- > 0;)
 		if (is_in_group(&columns[i], group))
 			return;
-	json_open(&document->json, group, '{');
-	for (size_t i = first; i < document->table.column_count; i++)
+	json_open(json, group, '{');
+	for (size_t i = first; i < table->column_count; i++)
 		if (is_in_group(&columns[i], group))
-			json_put(&document->json, columns[i].key, data[i]);
-	json_close(&document->json, '}');
+			json_put(json, columns[i].key, data[i]);
+	json_close(json, '}');
+}
+
+static void put_cell(struct json_writer *json, const struct table *table, size_t column,
+		     const struct datum *data)
+{
+	if (table->columns[column].group)
+		put_group_if_first(json, table, column, data);
+	else
+		json_put(json, table->columns[column].key, data[column]);
+}
+
+static void put_rows(struct json_writer *json, const char *key, const struct rows *rows)
+{
+	const size_t columns = rows->table.column_count;
+
+	json_open(json, key, '[');
+	for (size_t i = 0; i < rows->count; i++) {
+		json_break(json);
+		json_open(json, NULL, '{');
+		for (size_t column = 0; column < columns; column++)
+			put_cell(json, &rows->table, column, &rows->data[i * columns]);
+		json_close(json, '}');
+	}
+	json_close(json, ']');
 }
 
 static void row(struct document *document, const struct datum *data)
@@ -51,10 +76,10 @@ static void row(struct document *document, const struct datum *data)
 	json_break(json);
 	json_open(json, NULL, '{');
 	for (size_t i = 0; i < document->table.column_count; i++) {
-		if (document->table.columns[i].group)
-			put_group_if_first(document, i, data);
+		if (data[i].kind == DATUM_ROWS)
+			put_rows(json, document->table.columns[i].key, data[i].rows);
 		else
-			json_put(json, document->table.columns[i].key, data[i]);
+			put_cell(json, &document->table, i, data);
 	}
 	json_close(json, '}');
 }

@@ -53,11 +53,14 @@ enum datum_kind {
 	DATUM_UNSIGNED,
 	DATUM_NUMBER,
 	DATUM_BOOLEAN,
+	DATUM_ROWS, /* a table within a row, which only JSON can have */
 };
 
 #define MARK_UNRESOLVED '~'
 #define MARK_ESTIMATE '*'
 #define MARK_BOUND '<'
+
+struct rows;
 
 struct datum {
 	enum datum_kind kind;
@@ -68,7 +71,14 @@ struct datum {
 		uint64_t count;
 		double number;
 		bool boolean;
+		const struct rows *rows;
 	};
+};
+
+struct rows {
+	struct table table;
+	const struct datum *data; /* row after row */
+	size_t count;
 };
 
 #define DATUM_NULL ((struct datum){ .kind = DATUM_NONE })
@@ -99,6 +109,11 @@ static inline struct datum datum_number(double number)
 static inline struct datum datum_boolean(bool boolean)
 {
 	return (struct datum){ .kind = DATUM_BOOLEAN, .boolean = boolean };
+}
+
+static inline struct datum datum_rows(const struct rows *rows)
+{
+	return (struct datum){ .kind = DATUM_ROWS, .rows = rows };
 }
 
 /* Orders the data of one column from least to greatest, with no value before any other. */

@@ -9,7 +9,10 @@
  *  6. The groups and their cells are added to the rows that they belong to.
  */
 #include "tally/tally.h"
+#include "base/now.h"
 #include "profile/counts.h"
+#include "tally/insides.h"
+#include "tally/open_calls.h"
 #include "tally/processes.h"
 #include "tally/translation.h"
 #include "trace/results.h"
@@ -1464,11 +1467,17 @@ static void add_slow_call(const struct tally *tally, const struct trace_slow *sl
 		.value = slow->value,
 		.depth = group->enclosing ? group->enclosing->depth : 0,
 		.kind = cell_key_kind(slow->key) == CELL_NET ? CELL_NET : CELL_LEAF,
+		.rarity = group->rarity,
 		.has_value = value_of(tally, group),
+		.nested_probes = slow->record.id,
 	};
 	struct call call = translation_call(&tally->translation, group->record, &folded);
 
+	if (folded.kind == CELL_NET && tally->translation.trace->header.version < 3)
+		call.nested_calls = CALLS_UNKNOWN;
+	call.children = call.nested_calls ? NAN : 0;
 	call.duration *= 1 - group->stub_share;
+	call.net *= 1 - group->stub_share;
 	call.thread = tally->thread;
 	call.site = group->site;
 	call.enclosing = group->enclosing;
@@ -1599,6 +1608,7 @@ static void tally_thread(struct tally *tally, const struct thread_results *resul
 	tally->has_skipped_calls = tally->has_cut_paths = false;
 	ARRAY_EACH(cell, &results->cells)
 		gather_cell(tally, *cell);
+	thread->has_skipped_calls |= tally->has_skipped_calls;
 	use_counted_cycles(tally);
 	weigh(tally);
 	nest(tally);
@@ -1616,6 +1626,7 @@ void tally_trace(struct profile *profile, struct trace *trace, struct run *run,
 		 struct tables *tables)
 {
 	struct tally tally = { .options = &profile->options, .tables = tables };
+	const uint64_t read_at_ns = now_ns();
 	struct results results;
 
 	results_read(trace, &results);
@@ -1634,7 +1645,10 @@ void tally_trace(struct profile *profile, struct trace *trace, struct run *run,
 		translation_add_findings(&tally.translation, *catalog);
 		add_unlogged_calls(&tally, *catalog);
 	}
+	if (profile->options.wants_insides)
+		insides_read(&tally.translation, &results, &tables->rows);
 	run_measure(run, trace);
+	open_calls_read(&tally.translation, &results, read_at_ns);
 
 	ARRAY_FREE(&tally.groups);
 

@@ -199,12 +199,17 @@ struct call translation_call(const struct translation *translation, const struct
 {
 	const struct run *run = translation->run;
 	struct call call = {
+		.start_ticks = folded->start_ticks,
 		.start_ns = folded->start_ticks > EVENT_SKIPPED
 				    ? run_time_ns(run, folded->start_ticks)
 				    : NAN,
 		.wall_ns = NAN,
 		.duration = NAN,
+		.net = NAN,
+		.children = NAN,
+		.nested_calls = folded->nested_probes,
 		.kind = folded->kind,
+		.is_glimpsed = folded->rarity == RARITY_GLIMPSED,
 		.has_value = folded->has_value,
 		.value = (int64_t)folded->value,
 		.depth = folded->depth,
@@ -213,10 +218,16 @@ struct call translation_call(const struct translation *translation, const struct
 	if (folded->kind != CELL_LEAF && folded->kind != CELL_NET)
 		return call;
 
-	double ticks = (double)(translation->is_raw ? folded->raw_ticks : folded->net_ticks) -
+	double ticks = (double)folded->net_ticks -
 		       translation_probe_ticks(translation, site->record.flags);
+	double child_ticks =
+		(double)folded->child_ticks -
+		folded->child_calls * translation_probe_ticks(translation, PROBE_PLAIN);
 
-	call.duration = ticks > 0 ? ticks * run->unit_per_tick : 0;
+	call.net = ticks > 0 ? ticks * run->unit_per_tick : 0;
+	call.children = child_ticks > 0 ? child_ticks * run->unit_per_tick : 0;
+	call.duration =
+		translation->is_raw ? (double)folded->raw_ticks * run->unit_per_tick : call.net;
 	call.wall_ns = run_time_ns(run, folded->start_ticks + folded->raw_ticks) - call.start_ns;
 	return call;
 }
@@ -231,4 +242,43 @@ double translation_reading(const struct translation *translation, uint8_t site_f
 		return sum;
 	return sum - calls * from_q16(counter->inner_count_q16[probe]) -
 	       nested_probes * from_q16(counter->outer_count_q16);
+}
+
+static void take_counts(const struct translation *translation, uint8_t site_flags,
+			const struct fold_call *folded, const struct call *call,
+			double counts[REGISTRY_MAX_EVENTS])
+{
+	const struct run *run = translation->run;
+	double elapsed_ns = call->duration / run->unit_per_tick / run->clock.ticks_per_ns.value;
+
+	for (size_t i = 0; i < REGISTRY_MAX_EVENTS; i++)
+		counts[i] = NAN;
+	for (int i = 0; i < TRACE_MAX_COUNTERS; i++) {
+		if (translation->events[i] < 0)
+			continue;
+
+		double raw = (double)folded->readings[i];
+		double net = translation_reading(translation, site_flags, i, raw, 1,
+						 folded->nested_probes);
+
+		counts[translation->events[i]] = fmax(net, 0);
+		if (i == translation->cpu_time_reading && isfinite(elapsed_ns))
+			counts[translation->off_cpu_event] =
+				counts_off_cpu_ns(elapsed_ns, net, raw - net);
+	}
+}
+
+struct call translation_whole_call(struct translation *translation, const struct catalog *catalog,
+				   const struct fold_call *folded,
+				   double counts[REGISTRY_MAX_EVENTS])
+{
+	const struct trace_site *site = catalog_site(catalog, folded->site);
+	struct call call = translation_call(translation, site, folded);
+
+	call.site = translation_site(translation, catalog, folded->site);
+	if (folded->readings) {
+		take_counts(translation, site->record.flags, folded, &call, counts);
+		call.counts = counts;
+	}
+	return call;
 }

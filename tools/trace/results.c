@@ -1,4 +1,5 @@
 #include "trace/results.h"
+#include "shared/fold/long_calls.h"
 #include "trace/header.h"
 #include "trace/lists.h"
 #include "trace/refold.h"
@@ -12,7 +13,7 @@ struct open_log {
 
 typedef ARRAY(struct open_log) open_log_array;
 
-static bool has_site(const struct thread_results *thread, uint32_t number)
+bool results_have_site(const struct thread_results *thread, uint32_t number)
 {
 	const struct trace_site *site = catalog_site(thread->catalog, number);
 
@@ -21,7 +22,8 @@ static bool has_site(const struct thread_results *thread, uint32_t number)
 
 static bool has_key(const struct thread_results *thread, uint64_t key)
 {
-	return cell_key_path(key) <= thread->paths.count && has_site(thread, cell_key_site(key));
+	return cell_key_path(key) <= thread->paths.count &&
+	       results_have_site(thread, cell_key_site(key));
 }
 
 static bool is_call_path(const struct thread_results *thread, uint32_t path)
@@ -91,9 +93,36 @@ static bool add_slow_call(struct thread_results *thread, const struct trace_slow
 	if (!slow->key)
 		return true;
 	/* A record is reused for slower calls, so its path may come later in the stream. */
-	if (!has_site(thread, cell_key_site(slow->key)))
+	if (!results_have_site(thread, cell_key_site(slow->key)))
 		return false;
 	ARRAY_ADD(&thread->slow_calls, slow);
+	return true;
+}
+
+static bool add_long_call(struct thread_results *thread, const struct trace_record *record)
+{
+	const struct trace_inner *inner = (const struct trace_inner *)(record + 1);
+
+	if (record_bytes(record) < sizeof(*record) + fold_inner_bytes(thread->reading_count))
+		return false;
+	if (inner->start_ticks)
+		ARRAY_ADD(&thread->long_calls, inner);
+	return true;
+}
+
+static bool add_inside(struct thread_results *thread, const struct trace_inside *inside)
+{
+	uint64_t bytes = sizeof(*inside) +
+			 inside->inner_count * fold_inner_bytes(thread->reading_count) +
+			 inside->event_count * sizeof(struct trace_event);
+
+	if (!inside->start_ticks)
+		return true;
+	/* A live writer may have been reusing the record while it was copied. */
+	if (!inside->inner_count || bytes > record_bytes(&inside->record) ||
+	    !results_have_site(thread, ((const struct trace_inner *)inside->data)->site))
+		return thread->catalog->is_running;
+	ARRAY_ADD(&thread->insides, inside);
 	return true;
 }
 
@@ -101,8 +130,10 @@ static bool add_loose_event(struct thread_results *thread, struct trace_loose *l
 {
 	if (!loose->pairing)
 		return true;
-	if (!is_call_path(thread, loose->record.id) || !has_site(thread, loose->site) ||
-	    loose->record.flags > LOOSE_EXIT)
+	if (!is_call_path(thread, loose->record.id) || !results_have_site(thread, loose->site) ||
+	    loose->record.flags > LOOSE_EXIT ||
+	    sizeof(*loose) + loose->value_count * sizeof(*loose->values) >
+		    record_bytes(&loose->record))
 		return false;
 	ARRAY_ADD(&thread->loose_events, loose);
 	return true;
@@ -118,6 +149,10 @@ static bool thread_results_add(struct thread_results *thread, struct trace_recor
 		return add_cell(thread, (struct trace_cell *)record);
 	case RECORD_SLOW:
 		return add_slow_call(thread, (const struct trace_slow *)record);
+	case RECORD_LONG_CALL:
+		return add_long_call(thread, record);
+	case RECORD_INSIDE:
+		return add_inside(thread, (const struct trace_inside *)record);
 	case RECORD_LOOSE:
 		return add_loose_event(thread, (struct trace_loose *)record);
 	default:
@@ -145,7 +180,10 @@ static struct thread_results *begin_thread(struct trace *trace, struct trace_thr
 
 	struct thread_results *thread = memory_zeroed(1, sizeof(*thread));
 
-	*thread = (struct thread_results){ .offset = offset, .record = record, .catalog = catalog };
+	*thread = (struct thread_results){ .reading_count = trace->header.reading_count,
+					   .offset = offset,
+					   .record = record,
+					   .catalog = catalog };
 	return *ARRAY_ADD(&results->threads, thread);
 }
 
@@ -243,6 +281,8 @@ static bool resume(struct fold *fold, const struct open_log *log)
 	bool is_sound = adopt_frames(fold, &log->snapshot.frames, false);
 
 	is_sound &= adopt_frames(fold, &log->snapshot.parked, true);
+	ARRAY_EACH(inner, &log->thread->long_calls)
+		long_calls_adopt(fold, *inner);
 	fold_adopt_state(fold, &log->snapshot.state);
 	return fold_segments(fold, &log->snapshot) && is_sound;
 }
@@ -311,6 +351,7 @@ static void leftovers_fold(struct trace *trace, const open_log_array *logs, stru
 			extents_free(&added[i].blocks);
 			added[i] = continue_log(&leftovers, &logs->items[i]);
 		}
+		logs->items[i].thread->has_log = true;
 		add_continuation(trace, logs->items[i].thread, &added[i]);
 		results_keep(results, &added[i].blocks);
 	}
@@ -389,9 +430,11 @@ static void add_timed_call(struct results *results, const struct loose_event *en
 	call->cell = (struct trace_cell){
 		.key = key, .count = 1, .sum = ticks, .min = ticks, .max = ticks
 	};
-	call->slow = (struct trace_slow){
-		.key = key, .net_ticks = ticks, .raw_ticks = ticks, .start_ticks = loose->ticks
-	};
+	call->slow = (struct trace_slow){ .record.id = CALLS_UNKNOWN,
+					  .key = key,
+					  .net_ticks = ticks,
+					  .raw_ticks = ticks,
+					  .start_ticks = loose->ticks };
 	ARRAY_ADD(&entry->thread->cells, &call->cell);
 	ARRAY_ADD(&entry->thread->slow_calls, &call->slow);
 	ARRAY_ADD(&results->memory, (struct extent){ .data = (char *)call });
@@ -573,6 +616,8 @@ void results_deinit(struct results *results)
 		ARRAY_FREE(&(*thread)->paths);
 		ARRAY_FREE(&(*thread)->cells);
 		ARRAY_FREE(&(*thread)->slow_calls);
+		ARRAY_FREE(&(*thread)->insides);
+		ARRAY_FREE(&(*thread)->long_calls);
 		ARRAY_FREE(&(*thread)->loose_events);
 		free(*thread);
 	}

@@ -13,9 +13,14 @@ struct thread_results {
 	uint64_t offset;
 	struct trace_thread record; /* A NUL ends its name. */
 	struct catalog *catalog;
+	uint32_t reading_count;
+	bool has_log;				/* Nobody has ended it, so the reader did. */
 	ARRAY(const struct trace_path *) paths; /* Path 1 comes first. */
 	ARRAY(struct trace_cell *) cells;
 	ARRAY(const struct trace_slow *) slow_calls;
+	ARRAY(const struct trace_inside *)
+	insides; /* Only the site of the call itself is checked. */
+	ARRAY(const struct trace_inner *) long_calls; /* unchecked, and only for the fold */
 	ARRAY(struct trace_loose *) loose_events; /* An entry with a pairing of 0 found its exit. */
 };
 
@@ -27,6 +32,8 @@ struct results {
 
 void results_read(struct trace *trace, struct results *results);
 void results_deinit(struct results *results);
+
+bool results_have_site(const struct thread_results *thread, uint32_t number);
 
 /* Returns an enum trace_path_kind. The empty path counts as a call's. */
 static inline unsigned results_path_kind(const struct thread_results *thread, uint32_t path)

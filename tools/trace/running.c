@@ -65,6 +65,12 @@ void process_read_title(const struct trace_file *file, struct trace_process *pro
 		title_store(words, process->title);
 }
 
+bool thread_has_exited(const struct trace_process *process, uint32_t tid)
+{
+	return process->pid_namespace == host.pid_namespace &&
+	       tgkill((pid_t)process->pid, (pid_t)tid, 0) && errno == ESRCH;
+}
+
 bool run_has_running_process(struct trace_file *file, const struct trace_header *header)
 {
 	AUTO_ARRAY listed_process_array processes = { 0 };

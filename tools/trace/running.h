@@ -13,6 +13,8 @@ bool process_is_running(const struct trace_header *header, const struct trace_pr
 void process_read_cpu_time(struct trace_process *process);
 /* Brings its title up to date, which it may have changed just before it fell asleep. */
 void process_read_title(const struct trace_file *file, struct trace_process *process);
+/* For a thread of a running process. What cannot be tested counts as running. */
+bool thread_has_exited(const struct trace_process *process, uint32_t tid);
 bool run_has_running_process(struct trace_file *file, const struct trace_header *header);
 
 /* Whether some run may be writing this very file. What cannot be tested counts as live. */

@@ -39,7 +39,7 @@ static bool print_call(void *context, const struct call *call)
 {
 	struct printer *printer = context;
 
-	call_table_add(&printer->table, call, NAN);
+	call_table_add(&printer->table, (struct call_cell){ .call = call });
 	if (++printer->rows % ROWS_PER_PROGRESS_STEP == 0)
 		progress_advance(&printer->progress, ROWS_PER_PROGRESS_STEP);
 	return !ferror_unlocked(printer->table.document->stream);
@@ -52,7 +52,7 @@ static struct error *print_calls(struct profile *profile, struct call_sequence *
 
 	if (!isatty(fileno(document->stream)))
 		printer.progress = progress_begin("writing calls", sequence->matching);
-	call_table_begin(&printer.table, profile, EARLIEST_FIRST, document);
+	call_table_begin(&printer.table, "calls", profile, EARLIEST_FIRST, document);
 
 	struct error *error = call_sequence_visit(sequence, print_call, &printer);
 

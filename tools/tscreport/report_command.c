@@ -1,6 +1,7 @@
 /* The first screen. */
 #include "annotate/view/hot_view.h"
 #include "tscreport/command.h"
+#include "views/calls/overdue_lines.h"
 #include "views/report/summary.h"
 
 #define SAMPLED_ROWS 20
@@ -49,6 +50,7 @@ static struct error *run(void)
 		document_line(&document, "%s", line);
 	} else {
 		summary_print(profile, &document);
+		overdue_print(profile, &document);
 		row_view_print(&view, &document);
 	}
 	print_samples(profile, &document);

@@ -17,7 +17,8 @@ static int compare_entries(const void *left_entry, const void *right_entry)
 	       COMPARE(right->calls, left->calls) ?: strcmp(left->symbol, right->symbol);
 }
 
-static void print_entry(const struct coverage_entry *entry, struct document *document)
+static void print_entry(const struct coverage_entry *entry, bool was_paused,
+			struct document *document)
 {
 	AUTO_FREE char *demangled =
 		entry->symbol && !entry->is_region ? demangle(entry->symbol) : NULL;
@@ -26,16 +27,20 @@ static void print_entry(const struct coverage_entry *entry, struct document *doc
 	const char *shown = name ? name : entry->pattern;
 	const char *no_pattern = entry->is_region ? "(region)" : "(default)";
 	bool is_text = request.format == &format_text;
+	bool is_in_doubt = was_paused && entry->reach == REACH_NEVER_CALLED;
 
 	if (!selection_includes(&request.selection, entry->symbol ? entry->symbol : shown, shown,
 				entry->object ? entry->object->path : ""))
 		return;
+	if (is_in_doubt)
+		words_append(&remark, "%scalls during a pause are unknown", remark ? "; " : "");
 	document_row(document,
 		     (struct datum[COUNT_OF(columns)]){
 			     datum_text(entry->pattern || !is_text ? entry->pattern : no_pattern),
 			     datum_text(name),
 			     datum_text(entry->object ? entry->object->name : NULL),
-			     datum_text(reach_names[entry->reach]),
+			     datum_text(is_in_doubt && is_text ? "no call seen"
+							       : reach_names[entry->reach]),
 			     datum_count(entry->calls),
 			     datum_text(remark || !is_text ? remark : ""),
 		     });
@@ -88,7 +93,7 @@ static struct error *run(void)
 	INTERN_EACH(struct coverage_pattern, pattern, &coverage.patterns) {
 		ARRAY_SORT(&pattern->entries, compare_entries);
 		ARRAY_EACH(entry, &pattern->entries)
-			print_entry(*entry, &document);
+			print_entry(*entry, profile_was_paused(profile), &document);
 	}
 	document_end_table(&document);
 	return request_end_document(profile, &document);

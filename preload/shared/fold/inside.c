@@ -140,23 +140,24 @@ struct event_run {
 	uint32_t count;
 };
 
-static const struct trace_event *end_of_previous_segment(const struct fold *fold)
+static const struct trace_segment *previous_segment(const struct fold *fold)
 {
 	for (unsigned i = 0; i < TRACE_RING_SEGMENTS && fold->log->segments[i]; i++) {
 		const struct trace_segment *segment = fold_at(fold, fold->log->segments[i]);
 
 		if (segment->sequence && segment->sequence + 1 == fold->state.sequence)
-			return segment_end(segment);
+			return segment;
 	}
 	return NULL;
 }
 
-/* Goes back from `end` to the call's entry, over at most `limit` events. Returns whether it met it.
+/* Goes back from the last of these events, over at most `limit`. Returns whether it met the entry.
  */
-static bool find_entry(const struct fold_call *call, const struct trace_event *end, uint32_t limit,
-		       struct event_run *run)
+static bool find_entry(const struct fold_call *call, const struct trace_event *events,
+		       uint32_t count, uint32_t limit, struct event_run *run)
 {
-	for (*run = (struct event_run){ end, 0 }; end && run->count < limit;) {
+	for (*run = (struct event_run){ events + count, 0 };
+	     run->count < count && run->count < limit;) {
 		const struct trace_event *event = --run->first;
 
 		run->count++;
@@ -171,17 +172,19 @@ static bool find_entry(const struct fold_call *call, const struct trace_event *e
 static uint32_t find_events(const struct fold *fold, const struct fold_call *call,
 			    struct event_run *earlier, struct event_run *later)
 {
-	uint32_t slots = fold->state.slot + 1;
-
 	*earlier = (struct event_run){ 0 };
 	if (!call->nested_probes || call->nested_probes >= MOST_EVENTS / 2 ||
 	    call->rarity == RARITY_GLIMPSED)
 		return 0;
-	if (find_entry(call, fold->insides.segment + slots,
-		       slots < MOST_EVENTS ? slots : MOST_EVENTS, later) ||
-	    find_entry(call, end_of_previous_segment(fold), MOST_EVENTS - later->count, earlier))
-		return earlier->count + later->count;
-	return 0;
+	if (find_entry(call, fold->insides.segment, fold->state.slot + 1, MOST_EVENTS, later))
+		return later->count;
+
+	const struct trace_segment *previous = previous_segment(fold);
+
+	return previous && find_entry(call, previous->events, segment_slots(previous),
+				      MOST_EVENTS - later->count, earlier)
+		       ? earlier->count + later->count
+		       : 0;
 }
 
 /* ---- Keeping ---- */

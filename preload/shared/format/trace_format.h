@@ -933,6 +933,7 @@ struct trace_history {
 TRACE_ASSERT_SIZE(trace_history, 16);
 
 #define TRACE_SLOW_CALLS 32
+#define CALLS_UNKNOWN UINT32_MAX
 
 /* One of the TRACE_SLOW_CALLS slowest calls of a function in a thread, by net time. */
 struct trace_slow {

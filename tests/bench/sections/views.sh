@@ -6,7 +6,7 @@ source "$ROOT/tests/programs/workloads.bash"
 readonly VIEWS=(
 	report 'report --by=site' 'report --by=thread' 'report --by=library'
 	tree 'tree --format=json' 'tree --bottom-up' 'tree --bottom-up --format=json'
-	hist 'hist --format=json' slowest calls top
+	hist 'hist --format=json' slowest 'slowest --tree' calls open top
 )
 
 for run in {0..9}; do

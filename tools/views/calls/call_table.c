@@ -2,7 +2,13 @@
 #include "diagnosis/warnings.h"
 #include "profile/counts.h"
 
-#define BOTH (SLOWEST_FIRST | EARLIEST_FIRST)
+#define RETURNED (SLOWEST_FIRST | EARLIEST_FIRST)
+#define LISTS (RETURNED | OLDEST_FIRST)
+#define TREES (AS_TREE | AS_FLAT_TREES)
+#define ALL (LISTS | TREES)
+/* The orders that have a row for each call of a tree. */
+#define ACCOUNTS (TREES | WITH_INSIDES)
+
 #define INDENT_PER_LEVEL 2
 #define INDENTED_LEVELS 8
 /* Text names the innermost of the calls around one, and counts the rest. */
@@ -25,6 +31,27 @@ READER(process_id, datum_count(cell->call->thread->process->pid))
 READER(trace_path, datum_text(cell->call->thread->process->run->path))
 READER(site, datum_text(cell->place->location))
 READER(caller, datum_text(cell->place->caller))
+READER(usual_p50, datum_number(cell->judged->open->usual.p50_ns))
+READER(usual_max, datum_number(cell->judged->open->usual.max_ns))
+READER(age_is_estimate, datum_boolean(cell->judged->open->age_is_estimate))
+READER(is_overdue, datum_boolean(cell->judged->is_overdue))
+READER(overdue_mark, datum_text(cell->judged->is_overdue ? "overdue" : ""))
+READER(place_in_list, datum_count(cell->place_in_list))
+READER(offset, datum_number(cell->call->start_ns - cell->outermost->start_ns))
+READER(label, datum_text(cell->label))
+READER(is_glimpsed, datum_boolean(cell->call->is_glimpsed))
+READER(left_out_calls, datum_number(cell->inner->left_out_calls))
+READER(left_out_time, datum_number(cell->inner->left_out_time))
+READER(inner_rows, datum_rows(cell->inner_rows))
+READER(sum_rows, datum_rows(cell->sum_rows))
+
+static struct datum age(const struct call_cell *cell)
+{
+	struct datum datum = datum_number(cell->judged->open->age_ns);
+
+	datum.mark = cell->judged->open->age_is_estimate ? MARK_ESTIMATE : 0;
+	return datum;
+}
 
 static struct datum rank(const struct call_cell *cell)
 {
@@ -39,16 +66,21 @@ static struct datum start_in_words(const struct call_cell *cell)
 	return datum_text(*cell->buffer);
 }
 
-static struct datum duration(const struct call_cell *cell)
+static struct datum time_of(const struct call_cell *cell, double time)
 {
 	const struct run *run = cell->call->thread->process->run;
 	struct figures clock = { .clock_step = run->step_ticks * run->unit_per_tick };
-	struct datum datum = datum_number(cell->call->duration);
+	struct datum datum = datum_number(time);
 
-	if (figures_cannot_resolve(&clock, cell->call->duration))
+	if (cell->call->is_glimpsed)
+		datum.mark = MARK_ESTIMATE;
+	else if (figures_cannot_resolve(&clock, time))
 		datum.mark = MARK_UNRESOLVED;
 	return datum;
 }
+
+READER(duration, time_of(cell, cell->is_rest ? cell->inner->left_out_time : cell->call->duration))
+READER(self, time_of(cell, cell->inner->self))
 
 static struct datum indented_name(const struct call_cell *cell)
 {
@@ -78,10 +110,12 @@ static struct datum enclosing(const struct call_cell *cell)
 	return bytes || is_text ? datum_text(*cell->buffer) : DATUM_NULL;
 }
 
+/* A tree shows functions that are not selected, too. */
 static bool has_values(const struct profile *profile)
 {
-	ROW_EACH(row, &profile->rows)
-		if (row->definition->value_source != VALUE_SOURCE_NONE)
+	INTERN_EACH(const struct definition, definition, &profile->registry.definitions)
+		if (definition->value_source != VALUE_SOURCE_NONE &&
+		    (definition->is_selected || profile->options.wants_insides))
 			return true;
 	return false;
 }
@@ -89,6 +123,11 @@ static bool has_values(const struct profile *profile)
 static bool has_threads(const struct profile *profile)
 {
 	return profile->runs.count > 1 || profile->runs.items[0].threads.count > 1;
+}
+
+static bool has_processes(const struct profile *profile)
+{
+	return profile->runs.items[0].pid_count > 1;
 }
 
 static bool has_ranks(const struct profile *profile)
@@ -101,25 +140,45 @@ static bool has_traces(const struct profile *profile)
 	return profile->runs.count > 1 && !profile->has_ranks;
 }
 
+#define NAMED_FIRST (SLOWEST_FIRST | OLDEST_FIRST)
+
 const struct call_column call_columns[MAX_CALL_COLUMNS] = {
-	{ COLUMN("name", "FUNCTION", STYLE_TEXT, 0), name, SLOWEST_FIRST, BOTH, NULL },
-	{ COLUMN("start", "START", STYLE_PLAIN, 0), start_in_words, BOTH, 0, NULL },
-	{ COLUMN("start_ns", "", STYLE_PLAIN, 0), start, 0, BOTH, NULL },
-	{ COLUMN("duration", "DURATION", STYLE_DURATION, 0), duration, BOTH, BOTH, NULL },
+	{ COLUMN("slow_call", "", STYLE_PLAIN, 0), place_in_list, 0, AS_FLAT_TREES, NULL },
+	{ COLUMN("name", "FUNCTION", STYLE_TEXT, 0), name, NAMED_FIRST, ALL, NULL },
+	{ COLUMN("age_ns", "AGE", STYLE_NS, 0), age, OLDEST_FIRST, OLDEST_FIRST, NULL },
+	{ COLUMN("age_estimated", "", STYLE_PLAIN, 0), age_is_estimate, 0, OLDEST_FIRST, NULL },
+	{ COLUMN("overdue", "STATE", STYLE_TEXT, 0), overdue_mark, OLDEST_FIRST, 0, NULL },
+	{ COLUMN("overdue", "", STYLE_PLAIN, 0), is_overdue, 0, OLDEST_FIRST, NULL },
+	{ COLUMN("p50_ns", "P50", STYLE_NS, 8), usual_p50, OLDEST_FIRST, OLDEST_FIRST, NULL },
+	{ COLUMN("max_ns", "MAX", STYLE_NS, 4), usual_max, OLDEST_FIRST, OLDEST_FIRST, NULL },
+	{ COLUMN("start", "START", STYLE_PLAIN, 0), start_in_words, RETURNED, 0, NULL },
+	{ COLUMN("start_ns", "", STYLE_PLAIN, 0), start, 0, ALL, NULL },
+	{ COLUMN("offset", "AFTER", STYLE_NS, 2), offset, AS_TREE, 0, NULL },
+	{ COLUMN("duration", "DURATION", STYLE_DURATION, 0), duration, RETURNED | TREES,
+	  RETURNED | TREES, NULL },
+	{ COLUMN("self", "SELF", STYLE_DURATION, 1), self, AS_TREE, ACCOUNTS, NULL },
 	{ COLUMN("times_p50", "×P50", STYLE_RATIO, 7), times_median, SLOWEST_FIRST, SLOWEST_FIRST,
 	  NULL },
-	{ COLUMN("value", "VALUE", STYLE_PLAIN, 1), value, BOTH, BOTH, has_values },
-	{ COLUMN("trace", "TRACE", STYLE_TEXT, 4), trace_path, BOTH, BOTH, has_traces },
-	{ COLUMN("rank", "RANK", STYLE_PLAIN, 2), rank, BOTH, BOTH, has_ranks },
-	{ COLUMN("process", "", STYLE_PLAIN, 0), process_id, 0, BOTH, NULL },
-	{ COLUMN("thread", "THREAD", STYLE_PLAIN, 2), thread_id, BOTH, BOTH, NULL },
-	{ COLUMN("thread_name", "NAME", STYLE_TEXT, 6), thread_name, BOTH, BOTH, has_threads },
-	{ COLUMN("depth", "", STYLE_PLAIN, 0), depth, 0, BOTH, NULL },
-	{ COLUMN("name", "FUNCTION", STYLE_TEXT, 0), indented_name, EARLIEST_FIRST, 0, NULL },
-	{ COLUMN("caller", "CALLER", STYLE_TEXT, 5), caller, BOTH, BOTH, NULL },
-	{ COLUMN("site", "SITE", STYLE_TEXT, 3), site, BOTH, BOTH, NULL },
-	{ COLUMN("enclosing", "", STYLE_SENTENCE, 0), enclosing, SLOWEST_FIRST, SLOWEST_FIRST,
+	{ COLUMN("value", "VALUE", STYLE_PLAIN, 1), value, ALL, ALL, has_values },
+	{ COLUMN("trace", "TRACE", STYLE_TEXT, 4), trace_path, LISTS, LISTS | AS_FLAT_TREES,
+	  has_traces },
+	{ COLUMN("rank", "RANK", STYLE_PLAIN, 2), rank, LISTS, LISTS | AS_FLAT_TREES, has_ranks },
+	{ COLUMN("process", "PROCESS", STYLE_PLAIN, 5), process_id, OLDEST_FIRST,
+	  LISTS | AS_FLAT_TREES, has_processes },
+	{ COLUMN("thread", "THREAD", STYLE_PLAIN, 2), thread_id, LISTS, LISTS | AS_FLAT_TREES,
 	  NULL },
+	{ COLUMN("thread_name", "NAME", STYLE_TEXT, 6), thread_name, LISTS, LISTS, has_threads },
+	{ COLUMN("depth", "", STYLE_PLAIN, 0), depth, 0, ALL, NULL },
+	{ COLUMN("name", "FUNCTION", STYLE_TEXT, 0), indented_name, EARLIEST_FIRST, 0, NULL },
+	{ COLUMN("name", "FUNCTION", STYLE_TEXT, 0), label, AS_TREE, 0, NULL },
+	{ COLUMN("caller", "CALLER", STYLE_TEXT, 5), caller, LISTS, ALL, NULL },
+	{ COLUMN("site", "SITE", STYLE_TEXT, 3), site, ALL, ALL, NULL },
+	{ COLUMN("estimated", "", STYLE_PLAIN, 0), is_glimpsed, 0, TREES, NULL },
+	{ COLUMN("left_out_calls", "", STYLE_COUNT, 0), left_out_calls, 0, ACCOUNTS, NULL },
+	{ COLUMN("left_out_duration", "", STYLE_DURATION, 0), left_out_time, 0, ACCOUNTS, NULL },
+	{ COLUMN("enclosing", "", STYLE_SENTENCE, 0), enclosing, NAMED_FIRST, NAMED_FIRST, NULL },
+	{ COLUMN("inside", "", STYLE_PLAIN, 0), inner_rows, 0, WITH_INSIDES, NULL },
+	{ COLUMN("left_out", "", STYLE_PLAIN, 0), sum_rows, 0, WITH_INSIDES, NULL },
 };
 
 #define COUNT_DISPENSABILITY 2
@@ -132,12 +191,13 @@ static bool is_shown(const struct call_table *table, const struct call_column *c
 	       (!column->is_of_interest || column->is_of_interest(table->profile));
 }
 
-/* The slowest calls are kept without their counts. */
+/* The slowest calls have their counts only as part of their insides. */
 static void add_count_columns(struct call_table *table)
 {
 	const struct registry *registry = &table->profile->registry;
 
-	for (size_t i = 0; table->order == EARLIEST_FIRST && i < registry->event_count; i++) {
+	for (size_t i = 0; table->order & (EARLIEST_FIRST | ACCOUNTS) && i < registry->event_count;
+	     i++) {
 		const char *event = registry->events[i];
 
 		ARRAY_ADD(&table->columns,
@@ -147,8 +207,8 @@ static void add_count_columns(struct call_table *table)
 	}
 }
 
-void call_table_begin(struct call_table *table, struct profile *profile, enum call_order order,
-		      struct document *document)
+void call_table_init(struct call_table *table, struct profile *profile, enum call_order order,
+		     struct document *document)
 {
 	*table = (struct call_table){ .profile = profile, .document = document, .order = order };
 	for (const struct call_column *column = call_columns; column->read; column++) {
@@ -158,33 +218,59 @@ void call_table_begin(struct call_table *table, struct profile *profile, enum ca
 		}
 	}
 	add_count_columns(table);
-	document_begin_table(document, (struct table){ "calls", table->columns.items,
-						       table->columns.count, false });
 }
 
-void call_table_add(struct call_table *table, const struct call *call, double times_median)
+void call_table_deinit(struct call_table *table)
 {
-	struct call_cell cell = { table, call,
-				  registry_place(&table->profile->registry, call->site),
-				  times_median, NULL };
-	struct datum data[MAX_CALL_COLUMNS + REGISTRY_MAX_EVENTS];
-	char *buffers[MAX_CALL_COLUMNS] = { 0 };
+	ARRAY_FREE(&table->columns);
+	ARRAY_FREE(&table->readers);
+	ARRAY_FREE(&table->texts);
+}
 
+void call_table_begin(struct call_table *table, const char *key, struct profile *profile,
+		      enum call_order order, struct document *document)
+{
+	call_table_init(table, profile, order, document);
+	document_begin_table(
+		document, (struct table){ key, table->columns.items, table->columns.count, false });
+}
+
+void call_table_read(const struct call_table *table, struct call_cell cell, struct datum *data,
+		     string_array *texts)
+{
+	const double *counts = cell.call->counts;
+
+	cell.table = table;
+	cell.place = registry_place(&table->profile->registry, cell.call->site);
 	for (size_t i = 0; i < table->readers.count; i++) {
-		cell.buffer = &buffers[i];
-		data[i] = table->readers.items[i]->read(&cell);
+		const struct call_column *column = table->readers.items[i];
+		bool is_blank = cell.is_rest && column->read != duration && column->read != label;
+		char *buffer = NULL;
+
+		cell.buffer = &buffer;
+		data[i] = is_blank ? datum_text("") : column->read(&cell);
+		if (buffer)
+			ARRAY_ADD(texts, buffer);
 	}
 	for (size_t i = table->readers.count; i < table->columns.count; i++)
-		data[i] = datum_number(call->counts ? call->counts[i - table->readers.count] : NAN);
+		data[i] = cell.is_rest
+				  ? datum_text("")
+				  : datum_number(counts ? counts[i - table->readers.count] : NAN);
+}
+
+void call_table_add(struct call_table *table, struct call_cell cell)
+{
+	struct datum data[MAX_CALL_COLUMNS + REGISTRY_MAX_EVENTS];
+
+	call_table_read(table, cell, data, &table->texts);
 	document_row(table->document, data);
-	for (size_t i = 0; i < table->readers.count; i++)
-		free(buffers[i]);
+	while (table->texts.count)
+		free(table->texts.items[--table->texts.count]);
 }
 
 void call_table_end(struct call_table *table)
 {
 	document_end_table(table->document);
 	warn_of_binaries(table->profile);
-	ARRAY_FREE(&table->columns);
-	ARRAY_FREE(&table->readers);
+	call_table_deinit(table);
 }

@@ -1,4 +1,5 @@
 #include "views/calls/slowest.h"
+#include "views/calls/call_table.h"
 #include <math.h>
 
 static int compare_slowest_first(const void *left_call, const void *right_call)
@@ -33,4 +34,15 @@ bool slowest_find(const struct profile *profile, size_t limit, slow_call_array *
 		count++;
 	found->count = count;
 	return count == limit || isinf(longest_unknown);
+}
+
+void slowest_print(struct profile *profile, const slow_call_array *calls, struct document *document)
+{
+	struct call_table table;
+
+	call_table_begin(&table, "calls", profile, SLOWEST_FIRST, document);
+	ARRAY_EACH(slow, calls)
+		call_table_add(&table, (struct call_cell){ .call = slow->call,
+							   .times_median = slow->times_median });
+	call_table_end(&table);
 }

@@ -3,9 +3,10 @@
 #define TSCPROF_TOOLS_VIEWS_CALLS_SLOWEST_H
 
 #include "profile/profile.h"
+#include "table/document.h"
 
 struct slow_call {
-	const struct call *call;
+	struct call *call;
 	double times_median; /* of its function; NAN where the clock cannot resolve that */
 };
 
@@ -16,5 +17,9 @@ typedef ARRAY(struct slow_call) slow_call_array;
  * that was not kept might come next, and then this returns false.
  */
 bool slowest_find(const struct profile *profile, size_t limit, slow_call_array *found);
+
+/* The table "calls". */
+void slowest_print(struct profile *profile, const slow_call_array *calls,
+		   struct document *document);
 
 #endif

@@ -1,0 +1,108 @@
+#!/usr/bin/env bats
+# Calls in flight: tscreport open, and the overdue calls that other views point out.
+
+load helpers
+
+setup_file() {
+	cd "$BATS_FILE_TMPDIR" || return
+	build_library spikes/service
+	build_program spikes/hanging -lservice
+}
+
+SYMBOLS=transfer,pthread_mutex_lock,next_job,poll,read,pause,fetch,usleep
+
+teardown() {
+	[[ -z ${hanging-} ]] || kill -KILL "$hanging" 2>/dev/null || true
+}
+
+has_waited() {
+	[[ -e ready && $(report '[.calls[] | select(.name == "poll") | .age_ns > 6e8] | any' open) == true ]]
+}
+
+# hang MODE: starts the program, and waits until its calls are old.
+hang() {
+	env LD_PRELOAD="$PRELOAD" TSCPROF_SYMBOLS=$SYMBOLS TSCPROF_ARGS=pthread_mutex_lock:arg1 \
+		"$BATS_FILE_TMPDIR/hanging" "$1" 3>&- &
+	hanging=$!
+	eventually has_waited
+}
+
+OVERDUE='[.overdue[]? | .name]'
+BOTH_LOCKS='["pthread_mutex_lock","pthread_mutex_lock"]'
+
+@test "open lists the calls in flight with thread, age, value and enclosing calls" {
+	hang deadlock
+	assert_equal "$(report '[.calls[].name] | sort | join(" ")' open)" \
+		'next_job next_job pause poll poll pthread_mutex_lock pthread_mutex_lock transfer transfer'
+	assert_equal "$(report '.calls[:2] | [map([.name, .enclosing, .thread_name, .overdue, .age_ns > 3e8])[0],
+		(map(.thread) | unique | length), (.[0].value - .[1].value | fabs | . < 100 and . > 0)]' open)" \
+		'[["pthread_mutex_lock","transfer","teller",true,true],2,true]'
+	assert_equal "$(report '[.calls[].name]' open pause)" '["pause"]'
+	assert_equal "$(tscreport open --format=csv --top=1 2>/dev/null | cut -d, -f1,4 | xargs)" \
+		'name,overdue pthread_mutex_lock,true'
+}
+
+@test "a deadlock is pointed out, whether or not the function has ever returned" {
+	local mode view
+	for mode in deadlock late-deadlock; do
+		rm -f ready
+		hang "$mode"
+		for view in report slowest; do
+			assert_equal "$(report "$OVERDUE" "$view")" "$BOTH_LOCKS"
+			run tscreport "$view"
+			assert_contains "$output" 'overdue: pthread_mutex_lock has been open for'
+			assert_equal "$(grep -c overdue: <<<"$output")" 1
+		done
+		assert_contains "$(tscreport --format=csv 2>&1 >/dev/null)" 'overdue: pthread_mutex_lock'
+		assert_equal "$(report "$OVERDUE" -e poll)" '[]'
+		kill -KILL "$hanging"
+		wait "$hanging" || true
+	done
+}
+
+@test "an idle server is not overdue, however busy it was" {
+	hang idle
+	assert_equal "$(report '[.calls[] | select(.name == "next_job") | .max_ns < .age_ns]' open)" '[true,true]'
+	assert_equal "$(report "$OVERDUE")" '[]'
+	refute_contains "$(tscreport)" overdue
+}
+
+@test "a killed run's calls are as old as the last thing known" {
+	# shellcheck disable=SC2016 # The shell that is profiled expands it.
+	run -137 bounded tscprof --no-report -e "$SYMBOLS" -- \
+		sh -c '(until [ -e ready ]; do sleep 0.1; done; sleep 0.5; kill -KILL $$) & exec "$0" deadlock' \
+		"$BATS_FILE_TMPDIR/hanging"
+	local filter='[.calls[:2][] | [.name, .age_ns > 4e8, .age_estimated]]'
+	assert_equal "$(report "$filter" open)" '[["pthread_mutex_lock",true,false],["pthread_mutex_lock",true,false]]'
+	assert_contains "$(tscreport)" 'had been open for'
+	assert_equal "$(report '.calls[0].age_ns' open)" "$(report '.calls[0].age_ns' open)"
+}
+
+@test "the calls of a killed child last until the run's end, and that is called an estimate" {
+	# shellcheck disable=SC2016 # The shell that is profiled expands it.
+	profile TSCPROF_SYMBOLS=$SYMBOLS bash -c '"$0" deadlock & "$0" late-deadlock & read -rt 1 <> <(:); kill $(jobs -p); wait' \
+		"$BATS_FILE_TMPDIR/hanging"
+	assert_equal "$(report '[.calls[] | select(.name == "pthread_mutex_lock")] |
+		[length, (map(.process) | unique | length), all(.age_estimated), any(.age_ns > 3e8)]' open)" \
+		'[4,2,true,true]'
+	assert_contains "$(report .warnings open)" 'run to the last thing known'
+}
+
+@test "a call that killed its process is not overdue" {
+	profile TSCPROF_SYMBOLS=write env --default-signal=PIPE bash -c 'yes | true; sleep 0.4; true'
+	assert_equal "$(report '[.calls[] | [.name, .overdue]]' open)" '[["write",false]]'
+}
+
+@test "a call that began during a pause is not denied" {
+	env LD_PRELOAD="$PRELOAD" TSCPROF_SYMBOLS=pthread_mutex_lock \
+		"$BATS_FILE_TMPDIR/hanging" paused-deadlock 3>&- &
+	hanging=$!
+	eventually test -e ready
+	local view
+	for view in report slowest open symbols; do
+		run tscreport "$view"
+		assert_contains "$output" 'began during a pause is unknown'
+		refute_contains "$output" 'no call was in flight'
+		refute_contains "$output" 'never called'
+	done
+}
