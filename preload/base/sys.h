@@ -62,6 +62,14 @@ static inline int sys_fstat(int fd, struct stat *status)
 	return (int)sys(SYS_fstat, fd, status);
 }
 
+/* 0 if unknown. */
+static inline uint64_t sys_pid_namespace(void)
+{
+	struct stat status;
+
+	return sys_stat("/proc/self/ns/pid", 0, &status) == 0 ? status.st_ino : 0;
+}
+
 static inline uint64_t timespec_ns(struct timespec time)
 {
 	return time.tv_sec * NS_PER_SECOND + time.tv_nsec;

@@ -2,9 +2,9 @@
 #include "elf/code_facts.h"
 #include "run/identity.h"
 #include "run/run.h"
-#include "run/space.h"
 #include "shared/fold/word_table.h"
 #include "shared/text/text.h"
+#include "space/space.h"
 
 /* Less code than this is read sooner than a page of the trace is mapped in. */
 #define LEAST_CODE_BYTES (64 << 10)
@@ -19,22 +19,6 @@ enum question {
 	ONLY_CALLS_SLOT,
 };
 
-/* Returns NULL if there is no room for it. Of two racing tables, one simply goes unused. */
-static uint64_t *table(void)
-{
-	uint64_t offset = __atomic_load_n(&run.header->answers, __ATOMIC_ACQUIRE);
-
-	if (!offset) {
-		uint64_t fresh = space_allocate(TRACE_ANSWER_SLOTS * sizeof(uint64_t));
-
-		/* Pairs with the load above: the file has grown before the table is named. */
-		if (__atomic_compare_exchange_n(&run.header->answers, &offset, fresh, false,
-						__ATOMIC_ACQ_REL, __ATOMIC_ACQUIRE))
-			offset = fresh;
-	}
-	return offset && space_catch_up() ? space_at(offset) : NULL;
-}
-
 static bool work_out(enum question question, struct object *object, uintptr_t address,
 		     bool is_named)
 {
@@ -45,7 +29,7 @@ static bool work_out(enum question question, struct object *object, uintptr_t ad
 static bool ask(enum question question, struct object *object, uintptr_t address, bool is_named)
 {
 	uint64_t *slots = object->seen && object->code_end - object->code_start >= LEAST_CODE_BYTES
-				  ? table()
+				  ? space_shared_table(&run.header->answers, TRACE_ANSWER_SLOTS)
 				  : NULL;
 
 	if (!slots)

@@ -1,14 +1,15 @@
 #include "entry/ending.h"
 #include "base/critical.h"
 #include "entry/launch.h"
+#include "merge/merge.h"
 #include "record/calibrate.h"
 #include "record/recorder.h"
 #include "record/title.h"
 #include "run/clock.h"
 #include "run/cpu_time.h"
 #include "run/family.h"
-#include "run/space.h"
 #include "run/working_file.h"
+#include "space/space.h"
 
 static void finish_run(const struct process *process)
 {
@@ -25,11 +26,13 @@ static void finish(struct process *process, enum trace_ending ending, int status
 	bool is_exit = ending == ENDING_EXIT || ending == ENDING_EXIT_NOW;
 	uint64_t start_ticks = clock_now();
 
-	if (is_exit)
-		space_wind_down();
 	/* The program may catch SIGABRT and go on, and a reader can fold its rings either way. */
 	if (ending != ENDING_ABORT)
 		recorders_release(process, ending == ENDING_EXEC);
+	if (is_exit) {
+		merge_at_exit();
+		space_wind_down();
+	}
 	cpu_time_note_ending(calibrate_ns_since(start_ticks));
 	/* Only now, since from here on another process may take itself for the last. */
 	process_set_ending(process, ending, status);

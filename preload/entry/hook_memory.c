@@ -7,8 +7,8 @@
 #include "base/sys.h"
 #include "entry/hooks.h"
 #include "run/run.h"
-#include "run/space.h"
 #include "shared/text/text.h"
+#include "space/space.h"
 
 #define PIECE_BYTES 512
 

@@ -3,7 +3,7 @@
 #include "entry/ending.h"
 #include "entry/hooks.h"
 #include "record/recorder.h"
-#include "run/space.h"
+#include "space/space.h"
 #include <sys/resource.h>
 
 #define ROOT_USER 0

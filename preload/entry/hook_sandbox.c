@@ -10,7 +10,7 @@
 #include "record/probe.h"
 #include "run/filter_list.h"
 #include "run/run.h"
-#include "run/space.h"
+#include "space/space.h"
 #include <sys/prctl.h>
 
 /* prctl() or syscall(), with all the arguments that these requests use. */
@@ -151,6 +151,8 @@ enum hook_verdict hook_before_syscall(const struct probe_frame *frame)
 
 	if (number == SYS_prctl)
 		return before_prctl((int)first, arch_argument(frame, 3));
+	if (number == SYS_exit)
+		hook_thread_exit(frame);
 	if (number == SYS_exit_group)
 		ending_record(ENDING_EXIT_NOW, (int)first);
 	return number == SYS_seccomp && (first == SECCOMP_SET_MODE_STRICT ||

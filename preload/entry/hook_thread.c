@@ -1,4 +1,4 @@
-/* Hooks for the functions that unwind a thread's stack, or name it. */
+/* Hooks for the functions that unwind a thread's stack, name it or end it. */
 #include "base/sys.h"
 #include "base/untrusted.h"
 #include "elf/system.h"
@@ -6,6 +6,7 @@
 #include "record/recorder.h"
 #include "record/site.h"
 #include "record/title.h"
+#include "run/death.h"
 #include <string.h>
 
 static void append_unwound(uintptr_t stack_pointer)
@@ -63,4 +64,15 @@ void hook_name_own_thread(uintptr_t name)
 
 	if (untrusted_copy_string(copy, name, sizeof(copy)))
 		record_name(arch_thread_pointer(), copy);
+}
+
+void hook_thread_exit(const struct probe_frame *frame)
+{
+	(void)frame;
+	death_withdraw_notice(arch_thread_pointer());
+}
+
+void hook_thread_cancel(const struct probe_frame *frame)
+{
+	death_withdraw_notice(system_thread_pointer_of(arch_argument(frame, 1)));
 }

@@ -77,6 +77,11 @@ static const struct hook hooks[] = {
 	/* Nothing of ours runs when a thread ends, so its name is recorded as it is given. */
 	{ "pthread_setname_np", .before = hook_before_setname },
 
+	/* The main thread's death may then no longer be the process's. */
+	{ "pthread_exit", .after_entry = hook_thread_exit },
+	{ "thrd_exit", .after_entry = hook_thread_exit },
+	{ "pthread_cancel", .after_entry = hook_thread_cancel },
+
 	/* These also install seccomp filters, which would kill the program for our system calls. */
 	{ "prctl", .before = hook_before_prctl, .stand_in = hook_prctl,
 	  .is_seldom_replaced = true },

@@ -50,6 +50,8 @@ void hook_longjmp(const struct probe_frame *frame);
 enum hook_verdict hook_before_setname(const struct probe_frame *frame);
 /* `name` is the program's pointer, and may be bad. */
 void hook_name_own_thread(uintptr_t name);
+void hook_thread_exit(const struct probe_frame *frame);
+void hook_thread_cancel(const struct probe_frame *frame);
 
 /* ---- hook_clone.c ---- */
 

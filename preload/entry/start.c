@@ -6,6 +6,7 @@
 #include "entry/ending.h"
 #include "entry/hooks.h"
 #include "entry/region.h"
+#include "merge/merge.h"
 #include "record/calibrate.h"
 #include "record/foreign.h"
 #include "record/probe.h"
@@ -38,8 +39,15 @@ static void at_exit(void *argument, int status)
 static void before_fork(void)
 {
 	title_refresh();
+	process_before_fork();
 	family_expect_child();
 	loader_before_fork();
+}
+
+static void after_fork(void)
+{
+	process_after_fork();
+	loader_after_fork();
 }
 
 static void begin_child(void *start_ticks)
@@ -50,6 +58,7 @@ static void begin_child(void *start_ticks)
 	loader_after_fork_in_child();
 	process_current();
 	family_note_arrival();
+	merge_at_start();
 	cpu_time_note_fork(calibrate_ns_since(*(const uint64_t *)start_ticks));
 }
 
@@ -86,8 +95,9 @@ static bool start_recording(char **argv, char **envp)
 	calibrate_init(&region_hooks);
 	/* Registered first, these run after all others at exit, and nearest to the fork. */
 	system_functions.at_exit(at_exit, NULL, NULL);
-	system_functions.at_fork(before_fork, loader_after_fork, in_forked_child, NULL);
+	system_functions.at_fork(before_fork, after_fork, in_forked_child, NULL);
 	loader_bind_at_start(&region_hooks);
+	merge_at_start();
 	cpu_time_note_start(first);
 	return true;
 }

@@ -2,7 +2,7 @@
 #include "base/memory.h"
 #include "record/recorder.h"
 #include "run/run.h"
-#include "run/space.h"
+#include "space/space.h"
 
 #define BATCHES 6
 /* The header's figures are a mean of the rounds, in which each new one has at least this weight. */

@@ -10,8 +10,8 @@
 #include "record/calibrate.h"
 #include "run/clock.h"
 #include "run/run.h"
-#include "run/space.h"
 #include "shared/format/countdown.h"
+#include "space/space.h"
 
 /* A thread's first calls, about 8,000, are timed however dense they are. */
 #define FIRST_FOLDS 4

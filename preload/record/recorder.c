@@ -1,9 +1,10 @@
 /* The slow ways of appending an event. */
 #include "record/recorder.h"
 #include "base/critical.h"
+#include "base/scratch.h"
+#include "merge/merge.h"
 #include "record/calibrate.h"
 #include "record/pacing.h"
-#include "record/scratch.h"
 #include "record/title.h"
 #include "run/clock.h"
 #include "run/counter_trial.h"
@@ -17,6 +18,7 @@
 #define SUSPECTS_PER_MS 2
 
 #define SLICES_PER_MS 3
+#define MERGE_SLICES_PER_MS 4
 
 struct detour {
 	struct discount discount;
@@ -182,6 +184,11 @@ static struct trace_event *skip_taken(const struct ring *ring, struct trace_even
 	return slot;
 }
 
+static uint64_t merge_slice_ticks(void)
+{
+	return calibrate_ticks_per_ms() / MERGE_SLICES_PER_MS ?: 1;
+}
+
 /* What can wait is done only in a detour that has time left. */
 static void do_chores(uint64_t deadline_ticks)
 {
@@ -189,6 +196,8 @@ static void do_chores(uint64_t deadline_ticks)
 		scratch_tidy();
 	if (clock_now() < deadline_ticks)
 		calibrate_if_due();
+	if (clock_now() < deadline_ticks)
+		merge_at_fold(merge_slice_ticks());
 }
 
 /* Returns the first of two free slots. */
@@ -239,6 +248,11 @@ static struct trace_event *attach_with_counters(void)
 	struct trace_event *slot = recorder_attach();
 	struct recorder *recorder = current_recorder;
 
+	/* The first event is all that we see of the start of a raw clone's child. */
+	if (recorder->number > 1)
+		merge_at_new_thread(merge_slice_ticks());
+	else
+		merge_at_start();
 	if (!reading_count || was_own || !recorder->is_in_use)
 		return slot;
 	counters_close(&recorder->counters);

@@ -4,17 +4,17 @@
  */
 #include "base/critical.h"
 #include "base/memory.h"
+#include "base/scratch.h"
 #include "base/sys.h"
 #include "record/pacing.h"
 #include "record/recorder.h"
-#include "record/scratch.h"
 #include "record/site.h"
 #include "run/clock.h"
 #include "run/process.h"
 #include "run/run.h"
-#include "run/space.h"
 #include "shared/fold/budget.h"
 #include "shared/text/text.h"
+#include "space/space.h"
 #include <sys/prctl.h>
 
 #define RECORDERS_PER_MAPPING 64
@@ -63,7 +63,7 @@ static uint64_t read_clock(void)
 
 static enum fold_room find_room(struct fold *fold, uint64_t bytes)
 {
-	return budget_draw(run.header, space_at(fold->state.thread), bytes);
+	return budget_draw(&run.header->drawn_bytes, space_at(fold->state.thread), bytes);
 }
 
 static struct fold_host fold_host = {
@@ -304,12 +304,16 @@ static bool has_open_calls(const struct recorder *recorder)
 	return !site_wrapper(&sites[only->site])->definition->hook;
 }
 
+/* After this many failed execs the ring stays open, and a later thread salvages it. */
+#define MOST_REOPENINGS 2
+
 static void release_own(struct recorder *recorder, bool may_fail)
 {
 	if (recorder->ring.log)
 		spell_end_last(&recorder->spell);
 	catch_up(recorder, FOLD_NO_DEADLINE);
-	if (!recorder->ring.log || !may_fail || !has_open_calls(recorder))
+	if (!recorder->ring.log || !may_fail ||
+	    (!has_open_calls(recorder) && process_current()->failed_execs < MOST_REOPENINGS))
 		close_ring(recorder, FOLD_NO_DEADLINE);
 }
 

@@ -5,11 +5,11 @@
 #include "record/site.h"
 #include "run/clock.h"
 #include "run/cpu_time.h"
-#include "run/free_list.h"
-#include "run/pool.h"
 #include "run/run.h"
 #include "shared/format/event.h"
 #include "shared/format/spool.h"
+#include "space/free_list.h"
+#include "space/pool.h"
 #include <string.h>
 
 /* A probe that has not come back after this many turns of the ring was left by a longjmp. */

@@ -4,14 +4,14 @@
 #include "base/sys.h"
 #include "elf/system.h"
 #include "run/clock.h"
-#include "run/mapping.h"
 #include "run/occupant.h"
-#include "run/resizing.h"
 #include "run/run.h"
-#include "run/space.h"
 #include "run/trace_file.h"
 #include "shared/format/annex_name.h"
 #include "shared/format/pause.h"
+#include "space/mapping.h"
+#include "space/resizing.h"
+#include "space/space.h"
 #include <limits.h>
 #include <stdio.h>
 #include <string.h>

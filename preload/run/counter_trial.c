@@ -4,9 +4,9 @@
 #include "counters/counters.h"
 #include "run/filter_list.h"
 #include "run/run.h"
-#include "run/space.h"
 #include "shared/cpu/counter_list.h"
 #include "shared/text/text.h"
+#include "space/space.h"
 
 #define PARANOID_PATH "/proc/sys/kernel/perf_event_paranoid"
 

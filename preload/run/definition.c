@@ -2,6 +2,7 @@
 #include "base/critical.h"
 #include "elf/caller_reading.h"
 #include "run/catalog.h"
+#include "run/process.h"
 #include "run/run.h"
 #include "shared/select/value_spec.h"
 #include <string.h>
@@ -72,7 +73,7 @@ bool definition_try_count(const struct definition *definition, enum trace_cause 
 	struct trace_definition *record = __atomic_load_n(&definition->record, __ATOMIC_ACQUIRE);
 	uint8_t flag = cause << DEFINITION_CAUSE_SHIFT;
 
-	if (!record)
+	if (!record || !process_has_its_catalog())
 		return false;
 	if (!(record->record.flags & flag))
 		__atomic_fetch_or(&record->record.flags, flag, __ATOMIC_RELAXED);

@@ -1,17 +1,20 @@
 #include "run/family.h"
 #include "base/sys.h"
 #include "run/clock.h"
-#include "run/pool.h"
+#include "run/death.h"
 #include "run/run.h"
+#include "space/pool.h"
 
 /* A child that has not registered after this long has failed, or is not recorded. */
 #define ARRIVAL_NS (250 * NS_PER_MS)
 
-/* One in another pid namespace cannot be asked after, and so is taken to run. */
-static bool may_run(const struct process *process, const struct trace_process *other)
+/* One in another pid namespace is taken to run until notice comes of its death. */
+static bool may_run(const struct process *process, uint64_t reference)
 {
+	const struct trace_process *other = process_at(reference);
+
 	if (other->pid_namespace != process->record->pid_namespace)
-		return true;
+		return other->ending == ENDING_EXEC || !death_is_certain(reference);
 	return other->pid != process->pid &&
 	       (other->pid == sys(SYS_getppid) || process_runs(run.header, other));
 }
@@ -44,9 +47,10 @@ static bool may_record(const struct process *process, uint64_t offset)
 	if (serial_is_vacant(serial))
 		return false;
 	if (ending == ENDING_EXEC)
-		return may_run(process, other) &&
+		return may_run(process, reference_to(offset, serial)) &&
+		       !process_has_successor(other) &&
 		       !has_registered(other->pid, other->pid_namespace, serial + 1);
-	return ending == ENDING_NONE && may_run(process, other);
+	return ending == ENDING_NONE && may_run(process, reference_to(offset, serial));
 }
 
 /* The list of a large build is long, so whoever was found last time is tried first. */

@@ -4,8 +4,8 @@
 #include "base/sandbox.h"
 #include "base/sys.h"
 #include "run/run.h"
-#include "run/space.h"
 #include "shared/text/text.h"
+#include "space/space.h"
 #include <string.h>
 #include <sys/prctl.h>
 

@@ -5,12 +5,12 @@
 #include "run/clock.h"
 #include "run/counter_trial.h"
 #include "run/process.h"
-#include "run/space.h"
 #include "shared/format/liveness.h"
 #include "shared/format/pause.h"
 #include "shared/select/pattern.h"
 #include "shared/select/value_spec.h"
 #include "shared/text/text.h"
+#include "space/space.h"
 #include <string.h>
 
 static bool list_selects(const char *symbols)
@@ -79,7 +79,7 @@ int header_fill(struct trace_header *header, const struct settings *settings,
 	header->rank = rank->rank;
 	header->rank_count = rank->count;
 	header->job_hash = rank->job_hash;
-	header->pid_namespace = process_pid_namespace();
+	header->pid_namespace = sys_pid_namespace();
 	file_read_short(LIVENESS_BOOT_ID_PATH, header->boot_id, sizeof(header->boot_id));
 
 	clock_choose(header, settings->clock);

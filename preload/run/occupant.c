@@ -57,7 +57,7 @@ static enum occupant identify_by_processes(int fd, const struct trace_header *he
 		if (process_runs(header, &process))
 			return OCCUPANT_LIVE_TRACE;
 		if (process.ending == ENDING_NONE && !serial_is_vacant(process.tenancy.serial) &&
-		    process.pid_namespace != process_pid_namespace() && !mappings_keep_locks(fd))
+		    process.pid_namespace != sys_pid_namespace() && !mappings_keep_locks(fd))
 			return OCCUPANT_UNTESTABLE;
 	}
 	return annex_any_is_mapped(fd, header) ? OCCUPANT_LIVE_TRACE : OCCUPANT_FINISHED_TRACE;

@@ -3,11 +3,11 @@
 #include "base/memory.h"
 #include "base/sys.h"
 #include "run/run.h"
-#include "run/space.h"
 #include "run/trace_file.h"
 #include "shared/settings/rank.h"
 #include "shared/settings/settings.h"
 #include "shared/text/text.h"
+#include "space/space.h"
 #include <limits.h>
 
 /* Whoever names a device or a directory wants no file beside it. */

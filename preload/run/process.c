@@ -3,11 +3,13 @@
 #include "base/file.h"
 #include "base/memory.h"
 #include "base/sys.h"
+#include "run/arrival.h"
 #include "run/catalog.h"
 #include "run/clock.h"
-#include "run/pool.h"
+#include "run/death.h"
 #include "run/run.h"
 #include "shared/format/liveness.h"
+#include "space/pool.h"
 #include <string.h>
 
 static struct process *self;
@@ -18,14 +20,11 @@ static struct {
 	struct trace_text command;
 	uint32_t pid;
 	uint64_t pid_namespace;
+
 } parent;
 
-uint64_t process_pid_namespace(void)
-{
-	struct stat status;
-
-	return sys_stat("/proc/self/ns/pid", 0, &status) == 0 ? status.st_ino : 0;
-}
+/* This thread is forking, and has made its parent's record stay for the child. */
+static __thread bool holds_parent;
 
 bool process_runs(const struct trace_header *header, const struct trace_process *process)
 {
@@ -33,7 +32,7 @@ bool process_runs(const struct trace_header *header, const struct trace_process 
 	    sys_pid_is_free(process->pid))
 		return false;
 
-	struct liveness_host host = { file_read_short, process_pid_namespace() };
+	struct liveness_host host = { file_read_short, sys_pid_namespace() };
 
 	return liveness_process_runs(&host, header, process);
 }
@@ -45,7 +44,7 @@ bool process_runs(const struct trace_header *header, const struct trace_process 
 static uint64_t own_pid_namespace(long parent_pid)
 {
 	return parent_pid > 1 && parent_pid == parent.pid ? parent.pid_namespace
-							  : process_pid_namespace();
+							  : sys_pid_namespace();
 }
 
 /* An exec keeps a process's age, which tells its new program from a new holder of its pid. */
@@ -58,10 +57,46 @@ static uint64_t own_age_ns(void)
 	return birth_ns && now_ns > birth_ns ? now_ns - birth_ns : 0;
 }
 
+bool process_shares_pids(const struct trace_process *other)
+{
+	return other->pid_namespace && other->pid_namespace == self->record->pid_namespace;
+}
+
+bool process_has_its_catalog(void)
+{
+	return reference_holds(parent.reference,
+			       tenancy_serial(&process_at(parent.reference)->tenancy));
+}
+
+/* Pairs with end_process() in merge.c: either it sees the count, or we see the vacancy. */
+static bool hold_parent(void)
+{
+	if (!process_has_its_catalog())
+		return false;
+	__atomic_add_fetch(&process_at(parent.reference)->forks_begun, 1, __ATOMIC_SEQ_CST);
+	return process_has_its_catalog();
+}
+
+void process_before_fork(void)
+{
+	holds_parent = hold_parent();
+}
+
+void process_after_fork(void)
+{
+	holds_parent = false;
+}
+
 static void register_self(void)
 {
 	self->pid = sys_pid();
 	self->is_forked = parent.reference;
+	/* The child of a raw clone registers at its first call, and may have waited too long. */
+	if (self->is_forked && !holds_parent && !hold_parent()) {
+		run_count_loss(LOSS_ORPHANS, 1);
+		return;
+	}
+	holds_parent = false;
 
 	long parent_pid = sys(SYS_getppid);
 	struct trace_process record = {
@@ -93,6 +128,10 @@ static void register_self(void)
 	parent.reference = self->reference;
 	parent.pid = self->pid;
 	parent.pid_namespace = record.pid_namespace;
+	if (!record.pid_namespace || record.pid_namespace != run.header->pid_namespace)
+		death_arrange_notice(self->record);
+	if (!self->is_forked && self->reference != run.header->first_process)
+		arrival_announce(self->record);
 }
 
 static void store_command(char *const *argv)
@@ -166,6 +205,8 @@ void process_withdraw_exec(void)
 {
 	struct process *process = process_if_registered();
 
-	if (process && process->record->ending == ENDING_EXEC)
-		process_set_ending(process, ENDING_NONE, 0);
+	if (!process || process->record->ending != ENDING_EXEC)
+		return;
+	process->failed_execs++;
+	process_set_ending(process, ENDING_NONE, 0);
 }

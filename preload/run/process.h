@@ -5,6 +5,8 @@
 #include "shared/format/stream.h"
 #include <stdbool.h>
 
+struct launches;
+struct merge_round;
 struct recorder;
 
 /* What a forked child must not inherit. It finds all this zeroed, even after a raw clone. */
@@ -16,6 +18,10 @@ struct process {
 	struct trace_process *record;
 	struct stream catalog;
 	uint64_t last_catalog_block;
+
+	uint32_t failed_execs;
+	struct launches *launches; /* under LOCK_CATALOG */
+	struct merge_round *round; /* for the owner of the merge log */
 
 	/* Under LOCK_LOGS. */
 	struct recorder *recorders;
@@ -33,6 +39,13 @@ struct process *process_current(void);
 /* The same without registering, and so without a lock. */
 struct process *process_if_registered(void);
 
+/* Around a fork, in the parent. These two and the next are safe anywhere. */
+void process_before_fork(void);
+void process_after_fork(void);
+
+/* False in an unregistered child whose parent has been merged, and its catalog freed. */
+bool process_has_its_catalog(void);
+
 /* For where the kernel does not wipe memory at a fork. */
 void process_forget(void);
 
@@ -44,7 +57,8 @@ void process_set_ending(struct process *process, enum trace_ending ending, int s
 /* The process still runs this program, so an exec that it began has failed. */
 void process_withdraw_exec(void);
 
-uint64_t process_pid_namespace(void);
+/* Whether a pid means to this registered process what it does to the other. */
+bool process_shares_pids(const struct trace_process *other);
 bool process_runs(const struct trace_header *header, const struct trace_process *process);
 
 #endif

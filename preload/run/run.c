@@ -11,12 +11,12 @@
 #include "run/header.h"
 #include "run/placement.h"
 #include "run/process.h"
-#include "run/space.h"
 #include "run/trace_file.h"
 #include "run/working_file.h"
 #include "shared/format/liveness.h"
 #include "shared/settings/rank.h"
 #include "shared/settings/settings.h"
+#include "space/space.h"
 #include <limits.h>
 #include <string.h>
 #include <sys/utsname.h>

@@ -2,14 +2,14 @@
 #include "base/critical.h"
 #include "base/memory.h"
 #include "base/sys.h"
-#include "run/mapping.h"
 #include "run/occupant.h"
-#include "run/resizing.h"
 #include "run/run.h"
-#include "run/space.h"
 #include "run/trace_file.h"
 #include "shared/format/working_name.h"
 #include "shared/text/text.h"
+#include "space/mapping.h"
+#include "space/resizing.h"
+#include "space/space.h"
 #include <dirent.h>
 #include <limits.h>
 #include <stdio.h>

@@ -41,7 +41,7 @@ load faults
 @test "ten thousand short threads share their rings" {
 	profile ./actor threads=10000
 	assert_calls tick 30000
-	assert_size_below 16000
+	assert_size_below 6000
 }
 
 @test "killed children leave their calls, and not their rings" {

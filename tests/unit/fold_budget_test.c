@@ -154,88 +154,106 @@ static void results_stop_growing(void **state)
 	built_trace_destroy(trace);
 }
 
-static void absorb_thread(struct fold *fold, const struct built_thread *from)
+static uint32_t same_number(void *context, enum trace_record_kind kind, uint32_t number)
 {
-	struct absorbed_paths paths = { 0 };
-	const struct store *store = from->host.store;
+	(void)context;
+	(void)kind;
+	return number;
+}
 
-	for (uint64_t next = *from->fold.results.first_block; next;) {
+typedef ARRAY(uint64_t) offsets;
+
+static offsets records_of(const struct built_thread *thread)
+{
+	const struct store *store = thread->host.store;
+	offsets records = { 0 };
+
+	for (uint64_t next = thread->record->results; next;) {
 		const struct trace_block *block = store_at(store, next);
 
-		for (uint32_t done = 0; done < block->used_bytes;) {
-			const struct trace_record *record =
-				store_at(store, next + sizeof(*block) + done);
-			const struct trace_path *path = (const void *)record;
-			const struct trace_cell *cell = (const void *)record;
-
-			if (record->kind == RECORD_PATH)
-				assert_true(absorb_path(fold, &paths, path, path->subject));
-			if (record->kind == RECORD_CELL) {
-				uint32_t site = cell_key_site(cell->key);
-
-				journal_begin_step(fold);
-				assert_true(cells_absorb(
-					fold, absorb_key(fold, &paths, cell->key, site, site),
-					cell));
-			}
-			done += record->words * WORD_BYTES;
-		}
+		for (uint64_t at = next + sizeof(*block);
+		     at < next + sizeof(*block) + block->used_bytes;
+		     at += ((const struct trace_record *)store_at(store, at))->words * WORD_BYTES)
+			ARRAY_ADD(&records, at);
 		next = block->next;
 	}
-	journal_commit(fold);
-	absorbed_paths_deinit(fold, &paths);
+	return records;
+}
+
+/* Begins afresh as a round of merges does, and is killed after so many records. */
+static void absorb_some(struct built_thread *sum, const struct built_thread *from, size_t count)
+{
+	AUTO_ARRAY offsets own = records_of(sum);
+	AUTO_ARRAY offsets moved = records_of(from);
+	struct absorption absorption = { .renumber = same_number };
+	struct fold *fold = &sum->fold;
+
+	journal_undo(sum->host.store, fold->log);
+	fold_begin_thread(fold, fold->state.thread);
+	ARRAY_EACH(offset, &own)
+		assert_true(absorb_recall(fold, *offset));
+	absorption_begin(&absorption, fold, from->record);
+	ARRAY_EACH(offset, &moved) {
+		const struct trace_path *path = fold_at(fold, *offset);
+
+		assert_true(path->record.kind != RECORD_PATH || absorb_path(&absorption, path));
+	}
+	for (size_t i = 0; i < count && i < moved.count; i++)
+		assert_true(absorb_record(&absorption, moved.items[i]));
+	scratch_array_deinit(&absorption.paths, &sum->host.scratch);
 }
 
 static void an_absorbed_thread_keeps_its_figures(void **state)
 {
 	(void)state;
 	for (int budgets = 0; budgets < 4; budgets++) {
-		struct built_trace *traces[] = { built_trace_create(), built_trace_create(),
-						 built_trace_create() };
-		struct built_thread *source = add_program(traces[0], 7, budgets & 1);
-		struct built_thread *sum = add_program(traces[1], 8, budgets & 2);
-		struct built_thread *both = add_program(traces[2], 8, false);
-		struct random random = random_seeded(7);
+		struct built_trace *trace = built_trace_create();
+		struct built_thread *source = add_program(trace, 7, budgets & 1);
+		struct built_thread *sum = built_thread_add(source->process, 101);
+		struct random random = random_seeded(budgets);
 
-		for (int i = 0; i < TOP_CALLS; i++)
-			call_at_random(both, &random, 0);
+		sum->host.find_room = budgets & 2 ? find_little_room : NULL;
 		built_thread_end(source);
-		fold_events(&sum->fold, sum->segment->sequence, sum->segment->events, 0, sum->slot);
-		absorb_thread(&sum->fold, source);
 
-		struct profile *summed = built_profile(traces[1], (struct profile_options){ 0 });
-		struct profile *expected = built_profile(traces[2], (struct profile_options){ 0 });
+		struct profile *expected = built_profile(trace, (struct profile_options){ 0 });
+
+		for (int kills = 0; kills < 5; kills++)
+			absorb_some(sum, source, random_below(&random, 3000));
+		absorb_some(sum, source, SIZE_MAX);
+		journal_commit(&sum->fold);
+		source->record->results = 0;
+
+		struct profile *summed = built_profile(trace, (struct profile_options){ 0 });
 
 		assert_same_figures(summed, expected);
 		assert_int_equal(profile_warns_of(summed, "were cut"), budgets != 0);
 		profile_destroy(summed);
 		profile_destroy(expected);
-		for (size_t i = 0; i < COUNT_OF(traces); i++)
-			built_trace_destroy(traces[i]);
+		built_trace_destroy(trace);
 	}
 }
 
 static void threads_share_one_budget_and_keep_an_allowance(void **state)
 {
-	static struct trace_header header;
+	uint64_t drawn_bytes = 0;
 	struct trace_thread greedy = { 0 };
 	struct trace_thread late = { 0 };
 	uint64_t bytes = 0;
 
 	(void)state;
-	while (budget_draw(&header, &greedy, bytes) == ROOM_AMPLE)
+	while (budget_draw(&drawn_bytes, &greedy, bytes) == ROOM_AMPLE)
 		bytes += 1 << 17;
 	assert_in_range(bytes, 16 << 20, 40 << 20);
-	while (budget_draw(&header, &greedy, bytes) == ROOM_TIGHT)
+	while (budget_draw(&drawn_bytes, &greedy, bytes) == ROOM_TIGHT)
 		bytes += 1 << 17;
 	assert_in_range(bytes, 40 << 20, 64 << 20);
-	assert_int_equal(header.drawn_bytes, greedy.drawn_bytes);
-	assert_int_equal(budget_draw(&header, &late, 32 << 10), ROOM_AMPLE);
-	assert_int_equal(budget_draw(&header, &late, 128 << 10), ROOM_TIGHT);
-	assert_int_equal(budget_draw(&header, &late, 1 << 20), ROOM_NONE);
-	header.drawn_bytes -= greedy.drawn_bytes;
-	assert_int_equal(budget_draw(&header, &late, 1 << 20), ROOM_AMPLE);
-	assert_int_equal(header.drawn_bytes, late.drawn_bytes);
+	assert_int_equal(drawn_bytes, greedy.drawn_bytes);
+	assert_int_equal(budget_draw(&drawn_bytes, &late, 32 << 10), ROOM_AMPLE);
+	assert_int_equal(budget_draw(&drawn_bytes, &late, 128 << 10), ROOM_TIGHT);
+	assert_int_equal(budget_draw(&drawn_bytes, &late, 1 << 20), ROOM_NONE);
+	budget_draw(&drawn_bytes, &greedy, 0);
+	assert_int_equal(budget_draw(&drawn_bytes, &late, 1 << 20), ROOM_AMPLE);
+	assert_int_equal(drawn_bytes, late.drawn_bytes);
 }
 
 int main(void)

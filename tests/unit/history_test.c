@@ -232,7 +232,7 @@ static void another_threads_history_can_be_added(void **state)
 		for (const struct trace_history *history = NULL;
 		     (history = fold_bench_next(source, RECORD_HISTORY, history));) {
 			journal_begin_step(fold);
-			assert_true(history_absorb(fold, history->key, history));
+			assert_true(history_absorb(fold, history->key, history_walk_over(history)));
 		}
 		check_intervals(bench, &program, times);
 		assert_int_equal(fold_bench_sums(bench, 0, TIMED_KINDS).child_ticks,

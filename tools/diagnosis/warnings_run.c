@@ -184,6 +184,8 @@ static const struct loss {
 			       "left unwrapped for lack of room, or because some process could not patch it" },
 	[LOSS_SLOTS] = { "GOT slot", "could not be written, so some calls were not seen" },
 	[LOSS_OBJECTS] = { "loaded object", "could not be wrapped, so some calls were not seen" },
+	[LOSS_ORPHANS] = { "process",
+			   "went unrecorded, having come from a raw clone and made no call until its parent had ended and been merged" },
 	[LOSS_PROCESSES] = { "process", "found no room in the trace, and went unrecorded" },
 	[LOSS_NAMESPACES] = { "dlmopen call", "made: calls in other namespaces are not seen" },
 	[LOSS_KEPT_EVENTS] = { "event",

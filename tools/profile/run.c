@@ -3,6 +3,7 @@
 #include "base/words.h"
 #include "profile/inside.h"
 #include "profile/slowdown.h"
+#include "shared/format/summary.h"
 #include <math.h>
 
 void run_describe(struct run *run, const struct trace *trace, struct registry *registry)
@@ -69,18 +70,18 @@ static double paused_ns(const struct run *run, const struct trace_header *header
 	return fmin(ns, run->elapsed_ns);
 }
 
-static double life_ticks(const struct thread *thread)
-{
-	return time_between(thread->start_ticks, thread->last_ticks);
-}
-
 /*
  * The profiler's time in a thread, up to the thread's life. It can be more, because a thread waits
  * for its ring before its record begins.
  */
 static double burden_ticks(const struct thread *thread)
 {
-	return fmin((double)thread->overhead_ticks, life_ticks(thread));
+	return fmin((double)thread->overhead_ticks, thread_life_ticks(thread));
+}
+
+static double thread_count(const struct thread *thread)
+{
+	return thread->merged.count ? (double)thread->merged.count : 1;
 }
 
 /*
@@ -95,9 +96,9 @@ static double lost_ticks(const struct run *run, double active_ticks)
 	double thread_ticks = 0;
 
 	ARRAY_EACH(thread, &run->threads) {
-		most_ticks = fmax(most_ticks, burden_ticks(*thread));
+		most_ticks = fmax(most_ticks, burden_ticks(*thread) / thread_count(*thread));
 		overhead_ticks += burden_ticks(*thread);
-		thread_ticks += life_ticks(*thread);
+		thread_ticks += thread_life_ticks(*thread);
 	}
 
 	double shared_ticks = overhead_ticks * fmin(active_ticks / fmax(thread_ticks, 1), 1);
@@ -132,8 +133,9 @@ static void discount_profiler(struct run *run, double active_ticks)
 	 * time. The run's own time must be no less than that thread's.
 	 */
 	ARRAY_EACH(thread, &run->threads)
-		own_ticks = fmax(own_ticks,
-				 fmin(life_ticks(*thread), active_ticks) - burden_ticks(*thread));
+		if (!(*thread)->is_summary)
+			own_ticks = fmax(own_ticks, fmin(thread_life_ticks(*thread), active_ticks) -
+							    burden_ticks(*thread));
 	run->own_time = own_ticks * run->unit_per_tick;
 }
 
@@ -164,7 +166,7 @@ static void count_tid_reuses(struct run *run)
 		bool is_same = is_first_thread(thread) &&
 			       thread->process->first_program == earlier->process->first_program;
 
-		if (thread->tid == earlier->tid)
+		if (thread->tid && thread->tid == earlier->tid)
 			thread->tid_reuses = earlier->tid_reuses + !is_same;
 	}
 }
@@ -173,10 +175,13 @@ static void count_tid_reuses(struct run *run)
 static void count_tasks(struct run *run)
 {
 	ARRAY_EACH(process, &run->processes)
-		run->pid_count += (*process)->first_program == *process;
+		run->pid_count += process_is_summary(&(*process)->record)
+					  ? (*process)->record.merged.processes
+					  : !(*process)->has_successor;
 	run->tid_count = run->pid_count;
 	ARRAY_EACH(thread, &run->threads)
-		run->tid_count += !is_first_thread(*thread);
+		run->tid_count +=
+			(*thread)->is_summary ? (*thread)->merged.later : !is_first_thread(*thread);
 	count_tid_reuses(run);
 }
 

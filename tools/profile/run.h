@@ -22,6 +22,7 @@ struct process {
 	enum trace_ending ending;
 	int exit_status;
 	bool is_running;
+	bool has_successor;		     /* even if that has been merged into a summary */
 	struct trace_process record;	     /* for its times */
 	const struct process *successor;     /* the program that it went on to exec */
 	const struct process *first_program; /* before any exec; it may be this one */
@@ -43,7 +44,19 @@ struct thread {
 	uint64_t last_ticks;
 	uint64_t overhead_ticks; /* the profiler's own time */
 	bool has_skipped_calls;
+	bool is_summary;
+	struct trace_merged_threads merged;
 };
+
+/* A summary's is the sum of its threads'. */
+static inline double thread_life_ticks(const struct thread *thread)
+{
+	if (thread->is_summary)
+		return (double)thread->merged.life_ticks;
+	return thread->last_ticks > thread->start_ticks
+		       ? (double)(thread->last_ticks - thread->start_ticks)
+		       : 0;
+}
 
 /* What became of the program that began the run, after any execs that were followed. */
 enum outcome {
@@ -64,7 +77,7 @@ struct ending {
 	bool after_exec; /* The first program had been replaced by another. */
 	/* These count the other processes. */
 	uint32_t running;
-	uint32_t killed;
+	uint64_t killed;
 };
 
 /* Calls that were open in a process that was cut short or is still running. */
@@ -124,8 +137,8 @@ struct run {
 	ARRAY(struct process *) processes;
 	ARRAY(struct thread *) threads;	     /* those that made a wrapped call */
 	const struct process *first_process; /* NULL if its record is lost */
-	uint32_t pid_count;
-	uint32_t tid_count;
+	uint64_t pid_count;
+	uint64_t tid_count;
 	uint64_t calls;
 	uint64_t skipped_calls; /* those of them that were only counted */
 	uint64_t cpu_wait_ns;

@@ -1,4 +1,5 @@
 #include "profile/slowdown.h"
+#include "shared/format/summary.h"
 #include <math.h>
 
 /*
@@ -43,7 +44,7 @@ struct sums {
 
 static void add_thread(struct burden *burden, const struct thread *thread)
 {
-	double life = time_between(thread->start_ticks, thread->last_ticks);
+	double life = thread_life_ticks(thread);
 	double unread = fmin(
 		time_between(thread->process->record.last_cpu_ticks, thread->last_ticks), life);
 
@@ -54,12 +55,17 @@ static void add_thread(struct burden *burden, const struct thread *thread)
 		burden->last_ticks = thread->last_ticks;
 }
 
+/* A summary's programs are taken to be all alike. */
 static double start_and_end_ns(const struct trace_process *record)
 {
+	double programs = fmax((double)record->merged.count, 1);
+	double forks = record->forked_from ? 1 : (double)record->merged.forks;
 	double start_ns = (double)record->start_up_cpu_ns;
-	double unseen_ns = start_ns * (record->forked_from ? UNSEEN_PER_FORK : UNSEEN_PER_EXEC);
+	double unseen_ns = start_ns *
+			   (forks * UNSEEN_PER_FORK + (programs - forks) * UNSEEN_PER_EXEC) /
+			   programs;
 
-	return start_ns + fmin(unseen_ns, MOST_UNSEEN_NS) + (double)record->other_cpu_ns;
+	return start_ns + fmin(unseen_ns, programs * MOST_UNSEEN_NS) + (double)record->other_cpu_ns;
 }
 
 static void add_process(struct sums *sums, const struct process *process,
@@ -72,7 +78,7 @@ static void add_process(struct sums *sums, const struct process *process,
 	double before_ns = fmax((double)first->first_cpu.own_ns - MOST_LOADING_NS, 0);
 	double used_ns = (double)record->last_cpu.own_ns - before_ns;
 	double family_ns = (double)first->waited_cpu_ns;
-	bool is_known = first->waited_cpu_ns;
+	bool is_known = first->waited_cpu_ns || process_is_summary(record);
 
 	family_ns =
 		fmax(family_ns, (double)(record->last_cpu.own_ns + record->last_cpu.children_ns));
@@ -80,7 +86,7 @@ static void add_process(struct sums *sums, const struct process *process,
 		fmax(sums->family_ns, family_ns - before_ns - (double)first->first_cpu.children_ns);
 	sums->own_ns += start_and_end_ns(record) + ticks / ticks_per_ns;
 	/* The CPU time goes on across an exec, so the last program's includes the others'. */
-	if (process->successor)
+	if (process->has_successor)
 		return;
 	/*
 	 * A process that was killed went on after its last reading, at most with all threads busy.

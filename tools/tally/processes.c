@@ -2,6 +2,7 @@
 #include "shared/text/text.h"
 #include "trace/running.h"
 
+#include "shared/format/summary.h"
 #include <string.h>
 #include <sys/wait.h>
 
@@ -81,18 +82,28 @@ static bool follows(const struct run *run, const struct pid_event *launch,
 	       was_born_by(run, &next->catalog->process, launch->ticks, LONGEST_SPAWN_NS);
 }
 
-static void count_unrecorded(struct run *run, struct map *positions,
-			     const struct trace_launch *launch)
+static void count_unrecorded(struct run *run, struct map *positions, const char *path,
+			     uint8_t flags, uint64_t count)
 {
-	uint8_t flags = launch->record.flags;
-	uint64_t key = text_hash(TEXT_HASH_SEED + flags, launch->path, strlen(launch->path)) | 1;
+	uint64_t key = text_hash(TEXT_HASH_SEED + flags, path, strlen(path)) | 1;
 
+	if (!count)
+		return;
 	if (!map_get(positions, key)) {
 		ARRAY_ADD(&run->unrecorded,
-			  (struct unrecorded){ memory_copy_string(launch->path), 0, flags });
+			  (struct unrecorded){ memory_copy_string(path), 0, flags });
 		map_set(positions, key, run->unrecorded.count);
 	}
-	run->unrecorded.items[map_get(positions, key) - 1].count++;
+	run->unrecorded.items[map_get(positions, key) - 1].count += count;
+}
+
+/* A program in an annex cannot mark its launch, and may have been merged since. */
+static bool may_have_joined(const struct trace *trace, const struct trace_launch *launch)
+{
+	ARRAY_EACH(annex, &trace->annexes)
+		if ((*annex)->header.merge_log && launch->record.flags & LAUNCH_NO_OBSTACLE)
+			return true;
+	return launch->record.flags & LAUNCH_FOLLOWED;
 }
 
 /* Lists the programs that the run started, and that never joined it. */
@@ -108,12 +119,27 @@ static void find_unrecorded(struct run *run, const struct trace *trace)
 	for (size_t i = 0; i < events.count; i++) {
 		const struct pid_event *event = &events.items[i];
 
-		if (event->launch && (i + 1 == events.count || !follows(run, event, event + 1)))
+		if (event->launch && !may_have_joined(trace, event->launch) &&
+		    (i + 1 == events.count || !follows(run, event, event + 1)))
 			ARRAY_ADD(&missing, *event);
 	}
 	ARRAY_SORT(&missing, compare_times);
 	ARRAY_EACH(event, &missing)
-		count_unrecorded(run, &positions, event->launch);
+		count_unrecorded(run, &positions, event->launch->path, event->launch->record.flags,
+				 1);
+	ARRAY_EACH(catalog, &trace->catalogs)
+		ARRAY_EACH(program, &(*catalog)->unrecorded)
+			count_unrecorded(run, &positions, (*program)->path,
+					 (*program)->record.flags, (*program)->count);
+}
+
+static bool made_followed_exec(const struct catalog *catalog)
+{
+	ARRAY_EACH(launch, &catalog->launches)
+		if ((*launch)->record.id == catalog->process.pid &&
+		    (*launch)->record.flags & LAUNCH_FOLLOWED)
+			return catalog->process.ending == ENDING_EXEC;
+	return false;
 }
 
 /* An exec that bypassed libc leaves no ending, but its successor has the pid all the same. */
@@ -127,10 +153,17 @@ static void link_successors(struct translation *translation)
 		struct process *process = translation_process(translation, *catalog);
 		struct process *earlier = map_get_pointer(&latest, key);
 
+		if (process_is_summary(record))
+			continue;
+		if (made_followed_exec(*catalog)) {
+			process->has_successor = true;
+			process->is_running = false;
+		}
 		if (earlier && !record->forked_from &&
 		    (earlier->ending == ENDING_EXEC || earlier->ending == ENDING_NONE) &&
 		    was_born_by(translation->run, record, earlier->start_ticks, 0)) {
 			earlier->successor = process;
+			earlier->has_successor = true;
 			process->first_program = earlier->first_program;
 		}
 		if (earlier) {
@@ -192,7 +225,9 @@ static void judge(struct run *run, const struct trace_header *header)
 	ARRAY_EACH(process, &run->processes) {
 		enum outcome outcome = outcome_of(*process);
 
-		if (*process == last || (*process)->successor)
+		ending->killed += (*process)->record.merged.killed;
+		if (*process == last || (*process)->has_successor ||
+		    process_is_summary(&(*process)->record))
 			continue;
 		ending->running += outcome == OUTCOME_RUNNING;
 		ending->killed += outcome == OUTCOME_KILLED || outcome == OUTCOME_ABORT;
@@ -209,34 +244,51 @@ static bool was_interrupted(const struct run *run, const struct process *process
 
 	if (process->first_program == run->first_process)
 		return outcome != OUTCOME_EXIT || run->ending.outcome == OUTCOME_SIGNAL;
-	return !process->successor && outcome != OUTCOME_EXIT && outcome != OUTCOME_EXIT_NOW &&
+	return !process->has_successor && outcome != OUTCOME_EXIT && outcome != OUTCOME_EXIT_NOW &&
 	       outcome != OUTCOME_EXEC;
+}
+
+/* `positions` is NULL if the calls are not to be listed. */
+static void count_in_flight(struct translation *translation, const struct site *site,
+			    uint64_t calls, struct map *positions)
+{
+	struct run *run = translation->run;
+	struct function *function = site->definition->function;
+
+	__atomic_add_fetch(&function->in_flight, calls, __ATOMIC_RELAXED);
+	if (!positions)
+		return;
+	if (!map_get(positions, function->number)) {
+		ARRAY_ADD(&run->in_flight, (struct open_calls){ function, 0 });
+		map_set(positions, function->number, run->in_flight.count);
+	}
+	run->in_flight.items[map_get(positions, function->number) - 1].count += calls;
 }
 
 static void collect_in_flight(struct translation *translation, const struct thread_results *thread,
 			      struct map *positions)
 {
-	struct run *run = translation->run;
-	bool is_listed = was_interrupted(run, translation_process(translation, thread->catalog));
+	const struct catalog *catalog = thread->catalog;
+	bool is_listed =
+		was_interrupted(translation->run, translation_process(translation, catalog));
 
 	for (size_t i = thread->loose_events.count; i--;) {
 		const struct trace_loose *loose = thread->loose_events.items[i];
 
-		if (!loose->pairing || loose->record.flags != LOOSE_IN_FLIGHT)
-			continue;
+		if (loose->pairing && loose->record.flags == LOOSE_IN_FLIGHT)
+			count_in_flight(translation,
+					translation_site(translation, catalog, loose->site), 1,
+					is_listed ? positions : NULL);
+	}
+	if (!thread_is_summary(&thread->record))
+		return;
+	ARRAY_EACH(cell, &thread->cells) {
+		uint64_t key = (*cell)->key;
 
-		struct function *function =
-			translation_site(translation, thread->catalog, loose->site)
-				->definition->function;
-
-		__atomic_add_fetch(&function->in_flight, 1, __ATOMIC_RELAXED);
-		if (!is_listed)
-			continue;
-		if (!map_get(positions, function->number)) {
-			ARRAY_ADD(&run->in_flight, (struct open_calls){ function, 0 });
-			map_set(positions, function->number, run->in_flight.count);
-		}
-		run->in_flight.items[map_get(positions, function->number) - 1].count++;
+		if (cell_key_kind(key) == CELL_IN_FLIGHT)
+			count_in_flight(translation,
+					translation_site(translation, catalog, cell_key_site(key)),
+					(*cell)->count, cell_key_bucket(key) ? positions : NULL);
 	}
 }
 

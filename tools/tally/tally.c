@@ -368,9 +368,7 @@ static int compare_slowest_first(const void *left, const void *right)
 
 static double life_ticks(const struct tally *tally)
 {
-	return tally->thread->last_ticks > tally->thread->start_ticks
-		       ? (double)(tally->thread->last_ticks - tally->thread->start_ticks)
-		       : 0;
+	return thread_life_ticks(tally->thread);
 }
 
 /*

@@ -1,6 +1,7 @@
 #include "tally/translation.h"
 #include "profile/counts.h"
 #include "shared/cpu/counter_event.h"
+#include "shared/format/summary.h"
 #include <math.h>
 
 static void translate_events(struct translation *translation)
@@ -162,7 +163,9 @@ struct thread *translation_thread(struct translation *translation, const struct 
 		*thread = (struct thread){ .process = process,
 					   .tid = record->record.id,
 					   .number = record->number,
-					   .start_ticks = UINT64_MAX };
+					   .start_ticks = UINT64_MAX,
+					   .is_summary = thread_is_summary(record),
+					   .merged = record->merged };
 		map_set_pointer(&translation->threads, key, thread);
 	}
 	if (record->start_ticks < thread->start_ticks)

@@ -72,6 +72,9 @@ static bool add_record(struct catalog *catalog, struct trace_record *record)
 			return false;
 		ARRAY_ADD(&catalog->findings, (const struct trace_finding *)record);
 		return true;
+	case RECORD_UNRECORDED:
+		ARRAY_ADD(&catalog->unrecorded, (const struct trace_unrecorded *)record);
+		return true;
 	case RECORD_LAUNCH:
 		ARRAY_ADD(&catalog->launches, (const struct trace_launch *)record);
 		return true;
@@ -107,6 +110,7 @@ void catalog_destroy(struct catalog *catalog)
 	ARRAY_FREE(&catalog->sites.own);
 	ARRAY_FREE(&catalog->findings);
 	ARRAY_FREE(&catalog->launches);
+	ARRAY_FREE(&catalog->unrecorded);
 	extents_free(&catalog->blocks);
 	free(catalog);
 }

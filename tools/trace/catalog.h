@@ -23,6 +23,7 @@ struct catalog {
 	struct catalog_list sites;
 	ARRAY(const struct trace_finding *) findings;
 	ARRAY(const struct trace_launch *) launches;
+	ARRAY(const struct trace_unrecorded *) unrecorded;
 	extent_array blocks;
 };
 

@@ -55,7 +55,18 @@ void trace_file_close(struct trace_file *file)
 {
 	cleanup_descriptor(&file->descriptor);
 	map_deinit(&file->claimed_offsets);
+	ARRAY_FREE(&file->undo);
 	file->descriptor = -1;
+}
+
+void undo_in_copy(const struct trace_undo *undo, uint64_t offset, void *copy, size_t bytes)
+{
+	for (size_t i = 0; i < COUNT_OF(undo->words); i++) {
+		uint64_t at = undo->offset + i * WORD_BYTES - offset;
+
+		if (at < bytes && bytes - at >= WORD_BYTES)
+			memcpy((char *)copy + at, &undo->words[i], WORD_BYTES);
+	}
 }
 
 size_t trace_file_read_some(const struct trace_file *file, uint64_t offset, void *buffer,
@@ -80,6 +91,8 @@ size_t trace_file_read_some(const struct trace_file *file, uint64_t offset, void
 		else if (got == 0 || errno != EINTR)
 			break;
 	}
+	for (size_t i = file->undo.count; i--;)
+		undo_in_copy(&file->undo.items[i], offset, buffer, done);
 	return done;
 }
 

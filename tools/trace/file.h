@@ -5,6 +5,7 @@
 #ifndef TSCPROF_TOOLS_TRACE_FILE_H
 #define TSCPROF_TOOLS_TRACE_FILE_H
 
+#include "base/array.h"
 #include "base/error.h"
 #include "base/map.h"
 #include "shared/format/stream.h"
@@ -22,6 +23,7 @@ struct trace_file {
 	uint64_t base; /* where a gathered annex begins in the descriptor's file, or 0 */
 	uint64_t bytes;
 	struct trace_damage damage;
+	ARRAY(struct trace_undo) undo; /* The file is read as if these had been written back. */
 
 	/* No two parts of a sound trace overlap, which bounds the work that any file can cause. */
 	struct map claimed_offsets;
@@ -74,6 +76,9 @@ bool trace_file_read_part(struct trace_file *file, const char *part, uint64_t of
 
 /* Returns a copy with a NUL after it, which is empty if the text is absent or damaged. */
 char *trace_file_read_text(struct trace_file *file, struct trace_text text, size_t *bytes);
+
+/* Writes back the entry's words, as far as they lie in this copy of the bytes at `offset`. */
+void undo_in_copy(const struct trace_undo *undo, uint64_t offset, void *copy, size_t bytes);
 
 /* Returns false, for a caller that gives up. */
 bool trace_file_damaged(struct trace_file *file, const char *part, uint64_t offset);

@@ -36,7 +36,7 @@ static uint64_t add_thread(struct refold *refold, const struct trace_thread *thr
 	uint64_t offset = allocate(&refold->store, sizeof(*thread));
 
 	*(struct trace_thread *)store_at(&refold->store, offset) = (struct trace_thread){
-		.record = { RECORD_THREAD, thread->record.flags, sizeof(*thread) / WORD_BYTES },
+		.record = { RECORD_THREAD, thread->record.flags, sizeof(*thread) / WORD_BYTES, 0 },
 		.last_ticks = thread->last_ticks,
 		.own_stack = thread->own_stack,
 	};

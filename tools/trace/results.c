@@ -1,5 +1,7 @@
 #include "trace/results.h"
 #include "shared/fold/long_calls.h"
+#include "shared/format/reference.h"
+#include "shared/format/summary.h"
 #include "trace/header.h"
 #include "trace/lists.h"
 #include "trace/refold.h"
@@ -79,7 +81,7 @@ static bool add_cell(struct thread_results *thread, struct trace_cell *cell)
 	if (!has_key(thread, cell->key))
 		return false;
 	if (!has_possible_durations(cell)) {
-		if (!thread->catalog->is_running)
+		if (!thread->may_change)
 			return false;
 		/* It was copied between the writer's two additions. */
 		cell->sum = cell->count * cell->min;
@@ -183,7 +185,8 @@ static struct thread_results *begin_thread(struct trace *trace, struct trace_thr
 	*thread = (struct thread_results){ .reading_count = trace->header.reading_count,
 					   .offset = offset,
 					   .record = record,
-					   .catalog = catalog };
+					   .catalog = catalog,
+					   .may_change = trace->is_live };
 	return *ARRAY_ADD(&results->threads, thread);
 }
 
@@ -570,17 +573,36 @@ static void read_logs(struct trace *trace, const offset_array *logs, open_log_ar
 	}
 }
 
-static void read_ended_threads(struct trace *trace, const offset_array *threads,
-			       const open_log_array *open_logs, struct results *results)
+/* Merges move calls only towards the first of these. Read in this order, none is found twice. */
+enum thread_kind {
+	SUMMARY_OF_RUN,
+	SUMMARY_IN_PROCESS,
+	REAL_THREAD,
+};
+
+static enum thread_kind kind_of_thread(const struct trace *trace, uint64_t offset)
 {
-	AUTO_MAP struct map known = { 0 };
+	struct trace_thread thread;
+	struct trace_process process;
+
+	if (!trace->header.merge_log ||
+	    !trace_file_read(&trace->file, offset, &thread, sizeof(thread)) ||
+	    !thread_is_summary(&thread))
+		return REAL_THREAD;
+	process_read(&trace->file, &trace->header, reference_offset(thread.process), &process);
+	return process_is_summary(&process) ? SUMMARY_OF_RUN : SUMMARY_IN_PROCESS;
+}
+
+/* Adds the threads of one kind that are not yet `known`. */
+static void read_listed_threads(struct trace *trace, const offset_array *threads,
+				enum thread_kind kind, struct map *known, struct results *results)
+{
 	extent_array blocks = { 0 };
 
-	ARRAY_EACH(log, open_logs)
-		map_set(&known, log->thread->offset, true);
 	ARRAY_EACH(offset, threads) {
-		if (map_get(&known, *offset))
+		if (map_get(known, *offset) || kind_of_thread(trace, *offset) != kind)
 			continue;
+		map_set(known, *offset, true);
 		thread_read(&trace->file, *offset, &blocks);
 		read_threads(trace, &blocks, results);
 		results_keep(results, &blocks);
@@ -592,10 +614,15 @@ static void read_part(struct trace *trace, struct results *results)
 	open_log_array open_logs = { 0 };
 	AUTO_ARRAY offset_array logs = { 0 };
 	AUTO_ARRAY offset_array threads = { 0 };
+	AUTO_MAP struct map known = { 0 };
 
 	lists_find(trace, &logs, &threads);
+	read_listed_threads(trace, &threads, SUMMARY_OF_RUN, &known, results);
+	read_listed_threads(trace, &threads, SUMMARY_IN_PROCESS, &known, results);
 	read_logs(trace, &logs, &open_logs, results);
-	read_ended_threads(trace, &threads, &open_logs, results);
+	ARRAY_EACH(log, &open_logs)
+		map_set(&known, log->thread->offset, true);
+	read_listed_threads(trace, &threads, REAL_THREAD, &known, results);
 	leftovers_fold(trace, &open_logs, results);
 	ARRAY_EACH(log, &open_logs)
 		snapshot_deinit(&log->snapshot);

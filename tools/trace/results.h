@@ -15,6 +15,7 @@ struct thread_results {
 	struct catalog *catalog;
 	uint32_t reading_count;
 	bool has_log;				/* Nobody has ended it, so the reader did. */
+	bool may_change;			/* The trace is live. */
 	ARRAY(const struct trace_path *) paths; /* Path 1 comes first. */
 	ARRAY(struct trace_cell *) cells;
 	ARRAY(const struct trace_slow *) slow_calls;

@@ -57,12 +57,7 @@ static void read_leftovers(struct trace *trace, const struct trace_log *log,
 
 static void undo_in(const struct extent *extent, const struct trace_undo *undo)
 {
-	for (size_t i = 0; i < COUNT_OF(undo->words); i++) {
-		uint64_t at = undo->offset + i * sizeof(uint64_t) - extent->offset;
-
-		if (at < extent->bytes && extent->bytes - at >= sizeof(uint64_t))
-			memcpy(extent->data + at, &undo->words[i], sizeof(uint64_t));
-	}
+	undo_in_copy(undo, extent->offset, extent->data, extent->bytes);
 }
 
 static void roll_back(struct trace *trace, const struct trace_log *log, struct snapshot *snapshot)

@@ -70,10 +70,29 @@ struct catalog *trace_catalog_at(struct trace *trace, uint64_t reference)
 	return map_get_pointer(&trace->catalogs_by_reference, reference);
 }
 
+/* The last process may have been killed in the middle of a merge. */
+static void undo_unfinished_merge(struct trace *trace)
+{
+	AUTO_FREE struct trace_log *log = memory_zeroed(1, sizeof(*log));
+
+	if (!trace->header.merge_log ||
+	    !trace_file_read_part(&trace->file, "log", trace->header.merge_log, log, sizeof(*log)))
+		return;
+
+	uint32_t count = log->states[log->commits % 2].undo_count;
+
+	if (count > TRACE_UNDO_ENTRIES)
+		trace_file_damaged(&trace->file, "journal", trace->header.merge_log);
+	else if (count && !run_has_running_process(&trace->file, &trace->header))
+		for (uint32_t i = 0; i < count; i++)
+			ARRAY_ADD(&trace->file.undo, log->undo[i]);
+}
+
 static void read_processes(struct trace *trace)
 {
 	AUTO_ARRAY listed_process_array listed = { 0 };
 
+	undo_unfinished_merge(trace);
 	lists_read_processes(&trace->file, &trace->header, &listed);
 	/* A cut takes the head of the list, but the first process has an offset of its own. */
 	if (trace->header.first_process)
@@ -155,15 +174,24 @@ void trace_close(struct trace *trace)
 	trace_file_close(&trace->file);
 }
 
+/* While a live trace is read, merges may free what it leads to, and other threads write there. */
+static struct trace_damage damage_of(const struct trace *part)
+{
+	bool is_merging = part->is_live && part->header.version >= 3 &&
+			  trace_file_word(&part->file, offsetof(struct trace_header, merge_log));
+
+	return is_merging ? (struct trace_damage){ 0 } : part->file.damage;
+}
+
 struct trace_damage trace_all_damage(const struct trace *trace)
 {
-	struct trace_damage damage = trace->file.damage;
+	struct trace_damage damage = damage_of(trace);
 
 	ARRAY_EACH(annex, &trace->annexes) {
 		if (damage.count)
-			damage.count += (*annex)->file.damage.count;
+			damage.count += damage_of(*annex).count;
 		else
-			damage = (*annex)->file.damage;
+			damage = damage_of(*annex);
 	}
 	return damage;
 }

@@ -1,32 +1,33 @@
-/* Adds the paths and cells of another thread to a fold's, within the fold's own budget. */
+/* Moves another thread's results into a fold's, one record at a time and within its budget. */
 #ifndef TSCPROF_SHARED_FOLD_ABSORB_H
 #define TSCPROF_SHARED_FOLD_ABSORB_H
 
 #include "shared/fold/fold.h"
 
-/* Where the other thread's paths lead in this fold. It starts zeroed. */
-struct absorbed_paths {
-	struct scratch_array items;
+/* Zero it, and set the first three. One serves for many threads in turn. */
+struct absorption {
+	/* The fold's number for a definition or site of the other thread's; 0 if it has no room. */
+	uint32_t (*renumber)(void *context, enum trace_record_kind kind, uint32_t number);
+	void *context;
+	bool was_cut_short; /* The thread's process was. */
+
+	struct fold *fold;
+	struct scratch_array paths; /* where the other thread's lead in the fold */
+	uint64_t pairing_salt;
 };
 
-void absorbed_paths_deinit(struct fold *fold, struct absorbed_paths *paths);
+/* The thread lies in the fold's store. */
+void absorption_begin(struct absorption *absorption, struct fold *fold,
+		      const struct trace_thread *thread);
 
 /*
- * Pass each of the other thread's paths in order, with any function in `subject` numbered as in
- * this fold. It needs no journal, and may be repeated after a kill. Returns false without memory.
+ * Pass each of the thread's paths in order, and then the offset of each record, which is left
+ * empty. After a kill, begin again. These return false, and lose nothing, without room or memory.
  */
-bool absorb_path(struct fold *fold, struct absorbed_paths *paths, const struct trace_path *path,
-		 uint64_t subject);
+bool absorb_path(struct absorption *absorption, const struct trace_path *path);
+bool absorb_record(struct absorption *absorption, uint64_t offset);
 
-/*
- * Returns the key that a cell, or another record with a cell's key, has in this fold; 0 if the
- * store is full. `site` and its `definition` are numbered as in this fold. Keys with one path, site
- * and rarity all get the same path, which is a cut one if they found no room at first.
- */
-uint64_t absorb_key(struct fold *fold, const struct absorbed_paths *paths, uint64_t key,
-		    uint32_t site, uint32_t definition);
-
-/* In place of cells_recall(), for a fold that absorbs. */
-bool absorb_recall_cell(struct fold *fold, uint64_t offset);
+/* For a fold that has just begun a thread with results: pass the offset of each record first. */
+bool absorb_recall(struct fold *fold, uint64_t offset);
 
 #endif

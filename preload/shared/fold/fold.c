@@ -314,9 +314,7 @@ static void count_untimed(struct fold *fold, const struct trace_frame *frame, bo
 				    : cells_path(fold, &call, frame->parent_path));
 }
 
-/* Returns whether a record was kept. */
-static bool count_loose(struct fold *fold, const struct trace_frame *frame,
-			enum trace_loose_kind kind)
+bool fold_keep_loose(struct fold *fold, const struct trace_frame *frame, enum trace_loose_kind kind)
 {
 	uint32_t limit = fold->has_migrants ? TRACE_MAX_LOOSE : MAX_LOOSE_WITHOUT_MIGRANTS;
 	/* What was in flight is always worth some room, since a report names it. */
@@ -354,7 +352,7 @@ static bool count_loose(struct fold *fold, const struct trace_frame *frame,
 static void count_unfinished(struct fold *fold, const struct trace_frame *frame,
 			     enum trace_loose_kind kind)
 {
-	count_untimed(fold, frame, count_loose(fold, frame, kind));
+	count_untimed(fold, frame, fold_keep_loose(fold, frame, kind));
 }
 
 static bool take_readings(const struct fold *fold, const struct trace_frame *frame,
@@ -1384,7 +1382,7 @@ static void count_stray_exit(struct fold *fold, struct trace_event event)
 	    !thread_has(fold, THREAD_BEGAN_INSIDE_CALLS))
 		fold_mark_migrating(fold, stray.site);
 	journal_begin_step(fold);
-	count_loose(fold, &stray, LOOSE_EXIT);
+	fold_keep_loose(fold, &stray, LOOSE_EXIT);
 }
 
 static void end_region(struct fold *fold, struct trace_event event)
@@ -2126,6 +2124,7 @@ void fold_init(struct fold *fold, const struct fold_host *host, struct trace_log
 		.log = log,
 		.results.store = host->store,
 		.state = log->states[log->commits % 2],
+		.noted_overhead_q16 = log->states[log->commits % 2].sums.overhead_ticks_q16,
 	};
 	word_table_init(&fold->index);
 	word_table_init(&fold->shortcuts);
@@ -2164,7 +2163,8 @@ void fold_begin_thread(struct fold *fold, uint64_t thread)
 	long_calls_begin_thread(fold);
 	inside_begin_thread(fold);
 	fold->last_ticks = 0;
-	fold->thread_start_overhead_q16 = fold->state.sums.overhead_ticks_q16;
+	fold->noted_overhead_q16 = fold->state.sums.overhead_ticks_q16;
+	fold->state.sums.child_ticks = 0;
 	fold->state.pending_mask = 0;
 	fold->state.thread = thread;
 	point_at_results(fold);
@@ -2220,6 +2220,8 @@ void fold_end_thread(struct fold *fold)
 	journal_commit(fold);
 	if (!is_done)
 		return;
+	budget_close(fold);
+	current_thread(fold)->cost_ticks = fold->state.sums.child_ticks;
 	fold->state.thread = 0;
 	journal_commit(fold);
 }
@@ -2233,7 +2235,7 @@ void fold_forget_sites(struct fold *fold)
 void fold_adopt_state(struct fold *fold, const struct trace_fold_state *state)
 {
 	fold->state.sums = state->sums;
-	fold->thread_start_overhead_q16 = state->sums.overhead_ticks_q16;
+	fold->noted_overhead_q16 = state->sums.overhead_ticks_q16;
 	fold->state.pending_mask = state->pending_mask;
 	fold->state.pending_value = state->pending_value;
 	fold->state.matched_depth = state->matched_depth;

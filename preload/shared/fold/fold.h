@@ -131,7 +131,7 @@ struct fold {
 
 	uint64_t last_look; /* on the net clock */
 	uint64_t last_ticks;
-	uint64_t thread_start_overhead_q16;
+	uint64_t noted_overhead_q16; /* The thread's record has the profiler's time up to here. */
 
 	/* These index the current thread's results, and can be rebuilt from them. */
 	struct word_table index;
@@ -172,6 +172,10 @@ void fold_end_thread(struct fold *fold);
  */
 uint32_t fold_events(struct fold *fold, uint64_t sequence, const struct trace_event *events,
 		     uint32_t first, uint32_t end);
+
+/* Keeps an event that has no partner on this thread, as part of a step. Fails without room. */
+bool fold_keep_loose(struct fold *fold, const struct trace_frame *frame,
+		     enum trace_loose_kind kind);
 
 /* A call from this site has returned on another thread. The host must have mark_migrating(). */
 void fold_mark_migrating(struct fold *fold, uint32_t site);

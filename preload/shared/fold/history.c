@@ -296,9 +296,9 @@ bool history_recall(struct fold *fold, uint64_t history_offset)
 	       word_table_add(&fold->histories, &fold->host->scratch, history->key, history_offset);
 }
 
-bool history_absorb(struct fold *fold, uint64_t key, const struct trace_history *source)
+bool history_absorb(struct fold *fold, uint64_t key, struct history_walk entries)
 {
-	return !source->record.id || add_entries(fold, key, history_walk_over(source));
+	return add_entries(fold, key, entries);
 }
 
 static void add_to_pair(struct trace_mark *pair, const struct trace_mark *added)

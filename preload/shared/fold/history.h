@@ -38,7 +38,7 @@ bool history_recall(struct fold *fold, uint64_t history_offset);
  * Each of these two is part of a step. They return false, and change nothing, if there is no room.
  * `key` is the source's, with this thread's numbers for its path and site.
  */
-bool history_absorb(struct fold *fold, uint64_t key, const struct trace_history *source);
+bool history_absorb(struct fold *fold, uint64_t key, struct history_walk entries);
 
 /* For cells_absorb(). Adds all of the source's sums to this cell, whose range holds them. */
 bool history_absorb_cell(struct fold *fold, uint64_t cell_offset, const struct trace_cell *source);

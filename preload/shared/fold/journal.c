@@ -1,4 +1,5 @@
 #include "shared/fold/journal.h"
+#include <string.h>
 
 void journal_save_range(struct fold *fold, uint64_t offset, size_t bytes)
 {
@@ -15,10 +16,11 @@ void journal_save_range(struct fold *fold, uint64_t offset, size_t bytes)
 static void update_thread(struct fold *fold)
 {
 	struct trace_thread *thread = fold_at(fold, fold->state.thread);
-	uint64_t overhead_q16 =
-		fold->state.sums.overhead_ticks_q16 - fold->thread_start_overhead_q16;
+	uint64_t ticks = (fold->state.sums.overhead_ticks_q16 - fold->noted_overhead_q16) >>
+			 TRACE_FRACTION_BITS;
 
-	thread->overhead_ticks = overhead_q16 >> TRACE_FRACTION_BITS;
+	thread->overhead_ticks += ticks;
+	fold->noted_overhead_q16 += Q16(ticks);
 	if (fold->last_ticks > thread->last_ticks)
 		thread->last_ticks = fold->last_ticks;
 }
@@ -36,4 +38,11 @@ void journal_commit(struct fold *fold)
 	fold->committed_depth = fold->state.depth;
 	if (fold->state.thread)
 		update_thread(fold);
+}
+
+void journal_undo(const struct store *store, struct trace_log *log)
+{
+	for (uint32_t i = log->states[log->commits % 2].undo_count; i--;)
+		memcpy(store_at(store, log->undo[i].offset), log->undo[i].words,
+		       sizeof(log->undo->words));
 }

@@ -17,6 +17,9 @@
 #define JOURNAL_TURN_ENTRIES 5
 #define JOURNAL_CELLS_WITHOUT_READINGS 4
 
+/* For whoever takes over the log of a writer that was killed. */
+void journal_undo(const struct store *store, struct trace_log *log);
+
 void journal_commit(struct fold *fold);
 void journal_save_range(struct fold *fold, uint64_t offset, size_t bytes);
 

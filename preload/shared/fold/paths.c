@@ -256,7 +256,7 @@ static bool is_kept_exactly(const struct fold *fold, uint32_t definition, uint64
 	return word_table_find(&fold->index, index_key(INDEX_VALUE, definition, value));
 }
 
-static bool keeps_exactly(struct fold *fold, uint32_t definition, uint64_t value)
+bool paths_keep_exactly(struct fold *fold, uint32_t definition, uint64_t value)
 {
 	if (is_kept_exactly(fold, definition, value))
 		return true;
@@ -274,7 +274,7 @@ static bool keeps_exactly(struct fold *fold, uint32_t definition, uint64_t value
 
 uint32_t paths_for_value(struct fold *fold, uint32_t parent, uint32_t definition, uint64_t value)
 {
-	bool is_exact = keeps_exactly(fold, definition, value);
+	bool is_exact = paths_keep_exactly(fold, definition, value);
 
 	return (paths_is_cut(fold, parent) ? paths_get : paths_get_whole)(
 		fold, parent, is_exact ? PATH_VALUE : PATH_VALUE_RANGE,

@@ -79,6 +79,9 @@ uint32_t paths_note_cut_entry(struct fold *fold, uint32_t parent, uint32_t defin
 /* Whether the frame's function was open already at its entry. */
 bool paths_is_recursive(const struct fold *fold, const struct trace_frame *frame);
 
+/* Whether the value has a path of its own. It gets one unless the function has too many. */
+bool paths_keep_exactly(struct fold *fold, uint32_t definition, uint64_t value);
+
 /* Also returns 0 if `parent` is whole and the budget has no room. */
 uint32_t paths_for_value(struct fold *fold, uint32_t parent, uint32_t definition, uint64_t value);
 

@@ -9,6 +9,7 @@
 #include <stdbool.h>
 
 #define REFERENCE_OFFSET_BITS 40
+#define SERIAL_STEP 2
 
 static inline uint64_t reference_to(uint64_t offset, uint64_t serial)
 {

@@ -153,6 +153,7 @@ enum trace_loss {
 	LOSS_FILTERED,	      /* processes whose seccomp filter denied us a system call */
 	LOSS_STOPPED,	      /* processes that gave up the counter, and recorded no more calls */
 	LOSS_FOREIGN_CALLS,   /* calls in no row, from threads that glibc did not set up */
+	LOSS_ORPHANS,	      /* processes that came to record after their parent had been merged */
 	LOSS_SLOTS_IN_HEADER = 16
 };
 
@@ -235,6 +236,7 @@ enum trace_counter_error {
 #define TRACE_CALIBRATION_SLOTS 48
 #define TRACE_SEEN_OBJECT_SLOTS 512
 #define TRACE_ANSWER_SLOTS 512
+#define TRACE_MEETING_SLOTS 512
 #define TRACE_SPACE_UNIT_BYTES 256
 /* Parts of 1, 2, 4 and so on units can be freed, and used again. */
 #define TRACE_PART_SIZES 13
@@ -328,13 +330,21 @@ struct trace_header {
 	uint64_t resumed_at_ns; /* and CLOCK_MONOTONIC_RAW at its end */
 	uint64_t free_logs;	/* Only writers use these two. */
 	uint64_t next_checked_log;
-	uint64_t spare[36];
+	uint64_t spare[30];
 	uint64_t last_thread; /* offset of the newest struct trace_thread */
 	struct trace_pool processes;
 	struct trace_pool threads;
-	uint64_t taken_bytes; /* all that has been handed out, anew or again; only writers use it */
-	uint64_t merge_log;   /* offset of the struct trace_log that journals merges, or 0 */
-	uint64_t free_parts[TRACE_PART_SIZES]; /* only writers use them */
+
+	uint64_t merge_log; /* offset of the struct trace_log that journals merges, or 0 */
+	/* Only writers use the rest. */
+	uint64_t taken_bytes;	 /* all that has been handed out, anew or again */
+	uint64_t surveyed_bytes; /* That was the figure when the last round of merges began, */
+	uint64_t merged_bytes;	 /* and when the last that came to its end did. */
+	uint64_t round_paused_ticks;
+	uint64_t round_bytes; /* The next round is due when this much more has been taken. */
+	uint64_t summaries_drawn_bytes; /* They have a budget of their own. */
+	uint64_t meetings; /* offset of TRACE_MEETING_SLOTS words, or 0: see arrival.c */
+	uint64_t free_parts[TRACE_PART_SIZES];
 };
 TRACE_ASSERT_SIZE(trace_header, 7936);
 
@@ -400,6 +410,7 @@ enum trace_record_kind {
 	RECORD_LONG_CALL,
 	RECORD_INSIDE,
 	RECORD_HISTORY,
+	RECORD_UNRECORDED,
 };
 
 #define TRACE_MAX_RECORD_BYTES (UINT16_MAX * 8)
@@ -420,6 +431,7 @@ enum trace_ending {
 	ENDING_EXIT_NOW, /* _exit() and its kin */
 	ENDING_EXEC,	 /* It began an exec. A later record with its pid may be the new program. */
 	ENDING_ABORT,
+	ENDING_MERGED, /* The record is a summary. */
 };
 
 /* User and system time. Both go on across an exec. */
@@ -430,6 +442,15 @@ struct trace_cpu_time {
 TRACE_ASSERT_SIZE(trace_cpu_time, 16);
 
 #define TRACE_TITLE_BYTES 64
+
+/* What a summary stands for. All zeros in the record of a real process. */
+struct trace_merged_programs {
+	uint64_t count;
+	uint64_t forks;	    /* those of them that began with a fork */
+	uint64_t processes; /* those that no recorded program followed in their process */
+	uint64_t killed;    /* those of these that left no ending, or aborted */
+};
+TRACE_ASSERT_SIZE(trace_merged_programs, 32);
 
 /*
  * One program in one process: a fork and an exec each start a new record. Objects, functions and
@@ -470,8 +491,19 @@ struct trace_process {
 	/* Version 2 ends here. */
 	char title[TRACE_TITLE_BYTES]; /* what it last called itself, if anything; ends in a NUL */
 	struct trace_tenancy tenancy;
+	/* A summary has the pid 0 and no command. Its title is their name, and its times are sums.
+	 */
+	struct trace_merged_programs merged;
+
+	/* Only writers use the rest. */
+	uint64_t forks_merged; /* Its children need its catalog, until all have been merged. */
+	uint64_t forks_begun;
+	uint64_t last_exec;	/* offset of its own latest struct trace_launch */
+	uint64_t death_seen_ns; /* These two are described in death.c. */
+	uint32_t main_thread;
+	uint32_t reserved;
 };
-TRACE_ASSERT_SIZE(trace_process, 272);
+TRACE_ASSERT_SIZE(trace_process, 344);
 
 #define TRACE_VERSION_2_PROCESS_BYTES __builtin_offsetof(struct trace_process, title)
 
@@ -611,6 +643,7 @@ enum trace_launch_flags {
 	LAUNCH_NO_LIBRARY = 1 << 4,	/* It may not read libtscprof.so. */
 	LAUNCH_NO_VARIABLES = 1 << 5,	/* It lacks LD_PRELOAD, or those that name the run. */
 	LAUNCH_OTHER_SETTINGS = 1 << 6, /* or another rank, so that it begins a run of its own */
+	LAUNCH_FOLLOWED = 1 << 7, /* The program joined the run. It may have been merged since. */
 };
 
 /* An exec or a spawn. It was followed if a program with its pid began before the pid's next. */
@@ -620,6 +653,14 @@ struct trace_launch {
 	char path[];
 };
 TRACE_ASSERT_SIZE(trace_launch, 16);
+
+/* Launches of one program that were not followed, and whose own records have been used again. */
+struct trace_unrecorded {
+	struct trace_record record; /* flags: as theirs were */
+	uint64_t count;
+	char path[];
+};
+TRACE_ASSERT_SIZE(trace_unrecorded, 16);
 
 /* A seccomp filter, kept for the programs that inherit it across exec. Only writers use it. */
 struct trace_filter {
@@ -779,7 +820,16 @@ enum trace_thread_flags {
 	THREAD_MAY_HAVE_HOPS = 1 << 2,	/* FRAME_HOP may be on its stack. */
 	THREAD_HAS_RESUMED = 1 << 3,	/* A call returned after it had been parked. */
 	THREAD_HAS_COROUTINES = 1 << 4, /* Many calls returned after being parked. */
+	THREAD_IS_SUMMARY = 1 << 7,
 };
+
+/* What a summary stands for. All zeros in the record of a real thread. */
+struct trace_merged_threads {
+	uint64_t count;
+	uint64_t later; /* those of them that were not the first thread of their process */
+	uint64_t life_ticks;
+};
+TRACE_ASSERT_SIZE(trace_merged_threads, 24);
 
 /*
  * A thread that goes on after its log was closed for an ending has another record. Before version
@@ -804,9 +854,15 @@ struct trace_thread {
 	uint64_t log;	  /* The thread has ended unless this log's state names it. */
 	uint64_t results; /* first block */
 	uint64_t last_results_block;
-	uint64_t drawn_bytes; /* what its results have taken of the run's budget */
+	struct trace_merged_threads
+		merged; /* A summary has the id 0 and no log. Its numbers count down. */
+
+	/* Only writers use the rest. */
+	uint64_t drawn_bytes; /* what its results have taken of a budget */
+	uint64_t results_bytes;
+	uint64_t cost_ticks; /* of its outermost timed calls, once it has ended */
 };
-TRACE_ASSERT_SIZE(trace_thread, 136);
+TRACE_ASSERT_SIZE(trace_thread, 176);
 
 #define TRACE_LEAST_THREAD_BYTES __builtin_offsetof(struct trace_thread, number)
 #define TRACE_VERSION_2_THREAD_BYTES __builtin_offsetof(struct trace_thread, previous)
@@ -868,6 +924,9 @@ enum trace_cell_kind {
 	CELL_STUB_COST,
 	/* It says only when calls were skipped, on path 0. The sum is of most of CELL_SKIPPED's. */
 	CELL_SKIP_NOTES,
+	/* In a summary, on path 0: calls in flight as their thread ended; in bucket 1, by a kill.
+	 */
+	CELL_IN_FLIGHT,
 	CELL_READING = 16, /* Plus i: those calls again; the sum is of reading i. */
 	CELL_KIND_LIMIT = 32
 };

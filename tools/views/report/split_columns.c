@@ -1,4 +1,5 @@
 /* The values of --by, and the columns that name each part of a function's calls. */
+#include "shared/format/summary.h"
 #include "views/report/row_columns.h"
 #include <inttypes.h>
 
@@ -22,7 +23,14 @@ static struct datum thread_id(const struct row_cell *cell)
 {
 	const struct thread *thread = cell->row->part.subject;
 
-	return thread ? datum_count(thread->tid) : DATUM_NULL;
+	return thread && !thread->is_summary ? datum_count(thread->tid) : DATUM_NULL;
+}
+
+static struct datum merged_threads(const struct row_cell *cell)
+{
+	const struct thread *thread = cell->row->part.subject;
+
+	return thread && thread->is_summary ? datum_count(thread->merged.count) : DATUM_NULL;
 }
 
 static struct datum thread_name(const struct row_cell *cell)
@@ -43,7 +51,19 @@ static const struct process *process_of(const struct row_cell *cell)
 
 static struct datum process_id(const struct row_cell *cell)
 {
-	return process_of(cell) ? datum_count(process_of(cell)->pid) : DATUM_NULL;
+	const struct process *process = process_of(cell);
+
+	return process && !process_is_summary(&process->record) ? datum_count(process->pid)
+								: DATUM_NULL;
+}
+
+static struct datum merged_processes(const struct row_cell *cell)
+{
+	const struct process *process = process_of(cell);
+
+	return process && process_is_summary(&process->record)
+		       ? datum_count(process->record.merged.count)
+		       : DATUM_NULL;
 }
 
 static struct datum command(const struct row_cell *cell)
@@ -103,6 +123,7 @@ static const struct row_column site_columns[] = {
 static const struct row_column thread_columns[] = {
 	{ COLUMN("thread", "THREAD", STYLE_PLAIN, 0), thread_id, .is_label = true },
 	{ COLUMN("thread_name", "NAME", STYLE_TEXT, 0), thread_name, .is_label = true },
+	{ COLUMN("merged", "MERGED", STYLE_COUNT, 0), merged_threads, .hides_if_empty = true },
 	{ COLUMN("process", "PROCESS", STYLE_PLAIN, 0), process_id, .is_extra = true },
 	{ COLUMN("trace", "TRACE", STYLE_TEXT, 0), trace_path, .is_extra = true },
 };
@@ -110,6 +131,7 @@ static const struct row_column thread_columns[] = {
 static const struct row_column process_columns[] = {
 	{ COLUMN("process", "PROCESS", STYLE_PLAIN, 0), process_id, .is_label = true },
 	{ COLUMN("command", "COMMAND", STYLE_TEXT, 0), command, .is_label = true },
+	{ COLUMN("merged", "MERGED", STYLE_COUNT, 0), merged_processes, .hides_if_empty = true },
 	{ COLUMN("trace", "TRACE", STYLE_TEXT, 0), trace_path, .is_extra = true },
 	{ COLUMN("started_as", "STARTED AS", STYLE_TEXT, 0), started_as, .is_extra = true },
 };

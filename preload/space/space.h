@@ -2,8 +2,8 @@
  * Room in the trace, which all processes of a run map and allocate from. No descriptor stays open.
  * Except for space_at(), use these only inside a critical section.
  */
-#ifndef TSCPROF_RUN_SPACE_H
-#define TSCPROF_RUN_SPACE_H
+#ifndef TSCPROF_SPACE_SPACE_H
+#define TSCPROF_SPACE_SPACE_H
 
 #include "shared/format/stream.h"
 #include <stdbool.h>
@@ -33,6 +33,12 @@ static inline uint64_t space_allocate(size_t bytes)
 
 /* Takes the size that was asked for. Nothing may lead to the part any more. */
 void space_free(uint64_t offset, size_t bytes);
+
+/*
+ * The words whose offset is in `name`, made by whichever process needs them first. Of two racing
+ * tables, one simply goes unused. Returns NULL if there is no room.
+ */
+uint64_t *space_shared_table(uint64_t *name, size_t words);
 
 /* For what is handed out by other means. */
 void space_count_taken(size_t bytes);

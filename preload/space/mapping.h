@@ -1,6 +1,6 @@
 /* This process's shared mapping of the trace. Callers hold LOCK_SPACE. Errors are -errno. */
-#ifndef TSCPROF_RUN_MAPPING_H
-#define TSCPROF_RUN_MAPPING_H
+#ifndef TSCPROF_SPACE_MAPPING_H
+#define TSCPROF_SPACE_MAPPING_H
 
 #include <stdbool.h>
 #include <stddef.h>

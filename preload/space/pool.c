@@ -1,6 +1,5 @@
-#include "run/pool.h"
-#include "run/free_list.h"
-#include "run/run.h"
+#include "space/pool.h"
+#include "space/free_list.h"
 #include <string.h>
 
 /* All but the first are offsets: of the pool's words in the header, and of its words in a record.
@@ -24,7 +23,6 @@ const struct pool process_pool = POOL(trace_process, last_process, processes);
 const struct pool thread_pool = POOL(trace_thread, last_thread, threads);
 
 #define FIRST_VACANT_SERIAL 1
-#define SERIAL_STEP 2
 
 static struct trace_pool *state_of(const struct pool *pool)
 {

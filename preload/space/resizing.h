@@ -1,6 +1,6 @@
 /* The lock, shared by all processes of a run, under which the trace changes size. */
-#ifndef TSCPROF_RUN_RESIZING_H
-#define TSCPROF_RUN_RESIZING_H
+#ifndef TSCPROF_SPACE_RESIZING_H
+#define TSCPROF_SPACE_RESIZING_H
 
 #include "shared/format/space_word.h"
 

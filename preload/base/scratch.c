@@ -1,4 +1,4 @@
-#include "record/scratch.h"
+#include "base/scratch.h"
 #include "arch/arch.h"
 #include "base/memory.h"
 
@@ -111,3 +111,5 @@ void scratch_release(void *memory, size_t bytes)
 		add_leftovers(memory);
 	}
 }
+
+const struct scratch_allocator scratch = { scratch_allocate, scratch_release, scratch_extend };

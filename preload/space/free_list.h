@@ -2,8 +2,8 @@
  * A stack of unused parts of the trace, which any process may push to or pop from without a lock.
  * Each part lends one word to it, `link_at` bytes from its start. A kill loses at most that part.
  */
-#ifndef TSCPROF_RUN_FREE_LIST_H
-#define TSCPROF_RUN_FREE_LIST_H
+#ifndef TSCPROF_SPACE_FREE_LIST_H
+#define TSCPROF_SPACE_FREE_LIST_H
 
 #include <stddef.h>
 #include <stdint.h>

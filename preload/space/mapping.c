@@ -1,4 +1,4 @@
-#include "run/mapping.h"
+#include "space/mapping.h"
 #include "base/allowance.h"
 #include "base/memory.h"
 #include "base/sys.h"

@@ -1,10 +1,10 @@
-#include "run/space.h"
+#include "space/space.h"
 #include "base/critical.h"
 #include "base/memory.h"
 #include "base/sys.h"
-#include "run/free_list.h"
-#include "run/mapping.h"
-#include "run/resizing.h"
+#include "space/free_list.h"
+#include "space/mapping.h"
+#include "space/resizing.h"
 #include <string.h>
 
 #define UNIT_BYTES TRACE_SPACE_UNIT_BYTES
@@ -197,6 +197,21 @@ void space_free(uint64_t offset, size_t bytes)
 
 	if (list)
 		free_list_push(list, offset, 0);
+}
+
+uint64_t *space_shared_table(uint64_t *name, size_t words)
+{
+	uint64_t offset = __atomic_load_n(name, __ATOMIC_ACQUIRE);
+
+	if (!offset) {
+		uint64_t fresh = space_allocate(words * WORD_BYTES);
+
+		/* Pairs with the load above: the file has grown before the table is named. */
+		if (__atomic_compare_exchange_n(name, &offset, fresh, false, __ATOMIC_ACQ_REL,
+						__ATOMIC_ACQUIRE))
+			offset = fresh;
+	}
+	return offset && space_catch_up() ? space_at(offset) : NULL;
 }
 
 void space_count_taken(size_t bytes)

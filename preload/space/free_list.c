@@ -1,5 +1,5 @@
-#include "run/free_list.h"
-#include "run/space.h"
+#include "space/free_list.h"
+#include "space/space.h"
 
 /* Below this lies the top, in units. The count above it tells a top that has left and come back. */
 #define ONE_CHANGE (1ULL << 32)

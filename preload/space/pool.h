@@ -3,11 +3,11 @@
  * walk that at any time; once vacant, it goes to a new tenant. Use these only inside a critical
  * section.
  */
-#ifndef TSCPROF_RUN_POOL_H
-#define TSCPROF_RUN_POOL_H
+#ifndef TSCPROF_SPACE_POOL_H
+#define TSCPROF_SPACE_POOL_H
 
-#include "run/space.h"
 #include "shared/format/reference.h"
+#include "space/space.h"
 
 struct pool;
 

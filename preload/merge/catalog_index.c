@@ -1,0 +1,138 @@
+#include "merge/catalog_index.h"
+#include "base/scratch.h"
+#include "space/pool.h"
+
+/* The kinds from RECORD_OBJECT to RECORD_SITE are numbered. */
+#define NUMBERED_KINDS (RECORD_SITE - RECORD_OBJECT + 1)
+
+struct level {
+	uint64_t process;
+	struct stream_walk walk;
+	struct list {
+		uint32_t inherited;
+		struct scratch_array entries;
+	} lists[NUMBERED_KINDS];
+};
+
+static struct level *level_at(const struct catalog_index *index, size_t depth)
+{
+	return (struct level *)index->levels.items + depth;
+}
+
+static struct list *list_of(const struct catalog_index *index, size_t depth, unsigned kind)
+{
+	return &level_at(index, depth)->lists[kind - RECORD_OBJECT];
+}
+
+static void level_deinit(struct level *level)
+{
+	for (unsigned i = 0; i < NUMBERED_KINDS; i++)
+		scratch_array_deinit(&level->lists[i].entries, &scratch);
+}
+
+static bool set_depth(struct catalog_index *index, size_t depth)
+{
+	while (index->levels.count > depth)
+		level_deinit(level_at(index, --index->levels.count));
+	while (index->levels.count < depth) {
+		struct level *level = scratch_array_add(&index->levels, &scratch, sizeof(*level));
+
+		if (!level)
+			return false;
+		*level = (struct level){ 0 };
+	}
+	return true;
+}
+
+void catalog_index_aim(struct catalog_index *index, uint64_t process)
+{
+	size_t depth = 0;
+
+	for (uint64_t each = process; each; each = process_at(each)->forked_from)
+		depth++;
+	index->unread_level = 0;
+	index->has_failed = !set_depth(index, depth);
+	while (!index->has_failed && depth-- && level_at(index, depth)->process != process) {
+		const struct trace_process *record = process_at(process);
+
+		level_deinit(level_at(index, depth));
+		*level_at(index, depth) = (struct level){
+			.process = process,
+			.walk.first_block = &record->catalog,
+			.lists = { { .inherited = record->inherited_objects },
+				   { .inherited = record->inherited_definitions },
+				   { .inherited = record->inherited_sites } },
+		};
+		process = record->forked_from;
+	}
+}
+
+void catalog_index_deinit(struct catalog_index *index)
+{
+	set_depth(index, 0);
+	scratch_array_deinit(&index->levels, &scratch);
+}
+
+static bool add_entry(struct catalog_index *index, struct trace_record *record)
+{
+	struct catalog_entry *entry =
+		scratch_array_add(&list_of(index, index->unread_level, record->kind)->entries,
+				  &scratch, sizeof(*entry));
+
+	if (entry)
+		*entry = (struct catalog_entry){ .record = record };
+	index->has_migrants |= record->kind == RECORD_SITE && record->flags & SITE_MIGRATES;
+	return entry;
+}
+
+struct trace_record *catalog_index_read(struct catalog_index *index)
+{
+	while (!index->has_failed) {
+		struct stream_walk *walk = &level_at(index, index->unread_level)->walk;
+		struct trace_record *record = stream_walk_next(walk);
+
+		index->offset = walk->offset;
+		index->has_failed = walk->has_failed || (record && record->kind <= RECORD_SITE &&
+							 !add_entry(index, record));
+		if (!index->has_failed &&
+		    (record || index->unread_level + 1 == index->levels.count))
+			return record;
+		index->unread_level++;
+	}
+	return NULL;
+}
+
+struct catalog_entry *catalog_index_find(const struct catalog_index *index,
+					 enum trace_record_kind kind, uint32_t number)
+{
+	for (size_t depth = index->levels.count; depth--;) {
+		const struct list *list = list_of(index, depth, kind);
+
+		if (number > list->inherited)
+			return number - list->inherited <= list->entries.count
+				       ? (struct catalog_entry *)list->entries.items +
+						 (number - list->inherited - 1)
+				       : NULL;
+	}
+	return NULL;
+}
+
+uint32_t catalog_index_count(const struct catalog_index *index, enum trace_record_kind kind)
+{
+	return list_of(index, index->levels.count - 1, kind)->entries.count;
+}
+
+struct fold_site catalog_index_describe(const struct catalog_index *index, uint32_t number)
+{
+	const struct catalog_entry *entry = catalog_index_find(index, RECORD_SITE, number);
+	const struct trace_site *site = entry ? (const struct trace_site *)entry->record : NULL;
+
+	if (!site || !(entry = catalog_index_find(index, RECORD_DEFINITION, site->definition)))
+		return (struct fold_site){ 0 };
+	return (struct fold_site){
+		.definition = site->definition,
+		.base_site = site->base_site,
+		.flags = site->record.flags,
+		.definition_flags = entry->record->flags,
+	};
+}
