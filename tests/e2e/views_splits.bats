@@ -65,3 +65,14 @@ values() {
 	assert_equal "$(report '.functions[-1] | [.arg, .calls]' --by=arg -e echo_long few.bin many.bin)" \
 		'["64..127",65]'
 }
+
+@test "keys combine, in one option or in several" {
+	drive TSCPROF_ARGS=outer:arg1 outer=1 thread=2
+	for keys in --by=thread,library '--by=thread --by=library'; do
+		# shellcheck disable=SC2086
+		assert_equal "$(report '[.functions[] | [.thread_name, .library, .calls]] | sort' -e leaf $keys)" \
+			'[["driver","libwork.so",3],["helper","libwork.so",6]]'
+	done
+	assert_equal "$(tscreport --format=csv --by=thread,process | head -1 | tr , '\n' | sort | uniq -d)" ''
+	assert_contains "$(tscreport --by=thread,bogus 2>&1)" "'bogus' is not one of"
+}

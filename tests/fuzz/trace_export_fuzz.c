@@ -7,7 +7,7 @@ static void export_as(const struct exporter *exporter, const char *path)
 	AUTO_FCLOSE FILE *file = tmpfile();
 	struct export_job job = { .traces = &path,
 				  .trace_count = 1,
-				  .options.split = exporter->takes_by ? &split_by_thread : NULL,
+				  .options.by = { { &split_by_thread }, exporter->takes_by },
 				  .stream = file };
 	AUTO_ERROR struct error *error = exporter->write(&job);
 

@@ -72,7 +72,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t count)
 	struct profile_options options = {
 		.unit = choice % UNIT_COUNT,
 		.is_raw = choice % 5 == 0,
-		.split = splits[choice % COUNT_OF(splits)],
+		.by = { { splits[choice % COUNT_OF(splits)] },
+			splits[choice % COUNT_OF(splits)] != NULL },
 		.wants_tree = true,
 		.wants_slowest = true,
 		.is_quiet = true,

@@ -134,7 +134,7 @@ TEST(stacks_neither_lose_nor_repeat_time_whatever_the_recursion)
 
 	selection_add(&only_first, names[0]);
 	job.options.selection = &only_first;
-	job.options.split = &split_by_rank;
+	job.options.by = (struct split_keys){ { &split_by_rank }, 1 };
 	assert_null(stacks_load(&job, false, &profile));
 	assert_int_equal(tree_node_at(&profile->tree, 0)->children.count, RANKS);
 	assert_exactly(tree_node_at(&profile->tree, 0)->total[QUANTITY_TIME], first_ticks);

@@ -221,7 +221,7 @@ TEST(values_are_grouped_only_when_there_are_many)
 		built_event(thread, event_note(NOTE_VALUE, i));
 		built_call(thread, many, 3 * i);
 	}
-	LOAD(.unit = UNIT_TICKS, .split = &split_by_value);
+	LOAD(.unit = UNIT_TICKS, .by = { { &split_by_value }, 1 });
 	assert_int_equal(row_table_count(&profile->rows), 3 + 11);
 	for (size_t i = 0; i < row_table_count(&profile->rows); i++) {
 		const struct row *row = row_table_at(&profile->rows, i);
@@ -405,12 +405,12 @@ TEST(rows_by_site_say_when_they_overlap)
 
 	built_call(thread, outer, 100);
 	built_call(thread, inner, 100);
-	LOAD(.split = &split_by_site);
+	LOAD(.by = { { &split_by_site }, 1 });
 	assert_false(profile_warns_of(profile, "call themselves"));
 	built_enter(thread, outer);
 	built_call(thread, inner, 1000);
 	built_exit(thread, outer);
-	LOAD(.split = &split_by_site);
+	LOAD(.by = { { &split_by_site }, 1 });
 	assert_true(profile_warns_of(profile, "call themselves"));
 }
 

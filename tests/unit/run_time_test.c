@@ -112,7 +112,7 @@ TEST(threads_with_one_id_are_counted_and_named_apart)
 		thread->ticks = thread->record->start_ticks += 1000UL * i;
 		built_call(thread, site, 100);
 	}
-	LOAD(.split = &split_by_thread);
+	LOAD(.by = { { &split_by_thread }, 1 });
 	assert_int_equal(row_table_count(&profile->rows), 3);
 	assert_int_equal(profile->runs.items[0].tid_count, 1 + 3);
 

@@ -13,7 +13,7 @@ static void warn_of_rough_estimates(struct profile *profile)
 	struct word_list names = { 0 };
 
 	/* Stacks and the parts of a split row have fewer samples than the totals judged here. */
-	if (profile->options.split || profile->options.tree_split)
+	if (profile->options.by.count || profile->options.tree_split)
 		return;
 	ROW_EACH(row, &profile->rows) {
 		double total = row->statistics.total;
@@ -44,7 +44,7 @@ static void warn_of_wide_values(struct profile *profile)
 	AUTO_MAP struct map named = { 0 };
 	struct word_list names = { 0 };
 
-	if (profile->options.split != &split_by_value)
+	if (!split_keys_have(&profile->options.by, &split_by_value))
 		return;
 	ROW_EACH(row, &profile->rows) {
 		if (may_hold_rubbish(row) && !map_get(&named, row->function->number)) {
@@ -218,7 +218,7 @@ static void warn_of_overlapping_rows(struct profile *profile)
 	CLEANUP(intern_deinit) struct intern_table functions = { 0 };
 	struct word_list names = { 0 };
 
-	if (!profile->options.split || !profile->options.split->divides_threads)
+	if (!split_keys_divide_threads(&profile->options.by))
 		return;
 	ROW_EACH(row, &profile->rows) {
 		struct row_sums *sums = INTERN(
@@ -254,23 +254,32 @@ void warn_of_binaries(struct profile *profile)
 	profile_warn_of_list(profile, "not readable on this machine, so shown by offset", &missing);
 }
 
+static bool is_split_in_vain(const struct profile *profile, const struct split *split)
+{
+	int key = split_keys_find(&profile->options.by, split);
+
+	if (key < 0)
+		return false;
+	ROW_EACH(row, &profile->rows)
+		if (row->parts.of[key].kind)
+			return false;
+	return true;
+}
+
 static void warn_of_empty_views(struct profile *profile)
 {
 	const struct selection *selection = profile->options.selection;
-	bool has_parts = false;
 
-	ROW_EACH(row, &profile->rows)
-		has_parts |= row->part.kind != 0;
 	if (!row_table_count(&profile->rows)) {
 		if (profile->calls && selection && selection->text)
 			profile_warn(profile,
 				     "-e '%s' matches none of the functions that were called",
 				     selection->text);
-	} else if (profile->options.split == &split_by_value && !has_parts) {
+	} else if (is_split_in_vain(profile, &split_by_value)) {
 		profile_warn(
 			profile,
 			"no values were recorded; record some with, for example, TSCPROF_ARGS=memcpy:arg3");
-	} else if (profile->options.split == &split_by_rank && !has_parts) {
+	} else if (is_split_in_vain(profile, &split_by_rank)) {
 		profile_warn(
 			profile,
 			"no ranks were recorded: the program did not run under a parallel launcher");

@@ -91,7 +91,7 @@ static struct error *write_html(struct export_job *job)
 {
 	struct profile_options options = job->options;
 
-	options.split = NULL;
+	options.by.count = 0;
 	options.wants_slowest = true;
 
 	struct error *error = profile_load(job->traces, job->trace_count, &options, &job->profile);

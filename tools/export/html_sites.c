@@ -78,7 +78,7 @@ struct error *html_add_sites(struct html_page *page)
 	struct profile_options options = job->options;
 	AUTO_PROFILE struct profile *by_site = NULL;
 
-	options.split = &split_by_site;
+	options.by = (struct split_keys){ { &split_by_site }, 1 };
 
 	struct error *error = profile_load(job->traces, job->trace_count, &options, &by_site);
 

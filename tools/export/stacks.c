@@ -63,12 +63,13 @@ struct error *stacks_load(const struct export_job *job, bool wants_sites, struct
 		.unit = job->options.unit,
 		.is_raw = job->options.is_raw,
 		.wants_tree = true,
-		.tree_split = tree_split_for(job->options.split, wants_sites),
+		.tree_split = tree_split_for(job->options.by.count ? job->options.by.of[0] : NULL,
+					     wants_sites),
 		.tree_selection = job->options.selection,
 	};
 
-	if (!options.tree_split)
-		return error_create("--by: stacks are grouped by thread, process or rank");
+	if (!options.tree_split || job->options.by.count > 1)
+		return error_create("--by: stacks are grouped by one of thread, process or rank");
 	return profile_load(job->traces, job->trace_count, &options, profile);
 }
 

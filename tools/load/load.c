@@ -168,7 +168,7 @@ static struct error *read_runs(struct profile *profile)
 
 static void finish(struct profile *profile)
 {
-	const struct split *split = profile->options.split;
+	const struct split_keys *by = &profile->options.by;
 
 	profile->has_ranks = profile->runs.count > 1;
 	ARRAY_EACH(run, &profile->runs) {
@@ -176,8 +176,9 @@ static void finish(struct profile *profile)
 		profile->calls += run->calls;
 		profile->has_ranks &= run->rank >= 0;
 	}
-	if (split && split->regroup)
-		split->regroup(&profile->rows);
+	for (size_t key = 0; key < by->count; key++)
+		if (by->of[key]->regroup)
+			by->of[key]->regroup(&profile->rows, key);
 	row_table_finish(&profile->rows, profile->runs.count);
 	warn_of_everything(profile);
 	if (profile->options.wants_tree)

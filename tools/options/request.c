@@ -31,14 +31,31 @@ static struct error *add_selection(const struct option_row *row, const char *val
 	return NULL;
 }
 
-struct error *option_read_split(const struct option_row *row, const char *value)
+static struct error *add_split_key(const char *name)
 {
+	struct split_keys *by = &request.profile.by;
+	const struct split *split = split_named(name);
 	AUTO_FREE char *names = split_names();
 
+	if (!split)
+		return error_create("--by: '%s' is not one of %s", name, names);
+	if (split_keys_have(by, split))
+		return NULL;
+	if (by->count == MAX_SPLIT_KEYS)
+		return error_create("--by: at most %d keys can be combined", MAX_SPLIT_KEYS);
+	by->of[by->count++] = split;
+	return NULL;
+}
+
+struct error *option_read_split(const struct option_row *row, const char *value)
+{
+	AUTO_FREE char *list = memory_copy_string(value);
+	struct error *error = NULL;
+
 	(void)row;
-	request.profile.split = split_named(value);
-	return request.profile.split ? NULL
-				     : error_create("--by: '%s' is not one of %s", value, names);
+	for (char *rest = list; rest && !error;)
+		error = add_split_key(strsep(&rest, ","));
+	return error;
 }
 
 const struct option_row option_format = OPTION(
@@ -50,8 +67,9 @@ const struct option_row option_select = OPTION(
 const struct option_row option_raw =
 	OPTION("raw", 0, NULL, "subtract nothing for the profiler's own cost", option_read_flag,
 	       .flag = &request.profile.is_raw);
-const struct option_row option_by = OPTION("by", 0, "site|thread|process|rank|library|arg",
-					   "split each function's row", option_read_split);
+const struct option_row option_by =
+	OPTION("by", 0, "site|thread|process|rank|library|arg",
+	       "split each function's row; keys combine", option_read_split);
 const struct option_row option_sort =
 	OPTION("sort", 0, "COLUMN", "order by this column; -COLUMN reverses", option_read_text,
 	       .text = &request.view.sort);

@@ -24,7 +24,7 @@ struct profile_options {
 	enum unit unit; /* If a trace cannot give it, the profile takes the next, and warns. */
 	bool is_raw;
 	const struct selection *selection; /* must outlive the profile */
-	const struct split *split;
+	struct split_keys by;
 	bool wants_tree;
 	/*
 	 * For exports. With a split, even calls whose path is unknown are in the tree, as

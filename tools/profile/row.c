@@ -11,9 +11,9 @@ void row_table_deinit(struct row_table *table)
 }
 
 struct row *row_table_get(struct row_table *table, const struct definition *definition,
-			  struct part part)
+			  const struct parts *parts)
 {
-	struct row identity = { .function = definition->function, .part = part };
+	struct row identity = { .function = definition->function, .parts = *parts };
 	struct row *row = INTERN(&table->rows, &identity, definition, NULL);
 
 	if (!row->definition)
@@ -94,7 +94,7 @@ void row_table_merge(struct row_table *into, struct row_table *from)
 		return;
 	}
 	ROW_EACH(row, from)
-		row_merge(row_table_get(into, row->definition, row->part), row);
+		row_merge(row_table_get(into, row->definition, &row->parts), row);
 	row_table_deinit(from);
 }
 

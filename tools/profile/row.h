@@ -12,6 +12,13 @@ struct part {
 	uint64_t kind;
 };
 
+#define MAX_SPLIT_KEYS 4
+
+/* One part for each key of --by. A row of the call tree has only the first. */
+struct parts {
+	struct part of[MAX_SPLIT_KEYS];
+};
+
 /* How a row's total varies over the runs. A run without the function has a total of 0. */
 struct spread {
 	double min;
@@ -25,7 +32,7 @@ struct spread {
 
 struct row {
 	const struct function *function;
-	struct part part;
+	struct parts parts;
 
 	const struct definition *definition; /* one of those that were called */
 	struct figures figures;
@@ -56,7 +63,7 @@ void row_table_deinit(struct row_table *table);
 
 /* Makes the row if it is new. */
 struct row *row_table_get(struct row_table *table, const struct definition *definition,
-			  struct part part);
+			  const struct parts *parts);
 
 /* Says that the table holds just this run, which starts each row's spread. */
 void row_table_end_run(struct row_table *table, uint32_t run);

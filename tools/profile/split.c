@@ -49,25 +49,32 @@ static struct part value_part(const struct origin *origin)
 }
 
 /* Once some of a function's values are known only by group, an exact row may be incomplete. */
-static void group_values(struct row_table *table)
+static void group_values(struct row_table *table, size_t key)
 {
 	AUTO_MAP struct map crowding = { 0 };
+	AUTO_MAP struct map seen = { 0 };
 	struct row_table grouped = { 0 };
 
 	ROW_EACH(row, table) {
-		uint64_t weight = row->part.kind == PART_VALUE_GROUP ? MAX_EXACT_ROWS + 1 : 1;
+		const struct part *part = &row->parts.of[key];
+		uint64_t weight = part->kind == PART_VALUE_GROUP ? MAX_EXACT_ROWS + 1 : 1;
+		uint64_t identity =
+			word_hash(word_hash(part->number) + part->kind) + row->function->number;
 
-		if (row->part.kind)
+		if (part->kind && !map_get(&seen, identity)) {
+			map_set(&seen, identity, true);
 			map_set(&crowding, row->function->number,
 				map_get(&crowding, row->function->number) + weight);
+		}
 	}
 	ROW_EACH(row, table) {
-		struct part part = row->part;
+		struct parts parts = row->parts;
+		struct part *part = &parts.of[key];
 
-		if (part.kind && map_get(&crowding, row->function->number) > MAX_EXACT_ROWS)
-			part = (struct part){ .number = value_group(part.number),
-					      .kind = PART_VALUE_GROUP };
-		row_merge(row_table_get(&grouped, row->definition, part), row);
+		if (part->kind && map_get(&crowding, row->function->number) > MAX_EXACT_ROWS)
+			*part = (struct part){ .number = value_group(part->number),
+					       .kind = PART_VALUE_GROUP };
+		row_merge(row_table_get(&grouped, row->definition, &parts), row);
 	}
 	row_table_deinit(table);
 	*table = grouped;
@@ -81,3 +88,28 @@ const struct split split_by_rank = { .part_of = rank_part };
 const struct split split_by_value = { .part_of = value_part,
 				      .regroup = group_values,
 				      .divides_threads = true };
+
+int split_keys_find(const struct split_keys *keys, const struct split *split)
+{
+	for (size_t i = 0; i < keys->count; i++)
+		if (keys->of[i] == split)
+			return (int)i;
+	return -1;
+}
+
+bool split_keys_divide_threads(const struct split_keys *keys)
+{
+	for (size_t i = 0; i < keys->count; i++)
+		if (keys->of[i]->divides_threads)
+			return true;
+	return false;
+}
+
+struct parts split_keys_parts(const struct split_keys *keys, const struct origin *origin)
+{
+	struct parts parts = { 0 };
+
+	for (size_t i = 0; i < keys->count; i++)
+		parts.of[i] = keys->of[i]->part_of(origin);
+	return parts;
+}

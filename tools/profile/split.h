@@ -17,9 +17,25 @@ struct origin {
 struct split {
 	struct part (*part_of)(const struct origin *origin);
 	/* Optional. May merge rows once all of them are known. */
-	void (*regroup)(struct row_table *table);
+	void (*regroup)(struct row_table *table, size_t key);
 	bool divides_threads; /* One thread's calls of a function may be in several rows. */
 };
+
+/* The keys of --by, in the order given. */
+struct split_keys {
+	const struct split *of[MAX_SPLIT_KEYS];
+	size_t count;
+};
+
+/* Returns the key's index among a row's parts, or -1. */
+int split_keys_find(const struct split_keys *keys, const struct split *split);
+bool split_keys_divide_threads(const struct split_keys *keys);
+struct parts split_keys_parts(const struct split_keys *keys, const struct origin *origin);
+
+static inline bool split_keys_have(const struct split_keys *keys, const struct split *split)
+{
+	return split_keys_find(keys, split) >= 0;
+}
 
 extern const struct split split_by_site;    /* The subject is a struct place, */
 extern const struct split split_by_thread;  /* a struct thread, */

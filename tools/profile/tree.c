@@ -127,10 +127,10 @@ double tree_row_inclusive(const struct row *row, size_t quantity)
 static void add_row(struct builder *builder, const struct row *row)
 {
 	bool wants_sites = builder->split && builder->split->wants_sites;
-	const void *group = wants_sites ? NULL : (const void *)(uintptr_t)row->part.kind;
-	const struct path *enclosing = row->part.subject;
+	const void *group = wants_sites ? NULL : (const void *)(uintptr_t)row->parts.of[0].kind;
+	const struct path *enclosing = row->parts.of[0].subject;
 	const struct path *path = registry_path(&builder->profile->registry, enclosing,
-						row->function, row->part.number);
+						row->function, row->parts.of[0].number);
 	struct whole_node *outer = placed_node(builder, group, enclosing);
 	struct whole_node *own = placed_node(builder, group, path);
 

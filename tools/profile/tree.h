@@ -66,7 +66,7 @@ static inline struct tree_node *tree_node_at(const struct tree *tree, size_t ind
 /* For one of a node's `site_rows`. NULL for calls that were only counted. */
 static inline const struct site *tree_row_site(const struct row *row)
 {
-	return (const struct site *)(uintptr_t)row->part.kind;
+	return (const struct site *)(uintptr_t)row->parts.of[0].kind;
 }
 
 /* The row's time or events, with what lies inside its calls. */

@@ -1296,13 +1296,13 @@ static void nest(struct tally *tally)
 static struct row *row_for(struct tally *tally, const struct definition *definition,
 			   struct origin origin)
 {
-	const struct split *split = tally->options->split;
-
 	if (!definition->is_selected)
 		return NULL;
 	origin.registry = tally->translation.registry;
-	return row_table_get(&tally->tables->rows, definition,
-			     split ? split->part_of(&origin) : (struct part){ 0 });
+
+	struct parts parts = split_keys_parts(&tally->options->by, &origin);
+
+	return row_table_get(&tally->tables->rows, definition, &parts);
 }
 
 /* Returns the number of calls. Other traces' threads count into the same function. */
@@ -1355,7 +1355,8 @@ static struct row *tree_row_for(struct tally *tally, const struct definition *de
 				struct origin origin, bool is_recursive)
 {
 	return row_table_get(&tally->tables->tree_rows, definition,
-			     tree_part(tally->options->tree_split, &origin, is_recursive));
+			     &(struct parts){ { tree_part(tally->options->tree_split, &origin,
+							  is_recursive) } });
 }
 
 static void add_group(struct tally *tally, struct group *group)

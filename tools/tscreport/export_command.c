@@ -29,7 +29,7 @@ static struct error *check_options(void)
 		exporter = exporter_for_file(output_path);
 	if (!exporter)
 		return error_create("export needs a --format: " FORMATS);
-	if (request.profile.split && !exporter->takes_by)
+	if (request.profile.by.count && !exporter->takes_by)
 		return error_create("--by does not apply to the %s format", exporter->name);
 	if (weight && !exporter->takes_weight)
 		return error_create("--weight does not apply to the %s format", exporter->name);

@@ -79,6 +79,6 @@ static const struct row_column rank_columns[] = {
 
 void row_columns_add_ranks(const struct profile *profile, row_column_array *columns)
 {
-	if ((profile->has_ranks || !profile->runs.count) && !profile->options.split)
+	if ((profile->has_ranks || !profile->runs.count) && !profile->options.by.count)
 		row_columns_append(columns, rank_columns, COUNT_OF(rank_columns));
 }

@@ -10,10 +10,9 @@ static struct datum name(const struct row_cell *cell)
 static struct datum calls(const struct row_cell *cell)
 {
 	struct datum datum = datum_count(cell->row->figures.calls);
-	const struct split *split = cell->profile->options.split;
 
 	/* A thread's count is exact. How its skipped calls divide among sites and values is not. */
-	if (split && split->divides_threads && cell->row->figures.is_estimate)
+	if (split_keys_divide_threads(&cell->profile->options.by) && cell->row->figures.is_estimate)
 		datum.mark = MARK_ESTIMATE;
 	return datum;
 }

@@ -10,14 +10,16 @@
 struct row_cell {
 	const struct profile *profile;
 	const struct row *row;
-	size_t argument;      /* the column's own */
-	struct words *buffer; /* for text that the function makes up */
+	const struct part *part; /* the one that the column describes, if any */
+	size_t argument;	 /* the column's own */
+	struct words *buffer;	 /* for text that the function makes up */
 };
 
 struct row_column {
 	struct column column;
 	struct datum (*read)(const struct row_cell *cell);
 	size_t argument;
+	size_t key;	     /* For a column of --by: the index of its part. */
 	bool is_extra;	     /* Text shows it only when asked. */
 	bool is_label;	     /* It tells rows apart, so it is always shown. */
 	bool hides_if_empty; /* Text leaves it out if no row has a value. */
@@ -35,7 +37,8 @@ static inline struct datum row_column_read(const struct row_column *column,
 					   const struct profile *profile, const struct row *row,
 					   struct words *buffer)
 {
-	return column->read(&(struct row_cell){ profile, row, column->argument, buffer });
+	return column->read(&(struct row_cell){ profile, row, &row->parts.of[column->key],
+						column->argument, buffer });
 }
 
 /* A new family of columns is one such function, and a row in row_columns.c. */

@@ -5,6 +5,7 @@ struct sortable {
 	struct datum datum;
 	int direction;	       /* 1 for ascending */
 	size_t function_place; /* of the function's first row */
+	int64_t number;	       /* its rank or value, if it is to be ordered by that */
 	int64_t place;	       /* among the function's rows */
 };
 
@@ -27,7 +28,7 @@ static int compare_places(const void *left_item, const void *right_item)
 	const struct sortable *right = right_item;
 
 	return COMPARE(left->function_place, right->function_place)
-		       ?: COMPARE(left->place, right->place);
+		       ?: COMPARE(left->number, right->number) ?: COMPARE(left->place, right->place);
 }
 
 static struct sortable sortable_of(const struct row_view *view, const struct row_column *column,
@@ -39,7 +40,7 @@ static struct sortable sortable_of(const struct row_view *view, const struct row
 	item.datum = row_column_read(column, view->profile, item.row, &buffer);
 	/* A group of values reads as text, but sorts as a number. */
 	if (item.datum.kind == DATUM_TEXT && item.datum.text == buffer.text)
-		item.datum = datum_integer(item.row->part.number);
+		item.datum = datum_integer(item.row->parts.of[column->key].number);
 	return item;
 }
 
@@ -70,7 +71,9 @@ static void order_rows(struct row_view *view, const struct row_column *column, b
 			map_set(&first_places, row->function->number, i + 1);
 		item->function_place = map_get(&first_places, row->function->number);
 		/* Ranks and values read best in their own order. */
-		item->place = row->part.kind && !options->sort ? row->part.number : (int64_t)i;
+		item->place = (int64_t)i;
+		item->number = row->parts.of[0].kind && !options->sort ? row->parts.of[0].number
+								       : INT64_MAX;
 	}
 	ARRAY_SORT(&items, compare_places);
 	ARRAY_EACH(item, &items)

@@ -7,44 +7,45 @@
 
 static struct datum place_text(const struct row_cell *cell)
 {
-	const char *place = cell->row->part.subject;
+	const char *place = cell->part->subject;
 
 	return datum_text(place ? *(const char *const *)(place + cell->argument) : NULL);
 }
 
 static struct datum place_line(const struct row_cell *cell)
 {
-	const struct place *place = cell->row->part.subject;
+	const struct place *place = cell->part->subject;
 
 	return place && place->line ? datum_count(place->line) : DATUM_NULL;
 }
 
 static struct datum thread_id(const struct row_cell *cell)
 {
-	const struct thread *thread = cell->row->part.subject;
+	const struct thread *thread = cell->part->subject;
 
 	return thread && !thread->is_summary ? datum_count(thread->tid) : DATUM_NULL;
 }
 
 static struct datum merged_threads(const struct row_cell *cell)
 {
-	const struct thread *thread = cell->row->part.subject;
+	const struct thread *thread = cell->part->subject;
 
 	return thread && thread->is_summary ? datum_count(thread->merged.count) : DATUM_NULL;
 }
 
 static struct datum thread_name(const struct row_cell *cell)
 {
-	const struct thread *thread = cell->row->part.subject;
+	const struct thread *thread = cell->part->subject;
 
 	return datum_text(thread && *thread->name ? thread->name : NULL);
 }
 
 static const struct process *process_of(const struct row_cell *cell)
 {
-	const void *subject = cell->row->part.subject;
+	const void *subject = cell->part->subject;
 
-	if (subject && cell->profile->options.split == &split_by_thread)
+	if (subject &&
+	    cell->profile->options.by.of[cell->part - cell->row->parts.of] == &split_by_thread)
 		return ((const struct thread *)subject)->process;
 	return subject;
 }
@@ -83,12 +84,12 @@ static struct datum trace_path(const struct row_cell *cell)
 
 static struct datum library_path(const struct row_cell *cell)
 {
-	return datum_text(cell->row->part.subject);
+	return datum_text(cell->part->subject);
 }
 
 static struct datum library_name(const struct row_cell *cell)
 {
-	const char *path = cell->row->part.subject;
+	const char *path = cell->part->subject;
 
 	return datum_text(path ? basename(path) : NULL);
 }
@@ -96,7 +97,7 @@ static struct datum library_name(const struct row_cell *cell)
 /* A group has the values from its own up to twice as far from zero. */
 static struct datum number(const struct row_cell *cell)
 {
-	const struct part *part = &cell->row->part;
+	const struct part *part = cell->part;
 	int64_t near = part->number;
 
 	if (!part->kind)
@@ -180,9 +181,27 @@ char *split_names(void)
 	return names;
 }
 
+/* Threads and processes have some columns in common. Each appears once, as a label if it is one. */
+static void add_column(row_column_array *columns, struct row_column column, size_t key)
+{
+	column.key = key;
+	ARRAY_EACH(each, columns) {
+		if (!strcmp(each->column.key, column.column.key)) {
+			if (column.is_label)
+				*each = column;
+			return;
+		}
+	}
+	ARRAY_ADD(columns, column);
+}
+
 void row_columns_add_split(const struct profile *profile, row_column_array *columns)
 {
-	for (size_t i = 0; i < COUNT_OF(splits); i++)
-		if (splits[i].split == profile->options.split)
-			row_columns_append(columns, splits[i].columns, splits[i].column_count);
+	const struct split_keys *by = &profile->options.by;
+
+	for (size_t key = 0; key < by->count; key++)
+		for (size_t i = 0; i < COUNT_OF(splits); i++)
+			for (size_t j = 0;
+			     splits[i].split == by->of[key] && j < splits[i].column_count; j++)
+				add_column(columns, splits[i].columns[j], key);
 }

@@ -40,7 +40,7 @@ static const struct row_column value_columns[] = {
 
 void row_columns_add_values(const struct profile *profile, row_column_array *columns)
 {
-	bool is_wanted = profile->options.split == &split_by_value;
+	bool is_wanted = split_keys_have(&profile->options.by, &split_by_value);
 	bool has_values = is_wanted || !profile->runs.count;
 
 	for (size_t i = 0; i < row_table_count(&profile->rows) && !has_values; i++)

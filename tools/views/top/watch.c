@@ -49,7 +49,7 @@ static void add_difference(struct row_table *rows, const struct row *row,
 		return;
 	if (figures.timed)
 		histogram_since(&figures.histogram, &now->histogram, &before->histogram);
-	row_table_get(rows, row->definition, row->part)->figures = figures;
+	row_table_get(rows, row->definition, &row->parts)->figures = figures;
 }
 
 static void subtract_rows(struct row_table *rows, const struct profile *now,
