@@ -1,8 +1,10 @@
 /* Reads any bytes as a trace, through every part of the model and every format. */
 #include "annotate/ranking.h"
 #include "annotate/view/listing_view.h"
+#include "diagnosis/overdue.h"
 #include "load/kept_calls.h"
 #include "load/load.h"
+#include "profile/inside.h"
 #include "views/calls/slowest.h"
 #include "views/hist/hist_view.h"
 #include "views/report/summary.h"
@@ -76,6 +78,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t count)
 			splits[choice % COUNT_OF(splits)] != NULL },
 		.wants_tree = true,
 		.wants_slowest = true,
+		.wants_insides = true,
 		.is_quiet = true,
 	};
 
@@ -92,8 +95,13 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t count)
 		print(profile, formats[i], sink);
 
 	AUTO_ARRAY slow_call_array slowest = { 0 };
+	AUTO_ARRAY judged_call_array judged = { 0 };
 
 	slowest_find(profile, TRACE_SLOW_CALLS, &slowest);
+	ARRAY_EACH(slow, &slowest)
+		if (slow->call->inside)
+			inside_arrange(slow->call->inside);
+	overdue_judge(profile, &judged);
 	error_destroy(profile_visit_calls(profile, &(struct call_visitor){ 0 },
 					  &(struct call_span){ 0 }));
 	return 0;

@@ -270,6 +270,23 @@ static void ever_slower_calls_take_no_more_room_and_hide_no_spike(void **state)
 	fold_bench_destroy(bench);
 }
 
+static void dense_long_calls_are_sampled_instead(void **state)
+{
+	struct fold_bench *bench = begin();
+
+	(void)state;
+	enter(OUTER);
+	leaves(SHORT, NOTED_TICKS, 200000);
+	leaves(WAIT, LONG_TICKS / 8, 1);
+	leave();
+	assert_true(long_calls_include(&bench->fold, 1, NOTED_TICKS));
+	play(bench);
+	assert_false(long_calls_include(&bench->fold, 1, NOTED_TICKS));
+	assert_in_range(found_in(slowest_of(bench, OUTER), SHORT).summed_calls, 180000, 220000);
+	assert_int_equal(found_in(slowest_of(bench, OUTER), WAIT).single_calls, 1);
+	fold_bench_destroy(bench);
+}
+
 static void a_short_thread_keeps_the_inside_of_a_long_call(void **state)
 {
 	struct fold_bench *bench = begin();
@@ -391,6 +408,7 @@ int main(void)
 		cmocka_unit_test(a_few_calls_keep_their_events_wherever_a_segment_ends),
 		cmocka_unit_test(the_longest_calls_stay_and_the_other_long_ones_add_up),
 		cmocka_unit_test(ever_slower_calls_take_no_more_room_and_hide_no_spike),
+		cmocka_unit_test(dense_long_calls_are_sampled_instead),
 		cmocka_unit_test(a_short_thread_keeps_the_inside_of_a_long_call),
 		cmocka_unit_test(a_fold_carries_on_from_its_records),
 		cmocka_unit_test(a_summary_keeps_the_slowest_of_its_threads),

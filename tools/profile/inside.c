@@ -135,6 +135,18 @@ static void account_for(struct inner_call *parent, const struct inner_call *chil
 	parent->self -= child->call.is_glimpsed ? child->self : 0;
 }
 
+/* The stubs of skipped calls have been taken out of the slow call, and are still in its children.
+ */
+static void fit_into(const struct inner_call *parent, struct inner_call *child)
+{
+	double excess = child->call.duration - parent->call.duration;
+
+	if (excess > 0) {
+		child->call.duration -= excess;
+		child->self -= excess;
+	}
+}
+
 static double at_least_zero(double amount)
 {
 	return amount < 0 ? 0 : amount;
@@ -152,6 +164,7 @@ static void nest(struct inside *inside)
 		if (open.count) {
 			inner->call.depth = open.items[0]->call.depth + open.count;
 			account_for(open.items[open.count - 1], inner);
+			fit_into(open.items[open.count - 1], inner);
 		}
 		ARRAY_ADD(&open, inner);
 	}

@@ -77,6 +77,9 @@ struct long_calls {
 	uint32_t used;
 	uint32_t thinned_at; /* when this many are used */
 	uint32_t sampled_slot;
+	uint32_t doublings; /* of the time from which a call is noted */
+	uint32_t window_calls;
+	uint64_t window_start_ticks;
 };
 
 /* See inside.h. */

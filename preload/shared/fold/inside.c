@@ -172,7 +172,7 @@ static bool find_entry(const struct fold_call *call, const struct trace_event *e
 static uint32_t find_events(const struct fold *fold, const struct fold_call *call,
 			    struct event_run *earlier, struct event_run *later)
 {
-	*earlier = (struct event_run){ 0 };
+	*earlier = *later = (struct event_run){ 0 };
 	if (!call->nested_probes || call->nested_probes >= MOST_EVENTS / 2 ||
 	    call->rarity == RARITY_GLIMPSED)
 		return 0;

@@ -96,6 +96,28 @@ static uint64_t sample_weight(const struct fold *fold, const struct fold_call *c
 	return fold->state.slot == fold->long_calls.sampled_slot ? SAMPLED_SLOT_STRIDE : 0;
 }
 
+/*
+ * A note costs more than a probe, and every call around a long one is long too. Where so many come
+ * within so many times `long_ticks`, the bar is doubled. It cannot come down again, since the quick
+ * loop has taken over the calls below it.
+ */
+#define WINDOW_CALLS 1024
+#define WINDOW_SPANS 32
+#define MOST_DOUBLINGS 3
+
+static void mind_the_cost(struct fold *fold, uint64_t now_ticks)
+{
+	struct long_calls *notes = &fold->long_calls;
+
+	if (!notes->window_calls++)
+		notes->window_start_ticks = now_ticks;
+	if (notes->window_calls < WINDOW_CALLS)
+		return;
+	notes->window_calls = 0;
+	notes->doublings += notes->doublings < MOST_DOUBLINGS &&
+			    now_ticks - notes->window_start_ticks < WINDOW_SPANS * fold->long_ticks;
+}
+
 void long_calls_note(struct fold *fold, const struct fold_call *call)
 {
 	bool is_long = long_calls_include(fold, call->depth, call->net_ticks);
@@ -105,14 +127,17 @@ void long_calls_note(struct fold *fold, const struct fold_call *call)
 	if (!inner)
 		return;
 	long_calls_describe(fold, call, inner);
-	if (!is_long)
+	if (is_long)
+		mind_the_cost(fold, call->start_ticks + call->raw_ticks);
+	else
 		turn_into_sum(inner, weight, 1);
 }
 
 void long_calls_begin_thread(struct fold *fold)
 {
-	fold->long_calls.offsets.count = fold->long_calls.used = 0;
-	fold->long_calls.thinned_at = FIRST_THINNING;
+	fold->long_calls = (struct long_calls){ .offsets = fold->long_calls.offsets,
+						.thinned_at = FIRST_THINNING };
+	fold->long_calls.offsets.count = 0;
 }
 
 bool long_calls_recall(struct fold *fold, uint64_t offset)

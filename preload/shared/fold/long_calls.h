@@ -11,7 +11,8 @@
 /* A thread never has more notes than this. */
 #define LONG_CALLS_MOST_NOTES 96
 
-/* A call is noted from this part of `long_ticks` on. The quick loop must leave it alone. */
+/* At first, a call is noted from this part of `long_ticks` on. The quick loop must leave it alone.
+ */
 #define NOTED_CALLS_PER_SPAN 64
 
 /* One slot in this many is sampled. It is a prime, so that no loop keeps step with it. */
@@ -19,7 +20,8 @@
 
 static inline bool long_calls_include(const struct fold *fold, uint32_t depth, uint64_t net_ticks)
 {
-	return depth && fold->long_ticks && net_ticks >= fold->long_ticks / NOTED_CALLS_PER_SPAN;
+	return depth && fold->long_ticks &&
+	       net_ticks >= fold->long_ticks / NOTED_CALLS_PER_SPAN << fold->long_calls.doublings;
 }
 
 /* The first slot from this one on whose event, if it is an exit, the quick loop must leave alone.

@@ -20,8 +20,8 @@ int main(int argc, char **argv)
 {
 	for (int i = 0; i < 100; i++)
 		request(0, 2);
-	request(WAIT_US, atol(argv[1]));
-	for (long left = atol(argv[2]); left; left--)
+	request(WAIT_US, strtol(argv[1], NULL, 10));
+	for (long left = strtol(argv[2], NULL, 10); left; left--)
 		request(0, 2);
 	if (argc > 3)
 		raise(SIGKILL);
