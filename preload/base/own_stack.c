@@ -7,33 +7,49 @@
 
 /* It lies at the top of its stack. There are as many as threads have ever needed at once. */
 struct own_stack {
-	struct own_stack *next;
-	bool is_taken;
+	uint64_t next_free;
 } __attribute__((aligned(64)));
 
-static struct own_stack *stacks;
+/*
+ * The low bits of this word give the end of the first free stack. The count above them tells one
+ * that has been taken and has come back.
+ */
+static uint64_t free_stacks;
+#define END_ALIGNMENT 4096
+#define ONE_CHANGE (1ULL << 40)
+
 static __thread bool is_on_own_stack;
+
+static bool replace_first(uint64_t *word, uint64_t first)
+{
+	/* A stack's last user has finished with it before the next takes it. */
+	return __atomic_compare_exchange_n(&free_stacks, word,
+					   (*word / ONE_CHANGE + 1) * ONE_CHANGE + first, true,
+					   __ATOMIC_ACQ_REL, __ATOMIC_ACQUIRE);
+}
 
 static struct own_stack *take_stack(void)
 {
-	struct own_stack *stack = __atomic_load_n(&stacks, __ATOMIC_ACQUIRE);
+	for (uint64_t word = __atomic_load_n(&free_stacks, __ATOMIC_ACQUIRE); word % ONE_CHANGE;) {
+		struct own_stack *stack =
+			(struct own_stack *)(word % ONE_CHANGE * END_ALIGNMENT) - 1;
 
-	/* Pairs with the release in own_stack_run(). */
-	for (; stack; stack = stack->next)
-		if (!__atomic_exchange_n(&stack->is_taken, true, __ATOMIC_ACQUIRE))
+		if (replace_first(&word, __atomic_load_n(&stack->next_free, __ATOMIC_RELAXED)))
 			return stack;
+	}
 
 	char *memory = memory_map(STACK_BYTES);
 
-	if (!memory)
-		return NULL;
-	stack = (struct own_stack *)(memory + STACK_BYTES) - 1;
-	stack->is_taken = true;
-	/* Pairs with the load above. */
-	while (!__atomic_compare_exchange_n(&stacks, &stack->next, stack, true, __ATOMIC_RELEASE,
-					    __ATOMIC_RELAXED))
-		continue;
-	return stack;
+	return memory ? (struct own_stack *)(memory + STACK_BYTES) - 1 : NULL;
+}
+
+static void give_back(struct own_stack *stack)
+{
+	uint64_t word = __atomic_load_n(&free_stacks, __ATOMIC_RELAXED);
+
+	do
+		__atomic_store_n(&stack->next_free, word % ONE_CHANGE, __ATOMIC_RELAXED);
+	while (!replace_first(&word, (uintptr_t)(stack + 1) / END_ALIGNMENT));
 }
 
 void own_stack_run(void (*work)(void *context), void *context)
@@ -47,5 +63,5 @@ void own_stack_run(void (*work)(void *context), void *context)
 	is_on_own_stack = true;
 	arch_call_on_stack(context, work, stack);
 	is_on_own_stack = false;
-	__atomic_store_n(&stack->is_taken, false, __ATOMIC_RELEASE);
+	give_back(stack);
 }
