@@ -4,6 +4,7 @@
 #include "base/sys.h"
 #include "record/measure.h"
 #include "record/probe.h"
+#include "record/recorder.h"
 #include "run/clock.h"
 #include "run/run.h"
 #include "shared/fold/word_table.h"
@@ -76,19 +77,26 @@ static void store(unsigned slot, struct trace_calibration round)
 	__atomic_store_n(&kept->ticks, ticks, __ATOMIC_RELEASE);
 }
 
-static void make_round(void)
+static void work_on_round(uint64_t deadline_ticks)
 {
-	struct trace_calibration round = { 0 };
+	static struct trace_calibration round;
+	static uint64_t spent_ticks;
 	uint64_t start = clock_now();
+	enum measure_outcome outcome = measure_round(&round, deadline_ticks);
 
-	if (measure_round(&round)) {
+	if (outcome == MEASURE_DONE) {
 		learn_from(&round);
 		store(choose_slot(), round);
 	}
 
 	uint64_t end = clock_now();
 
-	__atomic_store_n(&due_ticks, end + (end - start) * wait, __ATOMIC_RELAXED);
+	spent_ticks += end - start;
+	if (outcome == MEASURE_PAUSED)
+		return;
+	__atomic_store_n(&due_ticks, end + spent_ticks * wait, __ATOMIC_RELAXED);
+	round = (struct trace_calibration){ 0 };
+	spent_ticks = 0;
 	if (wait < LONGEST_WAIT)
 		wait *= 2;
 }
@@ -117,7 +125,7 @@ void calibrate_init(const struct tscprof_hooks_ *region_hooks)
 		static const uint32_t not_paused;
 
 		paused_flag = &not_paused;
-		make_round();
+		work_on_round(UINT64_MAX);
 		paused_flag = &header->paused;
 	}
 	learn_rate(header);
@@ -148,7 +156,7 @@ void calibrate_if_due(void)
 	if (clock_now() < __atomic_load_n(&due_ticks, __ATOMIC_RELAXED) || is_being_stepped() ||
 	    !lock_try(LOCK_CALIBRATION))
 		return;
-	make_round();
+	work_on_round(slice_deadline(clock_now()));
 	lock_release(LOCK_CALIBRATION);
 }
 

@@ -115,27 +115,44 @@ static uint64_t time_chain(uint64_t repeats)
 	return batch_clock() - start;
 }
 
-/* The difference of two lengths leaves out the cost of reading the clock. */
-static uint32_t measure_cycles_per_tick_q16(void)
+/* How far the round in hand has come. */
+static struct {
+	unsigned stage;
+	uint64_t speed_repeats;
+	uint64_t speed_ticks[SPEED_TRIALS];
+	bool lacks_counts;
+} progress;
+
+static void choose_speed_repeats(void)
 {
 	uint64_t repeats = MIN_SPEED_REPEATS;
-	uint64_t ticks[SPEED_TRIALS];
-	uint64_t idle_ticks = 0;
 
-	while (repeats < MAX_SPEED_REPEATS &&
-	       time_chain(repeats) < (uint64_t)SPEED_STEPS * run.header->step_ticks)
-		repeats *= 2;
+	/* The last doubling would take as long as a trial, and need not be tried. */
+	while (repeats < MAX_SPEED_REPEATS) {
+		uint64_t ticks = time_chain(repeats);
+		uint64_t wanted_ticks = (uint64_t)SPEED_STEPS * run.header->step_ticks;
+
+		if (ticks < wanted_ticks)
+			repeats *= 2;
+		if (2 * ticks >= wanted_ticks)
+			break;
+	}
+	progress.speed_repeats = repeats;
+}
+
+/* The difference of two lengths leaves out the cost of reading the clock. */
+static uint32_t cycles_per_tick_q16(void)
+{
+	uint64_t idle_ticks[SPEED_TRIALS];
+
 	for (int i = 0; i < SPEED_TRIALS; i++)
-		ticks[i] = time_chain(1);
-	tscprof_sort_(ticks, SPEED_TRIALS);
-	idle_ticks = ticks[SPEED_TRIALS / 2];
-	for (int i = 0; i < SPEED_TRIALS; i++)
-		ticks[i] = time_chain(repeats + 1);
-	tscprof_sort_(ticks, SPEED_TRIALS);
-	if (ticks[SPEED_TRIALS / 2] <= idle_ticks)
+		idle_ticks[i] = time_chain(1);
+	tscprof_sort_(idle_ticks, SPEED_TRIALS);
+	tscprof_sort_(progress.speed_ticks, SPEED_TRIALS);
+	if (progress.speed_ticks[SPEED_TRIALS / 2] <= idle_ticks[SPEED_TRIALS / 2])
 		return 0;
-	return Q16(repeats * SPEED_LINKS * ARCH_CHAIN_LINK_CYCLES) /
-	       (ticks[SPEED_TRIALS / 2] - idle_ticks);
+	return Q16(progress.speed_repeats * SPEED_LINKS * ARCH_CHAIN_LINK_CYCLES) /
+	       (progress.speed_ticks[SPEED_TRIALS / 2] - idle_ticks[SPEED_TRIALS / 2]);
 }
 
 /* The sum of the last batch's durations; 0 if a pause or a stray handler disturbed it. */
@@ -195,14 +212,30 @@ static void measure_enclosing(struct trace_calibration *round)
 				2 * leaf_q16 + round->outer_ticks_q16[PROBE_PLAIN]);
 }
 
-static void measure_probe(struct trace_calibration *round, enum trace_probe probe)
+static int batches_for(enum trace_probe probe)
+{
+	/* Each cpuid, and each reading of the counters, may leave for a hypervisor or the kernel.
+	 */
+	bool is_slow = clock_way == CLOCK_WAY_SERIALIZED || reading_count;
+
+	return probe == PROBE_PLAIN && !is_slow ? MAX_BATCHES : MINOR_BATCHES;
+}
+
+static void measure_inner(struct trace_calibration *round, enum trace_probe probe)
+{
+	if (probed_work[probe])
+		round->inner_ticks_q16[probe] = measure_stamped(
+			probed_work[probe], 1, batches_for(probe), work_ticks_q16(round));
+}
+
+static void measure_outer(struct trace_calibration *round, enum trace_probe probe)
 {
 	work_function *subject = probed_work[probe];
-	/* Each cpuid may trap to a hypervisor, and take microseconds. */
-	bool is_slow = clock_way == CLOCK_WAY_SERIALIZED;
-	int batches = probe == PROBE_PLAIN && !is_slow ? MAX_BATCHES : MINOR_BATCHES;
+	int batches = batches_for(probe);
 	uint64_t ticks[MAX_BATCHES];
 
+	if (!subject)
+		return;
 	batch_run(subject, 0);
 	for (int i = 0; i < batches; i++)
 		ticks[i] = batch_run(subject, 0);
@@ -212,7 +245,6 @@ static void measure_probe(struct trace_calibration *round, enum trace_probe prob
 	for (int i = 0; i < MINOR_BATCHES; i++)
 		bare[i] = batch_run(work, 0);
 	round->outer_ticks_q16[probe] = cost_q16(ticks, batches, cost_q16(bare, MINOR_BATCHES, 0));
-	round->inner_ticks_q16[probe] = measure_stamped(subject, 1, batches, work_ticks_q16(round));
 }
 
 static uint64_t time_many(work_function *subject)
@@ -260,30 +292,73 @@ static bool prepare(void)
 	return batch_prepare() && work_region.site;
 }
 
-bool measure_round(struct trace_calibration *round)
+/* A round may pause between any two of these. */
+enum stage {
+	STAGE_REPEATS,
+	STAGE_SPEED_TRIALS,
+	STAGE_SPEED = STAGE_SPEED_TRIALS + SPEED_TRIALS,
+	STAGE_PROBES,
+	STAGE_SKIPPED = STAGE_PROBES + 2 * PROBE_COUNT,
+	STAGE_ENCLOSING,
+	STAGE_COUNTS,
+	STAGE_END = STAGE_COUNTS + COUNT_STAGES
+};
+
+/* Returns false if the round has failed. */
+static bool run_stage(struct trace_calibration *round, unsigned stage)
+{
+	if (stage == STAGE_REPEATS) {
+		choose_speed_repeats();
+	} else if (stage < STAGE_SPEED) {
+		progress.speed_ticks[stage - STAGE_SPEED_TRIALS] =
+			time_chain(progress.speed_repeats + 1);
+	} else if (stage == STAGE_SPEED) {
+		return (round->cycles_per_tick_q16 = cycles_per_tick_q16());
+	} else if (stage < STAGE_SKIPPED) {
+		((stage - STAGE_PROBES) % 2 ? measure_inner
+					    : measure_outer)(round, (stage - STAGE_PROBES) / 2);
+	} else if (stage == STAGE_SKIPPED && skipped_work) {
+		measure_skipped(round);
+	} else if (stage == STAGE_ENCLOSING && clock_way == CLOCK_WAY_FENCED) {
+		measure_enclosing(round);
+	} else if (stage >= STAGE_COUNTS && reading_count && !progress.lacks_counts) {
+		progress.lacks_counts = !measure_counts_stage(
+			&(struct count_subjects){ work, doubled_work, probed_work },
+			stage - STAGE_COUNTS);
+	}
+	return true;
+}
+
+static bool run_stages(struct trace_calibration *round, uint64_t deadline_ticks)
 {
 	static struct recorder scratch MEMORY_LARGE;
 	struct recorder *own = current_recorder;
+	bool is_sound;
 
-	if (sites_are_full() || !prepare() || probe_is_paused() ||
-	    !(round->cycles_per_tick_q16 = measure_cycles_per_tick_q16()))
-		return false;
 	/* The first round comes before its thread has any counters to lend. */
 	scratch.counters = own->counters;
 	if (reading_count && !own->counters.is_open && !counters_open_for_run(&scratch.counters))
 		return false;
 	current_recorder = &scratch;
-	for (int probe = 0; probe < PROBE_COUNT; probe++)
-		if (probed_work[probe])
-			measure_probe(round, probe);
-	if (skipped_work)
-		measure_skipped(round);
-	if (clock_way == CLOCK_WAY_FENCED)
-		measure_enclosing(round);
-	if (reading_count)
-		measure_counts(&(struct count_subjects){ work, doubled_work, probed_work });
+	do
+		is_sound = run_stage(round, progress.stage++);
+	while (is_sound && progress.stage < STAGE_END && clock_now() < deadline_ticks);
 	current_recorder = own;
 	if (!own->counters.is_open)
 		counters_close(&scratch.counters);
-	return !probe_is_paused();
+	return is_sound;
+}
+
+enum measure_outcome measure_round(struct trace_calibration *round, uint64_t deadline_ticks)
+{
+	bool is_sound = !sites_are_full() && prepare() && !probe_is_paused() &&
+			run_stages(round, deadline_ticks) && !probe_is_paused();
+
+	if (is_sound && progress.stage < STAGE_END)
+		return MEASURE_PAUSED;
+	if (is_sound && reading_count && !progress.lacks_counts)
+		measure_counts_learn();
+	progress.stage = 0;
+	progress.lacks_counts = false;
+	return is_sound ? MEASURE_DONE : MEASURE_FAILED;
 }

@@ -8,7 +8,16 @@
 
 void measure_init(const struct tscprof_hooks_ *region_hooks);
 
-/* One thread at a time, inside a critical section. Fills in all but the clock readings. */
-bool measure_round(struct trace_calibration *round);
+enum measure_outcome {
+	MEASURE_DONE,
+	MEASURE_FAILED,
+	MEASURE_PAUSED, /* Call it again with the same round. */
+};
+
+/*
+ * One thread at a time, inside a critical section. Fills in all but the clock readings of a zeroed
+ * round. Only a coarse clock or counters make a round so long that it reaches a deadline.
+ */
+enum measure_outcome measure_round(struct trace_calibration *round, uint64_t deadline_ticks);
 
 #endif

@@ -84,11 +84,11 @@ static void blend(uint64_t *mean_q16, int64_t cost_q16, int64_t rounds)
 	*mean_q16 = mean + ((cost_q16 > 0 ? cost_q16 : 0) - mean) / rounds;
 }
 
-struct round {
+static struct round {
 	struct counts_q16 bare;
 	struct counts_q16 doubled;
 	struct counts_q16 probed[PROBE_COUNT];
-};
+} measured MEMORY_LARGE;
 
 static void learn(struct trace_counter *counter, const struct round *round)
 {
@@ -104,19 +104,21 @@ static void learn(struct trace_counter *counter, const struct round *round)
 	      counter->rounds);
 }
 
-void measure_counts(const struct count_subjects *subjects)
+bool measure_counts_stage(const struct count_subjects *subjects, unsigned stage)
 {
-	static struct round round MEMORY_LARGE;
+	if (stage == PROBE_COUNT)
+		return count_calls(subjects->bare, &measured.bare);
+	if (stage > PROBE_COUNT)
+		return count_calls(subjects->doubled, &measured.doubled);
+	return !subjects->probed[stage] ||
+	       count_calls(subjects->probed[stage], &measured.probed[stage]);
+}
+
+void measure_counts_learn(void)
+{
 	struct trace_counter *list = space_at(run.header->counters);
 
-	if (!count_calls(subjects->bare, &round.bare) ||
-	    !count_calls(subjects->doubled, &round.doubled))
-		return;
-	for (int probe = 0; probe < PROBE_COUNT; probe++)
-		if (subjects->probed[probe] &&
-		    !count_calls(subjects->probed[probe], &round.probed[probe]))
-			return;
 	for (uint32_t i = 0; i < run.header->counter_count; i++)
 		if (!list[i].error)
-			learn(&list[i], &round);
+			learn(&list[i], &measured);
 }

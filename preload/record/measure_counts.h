@@ -10,7 +10,13 @@ struct count_subjects {
 	work_function *const *probed; /* by enum trace_probe; NULL where not in use */
 };
 
-/* Brings the header's figures up to date. The current recorder is calibration's own. */
-void measure_counts(const struct count_subjects *subjects);
+#define COUNT_STAGES (PROBE_COUNT + 2)
+
+/* The current recorder is calibration's own. Returns false if the counters gave no good readings.
+ */
+bool measure_counts_stage(const struct count_subjects *subjects, unsigned stage);
+
+/* After all the stages have succeeded, brings the header's figures up to date. */
+void measure_counts_learn(void);
 
 #endif

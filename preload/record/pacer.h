@@ -11,6 +11,7 @@ struct pacer {
 	uint64_t spent_ticks;	   /* on draws; it only grows */
 	uint64_t last_visit_ticks; /* when a stride last ended */
 	uint32_t folds;
+	bool is_due; /* The thread is to begin skipping at one of its next stops. */
 
 	uint64_t
 		spacing_ticks; /* The busy time that is meant to pass between a function's draws. */
@@ -28,7 +29,6 @@ struct pacer {
 
 	uint8_t *forgotten_regions; /* a stack of bits, which region.c keeps */
 	uint32_t forgotten_count;
-	bool has_tried_period;
 };
 
 #endif

@@ -209,16 +209,21 @@ static struct trace_countdown *countdown_at(uint32_t number)
 	return (void *)((uintptr_t)&no_countdowns[number] + current_recorder->countdown_shift);
 }
 
-static void switch_on(struct recorder *recorder)
+void pacing_switch_on(struct recorder *recorder)
 {
 	struct pacer *pacer = &recorder->pacer;
 	struct trace_log *log = recorder->ring.log;
 
 	if (!pacer->paces)
 		pacer->paces = memory_map(TRACE_COUNTDOWNS * sizeof(struct pace));
-	if (pacer->paces && !log->countdowns)
+	if (pacer->paces && !log->countdowns) {
+		/* Paging the table in is enough for one stop. */
 		log->countdowns = space_allocate(TRACE_COUNTDOWNS * sizeof(struct trace_countdown));
-	if (!pacer->paces || !log->countdowns)
+		pacer->is_due = log->countdowns;
+		return;
+	}
+	pacer->is_due = false;
+	if (!pacer->paces)
 		return;
 	lock_take(LOCK_CATALOG);
 	stack_walk_prepare();
@@ -236,26 +241,19 @@ static void switch_on(struct recorder *recorder)
 void pacing_begin_thread(struct recorder *recorder)
 {
 	recorder->pacer.folds = 0;
-	recorder->pacer.has_tried_period = false;
+	/* A thread that ends before its first stop is spared the table of countdowns. */
+	recorder->pacer.is_due = run.header->sample_period > 1;
 }
 
-bool pacing_awaits_period(const struct recorder *recorder)
+/*
+ * For a function that is not running. We may not have learnt yet that its object was closed, or
+ * have no time to read its code.
+ */
+static bool seems_skippable(struct definition *definition, uint64_t deadline_ticks)
 {
-	return run.header->sample_period > 1 && !recorder->pacer.has_tried_period;
-}
-
-void pacing_follow_period(struct recorder *recorder)
-{
-	if (pacing_awaits_period(recorder))
-		switch_on(recorder);
-	recorder->pacer.has_tried_period = true;
-}
-
-/* For a function that is not running. We may not have learnt yet that its object was closed. */
-static bool seems_skippable(struct definition *definition)
-{
-	if (definition->timing == TIMING_UNDECIDED && definition->definer &&
-	    !definition->definer->is_permanent)
+	if (definition->timing == TIMING_UNDECIDED &&
+	    ((definition->definer && !definition->definer->is_permanent) ||
+	     clock_now() > deadline_ticks))
 		return !is_meant_to_be_timed(definition);
 	return timing_of(definition) != TIMING_ALWAYS;
 }
@@ -263,6 +261,7 @@ static bool seems_skippable(struct definition *definition)
 /* Roughly how many of the segment's calls could have been skipped. */
 static uint64_t count_skippable(const struct trace_segment *segment)
 {
+	const uint64_t deadline_ticks = slice_deadline(clock_now());
 	uint64_t events = 0;
 
 	lock_take(LOCK_CATALOG);
@@ -270,7 +269,8 @@ static uint64_t count_skippable(const struct trace_segment *segment)
 		uint64_t tag = segment->events[slot].tag;
 
 		if (tag && event_kind(tag) != EVENT_NOTE &&
-		    seems_skippable(site_wrapper(&sites[event_site(tag)])->definition))
+		    seems_skippable(site_wrapper(&sites[event_site(tag)])->definition,
+				    deadline_ticks))
 			events += SURVEY_STRIDE;
 	}
 	lock_release(LOCK_CATALOG);
@@ -287,7 +287,7 @@ void pacing_consider(struct recorder *recorder)
 	if (run.may_skip && !recorder->countdown_shift && ++recorder->pacer.folds >= FIRST_FOLDS &&
 	    dense_calls < TRACE_SEGMENT_EVENTS / 2 &&
 	    count_skippable(recorder->ring.segment) > dense_calls)
-		switch_on(recorder);
+		recorder->pacer.is_due = true;
 }
 
 /*

@@ -54,12 +54,8 @@ void pacing_restore(const struct definition *definition);
 /* The rest is for inside a critical section. This one comes when a ring has been opened, */
 void pacing_begin_thread(struct recorder *recorder);
 
-/*
- * With a fixed period, a thread begins to skip calls at its first stop, or its segment's end. So
- * one with few calls is spared the table of countdowns.
- */
-bool pacing_awaits_period(const struct recorder *recorder);
-void pacing_follow_period(struct recorder *recorder);
+/* Call it at each stop for as long as the pacer `is_due`. */
+void pacing_switch_on(struct recorder *recorder);
 
 /* this when a segment is full and its spell has ended, */
 void pacing_consider(struct recorder *recorder);

@@ -214,7 +214,6 @@ static struct trace_event *make_room(struct recorder *recorder, struct trace_eve
 		/* A probe that a handler holds up may yet come for this slot, after the fold. */
 		if (slot < segment_end(ring->segment))
 			*slot = event_note(NOTE_VOID, 0);
-		pacing_follow_period(recorder);
 		if ((slot = ring_lengthen(ring)))
 			continue;
 		spell_end(&recorder->spell);
@@ -230,14 +229,15 @@ static void mind_stops(struct recorder *recorder, struct trace_event *slot, uint
 	struct ring *ring = &recorder->ring;
 
 	if (ring_has_reached_stop(ring, slot)) {
-		pacing_follow_period(recorder);
+		if (recorder->pacer.is_due)
+			pacing_switch_on(recorder);
 		ring_pass_stop(ring, slot, deadline_ticks);
 		recorder_retire_predecessor(recorder, deadline_ticks);
 		/* A short thread is not worth a round of calibration. */
 		if (ring->fold.last_ticks)
 			do_chores(deadline_ticks);
 	}
-	if (recorder->predecessor || pacing_awaits_period(recorder))
+	if (recorder->predecessor || recorder->pacer.is_due)
 		ring_stop_soon(ring, slot);
 }
 

@@ -13,6 +13,12 @@ static union {
 /* The assembly probes read it too. */
 struct site_index *site_index = &empty.index;
 
+/* While the index grows, each new site has this many of its entries copied into the larger one. */
+#define COPIED_PER_SITE FIRST_ENTRIES
+
+static struct site_index *larger;
+static uint32_t copied;
+
 static uint32_t hash(uint32_t wrapper, uintptr_t return_address)
 {
 	return (wrapper * SITE_HASH_MULTIPLIER + (uint32_t)return_address) * SITE_HASH_MULTIPLIER >>
@@ -37,7 +43,8 @@ struct site *site_index_find(uint32_t wrapper, uintptr_t return_address)
 	}
 }
 
-static void place(struct site_index *index, struct site *site)
+/* Returns the number of its entry. */
+static uint32_t place(struct site_index *index, struct site *site)
 {
 	uint32_t i = home_of(site);
 
@@ -46,36 +53,49 @@ static void place(struct site_index *index, struct site *site)
 	index->count++;
 	/* Pairs with site_index_find() and the probes: a site is whole before it is found. */
 	__atomic_store_n(&index->entries[i & index->mask], site, __ATOMIC_RELEASE);
+	return i & index->mask;
+}
+
+static void grow_a_little(void)
+{
+	const struct site_index *old = site_index;
+
+	for (int i = 0; i < COPIED_PER_SITE && copied <= old->mask; i++, copied++)
+		if (old->entries[copied])
+			place(larger, old->entries[copied]);
+	if (copied <= old->mask)
+		return;
+	/* The old table is never freed: a probe may be reading it at any time. */
+	__atomic_store_n(&site_index, larger, __ATOMIC_RELEASE);
+	larger = NULL;
+	copied = 0;
 }
 
 bool site_index_reserve(void)
 {
 	const struct site_index *old = site_index;
-
-	if (old->count * ENTRIES_PER_SITE < old->mask)
-		return true;
-
 	uint32_t entries = old->mask ? 2 * (old->mask + 1) : FIRST_ENTRIES;
-	/* The old table is never freed: a probe may be reading it at any time. */
-	struct site_index *larger = memory_keep(sizeof(*larger) + entries * sizeof(struct site *));
 
-	if (!larger)
+	if (!larger && old->count * ENTRIES_PER_SITE < old->mask)
+		return true;
+	if (!larger && !(larger = memory_keep(sizeof(*larger) + entries * sizeof(struct site *))))
 		return false;
 	larger->mask = entries - 1;
-	for (uint32_t i = 0; i <= old->mask; i++)
-		if (old->entries[i])
-			place(larger, old->entries[i]);
-	__atomic_store_n(&site_index, larger, __ATOMIC_RELEASE);
+	grow_a_little();
 	return true;
 }
 
 void site_index_add(struct site *site)
 {
-	place(site_index, site);
+	if (place(site_index, site) < copied)
+		place(larger, site);
 }
 
 void site_index_remove(const struct site *site)
 {
+	while (larger)
+		grow_a_little();
+
 	struct site_index *index = site_index;
 	uint32_t mask = index->mask;
 	uint32_t gap = home_of(site);

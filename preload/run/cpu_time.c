@@ -83,13 +83,33 @@ void cpu_time_note_ending(uint64_t wall_ns)
 		cpu_time_add_own(note_after_work(record, cpu_time_of_process(), wall_ns));
 }
 
+/*
+ * The kernel adds up all the threads for each reading. With thousands, readings are spaced out, and
+ * once several in a row have held a thread up, only the last one at the ending is made.
+ */
+#define READING_SPACING 64
+#define SLOW_PARTS_OF_AGE 8
+#define MOST_SLOW_READINGS 4
+
 void cpu_time_note_if_older(uint64_t now_ticks, uint64_t age_ticks)
 {
-	const struct process *process = process_if_registered();
+	struct process *process = process_if_registered();
 
-	if (process && now_ticks > process->record->last_cpu_ticks + age_ticks &&
-	    process_is_own(process))
-		note(process->record, cpu_time_of_process());
+	if (!process || now_ticks <= process->record->last_cpu_ticks + age_ticks ||
+	    now_ticks < process->next_cpu_ticks ||
+	    process->slow_cpu_readings >= MOST_SLOW_READINGS || !process_is_own(process))
+		return;
+
+	uint64_t start_ticks = clock_now();
+
+	note(process->record, cpu_time_of_process());
+
+	uint64_t ticks = since(start_ticks, clock_now());
+	uint64_t slow_ticks = age_ticks / SLOW_PARTS_OF_AGE;
+
+	process->slow_cpu_readings = ticks > slow_ticks ? process->slow_cpu_readings + 1 : 0;
+	process->next_cpu_ticks =
+		start_ticks + READING_SPACING * (ticks < slow_ticks ? ticks : slow_ticks);
 }
 
 void cpu_time_add_own(uint64_t ns)
