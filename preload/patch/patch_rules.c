@@ -70,8 +70,8 @@ static uint64_t whole_key(const char *name)
 	return text_hash(TEXT_HASH_SEED, source.at, span_bytes(source)) | 1;
 }
 
-/* Lists each function that has a second half and something else. Returns false without memory. */
-static bool list_split(struct patches *patches)
+/* Those are the functions that have a second half and something else. */
+void patch_rules_list_split(struct patches *patches)
 {
 	const struct patch_target *first = patches->candidates.targets;
 	const struct patch_target *end = first + patches->candidates.count;
@@ -94,14 +94,14 @@ static bool list_split(struct patches *patches)
 			has_room = word_table_add(&patches->split, &memory_scratch, key, true);
 	}
 	word_table_deinit(&second_halves, &memory_scratch);
-	return patches->knows_split = has_room;
+	patches->knows_split = has_room;
 }
 
 static bool is_split(const struct definition *definition)
 {
 	struct patches *patches = patches_of(definition->definer);
 
-	return !patches || (!patches->knows_split && !list_split(patches)) ||
+	return !patches || !patches->knows_split ||
 	       word_table_find(&patches->split, whole_key(definition->name));
 }
 

@@ -6,4 +6,10 @@
 
 extern const struct patch_rules patch_rules;
 
+struct patches;
+
+/* Call it once an object is patched, if calls may be skipped. It takes too long for a first call.
+ */
+void patch_rules_list_split(struct patches *patches);
+
 #endif

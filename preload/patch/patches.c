@@ -239,6 +239,8 @@ void patches_add(struct object *object)
 	}
 	if (!patches_of(object))
 		candidates_deinit(&candidates);
+	else if (run.may_skip)
+		patch_rules_list_split(object->patches);
 	symbols_deinit(&symbols);
 }
 

@@ -298,7 +298,7 @@ struct event_span ring_unfolded_events(const struct ring *ring)
 	};
 }
 
-bool ring_fold_rest(struct fold *fold)
+void ring_fold_rest(struct fold *fold)
 {
 	const struct trace_log *log = fold->log;
 
@@ -314,10 +314,7 @@ bool ring_fold_rest(struct fold *fold)
 		fold_segment(fold, segment,
 			     after_newest(segment, segment_end(segment)) - segment->events,
 			     (struct preemption){ 0 });
-		if (fold->is_paused)
-			return false;
 	}
-	return true;
 }
 
 /* ---- Stops ---- */
@@ -441,24 +438,28 @@ static uint64_t add_log(uint64_t process)
 	return offset;
 }
 
-static uint64_t take_log(const struct fold_host *host, uint64_t process)
+/*
+ * Closing a dead process's log cannot pause. So it is left to the start of a new process, unless
+ * the trace has no room for another log.
+ */
+static uint64_t take_log(const struct fold_host *host, const struct trace_thread *identity)
 {
-	uint64_t log = take_free_log(process) ?: salvage_log(host, process);
+	const uint64_t process = identity->process;
+	uint64_t log = take_free_log(process);
 
+	if (!log && identity->number == 1)
+		log = salvage_log(host, process);
 	/* Its last owner may have grown the file. */
-	return log && space_catch_up() ? log : add_log(process);
-}
-
-void ring_free_log(uint64_t offset)
-{
-	__atomic_store_n(&((struct trace_log *)space_at(offset))->owner, 0, __ATOMIC_RELEASE);
-	free_list_push(&run.header->free_logs, offset, FREE_LINK);
+	if (log && space_catch_up())
+		return log;
+	return add_log(process) ?: salvage_log(host, process);
 }
 
 static void give_back(struct ring *ring)
 {
 	fold_deinit(&ring->fold);
-	ring_free_log(ring->log_offset);
+	__atomic_store_n(&ring->log->owner, 0, __ATOMIC_RELEASE);
+	free_list_push(&run.header->free_logs, ring->log_offset, FREE_LINK);
 	ring->log = NULL;
 }
 
@@ -482,7 +483,7 @@ static struct trace_event *resume_segment(struct ring *ring)
 struct trace_event *ring_open(struct ring *ring, const struct fold_host *host,
 			      struct trace_thread identity)
 {
-	if (!(identity.log = take_log(host, identity.process)))
+	if (!(identity.log = take_log(host, &identity)))
 		return NULL;
 	ring->log = space_at(ring->log_offset = identity.log);
 	memory_touch_to_write(&ring->log->countdown_count);

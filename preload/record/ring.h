@@ -41,8 +41,6 @@ bool ring_catch_up(struct ring *ring, const struct spell *spell, uint64_t deadli
 /* After ring_catch_up(): ends the thread and frees the log for another. */
 bool ring_close(struct ring *ring, uint64_t deadline_ticks);
 
-void ring_free_log(uint64_t offset);
-
 /*
  * A stop is a taken slot that sends the probes to C before the segment is full. A thread's first
  * segment is paged in from stop to stop, since most threads use little of it. In later ones, a stop
@@ -65,8 +63,8 @@ struct event_span ring_unfolded_events(const struct ring *ring);
 /* The slot after the newest event. It may be the segment's end. */
 struct trace_event *ring_next_slot(const struct ring *ring);
 
-/* For a log that was another process's: folds what is left. Returns false if the fold paused. */
-bool ring_fold_rest(struct fold *fold);
+/* For a log that was another process's: folds what is left. */
+void ring_fold_rest(struct fold *fold);
 
 /* The segment is full. If it is a short one and can grow, returns its next slot. */
 struct trace_event *ring_lengthen(struct ring *ring);

@@ -11,7 +11,7 @@
 #include "space/pool.h"
 
 /*
- * A new thread asks the kernel about the owners of only this many logs, each in its turn, so that
+ * A new process asks the kernel about the owners of only this many logs, each in its turn, so that
  * it starts quickly. The price is that about one log in 16 still belongs to a dead process.
  */
 #define LOGS_CHECKED 16
@@ -23,9 +23,7 @@ struct salvage {
 	struct catalog_index catalog;
 };
 
-/*
- * It may also have been killed while it cleared a segment or gave it a number.
- */
+/* The process may have been killed while it cleared a segment or gave it a number. */
 static void mend_segments(struct trace_log *log)
 {
 	log->sequence = log->states[log->commits % 2].sequence;

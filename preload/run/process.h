@@ -23,9 +23,10 @@ struct process {
 	struct launches *launches; /* under LOCK_CATALOG */
 	struct merge_round *round; /* for the owner of the merge log */
 
-	/* Under LOCK_LOGS. */
 	uint64_t next_cpu_ticks; /* See cpu_time_note_if_older(). */
 	uint32_t slow_cpu_readings;
+
+	/* Under LOCK_LOGS. */
 	struct recorder *recorders;
 	struct recorder *next_to_check;
 	struct recorder *spare_recorders;

@@ -2,6 +2,8 @@
 #include "shared/fold/absorb.h"
 #include "shared/fold/budget.h"
 #include "shared/fold/cells.h"
+#include "shared/fold/history.h"
+#include "shared/fold/paths.h"
 #include "support/random.h"
 #include "support/trace_builder.h"
 #include "support/unit.h"
@@ -32,19 +34,29 @@ static void call_at_random(struct built_thread *thread, struct random *random, u
 	built_exit(thread, site);
 }
 
-/* The thread is not ended. Site n calls function n. */
-static struct built_thread *add_program(struct built_trace *trace, uint32_t seed, bool has_budget)
+/* Site n calls function n. */
+static struct built_thread *add_functions(struct built_trace *trace, bool has_budget)
 {
 	struct built_process *process = built_process_add(trace, 100, NULL);
-	struct random random = random_seeded(seed);
 
-	built_trace_set_probe(trace, 20, 50);
 	for (char name[] = "a"; *name < 'a' + FUNCTIONS; (*name)++)
 		built_callee(process, name);
 
 	struct built_thread *thread = built_thread_add(process, 100);
 
 	thread->host.find_room = has_budget ? find_little_room : NULL;
+	return thread;
+}
+
+/* The thread is not ended. */
+static struct built_thread *add_program(struct built_trace *trace, uint32_t seed, bool has_budget)
+{
+	struct random random = random_seeded(seed);
+
+	built_trace_set_probe(trace, 20, 50);
+
+	struct built_thread *thread = add_functions(trace, has_budget);
+
 	for (int i = 0; i < TOP_CALLS; i++)
 		call_at_random(thread, &random, 0);
 	return thread;
@@ -154,6 +166,100 @@ static void results_stop_growing(void **state)
 	built_trace_destroy(trace);
 }
 
+static void histories_on_whole_paths_stop_growing(void **state)
+{
+	struct built_trace *trace = built_trace_create();
+	struct built_thread *thread = add_program(trace, 1, true);
+	struct random random = random_seeded(2);
+	size_t on_cut_paths = 0;
+
+	(void)state;
+	trace->header->moment_ticks = 1 << 20;
+	thread->host.header = trace->header;
+	history_forget(&thread->fold);
+	assert_int_equal(budget_room(&thread->fold), ROOM_NONE);
+	for (int i = 0; i < 4 * TOP_CALLS; i++)
+		call_at_random(thread, &random, 0);
+	for (uint64_t i = 0; i <= thread->fold.histories.mask; i++) {
+		uint32_t path = cell_key_path(thread->fold.histories.entries[i].key);
+		const struct path_node *node = paths_node(&thread->fold, path);
+
+		assert_true(node->is_cut || !path || (path_is_value(node->kind) && !node->parent));
+		on_cut_paths += node->is_cut;
+	}
+	assert_true(on_cut_paths > FUNCTIONS);
+	built_trace_destroy(trace);
+}
+
+#define LEAF_SITE FUNCTIONS
+#define LEAF_RARITY 3
+#define LEAVES_PER_CALL 8
+
+/* Each call also makes a few of a short leaf, of which only some are timed if `skipped` is given.
+ */
+static void call_with_leaves(struct built_thread *thread, struct random *random, unsigned depth,
+			     uint64_t *skipped)
+{
+	uint32_t site = 1 + random_below(random, FUNCTIONS - 1);
+
+	built_enter(thread, site);
+	for (int i = 0; i < LEAVES_PER_CALL; i++) {
+		bool is_drawn = !random_below(random, 1 << LEAF_RARITY);
+
+		if (skipped && !is_drawn) {
+			++*skipped;
+			thread->ticks += 500;
+			continue;
+		}
+		if (skipped) {
+			built_event(thread, event_note(NOTE_LOOK, thread->ticks));
+			built_event(thread,
+				    event_note(NOTE_DRAW,
+					       event_tag(thread->stack_pointer - BUILT_FRAME_BYTES,
+							 LEAF_RARITY, 0)));
+		}
+		built_call(thread, LEAF_SITE, 500);
+	}
+	for (uint64_t left = depth < DEEPEST ? random_below(random, 3) : 0; left; left--)
+		call_with_leaves(thread, random, depth + 1, skipped);
+	thread->ticks += 4000;
+	built_exit(thread, site);
+}
+
+static void estimates_with_cut_paths_are_near_the_truth(void **state)
+{
+	struct built_trace *traces[2];
+	struct profile *profiles[2];
+
+	(void)state;
+	for (int skips = 0; skips < 2; skips++) {
+		struct built_thread *thread =
+			add_functions(traces[skips] = built_trace_create(), skips);
+		struct random random = random_seeded(3);
+		uint64_t skipped = 0;
+
+		for (int i = 0; i < TOP_CALLS; i++)
+			call_with_leaves(thread, &random, 0, skips ? &skipped : NULL);
+		if (skips)
+			cells_add_many(&thread->fold, cell_key(0, LEAF_SITE, CELL_SKIPPED, 0),
+				       skipped);
+		built_thread_end(thread);
+		profiles[skips] = built_profile(traces[skips], (struct profile_options){ 0 });
+	}
+	assert_true(profile_warns_of(profiles[1], "were cut"));
+	ROW_EACH(row, &profiles[0]->rows) {
+		const struct row *estimate = profile_row_named(profiles[1], row->function->name);
+
+		assert_int_equal(estimate->figures.calls, row->figures.calls);
+		assert_close(estimate->statistics.total, row->statistics.total, 0.05);
+		assert_close(estimate->statistics.self, row->statistics.self, 0.15);
+	}
+	for (int i = 0; i < 2; i++) {
+		profile_destroy(profiles[i]);
+		built_trace_destroy(traces[i]);
+	}
+}
+
 static uint32_t same_number(void *context, enum trace_record_kind kind, uint32_t number)
 {
 	(void)context;
@@ -261,6 +367,8 @@ int main(void)
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(cut_paths_keep_the_figures_of_each_function_and_caller),
 		cmocka_unit_test(results_stop_growing),
+		cmocka_unit_test(histories_on_whole_paths_stop_growing),
+		cmocka_unit_test(estimates_with_cut_paths_are_near_the_truth),
 		cmocka_unit_test(an_absorbed_thread_keeps_its_figures),
 		cmocka_unit_test(threads_share_one_budget_and_keep_an_allowance),
 	};

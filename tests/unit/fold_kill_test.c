@@ -119,15 +119,15 @@ static void begin_stepping(bool (*check)(const struct trace_fold_state *state))
 	assert_int_equal(raise(SIGTRAP), 0);
 }
 
-static void a_kill_at_any_instruction_keeps_each_call_once(void **state)
+static void step_through_fold(enum fold_room (*find_room)(struct fold *fold, uint64_t bytes))
 {
 	struct random random = random_seeded(4);
 
-	(void)state;
 	program = random_program(&random, WARM_EVENTS + SEGMENT_EVENTS);
 	random_program_add_notes(&program, &random);
 	bench = fold_bench_create(STORE_BYTES, false);
 	fold_bench_keep_history(bench, MOMENT_TICKS);
+	bench->host.find_room = find_room;
 	fold_bench_feed(bench, program.events, WARM_EVENTS, SEGMENT_EVENTS);
 	begin_stepping(keeps_each_call_once);
 	fold_events(&bench->fold, WARM_EVENTS / SEGMENT_EVENTS + 1, program.events + WARM_EVENTS, 0,
@@ -193,6 +193,19 @@ static void a_kill_at_any_instruction_keeps_each_long_call_once(void **state)
 	assert_non_null(fold_bench_next(bench, RECORD_INSIDE, NULL));
 	assert_int_equal(faults, 0);
 	fold_bench_destroy(bench);
+}
+
+static enum fold_room find_little_room(struct fold *fold, uint64_t bytes)
+{
+	(void)fold;
+	return bytes < 4096 ? ROOM_TIGHT : ROOM_NONE;
+}
+
+static void a_kill_at_any_instruction_keeps_each_call_once(void **state)
+{
+	(void)state;
+	step_through_fold(NULL);
+	step_through_fold(find_little_room);
 }
 #else
 static void a_kill_at_any_instruction_keeps_each_call_once(void **state)

@@ -157,6 +157,41 @@ static int compare_names(const void *left, const void *right)
 			  (*(struct tree_node *const *)right)->name);
 }
 
+/* One function's events in one group. */
+struct event_debt {
+	const void *group;
+	const struct function *function;
+
+	double owed; /* by the nodes that stand for it as the caller of cut calls */
+	double held; /* by its other nodes */
+};
+
+static struct event_debt *debt_of(struct intern_table *debts, const struct whole_node *node)
+{
+	return INTERN(debts, &((struct event_debt){ node->group, node->path->function, 0, 0 }),
+		      owed, NULL);
+}
+
+/* The events of a cut call are in some node of its caller. All those give up a like share. */
+static void settle_cut_events(struct builder *builder, size_t quantity)
+{
+	CLEANUP(intern_deinit) struct intern_table debts = { 0 };
+	const struct function *marker = builder->profile->registry.cut_marker.function;
+
+	INTERN_EACH(const struct whole_node, node, &builder->whole) {
+		if (node->path && node->path->parent && node->path->parent->function == marker)
+			debt_of(&debts, node)->owed -= node->self[quantity];
+		else if (node->path)
+			debt_of(&debts, node)->held += fmax(node->self[quantity], 0);
+	}
+	INTERN_EACH(struct whole_node, node, &builder->whole) {
+		const struct event_debt *debt = node->path ? debt_of(&debts, node) : NULL;
+
+		if (debt && debt->owed > 0)
+			node->self[quantity] *= fmax(1 - debt->owed / debt->held, 0);
+	}
+}
+
 static void sum_up(struct builder *builder)
 {
 	struct tree *tree = builder->tree;
@@ -218,6 +253,9 @@ void tree_build(struct profile *profile)
 	node_below(tree, NULL, NULL, false);
 	ROW_EACH(row, &tree->rows)
 		add_row(&builder, row);
+	for (size_t i = QUANTITY_FIRST_EVENT;
+	     i < tree->quantity_count && profile->registry.cut_marker.function; i++)
+		settle_cut_events(&builder, i);
 	sum_up(&builder);
 	map_deinit(&builder.selected);
 	intern_deinit(&builder.whole);

@@ -7,16 +7,21 @@
  *	coroutines COUNT coroutines, each waiting inside a call
  *	threads    COUNT threads at once, each with a few calls
  *	successors COUNT calls as in `paths` on one thread, and then a few on the next
+ *	victims    the same in a few children that are killed, and then a few in the next
  */
 #include <pthread.h>
+#include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/wait.h>
 #include <time.h>
 #include <ucontext.h>
+#include <unistd.h>
 
 #define PATH_CALLS 10
 #define CALLS_PER_THREAD 10
+#define VICTIMS 4
 #define SMALL_STACK_BYTES (64 << 10)
 #define BYTES_PER_LEVEL 128
 #define KEEP __attribute__((noipa, patchable_function_entry(5)))
@@ -137,6 +142,18 @@ static void run_threads(void *(*work)(void *), long threads, size_t stack_bytes)
 	free(ids);
 }
 
+/* Each ends at another point of its ring. */
+static void run_victims(void)
+{
+	for (int i = 0; i < VICTIMS; i++, count += PATH_CALLS) {
+		if (!fork()) {
+			take_paths(NULL);
+			raise(SIGKILL);
+		}
+		wait(NULL);
+	}
+}
+
 int main(int argc, char **argv)
 {
 	if (argc != 3)
@@ -148,9 +165,11 @@ int main(int argc, char **argv)
 		run_threads(recurse, 1, SMALL_STACK_BYTES + count * BYTES_PER_LEVEL);
 	else if (strcmp(argv[1], "coroutines") == 0)
 		run_threads(start_coroutines, 1, SMALL_STACK_BYTES);
+	else if (strcmp(argv[1], "victims") == 0)
+		run_victims();
 	else
 		run_threads(take_paths, 1, SMALL_STACK_BYTES);
-	if (strcmp(argv[1], "successors") == 0) {
+	if (strcmp(argv[1], "successors") == 0 || strcmp(argv[1], "victims") == 0) {
 		longest_ms = 0;
 		run_threads(call_and_wait, 1, SMALL_STACK_BYTES);
 	}

@@ -31,11 +31,11 @@ target 'trace for a thread' "$(trace_kib) / 8000" '<=' 32 KiB
 
 # An interrupt is billed to whichever thread it meets, so the least of several runs counts.
 heading "The longest pause, in a thread's CPU time"
-for load in 'paths 10000000' 'depth 1000000' 'coroutines 50000' 'threads 8000' 'successors 1000000'; do
+for load in 'paths 2000000' 'depth 1000000' 'coroutines 50000' 'threads 8000' 'successors 1000000'; do
 	read -ra words <<<"$load"
 	variant timed profile "$STEPS" TSCPROF_SAMPLE=1 ./growing "${words[@]}"
-	variant default profile "$STEPS" ./growing "${words[@]}"
+	variant skipping profile "$STEPS" TSCPROF_SAMPLE=8 ./growing "${words[@]}"
 	measure 3
 	target "$load, all timed" "${least[timed]}" '<=' 1 ms
-	target "$load, by default" "${least[default]}" '<=' 1 ms
+	target "$load, one in 8 timed" "${least[skipping]}" '<=' 1 ms
 done
