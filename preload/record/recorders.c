@@ -148,6 +148,22 @@ static bool retire(struct recorder *recorder, uint64_t deadline_ticks)
 	return catch_up(recorder, deadline_ticks) && close_ring(recorder, deadline_ticks);
 }
 
+/* Leaving off costs another ring and more memory, so time without a CPU is no reason for it. */
+static bool retire_in_one_slice(struct recorder *recorder)
+{
+	const uint64_t end_cpu_ticks = slice_deadline(spell_cpu_ticks());
+	uint64_t left_ticks = slice_deadline(0);
+
+	while (!retire(recorder, clock_now() + left_ticks)) {
+		uint64_t cpu_ticks = spell_cpu_ticks();
+
+		if (!cpu_ticks || cpu_ticks >= end_cpu_ticks)
+			return false;
+		left_ticks = end_cpu_ticks - cpu_ticks;
+	}
+	return true;
+}
+
 void recorder_retire_predecessor(struct recorder *recorder, uint64_t deadline_ticks)
 {
 	if (!recorder->predecessor)
@@ -203,8 +219,7 @@ static struct recorder *take_recorder(struct process *process)
 {
 	uint32_t tid = process_is_own(process) ? sys(SYS_gettid) : 0;
 	struct recorder *recorder = find_abandoned(process, tid);
-	struct recorder *predecessor =
-		recorder && !retire(recorder, slice_deadline(clock_now())) ? recorder : NULL;
+	struct recorder *predecessor = recorder && !retire_in_one_slice(recorder) ? recorder : NULL;
 
 	if ((!recorder || predecessor) && !(recorder = create_recorder(process, tid)))
 		return NULL;
