@@ -161,3 +161,8 @@ void lock_release(enum lock lock)
 	if (__atomic_exchange_n(&locks[lock], FREE, __ATOMIC_RELEASE) == CONTENDED)
 		sys(SYS_futex, &locks[lock], FUTEX_WAKE_PRIVATE, 1);
 }
+
+bool lock_is_taken(enum lock lock)
+{
+	return __atomic_load_n(&locks[lock], __ATOMIC_RELAXED) != FREE;
+}

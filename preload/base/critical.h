@@ -49,4 +49,7 @@ void lock_take(enum lock lock);
 bool lock_try(enum lock lock);
 void lock_release(enum lock lock);
 
+/* From anywhere. */
+bool lock_is_taken(enum lock lock);
+
 #endif

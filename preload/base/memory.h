@@ -10,6 +10,9 @@
  */
 #define MEMORY_LARGE __attribute__((section(".bss.large")))
 
+/* Marks a variable that a detach does not reset: see attach/pristine.h. */
+#define MEMORY_LASTING __attribute__((section("lasting")))
+
 extern size_t page_bytes;
 
 static inline uintptr_t page_floor(uintptr_t address)

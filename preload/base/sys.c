@@ -1,11 +1,13 @@
 #include "base/sys.h"
+#include "base/ledger.h"
 #include "base/sandbox.h"
 
 long sys_call(long number, long a, long b, long c, long d, long e, long f)
 {
 	if (!sandbox_allows(number, (long[]){ a, b, c, d, e, f }))
 		return -SYS_DENIED;
-	return arch_system_call(number, a, b, c, d, e, f);
+	return ledger ? ledger_call(number, a, b, c, d, e, f)
+		      : arch_system_call(number, a, b, c, d, e, f);
 }
 
 bool sys_read_at(int fd, void *into, size_t bytes, uint64_t offset)

@@ -5,6 +5,7 @@
 #include "arch/arch.h"
 #include <errno.h>
 #include <fcntl.h>
+#include <linux/futex.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
 #include <sys/syscall.h>
@@ -83,9 +84,11 @@ static inline uint64_t sys_clock_ns(clockid_t clock)
 	return timespec_ns(now);
 }
 
+/* nanosleep would make the kernel forget how to resume a sleep that an attach has interrupted. */
 static inline void sys_sleep_ns(long ns)
 {
-	sys(SYS_nanosleep, &(struct timespec){ .tv_nsec = ns });
+	sys(SYS_futex, &(uint32_t){ 0 }, FUTEX_WAIT_PRIVATE, 0,
+	    &(struct timespec){ .tv_nsec = ns });
 }
 
 #endif

@@ -23,6 +23,7 @@ struct walk {
 	size_t unchanged_count; /* New objects are last, so none of these has been reloaded. */
 	size_t position;
 	struct object *hint;
+	size_t permanent_count; /* in the first walk, those known to have come with the program */
 	bool is_first;
 	bool has_fresh;
 	bool has_pending;
@@ -42,6 +43,9 @@ static int count_object(struct dl_phdr_info *info, size_t bytes, void *context)
 
 	(void)bytes;
 	walk->count++;
+	/* In a running process, only the loader's own place shows what was not opened later. */
+	if (walk->is_first && (!run.is_attached || info->dlpi_addr == system_loader_bias()))
+		walk->permanent_count = walk->count;
 	if (walk->relocated.all || holds_address(info, walk->relocated.through_address))
 		walk->relocated_count = walk->count;
 	return 0;
@@ -92,7 +96,7 @@ static void parse(struct object *now, const struct walk *walk, const struct dl_p
 {
 	object_parse(now, info->dlpi_addr, info->dlpi_phdr, info->dlpi_phnum);
 	now->is_executable = walk->position == 1;
-	now->is_permanent = walk->is_first;
+	now->is_permanent = walk->position <= walk->permanent_count;
 	identity_read(now, info->dlpi_name);
 }
 

@@ -1,6 +1,7 @@
 #include "bind/lazy.h"
 #include "base/critical.h"
 #include "base/memory.h"
+#include "base/sys.h"
 #include "bind/calls.h"
 #include "bind/loader.h"
 #include "choose/selection.h"
@@ -16,7 +17,11 @@
 #define GOT_LINK_MAP 1
 #define GOT_RESOLVER 2
 
+#define ASIDE_WAITS 100
+
 static arch_fixup *fixup;
+/* Threads that may be relying on a lengthened table. */
+static uint32_t asides;
 
 bool lazy_is_in_use(const struct object *object)
 {
@@ -65,9 +70,42 @@ bool lazy_intercept(struct object *object)
 		known_trampoline = got[GOT_RESOLVER];
 	}
 	object->link_map = got[GOT_LINK_MAP];
+	object->lazy_trampoline = got[GOT_RESOLVER];
 	return lengthen_relocations(object) &&
 	       object_replace_word(object, (uintptr_t)&got[GOT_RESOLVER], got[GOT_RESOLVER],
 				   (uintptr_t)arch_lazy_trampoline);
+}
+
+bool lazy_drain(void)
+{
+	for (int waits = 0; __atomic_load_n(&asides, __ATOMIC_SEQ_CST); waits++) {
+		if (waits == ASIDE_WAITS)
+			return false;
+		sys_sleep_ns(NS_PER_MS);
+	}
+	return true;
+}
+
+void lazy_after_fork_in_child(void)
+{
+	asides = 0;
+}
+
+bool lazy_restore(struct object *object)
+{
+	if (!object->lazy_relocations)
+		return true;
+
+	const struct dynamic *dynamic = &object->dynamic;
+	Elf64_Addr *tag = &dynamic->call_relocations_tag->d_un.d_ptr;
+	uintptr_t table = (uintptr_t)object->lazy_relocations;
+	bool is_lengthened = *tag == table || *tag == table - object->load_bias;
+
+	return object_replace_word(object, (uintptr_t)&dynamic->plt_got[GOT_RESOLVER],
+				   (uintptr_t)arch_lazy_trampoline, object->lazy_trampoline) &&
+	       (!is_lengthened ||
+		object_replace_word(object, (uintptr_t)tag, *tag,
+				    *tag - table + (uintptr_t)dynamic->call_relocations));
 }
 
 static struct object *object_of(void *link_map)
@@ -89,7 +127,15 @@ static uintptr_t resolve_aside(struct object *object, void *link_map, size_t ind
 	copy->r_offset = (uintptr_t)&object->lazy_result - object->load_bias;
 	copy->r_info = dynamic->call_relocations[index].r_info;
 	copy->r_addend = dynamic->call_relocations[index].r_addend;
-	return fixup(link_map, ARCH_FIXUP_RELOCATION(dynamic->call_count + index));
+	/* Pairs with lazy_drain(), which follows the closing of the run. */
+	__atomic_add_fetch(&asides, 1, __ATOMIC_SEQ_CST);
+	if (!__atomic_load_n(&run_is_closed, __ATOMIC_SEQ_CST))
+		index += dynamic->call_count;
+
+	uintptr_t target = fixup(link_map, ARCH_FIXUP_RELOCATION(index));
+
+	__atomic_sub_fetch(&asides, 1, __ATOMIC_SEQ_CST);
+	return target;
 }
 
 struct lazy_slot {
@@ -105,14 +151,18 @@ static void wrap_slot(void *context)
 
 	if (!objects_find_code(slot->target))
 		loader_notice_object(slot->target);
-	if (loader_lock()) {
+
+	bool is_locked = loader_lock();
+
+	if (is_locked)
 		slot->target = calls_wrap(slot->object, slot->name, slot->target);
-		loader_unlock();
-	} else {
-		run_count_loss(LOSS_SLOTS, 1);
-	}
+	else
+		run_count_loss(LOSS_SLOTS, !run_is_closed);
+	/* Under the lock, so that a detach finds the stub. */
 	__atomic_store_n((uintptr_t *)(slot->object->load_bias + slot->relocation->r_offset),
 			 slot->target, __ATOMIC_RELEASE);
+	if (is_locked)
+		loader_unlock();
 }
 
 uintptr_t lazy_bind(void *link_map, size_t index)

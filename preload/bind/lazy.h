@@ -15,4 +15,12 @@ bool lazy_intercept(struct object *object);
 /* Called by arch_lazy_trampoline. Binds one slot, and returns where its call goes. */
 uintptr_t lazy_bind(void *link_map, size_t index);
 
+/*
+ * For a detach, once the run is closed. The first waits for the first calls that are under way, and
+ * if it returns true, the second gives an object its own trampoline back.
+ */
+bool lazy_drain(void);
+bool lazy_restore(struct object *object);
+void lazy_after_fork_in_child(void);
+
 #endif

@@ -1,10 +1,13 @@
 #include "bind/loader.h"
 #include "base/critical.h"
+#include "base/memory.h"
 #include "base/sys.h"
 #include "bind/inventory.h"
+#include "bind/lazy.h"
 #include "bind/plt.h"
 #include "bind/pointers.h"
 #include "bind/slots.h"
+#include "bind/unbind.h"
 #include "choose/census.h"
 #include "elf/objects.h"
 #include "elf/system.h"
@@ -21,7 +24,7 @@
 static struct {
 	uint32_t inside;
 	uint32_t forking;
-} gate;
+} gate MEMORY_LASTING;
 static __thread unsigned gate_depth;
 static bool tables_are_changing;
 static const struct tscprof_hooks_ *region_hooks;
@@ -54,11 +57,22 @@ static void gate_leave(void)
 		__atomic_sub_fetch(&gate.inside, 1, __ATOMIC_SEQ_CST);
 }
 
+void loader_hold_forks(void)
+{
+	gate_enter();
+}
+
+void loader_allow_forks(void)
+{
+	gate_leave();
+}
+
 void loader_before_fork(void)
 {
 	__atomic_add_fetch(&gate.forking, 1, __ATOMIC_SEQ_CST);
+	/* An attach may patch for seconds, but by then it has all the locks that it needs. */
 	for (int waits = 0; waits < GATE_WAITS && __atomic_load_n(&gate.inside, __ATOMIC_SEQ_CST);
-	     waits++)
+	     waits += !(run.is_attaching && lock_is_taken(LOCK_BINDING)))
 		sys_sleep_ns(GATE_WAIT_NS);
 }
 
@@ -70,13 +84,14 @@ void loader_after_fork(void)
 void loader_after_fork_in_child(void)
 {
 	gate.inside = gate.forking = 0;
+	lazy_after_fork_in_child();
 }
 
 bool loader_lock(void)
 {
 	gate_enter();
 	lock_take(LOCK_BINDING);
-	if (tables_are_changing) {
+	if (tables_are_changing || run_is_closed) {
 		lock_release(LOCK_BINDING);
 		gate_leave();
 		return false;
@@ -99,17 +114,17 @@ static bool is_bindable(const struct object *object)
 }
 
 /* The note holds the distance from itself to the object's pointer to the hooks. */
-static void connect_regions(struct object *object)
+static bool replace_region_hooks(struct object *object, const void *old, const void *new)
 {
 	size_t bytes;
 	const char *note = object_note(object, TSCPROF_NOTE_OWNER_, TSCPROF_NOTE_HOOKS_, &bytes);
 	int32_t distance;
 
 	if (!note || bytes != sizeof(distance))
-		return;
+		return true;
 	memcpy(&distance, note, sizeof(distance));
-	if (!object_replace_word(object, (uintptr_t)(note + distance), 0, (uintptr_t)region_hooks))
-		run_count_loss(LOSS_SLOTS, 1);
+	return object_replace_word(object, (uintptr_t)(note + distance), (uintptr_t)old,
+				   (uintptr_t) new);
 }
 
 /* Only an object whose _init calls us is sure to be noticed before its code runs. */
@@ -137,7 +152,7 @@ static void bind_fresh_objects(void)
 	objects_for_each(object) {
 		if (!is_bindable(object))
 			continue;
-		object->is_late = is_late(object);
+		object->is_late = !run.is_attaching && is_late(object);
 		plt_repair(object);
 		patches_add(object);
 	}
@@ -145,7 +160,8 @@ static void bind_fresh_objects(void)
 		if (!is_bindable(object))
 			continue;
 		census_add_definitions(object);
-		connect_regions(object);
+		if (!replace_region_hooks(object, NULL, region_hooks))
+			run_count_loss(LOSS_SLOTS, 1);
 		slots_bind_by_name(object);
 	}
 	objects_for_each(object) {
@@ -175,7 +191,7 @@ static int visit_locked(struct dl_phdr_info *first, size_t bytes, void *context)
 
 	(void)bytes;
 	if (!loader_lock()) {
-		run_count_loss(LOSS_OBJECTS, !visit->name);
+		run_count_loss(LOSS_OBJECTS, !visit->name && !run_is_closed);
 		return 1;
 	}
 	if (inventory_update(first, visit->relocated))
@@ -202,9 +218,50 @@ static void visit_in_detour(struct visit *visit)
 void loader_bind_at_start(const struct tscprof_hooks_ *hooks)
 {
 	region_hooks = hooks;
-	run.is_starting = true;
-	visit_loader(&(struct visit){ .relocated.all = true });
-	run.is_starting = false;
+	run.is_starting = !run.is_attached;
+	run.is_attaching = run.is_attached;
+	/* In a running process, another thread's dlopen may get to the binding first. */
+	__atomic_store_n(&run_is_closed, false, __ATOMIC_SEQ_CST);
+	visit_loader(&(struct visit){
+		.relocated = { .all = run.is_starting, .through_address = (uintptr_t)hooks } });
+	lock_take(LOCK_BINDING);
+	run.is_starting = run.is_attaching = false;
+	lock_release(LOCK_BINDING);
+}
+
+static int run_locked(struct dl_phdr_info *first, size_t bytes, void *work)
+{
+	(void)bytes;
+	lock_take(LOCK_BINDING);
+	if (inventory_update(first, (struct relocated){ 0 }) && !run_is_closed)
+		bind_fresh_objects();
+
+	bool is_done = ((bool (*)(void))work)();
+
+	lock_release(LOCK_BINDING);
+	return is_done ? 1 : -1;
+}
+
+bool loader_run_locked(bool (*work)(void))
+{
+	return system_functions.iterate_objects(run_locked, (void *)work) > 0;
+}
+
+static bool unbind_all(void)
+{
+	bool is_whole = true;
+
+	objects_for_each(object) {
+		is_whole &= lazy_restore(object) && unbind_slots(object) &&
+			    replace_region_hooks(object, region_hooks, NULL);
+		object_protect(object);
+	}
+	return is_whole;
+}
+
+bool loader_unbind(void)
+{
+	return lazy_drain() && loader_run_locked(unbind_all);
 }
 
 void loader_notice_object(uintptr_t address)

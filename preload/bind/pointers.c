@@ -77,6 +77,9 @@ static uintptr_t decide(struct bound_definition *entry, struct object *holder, b
 {
 	struct definition *definition = &entry->definition;
 
+	/* It may have been copied anywhere, and the copies must outlast a detach. */
+	if (run.is_attached)
+		return definition->address;
 	for (struct bound_definition *other = definitions_at(definition->address); other;
 	     other = other->alias)
 		if (other->pointer && other->definition.definer == definition->definer &&

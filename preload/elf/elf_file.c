@@ -45,7 +45,12 @@ static bool map_whole(struct elf_file *file)
 
 bool elf_file_open(struct elf_file *file, const char *path)
 {
-	*file = (struct elf_file){ .fd = sys_open(path, O_RDONLY | O_NONBLOCK, 0) };
+	return elf_file_adopt(file, sys_open(path, O_RDONLY | O_NONBLOCK, 0));
+}
+
+bool elf_file_adopt(struct elf_file *file, int fd)
+{
+	*file = (struct elf_file){ .fd = fd };
 	if (file->fd < 0 || !map_whole(file) ||
 	    memcmp(file->header->e_ident, ELFMAG, SELFMAG) != 0 ||
 	    file->header->e_ident[EI_CLASS] != ELFCLASS64 ||

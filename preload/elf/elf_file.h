@@ -16,6 +16,8 @@ struct elf_file {
 
 /* Fails, and leaves it closed, unless the file is for this CPU. */
 bool elf_file_open(struct elf_file *file, const char *path);
+/* Takes the descriptor over, also if it fails. That may be negative. */
+bool elf_file_adopt(struct elf_file *file, int fd);
 void elf_file_close(struct elf_file *file);
 
 /* These return NULL for what is not there, or not wholly within the file. */

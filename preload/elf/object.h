@@ -39,7 +39,8 @@ struct object {
 
 	uintptr_t thread_data; /* the binding thread's copy of its TLS image, or 0 */
 	Elf64_Rela *lazy_relocations;
-	uintptr_t lazy_result; /* where the loader stores what we ask it to resolve */
+	uintptr_t lazy_result;	   /* where the loader stores what we ask it to resolve */
+	uintptr_t lazy_trampoline; /* the loader's, while ours is in its place */
 	uintptr_t link_map;
 	struct code_facts *code_facts;
 	struct patches *patches;

@@ -3,6 +3,7 @@
 #include "base/sys.h"
 #include "elf/dynamic.h"
 #include "elf/object.h"
+#include "shared/format/attachment.h"
 #include "shared/format/liveness.h"
 #include <string.h>
 #include <unistd.h>
@@ -66,6 +67,11 @@ bool system_came_by_dlopen(void)
 	     map = map->l_next)
 		is_past_loader |= map->l_addr == system_loader_bias();
 	return is_past_loader && __environ;
+}
+
+bool system_came_by_attach(void)
+{
+	return strncmp(system_own_path(), ATTACH_PATH_PREFIX, strlen(ATTACH_PATH_PREFIX)) == 0;
 }
 
 const char *system_own_path(void)

@@ -33,6 +33,9 @@ bool system_is_bystander(void);
 /* If so the program is already running, and it is too late to take part. */
 bool system_came_by_dlopen(void);
 
+/* Whether `tscprof -p` had it loaded, and will say what to do. */
+bool system_came_by_attach(void);
+
 /* The path by which the loader found this library. */
 const char *system_own_path(void);
 

@@ -8,12 +8,14 @@
 #include "run/clock.h"
 #include "run/cpu_time.h"
 #include "run/family.h"
+#include "run/run.h"
 #include "run/working_file.h"
 #include "space/space.h"
 
 static void finish_run(const struct process *process)
 {
-	if (!family_has_ended(process))
+	/* An attached run is ended by tscprof. */
+	if (run.is_attached || !family_has_ended(process))
 		return;
 	if (clock_way != CLOCK_WAY_NONE)
 		calibrate_at_end();

@@ -17,7 +17,7 @@
  */
 
 /* In place of a site: the region is excluded, paused or skipped, or there was no room for it. */
-#define NOT_RECORDED UINT32_MAX
+#define NOT_RECORDED TRACE_MAX_SITES
 
 /* Thread-local data comes out of every thread's stack, so this stays small. */
 #define REMEMBERED_REGIONS 32
@@ -115,7 +115,7 @@ static uint32_t find_site(const char *name, uintptr_t return_address, bool is_en
 	if (pattern_list_excludes(&run.patterns, name, caller ? caller->path : NULL))
 		return NOT_RECORDED;
 	if (!loader_lock()) {
-		run_count_loss(LOSS_REGIONS, 1);
+		run_count_loss(LOSS_REGIONS, !run_is_closed);
 		return NOT_RECORDED;
 	}
 
@@ -150,7 +150,7 @@ static void give_site(void *context)
 	mark->site =
 		find_site(mark->region->name, site_true_caller(mark->return_address), mark->is_end);
 	/* Pairs with known_site(), in other threads. */
-	__atomic_store_n(&mark->region->site, mark->site, __ATOMIC_RELEASE);
+	__atomic_store_n(&mark->region->site, site_generation | mark->site, __ATOMIC_RELEASE);
 }
 
 static __attribute__((noinline)) uint32_t look_up(struct tscprof_region_ *region,
@@ -172,7 +172,9 @@ static __attribute__((noinline)) uint32_t look_up(struct tscprof_region_ *region
 
 static inline uint32_t known_site(const struct tscprof_region_ *region)
 {
-	return __atomic_load_n(&region->site, __ATOMIC_ACQUIRE);
+	uint32_t site = __atomic_load_n(&region->site, __ATOMIC_ACQUIRE) ^ site_generation;
+
+	return site <= NOT_RECORDED ? site : 0;
 }
 
 static inline void record_begin(uint32_t site)
@@ -233,6 +235,8 @@ static void begin(struct tscprof_region_ *region)
 {
 	uint32_t site = known_site(region);
 
+	if (run_is_closed)
+		return;
 	if (foreign_is_caller())
 		begin_foreign(site);
 	else if (__builtin_expect(
@@ -276,7 +280,7 @@ static void end(struct tscprof_region_ *region)
 {
 	uint32_t site = known_site(region);
 
-	if (site == NOT_RECORDED || foreign_is_caller())
+	if (site == NOT_RECORDED || run_is_closed || foreign_is_caller())
 		return;
 	if (is_sampled() && site && remembered(0)->wrapper == wrapper_key(site) &&
 	    remembered(0)->site == NOT_RECORDED) {
@@ -295,7 +299,8 @@ static void end(struct tscprof_region_ *region)
 
 static void set_paused(int paused)
 {
-	pause_set(run.header, paused, clock_monotonic_raw_ns());
+	if (!run_is_closed)
+		pause_set(run.header, paused, clock_monotonic_raw_ns());
 }
 
 const struct tscprof_hooks_ region_hooks = { begin, end, set_paused };

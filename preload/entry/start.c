@@ -1,6 +1,8 @@
 /* Where the loader calls in: at start-up, and as each later object arrives. */
+#include "entry/start.h"
 #include "base/critical.h"
 #include "base/file.h"
+#include "base/memory.h"
 #include "bind/loader.h"
 #include "elf/system.h"
 #include "entry/ending.h"
@@ -23,25 +25,22 @@
 /* The loader's pointer to argc. With -z initfirst we run before libc has set `environ`. */
 extern uintptr_t *__libc_stack_end;
 
-static enum {
-	NOT_STARTED,
-	IDLE,
-	RECORDING
-} state;
-
 static void at_exit(void *argument, int status)
 {
 	(void)argument;
-	if (!foreign_is_caller())
+	if (!run_is_closed && !foreign_is_caller())
 		ending_record(ENDING_EXIT, status);
 }
 
 static void before_fork(void)
 {
+	/* This comes first, since it also waits for an attach or a detach that is under way. */
+	loader_before_fork();
+	if (run_is_closed)
+		return;
 	title_refresh();
 	process_before_fork();
 	family_expect_child();
-	loader_before_fork();
 }
 
 static void after_fork(void)
@@ -64,8 +63,10 @@ static void begin_child(void *start_ticks)
 
 static void in_forked_child(void)
 {
+	if (run_is_closed)
+		loader_after_fork_in_child();
 	/* A fault handler that forks inside our own code: leave that code its locks. */
-	if (!foreign_is_caller() && !critical_is_active())
+	else if (!foreign_is_caller() && !critical_is_active())
 		critical_run(begin_child, &(uint64_t){ clock_now() });
 }
 
@@ -75,6 +76,8 @@ static bool is_welcome(void)
 		complain("this C library is not glibc; not recording", NULL);
 		return false;
 	}
+	if (system_came_by_attach())
+		return false;
 	if (system_came_by_dlopen()) {
 		complain("loaded by dlopen, not by LD_PRELOAD; not recording", NULL);
 		return false;
@@ -83,30 +86,39 @@ static bool is_welcome(void)
 	return !system_is_bystander() && !system_functions.auxiliary_value(AT_SECURE);
 }
 
-static bool start_recording(char **argv, char **envp)
+void start_watch_process(void)
 {
-	struct trace_cpu_time first = cpu_time_of_process();
+	static bool is_done MEMORY_LASTING;
 
-	if (!locks_init() || !run_open(argv, envp) || !recorders_init())
-		return false;
-	title_init(argv[0]);
-	probe_init();
-	hooks_init();
-	calibrate_init(&region_hooks);
+	if (__atomic_exchange_n(&is_done, true, __ATOMIC_SEQ_CST))
+		return;
 	/* Registered first, these run after all others at exit, and nearest to the fork. */
 	system_functions.at_exit(at_exit, NULL, NULL);
 	system_functions.at_fork(before_fork, after_fork, in_forked_child, NULL);
+}
+
+bool start_recording(uintptr_t main_thread_pointer)
+{
+	if (!recorders_init(main_thread_pointer))
+		return false;
+	probe_init();
+	hooks_init();
+	/* The first round times a region, and no other thread is there yet to get in. */
+	run_is_closed = !run.began_here;
+	calibrate_init(&region_hooks);
+	start_watch_process();
 	loader_bind_at_start(&region_hooks);
 	merge_at_start();
-	cpu_time_note_start(first);
 	return true;
 }
 
 __attribute__((constructor)) static void start(void)
 {
-	if (state != NOT_STARTED)
+	static bool has_started MEMORY_LASTING;
+
+	if (has_started)
 		return;
-	state = IDLE;
+	has_started = true;
 
 	char **argv = (char **)(__libc_stack_end + 1);
 	char **envp = argv + __libc_stack_end[0] + 1;
@@ -114,8 +126,12 @@ __attribute__((constructor)) static void start(void)
 	if (!is_welcome() || !run_prepare(envp))
 		return;
 	critical_enter();
-	if (start_recording(argv, envp))
-		state = RECORDING;
+
+	struct trace_cpu_time first = cpu_time_of_process();
+
+	title_init(argv[0]);
+	if (locks_init() && run_open(argv, envp) && start_recording(arch_thread_pointer()))
+		cpu_time_note_start(first);
 	critical_leave();
 }
 
@@ -126,7 +142,7 @@ __attribute__((constructor)) static void start(void)
 EXPORT void __gmon_start__(void)
 {
 	start();
-	if (state == RECORDING && !foreign_is_caller())
+	if (!run_is_closed && !foreign_is_caller())
 		loader_object_initialises((uintptr_t)__builtin_return_address(0));
 }
 

@@ -12,6 +12,7 @@ struct level {
 		uint32_t inherited;
 		struct scratch_array entries;
 	} lists[NUMBERED_KINDS];
+	struct scratch_array revived; /* by number, sites that have one from an earlier attach */
 };
 
 static struct level *level_at(const struct catalog_index *index, size_t depth)
@@ -28,6 +29,7 @@ static void level_deinit(struct level *level)
 {
 	for (unsigned i = 0; i < NUMBERED_KINDS; i++)
 		scratch_array_deinit(&level->lists[i].entries, &scratch);
+	scratch_array_deinit(&level->revived, &scratch);
 }
 
 static bool set_depth(struct catalog_index *index, size_t depth)
@@ -73,11 +75,37 @@ void catalog_index_deinit(struct catalog_index *index)
 	scratch_array_deinit(&index->levels, &scratch);
 }
 
+static struct catalog_entry *place_revived(struct scratch_array *revived, uint32_t number)
+{
+	while (revived->count <= number) {
+		struct catalog_entry *gap = scratch_array_add(revived, &scratch, sizeof(*gap));
+
+		if (!gap)
+			return NULL;
+		*gap = (struct catalog_entry){ 0 };
+	}
+	return (struct catalog_entry *)revived->items + number;
+}
+
+static struct catalog_entry *find_revived(const struct catalog_index *index, uint32_t number)
+{
+	for (size_t depth = index->levels.count; depth--;) {
+		const struct scratch_array *revived = &level_at(index, depth)->revived;
+		struct catalog_entry *entries = revived->items;
+
+		if (number < revived->count && entries[number].record)
+			return &entries[number];
+	}
+	return NULL;
+}
+
 static bool add_entry(struct catalog_index *index, struct trace_record *record)
 {
+	struct list *list = list_of(index, index->unread_level, record->kind);
 	struct catalog_entry *entry =
-		scratch_array_add(&list_of(index, index->unread_level, record->kind)->entries,
-				  &scratch, sizeof(*entry));
+		record->kind == RECORD_SITE && record->id <= list->inherited
+			? place_revived(&level_at(index, index->unread_level)->revived, record->id)
+			: scratch_array_add(&list->entries, &scratch, sizeof(*entry));
 
 	if (entry)
 		*entry = (struct catalog_entry){ .record = record };
@@ -114,7 +142,7 @@ struct catalog_entry *catalog_index_find(const struct catalog_index *index,
 						 (number - list->inherited - 1)
 				       : NULL;
 	}
-	return NULL;
+	return kind == RECORD_SITE ? find_revived(index, number) : NULL;
 }
 
 uint32_t catalog_index_count(const struct catalog_index *index, enum trace_record_kind kind)

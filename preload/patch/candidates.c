@@ -3,6 +3,7 @@
 #include "choose/patch_policy.h"
 #include "elf/code_facts.h"
 #include "elf/object_scan.h"
+#include "run/run.h"
 #include "shared/select/pattern.h"
 #include <string.h>
 
@@ -146,9 +147,11 @@ bool candidates_init(struct candidates *candidates, struct object *object,
 		struct patch_target *target = &candidates->targets[i];
 		const struct candidate *detail = &candidates->details[i];
 
-		target->is_wanted = detail->asks_for_patch &&
-				    (!detail->is_exported || detail->is_called_directly ||
-				     code_takes_address(object, target->symbol.address, true));
+		/* A running program may hold pointers to any function, which no slot sees. */
+		target->is_wanted =
+			detail->asks_for_patch &&
+			(run.is_attached || !detail->is_exported || detail->is_called_directly ||
+			 code_takes_address(object, target->symbol.address, true));
 		candidates->wanted_count += target->is_wanted && !target->refusal;
 	}
 	return true;

@@ -9,6 +9,11 @@
 
 #define MODULE_FILE "libtscprof-patch.so"
 
+#define NO_DECODER "the Zydis library, which " MODULE_FILE " needs, could not be loaded"
+
+static const struct patch_module *functions;
+static const char *failure;
+
 /* Too large for a thread's stack. */
 struct paths {
 	char wanted[PATH_MAX];
@@ -26,7 +31,8 @@ static bool map_beside(struct object *library, const char *neighbour, const char
 		return false;
 	text_add_bytes(&path, neighbour, slash + 1 - neighbour);
 	text_add(&path, name);
-	return !path.overflowed && private_library_map(library, paths->wanted);
+	return !path.overflowed &&
+	       private_library_map(library, sys_open(paths->wanted, O_RDONLY | O_NONBLOCK, 0));
 }
 
 static const char *follow_links(const char *path, struct paths *paths)
@@ -55,7 +61,15 @@ static bool load_decoder(struct object *decoder, const struct object *module, co
 	return false;
 }
 
-static const char *load(const struct patch_module **functions, struct paths *paths)
+static const char *link_module(struct object *module, const struct object *decoder)
+{
+	if (!private_library_link(module, decoder) ||
+	    !(functions = dynamic_find_address(&module->dynamic, PATCH_MODULE_NAME)))
+		return MODULE_FILE " is from another version of tscprof";
+	return NULL;
+}
+
+static const char *load(struct paths *paths)
 {
 	struct object module;
 	struct object decoder;
@@ -69,22 +83,30 @@ static const char *load(const struct patch_module **functions, struct paths *pat
 	const char *decoder_name = private_library_text(&module, DT_NEEDED);
 
 	if (decoder_name && !load_decoder(&decoder, &module, decoder_name, paths))
-		return "the Zydis library, which " MODULE_FILE " needs, could not be loaded";
-	if (!private_library_link(&module, decoder_name ? &decoder : NULL) ||
-	    !(*functions = dynamic_find_address(&module.dynamic, PATCH_MODULE_NAME)))
-		return MODULE_FILE " is from another version of tscprof";
-	return NULL;
+		return NO_DECODER;
+	return link_module(&module, decoder_name ? &decoder : NULL);
+}
+
+void patch_module_adopt(int module_fd, int decoder_fd)
+{
+	struct object module;
+	struct object decoder;
+	bool has_decoder = private_library_map(&decoder, decoder_fd);
+
+	if (!private_library_map(&module, module_fd))
+		failure = MODULE_FILE " could not be loaded";
+	else if (!has_decoder || !private_library_link(&decoder, NULL))
+		failure = NO_DECODER;
+	else
+		failure = link_module(&module, &decoder);
 }
 
 const struct patch_module *patch_module_load(const char **refusal)
 {
-	static const struct patch_module *functions;
-	static const char *failure;
-
 	if (!functions && !failure) {
 		struct paths *paths = memory_map(sizeof(*paths));
 
-		failure = load(&functions, paths);
+		failure = load(paths);
 		memory_unmap(paths, sizeof(*paths));
 	}
 	*refusal = failure;

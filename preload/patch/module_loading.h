@@ -9,4 +9,7 @@
 /* Returns NULL, and says why, if it cannot be had. */
 const struct patch_module *patch_module_load(const char **refusal);
 
+/* Loads it at once, from files that the process may be unable to open. Closes both. */
+void patch_module_adopt(int module_fd, int decoder_fd);
+
 #endif

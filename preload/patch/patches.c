@@ -107,6 +107,7 @@ static struct patch_request request_for(struct object *object, const struct elf_
 		.system_call = sys_call,
 		.file = file->fd,
 		.may_be_running = object->is_late && has_other_threads(),
+		.only_plans = run.is_attaching,
 		.has_shadow_stack = !arch_can_return_elsewhere(),
 		.stubs = (uintptr_t)arch_wrapper_stubs,
 		.moved_code = (uintptr_t)arch_moved_code,
@@ -194,6 +195,8 @@ static bool patch_again(struct object *object)
 	const char *refusal;
 	struct elf_file file;
 
+	if (run.is_attaching || (object->patches->listed && *run.awaits_edits))
+		return true;
 	object_file_open(&file, object);
 
 	struct patch_request request = request_for(object, &file);
@@ -209,6 +212,9 @@ static void release(struct patches *patches)
 	struct patch_result result = patches->result;
 	const char *refusal;
 
+	for (size_t i = 0; patches->listed && i < result.edits->count; i++)
+		patches->listed[i].bytes = 0;
+	patches->listed = NULL;
 	patches->result = (struct patch_result){ 0 };
 	patch_module_load(&refusal)->release(&result);
 	candidates_deinit(&patches->candidates);

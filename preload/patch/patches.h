@@ -8,6 +8,7 @@ struct patches {
 	/* These hold only while the patches are in place. */
 	struct candidates candidates; /* whose names lie in `names` */
 	struct patch_result result;
+	struct attach_edit *listed; /* tscprof's copy of the edits, if it has one */
 	bool knows_split;
 	struct word_table split; /* the functions that were patched in two halves */
 

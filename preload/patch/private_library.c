@@ -52,10 +52,10 @@ static bool map_segments(struct object *library, const struct elf_file *file)
 	return bias;
 }
 
-bool private_library_map(struct object *library, const char *path)
+bool private_library_map(struct object *library, int fd)
 {
 	struct elf_file file;
-	bool is_mapped = elf_file_open(&file, path) && map_segments(library, &file);
+	bool is_mapped = elf_file_adopt(&file, fd) && map_segments(library, &file);
 
 	elf_file_close(&file);
 	return is_mapped;

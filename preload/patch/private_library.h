@@ -8,7 +8,8 @@
 
 #include "elf/object.h"
 
-bool private_library_map(struct object *library, const char *path);
+/* Closes the descriptor, which may be negative. */
+bool private_library_map(struct object *library, int fd);
 
 /*
  * Its imports come from itself, from our own string functions, or from `provider`, which may be

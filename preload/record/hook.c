@@ -57,7 +57,7 @@ static bool names_look_up(const struct dynamic *dynamic, const Elf64_Rela *reloc
 	return false;
 }
 
-static bool can_pass_calls_on(const struct dynamic *dynamic)
+bool hook_may_look_up(const struct dynamic *dynamic)
 {
 	return names_look_up(dynamic, dynamic->call_relocations, dynamic->call_count) ||
 	       names_look_up(dynamic, dynamic->relocations + dynamic->relative_count,
@@ -77,7 +77,7 @@ const struct hook *hook_of(const char *name, const struct object *definer)
 
 	/* Only an object that came with the program can stand in front of libc. */
 	bool interposes = definer->is_permanent &&
-			  (hook->owner == HOOK_IN_LOADER || can_pass_calls_on(&definer->dynamic));
+			  (hook->owner == HOOK_IN_LOADER || hook_may_look_up(&definer->dynamic));
 
 	return interposes ? hook : NULL;
 }

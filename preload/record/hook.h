@@ -54,6 +54,9 @@ void hook_set_table(const struct hook *table, size_t count);
 const struct hook *hook_find(const char *name);
 const struct hook *hook_of(const char *name, const struct object *definer);
 
+/* Whether the object imports dlsym or dlvsym. */
+bool hook_may_look_up(const struct dynamic *dynamic);
+
 /* The stand-in, or else the function itself. */
 static inline uintptr_t hook_target(const struct definition *definition)
 {

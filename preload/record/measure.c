@@ -287,7 +287,7 @@ static bool prepare(void)
 		static struct definition region = { .flags = DEFINITION_REGION };
 		const struct site *site = site_add(wrap_work(&region), (uintptr_t)work_in_region);
 
-		work_region.site = site ? site_number(site) : 0;
+		work_region.site = site ? site_generation | site_number(site) : 0;
 	}
 	return batch_prepare() && work_region.site;
 }

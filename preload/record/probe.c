@@ -154,15 +154,18 @@ struct probe_route probe_enter(struct probe_frame *frame)
 
 void probe_leave(struct probe_frame *frame, uint64_t ticks)
 {
+	const struct site *site = &sites[event_site(frame->index)];
+
+	if (__atomic_load_n(&site->is_retired, __ATOMIC_ACQUIRE))
+		return;
 	if (ticks == EVENT_UNSTAMPED)
 		ticks = clock_end();
 	/* The call has changed the thread pointer, and so stays open. */
 	if (foreign_is_caller())
 		return;
-
-	const struct site *site = &sites[event_site(frame->index)];
-
-	if (site->leaves_in_c)
+	/* The site may have been retired since the look above, or revived just before it. */
+	if ((site_wrapper(site)->definition->value_source & VALUE_SOURCE_MASK) ==
+	    VALUE_SOURCE_RETURN)
 		append_value(site_wrapper(site)->definition, frame->result);
 	probe_record_exit(event_tag(arch_stack_pointer(frame), 0, 0) | frame->index, ticks);
 }

@@ -110,7 +110,7 @@ uint64_t discount_end(const struct discount *discount);
 
 struct process;
 
-bool recorders_init(void);
+bool recorders_init(uintptr_t main_pointer);
 
 /* Gives the calling thread a recorder with an open ring. Returns its next slot, or NULL. */
 struct trace_event *recorder_attach(void);

@@ -77,9 +77,9 @@ static struct fold_host fold_host = {
 	.on_long_call = pacing_saw_long_call,
 };
 
-bool recorders_init(void)
+bool recorders_init(uintptr_t main_pointer)
 {
-	main_thread_pointer = arch_thread_pointer();
+	main_thread_pointer = main_pointer;
 	fold_host.header = run.header;
 	fold_host.reading_count = run.header->reading_count;
 	first_recorder = memory_keep_unforked(sizeof(*first_recorder));
@@ -249,7 +249,8 @@ static uintptr_t own_stack_top(const struct recorder *recorder)
 static struct trace_event *open_ring(struct process *process, struct recorder *recorder,
 				     bool is_reopened)
 {
-	bool is_inside_calls = is_reopened || (process->is_forked && recorder->tid == process->pid);
+	bool is_inside_calls = is_reopened || run.is_attached ||
+			       (process->is_forked && recorder->tid == process->pid);
 	struct trace_thread identity = {
 		.record = { .kind = RECORD_THREAD,
 			    .words = sizeof(identity) / WORD_BYTES,

@@ -2,6 +2,7 @@
 #include "base/critical.h"
 #include "base/memory.h"
 #include "base/tables.h"
+#include "base/untrusted.h"
 #include "elf/objects.h"
 #include "elf/stack_walk.h"
 #include "record/probe.h"
@@ -30,6 +31,13 @@ extern struct site_origin origins[TRACE_MAX_SITES] __asm__("site_origins")
 /* The catalog numbers sites from 1 upwards. Those that it never hears of grow down from the top. */
 static uint32_t first_private = TRACE_MAX_SITES;
 static uint32_t migration_count;
+
+uint32_t site_generation MEMORY_LASTING;
+static uint32_t retired_count MEMORY_LASTING;
+/* By return address, the first of a list of retired sites that `previous_of_caller` links. */
+static struct word_table retired;
+/* In place of a return address, for the sites to which no call can return. */
+#define ANY_ADDRESS 1
 
 /* Where a new site is, and how its calls get through. */
 struct site_plan {
@@ -68,24 +76,23 @@ static bool fill(const struct site_plan *plan, uint32_t number)
 {
 	struct definition *definition = plan->wrapper->definition;
 
+	struct site *site = &sites[number];
+
+	/* Field by field, since a call may be returning through a retired site even now. */
 	origins[number] = (struct site_origin){ .caller = plan->caller };
-	sites[number] = (struct site){
-		.target = plan->wrapper->target,
-		.return_address = plan->return_address,
-		.wrapper = plan->wrapper - wrappers,
-		.tag = event_tag(0, number, plan->base ? EVENT_TAIL : EVENT_ENTER),
-		.route = plan->route,
-		.leaves_in_c =
-			(definition->value_source & VALUE_SOURCE_MASK) == VALUE_SOURCE_RETURN,
-		.may_skip = !definition->patch_rules || plan->called == definition->address,
-	};
-	memory_touch(site_stub(&sites[number]));
+	site->target = plan->wrapper->target;
+	site->return_address = plan->return_address;
+	site->wrapper = plan->wrapper - wrappers;
+	site->tag = event_tag(0, number, plan->base ? EVENT_TAIL : EVENT_ENTER);
+	site->route = plan->route;
+	site->may_skip = !definition->patch_rules || plan->called == definition->address;
+	memory_touch(site_stub(site));
 	if (plan->is_private)
 		return true;
-	origins[number].record =
-		catalog_add_site(definition, plan->caller, site_true_caller(plan->return_address),
-				 probe_of(plan->wrapper) | (plan->base ? SITE_TAIL : 0),
-				 plan->base ? site_number(plan->base) : 0);
+	origins[number].record = catalog_add_site(
+		number, definition, plan->caller, site_true_caller(plan->return_address),
+		probe_of(plan->wrapper) | (plan->base ? SITE_TAIL : 0),
+		plan->base ? site_number(plan->base) : 0);
 	if (origins[number].record && plan->wrapper->has_countdown_stub)
 		origins[number].record->countdown_stub =
 			wrapper_stub(plan->wrapper) - objects_own()->load_bias;
@@ -164,6 +171,25 @@ static void add_to_lists(uint32_t number)
 	}
 }
 
+/* Returns 0 if there is none. */
+static uint32_t take_retired(uintptr_t return_address)
+{
+	uint32_t number = retired.count ? word_table_find(&retired, return_address) : 0;
+
+	if (number)
+		word_table_set(&retired, &memory_scratch, return_address,
+			       origins[number].previous_of_caller);
+	return number;
+}
+
+static uint32_t next_number(const struct site_plan *plan)
+{
+	if (plan->is_private)
+		return first_private - 1;
+	return take_retired(plan->return_address) ?:
+	       take_retired(ANY_ADDRESS)	  ?: catalog_site_count() + 1;
+}
+
 static struct site *create(const struct wrapper *wrapper, uintptr_t return_address)
 {
 	if (sites_are_full() || !site_index_reserve())
@@ -171,10 +197,10 @@ static struct site *create(const struct wrapper *wrapper, uintptr_t return_addre
 
 	struct site_plan plan = plan_site(wrapper, return_address);
 
-	if (!plan.is_private && definition_reads_caller(wrapper->definition))
+	if (!plan.is_private && (run_is_closed || definition_reads_caller(wrapper->definition)))
 		return NULL;
 
-	uint32_t number = plan.is_private ? first_private - 1 : catalog_site_count() + 1;
+	uint32_t number = next_number(&plan);
 
 	if (!tables_open(&sites[number], sizeof(*sites)) ||
 	    !tables_open(&origins[number], sizeof(*origins)))
@@ -182,6 +208,12 @@ static struct site *create(const struct wrapper *wrapper, uintptr_t return_addre
 	first_private -= plan.is_private;
 	if (!fill(&plan, number))
 		return NULL;
+	/* Pairs with probe_leave(): the trace knows the site before any exit names it. */
+	__atomic_store_n(&sites[number].is_retired, false, __ATOMIC_RELEASE);
+	__atomic_store_n(&sites[number].leaves_in_c,
+			 (wrapper->definition->value_source & VALUE_SOURCE_MASK) ==
+				 VALUE_SOURCE_RETURN,
+			 __ATOMIC_RELEASE);
 	add_to_lists(number);
 	site_index_add(&sites[number]);
 	return &sites[number];
@@ -283,6 +315,35 @@ void sites_set_target(struct wrapper *wrapper, uintptr_t target)
 	for (uint32_t at = wrapper->last_site; at; at = origins[at].previous_of_wrapper)
 		sites[at].target = target;
 	lock_release(LOCK_CATALOG);
+}
+
+void sites_retire(void)
+{
+	lock_take(LOCK_CATALOG);
+	retired_count = catalog_site_count();
+	for (uint32_t number = 1; number <= retired_count; number++) {
+		sites[number].is_retired = true;
+		__atomic_store_n(&sites[number].leaves_in_c, true, __ATOMIC_RELEASE);
+	}
+	lock_release(LOCK_CATALOG);
+}
+
+void sites_recall(void)
+{
+	site_generation += 2 * TRACE_MAX_SITES;
+	word_table_init(&retired);
+	catalog_inherit_sites(retired_count);
+	for (uint32_t number = retired_count; number; number--) {
+		const struct site *site = &sites[number];
+		uintptr_t key =
+			site->route == ROUTE_STUB && untrusted_is_readable(site->return_address, 1)
+				? site->return_address
+				: ANY_ADDRESS;
+
+		origins[number] = (struct site_origin){ .previous_of_caller =
+								word_table_find(&retired, key) };
+		word_table_set(&retired, &memory_scratch, key, number);
+	}
 }
 
 struct fold_site site_describe(uint32_t number)

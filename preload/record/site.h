@@ -12,7 +12,8 @@ struct site {
 	uint32_t tag; /* the low bits of its entries' tags */
 	uint8_t route;
 	bool leaves_in_c;
-	bool may_skip; /* for a definition that is paced by site */
+	bool may_skip;	 /* for a definition that is paced by site */
+	bool is_retired; /* It is from before a detach, and only lets open calls return. */
 };
 LAYOUT_ASSERT(site, target, SITE_TARGET);
 LAYOUT_ASSERT(site, return_address, SITE_RETURN_ADDRESS);
@@ -23,6 +24,12 @@ LAYOUT_ASSERT(site, leaves_in_c, SITE_LEAVES_IN_C);
 _Static_assert(sizeof(struct site) == SITE_BYTES, "SITE_BYTES");
 
 extern struct site sites[TRACE_MAX_SITES] __attribute__((visibility("hidden")));
+
+/*
+ * A region keeps its site's number in the program's memory, with these bits above it. Each attach
+ * has others, so that a number from an earlier one is not believed.
+ */
+extern uint32_t site_generation __attribute__((visibility("hidden")));
 
 /* What only the patcher can tell about calls to a patched function. None takes a lock. */
 struct patch_rules {
@@ -93,6 +100,14 @@ void sites_withdraw(const struct object *caller);
 void sites_restore(const struct object *caller, uintptr_t distance);
 /* For a wrapper whose function has come back in another place. */
 void sites_set_target(struct wrapper *wrapper, uintptr_t target);
+
+/*
+ * A call that is open at a detach may return at any later time, so its site keeps its return
+ * address for good. The next attach gives that site to whichever call has the same address.
+ * The first takes LOCK_CATALOG, and the second comes before the process registers.
+ */
+void sites_retire(void);
+void sites_recall(void);
 
 /* For the fold. */
 struct fold_site site_describe(uint32_t number);

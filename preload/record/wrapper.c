@@ -13,6 +13,14 @@ void wrappers_init(const void *plain_entry)
 	plain_probe = plain_entry;
 }
 
+bool wrappers_time_through_slots(void)
+{
+	for (const struct wrapper *at = wrappers; at < wrappers + wrapper_count; at++)
+		if (at->role <= ROLE_TIMED_FROM_EXECUTABLE && !at->definition->patch_rules)
+			return true;
+	return false;
+}
+
 struct wrapper *wrapper_add(struct definition *definition, enum wrapper_role role, uintptr_t target)
 {
 	if (wrapper_count == MAX_WRAPPERS ||

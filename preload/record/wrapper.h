@@ -46,6 +46,9 @@ void wrappers_init(const void *plain_entry);
 struct wrapper *wrapper_add(struct definition *definition, enum wrapper_role role,
 			    uintptr_t target);
 
+/* Under LOCK_BINDING. Whether some function is timed that has no patch. */
+bool wrappers_time_through_slots(void);
+
 /* Where a hook seldom wants its stand-in, each wrapper is followed by one that leads there. */
 static inline struct wrapper *wrapper_twin(struct wrapper *wrapper)
 {

@@ -51,6 +51,11 @@ uint32_t catalog_site_count(void)
 	return counts.sites;
 }
 
+void catalog_inherit_sites(uint32_t count)
+{
+	counts.sites = count;
+}
+
 static uint32_t catalog_object(struct object *object)
 {
 	if (!object || object->number)
@@ -91,8 +96,9 @@ uint32_t catalog_definition(struct definition *definition)
 	return entry->record.id;
 }
 
-struct trace_site *catalog_add_site(struct definition *definition, struct object *caller,
-				    uintptr_t return_address, uint8_t flags, uint32_t base_site)
+struct trace_site *catalog_add_site(uint32_t site, struct definition *definition,
+				    struct object *caller, uintptr_t return_address, uint8_t flags,
+				    uint32_t base_site)
 {
 	uint32_t number = catalog_definition(definition);
 	uint32_t object = catalog_object(caller);
@@ -105,7 +111,11 @@ struct trace_site *catalog_add_site(struct definition *definition, struct object
 	entry->object = object;
 	entry->address = return_address - (object ? caller->load_bias : 0);
 	entry->base_site = base_site;
-	publish_numbered(&entry->record, &counts.sites);
+	entry->record.id = site;
+	if (site > counts.sites)
+		publish_numbered(&entry->record, &counts.sites);
+	else
+		publish(&entry->record);
 	return entry;
 }
 

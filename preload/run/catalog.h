@@ -13,8 +13,12 @@ void catalog_set_inheritance(struct trace_process *record);
 uint32_t catalog_definition(struct definition *definition);
 
 uint32_t catalog_site_count(void);
-struct trace_site *catalog_add_site(struct definition *definition, struct object *caller,
-				    uintptr_t return_address, uint8_t flags, uint32_t base_site);
+/* Before the process registers: an earlier attach has used this many numbers. */
+void catalog_inherit_sites(uint32_t count);
+/* `site` is the next number, or one of those that catalog_inherit_sites() set aside. */
+struct trace_site *catalog_add_site(uint32_t site, struct definition *definition,
+				    struct object *caller, uintptr_t return_address, uint8_t flags,
+				    uint32_t base_site);
 
 /* `definer` may be NULL. */
 void catalog_add_finding(uint32_t pattern, enum trace_finding_status status, struct object *definer,

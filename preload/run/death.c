@@ -8,6 +8,7 @@
 #include "run/death.h"
 #include "base/sys.h"
 #include "run/process.h"
+#include "run/run.h"
 #include "space/pool.h"
 #include <linux/futex.h>
 
@@ -32,7 +33,9 @@ static struct robust_list_head *robust_list(void)
 
 void death_arrange_notice(struct trace_process *process)
 {
-	struct robust_list_head *head = sys(SYS_gettid) == process->pid ? robust_list() : NULL;
+	/* The word would outlast its mapping at a detach. */
+	struct robust_list_head *head =
+		!run.is_attached && sys(SYS_gettid) == process->pid ? robust_list() : NULL;
 
 	if (!head || (head->list_op_pending && head->list_op_pending != own_entry))
 		return;

@@ -159,6 +159,9 @@ bool process_start(char *const *argv)
 	self = memory_keep_unforked(sizeof(*self));
 	if (!self)
 		return false;
+	self->is_set_up = !argv;
+	if (!argv)
+		return true;
 	store_command(argv);
 	return process_current();
 }

@@ -33,7 +33,7 @@ struct process {
 	uint32_t spare_count;
 };
 
-/* Registers a newly executed program. */
+/* Registers a newly executed program. Without `argv`, this process is to have no record. */
 bool process_start(char *const *argv);
 
 /* Registers a forked child at its first use. NULL if the trace had no room for it. */

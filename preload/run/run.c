@@ -14,6 +14,7 @@
 #include "run/trace_file.h"
 #include "run/working_file.h"
 #include "shared/format/liveness.h"
+#include "shared/format/pause.h"
 #include "shared/settings/rank.h"
 #include "shared/settings/settings.h"
 #include "space/space.h"
@@ -23,6 +24,7 @@
 
 struct run run;
 const uint32_t *paused_flag;
+bool run_is_closed MEMORY_LASTING = true;
 
 /* The run that this program is to join. Its path is NULL if there is none. */
 static struct inherited_run inherited;
@@ -62,7 +64,8 @@ static const char *trace_path(const char *output, const struct rank *rank, const
 	return path;
 }
 
-static bool begin(char **argv, char **envp)
+/* Without `argv`, the caller is no process of the run. */
+static bool create(char **argv, char **envp, struct placement *placement)
 {
 	static const struct settings_host host = {
 		.allocate = allocate_for_settings,
@@ -77,20 +80,33 @@ static bool begin(char **argv, char **envp)
 	sys(SYS_uname, &system);
 
 	const char *path = trace_path(settings.output, &rank, system.nodename);
-	struct placement placement;
 
-	if (!path || !placement_begin(path, envp, &placement))
+	if (!path || !placement_begin(path, envp, placement))
 		return false;
 
 	int error = header_fill(run.header, &settings, &rank, system.nodename);
 
+	if (!argv) {
+		run.header->flags |= RUN_ATTACHED;
+		run.header->keeper_pid = sys_pid();
+		run.header->keeper_boottime_seconds = sys_clock_ns(CLOCK_BOOTTIME) / NS_PER_SECOND;
+	}
 	if (!error && !process_start(argv))
 		error = run.header->space_error ? -run.header->space_error : -ENOMEM;
 	if (!error)
 		header_publish(run.header);
-	if (!placement_end(&placement, error ?: working_file_begin(&placement)))
+	if (!placement_end(placement, error ?: working_file_begin(placement)))
 		return false;
 	run.began_here = true;
+	return true;
+}
+
+static bool begin(char **argv, char **envp)
+{
+	struct placement placement;
+
+	if (!create(argv, envp, &placement))
+		return false;
 	annex_init(placement.working_path);
 	environment_name_run(envp, run.header->run_id, placement.working_path);
 	return true;
@@ -103,12 +119,8 @@ static int open_inherited(int access, const char **path)
 	return fd >= 0 ? fd : annex_open(inherited.id, access, path);
 }
 
-/* A child says nothing of its troubles: its stderr may be some other program's input. */
-static bool join(char **argv)
+static bool join_file(int fd, const char *path, char **argv)
 {
-	const char *path = inherited.path;
-	int fd = open_inherited(O_RDWR, &path);
-
 	if (fd < 0)
 		return false;
 
@@ -119,6 +131,15 @@ static bool join(char **argv)
 		return false;
 	clock_adopt(run.header);
 	return process_start(argv);
+}
+
+/* A child says nothing of its troubles: its stderr may be some other program's input. */
+static bool join(char **argv)
+{
+	const char *path = inherited.path;
+	int fd = open_inherited(O_RDWR, &path);
+
+	return join_file(fd, path, argv);
 }
 
 /* Two hosts may see one file, but never one mapping of it. */
@@ -176,17 +197,38 @@ static bool read_selection(void)
 	return true;
 }
 
+static bool take_part(void)
+{
+	paused_flag = &run.header->paused;
+	sandbox_report_to(&run.header->losses[LOSS_FILTERED]);
+	return read_selection();
+}
+
 bool run_open(char **argv, char **envp)
 {
-	if (inherited.path ? join(argv) : begin(argv, envp)) {
-		paused_flag = &run.header->paused;
-		sandbox_report_to(&run.header->losses[LOSS_FILTERED]);
-		return read_selection();
-	}
+	if (inherited.path ? join(argv) : begin(argv, envp))
+		return take_part();
 	/* Otherwise each child would try again, and repeat the complaint. */
 	if (!inherited.path)
 		environment_name_run(envp, 0, "");
 	return false;
+}
+
+bool run_begin_for_others(char **envp, struct attach_run *begun)
+{
+	struct placement placement;
+
+	if (!create(NULL, envp, &placement))
+		return false;
+	pause_set(run.header, true, run.header->start_monotonic_ns);
+	*begun = (struct attach_run){ run.header, placement.path, placement.working_path };
+	return take_part();
+}
+
+bool run_attach(int fd, char **argv)
+{
+	run.is_attached = true;
+	return join_file(fd, "", argv) && take_part();
 }
 
 void run_pause_for_good(void)

@@ -303,11 +303,16 @@ static void widen(uint64_t headroom_bytes)
 		grow(space_word_file(word) + UNIT_BYTES, space_word_used(word) + headroom_bytes);
 }
 
-void space_widen(void)
+void space_widen_by(uint64_t bytes)
 {
 	lock_take(LOCK_SPACE);
-	widen(MAX_HEADROOM_BYTES);
+	widen(bytes);
 	lock_release(LOCK_SPACE);
+}
+
+void space_widen(void)
+{
+	space_widen_by(MAX_HEADROOM_BYTES);
 }
 
 void space_reserve(void)

@@ -57,6 +57,7 @@ void space_touch(void *memory, size_t bytes);
 
 /* The program is about to lose the means to grow the file: grow it now, sparsely. */
 void space_widen(void);
+void space_widen_by(uint64_t bytes);
 
 /* It is about to lose the means to map the file or page it in, too: do some of that now. */
 void space_reserve(void);

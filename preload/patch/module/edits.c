@@ -34,6 +34,7 @@ void edits_add(struct edits *edits, uintptr_t address, const void *code, size_t 
 	edit->address = address;
 	edit->bytes = bytes;
 	memcpy(edit->code, code, bytes);
+	memcpy(edit->original, (const void *)address, bytes);
 }
 
 static bool write_draft(const struct code_draft *draft, const struct edits *edits)

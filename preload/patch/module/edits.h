@@ -11,6 +11,10 @@ struct edit {
 	uintptr_t address;
 	uint8_t bytes;
 	uint8_t code[MAX_EDIT_BYTES];
+	/* These are for a change to running code, as in struct attach_edit. */
+	uint8_t original[MAX_EDIT_BYTES];
+	uint8_t moved_bytes;
+	uintptr_t body;
 };
 
 struct edits {
@@ -22,6 +26,11 @@ struct edits {
 struct edits *edits_create(size_t capacity);
 void edits_destroy(struct edits *edits);
 void edits_add(struct edits *edits, uintptr_t address, const void *code, size_t bytes);
+
+static inline struct edit *edits_last(struct edits *edits)
+{
+	return &edits->list[edits->count - 1];
+}
 
 static inline bool edits_are_applied(const struct edits *edits, const struct object *object)
 {

@@ -44,7 +44,8 @@ static const char *run_job(struct job *job)
 		return refusal;
 	/* Nothing leads to the islands until they can run. */
 	return islands_seal(&job->islands) &&
-			       edits_apply(job->edits, &job->object, job->request->file)
+			       (job->request->only_plans ||
+				edits_apply(job->edits, &job->object, job->request->file))
 		       ? NULL
 		       : REFUSAL_FORBIDDEN;
 }

@@ -11,8 +11,8 @@
 #include <stdint.h>
 
 /* The number changes with anything in this file. */
-#define PATCH_MODULE tscprof_patch_module_2
-#define PATCH_MODULE_NAME "tscprof_patch_module_2"
+#define PATCH_MODULE tscprof_patch_module_3
+#define PATCH_MODULE_NAME "tscprof_patch_module_3"
 
 struct code_symbol {
 	uintptr_t address;
@@ -35,6 +35,7 @@ struct patch_request {
 	long (*system_call)(long number, long a, long b, long c, long d, long e, long f);
 	int file;	     /* the object's own, or negative */
 	bool may_be_running; /* Another thread may be anywhere in its code. */
+	bool only_plans;     /* The edits are left for tscprof to make, with all threads stopped. */
 	bool has_shadow_stack;
 	uintptr_t stubs; /* any address among them */
 	uintptr_t moved_code;

@@ -120,6 +120,9 @@ enum trace_run_flags {
 	RUN_STATIC = 1 << 4,
 	RUN_MUSL = 1 << 5,
 	RUN_ONLY_SAMPLED = RUN_STATIC | RUN_MUSL,
+	RUN_ATTACHED = 1 << 6, /* Its processes were running already. */
+	RUN_EARLIER_POINTERS =
+		1 << 7, /* They may have had pointers from dlsym, which bypass slots. */
 };
 
 /* The routes that a call can take through the profiler. Each has its own cost. */
@@ -330,7 +333,10 @@ struct trace_header {
 	uint64_t resumed_at_ns; /* and CLOCK_MONOTONIC_RAW at its end */
 	uint64_t free_logs;	/* Only writers use these two. */
 	uint64_t next_checked_log;
-	uint64_t spare[30];
+	/* In an attached run, the tscprof process that ends it; as in struct trace_process. */
+	uint32_t keeper_pid;
+	uint32_t keeper_boottime_seconds;
+	uint64_t spare[29];
 	uint64_t last_thread; /* offset of the newest struct trace_thread */
 	struct trace_pool processes;
 	struct trace_pool threads;
@@ -431,7 +437,8 @@ enum trace_ending {
 	ENDING_EXIT_NOW, /* _exit() and its kin */
 	ENDING_EXEC,	 /* It began an exec. A later record with its pid may be the new program. */
 	ENDING_ABORT,
-	ENDING_MERGED, /* The record is a summary. */
+	ENDING_MERGED,	 /* The record is a summary. */
+	ENDING_DETACHED, /* It runs on, unrecorded. */
 };
 
 /* User and system time. Both go on across an exec. */
@@ -584,7 +591,11 @@ enum trace_site_flags {
 	SITE_MIGRATES = 1 << 4,	   /* Its calls were seen to return on another thread. */
 };
 
-/* A place that calls one function. */
+/*
+ * A place that calls one function. A process that has been attached to before inherits the numbers
+ * that were in use then, without their records. Any catalog in its line of forks may give such a
+ * number a record, out of turn.
+ */
 struct trace_site {
 	struct trace_record record; /* id: its number */
 	uint32_t definition;

@@ -2,7 +2,7 @@
 #ifndef TSCPROF_PATCH_MODULE_X86_64_MOVER_H
 #define TSCPROF_PATCH_MODULE_X86_64_MOVER_H
 
-#include "arch/moved_code.h"
+#include "patch/module/x86_64/cell.h"
 #include "patch/module/x86_64/head.h"
 
 #define SHORT_JUMP_BYTES 2
@@ -13,13 +13,6 @@
 #define INDIRECT_OPCODE 0xff
 #define MODRM_JUMP_RIP 0x25
 
-struct cell {
-	uint8_t code[MOVED_CODE_BYTES];
-	uint8_t marks[MOVED_CODE_BYTES];
-	uintptr_t origin;
-};
-_Static_assert(sizeof(struct cell) == MOVED_CELL_BYTES, "MOVED_CELL_BYTES");
-_Static_assert(offsetof(struct cell, origin) == MOVED_ORIGIN, "MOVED_ORIGIN");
 _Static_assert(HEAD_BYTES <= MARK_OFFSET_MASK, "a mark holds any offset in the head");
 
 /* Fills the cell where it will run. Returns why it cannot, or NULL. */

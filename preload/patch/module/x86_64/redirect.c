@@ -101,6 +101,7 @@ static void write_hop(struct redirection *state, uintptr_t hop, uintptr_t stub)
 	uint8_t code[] = { SHORT_JUMP_OPCODE, hop - entry - SHORT_JUMP_BYTES };
 
 	write_jump(state, hop, JUMP_BYTES, stub);
+	edits_last(state->job->edits)->body = entry;
 	edits_add(state->job->edits, entry, code, sizeof(code));
 	*survey_at(&state->survey, entry + 1) &= ~BYTE_FREE;
 }
@@ -126,8 +127,8 @@ static const char *try_way(struct redirection *state, const struct patch_target 
 	    (refusal = move_head(&state->head, &moved, request->has_shadow_stack, cell)))
 		return refusal;
 
-	uintptr_t stub = request->make_stub(request->context, target,
-					    moved.is_padding ? moved.end : (uintptr_t)cell);
+	uintptr_t body = moved.is_padding ? moved.end : (uintptr_t)cell;
+	uintptr_t stub = request->make_stub(request->context, target, body);
 
 	if (!stub)
 		return REFUSAL_NO_STUB;
@@ -136,6 +137,8 @@ static const char *try_way(struct redirection *state, const struct patch_target 
 		write_hop(state, hop, stub);
 	else
 		write_jump(state, state->head.start, way->entry_bytes, stub);
+	edits_last(state->job->edits)->body = body;
+	edits_last(state->job->edits)->moved_bytes = moved.end - state->head.start;
 	return NULL;
 }
 
