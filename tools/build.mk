@@ -11,6 +11,7 @@ TSCREPORT_SOURCES := $(wildcard tools/tscreport/*.c)
 TSCPROF_SOURCES := $(wildcard tools/tscprof/*.c)
 TOOLS_SOURCES := $(filter-out $(TSCREPORT_SOURCES) $(TSCPROF_SOURCES),$(wildcard tools/*/*.c)) \
 	$(wildcard tools/*/*/*.c preload/shared/*/*.c)
+TOOLS_SOURCES := $(filter-out $(if $(filter x86_64,$(CPU)),,tools/attach/%),$(TOOLS_SOURCES))
 TOOLS_PROGRAMS := $(if $(TSCREPORT_SOURCES),$(BUILD)/tscreport) $(if $(TSCPROF_SOURCES),$(BUILD)/tscprof)
 
 tools_objects = $(patsubst %.c,$(BUILD)/obj/tools/%.o,$(patsubst tools/%,%,$(1)))

@@ -127,11 +127,15 @@ static void add_word(char **line, const char *word)
 	words_append(line, "'");
 }
 
-char *advice_command(const char *patterns, const string_array *command)
+char *advice_command(const char *patterns, const string_array *command, uint32_t pid)
 {
 	char *line = memory_copy_string("tscprof -e");
 
 	add_word(&line, patterns);
+	if (pid) {
+		words_append(&line, " -p %u", pid);
+		return line;
+	}
 	words_append(&line, command->count ? " --" : " -- COMMAND");
 	ARRAY_EACH(word, command)
 		add_word(&line, *word);

@@ -11,6 +11,6 @@ const char *advice_obstacle(const struct hot_function *function, const struct pr
 char *advice_pattern(const struct hot_function *function);
 
 /* The shell command that repeats a run with these patterns. The caller frees it. */
-char *advice_command(const char *patterns, const string_array *command);
+char *advice_command(const char *patterns, const string_array *command, uint32_t pid);
 
 #endif

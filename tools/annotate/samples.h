@@ -53,8 +53,10 @@ struct stub_owner {
 struct sample_set {
 	const name_array *stand_ins; /* NULL, or files to try where a recorded path has changed */
 	unsigned machine;
-	bool is_light;	      /* Some trace was not recorded with --annotate. */
-	string_array command; /* the words that began the first run; none if some are lost */
+	bool is_light;	       /* Some trace was not recorded with --annotate. */
+	string_array command;  /* the words that began the first run; none if some are lost */
+	uint32_t attached_pid; /* of its first process, if tscprof attached to it and knew it by
+				  that */
 	const char *events[SAMPLER_MAX_EVENTS];
 	size_t event_count;
 	struct sample_sum total;

@@ -130,9 +130,10 @@ static void take_timed_functions(struct sample_set *set, const struct catalog *c
 	}
 }
 
-static void take_stub_owners(struct sample_set *set, const struct catalog *catalog)
+static void take_stub_owners(struct sample_set *set, const struct catalog *catalog,
+			     const catalog_record_array *sites)
 {
-	ARRAY_EACH(record, &catalog->sites.own) {
+	ARRAY_EACH(record, sites) {
 		const struct trace_site *site = (const void *)*record;
 		const struct trace_definition *function =
 			catalog_definition(catalog, site->definition);
@@ -167,6 +168,9 @@ static void take_command(struct sample_set *set, struct trace *trace)
 	AUTO_FREE char *words =
 		first ? trace_file_read_text(&trace->file, first->process.command, &bytes) : NULL;
 
+	if (first && trace->header.flags & RUN_ATTACHED &&
+	    first->process.pid_namespace == trace->header.pid_namespace)
+		set->attached_pid = first->process.pid;
 	if (bytes == TRACE_CUT_COMMAND_BYTES)
 		return;
 	for (const char *word = words; word < words + bytes; word += strlen(word) + 1)
@@ -250,7 +254,8 @@ struct error *sample_set_add(struct sample_set *set, const char *trace_path)
 		take_command(set, &reader.trace);
 	ARRAY_EACH(catalog, &reader.trace.catalogs) {
 		take_timed_functions(set, *catalog);
-		take_stub_owners(set, *catalog);
+		take_stub_owners(set, *catalog, &(*catalog)->sites.own);
+		take_stub_owners(set, *catalog, &(*catalog)->revived_sites);
 	}
 	warn_of_gaps(&reader);
 	return NULL;

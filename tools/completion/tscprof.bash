@@ -33,6 +33,10 @@ _tscprof_value_name() {
 _tscprof_offer_value() {
 	if [[ $1 == *'|'* ]]; then
 		_tscprof_offer "${1//[][=|]/ }" "$2"
+	elif [[ $1 == =PID* ]]; then
+		compopt +o default 2>/dev/null
+		local processes=(/proc/[1-9]*) listed=${2%"${2##*,}"}
+		_tscprof_offer "${processes[*]/#\/proc\//$listed}" "$2"
 	elif [[ $1 != *FILE* && $1 != *TRACE* && $1 != *DIR* ]]; then
 		compopt +o default 2>/dev/null
 	fi

@@ -110,6 +110,7 @@ enum {
 	FOUND_STATIC = 1 << 8,
 	FOUND_MUSL = 1 << 9,
 	FOUND_SET_ID = 1 << 10,
+	FOUND_ATTACHED = 1 << 11,
 };
 
 /* A relative path was relative to a directory that we do not know. */
@@ -140,6 +141,8 @@ static const struct obstacle {
 	  "install tscprof where it can" },
 	{ LAUNCH_NO_ACCESS, "started without access to the trace",
 	  "start tscprof after the change of root or user" },
+	{ FOUND_ATTACHED, "started after the attach, which follows forks but no new program",
+	  NULL },
 	{ FOUND_STATIC, "statically linked",
 	  "if it starts the program that you want, put tscprof after it" },
 	{ FOUND_MUSL, "linked with musl", "timing needs glibc" },
@@ -159,7 +162,8 @@ static char *unrecorded_programs(const struct run *run, unsigned kind)
 	uint64_t count = 0;
 
 	ARRAY_EACH(program, &run->unrecorded) {
-		if (obstacle_of(program) != obstacle->flags)
+		if ((run->flags & RUN_ATTACHED ? FOUND_ATTACHED : obstacle_of(program)) !=
+		    obstacle->flags)
 			continue;
 		add_counted(&names, *program->path ? program->path : "one started by descriptor",
 			    program->count);
@@ -265,8 +269,17 @@ static char *only_sampled(const struct run *run)
 				      : "statically linked and takes no preload");
 }
 
+static char *earlier_pointers(const struct run *run)
+{
+	if (!(run->flags & RUN_EARLIER_POINTERS))
+		return NULL;
+	return memory_copy_string(
+		"the program uses dlsym, and calls through pointers that it got before the attach are seen only in patched functions; NAME@LIBRARY patches one");
+}
+
 static complaint *const complaints[] = {
-	only_sampled, damage, moved, missing_annexes, ending, full_trace, unmeasured_probe,
+	only_sampled,	  damage,	    moved, missing_annexes, ending, full_trace,
+	unmeasured_probe, earlier_pointers,
 };
 
 static char *own_complaint(const struct run *run, unsigned kind)

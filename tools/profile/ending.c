@@ -50,6 +50,7 @@ struct words ending_words(const struct ending *ending)
 	static const char *const phrases[] = {
 		[OUTCOME_UNKNOWN] = "ending unknown",
 		[OUTCOME_RUNNING] = "still running",
+		[OUTCOME_DETACHED] = "detached",
 		[OUTCOME_EXIT] = "exit",
 		[OUTCOME_EXIT_NOW] = "_exit",
 		[OUTCOME_ABORT] = "abort",

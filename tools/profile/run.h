@@ -62,6 +62,7 @@ static inline double thread_life_ticks(const struct thread *thread)
 enum outcome {
 	OUTCOME_UNKNOWN, /* Its record is lost. */
 	OUTCOME_RUNNING,
+	OUTCOME_DETACHED,
 	OUTCOME_EXIT,
 	OUTCOME_EXIT_NOW,
 	OUTCOME_ABORT,

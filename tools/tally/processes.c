@@ -185,6 +185,8 @@ static enum outcome outcome_of(const struct process *process)
 		return OUTCOME_EXIT_NOW;
 	case ENDING_EXEC:
 		return OUTCOME_EXEC;
+	case ENDING_DETACHED:
+		return OUTCOME_DETACHED;
 	case ENDING_ABORT:
 		return OUTCOME_ABORT;
 	default:

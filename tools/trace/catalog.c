@@ -58,6 +58,16 @@ static bool append(struct catalog_list *list, struct trace_record *record)
 	return true;
 }
 
+static bool revive(struct catalog *catalog, struct trace_record *site)
+{
+	if (!site->id || catalog_find(&catalog->sites, site->id) ||
+	    map_get(&catalog->revived_by_number, site->id))
+		return false;
+	ARRAY_ADD(&catalog->revived_sites, site);
+	map_set_pointer(&catalog->revived_by_number, site->id, site);
+	return true;
+}
+
 static bool add_record(struct catalog *catalog, struct trace_record *record)
 {
 	switch (record->kind) {
@@ -66,7 +76,9 @@ static bool add_record(struct catalog *catalog, struct trace_record *record)
 	case RECORD_DEFINITION:
 		return append(&catalog->definitions, record);
 	case RECORD_SITE:
-		return record->id < TRACE_MAX_SITES && append(&catalog->sites, record);
+		return record->id < TRACE_MAX_SITES &&
+		       (record->id > catalog->sites.inherited ? append(&catalog->sites, record)
+							      : revive(catalog, record));
 	case RECORD_FINDING:
 		if (record->flags >= FINDING_STATUS_COUNT)
 			return false;
@@ -92,6 +104,9 @@ void catalog_read(struct catalog *catalog, struct trace_file *file, const struct
 	inherit(&catalog->definitions, parent ? &parent->definitions : NULL,
 		process->inherited_definitions);
 	inherit(&catalog->sites, parent ? &parent->sites : NULL, process->inherited_sites);
+	if (parent)
+		catalog->reviving_ancestor =
+			parent->revived_sites.count ? parent : parent->reviving_ancestor;
 	chain_read(file, process->catalog, &catalog->blocks);
 
 	struct record_walk walk =
@@ -108,6 +123,8 @@ void catalog_destroy(struct catalog *catalog)
 	ARRAY_FREE(&catalog->objects.own);
 	ARRAY_FREE(&catalog->definitions.own);
 	ARRAY_FREE(&catalog->sites.own);
+	ARRAY_FREE(&catalog->revived_sites);
+	map_deinit(&catalog->revived_by_number);
 	ARRAY_FREE(&catalog->findings);
 	ARRAY_FREE(&catalog->launches);
 	ARRAY_FREE(&catalog->unrecorded);
@@ -122,4 +139,13 @@ struct trace_record *catalog_find(const struct catalog_list *list, uint64_t numb
 	if (!list || number - list->inherited > list->own.count)
 		return NULL;
 	return list->own.items[number - list->inherited - 1];
+}
+
+struct trace_site *catalog_site(const struct catalog *catalog, uint64_t number)
+{
+	struct trace_record *site = catalog_find(&catalog->sites, number);
+
+	for (; !site && number && catalog; catalog = catalog->reviving_ancestor)
+		site = map_get_pointer(&catalog->revived_by_number, number);
+	return (struct trace_site *)site;
 }

@@ -2,13 +2,16 @@
 #ifndef TSCPROF_TOOLS_TRACE_CATALOG_H
 #define TSCPROF_TOOLS_TRACE_CATALOG_H
 
+#include "base/map.h"
 #include "trace/records.h"
+
+typedef ARRAY(struct trace_record *) catalog_record_array;
 
 /* Records of one kind. Those up to `inherited` are in an ancestor's list. */
 struct catalog_list {
 	uint32_t inherited;
 	const struct catalog_list *ancestor;
-	ARRAY(struct trace_record *) own;
+	catalog_record_array own;
 };
 
 struct catalog {
@@ -21,6 +24,10 @@ struct catalog {
 	struct catalog_list objects;
 	struct catalog_list definitions;
 	struct catalog_list sites;
+	/* Sites that have a number from an earlier attach, and the nearest ancestor with any. */
+	catalog_record_array revived_sites;
+	struct map revived_by_number;
+	const struct catalog *reviving_ancestor;
 	ARRAY(const struct trace_finding *) findings;
 	ARRAY(const struct trace_launch *) launches;
 	ARRAY(const struct trace_unrecorded *) unrecorded;
@@ -51,9 +58,6 @@ static inline const struct trace_definition *catalog_definition(const struct cat
 	return (const struct trace_definition *)catalog_find(&catalog->definitions, number);
 }
 
-static inline struct trace_site *catalog_site(const struct catalog *catalog, uint64_t number)
-{
-	return (struct trace_site *)catalog_find(&catalog->sites, number);
-}
+struct trace_site *catalog_site(const struct catalog *catalog, uint64_t number);
 
 #endif

@@ -29,6 +29,16 @@ bool process_is_running(const struct trace_header *header, const struct trace_pr
 	static pthread_once_t once = PTHREAD_ONCE_INIT;
 
 	pthread_once(&once, find_namespace);
+	/* A process in a container cannot be asked after, but the tscprof that attached to it can.
+	 */
+	if (header->flags & RUN_ATTACHED && process->pid_namespace != host.pid_namespace) {
+		struct trace_process keeper = *process;
+
+		keeper.pid = header->keeper_pid;
+		keeper.pid_namespace = header->pid_namespace;
+		keeper.boottime_seconds = header->keeper_boottime_seconds;
+		return liveness_process_runs(&host, header, &keeper);
+	}
 	return liveness_process_runs(&host, header, process);
 }
 

@@ -176,11 +176,22 @@ static void follow_stop(struct supervision *supervision)
 		tcsetpgrp(terminal, group);
 }
 
+/* Returns false if the time came first. */
+static bool await_signal(const sigset_t *all, siginfo_t *signal, uint64_t deadline_ns)
+{
+	uint64_t now = now_ns();
+	uint64_t ns = deadline_ns > now ? deadline_ns - now : 0;
+	struct timespec left = { (time_t)(ns / NS_PER_SECOND), (long)(ns % NS_PER_SECOND) };
+
+	return sigtimedwait(all, signal, deadline_ns == UINT64_MAX ? NULL : &left) > 0;
+}
+
 int child_wait(const struct child *child, uint64_t *cpu_ns)
 {
 	let_go_of_streams();
 
 	struct supervision supervision = { .pid = child->pid, .witness = witness_start() };
+	uint64_t alarm_ns = child->alarm ? child->alarm_ns : UINT64_MAX;
 	int wait_status = 0;
 	sigset_t all;
 	siginfo_t signal;
@@ -188,8 +199,12 @@ int child_wait(const struct child *child, uint64_t *cpu_ns)
 	sigfillset(&all);
 	while (!has_ended(&supervision, &wait_status)) {
 		follow_stop(&supervision);
-		if (sigwaitinfo(&all, &signal) > 0 && signal.si_signo != SIGCHLD)
+		if (await_signal(&all, &signal, alarm_ns) && signal.si_signo != SIGCHLD)
 			pass_on(&supervision, &signal);
+		if (child->alarm && now_ns() >= alarm_ns) {
+			alarm_ns = UINT64_MAX;
+			child->alarm(child->context);
+		}
 	}
 	witness_stop(&supervision.witness);
 	*cpu_ns = timeval_ns(supervision.usage.ru_utime) + timeval_ns(supervision.usage.ru_stime);

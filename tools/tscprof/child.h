@@ -13,6 +13,10 @@ struct child {
 	pid_t pid;
 	int gate;
 	sigset_t original_mask;
+	/* If set, child_wait() calls this once, at that time by now_ns(). */
+	void (*alarm)(void *context);
+	void *context;
+	uint64_t alarm_ns;
 };
 
 /*

@@ -3,6 +3,7 @@
 #define TSCPROF_TOOLS_TSCPROF_COMMANDS_H
 
 #include "base/error.h"
+#include <stdbool.h>
 
 struct launcher_command {
 	const char *name;
@@ -18,6 +19,9 @@ struct error *record_run(char **argv, int *exit_status);
 struct error *pause_run(char **argv, int *exit_status);
 struct error *resume_run(char **argv, int *exit_status);
 struct error *clocks_run(char **argv, int *exit_status);
+
+/* What `tscprof pause` and `tscprof resume` do to one trace. */
+struct error *pause_trace(const char *path, bool paused);
 
 /* One line on stderr, after the launcher's name. The text may hold any characters. */
 void launcher_say(const char *format, ...) PRINTF_LIKE(1);

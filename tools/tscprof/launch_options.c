@@ -8,6 +8,7 @@
 
 #define HELP_COLUMN 28
 #define HELP_WIDTH 80
+#define LONGEST_DURATION_NS (366 * 24 * 3600 * 1e9)
 
 static struct launch_options parsed;
 
@@ -37,6 +38,32 @@ static struct error *read_annotate(const struct option_row *row, const char *rat
 				    rate, SAMPLER_MAX_RATE_HZ);
 	parsed.annotate_rate_hz = rate_hz;
 	return NULL;
+}
+
+static struct error *read_pids(const struct option_row *row, const char *list)
+{
+	for (const char *rest = list;; rest++) {
+		uint64_t pid = 0;
+
+		rest = text_read_number(rest, 10, &pid);
+		if (!rest || !pid || pid > INT32_MAX || !strchr(", \n", *rest))
+			return error_create("--%s: '%s' is not a list of process ids", row->name,
+					    list);
+		ARRAY_ADD(&parsed.pids, (pid_t)pid);
+		if (!*rest)
+			return NULL;
+	}
+}
+
+static struct error *read_duration(const struct option_row *row, const char *time)
+{
+	struct option_row into_options = { .name = row->name, .number = &parsed.duration_ns };
+	struct error *error = option_read_time(&into_options, time);
+
+	if (!error && (parsed.duration_ns < 1 || parsed.duration_ns > LONGEST_DURATION_NS))
+		return error_create("--%s: '%s' is not above zero and within a year", row->name,
+				    time);
+	return error;
 }
 
 static struct error *keep_for_report(const struct option_row *row, const char *value)
@@ -91,9 +118,16 @@ struct error *launch_options_parse(char **argv, struct launch_options *options)
 	ARRAY_FREE(&syntax.rows);
 	*options = parsed;
 	options->command = argv;
-	if (!error && !*argv && !options->wants_help && !options->wants_version)
-		return error_create("no program to run; see tscprof --help");
-	return error;
+	if (error || options->wants_help || options->wants_version)
+		return error;
+	if (options->pids.count)
+		return *argv ? error_create(
+				       "-p takes the place of a program, so '%s' is one too many",
+				       *argv)
+			     : NULL;
+	if (options->no_children)
+		return error_create("--no-children needs -p");
+	return *argv ? NULL : error_create("no program to run; see tscprof --help");
 }
 
 void launch_options_deinit(struct launch_options *options)
@@ -101,6 +135,7 @@ void launch_options_deinit(struct launch_options *options)
 	for (size_t i = 0; i < SETTING_ID_COUNT; i++)
 		free(options->settings[i]);
 	ARRAY_FREE(&options->report_flags);
+	ARRAY_FREE(&options->pids);
 }
 
 /* Fills the right-hand column, on a line that is already `column` wide. */
@@ -135,15 +170,17 @@ static void print_flag(const struct option_row *flag, const char *default_value)
 void launcher_print_help(void)
 {
 	puts("Usage: tscprof [FLAG...] [--] PROGRAM [ARGUMENT...]\n"
+	     "       tscprof [FLAG...] -p PID[,PID...]\n"
 	     "       tscprof COMMAND [OPERAND...]\n"
-	     "Runs a program, times its calls, and prints the report on standard error.\n"
+	     "Runs a program or attaches to one, times its calls, and prints the report on\n"
+	     "standard error.\n"
 	     "\nCommands:");
 	for (const struct launcher_command *each = launcher_commands; each->name; each++)
 		print_description(printf("  %s %s", each->name, each->operands), each->summary);
 	puts("\nRecording (--sample=64 is TSCPROF_SAMPLE=64, and sample = 64 in a config file):");
 	for (size_t i = 0; i < COUNT_OF(flags); i++) {
 		if (i == SETTING_ID_COUNT)
-			puts("\nSampling, reporting and help:");
+			puts("\nAttaching, sampling, reporting and help:");
 		print_flag(&flags[i], i < SETTING_ID_COUNT ? setting_table[i].default_value : "");
 	}
 	puts("\nExample: tscprof -e 'malloc,sqlite3_*' -- ./app\n"

@@ -4,6 +4,7 @@
 
 #include "options/option.h"
 #include "shared/settings/setting_table.h"
+#include <sys/types.h>
 
 /* One of tscreport's options. The value is NULL if it takes none. */
 struct report_flag {
@@ -15,6 +16,9 @@ struct launch_options {
 	char *settings[SETTING_ID_COUNT]; /* checked values; NULL where no flag was given */
 	ARRAY(struct report_flag) report_flags;
 	unsigned annotate_rate_hz; /* 0 without --annotate */
+	ARRAY(pid_t) pids;	   /* to attach to */
+	double duration_ns;	   /* 0 without --duration */
+	bool no_children;
 	bool no_report;
 	bool wants_help;
 	bool wants_version;

@@ -62,7 +62,7 @@ static struct error *set_in_annexes(const char *path, bool paused, bool *has_cha
 	return error;
 }
 
-static struct error *set_paused(const char *path, bool paused)
+struct error *pause_trace(const char *path, bool paused)
 {
 	AUTO_TRACE struct trace trace;
 	bool has_changed = false;
@@ -92,7 +92,7 @@ static struct error *set_all_paused(char **argv, bool paused, int *exit_status)
 	if (!*paths)
 		paths = trace_default_paths();
 	for (; *paths; paths++) {
-		AUTO_ERROR struct error *error = set_paused(*paths, paused);
+		AUTO_ERROR struct error *error = pause_trace(*paths, paused);
 
 		if (error) {
 			launcher_say("%s", error->message);

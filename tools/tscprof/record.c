@@ -2,6 +2,7 @@
 #include "base/now.h"
 #include "symbols/program_check.h"
 #include "trace/working_file.h"
+#include "tscprof/attach.h"
 #include "tscprof/child.h"
 #include "tscprof/child_trace.h"
 #include "tscprof/commands.h"
@@ -62,9 +63,36 @@ static struct error *prepare(struct launch *launch, int *exit_status)
 	return launch->run_flags ? NULL : companion_preload_list(library, &launch->preload_list);
 }
 
+static void tell_of(struct error *error)
+{
+	if (error)
+		launcher_say("%s", error->message);
+	error_destroy(error);
+}
+
+/* For --duration. The launcher still stands in for the program, so the report waits for its end. */
+static void end_recording(void *context)
+{
+	struct child_run ran = *(const struct child_run *)context;
+	AUTO_STRINGS string_array traces = { 0 };
+
+	ran.end_ns = UINT64_MAX;
+	child_trace_find_ranks(&ran, &traces);
+	ARRAY_ADD(&traces, child_trace_find_in_place(&ran));
+	if (!*traces.items) {
+		launcher_say(
+			"--duration has passed, but there is no trace whose recording could end");
+		return;
+	}
+	ARRAY_EACH(trace, &traces)
+		tell_of(*trace ? pause_trace(*trace, true) : NULL);
+	launcher_say("recording has ended, and the program runs on; tscreport can read %s now",
+		     *traces.items);
+}
+
 static struct error *run_program(struct launch *launch, struct child_run *ran, int *exit_status)
 {
-	struct child child;
+	struct child child = { .context = ran };
 	struct error *error = child_start_held(launch->program, launch->options.command,
 					       launch->preload_list, &child);
 
@@ -81,17 +109,14 @@ static struct error *run_program(struct launch *launch, struct child_run *ran, i
 
 	int failure = child_release(&child);
 
+	if (launch->options.duration_ns) {
+		child.alarm = end_recording;
+		child.alarm_ns = now_ns() + (uint64_t)launch->options.duration_ns;
+	}
 	ran->wait_status = child_wait(&child, &ran->cpu_ns);
 	ran->end_ns = now_ns();
 	sampler_stop(&launch->sampling.sampler);
 	return failure ? program_failure(launch->program, failure, exit_status) : NULL;
-}
-
-static void tell_of(struct error *error)
-{
-	if (error)
-		launcher_say("%s", error->message);
-	error_destroy(error);
 }
 
 /* Whoever profiles mpirun is asking about its ranks. */
@@ -145,6 +170,8 @@ struct error *record_run(char **argv, int *exit_status)
 		puts("tscprof " TSCPROF_VERSION);
 		return NULL;
 	}
+	if (launch.options.pids.count)
+		return attach_run(&launch.options, exit_status);
 	if ((error = prepare(&launch, exit_status)) ||
 	    (error = run_program(&launch, &ran, exit_status)))
 		return error;

@@ -18,6 +18,8 @@ struct error *report_check_flags(const struct launch_options *options)
 	if (!error)
 		return NULL;
 	launcher_say("%s", error->message);
+	if (options->pids.count)
+		return error_create("nothing was attached to");
 	return error_create("%s was not started", options->command[0]);
 }
 

@@ -44,7 +44,7 @@ static bool is_paused(void *context)
  * The launcher later replaces descriptors 0 and 1 with /dev/null. If they are closed now, a perf
  * event would get one of those numbers and be lost.
  */
-static void fill_closed_streams(void)
+void sampling_fill_closed_streams(void)
 {
 	int null;
 
@@ -77,13 +77,13 @@ void sampling_start(struct sampling *sampling, const struct child_run *ran, unsi
 	struct sampler *sampler = &sampling->sampler;
 	struct plan plans[SAMPLER_MAX_PLANS];
 
-	fill_closed_streams();
+	sampling_fill_closed_streams();
 	sampling->ran = *ran;
 	sampling->ran.end_ns = UINT64_MAX;
 	sampler->is_paused = is_paused;
 	sampler->context = sampling;
 	if (!rate_hz) {
-		sampler_start_light(sampler, ran->pid);
+		sampler_start_light(sampler, &sampling->ran.pid, 1, 0);
 		return;
 	}
 	sampler_start(sampler, ran->pid, plans, plans_list(cpu_model_here(), rate_hz, plans));
@@ -93,6 +93,19 @@ void sampling_start(struct sampling *sampling, const struct child_run *ran, unsi
 	AUTO_FREE char *cause = sampler_explain_failure(&sampler->harvest.sampling);
 
 	launcher_say("calls are timed, but instructions are not sampled: %s", cause);
+}
+
+void sampling_join(struct sampling *sampling, const pid_t *pids, size_t count, const char *trace,
+		   unsigned rate_hz)
+{
+	struct trace_header header;
+	AUTO_ERROR struct error *error = working_file_open(trace, &sampling->trace, &header);
+
+	if (!(sampling->has_trace = !error))
+		return;
+	sampling->sampler.is_paused = is_paused;
+	sampling->sampler.context = sampling;
+	sampler_start_light(&sampling->sampler, pids, count, rate_hz);
 }
 
 void sampling_deinit(struct sampling *sampling)

@@ -25,6 +25,10 @@ bool sampling_is_allowed(void);
  * A rate of 0 asks for light sampling, which is silent.
  */
 void sampling_start(struct sampling *sampling, const struct child_run *ran, unsigned rate_hz);
+/* For running processes, whose trace is there already. The pids must last. */
+void sampling_join(struct sampling *sampling, const pid_t *pids, size_t count, const char *trace,
+		   unsigned rate_hz);
+void sampling_fill_closed_streams(void);
 void sampling_deinit(struct sampling *sampling);
 
 #endif

@@ -44,6 +44,12 @@ static void *keep_draining(void *context)
 	return NULL;
 }
 
+static void list_tasks(const struct sampler *sampler, task_array *tasks)
+{
+	for (size_t i = 0; i < sampler->pid_count; i++)
+		tasks_list(sampler->pids[i], tasks);
+}
+
 /* Returns false if a thread began meanwhile, which may or may not have inherited the events. */
 static bool attach_to_all(struct sampler *sampler)
 {
@@ -51,7 +57,7 @@ static bool attach_to_all(struct sampler *sampler)
 	AUTO_MAP struct map listed = { 0 };
 	uint32_t threads = 0;
 
-	tasks_list(sampler->pid, &tasks);
+	list_tasks(sampler, &tasks);
 	for (size_t i = 0; i < tasks.count; i++) {
 		struct task task = tasks.items[i];
 
@@ -65,7 +71,7 @@ static bool attach_to_all(struct sampler *sampler)
 		}
 	}
 	tasks.count = 0;
-	tasks_list(sampler->pid, &tasks);
+	list_tasks(sampler, &tasks);
 	ARRAY_EACH(task, &tasks)
 		if (!map_get(&listed, task->tid))
 			return false;
@@ -119,7 +125,9 @@ static bool sample_until_costly(struct sampler *sampler, uint64_t *rest_ns)
 		drain(sampler);
 		period.sampled_ns = tracker->sample_count * sampler->harvest.plan.events[0].period;
 		period.records = tracker->other_count;
-		*rest_ns = tracker->is_paused ? 0 : budget_charge(&budget, period);
+		*rest_ns = tracker->is_paused || !sampler->has_budget
+				   ? 0
+				   : budget_charge(&budget, period);
 		unsampled_ns = attached_ns = 0;
 	} while (!is_stopped && !*rest_ns && !tracker->is_paused);
 	sampler->harvest.extra_weight = 0;
@@ -156,11 +164,16 @@ static void *keep_sampling_lightly(void *context)
 	return NULL;
 }
 
-void sampler_start_light(struct sampler *sampler, int pid)
+void sampler_start_light(struct sampler *sampler, const int *pids, size_t count, unsigned rate_hz)
 {
-	sampler->pid = pid;
+	sampler->pids = pids;
+	sampler->pid_count = count;
+	sampler->has_budget = !rate_hz;
 	sampler->harvest.plan = plan_light();
-	sampler->harvest.sampling.record.flags = SAMPLING_LIGHT;
+	if (rate_hz)
+		sampler->harvest.plan.events[0].period = NS_PER_SECOND / rate_hz;
+	else
+		sampler->harvest.sampling.record.flags = SAMPLING_LIGHT;
 	sampler->tracker = (struct tracker){ .harvest = &sampler->harvest };
 	sem_init(&sampler->stop, false, 0);
 	sampler->has_thread =

@@ -15,7 +15,9 @@ struct sampler {
 	struct harvest harvest; /* to be read, and deinited, after sampler_stop() */
 	struct perf_rings rings;
 	struct tracker tracker;
-	int pid;
+	const int *pids;
+	size_t pid_count;
+	bool has_budget;
 	bool has_thread;
 	pthread_t thread;
 	sem_t stop;
@@ -29,9 +31,10 @@ void sampler_start(struct sampler *sampler, int pid, const struct plan *plans, s
 
 /*
  * Samples by plan_light(), within a budget, from a moment after this call. It returns at once, and
- * where the kernel refuses, the harvest stays empty.
+ * where the kernel refuses, the harvest stays empty. With a rate it samples at that, and takes no
+ * rests. The pids must last.
  */
-void sampler_start_light(struct sampler *sampler, int pid);
+void sampler_start_light(struct sampler *sampler, const int *pids, size_t count, unsigned rate_hz);
 void sampler_stop(struct sampler *sampler);
 
 /* Why nothing was sampled, and what to do about it. The caller frees it. */

@@ -132,7 +132,8 @@ static void print_untimed(const struct hot_function *function, const struct prof
 /* A line that was broken to fit the terminal could not be pasted. */
 static void print_command(const char *patterns, const struct hot *hot, struct document *document)
 {
-	AUTO_FREE char *command = advice_command(patterns, &hot->set.command);
+	AUTO_FREE char *command =
+		advice_command(patterns, &hot->set.command, hot->set.attached_pid);
 	size_t width = document->width;
 
 	document->width = 0;

@@ -42,7 +42,8 @@ static void add_duration(char **line, const struct profile *profile)
 	}
 	if (active_ns + paused_ns > 0)
 		words_append(line, SUMMARY_SEPARATOR "%s", words_duration(active_ns).text);
-	if (paused_ns > 0)
+	/* An attached run is paused while tscprof arrives and leaves. */
+	if (paused_ns > 0 && !(profile->runs.items[0].flags & RUN_ATTACHED))
 		words_append(line, " (and %s paused)", words_duration(paused_ns).text);
 }
 

@@ -1,0 +1,256 @@
+#include "attach/safe_point.h"
+#include "attach/whereabouts.h"
+#include <linux/futex.h>
+#include <string.h>
+#include <sys/syscall.h>
+
+/* A thread that was in the wrong place runs for this long, or longer each time, up to a limit. */
+#define FIRST_REST_US 50
+#define LONGEST_REST_US 500
+#define MAX_THREAD_BYTES 4096
+/* Stopping a thread can disturb some calls a little, so for this long only others are tried. */
+#define CHOOSY_NS (20 * NS_PER_MS)
+
+struct search {
+	struct image *image;
+	struct walker *walker;
+	uint64_t start_ns;
+	useconds_t rest_us;
+};
+
+static struct search search_begin(struct image *image)
+{
+	return (struct search){ image, walker_create(image), now_ns(), FIRST_REST_US };
+}
+
+static void search_deinit(struct search *search)
+{
+	walker_destroy(search->walker);
+}
+
+/* Returns false when it is time to give up. */
+static bool search_rest(struct search *search)
+{
+	usleep(search->rest_us);
+	if (search->rest_us < LONGEST_REST_US)
+		search->rest_us++;
+	threads_release_latecomers();
+	return now_ns() - search->start_ns < PATIENCE_NS && !target_is_gone(search->image->target);
+}
+
+static struct error *search_refresh(struct search *search)
+{
+	walker_destroy(search->walker);
+
+	struct error *error = image_read(search->image, search->image->target);
+
+	search->walker = error ? NULL : walker_create(search->image);
+	return error;
+}
+
+static bool waits_for_lock(long number, uint64_t operation)
+{
+	return number == SYS_futex && (operation & FUTEX_CMD_MASK) == FUTEX_WAIT;
+}
+
+/* ---- Borrowing a thread ---- */
+
+enum rank {
+	RANK_SLEEPS, /* in a call that the kernel resumes where it was */
+	RANK_RUNS,
+	RANK_SENSITIVE, /* in one whose timeout would begin again, or that may be half done */
+};
+
+struct candidate {
+	pid_t tid;
+	enum rank rank;
+	bool holds_allocator;
+};
+
+typedef ARRAY(struct candidate) candidate_array;
+
+static enum rank rank_of(long number)
+{
+	static const long resumable[] = {
+		SYS_futex, SYS_nanosleep, SYS_clock_nanosleep, SYS_restart_syscall,
+		SYS_poll,  SYS_ppoll,	  SYS_select,	       SYS_pselect6,
+		SYS_pause, SYS_wait4,	  SYS_rt_sigsuspend,   SYS_waitid,
+		SYS_read,  SYS_accept,	  SYS_accept4,
+	};
+
+	for (size_t i = 0; i < COUNT_OF(resumable); i++)
+		if (number == resumable[i])
+			return RANK_SLEEPS;
+	return RANK_SENSITIVE;
+}
+
+/* For a sleeper, the kernel tells the call's number, six arguments, stack pointer and address. */
+static struct candidate consider(struct search *search, pid_t tid)
+{
+	enum {
+		OPERATION = 1,
+		STACK_POINTER = 6,
+		ADDRESS,
+		WORDS
+	};
+	AUTO_FREE char *line = target_file(search->image->target, NULL, "task/%d/syscall", tid);
+	char *rest = line;
+	long number = line ? strtol(line, &rest, 10) : -1;
+	uint64_t words[WORDS];
+
+	if (rest == line || number < 0)
+		return (struct candidate){ tid, RANK_RUNS, false };
+	for (size_t i = 0; i < WORDS; i++)
+		words[i] = strtoull(rest, &rest, 16);
+	return (struct candidate){ tid, rank_of(number),
+				   !waits_for_lock(number, words[OPERATION]) &&
+					   whereabouts_of_sleeper(search->walker,
+								  words[STACK_POINTER],
+								  words[ADDRESS]) &
+						   IN_ALLOCATION };
+}
+
+/* The main thread comes last, since most signals are meant for it. */
+static int compare_candidates(const void *left_item, const void *right_item)
+{
+	const struct candidate *left = left_item;
+	const struct candidate *right = right_item;
+
+	return COMPARE(left->rank, right->rank) ?: COMPARE(right->tid, left->tid);
+}
+
+/* Returns false if a thread sleeps with the allocator's lock, perhaps until another wakes it. */
+static bool list_candidates(struct search *search, candidate_array *candidates)
+{
+	AUTO_ARRAY pid_array tids = { 0 };
+
+	target_threads(search->image->target, &tids);
+	ARRAY_EACH(tid, &tids)
+		if (ARRAY_ADD(candidates, consider(search, *tid))->holds_allocator)
+			return false;
+	ARRAY_SORT(candidates, compare_candidates);
+	return true;
+}
+
+static bool can_borrow(const struct search *search, const struct held_thread *thread,
+		       unsigned whereabouts)
+{
+	const struct user_regs_struct *registers = &thread->registers;
+	uint64_t self = 0;
+
+	if (whereabouts & ~AT_LIBC ||
+	    !target_read(search->image->target, registers->fs_base, &self, sizeof(self)) ||
+	    self != registers->fs_base || thread_is_in_restartable_sequence(thread))
+		return false;
+	/* An allocator's inner functions have no names, but they sleep only to wait for a lock. */
+	if (walker_program_allocates(search->walker))
+		return thread_was_asleep(thread) &&
+		       !waits_for_lock((long)registers->orig_rax, registers->rsi);
+	return !(whereabouts & AT_LIBC) || thread_was_asleep(thread);
+}
+
+static struct error *hold_and_walk(struct search *search, struct held_thread *thread, pid_t tid,
+				   unsigned *whereabouts)
+{
+	struct error *error = thread_hold(thread, search->image, tid);
+
+	*whereabouts =
+		thread->state == THREAD_HELD ? whereabouts_of_held(search->walker, thread) : 0;
+	if (!error && !(*whereabouts & IN_NEW_OBJECT))
+		return NULL;
+	thread_release(thread);
+	return error ?: search_refresh(search);
+}
+
+/* Leaves the thread held if it will do. */
+static struct error *try_thread(struct search *search, struct held_thread *thread, pid_t tid)
+{
+	unsigned whereabouts;
+	struct error *error = hold_and_walk(search, thread, tid, &whereabouts);
+
+	if (thread->state != THREAD_HELD)
+		return error;
+	if (thread->is_group_stopped)
+		error = error_create("it is stopped; `kill -CONT` it first");
+	if (error || !can_borrow(search, thread, whereabouts))
+		thread_release(thread);
+	return error;
+}
+
+struct error *safe_point_borrow(struct image *image, struct held_thread *thread)
+{
+	CLEANUP(search_deinit) struct search search = search_begin(image);
+
+	do {
+		AUTO_ARRAY candidate_array candidates = { 0 };
+
+		if (!list_candidates(&search, &candidates))
+			continue;
+		ARRAY_EACH(candidate, &candidates) {
+			if (candidate->rank == RANK_SENSITIVE &&
+			    candidates.items->rank != RANK_SENSITIVE &&
+			    now_ns() - search.start_ns < CHOOSY_NS)
+				break;
+
+			struct error *error = try_thread(&search, thread, candidate->tid);
+
+			if (error || thread->state == THREAD_HELD)
+				return error;
+		}
+	} while (search_rest(&search));
+	return error_create(
+		"it stayed inside malloc, the loader or a busy function of libc, where nothing can be loaded safely; try again later");
+}
+
+/* ---- Waiting for the library to be empty ---- */
+
+/* The loader counts too, since a first call that it is resolving may be reading our tables. */
+#define MAY_NEED_LIBRARY (IN_PROFILER | IN_LOADER | IN_NEW_OBJECT)
+
+static void renew_storage(const struct held_thread *thread)
+{
+	const struct target *target = thread->image->target;
+	uint64_t pointer = thread->registers.fs_base;
+	struct attachment attachment;
+	char fresh[MAX_THREAD_BYTES];
+	uint64_t self = 0;
+
+	if (image_attachment(thread->image, &attachment) &&
+	    attachment.thread_bytes <= sizeof(fresh) &&
+	    target_read(target, (uintptr_t)attachment.thread_image, fresh,
+			attachment.thread_bytes) &&
+	    target_read(target, pointer, &self, sizeof(self)) && self == pointer &&
+	    thread_robust_list(thread->tid))
+		target_write(target, pointer + attachment.thread_offset, fresh,
+			     attachment.thread_bytes);
+}
+
+struct error *safe_point_clear_library(struct image *image)
+{
+	CLEANUP(search_deinit) struct search search = search_begin(image);
+	AUTO_ARRAY pid_array waiting = { 0 };
+
+	target_threads(image->target, &waiting);
+	do {
+		size_t kept = 0;
+
+		ARRAY_EACH(tid, &waiting) {
+			struct held_thread thread;
+			unsigned whereabouts;
+			struct error *error = hold_and_walk(&search, &thread, *tid, &whereabouts);
+
+			if (error)
+				return error;
+			if (whereabouts & MAY_NEED_LIBRARY)
+				waiting.items[kept++] = *tid;
+			else if (thread.state == THREAD_HELD)
+				renew_storage(&thread);
+			thread_release(&thread);
+		}
+		waiting.count = kept;
+	} while (waiting.count && search_rest(&search));
+	if (!waiting.count)
+		return NULL;
+	return error_create("its thread %d has not come out of the loader or of tscprof's code",
+			    *waiting.items);
+}

@@ -1,0 +1,240 @@
+#include "attach/target.h"
+#include "base/small_file.h"
+#include <dirent.h>
+#include <elf.h>
+#include <errno.h>
+#include <poll.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <sys/syscall.h>
+
+#define YAMA_SCOPE_PATH "/proc/sys/kernel/yama/ptrace_scope"
+#define FIRST_FILE_BYTES 4096
+
+/* From the kernel's sched.h. */
+#define TASK_IS_IO_WORKER 0x10
+#define TASK_IS_KERNEL_THREAD 0x200000
+
+static struct error *explain_denial(const struct target *target)
+{
+	AUTO_FREE char *status = target_file(target, NULL, "status");
+	char scope[sizeof("0\n")] = "0";
+	struct stat memory;
+
+	small_file_read(YAMA_SCOPE_PATH, scope, sizeof(scope));
+	if (*scope == '3')
+		return error_create(
+			"kernel.yama.ptrace_scope is 3, which forbids all attaching until a reboot; start the program with tscprof instead");
+	if (geteuid() == 0)
+		return error_create(
+			"ptrace is denied even to root here; a container needs CAP_SYS_PTRACE");
+	if (status_number(status, "Uid") != (long)geteuid())
+		return error_create("it belongs to another user; run tscprof as root");
+	if (!fstatat(target->directory, "mem", &memory, 0) && memory.st_uid != geteuid())
+		return error_create(
+			"it has changed its user or made itself undumpable; run tscprof as root");
+	if (*scope != '0')
+		return error_create(
+			"kernel.yama.ptrace_scope is %c; run tscprof as root, or `sysctl kernel.yama.ptrace_scope=0`",
+			*scope);
+	return error_create("ptrace is denied; run tscprof as root");
+}
+
+struct error *target_open(struct target *target, pid_t pid)
+{
+	AUTO_FREE char *path = memory_format("/proc/%d", pid);
+
+	*target = (struct target){ pid, open(path, O_RDONLY | O_DIRECTORY | O_CLOEXEC), -1, -1, 0 };
+
+	AUTO_FREE char *status = target_file(target, NULL, "status");
+
+	if (!status)
+		return error_create("there is no such process");
+	if (status_number(status, "Tgid") != pid)
+		return error_create("it is a thread; give its process, %ld",
+				    status_number(status, "Tgid"));
+	if (thread_stat(target, pid, STAT_FLAGS) & TASK_IS_KERNEL_THREAD)
+		return error_create("it is part of the kernel");
+	if (*status_field(status, "State") == 'Z')
+		return error_create("its main thread has exited");
+	if ((target->handle = (int)syscall(SYS_pidfd_open, pid, 0)) < 0)
+		return error_from_errno(errno, "pidfd_open, of Linux 5.3 and later, failed");
+	/* The directory still works, so the pid was still this process's a moment ago. */
+	if ((target->memory = openat(target->directory, "mem", O_RDWR | O_CLOEXEC)) < 0)
+		return errno == EACCES || errno == EPERM ? explain_denial(target)
+							 : error_create("it has exited");
+	target->probe = target_auxiliary_value(target, AT_PHDR);
+	return NULL;
+}
+
+void target_close(struct target *target)
+{
+	cleanup_descriptor(&target->directory);
+	cleanup_descriptor(&target->handle);
+	cleanup_descriptor(&target->memory);
+	target->directory = target->handle = target->memory = -1;
+}
+
+bool target_is_gone(const struct target *target)
+{
+	/* The descriptor belongs to the memory, which an exec replaces too. */
+	if (target->memory >= 0)
+		return pread(target->memory, &(char){ 0 }, 1, (off_t)target->probe) == 0;
+
+	uint64_t state = thread_stat(target, target->pid, STAT_STATE);
+
+	return !state || state == 'Z' || state == 'X';
+}
+
+bool target_read(const struct target *target, uint64_t address, void *into, size_t bytes)
+{
+	return pread(target->memory, into, bytes, (off_t)address) == (ssize_t)bytes;
+}
+
+bool target_write(const struct target *target, uint64_t address, const void *from, size_t bytes)
+{
+	return pwrite(target->memory, from, bytes, (off_t)address) == (ssize_t)bytes;
+}
+
+static char *read_whole(int directory, const char *name, size_t *bytes)
+{
+	AUTO_CLOSE int descriptor = openat(directory, name, O_RDONLY | O_CLOEXEC);
+	AUTO_FREE char *text = NULL;
+	size_t used = 0;
+
+	for (size_t capacity = 0; descriptor >= 0;) {
+		if (used == capacity)
+			text = memory_resize(text, capacity = 2 * capacity + FIRST_FILE_BYTES, 1);
+
+		ssize_t got = read(descriptor, text + used, capacity - used);
+
+		if (got < 0)
+			break;
+		used += got;
+		if (got)
+			continue;
+		text[used] = '\0';
+		if (bytes)
+			*bytes = used;
+		return TAKE(text);
+	}
+	return NULL;
+}
+
+char *target_file(const struct target *target, size_t *bytes, const char *format, ...)
+{
+	va_list arguments;
+
+	va_start(arguments, format);
+
+	AUTO_FREE char *name = memory_vformat(format, arguments);
+
+	va_end(arguments);
+	return read_whole(target->directory, name, bytes);
+}
+
+const char *status_field(const char *status, const char *name)
+{
+	AUTO_FREE char *label = memory_format("\n%s:\t", name);
+	const char *line = status ? strstr(status, label) : NULL;
+
+	return line ? line + strlen(label) : "";
+}
+
+long status_number(const char *status, const char *name)
+{
+	return strtol(status_field(status, name), NULL, 10);
+}
+
+/* The program's name comes before the state, and may hold any character. */
+static uint64_t stat_number(const char *stat, enum stat_field field)
+{
+	const char *at = stat ? strrchr(stat, ')') : NULL;
+
+	for (unsigned i = STAT_STATE; at && i <= field; i++)
+		at = strchr(at + 1, ' ');
+	if (!at)
+		return 0;
+	return field == STAT_STATE ? (uint8_t)at[1] : strtoull(at, NULL, 10);
+}
+
+uint64_t pid_stat(pid_t pid, enum stat_field field)
+{
+	AUTO_FREE char *path = memory_format("/proc/%d/stat", pid);
+	AUTO_FREE char *stat = read_whole(AT_FDCWD, path, NULL);
+
+	return stat_number(stat, field);
+}
+
+uint64_t thread_stat(const struct target *target, pid_t tid, enum stat_field field)
+{
+	AUTO_FREE char *stat = target_file(target, NULL, "task/%d/stat", tid);
+
+	return stat_number(stat, field);
+}
+
+void pids_list(int parent, const char *directory, pid_array *pids)
+{
+	int descriptor = openat(parent, directory, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+	DIR *listing = descriptor < 0 ? NULL : fdopendir(descriptor);
+
+	if (!listing)
+		return;
+	for (const struct dirent *entry; (entry = readdir(listing));) {
+		pid_t pid = (pid_t)strtol(entry->d_name, NULL, 10);
+
+		if (pid > 0)
+			ARRAY_ADD(pids, pid);
+	}
+	closedir(listing);
+}
+
+bool pids_hold(const pid_array *pids, pid_t pid)
+{
+	ARRAY_EACH(each, pids)
+		if (*each == pid)
+			return true;
+	return false;
+}
+
+uint64_t thread_robust_list(pid_t tid)
+{
+	uint64_t head = 0;
+
+	syscall(SYS_get_robust_list, tid, &head, &(size_t){ 0 });
+	return head;
+}
+
+/* A thread that glibc has set up is neither a worker of io_uring nor dead, which saves a look. */
+static bool runs_program(const struct target *target, pid_t tid)
+{
+	if (thread_robust_list(tid))
+		return true;
+
+	uint64_t state = thread_stat(target, tid, STAT_STATE);
+
+	return state && state != 'Z' && state != 'X' &&
+	       !(thread_stat(target, tid, STAT_FLAGS) & TASK_IS_IO_WORKER);
+}
+
+void target_threads(const struct target *target, pid_array *tids)
+{
+	AUTO_ARRAY pid_array all = { 0 };
+
+	pids_list(target->directory, "task", &all);
+	tids->count = 0;
+	ARRAY_EACH(tid, &all)
+		if (runs_program(target, *tid))
+			ARRAY_ADD(tids, *tid);
+}
+
+uint64_t target_auxiliary_value(const struct target *target, uint64_t type)
+{
+	size_t bytes = 0;
+	AUTO_FREE Elf64_auxv_t *vector = (Elf64_auxv_t *)target_file(target, &bytes, "auxv");
+
+	for (size_t i = 0; i < bytes / sizeof(*vector); i++)
+		if (vector[i].a_type == type)
+			return vector[i].a_un.a_val;
+	return 0;
+}

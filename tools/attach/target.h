@@ -1,0 +1,67 @@
+/*
+ * A running process, seen from outside. It is held by descriptors, which lead nowhere once it has
+ * gone, whoever has its pid by then.
+ */
+#ifndef TSCPROF_TOOLS_ATTACH_TARGET_H
+#define TSCPROF_TOOLS_ATTACH_TARGET_H
+
+#include "base/array.h"
+#include "base/error.h"
+#include <stdbool.h>
+#include <stdint.h>
+
+struct target {
+	pid_t pid;
+	int directory; /* /proc/PID */
+	int handle;    /* a pidfd */
+	int memory;
+	uint64_t probe; /* an address that is mapped until the program ends */
+};
+
+typedef ARRAY(pid_t) pid_array;
+
+/* Errors here and elsewhere in this directory are clauses about "it". Close it either way. */
+struct error *target_open(struct target *target, pid_t pid);
+void target_close(struct target *target);
+
+/* Whether it has exited, or has executed another program. */
+bool target_is_gone(const struct target *target);
+
+/* Both move all of the bytes, or fail. A write also reaches read-only code. */
+bool target_read(const struct target *target, uint64_t address, void *into, size_t bytes);
+bool target_write(const struct target *target, uint64_t address, const void *from, size_t bytes);
+
+/* A file below /proc/PID, with a NUL added, or NULL. The caller frees it. `bytes` may be NULL. */
+char *target_file(const struct target *target, size_t *bytes, const char *format, ...)
+	PRINTF_LIKE(3);
+
+/* The text after "NAME:\t" in a status file, or "". Either may be given a NULL file. */
+const char *status_field(const char *status, const char *name);
+long status_number(const char *status, const char *name);
+
+/* Fields of a stat file, numbered as in proc(5). */
+enum stat_field {
+	STAT_STATE = 3,
+	STAT_PARENT = 4,
+	STAT_FLAGS = 9,
+	STAT_START_TIME = 22,
+};
+
+/* The state is given as its letter. Returns 0 for a task that has gone. */
+uint64_t pid_stat(pid_t pid, enum stat_field field);
+uint64_t thread_stat(const struct target *target, pid_t tid, enum stat_field field);
+
+/* Replaces the array's contents with the threads that can run the program's code. */
+void target_threads(const struct target *target, pid_array *tids);
+
+/* Adds the numbers that name a directory's entries. */
+void pids_list(int parent, const char *directory, pid_array *pids);
+bool pids_hold(const pid_array *pids, pid_t pid);
+
+/* An entry of the auxiliary vector, or 0. */
+uint64_t target_auxiliary_value(const struct target *target, uint64_t type);
+
+/* Where glibc keeps a thread's robust list, at a fixed distance from its thread pointer; or 0. */
+uint64_t thread_robust_list(pid_t tid);
+
+#endif
