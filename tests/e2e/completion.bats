@@ -15,6 +15,11 @@ offers() {
 	assert_equal "$(offers tscreport --unit = t)" ticks
 }
 
+@test "pids are completed, also in a list" {
+	assert_contains " $(offers tscprof -p $$) " " $$ "
+	assert_contains " $(offers tscprof --pid = 1,$$) " " 1,$$ "
+}
+
 @test "commands and programs are completed" {
 	assert_contains "$(offers tscprof resu)" resume
 	assert_contains "$(offers tscprof --paused tscrep)" tscreport

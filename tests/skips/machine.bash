@@ -101,3 +101,10 @@ rewrites_plts() {
 	[[ $(/lib64/ld-linux-x86-64.so.2 --list-tunables 2>/dev/null) == *plt_rewrite* &&
 		$(ld --help) == *mark-plt* ]]
 }
+
+# Yama lets a process trace only its descendants, unless it is root's or the scope is 0.
+may_trace_siblings() {
+	local scope=0
+	read -r scope 2>/dev/null </proc/sys/kernel/yama/ptrace_scope || true
+	((scope == 0 || (scope < 3 && EUID == 0)))
+}

@@ -1,0 +1,17 @@
+/* What hammer.c loads and unloads. Its calls into libc are bound lazily. */
+#include <stdlib.h>
+#include <string.h>
+
+static __attribute__((noipa)) long own_double(long value)
+{
+	char *copy = strdup("2");
+	long factor = strtol(copy, NULL, 10);
+
+	free(copy);
+	return value * factor;
+}
+
+long plugin_work(long value)
+{
+	return own_double(value) + 2;
+}
