@@ -139,3 +139,15 @@ readonly MISSED_WHILE_READING=800
 	profile TSCPROF_KEEP=all ./churn threads 2000
 	assert_equal "$(field tick thread --by=thread | sort -u | wc -l)" 2000
 }
+
+@test "merged calls keep their times" {
+	assert_bounded threads 10000
+
+	local middle before after
+	middle=$(report '.runs[0].seconds / 2')
+	before=$(field tick calls --to="$middle") after=$(field tick calls --from="$middle")
+	assert_equal $((before + after)) 100000
+	assert_equal "$(report "[.intervals[] | select(.end_ns <= $(report .to_ns --to="$middle")).calls] | add" timeline tick)" "$before"
+	((before > 0 && after > 0))
+	refute_contains "$(report .warnings timeline)" 'wrong time'
+}

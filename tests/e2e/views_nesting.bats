@@ -109,7 +109,7 @@ VIEWS=(tree 'tree --bottom-up' hist slowest calls top 'diff trace.bin trace.bin'
 	refused --threshold tree --threshold=-1
 	refused --depth tree --depth=0
 	refused --buckets hist --buckets=many
-	refused --from calls --from=5h
+	refused --from calls --from=5x
 	refused --last calls --top=1 --last=1
 	refused --interval top --interval=0
 	refused --fail-above diff --fail-above=nan

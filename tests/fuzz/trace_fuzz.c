@@ -1,6 +1,7 @@
 /* Reads any bytes as a trace, through every part of the model and every format. */
 #include "annotate/ranking.h"
 #include "annotate/view/listing_view.h"
+#include "base/now.h"
 #include "diagnosis/overdue.h"
 #include "load/kept_calls.h"
 #include "load/load.h"
@@ -8,6 +9,7 @@
 #include "views/calls/slowest.h"
 #include "views/hist/hist_view.h"
 #include "views/report/summary.h"
+#include "views/timeline/timeline_view.h"
 #include "views/tree/tree_view.h"
 #include <sys/mman.h>
 
@@ -27,6 +29,10 @@ static void print(struct profile *profile, const struct format *format, FILE *si
 	summary_print(profile, &document);
 	row_view_print(&view, &document);
 	(format == &format_text ? hist_view_draw : hist_view_list)(&view, BUCKETS, &document);
+	if (profile->options.wants_timeline && format == &format_text)
+		timeline_view_draw(&view, BUCKETS, &document);
+	else if (profile->options.wants_timeline)
+		timeline_view_list(&view, &document);
 	for (int is_bottom_up = 0; is_bottom_up <= 1; is_bottom_up++)
 		tree_view_print(profile,
 				(struct branch_walk){ .is_bottom_up = is_bottom_up,
@@ -80,6 +86,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t count)
 		.wants_slowest = true,
 		.wants_insides = true,
 		.is_quiet = true,
+		.wants_timeline = choice % 7 == 1,
+		.window.from = { choice % 11 < 2 ? TIME_BEFORE_END : TIME_NONE, NS_PER_MS },
 	};
 
 	if (!sink || write(descriptor, bytes, count) != (ssize_t)count)

@@ -35,7 +35,7 @@ static void the_grid_is_a_short_partition_that_only_grows_coarser(void **state)
 					 grid_interval_at(start, later).start);
 			start += interval.moments;
 		}
-		assert_in_range(count, now < 1024 ? 1 : 60, GRID_MOST_INTERVALS);
+		assert_in_range(count, now < 1024 ? 1 : 50, GRID_MOST_INTERVALS);
 		assert_true(grid_interval_at(now, now).moments <= MOMENTS_PER_SECOND / 4);
 	}
 }

@@ -1,14 +1,19 @@
 #include "load/kept_calls.h"
 #include "load/load.h"
+#include "profile/timeline.h"
 #include "support/built_fixture.h"
 #include "support/random.h"
 
 #define CALLS 3000
+#define MOMENT_TICKS 1000
 
 static struct built_thread *add_calls(void)
 {
 	uint32_t outer = built_callee(process, "outer");
 	uint32_t inner = built_callee(process, "inner");
+
+	trace->header->moment_ticks = MOMENT_TICKS;
+
 	struct built_thread *thread = built_thread_add(process, 1);
 
 	trace->header->flags = RUN_KEEP_ALL;
@@ -127,6 +132,41 @@ TEST(cycles_end_and_count_nothing_twice)
 	assert_true(profile_warns_of(profile, "damaged"));
 }
 
+/* Returns false if the file was refused. */
+static bool load_timeline(void)
+{
+	const char *path = trace->path;
+	struct profile_options options = { .window.from = { TIME_SINCE_START, 5LL * MOMENT_TICKS },
+					   .wants_timeline = true };
+
+	profile_destroy(TAKE(profile));
+
+	AUTO_ERROR struct error *error = profile_load(&path, 1, &options, &profile);
+
+	if (error)
+		return false;
+	ROW_EACH(row, &profile->rows) {
+		CLEANUP(timeline_deinit) interval_array intervals = { 0 };
+
+		timeline_divide(profile, row, &intervals);
+		assert_true(intervals.count > 0);
+	}
+	return true;
+}
+
+TEST(a_damaged_history_is_reported)
+{
+	struct built_thread *thread = add_calls();
+	const struct word_entry *entry = thread->fold.histories.entries;
+
+	while (!entry->key)
+		entry++;
+	((struct trace_history *)store_at(&trace->store, entry->value))->packed[1]++;
+	built_trace_save(trace);
+	assert_true(load_timeline());
+	assert_true(profile_warns_of(profile, "history is damaged"));
+}
+
 TEST(random_damage_is_survived)
 {
 	struct random random = random_seeded(2);
@@ -146,7 +186,7 @@ TEST(random_damage_is_survived)
 				hits += pwrite(trace->descriptor, &word, sizeof(word),
 					       (off_t)(at * sizeof(word))) > 0;
 		}
-		loaded += load_saved();
+		loaded += round % 2 ? load_saved() : load_timeline();
 	}
 	assert_true(loaded > 900);
 }
@@ -174,6 +214,7 @@ int main(void)
 		BUILT_TEST(every_cut_is_refused_or_reported),
 		BUILT_TEST(a_cut_keeps_the_threads_before_it),
 		BUILT_TEST(cycles_end_and_count_nothing_twice),
+		BUILT_TEST(a_damaged_history_is_reported),
 		BUILT_TEST(random_damage_is_survived),
 		BUILT_TEST(a_newer_format_is_named),
 	};

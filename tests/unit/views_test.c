@@ -4,7 +4,6 @@
 #include "support/random.h"
 #include "views/diff/comparison.h"
 #include "views/hist/buckets.h"
-#include "views/top/watch.h"
 #include "views/tree/branch.h"
 
 #define RUNS 5
@@ -86,32 +85,6 @@ static void call_often(struct built_thread *thread, uint32_t site, int calls, ui
 		built_call(thread, site, ticks);
 }
 
-TEST(an_interval_is_not_swamped_by_earlier_calls_or_a_new_calibration)
-{
-	uint32_t site = built_callee(process, "f");
-	struct built_thread *thread = built_thread_add(process, FIXTURE_PID);
-
-	call_often(thread, site, 1000, 1024);
-
-	const char *path = built_trace_save(trace);
-	CLEANUP(watch_deinit) struct watch watch = { .paths = &path, .path_count = 1 };
-
-	assert_null(watch_advance(&watch));
-	/* These move the mean of the earlier calls' cell into another bin. */
-	call_often(thread, site, 900, 1031);
-	call_often(thread, site, 1100, 50000);
-	built_trace_set_probe(trace, 100, 100);
-	path = built_trace_save(trace);
-	assert_null(watch_advance(&watch));
-
-	const struct row *row = profile_row_named(&watch.interval, "f");
-
-	assert_int_equal(row->figures.calls, 2000);
-	assert_near(row->figures.histogram.calls, 2000, 0.01);
-	assert_exactly(row->statistics.total, BUILT_CYCLES_PER_TICK * (900 * 1031 + 1100 * 50000));
-	assert_exactly(row->statistics.p50, BUILT_CYCLES_PER_TICK * 50000);
-}
-
 /* A thousand calls a run, of which five take `tail_ticks`. */
 static const struct compared_function *compare(struct comparison *comparison,
 					       const uint64_t tail_ticks[SIDE_COUNT])
@@ -158,7 +131,6 @@ int main(void)
 	const struct CMUnitTest tests[] = {
 		BUILT_TEST(recursion_counts_once_in_either_direction),
 		BUILT_TEST(each_call_lies_in_its_bucket),
-		BUILT_TEST(an_interval_is_not_swamped_by_earlier_calls_or_a_new_calibration),
 		BUILT_TEST(a_slower_tail_is_not_trimmed_away),
 	};
 

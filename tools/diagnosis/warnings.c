@@ -271,7 +271,8 @@ static void warn_of_empty_views(struct profile *profile)
 	const struct selection *selection = profile->options.selection;
 
 	if (!row_table_count(&profile->rows)) {
-		if (profile->calls && selection && selection->text)
+		if (profile->calls && selection && selection->text &&
+		    !profile_has_selected_calls(profile))
 			profile_warn(profile,
 				     "-e '%s' matches none of the functions that were called",
 				     selection->text);
@@ -294,6 +295,7 @@ void warn_of_everything(struct profile *profile)
 		warn_of_binaries,      warn_of_empty_views,
 		warn_of_wide_values,   warn_of_rough_estimates,
 		warn_of_counters,      warn_of_overlapping_rows,
+		warn_of_time,
 	};
 
 	for (size_t i = 0; i < COUNT_OF(checks); i++)

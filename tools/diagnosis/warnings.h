@@ -10,6 +10,7 @@ void warn_of_everything(struct profile *profile);
 void warn_of_runs(struct profile *profile);
 void warn_of_mixed_runs(struct profile *profile);
 void warn_of_counters(struct profile *profile);
+void warn_of_time(struct profile *profile);
 void warn_of_patterns(struct profile *profile);
 
 /* For binaries that were wanted and could not be used. A view that opens some later calls it. */

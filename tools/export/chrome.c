@@ -103,7 +103,9 @@ struct chrome_events {
 	char *event_keys[REGISTRY_MAX_EVENTS];
 	struct map heads; /* how the events of a function begin, by definition */
 	string_array texts;
+	struct time_span window;
 	uint64_t written_calls;
+	uint64_t outside_calls;
 	struct map slow_calls; /* SLOW_, by call_key() */
 };
 
@@ -232,6 +234,10 @@ static void write_call(struct chrome_events *events, const struct call *call, do
 {
 	char tail[MAX_TAIL_BYTES];
 
+	if (!call_overlaps(call, events->window)) {
+		events->outside_calls++;
+		return;
+	}
 	if (call->thread != events->thread)
 		switch_thread(events, call->thread);
 
@@ -395,10 +401,13 @@ static void write_ending(const struct export_job *job)
 
 static struct error *write_chrome(struct export_job *job)
 {
-	job->options.wants_slowest = job->options.wants_insides = true;
+	struct profile_options options = job->options;
 
-	struct error *error =
-		profile_load(job->traces, job->trace_count, &job->options, &job->profile);
+	/* Single calls have times of their own, and need no intervals. */
+	options.window = (struct window){ 0 };
+	options.wants_slowest = options.wants_insides = true;
+
+	struct error *error = profile_load(job->traces, job->trace_count, &options, &job->profile);
 
 	if (error)
 		return error;
@@ -410,17 +419,21 @@ static struct error *write_chrome(struct export_job *job)
 	struct call_span span;
 
 	chrome_events_init(&events, job->profile, job->stream);
+	events.window = profile_window_asked(job->profile, &job->options.window);
 	arrange_slow_calls(job->profile);
 	visit_slow_calls(&events, expect);
 	fputs(OPENING, job->stream);
 	if ((error = profile_visit_calls(job->profile, &visitor, &span)))
 		return error;
 
-	uint64_t kept_calls = events.written_calls;
+	uint64_t kept_calls = events.written_calls + events.outside_calls;
 
 	visit_slow_calls(&events, write_if_missed);
-	job->remark =
-		describe_span(job->profile, kept_calls, events.written_calls - kept_calls, span);
+	job->remark = describe_span(job->profile, kept_calls,
+				    events.written_calls + events.outside_calls - kept_calls, span);
+	if (window_is_set(&job->options.window))
+		words_append(&job->remark, "; only the %s that overlap the window were written",
+			     words_number(events.written_calls).text);
 	write_ending(job);
 	return NULL;
 }

@@ -140,7 +140,12 @@ struct error *html_add_instructions(struct html_page *page)
 		}
 	}
 	/* Light samples are too few to say much of single instructions. */
-	if (set.event_count && !set.is_light)
+	if (!set.event_count || set.is_light)
+		return NULL;
+	if (window_is_set(&page->profile->options.window))
+		profile_warn(page->profile,
+			     "no instructions are shown, as their samples have no times");
+	else
 		add_section(page, &set);
 	return NULL;
 }

@@ -167,16 +167,16 @@ static void add_run(struct pprof *pprof, const struct profile *profile)
 	AUTO_FREE char *run_line = summary_run_line(profile);
 	AUTO_FREE char *clock_line = summary_clock_line(profile);
 	protobuf mapping = { 0 };
-	double end_ns = 0;
+	struct time_span span = profile_window(profile);
 
 	add_comment(pprof, run_line);
 	add_comment(pprof, clock_line);
 	ARRAY_EACH(warning, &profile->warnings)
 		add_comment(pprof, *warning);
-	ARRAY_EACH(run, &profile->runs)
-		end_ns = fmax(end_ns, run->start_ns + run->elapsed_ns);
-	protobuf_add_number(&pprof->pending, PROFILE_TIME_NANOS, profile->start_realtime_ns);
-	protobuf_add_number(&pprof->pending, PROFILE_DURATION_NANOS, llround(end_ns));
+	protobuf_add_number(&pprof->pending, PROFILE_TIME_NANOS,
+			    run_wall_ns(&profile->runs.items[0], span.from_ns));
+	protobuf_add_number(&pprof->pending, PROFILE_DURATION_NANOS,
+			    llround(span.to_ns - span.from_ns));
 
 	/* Without this, pprof goes looking for a binary to take names from. */
 	protobuf_add_number(&mapping, MAPPING_ID, ONLY_MAPPING);

@@ -62,6 +62,7 @@ struct error *stacks_load(const struct export_job *job, bool wants_sites, struct
 	struct profile_options options = {
 		.unit = job->options.unit,
 		.is_raw = job->options.is_raw,
+		.window = job->options.window,
 		.wants_tree = true,
 		.tree_split = tree_split_for(job->options.by.count ? job->options.by.of[0] : NULL,
 					     wants_sites),

@@ -89,28 +89,6 @@ static void merge_tables(struct tables *into, struct tables *from)
 	row_table_merge(&into->tree_rows, &from->tree_rows);
 }
 
-/*
- * Uses the earlier reading's calibration. With a newer one, the old calls would add up differently,
- * and the two readings could not be subtracted.
- */
-static void keep_scale(const struct profile *profile, struct run *run, struct trace *trace)
-{
-	const struct profile *earlier = profile->options.earlier;
-
-	if (!earlier || earlier->unit != profile->unit || run->index >= earlier->runs.count)
-		return;
-
-	const struct run *same = &earlier->runs.items[run->index];
-
-	if (same->run_id != trace->header.run_id)
-		return;
-	run->unit_per_tick = same->unit_per_tick;
-	memcpy(trace->clock.inner_ticks, same->clock.inner_ticks, sizeof(same->clock.inner_ticks));
-	memcpy(trace->clock.outer_ticks, same->clock.outer_ticks, sizeof(same->clock.outer_ticks));
-	ARRAY_EACH(annex, &trace->annexes)
-		(*annex)->clock = trace->clock;
-}
-
 static struct error *read_run(struct worker *worker, struct run *run)
 {
 	AUTO_TRACE struct trace trace;
@@ -119,7 +97,6 @@ static struct error *read_run(struct worker *worker, struct run *run)
 
 	if (error)
 		return error;
-	keep_scale(worker->profile, run, &trace);
 	tally_trace(worker->profile, &trace, run, &tables);
 	row_table_end_run(&tables.rows, run->index);
 	merge_tables(&worker->tables, &tables);
@@ -185,8 +162,34 @@ static void finish(struct profile *profile)
 		tree_build(profile);
 }
 
-struct error *profile_load(const char *const *paths, size_t count,
-			   const struct profile_options *options, struct profile **result)
+static struct error *check_window(const struct profile *profile)
+{
+	const struct window *window = &profile->options.window;
+	struct time_span covered = profile_window(profile);
+
+	if (!window_is_set(window) && !profile->options.wants_timeline)
+		return NULL;
+
+	struct error *error = profile_check_time_axis(profile);
+
+	if (error || covered.to_ns > covered.from_ns || !(window->from.kind || window->to.kind))
+		return error;
+
+	const struct run *run = &profile->runs.items[0];
+	struct time_span asked = window_asked(window, run);
+
+	if (asked.from_ns >= asked.to_ns)
+		return error_create("the window is empty: it must begin before it ends");
+	return error_create(
+		"the window lies outside the run, which went from %s",
+		window_words(window_dated((struct time_span){ run->start_ns,
+							      run->start_ns + run->elapsed_ns },
+					  run))
+			.text);
+}
+
+static struct error *load_once(const char *const *paths, size_t count,
+			       const struct profile_options *options, struct profile **result)
 {
 	AUTO_PROFILE struct profile *profile = memory_zeroed(1, sizeof(*profile));
 
@@ -200,9 +203,35 @@ struct error *profile_load(const char *const *paths, size_t count,
 	if (error)
 		return error;
 	choose_unit(profile);
-	if ((error = read_runs(profile)))
+	if ((error = read_runs(profile) ?: check_window(profile)))
 		return error;
 	finish(profile);
 	*result = TAKE(profile);
 	return NULL;
+}
+
+/* A history that a busy thread moves while its results are being copied is missed, or seen twice.
+ */
+#define LIVE_ATTEMPTS 3
+#define CALLS_PER_MISPLACED_CALL 200
+
+static bool is_torn(const struct profile *profile)
+{
+	ARRAY_EACH(run, &profile->runs)
+		if (run_is_live(run) && !run->space_error &&
+		    run->misplaced_calls > run->calls / CALLS_PER_MISPLACED_CALL)
+			return true;
+	return false;
+}
+
+struct error *profile_load(const char *const *paths, size_t count,
+			   const struct profile_options *options, struct profile **result)
+{
+	for (int attempt = 1;; attempt++) {
+		struct error *error = load_once(paths, count, options, result);
+
+		if (error || attempt == LIVE_ATTEMPTS || !is_torn(*result))
+			return error;
+		profile_destroy(TAKE(*result));
+	}
 }

@@ -141,8 +141,9 @@ struct error *option_read_share(const struct option_row *row, const char *value)
 struct error *option_read_time(const struct option_row *row, const char *value)
 {
 	static const struct suffix suffixes[] = {
-		{ "", 1e9 },   { "s", 1e9 }, { "ms", 1e6 }, { "us", 1e3 },
-		{ "µs", 1e3 }, { "ns", 1 },  { 0 },
+		{ "", 1e9 },	 { "s", 1e9 },	   { "ms", 1e6 }, { "us", 1e3 },
+		{ "µs", 1e3 },	 { "ns", 1 },	   { "m", 60e9 }, { "min", 60e9 },
+		{ "h", 3600e9 }, { "d", 86400e9 }, { 0 },
 	};
 
 	if (!read_scaled(value, suffixes, row->number))

@@ -9,8 +9,8 @@
 struct option_row {
 	const char *name;
 	const char *value_name; /* NULL if it takes no value */
-	const char *help;
-	char letter; /* or 0 */
+	const char *help;	/* NULL if it is there only to be refused */
+	char letter;		/* or 0 */
 	bool value_is_optional;
 	bool ends_parsing; /* Whatever follows it is ignored. */
 	/* `value` is NULL if none was given. */
@@ -56,7 +56,7 @@ struct error *option_read_text(const struct option_row *row, const char *value);
 struct error *option_read_count(const struct option_row *row, const char *value);
 /* Sets `number` to a share: "5%" and "5" both give 0.05. */
 struct error *option_read_share(const struct option_row *row, const char *value);
-/* Sets `number` to nanoseconds, from seconds or a number that ends in s, ms, us, µs or ns. */
+/* Sets `number` to nanoseconds, from seconds or a number that ends in a unit from ns to d. */
 struct error *option_read_time(const struct option_row *row, const char *value);
 
 #endif

@@ -1,4 +1,5 @@
 #include "options/request.h"
+#include "base/wall_time.h"
 #include "profile/counts.h"
 #include <strings.h>
 
@@ -58,6 +59,52 @@ struct error *option_read_split(const struct option_row *row, const char *value)
 	return error;
 }
 
+/* Far longer than any run, and little enough to convert. */
+#define LONGEST_NS 4e18
+
+struct error *option_read_time_point(const struct option_row *row, const char *value)
+{
+	struct time_point *point = (struct time_point *)row->data;
+	double ns;
+	AUTO_ERROR struct error *no_length = option_read_time(
+		&(struct option_row){ .name = row->name, .number = &ns }, value + (*value == '-'));
+
+	if (!no_length) {
+		*point = (struct time_point){ *value == '-' ? TIME_BEFORE_END : TIME_SINCE_START,
+					      llround(fmin(ns, LONGEST_NS)) };
+		return NULL;
+	}
+	request.profile.shows_wall_clock = true;
+	if (wall_time_read_clock(value, &point->ns))
+		point->kind = TIME_OF_DAY;
+	else if (wall_time_read(value, &point->ns))
+		point->kind = TIME_WALL;
+	else
+		return error_create(
+			"--%s: '%s' is not a time, such as 1.5, 20ms, -5m, 14:03:20 or '2027-01-02 14:03'",
+			row->name, value);
+	return NULL;
+}
+
+static struct error *refuse_window(const struct option_row *row, const char *value)
+{
+	(void)value;
+	return error_create(
+		"--%s: instruction samples have no times, so this view is always of the whole run",
+		row->name);
+}
+
+const struct option_row option_from =
+	OPTION("from", 0, "TIME", "only from then on: 90s, -5m (before the end), 14:03:20",
+	       option_read_time_point, .data = &request.profile.window.from);
+const struct option_row option_to =
+	OPTION("to", 0, "TIME", "only until then", option_read_time_point,
+	       .data = &request.profile.window.to);
+const struct option_row option_wall_clock =
+	OPTION("wall-clock", 0, NULL, "show local times, not seconds since the start",
+	       option_read_flag, .flag = &request.profile.shows_wall_clock);
+const struct option_row option_no_from = OPTION("from", 0, "TIME", NULL, refuse_window);
+const struct option_row option_no_to = OPTION("to", 0, "TIME", NULL, refuse_window);
 const struct option_row option_format = OPTION(
 	"format", 0, "text|json|csv", "for people (the default) or for programs", set_format);
 const struct option_row option_unit = OPTION(
@@ -79,9 +126,10 @@ const struct option_row option_columns =
 	OPTION("columns", 0, "LIST", "show these columns; +LIST adds to the usual ones",
 	       option_read_text, .text = &request.view.columns);
 
-const struct option_row *const report_options[] = { &option_select, &option_by,	     &option_sort,
-						    &option_top,    &option_columns, &option_unit,
-						    &option_raw,    &option_format,  NULL };
+const struct option_row *const report_options[] = { &option_select,  &option_from, &option_to,
+						    &option_by,	     &option_sort, &option_top,
+						    &option_columns, &option_unit, &option_raw,
+						    &option_format,  NULL };
 
 struct error *request_check_columns(void)
 {

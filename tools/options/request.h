@@ -26,6 +26,15 @@ extern const struct option_row option_by;
 extern const struct option_row option_sort;
 extern const struct option_row option_top;
 extern const struct option_row option_columns;
+extern const struct option_row option_from;
+extern const struct option_row option_to;
+extern const struct option_row option_wall_clock;
+/* For views of instruction samples. They say why there can be no window. */
+extern const struct option_row option_no_from;
+extern const struct option_row option_no_to;
+
+/* Sets the struct time_point at `data`. A wall-clock time also has times shown that way. */
+struct error *option_read_time_point(const struct option_row *row, const char *value);
 
 /* Reads the value of --by. */
 struct error *option_read_split(const struct option_row *row, const char *value);

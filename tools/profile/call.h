@@ -3,7 +3,8 @@
 #define TSCPROF_TOOLS_PROFILE_CALL_H
 
 #include "base/map.h"
-#include "profile/run.h"
+#include "profile/window.h"
+#include <math.h>
 
 struct inside;
 
@@ -46,6 +47,13 @@ static inline bool call_lies_inside(const struct call *call, const struct call *
 	return call->start_ticks >= outer->start_ticks &&
 	       call->start_ns <= outer->start_ns + outer->wall_ns &&
 	       !(call->wall_ns > outer->wall_ns) && call_key(call) != call_key(outer);
+}
+
+/* Whether a call that has a start lies partly in this stretch of the time base. */
+static inline bool call_overlaps(const struct call *call, struct time_span span)
+{
+	return round(call->start_ns) <= span.to_ns &&
+	       round(call->start_ns + fmax(call->wall_ns, 0)) >= span.from_ns;
 }
 
 #endif

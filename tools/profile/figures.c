@@ -48,6 +48,7 @@ void figures_merge(struct figures *into, const struct figures *from)
 {
 	into->calls += from->calls;
 	into->timed += from->timed;
+	into->unlogged += from->unlogged;
 	into->returned += from->returned;
 	into->latency_sum += from->latency_sum;
 	into->bound_sum += from->bound_sum;

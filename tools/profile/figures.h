@@ -35,7 +35,8 @@ struct value_figures {
 struct figures {
 	uint64_t calls; /* entries, exactly */
 	uint64_t timed;
-	double returned; /* the calls that the sums cover */
+	uint64_t unlogged; /* They left no event, and so have no place in time. */
+	double returned;   /* the calls that the sums cover */
 	double latency_sum;
 	double sum; /* of their cost in place, like the rest */
 	double outermost_sum;

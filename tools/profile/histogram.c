@@ -26,6 +26,16 @@ static uint64_t key_of(double duration)
 	return (bits >> (DBL_MANT_DIG - 1 - BIN_PRECISION_BITS)) + 1;
 }
 
+void bin_merge(struct bin *into, const struct bin *from)
+{
+	if (into->calls == 0 || from->min < into->min)
+		into->min = from->min;
+	if (into->calls == 0 || from->max > into->max)
+		into->max = from->max;
+	into->calls += from->calls;
+	into->sum += from->sum;
+}
+
 static void place(struct histogram *histogram, const struct bin *added)
 {
 	for (uint64_t i = word_hash(added->key);; i++) {
@@ -37,10 +47,7 @@ static void place(struct histogram *histogram, const struct bin *added)
 			return;
 		}
 		if (bin->key == added->key) {
-			bin->calls += added->calls;
-			bin->sum += added->sum;
-			bin->min = added->min < bin->min ? added->min : bin->min;
-			bin->max = added->max > bin->max ? added->max : bin->max;
+			bin_merge(bin, added);
 			return;
 		}
 	}
@@ -72,6 +79,62 @@ void histogram_add(struct histogram *histogram, struct bin bin, double variance)
 	histogram->calls += bin.calls;
 	histogram->sum += bin.sum;
 	histogram->squares += bin.calls * (mean * mean + variance);
+}
+
+/*
+ * All that is known of a wide bin's calls is their range and their mean. One lies at each end. The
+ * others are taken to lie evenly from the least up to their mean, and evenly from there on.
+ */
+#define PIECES_PER_SIDE 3
+
+/* The calls are weighed alike, and each piece gets whole ones. */
+static void add_evenly(struct histogram *histogram, double calls, double weight, double from,
+		       double to)
+{
+	int pieces = (int)fmin(calls, PIECES_PER_SIDE);
+	double placed = 0;
+
+	for (int piece = 0; piece < pieces; piece++) {
+		double count = ceil((calls - placed) / (pieces - piece));
+		double duration = from + (to - from) * (placed + count / 2) / calls;
+
+		histogram_add(histogram,
+			      (struct bin){ count * weight, count * weight * duration, duration,
+					    duration, 0 },
+			      0);
+		placed += count;
+	}
+}
+
+void histogram_add_wide(struct histogram *histogram, struct bin bin, double timed)
+{
+	double weight = bin.calls / timed;
+	double others = timed - 2;
+
+	if (others < 0 || !(bin.max > bin.min)) {
+		histogram_add(histogram, bin, 0);
+		return;
+	}
+	add_evenly(histogram, 1, weight, bin.min, bin.min);
+	add_evenly(histogram, 1, weight, bin.max, bin.max);
+	if (others == 0)
+		return;
+
+	double mean = fmin(fmax((bin.sum / weight - bin.min - bin.max) / others, bin.min), bin.max);
+	double below = round(others * (bin.max - mean) / (bin.max - bin.min));
+
+	if (below == 0 || below == others) {
+		add_evenly(histogram, others, weight, mean, mean);
+		return;
+	}
+
+	/* The calls are whole, so the sum is right only if the two sides meet a little off the
+	 * mean. */
+	double middle = 2 * mean - (below * bin.min + (others - below) * bin.max) / others;
+
+	middle = fmin(fmax(middle, bin.min), bin.max);
+	add_evenly(histogram, below, weight, bin.min, middle);
+	add_evenly(histogram, others - below, weight, middle, bin.max);
 }
 
 void histogram_merge(struct histogram *into, const struct histogram *from)
@@ -160,80 +223,4 @@ double histogram_trimmed_mean(const struct histogram *histogram, double share)
 		wanted -= bin->calls;
 	}
 	return sum / kept;
-}
-
-/*
- * Between two readings of a live trace, a cell's mean can move all its calls to a neighbouring
- * bin. So what a bin has lost is taken from the nearest bins that have gained.
- */
-
-/* Less than this is rounding. */
-#define LEAST_CALLS 1e-3
-
-struct gain {
-	double duration;
-	double calls;
-	const struct bin *bin;
-};
-
-typedef ARRAY(struct gain) gain_array;
-
-static int compare_gains(const void *left, const void *right)
-{
-	return COMPARE(((const struct gain *)left)->duration,
-		       ((const struct gain *)right)->duration);
-}
-
-static void add_bins(gain_array *gains, const struct histogram *histogram, double sign)
-{
-	for (const struct bin *bin = histogram->bins;
-	     bin && bin < histogram->bins + histogram->count; bin++)
-		ARRAY_ADD(gains, (struct gain){ bin->sum / bin->calls, sign * bin->calls, bin });
-}
-
-static void take_from_nearest(gain_array *gains, size_t index, double reach)
-{
-	struct gain *loss = &gains->items[index];
-	size_t below = index;
-	size_t above = index + 1;
-
-	while (loss->calls < 0) {
-		double down = below ? loss->duration - gains->items[below - 1].duration : INFINITY;
-		double up = above < gains->count ? gains->items[above].duration - loss->duration
-						 : INFINITY;
-
-		if (!(fmin(down, up) <= reach))
-			return;
-
-		struct gain *nearest = &gains->items[down < up ? --below : above++];
-		double taken = fmin(fmax(nearest->calls, 0), -loss->calls);
-
-		nearest->calls -= taken;
-		loss->calls += taken;
-	}
-}
-
-void histogram_since(struct histogram *into, const struct histogram *now,
-		     const struct histogram *before)
-{
-	/* The bins that stayed are settled first, so that no other takes their calls. */
-	static const double reaches[] = { 0, 0.002, 0.01, DBL_MAX };
-	AUTO_ARRAY gain_array gains = { 0 };
-
-	add_bins(&gains, now, 1);
-	add_bins(&gains, before, -1);
-	ARRAY_SORT(&gains, compare_gains);
-	for (size_t pass = 0; pass < COUNT_OF(reaches); pass++)
-		for (size_t i = 0; i < gains.count; i++)
-			take_from_nearest(
-				&gains, i,
-				fmin(reaches[pass] * (1 + fabs(gains.items[i].duration)), DBL_MAX));
-	ARRAY_EACH(gain, &gains)
-		if (gain->calls > LEAST_CALLS)
-			histogram_add(into,
-				      (struct bin){ .calls = gain->calls,
-						    .sum = gain->calls * gain->duration,
-						    .min = gain->bin->min,
-						    .max = gain->bin->max },
-				      0);
 }

@@ -17,6 +17,9 @@ struct bin {
 	uint64_t key; /* the same for the same mean in any histogram */
 };
 
+/* `into` may be all zeros. */
+void bin_merge(struct bin *into, const struct bin *from);
+
 struct histogram {
 	struct bin *bins; /* a hash table until histogram_finish(), then `count` in order */
 	uint32_t count;
@@ -30,11 +33,9 @@ void histogram_deinit(struct histogram *histogram);
 
 /* The bin's key is ignored. `variance` is among its own calls. */
 void histogram_add(struct histogram *histogram, struct bin bin, double variance);
+/* For `timed` calls whose durations differ by more than a bin's may. It spreads them out. */
+void histogram_add_wide(struct histogram *histogram, struct bin bin, double timed);
 void histogram_merge(struct histogram *into, const struct histogram *from);
-
-/* Adds the calls that one finished histogram has gained over an earlier one. */
-void histogram_since(struct histogram *into, const struct histogram *now,
-		     const struct histogram *before);
 
 /* All that follows needs a histogram that is not empty. */
 double histogram_min(const struct histogram *histogram);

@@ -1,4 +1,5 @@
 #include "profile/profile.h"
+#include <math.h>
 
 void profile_destroy(struct profile *profile)
 {
@@ -31,6 +32,50 @@ void profile_warn_of_list(struct profile *profile, const char *lead, struct word
 	AUTO_FREE char *items = word_list_take(list);
 
 	profile_warn(profile, "%s: %s", lead, items);
+}
+
+bool profile_has_selected_calls(const struct profile *profile)
+{
+	INTERN_EACH(const struct definition, definition, &profile->registry.definitions)
+		if (definition->is_selected && definition->calls)
+			return true;
+	return false;
+}
+
+struct time_span profile_window(const struct profile *profile)
+{
+	struct time_span span = { NAN, NAN };
+
+	ARRAY_EACH(run, &profile->runs) {
+		if (run->window.to_ns > run->window.from_ns) {
+			span.from_ns = fmin(span.from_ns, run->window.from_ns);
+			span.to_ns = fmax(span.to_ns, run->window.to_ns);
+		}
+	}
+	return isnan(span.to_ns) ? (struct time_span){ 0 } : span;
+}
+
+struct time_span profile_window_asked(const struct profile *profile, const struct window *window)
+{
+	const struct run *last = &profile->runs.items[0];
+
+	ARRAY_EACH(run, &profile->runs)
+		if (run->start_ns + run->elapsed_ns > last->start_ns + last->elapsed_ns)
+			last = run;
+	return window_asked(window, last);
+}
+
+struct error *profile_check_time_axis(const struct profile *profile)
+{
+	ARRAY_EACH(run, &profile->runs)
+		if (!run_has_time_axis(run))
+			return error_create("%s does not say when its calls were made, as %s",
+					    run->path,
+					    run->version < 3 ? "an older tscprof recorded it"
+					    : run->flags & RUN_ONLY_SAMPLED
+						    ? "it holds only instruction samples"
+						    : "its clock was never measured");
+	return NULL;
 }
 
 bool profile_skips_calls(const struct profile *profile)

@@ -18,6 +18,7 @@
 #include "base/words.h"
 #include "profile/split.h"
 #include "profile/tree.h"
+#include "profile/window.h"
 
 /* All zeros gives one row per function, in cycles. */
 struct profile_options {
@@ -34,9 +35,11 @@ struct profile_options {
 	const struct selection *tree_selection; /* The tree leaves out all other functions. */
 	bool wants_slowest;
 	bool wants_insides; /* of those */
+	bool wants_timeline;
+	struct window window;
+	bool shows_wall_clock;
+	bool omits_details; /* no columns of values and events, which may come and go */
 	bool is_quiet;	    /* no progress line */
-	/* A reading of the same live traces, whose scale is kept so that it can be subtracted. */
-	const struct profile *earlier;
 };
 
 struct profile {
@@ -77,6 +80,23 @@ void profile_warn_of_list(struct profile *profile, const char *lead, struct word
 
 /* Whether some run has been paused, so that calls may have begun unseen. */
 bool profile_was_paused(const struct profile *profile);
+
+/* Whether a selected function was called at all, if not in the window. */
+bool profile_has_selected_calls(const struct profile *profile);
+
+/* From the earliest to the latest time that the runs' windows cover. */
+struct time_span profile_window(const struct profile *profile);
+
+static inline struct dated_span profile_dated_window(const struct profile *profile)
+{
+	return window_dated(profile_window(profile), &profile->runs.items[0]);
+}
+
+/* Exactly as it was given, by the clock of the run that ended last. */
+struct time_span profile_window_asked(const struct profile *profile, const struct window *window);
+
+/* Fails if a run does not say when its calls were made. */
+struct error *profile_check_time_axis(const struct profile *profile);
 
 /* Whether some calls were counted and not timed, by choice. */
 bool profile_skips_calls(const struct profile *profile);

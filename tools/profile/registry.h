@@ -44,8 +44,10 @@ struct function {
 	/* those of its unfinished calls that were open when their thread ended */
 	uint64_t in_flight;
 	uint64_t unmatched_ends;
-	uint64_t cut_calls;  /* of which only the direct caller is known */
-	uint64_t wide_calls; /* whose durations are known only to a wide bucket */
+	uint64_t timeless_calls; /* the unlogged ones, where a window or a timeline leaves them out
+				  */
+	uint64_t cut_calls;	 /* of which only the direct caller is known */
+	uint64_t wide_calls;	 /* whose durations are known only to a wide bucket */
 };
 
 /* One body of a function: a clone, or one of several libraries' copies. */
@@ -58,7 +60,7 @@ struct definition {
 
 	struct function *function;
 	bool is_selected;
-	uint64_t calls;
+	uint64_t calls; /* whatever the window is */
 };
 
 /* A site as people read it. Every string but `location` may be NULL. */

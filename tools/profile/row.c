@@ -6,6 +6,7 @@ void row_table_deinit(struct row_table *table)
 	ROW_EACH(row, table) {
 		figures_deinit(&row->figures);
 		ARRAY_FREE(&row->slowest);
+		ARRAY_FREE(&row->timeline);
 	}
 	intern_deinit(&table->rows);
 }
@@ -83,6 +84,8 @@ void row_merge(struct row *into, struct row *from)
 	merge_spread(&into->spread, &from->spread);
 	ARRAY_EACH(call, &from->slowest)
 		row_offer_slow_call(into, call);
+	ARRAY_EACH(part, &from->timeline)
+		ARRAY_ADD(&into->timeline, *part);
 }
 
 void row_table_merge(struct row_table *into, struct row_table *from)

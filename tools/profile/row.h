@@ -4,6 +4,7 @@
 
 #include "profile/call.h"
 #include "profile/figures.h"
+#include "trace/history.h"
 
 /* What tells one function's rows apart. Its meaning is the split's, and all zeros is "none". */
 struct part {
@@ -30,6 +31,20 @@ struct spread {
 	uint32_t end_run;   /* up to this one, which lacks it. */
 };
 
+/* When some of a row's calls ended, and what the tally made of them. */
+struct timeline_part {
+	const struct run *run;
+	struct series series;
+	double call_weight; /* These two give its shares of the row's calls and of its total. */
+	double time_weight;
+	/* From ticks to the unit. If it is 0, these are no durations, and the rest means nothing.
+	 */
+	double scale;
+	double probe_ticks;
+	double weight;		/* the calls that each stands for, */
+	uint64_t one_off_ticks; /* unless it took this long */
+};
+
 struct row {
 	const struct function *function;
 	struct parts parts;
@@ -37,8 +52,9 @@ struct row {
 	const struct definition *definition; /* one of those that were called */
 	struct figures figures;
 	struct spread spread;
-	ARRAY(struct call) slowest;   /* if asked for: up to TRACE_SLOW_CALLS, the slowest first */
-	struct statistics statistics; /* once the table is finished */
+	ARRAY(struct call) slowest; /* if asked for: up to TRACE_SLOW_CALLS, the slowest first */
+	ARRAY(struct timeline_part) timeline; /* if asked for */
+	struct statistics statistics;	      /* once the table is finished */
 };
 
 /* All zeros is empty. Rows never move. */

@@ -10,6 +10,7 @@ void run_describe(struct run *run, const struct trace *trace, struct registry *r
 {
 	const struct trace_header *header = &trace->header;
 
+	run->version = header->version;
 	run->run_id = header->run_id;
 	run->machine = header->machine;
 	run->clock_kind = header->clock;
@@ -23,6 +24,9 @@ void run_describe(struct run *run, const struct trace *trace, struct registry *r
 	run->job_hash = header->job_hash;
 	run->start_ticks = header->start_ticks;
 	run->start_realtime_ns = header->start_realtime_ns;
+	run->moment_ticks = header->moment_ticks;
+	run->drift_ns = header->drift_ns;
+	run->drift_ticks = header->drift_ticks;
 	run->perf_event_paranoid = header->perf_event_paranoid;
 	run->space_error = header->space_error;
 	run->is_paused = header->paused;
@@ -40,7 +44,7 @@ void run_describe(struct run *run, const struct trace *trace, struct registry *r
 }
 
 /* A killed run leaves no time of death, so it lasted until the last sign of life. */
-static double elapsed_ticks(const struct run *run, const struct trace *trace)
+static double elapsed_ticks(const struct run *run, const struct trace *trace, uint64_t last_ticks)
 {
 	const struct trace_header *header = &trace->header;
 	double ticks = time_between(run->start_ticks, run->clock.newest_ticks);
@@ -50,8 +54,7 @@ static double elapsed_ticks(const struct run *run, const struct trace *trace)
 		ticks = fmax(ticks, time_between(run->start_ticks, (*process)->start_ticks));
 		ticks = fmax(ticks, time_between(run->start_ticks, (*process)->end_ticks));
 	}
-	ARRAY_EACH(thread, &run->threads)
-		ticks = fmax(ticks, time_between(run->start_ticks, (*thread)->last_ticks));
+	ticks = fmax(ticks, time_between(run->start_ticks, last_ticks));
 	if (trace->is_live)
 		ns = time_between(header->start_monotonic_ns, now_ns());
 	else if (header->has_wait_status && run->ending.outcome != OUTCOME_EXIT)
@@ -68,6 +71,46 @@ static double paused_ns(const struct run *run, const struct trace_header *header
 				   time_between(header->start_monotonic_ns, header->paused_at_ns),
 			   0);
 	return fmin(ns, run->elapsed_ns);
+}
+
+void run_find_length(struct run *run, const struct trace *trace, uint64_t last_ticks)
+{
+	double ticks_per_ns = run->clock.ticks_per_ns.value;
+
+	run->elapsed_ticks = elapsed_ticks(run, trace, last_ticks);
+	run->elapsed_ns = ticks_per_ns > 0 ? run->elapsed_ticks / ticks_per_ns : 0;
+	run->paused_ns = paused_ns(run, &trace->header);
+}
+
+/* The wall clock is taken to have drifted evenly until it was last read, and no further. */
+static double drift_by(const struct run *run, double since_start_ns)
+{
+	double read_ns = run_time_ns(run, run->drift_ticks) - run->start_ns;
+
+	return run->drift_ticks && read_ns > 0
+		       ? (double)run->drift_ns * fmin(fmax(since_start_ns / read_ns, 0), 1)
+		       : 0;
+}
+
+/* Far more than any run lasts, and little enough to convert. */
+#define FARTHEST_NS 4e18
+
+int64_t run_wall_ns(const struct run *run, double time_ns)
+{
+	double ns = time_ns - run->start_ns;
+
+	ns = fmin(fmax(ns + drift_by(run, ns), -FARTHEST_NS), FARTHEST_NS);
+	return (int64_t)(run->start_realtime_ns + (uint64_t)llround(ns));
+}
+
+double run_time_of_wall(const struct run *run, int64_t wall_ns)
+{
+	double ns = (double)(int64_t)((uint64_t)wall_ns - run->start_realtime_ns);
+	double read_ns = run_time_ns(run, run->drift_ticks) - run->start_ns;
+	double wall_read_ns = read_ns + (double)run->drift_ns;
+
+	return run->start_ns + ns -
+	       (wall_read_ns > 0 ? drift_by(run, ns * read_ns / wall_read_ns) : 0);
 }
 
 /*
@@ -114,7 +157,9 @@ static double start_up_ticks(const struct run *run)
 
 	for (const struct process *process = first; process; process = process->successor)
 		ticks += (double)process->record.start_up_ticks;
-	return first && first->record.start_up_ticks && !run->paused_ns ? ticks : 0;
+	return first && first->record.start_up_ticks && !run->paused_ns && !run->window.first_moment
+		       ? ticks
+		       : 0;
 }
 
 static void discount_profiler(struct run *run, double active_ticks)
@@ -123,9 +168,12 @@ static void discount_profiler(struct run *run, double active_ticks)
 	double lost = lost_ticks(run, running_ticks);
 	double own_ticks = fmax(running_ticks - lost, running_ticks * LEAST_OWN_SHARE);
 
-	/* The wall-clock time includes any idle time, which hides what we add. */
-	if (!slowdown_measure(run)) {
-		run->slowdown = lost / own_ticks;
+	/*
+	 * The wall-clock time includes any idle time, which hides what we add. But the CPU time is
+	 * known only for the whole run.
+	 */
+	if (run->window.is_part || !slowdown_measure(run)) {
+		run->slowdown = lost > 0 ? lost / own_ticks : 0;
 		run->slowdown_is_bound = true;
 	}
 	/*
@@ -203,12 +251,11 @@ static void describe_annexes(struct run *run, const struct trace *trace)
 
 void run_measure(struct run *run, const struct trace *trace)
 {
-	double ticks_per_ns = run->clock.ticks_per_ns.value;
-	double ticks = elapsed_ticks(run, trace);
+	const struct run_window *window = &run->window;
+	double paused_ticks = (window->is_part ? window->paused_ns : run->paused_ns) *
+			      run->clock.ticks_per_ns.value;
+	double ticks = fmax(window->to_ticks - window->from_ticks - paused_ticks, 0);
 
-	run->elapsed_ns = ticks_per_ns > 0 ? ticks / ticks_per_ns : 0;
-	run->paused_ns = paused_ns(run, &trace->header);
-	ticks = fmax(ticks - run->paused_ns * ticks_per_ns, 0);
 	run->active_time = ticks * run->unit_per_tick;
 	discount_profiler(run, ticks);
 	count_tasks(run);
@@ -232,6 +279,7 @@ void run_deinit(struct run *run)
 	ARRAY_EACH(inside, &run->insides)
 		inside_destroy(*inside);
 	ARRAY_FREE(&run->insides);
+	extents_free(&run->timeline_memory);
 	ARRAY_EACH(program, &run->unrecorded)
 		free(program->path);
 	ARRAY_FREE(&run->unrecorded);

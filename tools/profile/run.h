@@ -3,6 +3,7 @@
 #define TSCPROF_TOOLS_PROFILE_RUN_H
 
 #include "profile/registry.h"
+#include "trace/records.h"
 #include "trace/trace.h"
 
 struct inside;
@@ -94,11 +95,26 @@ struct unrecorded {
 	uint8_t flags; /* enum trace_launch_flags */
 };
 
+/* The part of a run that a profile covers: whole intervals of its time axis. */
+struct run_window {
+	bool is_part; /* Otherwise it is the whole run. */
+	uint32_t first_moment;
+	uint64_t end_moment;
+	double from_ticks; /* since the run's start */
+	double to_ticks;
+	double from_ns; /* on the profile's time base */
+	double to_ns;
+	double paused_ns;
+	double paused_by_end_ns; /* since the run's start */
+	bool may_hide_pauses;	 /* There were some whose time is unknown. */
+};
+
 struct run {
 	const char *path;
 	uint32_t index; /* in the profile's array */
 
 	/* As in the trace's header. */
+	uint32_t version;
 	uint64_t run_id;
 	uint32_t machine;
 	enum trace_clock clock_kind;
@@ -111,6 +127,9 @@ struct run {
 	uint64_t job_hash;
 	uint64_t start_ticks;
 	uint64_t start_realtime_ns;
+	uint64_t moment_ticks;
+	int64_t drift_ns;
+	uint64_t drift_ticks;
 	int32_t perf_event_paranoid;
 	int32_t space_error;
 	bool is_paused;
@@ -129,7 +148,14 @@ struct run {
 	bool counts_cycles; /* Totals and means are counted cycles, not converted ticks. */
 	double start_ns;    /* on the profile's time base */
 	double elapsed_ns;  /* with the pauses; 0 if the clock's rate is unknown */
+	double elapsed_ticks;
 	double paused_ns;
+	uint32_t now; /* the last moment, which decides the intervals */
+	struct run_window window;
+	uint64_t misplaced_calls;     /* as in struct thread_history */
+	extent_array timeline_memory; /* that the rows' timelines point into */
+
+	/* These four, and the counts of calls below, are of the window. */
 	double active_time;	/* without the pauses, in the profile's unit */
 	double own_time;	/* that, without the profiler's time */
 	double slowdown;	/* the CPU time that the profiler added, as a share of the rest */
@@ -159,6 +185,9 @@ struct run {
 /* Copies what the header says. */
 void run_describe(struct run *run, const struct trace *trace, struct registry *registry);
 
+/* Needs the processes, and the newest stamp of any thread. */
+void run_find_length(struct run *run, const struct trace *trace, uint64_t last_ticks);
+
 /* Works out the times and counts, once the processes and threads are known. */
 void run_measure(struct run *run, const struct trace *trace);
 void run_deinit(struct run *run);
@@ -175,6 +204,25 @@ static inline double run_time_ns(const struct run *run, uint64_t ticks)
 
 	return run->start_ns +
 	       (ticks_per_ns > 0 ? (double)(int64_t)(ticks - run->start_ticks) / ticks_per_ns : 0);
+}
+
+/* Between that time base and this run's wall clock, in nanoseconds since 1970. */
+int64_t run_wall_ns(const struct run *run, double time_ns);
+double run_time_of_wall(const struct run *run, int64_t wall_ns);
+
+static inline bool run_has_time_axis(const struct run *run)
+{
+	return run->moment_ticks && run->clock.ticks_per_ns.value > 0;
+}
+
+static inline double run_moment_ns(const struct run *run)
+{
+	return (double)run->moment_ticks / run->clock.ticks_per_ns.value;
+}
+
+static inline bool run_is_live(const struct run *run)
+{
+	return run->ending.outcome == OUTCOME_RUNNING || run->ending.running;
 }
 
 /* In the unit of its arguments; 0 if the end is not after the start. */

@@ -9,8 +9,10 @@
  *  6. The groups and their cells are added to the rows that they belong to.
  */
 #include "tally/tally.h"
+#include "base/apportion.h"
 #include "base/now.h"
 #include "profile/counts.h"
+#include "tally/clip.h"
 #include "tally/insides.h"
 #include "tally/open_calls.h"
 #include "tally/processes.h"
@@ -67,6 +69,7 @@ struct group {
 	double net_ticks;
 	double child_calls;
 	double child_net_ticks;
+	double early_ticks;	     /* of the net ones, that surely lie before the window */
 	struct group_counts *counts; /* NULL unless events were counted */
 
 	struct some_calls spans; /* between the first and last look inside each */
@@ -101,12 +104,18 @@ struct tally {
 	/* The rest describes the current thread. */
 	const struct thread_results *results;
 	const struct thread *thread;
+	struct thread_history history; /* for a window or a timeline */
 	ARRAY(struct group) groups;
 	struct map group_positions; /* from 1, by path, rarity and site */
 	struct intern_table pools;
 	bool has_skipped_calls;
 	bool has_cut_paths;
 };
+
+static inline const struct run_window *window_of(const struct tally *tally)
+{
+	return &tally->translation.run->window;
+}
 
 static inline uint64_t group_key(uint64_t cell_key)
 {
@@ -451,19 +460,11 @@ static void hand_out_skipped_calls(struct tally *tally)
 {
 	ARRAY_EACH(group, &tally->groups) {
 		struct pool *pool = group->pool;
-		double shares = shares_of(group);
+		struct apportioning rest = { pool->skipped, pool->shares };
 
-		if (shares <= 0)
-			continue;
-
-		double part = round((double)pool->skipped * shares / pool->shares);
-		uint64_t calls = part < (double)pool->skipped && shares < pool->shares
-					 ? (uint64_t)part
-					 : pool->skipped;
-
-		group->untimed[CELL_SKIPPED] += calls;
-		pool->skipped -= calls;
-		pool->shares -= shares;
+		group->untimed[CELL_SKIPPED] += apportion(&rest, shares_of(group));
+		pool->skipped = rest.left;
+		pool->shares = rest.shares;
 	}
 }
 
@@ -551,6 +552,9 @@ struct step {
  */
 static double unreturned_share(const struct tally *tally, const struct step *step)
 {
+	/* To a window, a call that ends after it has not returned. */
+	if (window_of(tally)->is_part && step->function && step->opening_ticks <= 0)
+		return 1;
 	if (step->unfinished == 0)
 		return 0;
 	if (tally->has_skipped_calls || step->opening_ticks <= 0 || step->inner_net_ticks <= 0)
@@ -1270,11 +1274,29 @@ static void mark_bounds(struct tally *tally, struct step *steps)
 	}
 }
 
+/*
+ * A fit knows only the children that ended in the window. The part of a call that came before is
+ * taken to have had as many.
+ */
+static void extend_children(struct tally *tally)
+{
+	ARRAY_EACH(group, &tally->groups) {
+		double within_ticks = group->all_ticks - group->early_ticks;
+
+		if (group->early_ticks > 0 && group->children_ticks > 0)
+			group->children_ticks =
+				group->all_ticks *
+				(group->children_ticks / fmax(within_ticks, group->children_ticks));
+	}
+}
+
 static void nest(struct tally *tally)
 {
 	AUTO_FREE struct step *steps =
 		memory_zeroed(tally->results->paths.count + 1, sizeof(*steps));
-	struct nesting nesting = { .tally = tally, .steps = steps };
+	struct nesting nesting = { .tally = tally,
+				   .steps = steps,
+				   .has_unfinished_calls = window_of(tally)->is_part };
 
 	make_steps(&nesting);
 	attach_groups(&nesting);
@@ -1286,6 +1308,8 @@ static void nest(struct tally *tally)
 		fit_functions(tally, steps);
 	else if (tally->has_skipped_calls && calls_nest(tally))
 		fit_estimates(tally, steps);
+	if (tally->has_skipped_calls && calls_nest(tally))
+		extend_children(tally);
 	mark_bounds(tally, steps);
 	map_deinit(&nesting.children);
 	map_deinit(&nesting.open_calls);
@@ -1317,7 +1341,8 @@ static uint64_t count_calls(struct tally *tally, struct definition *definition, 
 			__atomic_add_fetch(&definition->function->untimed[kind], untimed[kind],
 					   __ATOMIC_RELAXED);
 	}
-	__atomic_add_fetch(&definition->calls, calls, __ATOMIC_RELAXED);
+	if (!window_of(tally)->is_part)
+		__atomic_add_fetch(&definition->calls, calls, __ATOMIC_RELAXED);
 	tally->translation.run->calls += calls;
 	return calls;
 }
@@ -1359,15 +1384,20 @@ static struct row *tree_row_for(struct tally *tally, const struct definition *de
 							  is_recursive) } });
 }
 
+static struct origin origin_of(const struct tally *tally, const struct group *group)
+{
+	return (struct origin){ .process = tally->thread->process,
+				.thread = tally->thread,
+				.site = group->site,
+				.enclosing = group->enclosing,
+				.value = value_of(tally, group) };
+}
+
 static void add_group(struct tally *tally, struct group *group)
 {
 	struct definition *definition = group->site->definition;
 	uint64_t calls = count_calls(tally, definition, group->timed, group->untimed);
-	struct origin origin = { .process = tally->thread->process,
-				 .thread = tally->thread,
-				 .site = group->site,
-				 .enclosing = group->enclosing,
-				 .value = value_of(tally, group) };
+	struct origin origin = origin_of(tally, group);
 
 	if (!calls && group->all_ticks == 0)
 		return;
@@ -1413,8 +1443,11 @@ static void add_durations(const struct tally *tally, const struct group *group,
 		.max = ((double)cell->max - probe_ticks) * scale,
 	};
 
-	histogram_add(&group->row->figures.histogram, bin,
-		      cell->min == cell->max ? 0 : variance_within(cell) * scale * scale);
+	if (cell->key & BUCKET_IS_WIDE)
+		histogram_add_wide(&group->row->figures.histogram, bin, (double)cell->count);
+	else
+		histogram_add(&group->row->figures.histogram, bin,
+			      cell->min == cell->max ? 0 : variance_within(cell) * scale * scale);
 	if (weight < group->weight && is_credible(tally, group->weight * (double)cell->sum))
 		group->row->figures.total_variance += pow(group->weight * bin.sum, 2);
 	if (weight > 1 && !group->is_recursive) {
@@ -1483,12 +1516,87 @@ static void add_slow_call(const struct tally *tally, const struct trace_slow *sl
 	row_offer_slow_call(group->row, &call);
 }
 
+/*
+ * A function's skipped calls have their own times. But if its calls in this thread are in several
+ * rows, each row's follow its draws.
+ */
+static double call_weight_of(const struct tally *tally, const struct group *group, unsigned kind)
+{
+	bool is_glimpsed = group->rarity == RARITY_GLIMPSED;
+
+	if (!split_keys_divide_threads(&tally->options->by))
+		return kind <= CELL_LAST_CALL_KIND && !is_glimpsed;
+	if (kind == CELL_SKIPPED)
+		return group->untimed[CELL_SKIPPED] > 0;
+	if (kind == CELL_SPANS)
+		return is_glimpsed && !group->timed ? group->skipped / group->spans.calls : 0;
+	return kind <= CELL_LAST_CALL_KIND ? group->weight : 0;
+}
+
+static void add_series(struct tally *tally, const struct series *series, const struct group *group,
+		       struct row *row)
+{
+	unsigned kind = series->walk.kind;
+	double spans_ticks = group->rarity == RARITY_GLIMPSED ? group->spans.ticks : 0;
+	double seen_ticks = group->latency_ticks + spans_ticks;
+	double time_weight = (seen_ticks > 0 ? group->all_ticks / seen_ticks : 1) *
+			     group->outermost_share * tally->translation.run->unit_per_tick;
+	struct timeline_part part = { .run = tally->translation.run,
+				      .series = *series,
+				      .call_weight = call_weight_of(tally, group, kind) };
+
+	if (holds_durations(tally, &(struct trace_cell){ .key = series->key })) {
+		part.time_weight = time_weight;
+		part.scale = (1 - group->stub_share) * part.run->unit_per_tick;
+		part.probe_ticks =
+			translation_probe_ticks(&tally->translation, group->record->record.flags);
+		part.weight = group->weight;
+		part.one_off_ticks = (group->pool ? group->pool->one_off_ticks : 0) ?: UINT64_MAX;
+	} else if (kind == CELL_SPANS && spans_ticks > 0) {
+		part.time_weight = time_weight;
+	}
+	if (part.call_weight > 0 || part.time_weight > 0 || part.scale > 0)
+		ARRAY_ADD(&row->timeline, part);
+}
+
+static void add_timeline(struct tally *tally)
+{
+	AUTO_MAP struct map largest_groups = { 0 };
+
+	/* A history on a cut path may have no cells there. Its site's largest group stands in. */
+	ARRAY_EACH(group, &tally->groups) {
+		uint64_t key = map_pair(group->record->record.id, group->rarity);
+		const struct group *largest = map_get_pointer(&largest_groups, key);
+
+		if (tally->has_cut_paths &&
+		    (!largest || entered_calls(group) > entered_calls(largest)))
+			map_set_pointer(&largest_groups, key, group);
+	}
+	ARRAY_EACH(series, &tally->history.series) {
+		uint64_t site_key =
+			map_pair(cell_key_site(series->key), cell_key_rarity(series->key));
+		const struct group *group = find_group(tally, series->key)
+						    ?: map_get_pointer(&largest_groups, site_key);
+		struct row *row = group ? group->row : NULL;
+
+		/* Their own group has handed them out. */
+		if (group && series->walk.kind == CELL_SKIPPED &&
+		    series->walk.next != series->walk.end &&
+		    !split_keys_divide_threads(&tally->options->by))
+			row = row_for(tally, group->site->definition, origin_of(tally, group));
+		if (row)
+			add_series(tally, series, group, row);
+	}
+}
+
 static void add_to_rows(struct tally *tally)
 {
 	ARRAY_EACH(group, &tally->groups)
 		add_group(tally, group);
 	ARRAY_EACH(cell, &tally->results->cells)
 		add_cell(tally, *cell);
+	if (tally->options->wants_timeline)
+		add_timeline(tally);
 	if (tally->options->wants_slowest)
 		ARRAY_EACH(slow, &tally->results->slow_calls)
 			add_slow_call(tally, *slow);
@@ -1510,6 +1618,15 @@ static void add_unlogged_calls(struct tally *tally, const struct catalog *catalo
 
 		struct definition *definition =
 			translation_definition(&tally->translation, catalog, (*record)->id);
+
+		if (window_of(tally)->is_part || tally->options->wants_timeline)
+			__atomic_add_fetch(&definition->function->timeless_calls, calls,
+					   __ATOMIC_RELAXED);
+		if (window_of(tally)->is_part) {
+			__atomic_add_fetch(&definition->calls, calls, __ATOMIC_RELAXED);
+			continue;
+		}
+
 		struct origin origin = { .process = translation_process(&tally->translation,
 									catalog) };
 		struct row *row = row_for(tally, definition, origin);
@@ -1517,8 +1634,10 @@ static void add_unlogged_calls(struct tally *tally, const struct catalog *catalo
 		add_causes(definition, (*record)->flags >> DEFINITION_CAUSE_SHIFT);
 		count_calls(tally, definition, 0,
 			    (uint64_t[UNTIMED_KINDS]){ [UNTIMED_UNLOGGED] = calls });
-		if (row)
+		if (row) {
 			row->figures.calls += calls;
+			row->figures.unlogged += calls;
+		}
 		if (tally->options->tree_split)
 			tree_row_for(tally, definition, origin, false)->figures.calls += calls;
 	}
@@ -1566,7 +1685,8 @@ static void gather_cell(struct tally *tally, const struct trace_cell *cell)
 
 	if (holds_durations(tally, cell))
 		group->ticks += cell_ticks(tally, cell, group->record);
-	if (holds_durations(tally, cell) && cell_bucket(cell->min) != cell_bucket(cell->max))
+	if (holds_durations(tally, cell) && !window_of(tally)->is_part &&
+	    cell_bucket(cell->min) != cell_bucket(cell->max))
 		__atomic_add_fetch(&group->site->definition->function->wide_calls, cell->count,
 				   __ATOMIC_RELAXED);
 	if (kind == CELL_NET) {
@@ -1574,6 +1694,12 @@ static void gather_cell(struct tally *tally, const struct trace_cell *cell)
 
 		group->child_calls += (double)parent->child_calls;
 		group->child_net_ticks += (double)parent->child_ticks;
+		if (window_of(tally)->is_part)
+			group->early_ticks +=
+				fmax((double)cell->sum -
+					     (double)cell->count * (window_of(tally)->to_ticks -
+								    window_of(tally)->from_ticks),
+				     0);
 	}
 	if (kind == CELL_LEAF || kind == CELL_NET) {
 		group->timed += cell->count;
@@ -1621,6 +1747,58 @@ static void tally_thread(struct tally *tally, const struct thread_results *resul
 	map_deinit(&tally->group_positions);
 }
 
+/* What became of a pattern does not depend on the window. */
+static void count_all_calls(struct tally *tally, const struct thread_results *thread)
+{
+	ARRAY_EACH(cell, &thread->cells)
+		if (cell_key_kind((*cell)->key) <= CELL_LAST_CALL_KIND &&
+		    cell_key_rarity((*cell)->key) != RARITY_GLIMPSED)
+			__atomic_add_fetch(&translation_site(&tally->translation, thread->catalog,
+							     cell_key_site((*cell)->key))
+						    ->definition->calls,
+					   (*cell)->count, __ATOMIC_RELAXED);
+}
+
+static void tally_part_of_thread(struct tally *tally, const struct thread_results *thread,
+				 struct results *results)
+{
+	struct thread_results part = *thread;
+
+	count_all_calls(tally, thread);
+	clip_thread(tally->translation.run, &tally->history, &part, results);
+	tally_thread(tally, &part);
+	tally->results = NULL;
+	ARRAY_FREE(&part.cells);
+	ARRAY_FREE(&part.slow_calls);
+}
+
+static void tally_threads(struct tally *tally, struct results *results)
+{
+	struct run *run = tally->translation.run;
+
+	ARRAY_EACH(thread, &results->threads) {
+		if (run->window.is_part ||
+		    (tally->options->wants_timeline && run_has_time_axis(run)))
+			thread_history_read(results, *thread, &tally->history);
+		run->misplaced_calls += tally->history.misplaced_calls;
+		if (run->window.is_part)
+			tally_part_of_thread(tally, *thread, results);
+		else
+			tally_thread(tally, *thread);
+		ARRAY_FREE(&tally->history.series);
+	}
+}
+
+static uint64_t last_ticks_of(const struct results *results)
+{
+	uint64_t ticks = 0;
+
+	ARRAY_EACH(thread, &results->threads)
+		if ((*thread)->record.last_ticks > ticks)
+			ticks = (*thread)->record.last_ticks;
+	return ticks;
+}
+
 void tally_trace(struct profile *profile, struct trace *trace, struct run *run,
 		 struct tables *tables)
 {
@@ -1637,20 +1815,25 @@ void tally_trace(struct profile *profile, struct trace *trace, struct run *run,
 	run->counts_cycles = profile->unit == UNIT_CYCLES && tally.translation.cycles_reading >= 0;
 
 	processes_read(&tally.translation, &results);
+	run_find_length(run, trace, last_ticks_of(&results));
+	window_place(&profile->options.window, &trace->header, read_at_ns, run);
 
-	ARRAY_EACH(thread, &results.threads)
-		tally_thread(&tally, *thread);
+	tally_threads(&tally, &results);
 	ARRAY_EACH(catalog, &trace->catalogs) {
 		translation_add_findings(&tally.translation, *catalog);
 		add_unlogged_calls(&tally, *catalog);
 	}
+	run_measure(run, trace);
 	if (profile->options.wants_insides)
 		insides_read(&tally.translation, &results, &tables->rows);
-	run_measure(run, trace);
 	open_calls_read(&tally.translation, &results, read_at_ns);
 
 	ARRAY_FREE(&tally.groups);
 
 	translation_deinit(&tally.translation);
+	if (profile->options.wants_timeline) {
+		run->timeline_memory = results.memory;
+		results.memory = (extent_array){ 0 };
+	}
 	results_deinit(&results);
 }

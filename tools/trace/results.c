@@ -1,7 +1,9 @@
 #include "trace/results.h"
+#include "shared/fold/history.h"
 #include "shared/fold/long_calls.h"
 #include "shared/format/reference.h"
 #include "shared/format/summary.h"
+#include "shared/format/time_grid.h"
 #include "trace/header.h"
 #include "trace/lists.h"
 #include "trace/refold.h"
@@ -90,6 +92,17 @@ static bool add_cell(struct thread_results *thread, struct trace_cell *cell)
 	return true;
 }
 
+static bool add_history(struct thread_results *thread, struct trace_history *history)
+{
+	if (!history->record.id)
+		return true;
+	if (history->record.id > record_bytes(&history->record) - sizeof(*history) ||
+	    !results_have_site(thread, cell_key_site(history->key)))
+		return false;
+	ARRAY_ADD(&thread->histories, history);
+	return true;
+}
+
 static bool add_slow_call(struct thread_results *thread, const struct trace_slow *slow)
 {
 	if (!slow->key)
@@ -149,6 +162,8 @@ static bool thread_results_add(struct thread_results *thread, struct trace_recor
 		return add_path(thread, (const struct trace_path *)record);
 	case RECORD_CELL:
 		return add_cell(thread, (struct trace_cell *)record);
+	case RECORD_HISTORY:
+		return add_history(thread, (struct trace_history *)record);
 	case RECORD_SLOW:
 		return add_slow_call(thread, (const struct trace_slow *)record);
 	case RECORD_LONG_CALL:
@@ -303,6 +318,9 @@ static struct continuation continue_log(struct leftovers *leftovers, const struc
 	if (!resume(&refold->fold, log))
 		trace_inconsistent(leftovers->trace, "ring", log->snapshot.offset);
 	refold_adopt_countdowns(refold, &log->snapshot.countdowns);
+	/* The calls that a running thread has open end now at the earliest. */
+	if (thread->catalog->is_running)
+		history_enter_epoch(&refold->fold, trace_ticks_now(leftovers->trace));
 	fold_end_thread(&refold->fold);
 	thread_read(&store, refold->thread, &added.blocks);
 	refold_destroy(refold);
@@ -433,6 +451,8 @@ static void add_timed_call(struct results *results, const struct loose_event *en
 	call->cell = (struct trace_cell){
 		.key = key, .count = 1, .sum = ticks, .min = ticks, .max = ticks
 	};
+	if (results->header->moment_ticks)
+		call->cell.record.id = grid_moment_of(results->header, exit_ticks);
 	call->slow = (struct trace_slow){ .record.id = CALLS_UNKNOWN,
 					  .key = key,
 					  .net_ticks = ticks,
@@ -471,19 +491,24 @@ static void uncount_paired_entries(struct thread_results *thread)
 }
 
 /* Where loose events were dropped, a moving call without an exit most likely did return. */
+static void blame_cutoff_for(const struct thread_results *thread, uint64_t *key)
+{
+	uint32_t site = cell_key_site(*key);
+
+	if (cell_key_kind(*key) == CELL_UNFINISHED &&
+	    catalog_site(thread->catalog, site)->record.flags & SITE_MIGRATES)
+		*key = cell_key_with_rarity(
+			cell_key(cell_key_path(*key), site, CELL_NO_ROOM, CAUSE_LOOSE_EVENTS),
+			cell_key_rarity(*key));
+}
+
 static void blame_cutoff(struct thread_results *thread)
 {
-	ARRAY_EACH(each, &thread->cells) {
-		uint64_t key = (*each)->key;
-		uint32_t site = cell_key_site(key);
-
-		if (cell_key_kind(key) == CELL_UNFINISHED && (*each)->count &&
-		    catalog_site(thread->catalog, site)->record.flags & SITE_MIGRATES)
-			(*each)->key =
-				cell_key_with_rarity(cell_key(cell_key_path(key), site,
-							      CELL_NO_ROOM, CAUSE_LOOSE_EVENTS),
-						     cell_key_rarity(key));
-	}
+	ARRAY_EACH(cell, &thread->cells)
+		if ((*cell)->count)
+			blame_cutoff_for(thread, &(*cell)->key);
+	ARRAY_EACH(history, &thread->histories)
+		blame_cutoff_for(thread, &(*history)->key);
 }
 
 static bool is_partner(const struct loose_event *entry, const struct loose_event *exit)
@@ -631,7 +656,7 @@ static void read_part(struct trace *trace, struct results *results)
 
 void results_read(struct trace *trace, struct results *results)
 {
-	*results = (struct results){ 0 };
+	*results = (struct results){ .header = &trace->header };
 	for (size_t i = 0; i < trace_part_count(trace); i++)
 		read_part(trace_part(trace, i), results);
 	loose_events_pair(results);
@@ -642,6 +667,7 @@ void results_deinit(struct results *results)
 	ARRAY_EACH(thread, &results->threads) {
 		ARRAY_FREE(&(*thread)->paths);
 		ARRAY_FREE(&(*thread)->cells);
+		ARRAY_FREE(&(*thread)->histories);
 		ARRAY_FREE(&(*thread)->slow_calls);
 		ARRAY_FREE(&(*thread)->insides);
 		ARRAY_FREE(&(*thread)->long_calls);

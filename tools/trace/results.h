@@ -18,6 +18,7 @@ struct thread_results {
 	bool may_change;			/* The trace is live. */
 	ARRAY(const struct trace_path *) paths; /* Path 1 comes first. */
 	ARRAY(struct trace_cell *) cells;
+	ARRAY(struct trace_history *) histories; /* Their paths and entries are unchecked. */
 	ARRAY(const struct trace_slow *) slow_calls;
 	ARRAY(const struct trace_inside *)
 	insides; /* Only the site of the call itself is checked. */
@@ -26,6 +27,7 @@ struct thread_results {
 };
 
 struct results {
+	const struct trace_header *header;
 	ARRAY(struct thread_results *) threads;
 	uint64_t lost_calls; /* for which a fold found no room */
 	extent_array memory; /* that the records lie in */

@@ -1,10 +1,12 @@
 #include "trace/trace.h"
+#include "base/now.h"
 #include "shared/format/reference.h"
 #include "trace/annex.h"
 #include "trace/header.h"
 #include "trace/lists.h"
 #include "trace/running.h"
 #include "trace/working_file.h"
+#include <math.h>
 
 static void read_counters(struct trace *trace)
 {
@@ -202,6 +204,14 @@ static uint64_t missing_bytes(const struct trace *trace)
 
 	return !trace->is_live && used_bytes > trace->file.bytes ? used_bytes - trace->file.bytes
 								 : 0;
+}
+
+uint64_t trace_ticks_now(const struct trace *trace)
+{
+	double ns = (double)(int64_t)(now_ns() - trace->header.start_monotonic_ns);
+
+	return trace->header.start_ticks +
+	       (uint64_t)fmin(fmax(ns * trace->clock.ticks_per_ns.value, 0), (double)INT64_MAX);
 }
 
 uint64_t trace_missing_bytes(const struct trace *trace)

@@ -63,6 +63,9 @@ struct catalog *trace_catalog_at(struct trace *trace, uint64_t reference);
 /* What was damaged so far, in all of its parts. */
 struct trace_damage trace_all_damage(const struct trace *trace);
 
+/* What the run's clock reads at present. It means something only while the run is live. */
+uint64_t trace_ticks_now(const struct trace *trace);
+
 /* How many of the bytes that the run used are missing from the ends of its files. */
 uint64_t trace_missing_bytes(const struct trace *trace);
 

@@ -182,6 +182,8 @@ static const struct option_row *const option_rows[] = {
 		   option_read_flag, .flag = &wants_merge),
 	&option_top,
 	&option_format,
+	&option_no_from,
+	&option_no_to,
 	NULL,
 };
 

@@ -7,7 +7,7 @@
 #define OUTPUT_BUFFER_BYTES (1 << 16)
 #define ROWS_PER_PROGRESS_STEP 4096
 
-static struct call_sequence_options options = { .from_ns = -INFINITY, .to_ns = INFINITY };
+static struct call_sequence_options options;
 
 static char output_buffer[OUTPUT_BUFFER_BYTES];
 
@@ -101,9 +101,10 @@ static struct error *run(void)
 static const struct option_row *const option_rows[] = {
 	&option_select,
 	OWN_OPTION("from", 0, "TIME", "only calls that ended at this time or later",
-		   option_read_time, .number = &options.from_ns),
-	OWN_OPTION("to", 0, "TIME", "only calls that had begun by this time", option_read_time,
-		   .number = &options.to_ns),
+		   option_read_time_point, .data = &options.window.from),
+	OWN_OPTION("to", 0, "TIME", "only calls that had begun by this time",
+		   option_read_time_point, .data = &options.window.to),
+	&option_wall_clock,
 	OWN_OPTION("thread", 0, "ID", "only this thread", option_read_count, .count = &options.tid),
 	&option_top,
 	OWN_OPTION("last", 0, "N", "only the last N rows", option_read_count,

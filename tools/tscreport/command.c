@@ -29,7 +29,7 @@ struct error *request_load(struct profile **profile)
 					   &request.profile, profile);
 
 	/* It may have been meant as a trace. */
-	if (!error && request.function && !row_table_count(&(*profile)->rows))
+	if (!error && request.function && !profile_has_selected_calls(*profile))
 		return error_create("%s: no such file, and no function that was called",
 				    request.function);
 	return error;

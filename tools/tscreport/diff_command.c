@@ -6,14 +6,45 @@
 static struct comparison comparison = { .metrics = metrics, .metric_count = USUAL_METRIC_COUNT };
 static name_array *named_side;
 static double gate = NAN;
+static struct time_point turning_point;
 
 static void take_operand(const char *operand)
 {
 	ARRAY_ADD(named_side ?: &request.operands, operand);
 }
 
+static void default_to(struct time_point *point, struct time_point fallback)
+{
+	if (!point->kind)
+		*point = fallback;
+}
+
+/* Returns whether the sides were given windows of their own. */
+static bool choose_windows(void)
+{
+	struct window *windows = comparison.windows;
+
+	default_to(&windows[SIDE_BASE].to, turning_point);
+	default_to(&windows[SIDE_NEW].from, turning_point);
+
+	bool differ = window_is_set(&windows[SIDE_BASE]) || window_is_set(&windows[SIDE_NEW]);
+
+	for (enum side side = 0; side < SIDE_COUNT; side++) {
+		default_to(&windows[side].from, request.profile.window.from);
+		default_to(&windows[side].to, request.profile.window.to);
+	}
+	return differ;
+}
+
 static struct error *choose_sides(void)
 {
+	if (choose_windows() && !named_side && request.operands.count != SIDE_COUNT) {
+		request_default_operands();
+		for (enum side side = 0; side < SIDE_COUNT; side++)
+			ARRAY_EACH(path, &request.operands)
+				ARRAY_ADD(&comparison.paths[side], *path);
+		return NULL;
+	}
 	if (!named_side && request.operands.count == SIDE_COUNT) {
 		for (enum side side = 0; side < SIDE_COUNT; side++)
 			ARRAY_ADD(&comparison.paths[side], request.operands.items[side]);
@@ -21,7 +52,8 @@ static struct error *choose_sides(void)
 	}
 	if (request.operands.count || !comparison.paths[SIDE_BASE].count ||
 	    !comparison.paths[SIDE_NEW].count)
-		return error_create("diff needs two traces, or --base TRACE... --new TRACE...");
+		return error_create(
+			"diff needs two traces, or --base TRACE... --new TRACE..., or one trace and --at=TIME");
 	return NULL;
 }
 
@@ -119,11 +151,23 @@ static const struct option_row *const option_rows[] = {
 		   .data = &comparison.paths[SIDE_BASE]),
 	OWN_OPTION("new", 0, "TRACE...", "the runs after it", set_side,
 		   .data = &comparison.paths[SIDE_NEW]),
+	OWN_OPTION("at", 0, "TIME", "compare what came before this time with what came after",
+		   option_read_time_point, .data = &turning_point),
+	OWN_OPTION("base-from", 0, "TIME", "where the base's window begins", option_read_time_point,
+		   .data = &comparison.windows[SIDE_BASE].from),
+	OWN_OPTION("base-to", 0, "TIME", "where it ends", option_read_time_point,
+		   .data = &comparison.windows[SIDE_BASE].to),
+	OWN_OPTION("new-from", 0, "TIME", "where the new side's window begins",
+		   option_read_time_point, .data = &comparison.windows[SIDE_NEW].from),
+	OWN_OPTION("new-to", 0, "TIME", "where it ends", option_read_time_point,
+		   .data = &comparison.windows[SIDE_NEW].to),
 	OWN_OPTION("fail-above", 0, "PERCENT", "exit with 1 if a function is slower by more",
 		   option_read_share, .number = &gate),
 	OWN_OPTION("metric", 0, "trimmed_mean|p50|mean|total|self|min|p90|p99|p999|max",
 		   "only this, or an event per call; not the first three", set_metric),
 	&option_select,
+	&option_from,
+	&option_to,
 	&option_top,
 	&option_unit,
 	&option_raw,
@@ -133,7 +177,7 @@ static const struct option_row *const option_rows[] = {
 
 const struct command command_diff = {
 	.name = "diff",
-	.operands = "[BASE NEW]",
+	.operands = "[BASE NEW | TRACE]",
 	.summary = "Say which functions became slower or faster",
 	.options = option_rows,
 	.take_operand = take_operand,

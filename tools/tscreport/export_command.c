@@ -75,6 +75,8 @@ static const struct option_row *const option_rows[] = {
 		   "by default, what the file's name implies", set_format),
 	OWN_OPTION("output", 'o', "FILE", "instead of standard output; .gz compresses", set_output),
 	&option_select,
+	&option_from,
+	&option_to,
 	OWN_OPTION("by", 0, "thread|process|rank", "folded, pprof, html: one root for each",
 		   option_read_split),
 	OWN_OPTION("weight", 0, "NAME", "folded, pprof: time (the default), calls, value, an event",

@@ -27,6 +27,8 @@ static struct error *run(void)
 
 static const struct option_row *const option_rows[] = {
 	&option_select,
+	&option_from,
+	&option_to,
 	&option_by,
 	&option_sort,
 	&option_top,

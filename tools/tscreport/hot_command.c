@@ -21,6 +21,7 @@ const struct command command_hot = {
 	.name = "hot",
 	.operands = "[TRACE...]",
 	.summary = "Show where the CPU time went, timed or not, from instruction samples",
-	.options = (const struct option_row *const[]){ &option_top, &option_format, NULL },
+	.options = (const struct option_row *const[]){ &option_top, &option_format, &option_no_from,
+						       &option_no_to, NULL },
 	.run = run,
 };

@@ -98,7 +98,8 @@ static void print_help(const struct option_syntax *syntax)
 	printf("Usage: tscreport %s [OPTION...] %s\n%s.\n\nOptions:\n",
 	       is_default ? "[COMMAND]" : command->name, command->operands, command->summary);
 	ARRAY_EACH(row, &syntax->rows)
-		print_option(*row);
+		if ((*row)->help)
+			print_option(*row);
 	if (!is_default)
 		return;
 	printf("\nCommands, each with a --help of its own:\n");

@@ -22,7 +22,7 @@ static void print_count(const struct profile *profile, size_t count, struct docu
 	bool is_running = false;
 
 	ARRAY_EACH(each, &profile->runs)
-		is_running |= each->ending.outcome == OUTCOME_RUNNING || each->ending.running;
+		is_running |= run_is_live(each);
 	document_paragraph(document);
 	document_line(document, "%s known to be in flight%s%s", words_count(count, "call").text,
 		      is_running ? "" : " at the end",

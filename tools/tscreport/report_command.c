@@ -21,6 +21,7 @@ static void print_samples(const struct profile *profile, struct document *docume
 	AUTO_HOT struct hot hot = { 0 };
 
 	if (request.format == &format_csv || request.selection.text ||
+	    window_is_set(&request.profile.window) ||
 	    (is_only_sampled(profile) && !is_whole_report))
 		return;
 

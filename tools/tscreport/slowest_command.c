@@ -35,6 +35,23 @@ static size_t wanted_calls(void)
 	return request.view.top ?: draws ? USUAL_TREES : USUAL_CALLS;
 }
 
+static void warn_of_window(struct profile *profile)
+{
+	bool is_part = false;
+
+	ARRAY_EACH(run, &profile->runs)
+		is_part |= run->window.is_part;
+	ROW_EACH(row, &profile->rows) {
+		if (is_part && row->figures.timed > row->slowest.count) {
+			profile_warn(
+				profile,
+				"only calls that are among their function's %d slowest of the whole run are kept, so this window may have others that are slower than some of these; `tscreport timeline` has each interval's longest",
+				TRACE_SLOW_CALLS);
+			return;
+		}
+	}
+}
+
 static struct error *run(void)
 {
 	AUTO_PROFILE struct profile *profile = NULL;
@@ -53,6 +70,7 @@ static struct error *run(void)
 			     words_count(calls.count, "call").text, TRACE_SLOW_CALLS);
 	if (request.profile.wants_insides && (error = complete_insides(profile, &calls)))
 		return error;
+	warn_of_window(profile);
 	warn_of_sampling(profile);
 	request_begin_document(profile, &document);
 	summary_print(profile, &document);
@@ -66,6 +84,9 @@ static struct error *run(void)
 
 static const struct option_row *const option_rows[] = {
 	&option_select,
+	&option_from,
+	&option_to,
+	&option_wall_clock,
 	&option_top,
 	OWN_OPTION("tree", 0, NULL, "also draw the calls inside each", option_read_flag,
 		   .flag = &request.profile.wants_insides),

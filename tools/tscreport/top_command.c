@@ -39,6 +39,21 @@ static struct error *attend(const struct watch *watch, struct screen *screen, ui
 	return NULL;
 }
 
+/* Waits for the next reading, and then for as long as the trace has no new interval. */
+static struct error *advance(struct watch *watch, struct screen *screen, bool *quits)
+{
+	struct error *error = NULL;
+	bool has_moved = false;
+
+	for (uint64_t wait_ns = (uint64_t)interval_ns; !error && !*quits && !has_moved;
+	     wait_ns = NS_PER_SECOND / MOMENTS_PER_SECOND) {
+		error = attend(watch, screen, now_ns() + wait_ns, quits);
+		if (!error && !*quits)
+			error = watch_advance(watch, &has_moved);
+	}
+	return error;
+}
+
 /* What was on the screen last is printed again once the screen has gone. */
 static struct error *follow(struct watch *watch)
 {
@@ -52,8 +67,7 @@ static struct error *follow(struct watch *watch)
 
 	for (size_t done = 0;
 	     !error && watch->is_live && (!interval_limit || done < interval_limit); done++) {
-		error = attend(watch, &screen, now_ns() + (uint64_t)interval_ns, &quits);
-		if (error || quits || (error = watch_advance(watch)))
+		if ((error = advance(watch, &screen, &quits)) || quits)
 			break;
 		if (!is_on_screen)
 			error = top_view_print(watch, request.view, request.format, !done);
@@ -72,7 +86,7 @@ static struct error *run(void)
 	CLEANUP(watch_deinit)
 	struct watch watch = { request.operands.items, request.operands.count,
 			       .options = request.profile };
-	struct error *error = watch_advance(&watch);
+	struct error *error = watch_advance(&watch, &(bool){ 0 });
 
 	if (error)
 		return error;

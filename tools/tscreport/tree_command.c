@@ -49,6 +49,8 @@ static struct error *run(void)
 
 static const struct option_row *const option_rows[] = {
 	&option_select,
+	&option_from,
+	&option_to,
 	OWN_OPTION("bottom-up", 0, NULL, "show each function's callers, not its callees",
 		   option_read_flag, .flag = &walk.is_bottom_up),
 	OWN_OPTION("depth", 0, "N", "only N levels", option_read_count, .count = &walk.max_depth),

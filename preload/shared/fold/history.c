@@ -219,7 +219,7 @@ static __attribute__((noinline)) bool replace(struct fold *fold, uint64_t key, u
 	return true;
 }
 
-static bool add_entries(struct fold *fold, uint64_t key, struct history_walk added)
+static bool append(struct fold *fold, uint64_t key, struct history_walk added)
 {
 	/* There can be far too many whole paths for all their histories to grow to full size. */
 	if (budget_room(fold) == ROOM_NONE)
@@ -230,10 +230,35 @@ static bool add_entries(struct fold *fold, uint64_t key, struct history_walk add
 	size_t bytes = added.end - added.next;
 
 	if (!offset || sizeof(*history) + history->record.id + bytes > bytes_of(history))
-		return replace(fold, key, offset, added);
+		return false;
 	memcpy(history->packed + history->record.id, added.next, bytes);
 	begin_change(fold, offset)->record.id += bytes;
 	return true;
+}
+
+/* Past the budget, only the histories on cut paths grow, and the others' calls go there. */
+static uint64_t key_with_room(struct fold *fold, uint64_t key)
+{
+	uint32_t path = cell_key_path(key);
+
+	if (!path || budget_room(fold) != ROOM_NONE || paths_is_cut(fold, path) ||
+	    path_is_value(paths_node(fold, path)->kind))
+		return key;
+
+	uint32_t definition = fold->host->describe_site(fold, cell_key_site(key)).definition;
+
+	return cell_key_with_path(key, paths_cut_for(fold, path, definition) ?: path);
+}
+
+static bool add_entries(struct fold *fold, uint64_t key, struct history_walk added)
+{
+	if (append(fold, key, added))
+		return true;
+
+	uint64_t other_key = key_with_room(fold, key);
+
+	return (other_key != key && append(fold, other_key, added)) ||
+	       replace(fold, other_key, word_table_find(&fold->histories, other_key), added);
 }
 
 /* Adds what a cell holds beyond its marks. */

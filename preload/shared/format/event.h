@@ -93,6 +93,11 @@ static inline uint32_t cell_key_path(uint64_t key)
 	return key >> CELL_PATH_SHIFT & (TRACE_MAX_PATHS - 1);
 }
 
+static inline uint64_t cell_key_with_path(uint64_t key, uint32_t path)
+{
+	return key ^ cell_key(cell_key_path(key) ^ path, 0, 0, 0);
+}
+
 static inline uint64_t cell_key_with_rarity(uint64_t key, unsigned rarity)
 {
 	return key | (uint64_t)rarity << CELL_RARITY_SHIFT;

@@ -1,12 +1,13 @@
 #include "shared/format/time_grid.h"
 
-/* The newest interval's length doubles after 1, 4 and 16 seconds, and is then a quarter second. */
+/* A new interval's length doubles after 1, 4 and 16 seconds, and is then a quarter second. */
 #define FIRST_LEVEL_UNTIL_BITS 5
 #define BITS_PER_FINEST_LEVEL 2
 #define COARSEST_FINEST_LEVEL 3
 
 /* About this many intervals are shared among the lengths from the newest's up to the oldest's. */
-#define SHARED_INTERVALS 88
+#define SHARED_INTERVALS 64
+#define LEAST_INTERVALS_PER_LEVEL 4
 /* The oldest interval is a small part of the run, so this many of the longest lengths go unused. */
 #define UNUSED_LEVELS 4
 
@@ -29,12 +30,12 @@ uint64_t grid_ticks_of(const struct trace_header *header, uint64_t moment)
 	return header->start_ticks + moment * header->moment_ticks;
 }
 
-static unsigned finest_level(uint32_t now)
+static unsigned finest_level(uint32_t moment)
 {
-	if (log2_of(now) < FIRST_LEVEL_UNTIL_BITS)
+	if (log2_of(moment) < FIRST_LEVEL_UNTIL_BITS)
 		return 0;
 
-	unsigned level = 1 + (log2_of(now) - FIRST_LEVEL_UNTIL_BITS) / BITS_PER_FINEST_LEVEL;
+	unsigned level = 1 + (log2_of(moment) - FIRST_LEVEL_UNTIL_BITS) / BITS_PER_FINEST_LEVEL;
 
 	return level < COARSEST_FINEST_LEVEL ? level : COARSEST_FINEST_LEVEL;
 }
@@ -43,13 +44,14 @@ static unsigned finest_level(uint32_t now)
 static uint32_t lengths_before_merging(uint32_t now)
 {
 	unsigned levels = log2_of(now >> COARSEST_FINEST_LEVEL) + 1;
+	uint32_t lengths = SHARED_INTERVALS / (levels > UNUSED_LEVELS ? levels - UNUSED_LEVELS : 1);
 
-	return SHARED_INTERVALS / (levels > UNUSED_LEVELS ? levels - UNUSED_LEVELS : 1);
+	return lengths > LEAST_INTERVALS_PER_LEVEL ? lengths : LEAST_INTERVALS_PER_LEVEL;
 }
 
 struct grid_interval grid_interval_at(uint32_t moment, uint32_t now)
 {
-	const unsigned finest = finest_level(now);
+	const unsigned finest = finest_level(moment);
 	const uint64_t lengths = lengths_before_merging(now);
 	unsigned level = moment < now ? log2_of((now - moment) / (uint32_t)lengths) : 0;
 

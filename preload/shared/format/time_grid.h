@@ -1,6 +1,6 @@
 /*
  * The run's time axis. It is counted in moments from the run's start, and divided into intervals
- * that are longer the older they are, so that there are about a hundred however long the run.
+ * that are longer the older they are, so that there are 60 to 130 however long the run.
  *
  * The grid depends only on the newest moment, `now`, and each interval of an earlier grid lies
  * within one of a later grid. So whatever a writer has added up for one interval, and marked with
@@ -11,7 +11,7 @@
 
 #include "shared/format/trace_format.h"
 
-#define GRID_MOST_INTERVALS 128
+#define GRID_MOST_INTERVALS 136
 
 /* Its length is a power of two, and its start a multiple of that. */
 struct grid_interval {

@@ -7,6 +7,7 @@ readonly VIEWS=(
 	report 'report --by=site' 'report --by=thread' 'report --by=library'
 	tree 'tree --format=json' 'tree --bottom-up' 'tree --bottom-up --format=json'
 	hist 'hist --format=json' slowest 'slowest --tree' calls open top
+	timeline 'timeline --format=json' 'report --from=0.25' 'tree --from=0.25' 'diff --at=0.25'
 )
 
 for run in {0..9}; do

@@ -22,6 +22,7 @@ struct level {
 struct sequencer {
 	const struct call_sequence_options *options;
 	struct call_sequence *sequence;
+	struct time_span span;
 	ARRAY(struct level) levels;
 	struct error *error;
 };
@@ -64,8 +65,7 @@ static bool take_call(void *context, const struct call *call)
 		return true;
 	}
 	if ((options->tid && call->thread->tid != options->tid) ||
-	    round(call->start_ns) > options->to_ns ||
-	    round(call->start_ns + fmax(call->wall_ns, 0)) < options->from_ns)
+	    !call_overlaps(call, sequencer->span))
 		return true;
 
 	struct entry entry;
@@ -82,7 +82,9 @@ struct error *call_sequence_read(struct profile *profile,
 				 const struct call_sequence_options *options,
 				 struct call_sequence *sequence)
 {
-	struct sequencer sequencer = { .options = options, .sequence = sequence };
+	struct sequencer sequencer = { .options = options,
+				       .sequence = sequence,
+				       .span = profile_window_asked(profile, &options->window) };
 	struct call_visitor visitor = { .begin = begin_stretch,
 					.call = take_call,
 					.context = &sequencer,

@@ -6,10 +6,9 @@
 #include "load/kept_calls.h"
 
 struct call_sequence_options {
-	double from_ns; /* Only the calls that overlap this stretch of the time base. */
-	double to_ns;
-	size_t tid;   /* 0 for any */
-	size_t limit; /* 0 for none */
+	struct window window; /* Only the calls that overlap it. It is not moved to any interval. */
+	size_t tid;	      /* 0 for any */
+	size_t limit;	      /* 0 for none */
 	bool wants_last;
 };
 

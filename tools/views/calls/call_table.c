@@ -1,4 +1,5 @@
 #include "views/calls/call_table.h"
+#include "base/wall_time.h"
 #include "diagnosis/warnings.h"
 #include "profile/counts.h"
 
@@ -11,6 +12,7 @@
 
 #define INDENT_PER_LEVEL 2
 #define INDENTED_LEVELS 8
+#define WALL_DIGITS 6
 /* Text names the innermost of the calls around one, and counts the rest. */
 #define NAMED_ENCLOSING_CALLS 3
 
@@ -60,9 +62,26 @@ static struct datum rank(const struct call_cell *cell)
 	return number < 0 ? DATUM_NULL : datum_integer(number);
 }
 
+static int64_t start_wall_ns(const struct call *call)
+{
+	return run_wall_ns(call->thread->process->run, call->start_ns);
+}
+
+struct words call_start_words(const struct profile *profile, const struct call *call)
+{
+	return profile->options.shows_wall_clock ? wall_time_dated(start_wall_ns(call), WALL_DIGITS)
+						 : words_moment(call->start_ns);
+}
+
 static struct datum start_in_words(const struct call_cell *cell)
 {
-	*cell->buffer = memory_copy_string(words_moment(cell->call->start_ns).text);
+	*cell->buffer = memory_copy_string(call_start_words(cell->table->profile, cell->call).text);
+	return datum_text(*cell->buffer);
+}
+
+static struct datum start_time(const struct call_cell *cell)
+{
+	*cell->buffer = memory_copy_string(wall_time_iso(start_wall_ns(cell->call)).text);
 	return datum_text(*cell->buffer);
 }
 
@@ -153,6 +172,7 @@ const struct call_column call_columns[MAX_CALL_COLUMNS] = {
 	{ COLUMN("max_ns", "MAX", STYLE_NS, 4), usual_max, OLDEST_FIRST, OLDEST_FIRST, NULL },
 	{ COLUMN("start", "START", STYLE_PLAIN, 0), start_in_words, RETURNED, 0, NULL },
 	{ COLUMN("start_ns", "", STYLE_PLAIN, 0), start, 0, ALL, NULL },
+	{ COLUMN("start_time", "", STYLE_PLAIN, 0), start_time, 0, RETURNED, NULL },
 	{ COLUMN("offset", "AFTER", STYLE_NS, 2), offset, AS_TREE, 0, NULL },
 	{ COLUMN("duration", "DURATION", STYLE_DURATION, 0), duration, RETURNED | TREES,
 	  RETURNED | TREES, NULL },
@@ -185,6 +205,8 @@ const struct call_column call_columns[MAX_CALL_COLUMNS] = {
 
 static bool is_shown(const struct call_table *table, const struct call_column *column)
 {
+	if (column->read == start_time && !table->profile->options.shows_wall_clock)
+		return false;
 	if (table->document->format != &format_text)
 		return column->in_data & table->order;
 	return column->in_text & table->order &&

@@ -80,4 +80,7 @@ struct call_column {
 /* The last has no function. */
 extern const struct call_column call_columns[MAX_CALL_COLUMNS];
 
+/* In seconds on the time base, or by the wall clock if the profile is to show that. */
+struct words call_start_words(const struct profile *profile, const struct call *call);
+
 #endif

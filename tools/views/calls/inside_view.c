@@ -152,9 +152,10 @@ static void print_text(struct profile *profile, const slow_call_array *calls,
 		bool is_empty = inside->calls.count == 1 && !inside->sums.count &&
 				inside->calls.items->left_out_calls == 0;
 
-		document_line(document, "%td. %s at %s s%s", slow - calls->items + 1,
+		document_line(document, "%td. %s at %s%s%s", slow - calls->items + 1,
 			      call->site->definition->function->name,
-			      words_moment(call->start_ns).text,
+			      call_start_words(profile, call).text,
+			      profile->options.shows_wall_clock ? "" : " s",
 			      is_empty ? ": no timed calls inside" : "");
 		if (is_empty && !inside->calls.items->call.counts)
 			continue;

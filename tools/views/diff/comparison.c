@@ -76,6 +76,8 @@ static struct error *read_repeat(struct comparison *comparison, enum side side,
 				    paths->items[0], unit_names[profile->unit],
 				    unit_names[comparison->unit]);
 	comparison->unit = profile->unit;
+	if (comparison->spans[side].span.to_ns == 0)
+		comparison->spans[side] = profile_dated_window(profile);
 	check_setup(comparison, side, &profile->runs.items[0]);
 	for (size_t i = 0; i < profile->registry.event_count; i++)
 		add_event(comparison, profile->registry.events[i]);
@@ -93,6 +95,7 @@ static struct error *read_side(struct comparison *comparison, enum side side)
 	AUTO_PROGRESS struct progress progress = progress_begin("reading runs", repeats.list.count);
 
 	comparison->options.is_quiet = repeats.list.count > 1;
+	comparison->options.window = comparison->windows[side];
 	comparison->run_counts[side] = repeats.list.count;
 	ARRAY_EACH(path, &repeats.duplicates)
 		ARRAY_ADD(&comparison->warnings,

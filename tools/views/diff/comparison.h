@@ -31,14 +31,16 @@ struct side_warning {
 };
 
 struct comparison {
-	/* The caller sets these four, and zeroes the rest. */
+	/* The caller sets these five, and zeroes the rest. */
 	name_array paths[SIDE_COUNT];
 	const struct metric *metrics;
 	size_t metric_count; /* A later one shows only what the first hides. */
 	struct profile_options options;
+	struct window windows[SIDE_COUNT]; /* in place of the options' */
 
 	enum unit unit;
 	size_t run_counts[SIDE_COUNT];
+	struct dated_span spans[SIDE_COUNT]; /* what the window came to in each side's first run */
 	/* Their items are in order: by verdict, and then by the time that is at stake. */
 	struct intern_table functions;
 	size_t judged; /* the functions that were timed on both sides */

@@ -174,6 +174,21 @@ static void list_table(const struct comparison *comparison, size_t rows, struct 
 	document_end_table(document);
 }
 
+static void print_windows(const struct comparison *comparison, struct document *document)
+{
+	static const char *const names[SIDE_COUNT] = { "base", "new" };
+
+	for (enum side side = 0; side < SIDE_COUNT; side++) {
+		if (!window_is_set(&comparison->windows[side]))
+			continue;
+		document_line(document, "%s: %s%s", names[side],
+			      window_words(comparison->spans[side]).text,
+			      comparison->run_counts[side] > 1 ? " in its first run" : "");
+		summary_put_window(words_format("%s_", names[side]).text, comparison->spans[side],
+				   document);
+	}
+}
+
 static void print_method(const struct comparison *comparison, struct document *document)
 {
 	double confidence = 100 * (1 - CHANGE_RISK);
@@ -191,8 +206,10 @@ static void print_method(const struct comparison *comparison, struct document *d
 	    CHANGE_LEAST_RUNS)
 		document_line(
 			document,
-			"Too few runs to measure their noise, so %g%% is assumed and only a gross change shows. Record five a side.",
-			100 * CHANGE_ASSUMED_NOISE);
+			"Too few runs to measure their noise, so %g%% is assumed and only a gross change shows.%s",
+			100 * CHANGE_ASSUMED_NOISE,
+			window_is_set(&comparison->windows[SIDE_BASE]) ? ""
+								       : " Record five a side.");
 	document_field(document, "metric", datum_text(comparison->metrics->name));
 	document_field(document, "confidence", datum_number(confidence));
 	document_field(document, "base_runs", datum_count(comparison->run_counts[SIDE_BASE]));
@@ -221,6 +238,7 @@ void diff_view_print(const struct comparison *comparison, size_t top, struct doc
 	size_t shown = top && top < count ? top : count;
 
 	print_method(comparison, document);
+	print_windows(comparison, document);
 	(is_text ? draw_table : list_table)(comparison, shown, document);
 	if (shown < count)
 		document_line(document, "%s not shown",

@@ -155,9 +155,19 @@ static void add_statistics(const struct profile *profile, row_column_array *colu
 	row_columns_append(columns, statistics_columns, COUNT_OF(statistics_columns));
 }
 
+static void add_details(const struct profile *profile, row_column_array *columns)
+{
+	if (profile->options.omits_details)
+		return;
+	row_columns_add_values(profile, columns);
+	row_columns_add_counters(profile, columns);
+}
+
 static void (*const families[])(const struct profile *profile, row_column_array *columns) = {
-	row_columns_add_split,	  add_statistics,	 row_columns_add_values,
-	row_columns_add_counters, row_columns_add_ranks,
+	row_columns_add_split,
+	add_statistics,
+	add_details,
+	row_columns_add_ranks,
 };
 
 void row_columns_list(const struct profile *profile, row_column_array *columns)

@@ -1,4 +1,6 @@
 #include "views/report/row_view.h"
+#include "table/numbers.h"
+#include "views/report/summary.h"
 
 struct sortable {
 	const struct row *row;
@@ -189,4 +191,34 @@ void row_view_print(const struct row_view *view, struct document *document)
 	if (view->rows_left_out)
 		document_line(document, "%s not shown",
 			      words_count(view->rows_left_out, "more row").text);
+}
+
+static bool is_in_title(const struct row_column *column)
+{
+	static const char *const keys[] = { "calls", "mean", "p50", "p99", "max" };
+
+	return column->is_label || names_find(keys, COUNT_OF(keys), column->column.key) >= 0;
+}
+
+void row_view_print_title(const struct row_view *view, const struct row *row,
+			  struct document *document)
+{
+	AUTO_FREE char *title = memory_copy_string(row->function->name);
+
+	for (size_t i = 1; i < view->columns.count; i++) {
+		const struct row_column *column = &view->columns.items[i];
+		struct words buffer;
+		struct datum datum = row_column_read(column, view->profile, row, &buffer);
+
+		if (is_in_title(column) && datum.kind != DATUM_NONE)
+			words_append(&title, SUMMARY_SEPARATOR "%s %s", column->column.key,
+				     datum.kind == DATUM_TEXT
+					     ? datum.text
+					     : number_styled(&datum, column->column.style,
+							     document->unit)
+						       .text);
+	}
+	document_paragraph(document);
+	document_line(document, "%s%s", title,
+		      row->figures.timed ? "" : SUMMARY_SEPARATOR "none timed");
 }

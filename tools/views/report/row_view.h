@@ -29,4 +29,8 @@ void row_view_deinit(struct row_view *view);
 /* As the table "functions". */
 void row_view_print(const struct row_view *view, struct document *document);
 
+/* One row as a line that heads a drawing of it. */
+void row_view_print_title(const struct row_view *view, const struct row *row,
+			  struct document *document);
+
 #endif

@@ -1,4 +1,5 @@
 #include "views/report/summary.h"
+#include "base/wall_time.h"
 #include "profile/ending.h"
 #include "table/escape.h"
 
@@ -47,6 +48,15 @@ static void add_duration(char **line, const struct profile *profile)
 		words_append(line, " (and %s paused)", words_duration(paused_ns).text);
 }
 
+static void add_window(char **line, const struct profile *profile)
+{
+	const struct window *window = &profile->options.window;
+
+	if (window->from.kind || window->to.kind)
+		words_append(line, SUMMARY_SEPARATOR "only %s",
+			     window_words(profile_dated_window(profile)).text);
+}
+
 static void add_ending(char **line, const struct profile *profile)
 {
 	const struct run *worst = &profile->runs.items[0];
@@ -83,6 +93,18 @@ static uint64_t untimed_calls(const struct function *function)
 	       function->untimed[CELL_NO_ROOM] + function->untimed[UNTIMED_UNLOGGED];
 }
 
+/* A live view has a line of its own for its interval, so this one stays with the whole run. */
+static uint64_t calls_to_tell(const struct profile *profile)
+{
+	uint64_t calls = 0;
+
+	if (!profile->options.window.first_moments)
+		return profile->calls;
+	INTERN_EACH(const struct definition, definition, &profile->registry.definitions)
+		calls += definition->calls;
+	return calls;
+}
+
 static void add_calls(char **line, const struct profile *profile)
 {
 	uint64_t in_flight = 0;
@@ -99,7 +121,8 @@ static void add_calls(char **line, const struct profile *profile)
 		lost += run->losses[LOSS_CALLS] + run->losses[LOSS_FOREIGN_CALLS];
 		lost_more |= may_have_lost_calls(run);
 	}
-	words_append(line, SUMMARY_SEPARATOR "%s", words_count(profile->calls, "call").text);
+	words_append(line, SUMMARY_SEPARATOR "%s",
+		     words_count(calls_to_tell(profile), "call").text);
 	if (in_flight)
 		words_append(line, " (%s still open)", words_number(in_flight).text);
 	if (untimed)
@@ -133,6 +156,7 @@ char *summary_run_line(const struct profile *profile)
 	words_append(&line, SUMMARY_SEPARATOR "%s, %s", words_count(processes, "process").text,
 		     words_count(threads, "thread").text);
 	add_ending(&line, profile);
+	add_window(&line, profile);
 	add_calls(&line, profile);
 	return line;
 }
@@ -166,6 +190,18 @@ static void print_items(struct document *document, const char *items)
 	}
 }
 
+void summary_put_window(const char *prefix, struct dated_span dated, struct document *document)
+{
+	document_field(document, words_format("%sfrom_ns", prefix).text,
+		       datum_number(round(dated.span.from_ns)));
+	document_field(document, words_format("%sto_ns", prefix).text,
+		       datum_number(round(dated.span.to_ns)));
+	document_field(document, words_format("%sfrom_time", prefix).text,
+		       datum_text(wall_time_iso(dated.from_wall_ns).text));
+	document_field(document, words_format("%sto_time", prefix).text,
+		       datum_text(wall_time_iso(dated.to_wall_ns).text));
+}
+
 void summary_print(const struct profile *profile, struct document *document)
 {
 	AUTO_FREE char *run_line = summary_run_line(profile);
@@ -175,4 +211,6 @@ void summary_print(const struct profile *profile, struct document *document)
 	print_items(document, clock_line);
 	if (document->format == &format_json)
 		summary_print_runs(profile, document);
+	if (window_is_set(&profile->options.window))
+		summary_put_window("", profile_dated_window(profile), document);
 }

@@ -14,6 +14,9 @@ char *summary_clock_line(const struct profile *profile);
 /* Those lines as text, or the table "runs" as JSON. CSV gets nothing. */
 void summary_print(const struct profile *profile, struct document *document);
 
+/* The fields from_ns, to_ns, from_time and to_time. */
+void summary_put_window(const char *prefix, struct dated_span dated, struct document *document);
+
 /* The table "runs": all that is known of each trace. */
 void summary_print_runs(const struct profile *profile, struct document *document);
 

@@ -42,7 +42,8 @@ static struct measured probe_cost(const struct run *run)
 
 static struct measured slowdown(const struct run *run)
 {
-	return (struct measured){ 100 * run->slowdown, NAN };
+	/* All that a window has is a bound, which is mostly far too low. */
+	return (struct measured){ run->window.is_part ? NAN : 100 * run->slowdown, NAN };
 }
 
 static struct measured sample_period(const struct run *run)

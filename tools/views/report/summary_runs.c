@@ -58,8 +58,7 @@ static void add_run(struct facts *facts, const struct run *run)
 	    has_status ? datum_integer(ending->status) : DATUM_NULL);
 	add(facts, "cut_short", "cut short", STYLE_PLAIN,
 	    datum_boolean(ending_is_cut_short(ending)));
-	add(facts, "running", "still running", STYLE_PLAIN,
-	    datum_boolean(ending->outcome == OUTCOME_RUNNING || ending->running));
+	add(facts, "running", "still running", STYLE_PLAIN, datum_boolean(run_is_live(run)));
 	add(facts, "processes", "processes", STYLE_COUNT, datum_count(run->pid_count));
 	add(facts, "threads", "threads", STYLE_COUNT, datum_count(run->tid_count));
 	add(facts, "calls", "calls", STYLE_COUNT, datum_count(run->calls));

@@ -16,11 +16,7 @@ static struct datum rate(const struct row_cell *cell)
 
 static struct datum end_time(const struct row_cell *cell)
 {
-	double ns = 0;
-
-	ARRAY_EACH(run, &cell->profile->runs)
-		ns = fmax(ns, run->start_ns + run->elapsed_ns);
-	return datum_number(ns);
+	return datum_number(watch_of(cell)->end_ns);
 }
 
 static struct datum length(const struct row_cell *cell)
@@ -42,7 +38,7 @@ static struct error *make_view(struct row_view *view, const struct watch *watch,
 	if (options.sort && !strcasecmp(options.sort + (*options.sort == '-'), "rate"))
 		options.sort = *options.sort == '-' ? "-calls" : "calls";
 
-	struct error *error = row_view_init(view, &watch->interval, &options, is_text);
+	struct error *error = row_view_init(view, watch->latest, &options, is_text);
 
 	if (error)
 		return error;
@@ -54,7 +50,9 @@ static struct error *make_view(struct row_view *view, const struct watch *watch,
 	insert_column(view, 0,
 		      (struct row_column){
 			      { .key = "interval_ns" }, length, .argument = (uintptr_t)watch });
-	insert_column(view, 0, (struct row_column){ { .key = "time_ns" }, .read = end_time });
+	insert_column(view, 0,
+		      (struct row_column){
+			      { .key = "time_ns" }, end_time, .argument = (uintptr_t)watch });
 	return NULL;
 }
 

@@ -1,31 +1,27 @@
-/* Reads live traces again and again, and tells what happened in between. */
+/* Reads live traces again and again, each time for the intervals that have ended since the last. */
 #ifndef TSCPROF_TOOLS_VIEWS_TOP_WATCH_H
 #define TSCPROF_TOOLS_VIEWS_TOP_WATCH_H
 
 #include "profile/profile.h"
 
-/* The caller sets the first three, and zeroes the rest. Rows cannot be split. */
+/* The caller sets the first three, and zeroes the rest. */
 struct watch {
 	const char *const *paths;
 	size_t path_count;
 	struct profile_options options;
 
 	struct profile *latest;
-	/*
-	 * The rows and active time of the interval, with the latest profile's runs, which it
-	 * borrows. Only functions that were called in the interval have a row.
-	 */
-	struct profile interval;
-	double interval_ns;
+	double interval_ns;  /* without pauses */
+	double end_ns;	     /* on the time base */
 	bool is_since_start; /* There was no earlier reading of these runs. */
 	bool is_live;
 	bool is_paused;
 
-	struct profile *baseline;
-	uint32_t calibration_rounds; /* behind the scale that is in use */
+	uint32_t *next_moments; /* for each run, where its next window begins */
 };
 
-struct error *watch_advance(struct watch *watch);
+/* If no interval has ended since the last reading, that stays, and `has_moved` is false. */
+struct error *watch_advance(struct watch *watch, bool *has_moved);
 void watch_deinit(struct watch *watch);
 
 #endif

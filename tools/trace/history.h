@@ -1,0 +1,31 @@
+/* When a thread's calls ended: its histories, completed with what its cells have gained since. */
+#ifndef TSCPROF_TOOLS_TRACE_HISTORY_H
+#define TSCPROF_TOOLS_TRACE_HISTORY_H
+
+#include "shared/format/history_entry.h"
+#include "trace/results.h"
+
+/* Some entries with one key, in no order. Their counts are above 0, and their durations possible.
+ */
+struct series {
+	uint64_t key;
+	struct history_walk walk;
+};
+
+/* It has the calls of all cells, the skipped ones too. Its bytes lie in the results' memory. */
+struct thread_history {
+	ARRAY(struct series) series;
+	uint64_t misplaced_calls; /* that are missing from it, or are in it twice or too late */
+};
+
+/* The trace must have a time axis. Free `series` afterwards. */
+void thread_history_read(struct results *results, const struct thread_results *thread,
+			 struct thread_history *history);
+
+/* A history may lie on a cut path while its cells do not, so they are matched without paths. */
+static inline uint64_t history_family(uint64_t history_key)
+{
+	return cell_key_with_path(history_key, 0);
+}
+
+#endif

@@ -1,0 +1,217 @@
+#include "views/timeline/timeline_view.h"
+#include "base/now.h"
+#include "base/wall_time.h"
+#include "table/bar.h"
+#include "table/numbers.h"
+#include "views/report/labelled_table.h"
+#include "views/timeline/stretches.h"
+
+#define AUTO_INTERVALS CLEANUP(timeline_deinit)
+
+/* What the figures take, with their gaps, but without the start and the bars. */
+#define FIGURES_WIDTH 49
+#define CALLS_WIDTH 10
+#define NARROWEST_BARS 9
+#define WIDEST_BARS 42
+#define MEDIAN_BAR_SHARE (2.0 / 3)
+
+/* Seconds since the start say little once a run is this long. */
+#define WALL_CLOCK_FROM_NS 3600e9
+#define DAY_NS (24 * 3600e9)
+#define WALL_DIGITS 2
+
+static const struct column text_columns[] = {
+	COLUMN("start", "START", STYLE_PLAIN, 0),   COLUMN("calls", "CALLS", STYLE_AMOUNT, 3),
+	COLUMN("rate", "CALLS/S", STYLE_AMOUNT, 0), COLUMN("p50", "P50", STYLE_DURATION, 0),
+	COLUMN("p50_bar", "", STYLE_TEXT, 0),	    COLUMN("step", "", STYLE_PLAIN, 2),
+	COLUMN("p99", "P99", STYLE_DURATION, 0),    COLUMN("p99_bar", "", STYLE_TEXT, 1),
+	COLUMN("max", "MAX", STYLE_DURATION, 0),
+};
+
+static struct words start_words(const struct profile *profile, double ns)
+{
+	struct time_span window = profile_window(profile);
+	int64_t wall_ns = run_wall_ns(&profile->runs.items[0], ns);
+
+	if (!profile->options.shows_wall_clock && window.to_ns < WALL_CLOCK_FROM_NS)
+		return window_seconds(ns);
+	return window.to_ns - window.from_ns < DAY_NS ? wall_time_clock(wall_ns, WALL_DIGITS)
+						      : wall_time_dated(wall_ns, 0);
+}
+
+static struct datum quantile(const struct interval *interval, double share,
+			     const struct figures *figures)
+{
+	struct datum datum = datum_number(interval_quantile(interval, share));
+
+	if (datum.kind != DATUM_NONE && figures_cannot_resolve(figures, datum.number))
+		datum.mark = MARK_UNRESOLVED;
+	return datum;
+}
+
+static double rate_of(const struct interval *interval)
+{
+	return (double)interval->calls * NS_PER_SECOND /
+	       (interval->span.to_ns - interval->span.from_ns);
+}
+
+static double bar_scale(const interval_array *stretches, double share)
+{
+	double longest = 0;
+
+	ARRAY_EACH(stretch, stretches)
+		longest = fmax(longest, interval_quantile(stretch, share));
+	return longest;
+}
+
+static double bars_width(const struct document *document, size_t start_width)
+{
+	double room = (double)document->width - FIGURES_WIDTH - (double)start_width;
+
+	if (!document->width)
+		return WIDEST_BARS;
+	return fmin(fmax(room > WIDEST_BARS / 2.0 + CALLS_WIDTH ? room - CALLS_WIDTH : room,
+			 NARROWEST_BARS),
+		    WIDEST_BARS);
+}
+
+static struct words factor_words(double factor)
+{
+	return words_format("%.*f", factor < 9.95, factor);
+}
+
+static struct words step_words(struct step step)
+{
+	if (!step.before)
+		return (struct words){ 0 };
+	return step.factor > 1 ? words_format("x%s", factor_words(step.factor).text)
+			       : words_format("/%s", factor_words(1 / step.factor).text);
+}
+
+static void draw(const struct profile *profile, const interval_array *stretches,
+		 const struct figures *figures, struct document *document)
+{
+	double width = bars_width(document,
+				  strlen(start_words(profile, profile_window(profile).to_ns).text));
+	double median_width = floor(MEDIAN_BAR_SHARE * width);
+	double p50_scale = bar_scale(stretches, 0.5);
+	double p99_scale = bar_scale(stretches, 0.99);
+
+	document_begin_table(document, TABLE("intervals", text_columns));
+	for (size_t i = 0; i < stretches->count; i++) {
+		const struct interval *stretch = &stretches->items[i];
+		struct bar p50 = bar_of(interval_quantile(stretch, 0.5) / p50_scale, median_width);
+		struct bar p99 =
+			bar_of(interval_quantile(stretch, 0.99) / p99_scale, width - median_width);
+		struct words start = start_words(profile, stretch->span.from_ns);
+		struct words step = step_words(step_at(stretches, i, figures));
+
+		document_row(document, (struct datum[COUNT_OF(text_columns)]){
+					       datum_text(start.text),
+					       datum_count(stretch->calls),
+					       datum_number(rate_of(stretch)),
+					       quantile(stretch, 0.5, figures),
+					       datum_text(p50.text),
+					       datum_text(step.text),
+					       quantile(stretch, 0.99, figures),
+					       datum_text(p99.text),
+					       quantile(stretch, 1, figures),
+				       });
+	}
+	document_end_table(document);
+}
+
+static struct words median_words(const struct interval *interval, enum unit unit)
+{
+	struct datum median = datum_number(interval_quantile(interval, 0.5));
+
+	return number_styled(&median, STYLE_DURATION, unit);
+}
+
+static void tell_largest_step(const struct profile *profile, const interval_array *stretches,
+			      const struct figures *figures, struct document *document)
+{
+	const struct interval *after = NULL;
+	struct step largest = { .factor = 1 };
+
+	for (size_t i = 0; i < stretches->count; i++) {
+		struct step step = step_at(stretches, i, figures);
+
+		if (step.before && fabs(log(step.factor)) > fabs(log(largest.factor))) {
+			largest = step;
+			after = &stretches->items[i];
+		}
+	}
+	if (!after)
+		return;
+
+	int64_t wall_ns = run_wall_ns(&profile->runs.items[0], after->span.from_ns);
+
+	document_line(document, "%s times %s from %s (%s): p50 went from %s to %s",
+		      factor_words(fmax(largest.factor, 1 / largest.factor)).text,
+		      largest.factor > 1 ? "slower" : "faster",
+		      window_seconds(after->span.from_ns).text,
+		      wall_time_dated(wall_ns, WALL_DIGITS).text,
+		      median_words(largest.before, document->unit).text,
+		      median_words(after, document->unit).text);
+}
+
+void timeline_view_draw(const struct row_view *view, size_t line_limit, struct document *document)
+{
+	ARRAY_EACH(row, &view->rows) {
+		const struct figures *figures = &(*row)->figures;
+		AUTO_INTERVALS interval_array intervals = { 0 };
+		AUTO_INTERVALS interval_array stretches = { 0 };
+
+		timeline_divide(view->profile, *row, &intervals);
+		stretches_join(&intervals, figures, line_limit, &stretches);
+		row_view_print_title(view, *row, document);
+		tell_largest_step(view->profile, &stretches, figures, document);
+		draw(view->profile, &stretches, figures, document);
+	}
+	if (view->rows_left_out)
+		document_line(document, "%s not shown; choose with -e or --top",
+			      words_count(view->rows_left_out, "more timeline").text);
+}
+
+static const struct column interval_columns[] = {
+	{ .key = "start_ns" }, { .key = "end_ns" }, { .key = "start_time" },
+	{ .key = "calls" },    { .key = "total" },  { .key = "p50" },
+	{ .key = "p99" },      { .key = "max" },    { .key = "estimated" },
+};
+
+void timeline_view_list(const struct row_view *view, struct document *document)
+{
+	const struct run *run = &view->profile->runs.items[0];
+	AUTO_ARRAY ARRAY(struct words) start_times = { 0 };
+	struct labelled_table table;
+
+	labelled_table_begin(&table, view, TABLE("intervals", interval_columns), document);
+	ARRAY_EACH(row, &view->rows) {
+		AUTO_INTERVALS interval_array intervals = { 0 };
+
+		timeline_divide(view->profile, *row, &intervals);
+		labelled_table_choose(&table, *row);
+		for (size_t i = 0; i < intervals.count; i++) {
+			const struct interval *interval = &intervals.items[i];
+
+			/* All rows have the same intervals. */
+			if (i == start_times.count)
+				ARRAY_ADD(&start_times,
+					  wall_time_iso(run_wall_ns(run, interval->span.from_ns)));
+			labelled_table_add(&table,
+					   (struct datum[COUNT_OF(interval_columns)]){
+						   datum_number(round(interval->span.from_ns)),
+						   datum_number(round(interval->span.to_ns)),
+						   datum_text(start_times.items[i].text),
+						   datum_count(interval->calls),
+						   datum_number(interval->total),
+						   datum_number(interval_quantile(interval, 0.5)),
+						   datum_number(interval_quantile(interval, 0.99)),
+						   datum_number(interval_quantile(interval, 1)),
+						   datum_boolean((*row)->figures.is_estimate),
+					   });
+		}
+	}
+	labelled_table_end(&table);
+}
