@@ -10,6 +10,7 @@
 #include "space/space.h"
 
 #define LEAST_ROUND_BYTES (2 << 20)
+#define MOST_ROUND_BYTES (32 << 20)
 #define OVERDUE_ROUNDS 2
 
 #define STEPS_PER_READING 8
@@ -25,8 +26,10 @@ static uint64_t rounds_due(void)
 
 	if (header->flags & RUN_KEEP_ALL || survey_is_needless())
 		return 0;
+	if (bytes < LEAST_ROUND_BYTES)
+		bytes = LEAST_ROUND_BYTES;
 	return (header->taken_bytes - merged_bytes) /
-	       (bytes > LEAST_ROUND_BYTES ? bytes : LEAST_ROUND_BYTES);
+	       (bytes < MOST_ROUND_BYTES ? bytes : MOST_ROUND_BYTES);
 }
 
 /* The log's owner is a lock, which is never waited for. Returns NULL if another has it. */
