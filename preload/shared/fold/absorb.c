@@ -94,13 +94,18 @@ static uint64_t key_at(uint64_t key, uint32_t path, uint32_t site)
 				    cell_key_rarity(key));
 }
 
+static uint32_t definition_of(struct fold *fold, uint32_t site)
+{
+	return fold->host->describe_site(fold, site).definition;
+}
+
 /* Returns `parent` unless the last step is a value. The fold keeps only so many of those exactly.
  */
 static uint32_t with_value(struct fold *fold, uint32_t parent, const struct absorbed_path *last,
-			   uint32_t definition)
+			   uint32_t site)
 {
 	if (last->kind == PATH_VALUE)
-		return paths_for_value(fold, parent, definition, last->subject);
+		return paths_for_value(fold, parent, definition_of(fold, site), last->subject);
 	return last->kind == PATH_VALUE_RANGE ? paths_get(fold, parent, last->kind, last->subject)
 					      : parent;
 }
@@ -124,23 +129,22 @@ static uint64_t translate_key(struct absorption *absorption, uint64_t key)
 	if (!site)
 		return 0;
 
-	const uint32_t definition = fold->host->describe_site(fold, site).definition;
 	const struct absorbed_path *last = path_at(absorption, cell_key_path(key));
 	const uint32_t caller = path_is_value(last->kind) ? last->parent : cell_key_path(key);
 	uint32_t path = path_at(absorption, caller)->whole;
 
-	if (path && (path = with_value(fold, path, last, definition)) &&
+	if (path && (path = with_value(fold, path, last, site)) &&
 	    (word_table_find(&fold->index, group_key(key_at(key, path, site))) ||
 	     (budget_room(fold) != ROOM_NONE && add_group(fold, key_at(key, path, site)))))
 		return key_at(key, path, site);
 
 	/* The calls that have no caller to name stay on the empty path. */
 	path = caller ? paths_cut(fold, path_at(absorption, caller)->subject,
-				  lies_inside(absorption, caller, definition))
+				  lies_inside(absorption, caller, definition_of(fold, site)))
 		      : 0;
 	if (caller && !path)
 		return 0;
-	return key_at(key, with_value(fold, path, last, definition) ?: path, site);
+	return key_at(key, with_value(fold, path, last, site) ?: path, site);
 }
 
 /*
@@ -295,8 +299,7 @@ static bool recall_cell(struct fold *fold, uint64_t offset)
 	uint64_t key = ((const struct trace_cell *)fold_at(fold, offset))->key;
 
 	if (paths_node(fold, cell_key_path(key))->kind == PATH_VALUE)
-		paths_keep_exactly(fold,
-				   fold->host->describe_site(fold, cell_key_site(key)).definition,
+		paths_keep_exactly(fold, definition_of(fold, cell_key_site(key)),
 				   word_table_find(&fold->index, subject_key(cell_key_path(key))));
 	return cells_recall(fold, offset) && add_group(fold, key);
 }

@@ -14,8 +14,10 @@ enum index_space {
 
 /* What the fold keeps about a function for the current thread. */
 struct fold_definition {
-	uint64_t slowest;	   /* offset of the first of its slow records */
-	uint64_t slow_floor_ticks; /* A call must exceed this once the list is full. */
+	uint64_t slowest;			/* offset of the first of its slow records */
+	uint64_t slow_floor_ticks;		/* A call must exceed this once the list is full, */
+	uint64_t quickest;			/* and then takes the record at this offset. */
+	uint64_t top_ticks[TRACE_INSIDE_CALLS]; /* the slowest first */
 	uint32_t slow_count;
 	uint32_t value_count;
 	int64_t largest_value; /* No value that is kept exactly exceeds it. */

@@ -18,54 +18,33 @@ static uint64_t add_record(struct fold *fold, struct fold_definition *definition
 	return definition->slowest;
 }
 
-/* What one walk over a definition's list shows. */
-struct standing {
-	uint64_t quickest; /* offset */
-	uint64_t least_ticks;
-	uint64_t next_least_ticks;
-	unsigned rank; /* The calls that were at least as slow as the one that is offered. */
-};
-
-static struct standing survey(const struct fold *fold, const struct fold_definition *definition,
-			      uint64_t net_ticks)
+/* The records lie far apart, so only a full list is ever walked, and only when it changes. */
+static void find_quickest(const struct fold *fold, struct fold_definition *definition)
 {
-	struct standing standing = { .least_ticks = UINT64_MAX, .next_least_ticks = UINT64_MAX };
-
+	definition->slow_floor_ticks = UINT64_MAX;
 	for (uint64_t offset = definition->slowest; offset;) {
 		const struct trace_slow *slow = fold_at(fold, offset);
 
-		standing.rank += slow->net_ticks >= net_ticks;
-		if (slow->net_ticks <= standing.least_ticks) {
-			standing.next_least_ticks = standing.least_ticks;
-			standing.least_ticks = slow->net_ticks;
-			standing.quickest = offset;
-		} else if (slow->net_ticks < standing.next_least_ticks) {
-			standing.next_least_ticks = slow->net_ticks;
+		if (slow->net_ticks <= definition->slow_floor_ticks) {
+			definition->slow_floor_ticks = slow->net_ticks;
+			definition->quickest = offset;
 		}
 		offset = slow->next;
 	}
-	return standing;
 }
 
-static uint64_t least_of(uint64_t left, uint64_t right)
-{
-	return left < right ? left : right;
-}
-
-/* Returns the call's rank, from 0, or TRACE_SLOW_CALLS if it was not kept. */
-static unsigned keep(struct fold *fold, struct fold_definition *definition, uint64_t key,
-		     const struct fold_call *call)
+static bool keep(struct fold *fold, struct fold_definition *definition, uint64_t key,
+		 const struct fold_call *call)
 {
 	bool is_full = definition->slow_count >= TRACE_SLOW_CALLS;
 
 	if (is_full && call->net_ticks <= definition->slow_floor_ticks)
-		return TRACE_SLOW_CALLS;
+		return false;
 
-	struct standing standing = survey(fold, definition, call->net_ticks);
-	uint64_t offset = is_full ? standing.quickest : add_record(fold, definition);
+	uint64_t offset = is_full ? definition->quickest : add_record(fold, definition);
 
 	if (!offset)
-		return TRACE_SLOW_CALLS;
+		return false;
 	journal_save_range(fold, offset, JOURNALED_BYTES);
 
 	struct trace_slow *slow = fold_at(fold, offset);
@@ -77,10 +56,22 @@ static unsigned keep(struct fold *fold, struct fold_definition *definition, uint
 	slow->start_ticks = call->start_ticks;
 	slow->value = call->value;
 	if (definition->slow_count >= TRACE_SLOW_CALLS)
-		definition->slow_floor_ticks =
-			least_of(call->net_ticks,
-				 is_full ? standing.next_least_ticks : standing.least_ticks);
-	return standing.rank;
+		find_quickest(fold, definition);
+	return true;
+}
+
+/* Returns whether the call is now among the few whose insides are kept. */
+static bool enter_top(struct fold_definition *definition, uint64_t net_ticks)
+{
+	uint64_t *top = definition->top_ticks;
+	unsigned rank = TRACE_INSIDE_CALLS - 1;
+
+	if (net_ticks <= top[rank])
+		return false;
+	for (; rank && top[rank - 1] < net_ticks; rank--)
+		top[rank] = top[rank - 1];
+	top[rank] = net_ticks;
+	return true;
 }
 
 static uint32_t definition_of(struct fold *fold, uint64_t key)
@@ -95,7 +86,7 @@ uint64_t slowest_offer(struct fold *fold, uint64_t key, const struct fold_call *
 
 	if (!definition)
 		return 0;
-	if (keep(fold, definition, key, call) < TRACE_INSIDE_CALLS)
+	if (keep(fold, definition, key, call) && enter_top(definition, call->net_ticks))
 		inside_keep(fold, number, call);
 	return definition->slow_floor_ticks;
 }
@@ -115,7 +106,7 @@ bool slowest_recall(struct fold *fold, uint64_t offset)
 	slow->next = definition->slowest;
 	definition->slowest = offset;
 	if (++definition->slow_count >= TRACE_SLOW_CALLS)
-		definition->slow_floor_ticks = survey(fold, definition, 0).least_ticks;
+		find_quickest(fold, definition);
 	return true;
 }
 

@@ -3,6 +3,7 @@
 source "$(dirname "$0")/../library.bash"
 
 readonly STEPS='TSCPROF_SYMBOLS=step*@growing'
+readonly FAULTS=$ROOT/tests/e2e/programs/faults
 
 # profiled_kib [VARIABLE=VALUE...] PROGRAM...: its largest resident size. It writes ./trace.bin.
 profiled_kib() {
@@ -38,4 +39,18 @@ for load in 'paths 2000000' 'depth 1000000' 'coroutines 50000' 'threads 8000' 's
 	measure 3
 	target "$load, all timed" "${least[timed]}" '<=' 1 ms
 	target "$load, one in 8 timed" "${least[skipping]}" '<=' 1 ms
+done
+
+heading 'Short threads and processes, one after another'
+"${COMPILER[@]}" -O2 -fPIC -shared -fsemantic-interposition -o libticks.so "$FAULTS/ticks.c"
+"${COMPILER[@]}" -O2 -D_GNU_SOURCE -pthread -o churn "$FAULTS/churn.c" -L. -lticks -Wl,-rpath,\$ORIGIN
+for kind in threads forks killed failed-execs chroot namespaces; do
+	[[ $EUID == 0 || $kind != @(chroot|namespaces) ]] || continue
+	for tasks in 10000 100000; do
+		profile TSCPROF_SYMBOLS=tick,nest,during ./churn "$kind" "$tasks" >/dev/null
+		expect_calls tick $((10 * tasks))
+		kib[tasks]=$(trace_kib)
+	done
+	target "100,000 $kind: trace" "${kib[100000]} / 1024" '<=' 16 MiB
+	target "100,000 $kind: over 10,000" "${kib[100000]} / ${kib[10000]}" '<=' 1.5
 done
