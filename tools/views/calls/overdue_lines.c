@@ -39,7 +39,7 @@ static char *describe(const struct overdue_function *overdue)
 	return line;
 }
 
-static void print_lines(struct profile *profile, const judged_call_array *calls,
+static void print_lines(const judged_call_array *calls,
 			struct document *document)
 {
 	CLEANUP(intern_deinit) struct intern_table functions = { 0 };
@@ -69,9 +69,10 @@ static void print_lines(struct profile *profile, const judged_call_array *calls,
 				     words_count(count - MOST_LINES, "overdue function").text);
 		if (i + 1 == count || i + 1 == MOST_LINES)
 			words_append(&line, ". See `tscreport open`.");
-		if (document->format == &format_csv)
-			profile_warn(profile, "overdue: %s", line);
-		document_line(document, "overdue: %s", line);
+		if (document->format->line)
+			document_line(document, "overdue: %s", line);
+		else if (!warnings_are_dropped)
+			print_diagnostic("overdue", line);
 	}
 }
 
@@ -97,5 +98,5 @@ void overdue_print(struct profile *profile, struct document *document)
 	if (document->format == &format_json)
 		print_table(profile, &calls, document);
 	else
-		print_lines(profile, &calls, document);
+		print_lines(&calls, document);
 }

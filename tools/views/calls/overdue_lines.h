@@ -6,7 +6,7 @@
 #include "profile/profile.h"
 #include "table/document.h"
 
-/* A few lines of text, or the table "overdue" as JSON. With CSV, they become warnings. */
+/* A few lines of text, or the table "overdue" as JSON. With CSV, they go to stderr. */
 void overdue_print(struct profile *profile, struct document *document);
 
 #endif

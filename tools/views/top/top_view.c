@@ -1,5 +1,6 @@
 #include "views/top/top_view.h"
 #include "base/now.h"
+#include "views/calls/overdue_lines.h"
 #include "views/report/summary.h"
 #include "views/top/screen.h"
 
@@ -83,9 +84,13 @@ static struct error *print(const struct watch *watch, const struct row_view *vie
 			   size_t warning_count, struct document *document)
 {
 	print_state(watch, keys, document);
+	overdue_print(watch->latest, document);
 	row_view_print(view, document);
 	if (!view->rows.count)
-		document_line(document, "no calls");
+		document_line(document, "no calls%s",
+			      profile_was_paused(watch->latest)
+				      ? " seen; any that began during a pause is unknown"
+				      : "");
 	return document_end(document, watch->latest->warnings.items, warning_count);
 }
 
