@@ -39,8 +39,7 @@ static char *describe(const struct overdue_function *overdue)
 	return line;
 }
 
-static void print_lines(const judged_call_array *calls,
-			struct document *document)
+static void print_lines(const judged_call_array *calls, struct document *document)
 {
 	CLEANUP(intern_deinit) struct intern_table functions = { 0 };
 
