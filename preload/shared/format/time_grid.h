@@ -1,6 +1,6 @@
 /*
  * The run's time axis. It is counted in moments from the run's start, and divided into intervals
- * that are longer the older they are, so that there are 60 to 130 however long the run.
+ * that are longer the older they are, so that there are 50 to 130 however long the run.
  *
  * The grid depends only on the newest moment, `now`, and each interval of an earlier grid lies
  * within one of a later grid. So whatever a writer has added up for one interval, and marked with
