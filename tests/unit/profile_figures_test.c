@@ -226,9 +226,10 @@ TEST(values_are_grouped_only_when_there_are_many)
 	for (size_t i = 0; i < row_table_count(&profile->rows); i++) {
 		const struct row *row = row_table_at(&profile->rows, i);
 
-		if (row->part.kind != PART_VALUE_GROUP)
+		if (row->parts.of[0].kind != PART_VALUE_GROUP)
 			continue;
-		assert_int_equal(row->figures.calls, row->part.number ? row->part.number : 1);
+		assert_int_equal(row->figures.calls,
+				 row->parts.of[0].number ? row->parts.of[0].number : 1);
 		assert_exactly(row->statistics.total, 3 * row->figures.values.sum);
 	}
 }
