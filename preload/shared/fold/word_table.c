@@ -86,7 +86,7 @@ static bool grow_a_little(struct word_table *table, const struct scratch_allocat
 
 static void store(struct word_table *table, struct word_entry entry)
 {
-	if (place(table, entry) < table->copied) {
+	if (place(table, entry) < table->copied && table->larger) {
 		struct word_table larger = larger_table(table);
 
 		place(&larger, entry);
