@@ -24,7 +24,7 @@
 #define VICTIMS 4
 #define SMALL_STACK_BYTES (64 << 10)
 #define BYTES_PER_LEVEL 128
-#define KEEP __attribute__((noipa, patchable_function_entry(5)))
+#define KEEP __attribute__((noinline, patchable_function_entry(5)))
 
 static double longest_ms;
 static __thread double last_ms;
