@@ -15,14 +15,18 @@ assert_trace_is_under() {
 	(($(stat --format=%s trace.bin) < $1)) || fail "the trace has $(stat --format=%s trace.bin) bytes"
 }
 
-@test "past the budget, paths are cut and every call is still timed" {
-	profile TSCPROF_SAMPLE=1 ./growing paths 1000000
-	assert_all_calls 1000000
-	assert_equal "$(report '[.functions[].timed] | add')" 1000000
+@test "past the budget, paths are cut, every call is still timed, and windows add up" {
+	profile TSCPROF_SAMPLE=1 ./growing paths 1200000
+	assert_all_calls 1200000
+	assert_equal "$(report '[.functions[].timed] | add')" 1200000
 	assert_trace_is_under $((96 << 20))
 	assert_contains "$(report '.warnings[]')" 'on deep call paths that were cut'
 	assert_contains "$(bounded tscreport tree --depth=1)" '(callers cut)'
 	assert_contains "$(bounded tscreport export --format=folded -o - | grep -m1 '^(')" '(callers cut);step'
+	assert_equal "$(($(report '[.functions[].calls] | add' --to=0.5) +
+		$(report '[.functions[].calls] | add' --from=0.5)))" 1200000
+	refute_contains "$(report '.warnings[]' --from=0.5)" 'may be missing here'
+	assert_contains "$(report '.warnings[]' --from=0.5)" 'only to a factor of 2'
 }
 
 @test "past the budget, skipped calls are still counted, and no self exceeds its total" {

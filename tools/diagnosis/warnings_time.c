@@ -15,6 +15,16 @@ static void warn_of_misplaced_calls(struct profile *profile)
 	}
 }
 
+static void warn_of_doublings(struct profile *profile)
+{
+	ARRAY_EACH(run, &profile->runs)
+		if (run->has_doublings)
+			profile_warn(
+				profile,
+				"%s: to bound the trace, some durations were kept over time only to a factor of 2, and so are quantiles here; calls and totals are not affected",
+				run->path);
+}
+
 static void warn_of_timeless_calls(struct profile *profile)
 {
 	struct word_list names = { 0 };
@@ -41,6 +51,7 @@ static void warn_of_hidden_pauses(struct profile *profile)
 void warn_of_time(struct profile *profile)
 {
 	warn_of_misplaced_calls(profile);
+	warn_of_doublings(profile);
 	warn_of_timeless_calls(profile);
 	if (profile->options.window.first_moments)
 		return;

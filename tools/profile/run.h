@@ -152,6 +152,7 @@ struct run {
 	double paused_ns;
 	uint32_t now; /* the last moment, which decides the intervals */
 	struct run_window window;
+	bool has_doublings;	      /* as in struct thread_history */
 	uint64_t misplaced_calls;     /* as in struct thread_history */
 	extent_array timeline_memory; /* that the rows' timelines point into */
 

@@ -1780,6 +1780,7 @@ static void tally_threads(struct tally *tally, struct results *results)
 		if (run->window.is_part ||
 		    (tally->options->wants_timeline && run_has_time_axis(run)))
 			thread_history_read(results, *thread, &tally->history);
+		run->has_doublings |= tally->history.has_doublings;
 		run->misplaced_calls += tally->history.misplaced_calls;
 		if (run->window.is_part)
 			tally_part_of_thread(tally, *thread, results);

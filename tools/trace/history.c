@@ -47,6 +47,13 @@ static struct balance *balance_of(struct reader *reader, uint64_t key)
 	return ARRAY_ADD(&reader->balances, (struct balance){ .family = family });
 }
 
+static bool lies_in_bucket(uint64_t ticks, uint64_t key)
+{
+	uint64_t own_key = cell_key_widened(key, ticks);
+
+	return key == own_key || key == history_key_of_doubling(own_key);
+}
+
 static bool is_possible(const struct history_entry *entry, uint64_t key)
 {
 	if (!entry->count || !cell_holds_durations(key))
@@ -55,8 +62,7 @@ static bool is_possible(const struct history_entry *entry, uint64_t key)
 	uint64_t least_sum;
 	uint64_t most_sum;
 
-	return cell_wide_bucket(entry->min) == cell_key_bucket(key) &&
-	       cell_wide_bucket(entry->max) == cell_key_bucket(key) &&
+	return lies_in_bucket(entry->min, key) && lies_in_bucket(entry->max, key) &&
 	       !__builtin_mul_overflow(entry->count, entry->min, &least_sum) &&
 	       least_sum <= entry->sum &&
 	       (__builtin_mul_overflow(entry->count, entry->max, &most_sum) ||
@@ -197,6 +203,7 @@ static void read_histories(struct reader *reader)
 			add_still_unfinished(reader, record, balance_of(reader, record->key));
 		} else if (calls) {
 			balance_of(reader, record->key)->found += calls;
+			reader->history->has_doublings |= (record->key & BUCKET_IS_DOUBLING) != 0;
 			add_series(reader, record->key, record->packed,
 				   record->packed + record->record.id);
 		}

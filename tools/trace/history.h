@@ -15,6 +15,7 @@ struct series {
 /* It has the calls of all cells, the skipped ones too. Its bytes lie in the results' memory. */
 struct thread_history {
 	ARRAY(struct series) series;
+	bool has_doublings;	  /* Some series have BUCKET_IS_DOUBLING. */
 	uint64_t misplaced_calls; /* that are missing from it, or are in it twice or too late */
 };
 
@@ -22,10 +23,11 @@ struct thread_history {
 void thread_history_read(struct results *results, const struct thread_results *thread,
 			 struct thread_history *history);
 
-/* A history may lie on a cut path while its cells do not, so they are matched without paths. */
+/* Past the budget, a history has a cut path and a wider bucket than its cells, so neither counts.
+ */
 static inline uint64_t history_family(uint64_t history_key)
 {
-	return cell_key_with_path(history_key, 0);
+	return cell_key_with_path(history_key_of_doubling(history_key), 0);
 }
 
 #endif

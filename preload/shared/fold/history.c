@@ -221,10 +221,6 @@ static __attribute__((noinline)) bool replace(struct fold *fold, uint64_t key, u
 
 static bool append(struct fold *fold, uint64_t key, struct history_walk added)
 {
-	/* There can be far too many whole paths for all their histories to grow to full size. */
-	if (budget_room(fold) == ROOM_NONE)
-		key = paths_cut_key(fold, key);
-
 	uint64_t offset = word_table_find(&fold->histories, key);
 	struct trace_history *history = fold_at(fold, offset);
 	size_t bytes = added.end - added.next;
@@ -236,29 +232,20 @@ static bool append(struct fold *fold, uint64_t key, struct history_walk added)
 	return true;
 }
 
-/* Past the budget, only the histories on cut paths grow, and the others' calls go there. */
-static uint64_t key_with_room(struct fold *fold, uint64_t key)
-{
-	uint32_t path = cell_key_path(key);
-
-	if (!path || budget_room(fold) != ROOM_NONE || paths_is_cut(fold, path) ||
-	    path_is_value(paths_node(fold, path)->kind))
-		return key;
-
-	uint32_t definition = fold->host->describe_site(fold, cell_key_site(key)).definition;
-
-	return cell_key_with_path(key, paths_cut_for(fold, path, definition) ?: path);
-}
-
+/*
+ * A history can take as much room as dozens of cells. So past the budget only those grow that lie
+ * on a cut path and take a whole doubling of durations, and the others' calls go there.
+ */
 static bool add_entries(struct fold *fold, uint64_t key, struct history_walk added)
 {
 	if (append(fold, key, added))
 		return true;
-
-	uint64_t other_key = key_with_room(fold, key);
-
-	return (other_key != key && append(fold, other_key, added)) ||
-	       replace(fold, other_key, word_table_find(&fold->histories, other_key), added);
+	if (budget_room(fold) == ROOM_NONE) {
+		key = history_key_of_doubling(paths_cut_key(fold, key));
+		if (append(fold, key, added))
+			return true;
+	}
+	return replace(fold, key, word_table_find(&fold->histories, key), added);
 }
 
 /* Adds what a cell holds beyond its marks. */

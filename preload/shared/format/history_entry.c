@@ -8,6 +8,13 @@ uint64_t history_key_of(const struct trace_cell *cell)
 	return cell_holds_durations(cell->key) ? cell_key_widened(cell->key, cell->min) : cell->key;
 }
 
+uint64_t history_key_of_doubling(uint64_t history_key)
+{
+	return cell_holds_durations(history_key)
+		       ? (history_key & -(1ULL << WIDE_PRECISION_BITS)) | BUCKET_IS_DOUBLING
+		       : history_key;
+}
+
 /* A cell knows its range only for all time. The sum may allow less, and tells a single call's. */
 static void narrow_range(struct history_entry *entry, unsigned kind)
 {

@@ -21,6 +21,9 @@ struct history_entry {
 /* The key of the history that a cell's calls go to. */
 uint64_t history_key_of(const struct trace_cell *cell);
 
+/* The same for all the wide buckets of one doubling. A key that has no durations stays as it is. */
+uint64_t history_key_of_doubling(uint64_t history_key);
+
 static inline size_t cell_bytes_without_marks(unsigned kind)
 {
 	return kind == CELL_NET ? sizeof(struct trace_parent_cell) : sizeof(struct trace_cell);

@@ -953,6 +953,8 @@ enum trace_cell_kind {
 /* A bucket with this bit is wide: there are only 2^WIDE_PRECISION_BITS to each doubling. */
 #define BUCKET_IS_WIDE (1 << 13)
 #define WIDE_PRECISION_BITS 3
+/* In a history's key, with that one: it stands for all the wide buckets of one doubling. */
+#define BUCKET_IS_DOUBLING (1 << 12)
 
 enum trace_cell_flags {
 	CELL_SETTLED = 1 << 0, /* No call within its range is among the slowest, or needs noting. */
