@@ -349,10 +349,10 @@ static void threads_share_one_budget_and_keep_an_allowance(void **state)
 	(void)state;
 	while (budget_draw(&drawn_bytes, &greedy, bytes) == ROOM_AMPLE)
 		bytes += 1 << 17;
-	assert_in_range(bytes, 16 << 20, 40 << 20);
+	assert_in_range(bytes, 16 << 20, 28 << 20);
 	while (budget_draw(&drawn_bytes, &greedy, bytes) == ROOM_TIGHT)
 		bytes += 1 << 17;
-	assert_in_range(bytes, 40 << 20, 64 << 20);
+	assert_in_range(bytes, 28 << 20, 48 << 20);
 	assert_int_equal(drawn_bytes, greedy.drawn_bytes);
 	assert_int_equal(budget_draw(&drawn_bytes, &late, 32 << 10), ROOM_AMPLE);
 	assert_int_equal(budget_draw(&drawn_bytes, &late, 128 << 10), ROOM_TIGHT);

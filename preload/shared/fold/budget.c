@@ -8,8 +8,8 @@
 #define OWN_TIGHT_BYTES (256 << 10)
 
 /* The same for the run. Narrow cells are given up first, since a path is worth more. */
-#define SHARED_AMPLE_BYTES (32 << 20)
-#define SHARED_TIGHT_BYTES (48 << 20)
+#define SHARED_AMPLE_BYTES (24 << 20)
+#define SHARED_TIGHT_BYTES (32 << 20)
 
 void budget_review(struct fold *fold)
 {

@@ -20,7 +20,7 @@ heading 'Calls that nearly all have a path of their own, all timed'
 for calls in 1000000 10000000; do
 	resident=$(profiled_kib "$STEPS" TSCPROF_SAMPLE=1 ./growing paths "$calls")
 	target "$calls calls: resident set" "$resident / 1024" '<=' 192 MiB
-	target "$calls calls: trace" "$(trace_kib) / 1024" '<=' 64 MiB
+	target "$calls calls: trace" "$(trace_kib) / 1024" '<=' 96 MiB
 done
 
 heading '8,000 threads at once, with 10 calls each'
