@@ -4,7 +4,7 @@ PACKAGES_BUILD += uthash-dev libdw-dev libiberty-dev libjansson-dev
 
 # Both trees have a base/, and here it means ours.
 TOOLS_FLAGS = -Itools $(COMMON_FLAGS) -pthread -DTSCPROF_VERSION='"$(VERSION)"'
-TOOLS_LIBS = -ldw -lelf -liberty -ljansson -lm -pthread
+TOOLS_LIBS = -ldw -lelf -liberty -ljansson -ldl -lm -pthread
 TOOLS_ARCHIVE := $(BUILD)/libtools.a
 
 TSCREPORT_SOURCES := $(wildcard tools/tscreport/*.c)

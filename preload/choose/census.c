@@ -2,7 +2,6 @@
 #include "base/critical.h"
 #include "base/memory.h"
 #include "choose/selection.h"
-#include "choose/substitutes.h"
 #include "elf/objects.h"
 #include "elf/symbols.h"
 #include "elf/system.h"
@@ -154,10 +153,8 @@ void census_add_definitions(struct object *object)
 		const Elf64_Sym *symbol = &dynamic->symbols[i];
 		const char *name = dynamic_name(dynamic, symbol);
 
-		if (symbol->st_shndx == SHN_UNDEF) {
-			substitutes_add(name);
+		if (symbol->st_shndx == SHN_UNDEF)
 			continue;
-		}
 		for (const struct pattern *match = NULL; (match = next_match(match, name, object));)
 			if (!selection_is_everything(match))
 				add_export(match, object, symbol, name);
@@ -199,16 +196,18 @@ static bool needs_search(const struct pattern *pattern, const struct object *obj
 {
 	const struct finding_counts *counts = counts_of(pattern);
 
-	/*
-	 * --all always finds something, and the report must still say which objects are stripped.
-	 */
-	if (pattern->is_all)
-		return selection_takes_all_of(pattern, object) &&
-		       !object_holds_code(object, (uintptr_t)system_functions.vdso_clock_gettime);
-	/* A glob has no nearest name, but the object that it names may be stripped. */
-	if (pattern->is_glob &&
-	    !(pattern->library && pattern_matches_object(pattern, object->path)))
+	if (pattern->owner != pattern || pattern->is_source || pattern->address)
 		return false;
+	/* A glob has no nearest name, but an object whose own functions it means may be stripped.
+	 */
+	if (pattern->is_glob &&
+	    (!pattern_matches_object(pattern, object->path) ||
+	     !selection_asks_for_patch(pattern, object) ||
+	     object_holds_code(object, (uintptr_t)system_functions.vdso_clock_gettime)))
+		return false;
+	/* Whoever asks for all of an object must hear of that, whatever was found. */
+	if (pattern->is_everything)
+		return !pattern->excludes;
 	return !pattern->excludes && !counts->listed && !counts->missed && !counts->refused;
 }
 

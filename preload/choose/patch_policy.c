@@ -27,12 +27,6 @@ static bool means_libc(const struct pattern *pattern, const struct object *objec
 	       !exports(object, pattern);
 }
 
-static bool asks_for_patch(const struct pattern *pattern, const struct object *object)
-{
-	return pattern->library || selection_takes_all_of(pattern, object) ||
-	       (!pattern->is_glob && !object_is_glibc(object));
-}
-
 /* `*` must not delay start-up by reading every library. */
 static bool wants_findings(const struct pattern *pattern, const struct object *object)
 {
@@ -41,10 +35,11 @@ static bool wants_findings(const struct pattern *pattern, const struct object *o
 
 static bool needs_symbols(const struct pattern *pattern, const struct object *object)
 {
-	if (pattern->excludes || !pattern_matches_object(pattern, object->path))
+	if (pattern->excludes || pattern->owner != pattern ||
+	    !pattern_matches_object(pattern, object->path))
 		return false;
-	if (asks_for_patch(pattern, object))
-		return pattern->library || !means_libc(pattern, object);
+	if (selection_asks_for_patch(pattern, object))
+		return pattern->library || pattern->is_glob || !means_libc(pattern, object);
 	return object->is_new_to_run && wants_findings(pattern, object);
 }
 
@@ -65,9 +60,9 @@ enum policy_wish policy_wish(const struct object *object, const char *name)
 
 	for (const struct pattern *match = NULL;
 	     (match = pattern_list_next_match(&run.patterns, match, name, object->path));) {
-		enum policy_wish own = !asks_for_patch(match, object) ? WISH_SLOTS
-				       : match->is_glob		      ? WISH_PATCH
-								      : WISH_PATCH_BY_NAME;
+		enum policy_wish own = !selection_asks_for_patch(match, object) ? WISH_SLOTS
+				       : match->is_glob				? WISH_PATCH
+							: WISH_PATCH_BY_NAME;
 
 		wish = own > wish ? own : wish;
 	}

@@ -2,7 +2,6 @@
 #include "elf/objects.h"
 #include "record/hook.h"
 #include "run/run.h"
-#include "shared/select/system_path.h"
 #include <string.h>
 
 #define OWN_CONVENTION "it has a calling convention of its own"
@@ -51,16 +50,9 @@ const char *selection_symbol_refusal(const Elf64_Sym *symbol, const char *name)
 							  : selection_refusal(name);
 }
 
-bool selection_takes_all_of(const struct pattern *pattern, const struct object *object)
+bool selection_asks_for_patch(const struct pattern *pattern, const struct object *object)
 {
-	return pattern->is_all && !object_is_glibc(object) &&
-	       (object->is_executable || !path_is_system(object->path));
-}
-
-/* The C runtime makes these calls, not the program, and the first would enclose all the rest. */
-static bool is_start_up_plumbing(const char *name)
-{
-	return strcmp(name, "__libc_start_main") == 0 || strcmp(name, "__cxa_finalize") == 0;
+	return pattern_asks_for_patch(pattern, object->path, object->is_executable);
 }
 
 bool selection_times(const struct object *user, const char *name, const struct object *definer)
@@ -70,7 +62,8 @@ bool selection_times(const struct object *user, const char *name, const struct o
 	if (run.patterns.selects)
 		return pattern_list_next_match(&run.patterns, NULL, name, path) &&
 		       !selection_refusal(name);
-	return user && user->is_executable && definer != user && !is_start_up_plumbing(name) &&
+	return user && user->is_executable && definer != user &&
+	       !pattern_is_start_up_plumbing(name) &&
 	       !pattern_list_excludes(&run.patterns, name, path) && !selection_refusal(name);
 }
 

@@ -14,8 +14,7 @@ static inline bool selection_is_everything(const struct pattern *pattern)
 	return pattern->is_everything && !pattern->library;
 }
 
-/* Whether the pattern is that of --all, and this is an object whose own functions it means. */
-bool selection_takes_all_of(const struct pattern *pattern, const struct object *object);
+bool selection_asks_for_patch(const struct pattern *pattern, const struct object *object);
 
 /* `definer` is NULL while it is unknown, and the answer is then "perhaps". */
 bool selection_times(const struct object *user, const char *name, const struct object *definer);

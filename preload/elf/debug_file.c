@@ -1,4 +1,5 @@
 #include "elf/debug_file.h"
+#include "shared/select/names_file.h"
 #include "shared/text/text.h"
 #include <string.h>
 
@@ -89,4 +90,18 @@ bool debug_file_open(struct elf_file *debug, const struct object *object,
 		return false;
 	memcpy(&checksum, link + section->sh_size - sizeof(checksum), sizeof(checksum));
 	return open_by_link(debug, object, link, checksum);
+}
+
+const char *debug_file_names_directory;
+
+bool debug_file_open_names(struct elf_file *names, const struct object *object)
+{
+	char buffer[PATH_BYTES];
+	struct text path = text_over(buffer, sizeof(buffer));
+
+	if (!debug_file_names_directory)
+		return false;
+	names_file_add_path(&path, debug_file_names_directory, &object->identity,
+			    sizeof(object->identity));
+	return elf_file_open(names, buffer);
 }

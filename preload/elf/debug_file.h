@@ -8,4 +8,10 @@
 bool debug_file_open(struct elf_file *debug, const struct object *object,
 		     const struct elf_file *own);
 
+/* Where the launcher has left the files of names_file.h, or NULL. */
+extern const char *debug_file_names_directory;
+
+/* Opens the symbol table that the launcher made for the object, if it did. */
+bool debug_file_open_names(struct elf_file *names, const struct object *object);
+
 #endif

@@ -1,6 +1,7 @@
 #include "elf/objects.h"
 #include "base/untrusted.h"
 #include "elf/system.h"
+#include "shared/select/system_path.h"
 #include "shared/text/text.h"
 #include <string.h>
 
@@ -99,23 +100,5 @@ struct object *objects_own(void)
 
 bool object_is_glibc(const struct object *object)
 {
-	static const char *const files[] = {
-		"libc.so.",
-		"libm.so.",
-		"libmvec.so.",
-		"libpthread.so.",
-		"libdl.so.",
-		"librt.so.",
-		"libutil.so.",
-		"libresolv.so.",
-		"libanl.so.",
-		"libnss_files.",
-		"libnss_dns.",
-		"libnss_compat.",
-		"libc_malloc_debug.so.",
-		NULL,
-	};
-	const char *slash = strrchr(object->path, '/');
-
-	return slash && text_starts_with_any(slash + 1, files);
+	return path_is_glibc(object->path);
 }

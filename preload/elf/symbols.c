@@ -54,7 +54,8 @@ void symbols_init(struct symbols *symbols, const struct object *object)
 	};
 	object_file_open(&symbols->file, object);
 	if (!find_table(symbols, &symbols->file) &&
-	    debug_file_open(&symbols->debug_file, object, &symbols->file))
+	    (debug_file_open(&symbols->debug_file, object, &symbols->file) ||
+	     debug_file_open_names(&symbols->debug_file, object)))
 		find_table(symbols, &symbols->debug_file);
 }
 

@@ -3,6 +3,7 @@
 #include "choose/patch_policy.h"
 #include "elf/code_facts.h"
 #include "elf/object_scan.h"
+#include "elf/unwind_table.h"
 #include "run/run.h"
 #include "shared/select/pattern.h"
 #include <string.h>
@@ -85,6 +86,53 @@ static bool is_left_to_slots(const struct object *object, const struct symbol *s
 	       dynamic_find_function(&object->dynamic, symbol->name, 0);
 }
 
+/* A function that is selected by an address has that for its name. Unwind tables give its bounds.
+ */
+static bool add_by_address(struct candidates *candidates, const struct pattern *pattern)
+{
+	const struct object *object = candidates->object;
+	struct unwind_table table = unwind_table_of(object);
+	struct frame_rules rules;
+	uintptr_t address = object->load_bias + pattern->address;
+
+	if (!pattern->address || !object_holds_code(object, address) ||
+	    policy_wish(object, pattern->plain) < WISH_PATCH)
+		return true;
+
+	uintptr_t start = unwind_table_find(&table, address, &rules);
+	Elf64_Sym entry = { .st_info = ELF64_ST_INFO(STB_LOCAL, STT_FUNC),
+			    .st_size = start ? rules.code_bytes : 0 };
+	struct symbol symbol = { .entry = &entry, .name = pattern->plain, .address = start };
+
+	return !start || candidates_at(candidates, start) || add(candidates, &symbol, WISH_PATCH);
+}
+
+static bool is_excluded_by_address(const struct object *object, const struct symbol *symbol)
+{
+	return run.patterns.has_addresses &&
+	       pattern_list_excludes_address(&run.patterns, symbol->address - object->load_bias,
+					     object->path);
+}
+
+static bool add_addresses(struct candidates *candidates, const struct symbols *symbols)
+{
+	for (size_t i = 0; i < run.patterns.count; i++)
+		if (!add_by_address(candidates, &run.patterns.patterns[i]))
+			return false;
+	/* What must not be patched under its name must not be under its address either. */
+	for (struct symbol symbol = { 0 }; symbols_next(symbols, &symbol);) {
+		struct patch_target *target = candidates_at(candidates, symbol.address);
+
+		if (!target || target->refusal || !symbol_is_function(symbol.entry))
+			continue;
+		target->refusal = symbol_names_function(candidates->object, &symbol) ||
+						  strchr(symbol.name, '@')
+					  ? policy_refusal(candidates->object, &symbol)
+					  : "it is only the rarely used part of another function";
+	}
+	return true;
+}
+
 static void mark_branch(void *context, const struct branch *branch)
 {
 	const struct candidates *candidates = context;
@@ -130,7 +178,7 @@ bool candidates_init(struct candidates *candidates, struct object *object,
 {
 	*candidates = (struct candidates){
 		.object = object,
-		.capacity = symbols->exported_count + symbols->table_count,
+		.capacity = symbols->exported_count + symbols->table_count + run.patterns.count,
 	};
 	word_table_init(&candidates->by_address);
 	for (struct symbol symbol = { 0 }; symbols_next(symbols, &symbol);) {
@@ -139,9 +187,12 @@ bool candidates_init(struct candidates *candidates, struct object *object,
 						: WISH_NONE;
 
 		if (wish != WISH_NONE && symbol_names_function(object, &symbol) &&
-		    !is_left_to_slots(object, &symbol) && !add(candidates, &symbol, wish))
+		    !is_left_to_slots(object, &symbol) &&
+		    !is_excluded_by_address(object, &symbol) && !add(candidates, &symbol, wish))
 			return false;
 	}
+	if (run.patterns.has_addresses && !add_addresses(candidates, symbols))
+		return false;
 	find_direct_calls(candidates);
 	for (size_t i = 0; i < candidates->count; i++) {
 		struct patch_target *target = &candidates->targets[i];

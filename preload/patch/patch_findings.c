@@ -4,6 +4,7 @@
 #include "elf/objects.h"
 #include "patch/patches.h"
 #include "run/run.h"
+#include "shared/select/alias.h"
 #include "shared/text/span.h"
 #include "shared/text/text.h"
 
@@ -61,7 +62,8 @@ static bool is_same_in_source(const char *patched, const char *other)
 	struct span first = span_over(patched, pattern_symbol_bytes(patched));
 	struct span second = span_over(other, pattern_symbol_bytes(other));
 
-	return span_equals(first, second) || are_variants(first, second);
+	return span_starts_with(first, "0x") || span_equals(alias_of(first), alias_of(second)) ||
+	       are_variants(first, second);
 }
 
 /* Such as `__libc_read` beside `read`. */

@@ -2,15 +2,18 @@
 #include "base/file.h"
 #include "base/memory.h"
 #include "base/sys.h"
+#include "elf/debug_file.h"
 #include "run/clock.h"
 #include "run/counter_trial.h"
 #include "run/process.h"
 #include "shared/format/liveness.h"
 #include "shared/format/pause.h"
+#include "shared/select/names_file.h"
 #include "shared/select/pattern.h"
 #include "shared/select/value_spec.h"
 #include "shared/text/text.h"
 #include "space/space.h"
+#include <limits.h>
 #include <string.h>
 
 static bool list_selects(const char *symbols)
@@ -25,26 +28,39 @@ static bool list_selects(const char *symbols)
 	return list.selects;
 }
 
+/* The list with the members that the launcher found for it, if there are any. */
+static const char *with_members(const char *symbols)
+{
+	char buffer[PATH_MAX];
+	struct text path = text_over(buffer, sizeof(buffer));
+	char *resolved;
+
+	if (!debug_file_names_directory)
+		return symbols;
+	names_file_add_path(&path, debug_file_names_directory, symbols, strlen(symbols));
+	return file_read_whole(buffer, &resolved, &(size_t){ 0 }) ? symbols : resolved;
+}
+
 static const char *full_selection(const struct settings *settings)
 {
+	const char *symbols = with_members(settings->symbols);
 	/* Whoever asks for a function's argument wants that function timed. */
-	bool adds_args = settings->args[0] && (settings->all || list_selects(settings->symbols));
+	bool adds_args = settings->args[0] && (settings->all || list_selects(symbols));
 
 	if (!adds_args && !settings->all)
-		return settings->symbols;
+		return symbols;
 
-	size_t capacity =
-		strlen(settings->symbols) + strlen(settings->args) + sizeof(PATTERN_ALL ",,");
+	size_t capacity = strlen(symbols) + strlen(settings->args) + sizeof(PATTERN_ALL ",,");
 	char *list = memory_keep(capacity);
 
 	if (!list)
-		return settings->symbols;
+		return symbols;
 
 	struct text text = text_over(list, capacity);
 
 	if (settings->all)
-		text_add(&text, settings->symbols[0] ? PATTERN_ALL "," : PATTERN_ALL);
-	text_add(&text, settings->symbols);
+		text_add(&text, symbols[0] ? PATTERN_ALL "," : PATTERN_ALL);
+	text_add(&text, symbols);
 	if (adds_args) {
 		text_add(&text, ",");
 		value_spec_patterns(settings->args, list + text.length);

@@ -4,6 +4,7 @@
 #include "base/memory.h"
 #include "base/sandbox.h"
 #include "base/sys.h"
+#include "elf/debug_file.h"
 #include "run/annex.h"
 #include "run/clock.h"
 #include "run/environment.h"
@@ -16,6 +17,7 @@
 #include "shared/format/liveness.h"
 #include "shared/format/pause.h"
 #include "shared/settings/rank.h"
+#include "shared/settings/setting_table.h"
 #include "shared/settings/settings.h"
 #include "space/space.h"
 #include <limits.h>
@@ -152,10 +154,18 @@ static bool is_from_this_boot(const char *run_boot_id)
 	       strncmp(boot_id, run_boot_id, sizeof(boot_id)) == 0;
 }
 
+static void find_names(char **envp)
+{
+	const char *names = settings_variable_value(envp, SETTINGS_RUN_NAMES_VARIABLE);
+
+	debug_file_names_directory = names ? memory_keep_string(names) : NULL;
+}
+
 bool run_prepare(char **envp)
 {
 	char boot_id[sizeof(run.header->boot_id)] = { 0 };
 
+	find_names(envp);
 	environment_init(envp);
 	if (!environment_find_run(envp, &inherited))
 		return true;
@@ -179,6 +189,23 @@ bool run_prepare(char **envp)
 	return true;
 }
 
+static void complain_of_unresolved_sources(void)
+{
+	for (size_t i = 0; i < run.patterns.count; i++) {
+		const struct pattern *pattern = &run.patterns.patterns[i];
+		char buffer[SETTING_MAX_COMPLAINT_BYTES];
+		struct text text = text_over(buffer, sizeof(buffer));
+
+		if (!pattern->is_source || pattern->has_members)
+			continue;
+		text_add_printable(&text, pattern->text, pattern->text_bytes);
+		complain(
+			"ignoring '", buffer,
+			"': selecting by source file needs debug information, which only the tscprof command reads",
+			NULL);
+	}
+}
+
 static bool read_selection(void)
 {
 	const char *symbols = space_at(run.header->symbols.offset);
@@ -192,6 +219,8 @@ static bool read_selection(void)
 	run.may_skip = run.header->sample_period == SAMPLE_AUTO
 			       ? !run.patterns.selects || run.patterns.selections.globs
 			       : run.header->sample_period > 1;
+	if (run.began_here)
+		complain_of_unresolved_sources();
 	if (!run.patterns.selects && run.began_here)
 		run.header->flags |= RUN_DEFAULT_SELECTION;
 	return true;
@@ -218,6 +247,7 @@ bool run_begin_for_others(char **envp, struct attach_run *begun)
 {
 	struct placement placement;
 
+	find_names(envp);
 	if (!create(NULL, envp, &placement))
 		return false;
 	pause_set(run.header, true, run.header->start_monotonic_ns);

@@ -1,4 +1,5 @@
-PACKAGES_TEST += strace libseccomp-dev util-linux clang btrfs-progs
+PACKAGES_TEST += strace libseccomp-dev util-linux clang btrfs-progs gfortran rustc xz-utils python3 \
+	libdebuginfod1
 
 .PHONY: test-kills
 test-kills: all

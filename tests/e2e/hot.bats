@@ -57,14 +57,15 @@ require_patching() {
 	assert_equal "$(report '[.untimed[]?.name] | index("inner")')" null
 }
 
-@test "stripped code is listed by address, and not offered for timing" {
+@test "stripped code is listed by address, and timed by it" {
+	require_patching
 	build_mixed
 	strip mixed
 	bounded tscprof -q ./mixed
-	assert_contains "$(report '.untimed[0].note')" stripped
 	assert_contains "$(hottest name)" 0x
 	assert_equal "$(hottest calls)" null
-	refute_contains "$(report .time_them)" 0x
+	bounded bash -c "$(report .time_them)"
+	assert_equal "$(report '.functions[0] | [(.name | startswith("0x")), .calls]')" '[true,1]'
 }
 
 @test "hot leaves out the profiler's code" {

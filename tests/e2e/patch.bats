@@ -53,12 +53,11 @@ loads_module() {
 	done
 }
 
-@test "a glob patches only with an object, and otherwise says how to get there" {
+@test "a glob patches a library only if it names it, and otherwise says how to get there" {
 	build_own
 	time_own 'parse_*,exported_*'
-	assert_calls parse_line 0
+	assert_calls parse_line 10
 	assert_calls exported_outer 10
-	assert_contains "$(verdict parse_line)" "select 'parse_line@own'"
 	assert_contains "$(verdict exported_inner)" "select 'exported_inner@libexports.so'"
 	time_own 'parse_*@own,exported_*@libexports,!parse_word'
 	assert_calls parse_line 10
@@ -212,16 +211,11 @@ loads_module() {
 	assert_contains "$(verdict main.depth)" 'Go code'
 }
 
-@test "a variant that the headers chose is named" {
+@test "a variant that the headers chose is timed" {
 	build_program patch/opener -D_FILE_OFFSET_BITS=64
-	profile TSCPROF_SYMBOLS=open ./opener
-	assert_contains "$(report .warnings)" 'in its place, which is not selected: open64'
-	profile TSCPROF_SYMBOLS=basename,sigsetjmp,sscanf ./opener
-	assert_contains "$(report .warnings)" 'not selected: __xpg_basename'
-	assert_contains "$(report .warnings)" 'not selected: __isoc'
-	assert_contains "$(report .warnings)" 'not selected: __sigsetjmp'
-	profile TSCPROF_SYMBOLS=open,open64 ./opener
-	refute_contains "$(report .warnings)" 'in its place'
+	profile TSCPROF_SYMBOLS=open,basename,sigsetjmp,sscanf ./opener
+	assert_equal "$(report '[.functions[].name | sub("isoc.."; "isoc")] | sort | join(" ")')" \
+		'__isoc_sscanf __sigsetjmp __xpg_basename open64'
 }
 
 @test "seeded random functions give the same results and exact counts, near and far" {

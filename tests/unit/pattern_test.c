@@ -115,6 +115,51 @@ static void only_mangled_patterns_see_mangled_text(void **state)
 	assert_false(selects("f", "_ZN2ns1fEv", NULL));
 }
 
+static void a_backslash_quotes_any_character(void **state)
+{
+	(void)state;
+	for (char c = ' '; c <= '~'; c++) {
+		char symbols[][4] = { { 'a', c, 'b' }, { c, 'b' } };
+		char texts[][5] = { { 'a', '\\', c, 'b' }, { '\\', c, 'b' } };
+
+		for (size_t i = 0; i < COUNT_OF(texts); i++)
+			if (count(texts[i]) != 1 || !selects(texts[i], symbols[i], LIBC) ||
+			    selects(texts[i], "a\tb", LIBC))
+				fail_msg("%s", texts[i]);
+	}
+	assert_true(selects("V::operator\\*", "_ZN1VmlEl", NULL));
+	assert_false(selects("V::operator\\*", "_ZN1VplEl", NULL));
+	assert_true(selects("f\\(char\\*\\,\\ int\\)", "_Z1fPci", NULL));
+	assert_true(selects("a\\,*", "a,b", NULL));
+}
+
+static void the_name_in_the_source_selects_the_linked_one(void **state)
+{
+	(void)state;
+	assert_true(selects("open", "__open64_2", LIBC));
+	assert_true(selects("readdir_r", "readdir64_r", LIBC));
+	assert_true(selects("sscanf", "__isoc23_sscanf", LIBC));
+	assert_true(selects("__solver_MOD_*", "__solver_MOD_relax", NULL));
+	assert_true(selects("relax", "__solver_MOD_relax", NULL));
+	assert_true(selects("dgemm", "dgemm_", NULL));
+	assert_false(selects("* !read", "__read_chk", LIBC));
+	assert_false(selects("open64", "open", LIBC));
+	assert_false(selects("crc", "crc64", NULL));
+	assert_false(selects("MPI_Send", "mpi_send_", NULL));
+}
+
+static void members_narrow_a_pattern(void **state)
+{
+	(void)state;
+	assert_true(selects("f(int),=_Z1fd", "_Z1fi", LIBC));
+	assert_true(selects("f(int),=_Z1fd", "_Z1fc", LIBC));
+	assert_false(selects("f(int),=_Z1fd", "_Z1fd.isra.0", LIBC));
+	assert_false(selects("f,!f(int),=_Z1fi", "_Z1fi", LIBC));
+	assert_true(selects("f,!f(int),=_Z1fi", "_Z1fd", LIBC));
+	assert_true(selects("*@a.c,=g@app", "g", "/app"));
+	assert_false(selects("*@a.c,=g@app", "g", LIBC));
+}
+
 static void slips_are_counted(void **state)
 {
 	(void)state;
@@ -205,6 +250,9 @@ int main(void)
 		cmocka_unit_test(an_unknown_object_may_be_selected_but_not_excluded),
 		cmocka_unit_test(clones_go_by_their_source_name),
 		cmocka_unit_test(only_mangled_patterns_see_mangled_text),
+		cmocka_unit_test(a_backslash_quotes_any_character),
+		cmocka_unit_test(the_name_in_the_source_selects_the_linked_one),
+		cmocka_unit_test(members_narrow_a_pattern),
 		cmocka_unit_test(slips_are_counted),
 		cmocka_unit_test(globs_agree_with_fnmatch),
 		cmocka_unit_test(the_index_finds_what_a_plain_walk_finds),

@@ -41,6 +41,17 @@ static const struct example examples[] = {
 	{ "_RNvCs15kBYyAo9fc_4demo5parse", "demo::parse", "demo::parse" },
 	{ "_RINvCs1_4demo5parsemEB2_", "demo::parse", "demo::parse::<u32>" },
 	{ "_RNvMCs1_4demoINtB2_3RowRhE3len", "demo::Row::len", "<demo::Row<&u8>>::len" },
+	{ "_ZThn8_N1A1fEv", "non-virtual thunk to A::f", "non-virtual thunk to A::f()" },
+	{ "_Zli3_kmy", "operator\"\"_km", "operator\"\" _km(unsigned long long)" },
+	{ "_ZNO1VpmEl", "V::operator->*", "V::operator->*(long) &&" },
+	{ "_Z5makerIiEPFllET_", "maker", "long (*maker<int>(int))(long)" },
+	{ "_ZNH1S1fERS_", "S::f", "S::f(this S&)" },
+	{ "_ZN2nsW3mod1fEi", "ns::f", "ns::f@mod(int)" },
+	{ "_ZN2ns1fITkSt8integraliQaagtstT_Li2Esr3stdE8integralIS2_EEElS2_", "ns::f",
+	  "ns::f<int>(int)" },
+	{ "__solver_MOD_relax", "solver::relax", "Solver::Relax" },
+	{ "_RNvCs1_4demou9gre_6ka8i", "demo::größe", "demo::größe" },
+	{ "_RNvXCs1_4demoShNtB2_4Area4area", "_::area", "<[u8] as demo::Area>::area" },
 	{ "_RNCNvCs1_4demo4mains_0", "demo::main::{closure}", "demo::main::{closure#1}" },
 };
 
@@ -73,8 +84,7 @@ static void a_demangled_name_is_one_pattern_that_selects_its_symbol(void **state
 
 static void other_symbols_are_left_alone(void **state)
 {
-	static const char *const symbols[] = { "malloc",	 "_Z",	    "_Rb_tree", "_ZTV1A",
-					       "_ZThn8_N1A1fEv", "_RNvB_1f" };
+	static const char *const symbols[] = { "malloc", "_Z", "_Rb_tree", "_ZTV1A", "_RNvB_1f" };
 
 	(void)state;
 	for (size_t i = 0; i < COUNT_OF(symbols); i++) {

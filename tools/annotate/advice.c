@@ -38,13 +38,15 @@ static bool is_go(const struct ranked *ranked)
 
 static bool was_refused(const struct ranked *ranked, const struct profile *profile)
 {
+	const char *symbol = ranked->symbol ?: ranked->name;
+
 	INTERN_EACH(const struct finding, finding, &profile->registry.findings) {
 		/* A detail means that a patch was tried. */
 		bool is_refusal = finding->status == FINDING_REFUSED ||
 				  (finding->status == FINDING_INTERNAL_MISSED && *finding->detail);
 
-		if (is_refusal && has_prefix(finding->symbol, ranked->symbol) &&
-		    pattern_symbol_bytes(finding->symbol) == strlen(ranked->symbol))
+		if (is_refusal && has_prefix(finding->symbol, symbol) &&
+		    pattern_symbol_bytes(finding->symbol) == strlen(symbol))
 			return true;
 	}
 	return false;
@@ -53,15 +55,11 @@ static bool was_refused(const struct ranked *ranked, const struct profile *profi
 const char *advice_obstacle(const struct hot_function *function, const struct profile *profile)
 {
 	const struct ranked *ranked = function->ranked;
-
-	if (!ranked->symbol)
-		return "no symbol, as in a stripped file";
-
 	const char *glibc = glibc_object(ranked->file);
 
-	if (glibc && (*ranked->symbol == '_' || !strcmp(glibc, "ld")))
+	if (glibc && (!ranked->symbol || *ranked->symbol == '_' || !strcmp(glibc, "ld")))
 		return "internal to glibc";
-	if (is_go(ranked))
+	if (ranked->symbol && is_go(ranked))
 		return "Go code";
 	return was_refused(ranked, profile) ? "cannot be patched" : NULL;
 }
@@ -76,9 +74,26 @@ static bool selects_exactly(const char *pattern, const struct ranked *ranked)
 	       pattern_matches(list->patterns, ranked->symbol, ranked->file->path);
 }
 
+/* The kernel names a library's real file, whose version may be longer than it was loaded under. */
+static char *pattern_of_address(const struct ranked *ranked)
+{
+	const char *file = basename(ranked->file->path);
+	const char *end = strstr(file, ".so") ?: strchr(file, '\0');
+	char *pattern = memory_format("%s@", ranked->name);
+
+	for (; file < end; file++)
+		words_append(&pattern, ascii_is_word(*file) || strchr("+-.", *file) ? "%c" : "\\%c",
+			     *file);
+	return pattern;
+}
+
 char *advice_pattern(const struct hot_function *function)
 {
 	const struct ranked *ranked = function->ranked;
+
+	if (!ranked->symbol)
+		return pattern_of_address(ranked);
+
 	const char *glibc = glibc_object(ranked->file);
 	char buffer[PLAIN_NAME_BYTES];
 	struct text plain = text_over(buffer, sizeof(buffer));

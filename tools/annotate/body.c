@@ -3,8 +3,6 @@
 #include "symbols/demangle.h"
 #include <inttypes.h>
 
-#define COLD_SUFFIX ".cold"
-
 bool body_at(struct sampled_file *file, uint64_t address, struct body *body)
 {
 	*body = (struct body){ .file = file };
@@ -12,14 +10,6 @@ bool body_at(struct sampled_file *file, uint64_t address, struct body *body)
 		return false;
 	body->weight = sampled_file_sum(file, body->code.start, body->code.end).weights[0];
 	return true;
-}
-
-size_t code_bytes_before_cold(const char *symbol)
-{
-	const char *cold = strstr(symbol, COLD_SUFFIX);
-	const char *after = cold ? cold + strlen(COLD_SUFFIX) : NULL;
-
-	return cold && (!*after || *after == '.') ? (size_t)(cold - symbol) : strlen(symbol);
 }
 
 size_t code_stem_bytes(const char *symbol)

@@ -16,9 +16,6 @@ typedef ARRAY(struct body) body_array;
 /* The file is open. Returns false if no function holds the address. */
 bool body_at(struct sampled_file *file, uint64_t address, struct body *body);
 
-/* A symbol's length without any .cold and what follows it. */
-size_t code_bytes_before_cold(const char *symbol);
-
 /* A symbol's length without the suffixes of clones and of .cold parts. */
 size_t code_stem_bytes(const char *symbol);
 

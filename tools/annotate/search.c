@@ -14,7 +14,7 @@ struct search {
 	bool has_indirect;
 };
 
-/* A pattern ignores parameters and suffixes, so a name that has them picks among its matches. */
+/* A pattern ignores the suffixes of clones, so a name that has one picks among its matches. */
 static bool is_close_enough(struct search *search, const char *symbol)
 {
 	AUTO_FREE char *printed = demangle(symbol);
@@ -53,22 +53,28 @@ static void add_choices(struct search *search, struct sampled_file *file,
 	}
 }
 
-static bool matches(struct search *search, const char *symbol, const char *path)
+static bool matches(struct search *search, const char *symbol, const struct sampled_file *file,
+		    uint64_t start)
 {
-	return selection_includes(&search->selection, symbol, symbol, path) &&
+	const char *source =
+		search->selection.has_sources ? binary_source_of(file->binary, start) : NULL;
+
+	return selection_includes_code(&search->selection, symbol, symbol, file->path, 0, source) &&
 	       is_close_enough(search, symbol);
 }
 
 /* A .cold part answers to its function's name as well as to its own. */
-static const char *matching_name(struct search *search, const char *symbol, const char *path)
+static const char *matching_name(struct search *search, const struct code_symbol *symbol,
+				 const struct sampled_file *file)
 {
-	size_t bytes = code_bytes_before_cold(symbol);
-	const char *whole =
-		symbol[bytes] ? intern_string(&search->set->strings, symbol, bytes) : NULL;
+	const char *whole = code_symbol_is_cold(symbol)
+				    ? intern_string(&search->set->strings, symbol->name,
+						    code_bytes_before_cold(symbol->name))
+				    : NULL;
 
-	if (whole && matches(search, whole, path))
+	if (whole && matches(search, whole, file, symbol->start))
 		return whole;
-	return matches(search, symbol, path) ? symbol : NULL;
+	return matches(search, symbol->name, file, symbol->start) ? symbol->name : NULL;
 }
 
 static void search_file(struct search *search, struct sampled_file *file)
@@ -82,7 +88,7 @@ static void search_file(struct search *search, struct sampled_file *file)
 	if (end && !*end && body_at(file, address, &body))
 		ARRAY_ADD(search->bodies, body);
 	ARRAY_EACH(symbol, binary_symbols(file->binary)) {
-		const char *name = matching_name(search, symbol->name, file->path);
+		const char *name = matching_name(search, symbol, file);
 
 		if (!name)
 			continue;
@@ -99,12 +105,14 @@ static void search_everywhere(struct search *search)
 	const struct pattern_list *list = &search->selection.list;
 
 	INTERN_EACH(struct sampled_file, file, &search->set->files)
-		if ((list->count != 1 || pattern_matches_object(list->patterns, file->path)) &&
+		if ((list->count != 1 || list->patterns->is_source ||
+		     pattern_matches_object(list->patterns, file->path)) &&
 		    sampled_file_open(search->set, file))
 			search_file(search, file);
 	/* The run itself saw where each timed name led. */
 	INTERN_EACH(const struct timed_function, timed, &search->set->timed)
-		if (timed->file->binary && matches(search, timed->symbol, timed->file->path))
+		if (timed->file->binary &&
+		    matches(search, timed->symbol, timed->file, timed->address))
 			add_body(search, timed->file, timed->address, timed->symbol);
 }
 

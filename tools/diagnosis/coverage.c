@@ -2,7 +2,9 @@
 #include "base/map.h"
 #include "base/words.h"
 #include "diagnosis/inlining.h"
+#include "shared/select/pattern_syntax.h"
 #include "shared/select/plain_name.h"
+#include "shared/select/system_path.h"
 #include "symbols/demangle.h"
 
 #define BIT(status) (1U << (status))
@@ -72,7 +74,7 @@ static void add_patterns(struct coverage *coverage, const struct pattern_set *se
 	for (size_t i = 0; i < set->list.count; i++) {
 		const struct pattern *typed = &set->list.patterns[i];
 
-		if (typed->excludes)
+		if (typed->excludes || typed->owner != typed)
 			continue;
 
 		struct coverage_pattern *pattern = pattern_for(coverage, set->typed[i]);
@@ -96,6 +98,67 @@ static bool is_stripped(const struct finding *searched)
 	return strcmp(searched->detail, NEAREST_STRIPPED) == 0;
 }
 
+static uint64_t name_key(const char *pattern, const char *name)
+{
+	return (text_hash(TEXT_HASH_SEED, name, strlen(name)) ^ (uintptr_t)pattern) | 1ULL << 63;
+}
+
+static void index_by_name(struct coverage *coverage)
+{
+	INTERN_EACH(struct coverage_entry, entry, &coverage->entries) {
+		AUTO_FREE char *printed = demangle(entry->symbol);
+		char buffer[PLAIN_NAME_BYTES];
+		struct text plain = text_over(buffer, sizeof(buffer));
+		const char *names[] = { printed,
+					plain_name_of_symbol(span_of(entry->symbol), &plain)
+						? buffer
+						: printed };
+
+		for (size_t i = 0; i < COUNT_OF(names) && !entry->is_region; i++) {
+			uint64_t key = name_key(entry->pattern, names[i]);
+
+			if (entry->calls || !map_get(&coverage->by_name, key))
+				map_set_pointer(&coverage->by_name, key, entry);
+		}
+	}
+}
+
+/*
+ * Debug information may have another variant of a constructor than was linked, or no linked name at
+ * all. So what was inlined meets what was recorded by the name that is printed.
+ */
+static void add_inlined(struct coverage *coverage, struct registry *registry,
+			const struct finding *finding)
+{
+	if (!coverage->by_name.table.count)
+		index_by_name(coverage);
+
+	AUTO_FREE char *printed = demangle(finding->symbol);
+	uint64_t key = name_key(finding->pattern, printed);
+	struct coverage_entry *entry =
+		map_get_pointer(&coverage->by_name, key)
+			?: entry_for(coverage, registry, finding->pattern, finding->symbol);
+
+	map_set_pointer(&coverage->by_name, key, entry);
+	entry->statuses |= BIT(FINDING_INLINED);
+	entry->object = entry->object ?: finding->object;
+	if (*finding->detail)
+		entry->region = finding->detail;
+}
+
+/* The preload finds every namesake of a pattern with a signature. */
+static bool is_meant(struct registry *registry, const struct finding *finding)
+{
+	if (!finding->pattern || !strpbrk(finding->pattern, "(<{"))
+		return true;
+	INTERN_EACH(const struct pattern_set, set, &registry->pattern_sets)
+		for (const struct pattern *match = NULL;
+		     (match = pattern_list_next_match(&set->list, match, finding->symbol, NULL));)
+			if (set->typed[match - set->list.patterns] == finding->pattern)
+				return true;
+	return false;
+}
+
 static void add_finding(struct coverage *coverage, struct registry *registry,
 			const struct finding *finding)
 {
@@ -110,6 +173,10 @@ static void add_finding(struct coverage *coverage, struct registry *registry,
 			pattern->searched = finding;
 		return;
 	}
+	if (!is_meant(registry, finding)) {
+		pattern_for(coverage, finding->pattern)->nearest = finding;
+		return;
+	}
 
 	struct coverage_entry *entry =
 		entry_for(coverage, registry, finding->pattern, finding->symbol);
@@ -122,11 +189,6 @@ static void add_finding(struct coverage *coverage, struct registry *registry,
 		add_detail(entry, finding);
 }
 
-static uint64_t name_key(const struct finding *finding)
-{
-	return (word_hash((uintptr_t)finding->symbol) ^ (uintptr_t)finding->pattern) | 1ULL << 63;
-}
-
 /*
  * A lazy slot is wrapped before we know which object defines the function. For a pattern with
  * @object, such a finding counts only if another finding confirms the object.
@@ -137,10 +199,11 @@ static void add_findings(struct coverage *coverage, struct registry *registry)
 
 	INTERN_EACH(const struct finding, finding, &registry->findings)
 		if (finding->object && finding->status != FINDING_NEAREST)
-			map_set(&located, name_key(finding), true);
+			map_set(&located, name_key(finding->pattern, finding->symbol), true);
 	INTERN_EACH(const struct finding, finding, &registry->findings)
-		if (finding->object || !finding->pattern || !strchr(finding->pattern, '@') ||
-		    map_get(&located, name_key(finding)))
+		if (finding->status != FINDING_INLINED &&
+		    (finding->object || !finding->pattern || !strchr(finding->pattern, '@') ||
+		     map_get(&located, name_key(finding->pattern, finding->symbol))))
 			add_finding(coverage, registry, finding);
 }
 
@@ -158,6 +221,8 @@ static void add_definition(struct coverage *coverage, struct registry *registry,
 	const char *path = definition->object ? definition->object->path : NULL;
 	AUTO_MAP struct map counted = { 0 }; /* Several runs may have been given one pattern. */
 
+	if (definition->flags & DEFINITION_UNASKED)
+		return;
 	INTERN_EACH(const struct pattern_set, set, &registry->pattern_sets) {
 		const struct pattern *match = NULL;
 
@@ -177,8 +242,10 @@ static void add_definition(struct coverage *coverage, struct registry *registry,
 
 static const struct obstacle *obstacle_of(const struct coverage_entry *entry)
 {
+	uint32_t statuses = entry->statuses & ~(entry->region ? BIT(FINDING_INLINED) : 0);
+
 	for (size_t i = 0; i < COUNT_OF(obstacles); i++)
-		if (entry->statuses & BIT(obstacles[i].status) &&
+		if (statuses & BIT(obstacles[i].status) &&
 		    (obstacles[i].affects_wrapped || entry->reach == REACH_UNREACHABLE))
 			return &obstacles[i];
 	return NULL;
@@ -186,7 +253,7 @@ static const struct obstacle *obstacle_of(const struct coverage_entry *entry)
 
 static void judge(struct coverage_entry *entry)
 {
-	if (entry->calls)
+	if (entry->calls || entry->region)
 		entry->reach = REACH_TIMED;
 	else if (entry->statuses &
 		 (BIT(FINDING_WRAPPED) | BIT(FINDING_PATCHED) | BIT(FINDING_POINTERS_MISSED)))
@@ -209,6 +276,9 @@ void coverage_init(struct coverage *coverage, struct registry *registry, bool is
 	ARRAY_EACH(definition, &registry->definitions.items)
 		if (((const struct definition *)*definition)->calls)
 			add_definition(coverage, registry, *definition);
+	INTERN_EACH(const struct finding, finding, &registry->findings)
+		if (finding->status == FINDING_INLINED && is_meant(registry, finding))
+			add_inlined(coverage, registry, finding);
 	INTERN_EACH(const struct coverage_pattern, pattern, &coverage->patterns) {
 		if (pattern->entries.count || !pattern->text)
 			continue;
@@ -230,6 +300,7 @@ void coverage_deinit(struct coverage *coverage)
 		ARRAY_FREE(&((struct coverage_entry *)*entry)->details);
 	intern_deinit(&coverage->patterns);
 	intern_deinit(&coverage->entries);
+	map_deinit(&coverage->by_name);
 }
 
 /* Advises `name@object`, which asks for patching, unless the pattern already had an object. */
@@ -250,25 +321,60 @@ static char *suggest(const struct finding *nearest)
 	AUTO_FREE char *name = demangle(nearest->symbol);
 
 	/* The very name may stand in glibc, or in another object than the pattern's. */
-	if (!nearest->distance && nearest->object)
+	if (nearest->status == FINDING_NEAREST && !nearest->distance && nearest->object)
 		return memory_format("did you mean '%s@%s'?", name, nearest->object->name);
 	return memory_format("did you mean '%s'?", name);
+}
+
+char *coverage_explain_stripped(const struct object *object)
+{
+	return memory_format(
+		"%s is stripped, so only its exports have names; %s", object->name,
+		registry_binary(object) && binary_file_has_mini_debug_info(object->path)
+			? "tscprof reads its MiniDebugInfo if the program starts with it, or a pattern names it by its path"
+			: "install its debug file, or use an unstripped build, or select by address");
+}
+
+static char *explain_unknown_inlining(const struct object *object)
+{
+	struct binary *binary =
+		object && !path_is_system(object->path) ? registry_binary(object) : NULL;
+
+	return binary && !binary_has_debug_info(binary)
+		       ? memory_copy_string(
+				 "one that was inlined everywhere is only known in a build with -g")
+		       : NULL;
+}
+
+static char *explain_kind(const char *text)
+{
+	char plain[PLAIN_NAME_BYTES];
+	struct pattern pattern;
+
+	pattern_parse(span_of(text), plain, sizeof(plain), &pattern);
+	if (pattern.is_source)
+		return memory_copy_string(
+			"a source file selects only under tscprof, in files with debug information that the program starts with");
+	if (pattern.address)
+		return memory_format("no function with unwind information lies at that address%s",
+				     pattern.library ? "" : " in the executable; add @library");
+	return NULL;
 }
 
 static char *explain_absence(const struct coverage_entry *entry)
 {
 	const struct finding *searched = entry->searched;
-	AUTO_FREE char *suggestion = entry->nearest ? suggest(entry->nearest) : NULL;
+	AUTO_FREE char *suggestion =
+		entry->nearest ? suggest(entry->nearest) : explain_kind(entry->pattern);
 
-	if (searched && searched->object && is_stripped(searched))
-		return memory_format(
-			"%s%s%s is stripped, so only its exports have names; install its debug file, or use an unstripped build",
-			suggestion ? suggestion : "", suggestion ? " Also, " : "",
-			searched->object->name);
-	if (searched && !suggestion)
-		return memory_copy_string(
-			"one that was inlined everywhere is only known in a build with -g");
-	return TAKE(suggestion);
+	if (searched && searched->object && is_stripped(searched)) {
+		AUTO_FREE char *stripped = coverage_explain_stripped(searched->object);
+
+		return memory_format("%s%s%s", suggestion ?: "", suggestion ? " Also, " : "",
+				     stripped);
+	}
+	return searched && !suggestion ? explain_unknown_inlining(searched->object)
+				       : TAKE(suggestion);
 }
 
 char *coverage_explain(const struct coverage_entry *entry)
@@ -278,7 +384,10 @@ char *coverage_explain(const struct coverage_entry *entry)
 	if (!entry->symbol)
 		return explain_absence(entry);
 	if (!obstacle)
-		return NULL;
+		return entry->region
+			       ? memory_format("its inlined calls are timed by its region '%s'",
+					       entry->region)
+			       : NULL;
 
 	char *sentence = memory_copy_string(obstacle->reason);
 	const char *separator = ":";

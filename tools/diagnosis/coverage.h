@@ -2,6 +2,7 @@
 #ifndef TSCPROF_TOOLS_DIAGNOSIS_COVERAGE_H
 #define TSCPROF_TOOLS_DIAGNOSIS_COVERAGE_H
 
+#include "base/map.h"
 #include "profile/registry.h"
 
 enum reach {
@@ -26,6 +27,8 @@ struct coverage_entry {
 	const struct finding *nearest;	       /* for a pattern that found nothing, or NULL */
 	const struct finding *searched;	       /* the same, from where it was expected */
 	uint32_t statuses; /* a bit for each enum trace_finding_status that a finding has */
+	const char
+		*region; /* one that an inlined function marks, which then sees all of its calls */
 	bool is_region;
 };
 
@@ -41,6 +44,7 @@ struct coverage_pattern {
 struct coverage {
 	struct intern_table patterns; /* of struct coverage_pattern, in the order typed */
 	struct intern_table entries;
+	struct map by_name; /* entries, by their pattern and their printed or plain name */
 };
 
 /* Inlining is looked into for the names that were typed, and if `is_thorough` for globs too. */
@@ -48,6 +52,9 @@ void coverage_init(struct coverage *coverage, struct registry *registry, bool is
 void coverage_deinit(struct coverage *coverage);
 
 #define AUTO_COVERAGE CLEANUP(coverage_deinit)
+
+/* Why a stripped object's own functions were not found, and what to do. The caller frees it. */
+char *coverage_explain_stripped(const struct object *object);
 
 /* Why calls are missed and how to see them, or NULL. The caller frees the sentence. */
 char *coverage_explain(const struct coverage_entry *entry);

@@ -1,8 +1,12 @@
 #include "diagnosis/inlining.h"
 #include "base/map.h"
+#include "shared/select/plain_name.h"
 #include "shared/select/system_path.h"
 #include "symbols/binary.h"
 #include <string.h>
+
+/* The functions of tscprof.h, which are inlined into whatever marks a region. */
+#define HEADER_PREFIX "tscprof_"
 
 typedef ARRAY(const struct object *) object_array;
 
@@ -12,18 +16,20 @@ struct inlining {
 	struct map worthwhile; /* the patterns' texts */
 	struct map found;      /* those for which there is any function */
 	struct map searches;   /* pairs of a pattern and an object */
+	struct map regions;    /* by the function that marks them: see key_of() */
 };
 
 static bool is_worthwhile(const struct inlining *inlining, const struct pattern *pattern)
 {
-	return !pattern->is_glob || (inlining->with_globs && (pattern->library || pattern->is_all));
+	return !pattern->is_glob ||
+	       (inlining->with_globs && pattern_asks_for_patch(pattern, "", true));
 }
 
 static void classify_patterns(struct inlining *inlining)
 {
 	INTERN_EACH(const struct pattern_set, set, &inlining->registry->pattern_sets)
 		for (size_t i = 0; i < set->list.count; i++)
-			if (is_worthwhile(inlining, &set->list.patterns[i]))
+			if (is_worthwhile(inlining, set->list.patterns[i].owner))
 				map_set(&inlining->worthwhile, (uintptr_t)set->typed[i], true);
 	INTERN_EACH(const struct finding, finding, &inlining->registry->findings)
 		if (finding->pattern && finding->status != FINDING_NEAREST)
@@ -80,18 +86,53 @@ static void add_inlined(const struct inlining *inlining, struct finding finding)
 	}
 }
 
-static void search_object(const struct inlining *inlining, const struct object *object)
+/* Debug information may name a function in full in one place, and without its scopes in another. */
+static uint64_t key_of(const char *symbol)
+{
+	char buffer[PLAIN_NAME_BYTES];
+	struct text plain = text_over(buffer, sizeof(buffer));
+	const char *name = plain_name_of_symbol(span_of(symbol), &plain) ? buffer : symbol;
+
+	if (strrchr(name, ':'))
+		name = strrchr(name, ':') + 1;
+	return text_hash(TEXT_HASH_SEED, name, strcspn(name, "<")) | 1;
+}
+
+static void find_regions(struct inlining *inlining, const struct object *object,
+			 struct binary *binary)
+{
+	INTERN_EACH(const struct site, site, &inlining->registry->sites) {
+		AUTO_ARRAY source_frame_array frames = { 0 };
+
+		if (site->object == object && site->definition->function->is_region)
+			binary_locate(binary, site->address - 1, &frames);
+		ARRAY_EACH(frame, &frames) {
+			if (frame->function && !strstr(frame->function, HEADER_PREFIX)) {
+				map_set_pointer(&inlining->regions, key_of(frame->function),
+						site->definition->symbol);
+				break;
+			}
+		}
+	}
+}
+
+static void search_object(struct inlining *inlining, const struct object *object)
 {
 	struct binary *binary = registry_binary(object);
 	AUTO_ARRAY name_array inlined = { 0 };
 
-	if (binary)
-		binary_list_inlined(binary, &inlined);
+	if (!binary)
+		return;
+	binary_list_inlined(binary, &inlined);
+	find_regions(inlining, object, binary);
 	ARRAY_EACH(name, &inlined)
-		add_inlined(inlining, (struct finding){ .symbol = *name,
-							.detail = "",
-							.object = object,
-							.status = FINDING_INLINED });
+		add_inlined(
+			inlining,
+			(struct finding){
+				.symbol = *name,
+				.detail = map_get_pointer(&inlining->regions, key_of(*name)) ?: "",
+				.object = object,
+				.status = FINDING_INLINED });
 }
 
 void inlining_add_findings(struct registry *registry, bool with_globs)
@@ -106,4 +147,5 @@ void inlining_add_findings(struct registry *registry, bool with_globs)
 	map_deinit(&inlining.worthwhile);
 	map_deinit(&inlining.found);
 	map_deinit(&inlining.searches);
+	map_deinit(&inlining.regions);
 }

@@ -252,6 +252,10 @@ void warn_of_binaries(struct profile *profile)
 	profile_warn_of_list(profile, "rebuilt or changed since the recording, so shown by offset",
 			     &rebuilt);
 	profile_warn_of_list(profile, "not readable on this machine, so shown by offset", &missing);
+	INTERN_EACH(const struct object, object, &profile->registry.objects)
+		if (object->binary && binary_debug_fault(object->binary))
+			profile_warn(profile, "%s %s", object->name,
+				     binary_debug_fault(object->binary));
 }
 
 static bool is_split_in_vain(const struct profile *profile, const struct split *split)

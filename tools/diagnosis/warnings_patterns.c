@@ -58,12 +58,15 @@ static void say_of_entry(struct verdicts *verdicts, const struct coverage_patter
 	AUTO_FREE char *why = coverage_explain(entry);
 	const char *state =
 		entry->obstacle == FINDING_SHARED ? "is not counted alone:" : states[entry->reach];
+	/* What is true of one overload is not true of the others. */
+	AUTO_FREE char *name =
+		entry->symbol && pattern->entries.count > 1 ? demangle(entry->symbol) : NULL;
 
 	if (state == states[REACH_NEVER_CALLED] && profile_was_paused(verdicts->profile))
 		state = "began no call outside the pauses, as far as can be seen:";
 
 	say(verdicts, pattern,
-	    why ? memory_format("'%s' %s %s", pattern->text, state, why)
+	    why ? memory_format("'%s' %s %s", name ?: pattern->text, state, why)
 		: memory_format("'%s' matched no function", pattern->text));
 }
 
@@ -191,6 +194,24 @@ static void warn_of_stripped_objects(struct profile *profile)
 		&names);
 }
 
+/* A pattern that found nothing at all says so itself. */
+static void warn_of_stripped_matches(struct verdicts *verdicts,
+				     const struct coverage_pattern *pattern)
+{
+	const struct finding *searched = pattern->searched;
+
+	if (!pattern->text || !searched || !searched->object ||
+	    strcmp(searched->detail, NEAREST_STRIPPED) != 0 ||
+	    (pattern->text[0] != '@' && strncmp(pattern->text, "*@", strlen("*@")) != 0) ||
+	    !pattern->entries.items[0]->symbol ||
+	    !wants_nameless(verdicts->profile, searched->object))
+		return;
+
+	AUTO_FREE char *why = coverage_explain_stripped(searched->object);
+
+	say(verdicts, pattern, memory_format("'%s' misses functions: %s", pattern->text, why));
+}
+
 void warn_of_patterns(struct profile *profile)
 {
 	AUTO_COVERAGE struct coverage coverage;
@@ -198,8 +219,10 @@ void warn_of_patterns(struct profile *profile)
 
 	warn_of_stripped_objects(profile);
 	coverage_init(&coverage, &profile->registry, false);
-	ARRAY_EACH(pattern, &coverage.patterns.items)
+	ARRAY_EACH(pattern, &coverage.patterns.items) {
 		judge(&verdicts, *pattern);
+		warn_of_stripped_matches(&verdicts, *pattern);
+	}
 	profile_warn_of_list(profile, "`tscreport symbols` also explains what was missed of",
 			     &verdicts.unsaid);
 	profile_warn_of_list(

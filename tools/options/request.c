@@ -32,6 +32,14 @@ static struct error *add_selection(const struct option_row *row, const char *val
 	return NULL;
 }
 
+static struct error *allow_fetching(const struct option_row *row, const char *value)
+{
+	(void)row;
+	(void)value;
+	request.may_fetch = true;
+	return binary_check_fetching();
+}
+
 static struct error *add_split_key(const char *name)
 {
 	struct split_keys *by = &request.profile.by;
@@ -111,6 +119,8 @@ const struct option_row option_unit = OPTION(
 	"unit", 0, "cycles|ticks|ns", "core cycles (the default), clock ticks, or time", set_unit);
 const struct option_row option_select = OPTION(
 	"symbols", 'e', "PATTERNS", "only these: names, globs, !name, name@library", add_selection);
+const struct option_row option_debuginfod = OPTION(
+	"debuginfod", 0, NULL, "fetch missing debug files from DEBUGINFOD_URLS", allow_fetching);
 const struct option_row option_raw =
 	OPTION("raw", 0, NULL, "subtract nothing for the profiler's own cost", option_read_flag,
 	       .flag = &request.profile.is_raw);

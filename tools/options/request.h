@@ -13,6 +13,7 @@ struct request {
 	struct selection selection;
 	struct profile_options profile;
 	struct view_options view;
+	bool may_fetch;	 /* debug files, from a server */
 	int exit_status; /* for a command that succeeds and still has bad news */
 };
 
@@ -21,6 +22,7 @@ extern struct request request;
 extern const struct option_row option_format;
 extern const struct option_row option_unit;
 extern const struct option_row option_select;
+extern const struct option_row option_debuginfod;
 extern const struct option_row option_raw;
 extern const struct option_row option_by;
 extern const struct option_row option_sort;

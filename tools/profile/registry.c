@@ -1,6 +1,7 @@
 #include "profile/registry.h"
 #include "base/hash.h"
 #include "symbols/demangle.h"
+#include "symbols/signature.h"
 #include <string.h>
 
 /*
@@ -107,10 +108,37 @@ const struct object *registry_object(struct registry *registry, struct object id
 	return object;
 }
 
+/* A function that was selected by its address may have a name on this machine. */
+static const char *symbol_of(const struct definition *definition)
+{
+	bool is_address = !strncmp(definition->symbol, "0x", strlen("0x")) &&
+			  definition->flags & DEFINITION_PATCHED;
+	struct binary *binary =
+		is_address && definition->object ? registry_binary(definition->object) : NULL;
+	struct code_symbol code;
+
+	return binary && binary_function_at(binary, definition->address, &code) && code.name
+		       ? code.name
+		       : definition->symbol;
+}
+
+bool definition_is_in(const struct definition *definition, const struct selection *selection)
+{
+	const struct object *object = definition->object;
+	struct binary *binary =
+		object && selection && selection->has_sources ? registry_binary(object) : NULL;
+
+	return !(definition->flags & DEFINITION_UNASKED) &&
+	       selection_includes_code(selection, symbol_of(definition), definition->function->name,
+				       object ? object->path : "", definition->address,
+				       binary ? binary_source_of(binary, definition->address)
+					      : NULL);
+}
+
 static struct function *function_of(struct registry *registry, const struct definition *definition)
 {
 	bool is_region = definition->flags & DEFINITION_REGION;
-	AUTO_FREE char *demangled = is_region ? NULL : demangle(definition->symbol);
+	AUTO_FREE char *demangled = is_region ? NULL : demangle(symbol_of(definition));
 	struct function identity = {
 		.name = is_region ? definition->symbol : keep(registry, demangled),
 		.is_region = is_region,
@@ -136,9 +164,7 @@ struct definition *registry_definition(struct registry *registry, struct definit
 
 	if (!definition->function) {
 		definition->function = function_of(registry, definition);
-		definition->is_selected = selection_includes(
-			registry->selection, definition->symbol, definition->function->name,
-			definition->object ? definition->object->path : "");
+		definition->is_selected = definition_is_in(definition, registry->selection);
 		definition->function->is_selected |= definition->is_selected;
 	}
 	return cache_keep(cached, definition);
@@ -217,20 +243,44 @@ void registry_add_finding(struct registry *registry, struct finding finding)
 				       sizeof(finding), NULL));
 }
 
-const struct pattern_set *registry_pattern_set(struct registry *registry, const char *text)
+static bool has_any_details(const struct pattern *pattern, const char *symbol)
+{
+	(void)pattern;
+	(void)symbol;
+	return true;
+}
+
+bool pattern_set_leaves_out(const struct pattern_set *set, const char *symbol,
+			    const struct object *object)
+{
+	const char *path = object ? object->path : NULL;
+
+	return set->has_details &&
+	       (set->list.selects ? !pattern_list_next_match(&set->list, NULL, symbol, path)
+				  : pattern_list_excludes(&set->list, symbol, path));
+}
+
+const struct pattern_set *registry_pattern_set(struct registry *registry, const char *text,
+					       bool is_old)
 {
 	REGISTRY_LOCK(registry);
-	struct pattern_set identity = { .text = keep(registry, text) };
-	struct pattern_set *set = INTERN(&registry->pattern_sets, &identity, list, NULL);
+	struct pattern_set identity = { .text = keep(registry, text), .is_old = is_old };
+	struct pattern_set *set = INTERN(&registry->pattern_sets, &identity, has_details, NULL);
 
 	if (set->storage)
 		return set;
 	set->storage = memory_zeroed(pattern_list_bytes(set->text), 1);
 	pattern_list_init(&set->list, set->text, set->storage);
 	set->typed = memory_zeroed(set->list.count, sizeof(*set->typed));
-	for (size_t i = 0; i < set->list.count; i++)
-		set->typed[i] = intern_string(&registry->strings, set->list.patterns[i].text,
-					      set->list.patterns[i].text_bytes);
+	set->list.ignores_aliases = is_old;
+	set->list.has_details_of = is_old ? has_any_details : signature_matches;
+	for (size_t i = 0; i < set->list.count; i++) {
+		const struct pattern *pattern = set->list.patterns[i].owner;
+
+		set->typed[i] =
+			intern_string(&registry->strings, pattern->text, pattern->text_bytes);
+		set->has_details |= pattern->has_details && !is_old;
+	}
 	return set;
 }
 

@@ -50,12 +50,16 @@ struct function {
 	uint64_t wide_calls;	 /* whose durations are known only to a wide bucket */
 };
 
+/* The preload recorded it only because it could not tell it from a namesake. It is never selected.
+ */
+#define DEFINITION_UNASKED (1U << 31)
+
 /* One body of a function: a clone, or one of several libraries' copies. */
 struct definition {
 	const char *symbol;	     /* as linked */
 	const struct object *object; /* NULL if unknown */
 	uint64_t address;	     /* at link time */
-	uint32_t flags;		     /* enum trace_definition_flags */
+	uint32_t flags;		     /* enum trace_definition_flags, and DEFINITION_UNASKED */
 	uint32_t value_source;
 
 	struct function *function;
@@ -132,7 +136,9 @@ struct registry {
 /* The patterns that a run was given. */
 struct pattern_set {
 	const char *text;
+	uintptr_t is_old; /* Up to version 2, runs knew neither details nor aliases. */
 
+	bool has_details;
 	struct pattern_list list;
 	void *storage;
 	const char **typed; /* each pattern's text, as a string of the registry */
@@ -146,8 +152,16 @@ const struct object *registry_object(struct registry *registry, struct object id
 struct definition *registry_definition(struct registry *registry, struct definition identity);
 const struct site *registry_site(struct registry *registry, struct site identity);
 void registry_add_finding(struct registry *registry, struct finding finding);
-const struct pattern_set *registry_pattern_set(struct registry *registry, const char *text);
+const struct pattern_set *registry_pattern_set(struct registry *registry, const char *text,
+					       bool is_old);
 const char *registry_string(struct registry *registry, const char *string);
+
+/* Whether the run's patterns, once their details count, leave this function out. */
+bool pattern_set_leaves_out(const struct pattern_set *set, const char *symbol,
+			    const struct object *object);
+
+/* It may open the function's binary, as registry_binary() does. */
+bool definition_is_in(const struct definition *definition, const struct selection *selection);
 
 /* The path that a call to `function` opens, when `parent` is open. */
 const struct path *registry_path(struct registry *registry, const struct path *parent,

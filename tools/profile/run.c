@@ -36,7 +36,7 @@ void run_describe(struct run *run, const struct trace *trace, struct registry *r
 	run->args = registry_string(registry, trace->args);
 	run->counter_list = registry_string(registry, trace->counter_list);
 	run->moved_to = registry_string(registry, trace->moved_to);
-	run->patterns = registry_pattern_set(registry, trace->symbols);
+	run->patterns = registry_pattern_set(registry, trace->symbols, header->version <= 2);
 	run->clock = trace->clock;
 	memcpy(run->losses, header->losses, sizeof(run->losses));
 	for (uint32_t i = 0; i < header->counter_count; i++)

@@ -218,8 +218,7 @@ static void select_functions(struct builder *builder, const struct selection *se
 	struct profile *profile = builder->profile;
 
 	INTERN_EACH(const struct definition, definition, &profile->registry.definitions)
-		if (selection_includes(selection, definition->symbol, definition->function->name,
-				       definition->object ? definition->object->path : ""))
+		if (definition_is_in(definition, selection))
 			map_set_pointer(&builder->selected, definition->function->number,
 					definition);
 	if (profile->calls && !builder->selected.table.count)

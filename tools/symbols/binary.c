@@ -2,12 +2,20 @@
 #include "base/intern.h"
 #include "base/map.h"
 #include "base/now.h"
+#include "base/words.h"
+#include "shared/select/plain_name.h"
+#include <dlfcn.h>
 #include <dwarf.h>
 #include <elfutils/libdwfl.h>
 #include <fcntl.h>
 #include <string.h>
 #include <sys/param.h>
 #include <sys/stat.h>
+
+#define COLD_SUFFIX ".cold"
+#define SERVERS_VARIABLE "DEBUGINFOD_URLS"
+/* ELFCOMPRESS_ZSTD, which older headers lack. */
+#define COMPRESSED_BY_ZSTD 2
 
 /*
  * libdw's own look-ups scan a whole symbol table or unit for each address, and miss units that
@@ -27,12 +35,16 @@ struct binary {
 	Dwfl *session;
 	Dwfl_Module *module;
 	Elf *elf;
+	struct trace_file_identity identity;
+	bool has_symbols_elsewhere; /* in a debug file, or in .gnu_debugdata */
+	char *debug_fault;
 	code_symbol_array all_symbols;
 	code_range_array symbols;
 	code_range_array labels; /* symbols without a size, each to the end of its section */
 	code_range_array resolvers;
 	struct intern_table names;
 	struct map names_by_slot;
+	name_array slot_names;
 	bool has_slot_names;
 	bool has_units;
 	code_range_array units;
@@ -248,6 +260,14 @@ static unsigned familiarity(const char *name, const GElf_Sym *symbol)
 	return (GELF_ST_BIND(symbol->st_info) != STB_LOCAL && !is_obsolete) + (*name != '_');
 }
 
+size_t code_bytes_before_cold(const char *symbol)
+{
+	const char *cold = strstr(symbol, COLD_SUFFIX);
+	const char *after = cold ? cold + strlen(COLD_SUFFIX) : NULL;
+
+	return cold && (!*after || *after == '.') ? (size_t)(cold - symbol) : strlen(symbol);
+}
+
 static void add_symbol(struct binary *binary, int index)
 {
 	GElf_Sym symbol;
@@ -261,6 +281,7 @@ static void add_symbol(struct binary *binary, int index)
 	if ((type != STT_FUNC && type != STT_GNU_IFUNC) || symbol.st_shndx == SHN_UNDEF)
 		return;
 
+	bool is_exported = GELF_ST_BIND(symbol.st_info) != STB_LOCAL;
 	struct code_range range = {
 		.start = address,
 		.end = address + symbol.st_size,
@@ -268,8 +289,10 @@ static void add_symbol(struct binary *binary, int index)
 		.symbol = without_version(binary, name),
 	};
 
-	ARRAY_ADD(&binary->all_symbols, (struct code_symbol){ range.symbol, range.start, range.end,
-							      type == STT_GNU_IFUNC });
+	ARRAY_ADD(&binary->all_symbols,
+		  (struct code_symbol){ range.symbol, range.start, range.end, type == STT_GNU_IFUNC,
+					is_exported, symbol.st_other });
+	binary->has_symbols_elsewhere |= elf != binary->elf;
 	if (type == STT_GNU_IFUNC)
 		ARRAY_ADD(&binary->resolvers, range);
 	else if (symbol.st_size)
@@ -314,7 +337,9 @@ static struct code_symbol code_of_label(const struct binary *binary, const struc
 	uint64_t end = MIN(next_start(&binary->symbols, label->start),
 			   next_start(&binary->labels, label->start));
 
-	return (struct code_symbol){ label->symbol, label->start, MIN(end, label->end), false };
+	return (struct code_symbol){ .name = label->symbol,
+				     .start = label->start,
+				     .end = MIN(end, label->end) };
 }
 
 bool binary_function_at(const struct binary *binary, uint64_t address, struct code_symbol *function)
@@ -323,7 +348,9 @@ bool binary_function_at(const struct binary *binary, uint64_t address, struct co
 	const struct code_range *label = code_ranges_find(&binary->labels, address);
 
 	if (sized) {
-		*function = (struct code_symbol){ sized->symbol, sized->start, sized->end, false };
+		*function = (struct code_symbol){ .name = sized->symbol,
+						  .start = sized->start,
+						  .end = sized->end };
 	} else if (unwind_entry_find(binary, address, function)) {
 		label = code_ranges_find(&binary->labels, function->start);
 		function->name = label && label->start == function->start ? label->symbol : NULL;
@@ -373,7 +400,8 @@ static void index_slots(struct binary *binary)
 			const char *name = name_of_relocation(binary, &relocation, symbols);
 
 			if (name && relocation.r_offset)
-				map_set_pointer(&binary->names_by_slot, relocation.r_offset, name);
+				map_set_pointer(&binary->names_by_slot, relocation.r_offset,
+						*ARRAY_ADD(&binary->slot_names, name));
 		}
 	}
 	binary->has_slot_names = true;
@@ -384,6 +412,14 @@ const char *binary_slot_name(struct binary *binary, uint64_t slot)
 	if (!binary->has_slot_names)
 		index_slots(binary);
 	return slot ? map_get_pointer(&binary->names_by_slot, slot) : NULL;
+}
+
+void binary_list_imports(struct binary *binary, name_array *names)
+{
+	if (!binary->has_slot_names)
+		index_slots(binary);
+	ARRAY_EACH(name, &binary->slot_names)
+		ARRAY_ADD(names, *name);
 }
 
 /* Source lines and inlined calls, from DWARF. */
@@ -403,6 +439,97 @@ static void add_ranges(code_range_array *ranges, Dwarf_Die *die)
 				  (struct code_range){ .start = start, .end = end, .die = *die });
 }
 
+static Elf_Scn *section_named(Elf *elf, const char *wanted)
+{
+	size_t names;
+	GElf_Shdr header;
+
+	for (Elf_Scn *section = NULL;
+	     elf && !elf_getshdrstrndx(elf, &names) && (section = elf_nextscn(elf, section));) {
+		const char *name = gelf_getshdr(section, &header)
+					   ? elf_strptr(elf, names, header.sh_name)
+					   : NULL;
+
+		if (name && !strcmp(name, wanted))
+			return section;
+	}
+	return NULL;
+}
+
+/* Whether the file has this section and, if `compression` is not 0, keeps it in that way. */
+static bool file_has_section(const char *path, const char *name, unsigned compression)
+{
+	AUTO_CLOSE int descriptor = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOCTTY);
+	Elf *elf = elf_version(EV_CURRENT) ? elf_begin(descriptor, ELF_C_READ_MMAP, NULL) : NULL;
+	Elf_Scn *section = section_named(elf, name);
+	GElf_Chdr header;
+	bool has_it =
+		section &&
+		(!compression || (gelf_getchdr(section, &header) && header.ch_type == compression));
+
+	elf_end(elf);
+	return has_it;
+}
+
+bool binary_has_symbol_table(const struct binary *binary)
+{
+	return binary->has_symbols_elsewhere || section_named(binary->elf, ".symtab");
+}
+
+bool binary_file_has_mini_debug_info(const char *path)
+{
+	return file_has_section(path, ".gnu_debugdata", 0);
+}
+
+static const char *path_of(const struct binary *binary, const char **debug_path)
+{
+	return dwfl_module_info(binary->module, NULL, NULL, NULL, NULL, NULL, NULL, debug_path);
+}
+
+/* libdw passes over a section that it cannot decompress, as if there were none. */
+static void explain_missing_units(struct binary *binary)
+{
+	const char *debug_path = NULL;
+	const char *path = path_of(binary, &debug_path);
+
+	if (file_has_section(debug_path ?: path, ".debug_info", COMPRESSED_BY_ZSTD))
+		binary->debug_fault = memory_format(
+			"has debug information compressed with zstd, which this elfutils (%s) cannot read; `objcopy --compress-debug-sections=zlib` converts it",
+			dwfl_version(binary->session));
+}
+
+static void explain_missing_split_unit(struct binary *binary, Dwarf_Die *skeleton)
+{
+	Dwarf_Attribute attribute;
+	const char *name =
+		dwarf_formstring(dwarf_attr(skeleton, DW_AT_dwo_name, &attribute)
+					 ?: dwarf_attr(skeleton, DW_AT_GNU_dwo_name, &attribute));
+	AUTO_FREE char *package = memory_format("%s.dwp", path_of(binary, NULL));
+
+	if (!access(package, F_OK))
+		binary->debug_fault = memory_format(
+			"has split debug information that this elfutils (%s) cannot read from %s, so inlined functions are unknown; .dwp files need 0.191",
+			dwfl_version(binary->session), basename(package));
+	else
+		binary->debug_fault = memory_format(
+			"has split debug information, but %s is missing or from another build, so inlined functions are unknown",
+			name ?: "a .dwo file");
+}
+
+/* With split DWARF, a unit has only ranges and lines. Its functions are in a .dwo or .dwp file. */
+static Dwarf_Die contents_of(struct binary *binary, Dwarf_Die unit)
+{
+	uint8_t type = 0;
+	Dwarf_Die split = { 0 };
+
+	if (dwarf_cu_info(unit.cu, NULL, &type, NULL, &split, NULL, NULL, NULL) ||
+	    type != DW_UT_skeleton)
+		return unit;
+	if (!split.addr && !binary->debug_fault)
+		explain_missing_split_unit(binary, &unit);
+	return split.addr ? split : unit;
+}
+
 static void index_units(struct binary *binary)
 {
 	Dwarf *dwarf = dwfl_module_getdwarf(binary->module, &binary->dwarf_bias);
@@ -413,6 +540,20 @@ static void index_units(struct binary *binary)
 		add_ranges(&binary->units, &die);
 	code_ranges_sort(&binary->units);
 	binary->has_units = true;
+	if (!binary->units.count)
+		explain_missing_units(binary);
+}
+
+bool binary_has_debug_info(struct binary *binary)
+{
+	if (!binary->has_units)
+		index_units(binary);
+	return binary->units.count || binary->debug_fault;
+}
+
+const char *binary_debug_fault(const struct binary *binary)
+{
+	return binary->debug_fault;
 }
 
 /* Debug information is often compressed, so it is left alone until a line is wanted. */
@@ -432,6 +573,7 @@ static void debug_info_deinit(struct binary *binary)
 	ARRAY_FREE(&binary->function_indexes);
 	ARRAY_FREE(&binary->units);
 	map_deinit(&binary->functions_by_unit);
+	free(binary->debug_fault);
 }
 
 static int add_function(Dwarf_Die *die, void *ranges)
@@ -449,17 +591,24 @@ static const code_range_array *functions_of(struct binary *binary, Dwarf_Die *un
 		return index;
 	index = *ARRAY_ADD(&binary->function_indexes, memory_zeroed(1, sizeof(*index)));
 	map_set_pointer(&binary->functions_by_unit, (uintptr_t)unit->addr, index);
-	dwarf_getfuncs(unit, add_function, index, 0);
+
+	Dwarf_Die contents = contents_of(binary, *unit);
+
+	dwarf_getfuncs(&contents, add_function, index, 0);
 	code_ranges_sort(index);
 	return index;
 }
 
-static const char *name_of(Dwarf_Die *die)
+static const char *linked_name_of(Dwarf_Die *die)
 {
 	Dwarf_Attribute attribute;
 
-	return dwarf_formstring(dwarf_attr_integrate(die, DW_AT_linkage_name, &attribute))
-		       ?: dwarf_diename(die);
+	return dwarf_formstring(dwarf_attr_integrate(die, DW_AT_linkage_name, &attribute));
+}
+
+static const char *name_of(Dwarf_Die *die)
+{
+	return linked_name_of(die) ?: dwarf_diename(die);
 }
 
 static bool enter_scope(Dwarf_Die *scope, Dwarf_Addr address)
@@ -495,11 +644,9 @@ static const char *call_file_of(Dwarf_Die *unit, Dwarf_Die *inlined)
 }
 
 /* Appends the frames around the innermost one, outermost first. Returns the innermost's name. */
-static const char *add_outer_frames(Dwarf_Die *unit, Dwarf_Die scope, Dwarf_Addr address,
-				    source_frame_array *frames)
+static const char *add_outer_frames(Dwarf_Die *unit, Dwarf_Die scope, const char *name,
+				    Dwarf_Addr address, source_frame_array *frames)
 {
-	const char *name = name_of(&scope);
-
 	for (int depth = 0; depth < MAX_NESTED_SCOPES && enter_scope(&scope, address); depth++) {
 		if (dwarf_tag(&scope) != DW_TAG_inlined_subroutine)
 			continue;
@@ -537,9 +684,20 @@ static void describe(struct binary *binary, Dwarf_Die unit, Dwarf_Addr address,
 	const struct code_range *function = code_ranges_find(functions_of(binary, &unit), address);
 
 	find_line(unit, address, innermost);
-	if (function)
-		innermost->function = add_outer_frames(&unit, function->die, address, outer)
-					      ?: innermost->function;
+	if (!function)
+		return;
+
+	Dwarf_Die die = function->die;
+	/* gcc links no name to a static C++ function, and its own name lacks scopes and parameters.
+	 */
+	const char *symbol = linked_name_of(&die) ? NULL : innermost->function;
+	const char *whole =
+		symbol && plain_name_is_mangled(span_of(symbol))
+			? intern_string(&binary->names, symbol, code_bytes_before_cold(symbol))
+			: name_of(&die);
+
+	innermost->function =
+		add_outer_frames(&unit, die, whole, address, outer) ?: innermost->function;
 }
 
 void binary_locate(struct binary *binary, uint64_t address, source_frame_array *frames)
@@ -556,9 +714,20 @@ void binary_locate(struct binary *binary, uint64_t address, source_frame_array *
 		ARRAY_ADD(frames, outer.items[--outer.count]);
 }
 
+const char *binary_source_of(struct binary *binary, uint64_t start)
+{
+	AUTO_ARRAY source_frame_array frames = { 0 };
+
+	/* Its first instruction may belong to something that was inlined from a header. */
+	binary_locate(binary, start, &frames);
+	return frames.items[frames.count - 1].file;
+}
+
 struct search {
+	struct binary *binary;
 	name_array *names;
 	struct map listed;
+	bool has_scopes; /* The unit is not C. */
 };
 
 static Dwarf_Word inherited_number(Dwarf_Die *die, unsigned name)
@@ -577,14 +746,53 @@ static bool is_rejoined_part(Dwarf_Die *die)
 	       inherited_number(die, DW_AT_call_column) == inherited_number(die, DW_AT_decl_column);
 }
 
+/* The entry that declares an inlined function, which lies within its namespaces and classes. */
+static Dwarf_Die declaration_of(Dwarf_Die die)
+{
+	Dwarf_Attribute attribute;
+
+	for (int depth = 0; depth < MAX_NESTED_SCOPES; depth++)
+		if (!dwarf_formref_die(dwarf_attr(&die, DW_AT_abstract_origin, &attribute)
+					       ?: dwarf_attr(&die, DW_AT_specification, &attribute),
+				       &die))
+			break;
+	return die;
+}
+
+/* Mangles the scopes of a function that has no linked name, so that `f` does not select `ns::f`. */
+static const char *scoped_name_of(struct binary *binary, Dwarf_Die *declaration)
+{
+	AUTO_FREE Dwarf_Die *scopes = NULL;
+	AUTO_FREE char *symbol = NULL;
+	int count = dwarf_getscopes_die(declaration, &scopes);
+
+	/* The first is the function, and the last its unit. */
+	if (count <= 2)
+		return dwarf_diename(declaration);
+	words_append(&symbol, "_ZN");
+	for (int i = count - 2; i >= 0; i--) {
+		const char *name = dwarf_diename(&scopes[i]) ?: "";
+		int bytes = (int)strcspn(name, "<");
+
+		if (bytes)
+			words_append(&symbol, "%d%.*s", bytes, bytes, name);
+	}
+	words_append(&symbol, "E");
+	return intern_string(&binary->names, symbol, SIZE_MAX);
+}
+
 static void add_inlined(struct search *search, Dwarf_Die *die)
 {
-	const char *name = name_of(die);
+	Dwarf_Die declaration = declaration_of(*die);
 
-	if (name && !map_get(&search->listed, (uintptr_t)name) && !is_rejoined_part(die)) {
-		map_set(&search->listed, (uintptr_t)name, true);
-		ARRAY_ADD(search->names, name);
-	}
+	if (map_get(&search->listed, (uintptr_t)declaration.addr) || !name_of(die) ||
+	    is_rejoined_part(die))
+		return;
+	map_set(&search->listed, (uintptr_t)declaration.addr, true);
+
+	const char *name = linked_name_of(die);
+
+	ARRAY_ADD(search->names, name ?: (search->has_scopes ? scoped_name_of(search->binary, &declaration) : NULL) ?: name_of(die));
 }
 
 /* Only a function's own classes can hold code, so all others are stepped over. */
@@ -597,24 +805,53 @@ static void search_scope(struct search *search, Dwarf_Die *scope, bool is_in_fun
 	for (int ended = dwarf_child(scope, &child); !ended;
 	     ended = dwarf_siblingof(&child, &child)) {
 		int tag = dwarf_tag(&child);
+		bool is_namespace = tag == DW_TAG_namespace || tag == DW_TAG_module;
 
 		if (tag == DW_TAG_inlined_subroutine)
 			add_inlined(search, &child);
-		if (is_in_function || tag == DW_TAG_subprogram || tag == DW_TAG_namespace)
-			search_scope(search, &child, tag != DW_TAG_namespace, depth + 1);
+		if (is_in_function || tag == DW_TAG_subprogram || is_namespace)
+			search_scope(search, &child, !is_namespace, depth + 1);
 	}
 }
 
 void binary_list_inlined(struct binary *binary, name_array *names)
 {
-	Dwarf *dwarf = dwfl_module_getdwarf(binary->module, &binary->dwarf_bias);
-	struct search search = { .names = names };
-	Dwarf_CU *unit = NULL;
-	Dwarf_Die die;
+	struct search search = { .binary = binary, .names = names };
+	AUTO_MAP struct map searched = { 0 };
 
-	while (dwarf && !dwarf_get_units(dwarf, unit, &unit, NULL, NULL, &die, NULL))
-		search_scope(&search, &die, false, 0);
+	if (!binary->has_units)
+		index_units(binary);
+	ARRAY_EACH(unit, &binary->units) {
+		if (map_get(&searched, (uintptr_t)unit->die.addr))
+			continue;
+		map_set(&searched, (uintptr_t)unit->die.addr, true);
+
+		Dwarf_Die contents = contents_of(binary, unit->die);
+		int language = dwarf_srclang(&contents);
+
+		search.has_scopes = language != DW_LANG_C89 && language != DW_LANG_C99 &&
+				    language != DW_LANG_C11;
+		search_scope(&search, &contents, false, 0);
+	}
 	map_deinit(&search.listed);
+}
+
+void binary_forbid_fetching(void)
+{
+	unsetenv(SERVERS_VARIABLE);
+}
+
+struct error *binary_check_fetching(void)
+{
+	const char *servers = getenv(SERVERS_VARIABLE);
+
+	if (!servers || !*servers)
+		return error_create(
+			"--debuginfod needs the address of a server in " SERVERS_VARIABLE);
+	/* libdw loads it in the same way, and says nothing if it cannot. */
+	if (!dlopen("libdebuginfod.so.1", RTLD_LAZY))
+		return error_create("--debuginfod needs libdebuginfod, which is not installed");
+	return NULL;
 }
 
 static const Dwfl_Callbacks callbacks = {
@@ -637,6 +874,26 @@ static bool is_same_file(Dwfl_Module *module, const struct stat *status,
 	       identity->modified_ns == timespec_ns(status->st_mtim);
 }
 
+static void read_identity(struct binary *binary, const struct stat *status)
+{
+	struct trace_file_identity *identity = &binary->identity;
+	const unsigned char *build_id;
+	int bytes = dwfl_module_build_id(binary->module, &build_id, &(GElf_Addr){ 0 });
+
+	if (bytes > 0 && bytes <= TRACE_BUILD_ID_BYTES) {
+		memcpy(identity->build_id, build_id, bytes);
+		identity->build_id_bytes = bytes;
+	} else {
+		identity->file_bytes = status->st_size;
+		identity->modified_ns = timespec_ns(status->st_mtim);
+	}
+}
+
+const struct trace_file_identity *binary_identity(const struct binary *binary)
+{
+	return &binary->identity;
+}
+
 static enum binary_state attach(struct binary *binary, const char *path,
 				const struct trace_file_identity *identity)
 {
@@ -651,7 +908,9 @@ static enum binary_state attach(struct binary *binary, const char *path,
 	if (!binary->module ||
 	    !(binary->elf = dwfl_module_getelf(binary->module, &(GElf_Addr){ 0 })))
 		return BINARY_MISSING;
-	return is_same_file(binary->module, &status, identity) ? BINARY_FOUND : BINARY_REBUILT;
+	read_identity(binary, &status);
+	return !identity || is_same_file(binary->module, &status, identity) ? BINARY_FOUND
+									    : BINARY_REBUILT;
 }
 
 struct binary *binary_open(const char *path, const struct trace_file_identity *identity,
@@ -675,6 +934,7 @@ void binary_close(struct binary *binary)
 	debug_info_deinit(binary);
 	symbol_index_deinit(binary);
 	map_deinit(&binary->names_by_slot);
+	ARRAY_FREE(&binary->slot_names);
 	dwfl_end(binary->session);
 	free(binary);
 }

@@ -6,6 +6,7 @@
 #define TSCPROF_TOOLS_SYMBOLS_BINARY_H
 
 #include "base/array.h"
+#include "base/error.h"
 #include "shared/format/trace_format.h"
 #include <stdbool.h>
 
@@ -18,12 +19,36 @@ enum binary_state {
 struct binary;
 
 /*
- * Returns NULL unless it is found. libdw asks a server for debug files if DEBUGINFOD_URLS is set,
- * so a program that must stay off the network unsets that first.
+ * libdw fetches missing debug files from the servers in DEBUGINFOD_URLS. So a program calls one of
+ * these before it opens any binary: the first removes that variable, and the second fails with the
+ * reason if nothing could be fetched.
  */
+void binary_forbid_fetching(void);
+struct error *binary_check_fetching(void);
+
+/* Returns NULL unless it is found. Without an identity, any file at the path will do. */
 struct binary *binary_open(const char *path, const struct trace_file_identity *identity,
 			   enum binary_state *state);
 void binary_close(struct binary *binary);
+
+/* As the preload works it out. */
+const struct trace_file_identity *binary_identity(const struct binary *binary);
+
+/* Whether a file keeps the names of its own functions in .gnu_debugdata. This reads little of it.
+ */
+bool binary_file_has_mini_debug_info(const char *path);
+
+/* Whether more than its exports have names. */
+bool binary_has_symbol_table(const struct binary *binary);
+
+/* Whether it has any, even if that cannot be read. */
+bool binary_has_debug_info(struct binary *binary);
+
+/*
+ * Why some of the debug information that was wanted so far could not be read, or NULL. The words
+ * follow the file's name, and belong to the binary.
+ */
+const char *binary_debug_fault(const struct binary *binary);
 
 /* The strings belong to the binary. Either may be NULL. */
 struct source_frame {
@@ -43,12 +68,25 @@ void binary_locate(struct binary *binary, uint64_t address, source_frame_array *
 /* Only the innermost file and line, which is much quicker. */
 struct source_frame binary_line(struct binary *binary, uint64_t address);
 
+/* The file in which the function that starts here is defined, or NULL. */
+const char *binary_source_of(struct binary *binary, uint64_t start);
+
 struct code_symbol {
 	const char *name; /* as linked, without a version; it belongs to the binary */
 	uint64_t start;
 	uint64_t end;
 	bool is_indirect; /* The code is a resolver, which returns the function to use. */
+	bool is_exported;
+	uint8_t other; /* st_other */
 };
+
+/* The length of a symbol without `.cold`, which marks a function's rarely used part. */
+size_t code_bytes_before_cold(const char *symbol);
+
+static inline bool code_symbol_is_cold(const struct code_symbol *symbol)
+{
+	return symbol->name[code_bytes_before_cold(symbol->name)];
+}
 
 typedef ARRAY(struct code_symbol) code_symbol_array;
 
@@ -71,7 +109,13 @@ const uint8_t *binary_bytes(const struct binary *binary, uint64_t address, uint6
 /* The symbol whose address the loader stores in this GOT slot, or NULL. */
 const char *binary_slot_name(struct binary *binary, uint64_t slot);
 
-/* Appends the functions that were inlined, by their linked names where known. Names may repeat. */
+/* Appends the symbols that its relocations name. Names may repeat. */
+void binary_list_imports(struct binary *binary, name_array *names);
+
+/*
+ * Appends the functions that were inlined, by their linked names. A C++ function that has none gets
+ * one without parameters. Names may repeat.
+ */
 void binary_list_inlined(struct binary *binary, name_array *names);
 
 #endif

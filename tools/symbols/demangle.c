@@ -1,13 +1,17 @@
 #include "symbols/demangle.h"
 #include "base/memory.h"
 #include "base/words.h"
+#include "shared/select/pattern_syntax.h"
 #include "shared/select/plain_name.h"
+#include "symbols/llvm_demangler.h"
+#include <inttypes.h>
 #include <libiberty/demangle.h>
 #include <setjmp.h>
 #include <string.h>
 
 /* Back-references let a short symbol stand for gigabytes. */
 #define MAX_NAME_BYTES (16 << 10)
+#define MAX_CONSTRAINTS 8
 
 struct demangled {
 	struct text text;
@@ -32,9 +36,92 @@ static char *try_with(demangler *demangler, const char *symbol)
 
 	if (setjmp(name.too_long))
 		return NULL;
-	if (!demangler(symbol, DMGL_PARAMS | DMGL_ANSI, add_piece, &name) || !name.text.length)
+	/* A return type tells no functions apart, and would stand before or around the name. */
+	if (!demangler(symbol, DMGL_PARAMS | DMGL_ANSI | DMGL_RET_DROP, add_piece, &name) ||
+	    !name.text.length)
 		return NULL;
 	return memory_copy_string(buffer);
+}
+
+/* Fortran's names and Rust's older ones are simple, and libiberty leaves escapes in the latter. */
+static char *try_own(struct span symbol)
+{
+	char buffer[MAX_NAME_BYTES];
+	struct text name = text_over(buffer, sizeof(buffer));
+	bool is_read = plain_name_is_mangled(symbol) ? plain_name_spell_legacy_rust(symbol, &name)
+						     : plain_name_of_symbol(symbol, &name);
+
+	return is_read && !name.overflowed ? memory_copy_string(buffer) : NULL;
+}
+
+/* Whether a name, given as a pattern, is just one, and selects the symbol. */
+static bool leads_back(const char *name, const char *symbol)
+{
+	struct span list = span_of(name);
+	size_t capacity = PATTERN_PLAIN_BYTES(strlen(name));
+	AUTO_FREE char *plain = memory_zeroed(capacity, 1);
+	struct pattern pattern;
+
+	pattern_parse(pattern_take_item(&list), plain, capacity, &pattern);
+	return pattern.text == name && span_is_empty(list) && !pattern.is_glob &&
+	       pattern_matches(&pattern, symbol, NULL);
+}
+
+static char *try_llvm(const char *symbol)
+{
+	AUTO_FREE char *name = llvm_demangle(symbol);
+
+	/* What is local to a template comes after that template's return type. */
+	for (struct span rest = span_of(name ?: ""); !span_is_empty(rest);
+	     plain_name_take_piece(&rest))
+		if ((rest.at == name || rest.at[-1] == ' ') && leads_back(rest.at, symbol))
+			return memory_copy_string(rest.at);
+	return NULL;
+}
+
+/* Where parameters cannot be read, a hash of the symbol stands for them and keeps overloads apart.
+ */
+static char *with_hash(const char *name, const char *symbol)
+{
+	return memory_format("%s(#%08" PRIx32 ")", name,
+			     (uint32_t)text_hash(TEXT_HASH_SEED, symbol, strlen(symbol)));
+}
+
+/*
+ * A constraint of C++20 begins with `Q`, and says nothing that a reader needs. This cuts the symbol
+ * off at one, and then closes so many lists. Parameters are lost unless that number is 0.
+ */
+static char *try_without_constraint(const char *symbol, int open_lists)
+{
+	const char *at = symbol;
+
+	for (int tries = 0; tries < MAX_CONSTRAINTS && (at = strchr(at + 1, 'Q')); tries++) {
+		AUTO_FREE char *cut =
+			memory_format("%.*s%.*s%s", (int)(at - symbol), symbol, open_lists, "EE",
+				      open_lists ? "" : strchrnul(at, '.'));
+		AUTO_FREE char *start = try_with(cplus_demangle_v3_callback, cut);
+		AUTO_FREE char *name = start && open_lists ? with_hash(start, symbol) : TAKE(start);
+
+		if (name && leads_back(name, symbol))
+			return TAKE(name);
+	}
+	return NULL;
+}
+
+/* Of the demanglers' names, this is the best that can be pasted as a pattern. */
+static char *demangle_mangled(const char *symbol)
+{
+	bool is_rust = symbol[1] == 'R';
+	AUTO_FREE char *first =
+		try_with(is_rust ? rust_demangle_callback : cplus_demangle_v3_callback, symbol);
+	char buffer[PLAIN_NAME_BYTES];
+	struct text plain = text_over(buffer, sizeof(buffer));
+
+	if ((first && leads_back(first, symbol)) || !plain_name_of_symbol(span_of(symbol), &plain))
+		return TAKE(first);
+	if (is_rust)
+		return with_hash(buffer, symbol);
+	return try_without_constraint(symbol, 0) ?: try_llvm(symbol) ?: try_without_constraint(symbol, 1) ?: try_without_constraint(symbol, 2) ?: with_hash(buffer, symbol);
 }
 
 /* It calls the destructor proper, so under one name each deleted object would count twice. */
@@ -50,14 +137,10 @@ char *demangle(const char *symbol)
 {
 	struct span original = plain_name_strip_clone(span_of(symbol));
 	AUTO_FREE char *mangled = memory_copy_prefix(original.at, span_bytes(original));
+	char *name = try_own(original);
 
-	if (!span_starts_with(original, "_Z") && !span_starts_with(original, "_R"))
-		return TAKE(mangled);
-
-	/* Rust's older names are valid C++ ones too, so Rust goes first. */
-	char *name = try_with(rust_demangle_callback, mangled)
-			     ?: try_with(cplus_demangle_v3_callback, mangled);
-
+	if (!name && plain_name_is_mangled(original))
+		name = demangle_mangled(mangled);
 	/* Between the parentheses, the mark leaves the name fit to be pasted as a pattern. */
 	if (name && is_deleting_destructor(original, name)) {
 		name[strlen(name) - 1] = '\0';

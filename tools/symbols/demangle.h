@@ -3,8 +3,9 @@
 #define TSCPROF_TOOLS_SYMBOLS_DEMANGLE_H
 
 /*
- * The source name of a C, C++ or Rust symbol, without any clone suffix. Any bytes are safe, from
- * any thread: what cannot be demangled stays as it is. The caller frees the result.
+ * The source name of a C, C++, Rust or Fortran symbol, without any return type or clone suffix. Any
+ * bytes are safe, from any thread: what cannot be demangled stays as it is. The caller frees the
+ * result.
  */
 char *demangle(const char *symbol);
 

@@ -99,6 +99,9 @@ struct definition *translation_definition(struct translation *translation,
 		.value_source = record->value_source,
 	};
 
+	if (!(identity.flags & DEFINITION_REGION) &&
+	    pattern_set_leaves_out(translation->run->patterns, identity.symbol, identity.object))
+		identity.flags |= DEFINITION_UNASKED;
 	return remember(translation, record, registry_definition(translation->registry, identity));
 }
 

@@ -18,11 +18,13 @@ struct error *attach_run(const struct launch_options *options, int *exit_status)
 #include "attach/session.h"
 #include "base/now.h"
 #include "base/words.h"
+#include "options/request.h"
 #include "trace/working_file.h"
 #include "tscprof/commands.h"
 #include "tscprof/companions.h"
 #include "tscprof/environment.h"
 #include "tscprof/report.h"
+#include "tscprof/resolve.h"
 #include "tscprof/sampling.h"
 #include <errno.h>
 #include <limits.h>
@@ -125,7 +127,13 @@ static _Noreturn void keep(const struct attach *attach)
 	/* The checks may have taken a while, and nobody may want the recording any more. */
 	if (!error && poll(&(struct pollfd){ attach->socket, POLLIN, 0 }, 1, 0) > 0)
 		error = error_create("interrupted before anything was attached to");
+
+	char *names = error ? NULL
+			    : resolve_names((struct file_owners){ NULL, pids.items, pids.count },
+					    &attach->settings.values, request.may_fetch);
+
 	error = error ?: session_attach(&session);
+	resolve_remove(&names);
 	if (error)
 		warn(error->message);
 	else

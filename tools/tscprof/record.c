@@ -1,5 +1,6 @@
 /* `tscprof [FLAG...] PROGRAM`: check everything, run the program, then report. */
 #include "base/now.h"
+#include "options/request.h"
 #include "symbols/program_check.h"
 #include "trace/working_file.h"
 #include "tscprof/attach.h"
@@ -10,8 +11,10 @@
 #include "tscprof/environment.h"
 #include "tscprof/gather.h"
 #include "tscprof/launch_options.h"
+#include "tscprof/list.h"
 #include "tscprof/program.h"
 #include "tscprof/report.h"
+#include "tscprof/resolve.h"
 #include "tscprof/sampling.h"
 
 struct launch {
@@ -19,6 +22,7 @@ struct launch {
 	struct launch_settings settings;
 	char *program;
 	char *preload_list; /* NULL if the program can only be sampled */
+	char *names_directory;
 	uint32_t run_flags; /* why that is */
 	struct sampling sampling;
 };
@@ -28,6 +32,7 @@ static void launch_deinit(struct launch *launch)
 	launch_options_deinit(&launch->options);
 	launch_settings_deinit(&launch->settings);
 	sampling_deinit(&launch->sampling);
+	resolve_remove(&launch->names_directory);
 	free(launch->program);
 	free(launch->preload_list);
 }
@@ -170,11 +175,21 @@ struct error *record_run(char **argv, int *exit_status)
 		puts("tscprof " TSCPROF_VERSION);
 		return NULL;
 	}
+	if (launch.options.pids.count && launch.options.only_lists)
+		return error_create("--list takes a program, not -p; name /proc/PID/exe instead");
 	if (launch.options.pids.count)
 		return attach_run(&launch.options, exit_status);
-	if ((error = prepare(&launch, exit_status)) ||
-	    (error = run_program(&launch, &ran, exit_status)))
+	if ((error = prepare(&launch, exit_status)))
 		return error;
+	if (launch.options.only_lists)
+		return list_selection(launch.program, &launch.settings.values);
+	if (!launch.run_flags)
+		launch.names_directory =
+			resolve_names((struct file_owners){ .program = launch.program },
+				      &launch.settings.values, request.may_fetch);
+	if ((error = run_program(&launch, &ran, exit_status)))
+		return error;
+	resolve_remove(&launch.names_directory);
 	conclude(&launch, &ran);
 	*exit_status = child_imitate_ending(ran.wait_status);
 	return NULL;

@@ -12,7 +12,10 @@ void request_default_operands(void)
 
 void request_take_function(const char *operand)
 {
-	if (request.function || request.operands.count || strpbrk(operand, "./") ||
+	bool looks_like_file =
+		strpbrk(operand, "./") && !strpbrk(operand, "(@<") && !strstr(operand, "::");
+
+	if (request.function || request.operands.count || looks_like_file ||
 	    !access(operand, F_OK)) {
 		ARRAY_ADD(&request.operands, operand);
 	} else {

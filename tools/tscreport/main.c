@@ -131,12 +131,15 @@ static struct error *run_command(char **argv)
 
 	for (const struct option_row *const *row = command->options; *row; row++)
 		ARRAY_ADD(&syntax.rows, *row);
+	ARRAY_ADD(&syntax.rows, &option_debuginfod);
 	ARRAY_ADD(&syntax.rows, &option_quiet);
 	ARRAY_ADD(&syntax.rows, &option_help);
 	ARRAY_ADD(&syntax.rows, &option_version);
 
 	struct error *error = options_parse(&syntax, &argv);
 
+	if (!request.may_fetch)
+		binary_forbid_fetching();
 	if (wants_help)
 		print_help(&syntax);
 	else if (wants_version)
@@ -151,8 +154,6 @@ int main(int argc, char **argv)
 {
 	mallopt(M_TRIM_THRESHOLD, KEPT_FREE_BYTES);
 	mallopt(M_MMAP_THRESHOLD, LARGEST_HEAP_BLOCK_BYTES);
-	/* With this variable set, libdw would fetch missing debug files from a server. */
-	unsetenv("DEBUGINFOD_URLS");
 	command = take_command_word(argc, argv);
 
 	AUTO_ERROR struct error *error = run_command(argv);

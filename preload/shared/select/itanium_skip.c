@@ -12,7 +12,9 @@
 enum level {
 	LEVEL_TYPES,
 	LEVEL_EXPRESSION,
+	LEVEL_REQUIREMENTS,
 	LEVEL_NAME,
+	LEVEL_SCOPES,
 	LEVEL_LAMBDA,
 };
 
@@ -85,14 +87,19 @@ static void skip_extended_type(struct span *mangled, struct nesting *nesting)
 
 	if (kind == 'T' || kind == 't' || kind == 'O' || kind == 'w')
 		open_level(nesting, kind == 'w' ? LEVEL_TYPES : LEVEL_EXPRESSION);
-	else if (kind == 'v' || kind == 'F' || kind == 'B' || kind == 'U')
+	else if (kind == 'F' && !span_is_empty(span_take_while(mangled, ascii_is_digit)))
+		span_next(mangled); /* which says the kind of a floating-point type of that size */
+	else if (kind == 'v' || kind == 'B' || kind == 'U')
 		take_index(mangled, ascii_is_digit);
 }
 
 static void skip_operator(struct span *mangled, struct nesting *nesting)
 {
-	if (span_take(mangled, "cl") || span_take(mangled, "il") || span_take(mangled, "tl")) {
+	if (span_take(mangled, "cl") || span_take(mangled, "il") || span_take(mangled, "tl") ||
+	    span_take(mangled, "nw") || span_take(mangled, "so")) {
 		open_level(nesting, LEVEL_EXPRESSION);
+	} else if (span_take(mangled, "rq") || span_take(mangled, "rQ")) {
+		open_level(nesting, LEVEL_REQUIREMENTS);
 	} else if (span_take(mangled, "fp") || span_take(mangled, "fL")) {
 		span_skip_past(mangled, '_');
 	} else if (span_take(mangled, "sr")) {
@@ -105,12 +112,31 @@ static void skip_operator(struct span *mangled, struct nesting *nesting)
 	}
 }
 
+/* The second letter of `aS`, for `operator=`, is no substitution. */
+static void skip_operator_name(struct span *mangled)
+{
+	span_next(mangled);
+	if (span_peek(*mangled, 0) != 'E')
+		span_next(mangled);
+}
+
 /* `Ul` starts a lambda's parameters and `Ut` an unnamed type. Either ends in an index. */
 static void skip_unnamed(struct span *mangled, struct nesting *nesting)
 {
 	if (span_take(mangled, "l"))
 		open_level(nesting, LEVEL_LAMBDA);
 	else if (span_take(mangled, "t"))
+		take_index(mangled, ascii_is_digit);
+}
+
+/* `T0_` and `TL0_1_` refer to one. `Ty`, `Tk`, `Tn`, `Tp` and `Tt` declare one. */
+static void skip_template_parameter(struct span *mangled, struct nesting *nesting)
+{
+	if (span_take(mangled, "L"))
+		take_index(mangled, ascii_is_digit);
+	if (span_take(mangled, "t"))
+		open_level(nesting, LEVEL_TYPES);
+	else
 		take_index(mangled, ascii_is_digit);
 }
 
@@ -130,14 +156,22 @@ static void skip_marker(struct span *mangled, struct nesting *nesting)
 		open_level(nesting, LEVEL_TYPES);
 		break;
 	case 'N':
+		open_level(nesting, LEVEL_SCOPES);
+		break;
 	case 'Z':
 		open_level(nesting, LEVEL_NAME);
 		break;
 	case 'X':
-		open_level(nesting, LEVEL_EXPRESSION);
+		if (!is_inside(nesting, LEVEL_REQUIREMENTS))
+			open_level(nesting, LEVEL_EXPRESSION);
+		break;
+	case 'Q': /* A constraint, which fills the rest of its list. */
+		if (is_inside(nesting, LEVEL_TYPES) || is_inside(nesting, LEVEL_NAME))
+			nesting->levels[nesting->depth - 1] = LEVEL_EXPRESSION;
 		break;
 	case 'L':
-		if (!is_inside(nesting, LEVEL_NAME)) /* Within a name it marks internal linkage. */
+		/* Within a name it marks internal linkage. */
+		if (!is_inside(nesting, LEVEL_NAME) && !is_inside(nesting, LEVEL_SCOPES))
 			skip_literal(mangled, nesting);
 		break;
 	case 'S':
@@ -145,8 +179,10 @@ static void skip_marker(struct span *mangled, struct nesting *nesting)
 			span_next(mangled);
 		break;
 	case 'A':
-	case 'T':
 		take_index(mangled, ascii_is_digit);
+		break;
+	case 'T':
+		skip_template_parameter(mangled, nesting);
 		break;
 	case 'C':
 		if (ascii_is_digit(span_peek(*mangled, 0)))
@@ -170,8 +206,11 @@ bool itanium_skip_list(struct span *mangled)
 	while (nesting.depth && nesting.depth < MAX_DEPTH && !span_is_empty(*mangled)) {
 		char c = *mangled->at;
 
-		if (ascii_is_lower(c) && is_inside(&nesting, LEVEL_EXPRESSION))
+		if (ascii_is_lower(c) && (is_inside(&nesting, LEVEL_EXPRESSION) ||
+					  is_inside(&nesting, LEVEL_REQUIREMENTS)))
 			skip_operator(mangled, &nesting);
+		else if (ascii_is_lower(c) && is_inside(&nesting, LEVEL_SCOPES))
+			skip_operator_name(mangled);
 		else if (!ascii_is_digit(c))
 			skip_marker(mangled, &nesting);
 		else if (nesting.awaits_value && take_value(mangled))

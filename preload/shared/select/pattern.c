@@ -1,6 +1,8 @@
+#include "shared/select/alias.h"
 #include "shared/select/glob.h"
 #include "shared/select/pattern_syntax.h"
 #include "shared/select/plain_name.h"
+#include "shared/select/system_path.h"
 #include "shared/text/spelling.h"
 
 /* ---- One pattern ---- */
@@ -8,8 +10,11 @@
 struct pattern_subject {
 	const char *symbol;
 	const char *object_path;
-	struct span linked; /* These two are set by pattern_subject_decode(). */
+	struct span linked; /* The rest is set by pattern_subject_decode(). */
 	struct span plain;
+	struct span alias;
+	bool is_mangled;
+	bool is_cut; /* The plain name did not fit. */
 	char buffer[PLAIN_NAME_BYTES];
 };
 
@@ -24,9 +29,7 @@ static inline void pattern_subject_init(struct pattern_subject *subject, const c
 /* Only such a pattern is held against mangled text, where `*alloc*` would find parameter types. */
 static inline bool pattern_is_mangled(const struct pattern *pattern)
 {
-	struct span name = span_over(pattern->plain, pattern->plain_bytes);
-
-	return span_starts_with(name, "_Z") || span_starts_with(name, "_R");
+	return plain_name_is_mangled(span_over(pattern->plain, pattern->plain_bytes));
 }
 
 /* A name that is right but for its missing scopes ranks before any misspelling. */
@@ -48,6 +51,9 @@ static void pattern_subject_decode(struct pattern_subject *subject)
 	subject->plain = plain_name_of_symbol(subject->linked, &name)
 				 ? span_over(name.chars, name.length)
 				 : subject->linked;
+	subject->is_cut = name.overflowed && subject->plain.at == name.chars;
+	subject->is_mangled = plain_name_is_mangled(subject->linked);
+	subject->alias = subject->is_mangled ? subject->plain : alias_of(subject->linked);
 }
 
 /* `libc` names libc.so.6 and libc-2.31.so, but not libcrypto.so or libc-client.so. */
@@ -65,7 +71,7 @@ static bool matches_with_any_version(struct span glob, const char *path)
 	}
 }
 
-bool pattern_matches_object(const struct pattern *pattern, const char *object_path)
+static bool matches_path(const struct pattern *pattern, const char *object_path)
 {
 	if (!pattern->library)
 		return true;
@@ -86,12 +92,55 @@ bool pattern_matches_object(const struct pattern *pattern, const char *object_pa
 	return true;
 }
 
+bool pattern_matches_object(const struct pattern *pattern, const char *object_path)
+{
+	if (!pattern->is_source || !pattern->has_members)
+		return matches_path(pattern, object_path);
+
+	struct span tried = span_of("");
+
+	/* A list ends with a zeroed pattern, and the members of one object stand together. */
+	for (const struct pattern *member = pattern + 1; member->owner == pattern; member++) {
+		if (!member->library ||
+		    span_equals(tried, span_over(member->library, member->library_bytes)))
+			continue;
+		if (matches_path(member, object_path))
+			return true;
+		tried = span_over(member->library, member->library_bytes);
+	}
+	return false;
+}
+
 static bool matches_text(const struct pattern *pattern, struct span text)
 {
 	struct span name = span_over(pattern->plain, pattern->plain_bytes);
 
-	/* Rust's `[u8]::len` looks like a glob, and must still match itself. */
+	/* A region's name may look like a glob, and must still match itself. */
 	return span_equals(name, text) || (pattern->is_glob && glob_matches(name, text));
+}
+
+static bool matches_plain(const struct pattern *pattern, const struct pattern_subject *subject)
+{
+	struct span name = span_over(pattern->plain, pattern->plain_bytes);
+	struct span plain = subject->plain;
+
+	/* A thunk only leads to a function, so `*::find` does not mean it. */
+	if (pattern->is_glob && plain_name_take_helper_phrase(&plain) &&
+	    !plain_name_take_helper_phrase(&name))
+		return false;
+	return matches_text(pattern, subject->plain) ||
+	       (subject->is_cut && span_starts_with(name, subject->buffer));
+}
+
+/* Fortran does not tell capitals from small letters. Only its names have two other spellings. */
+static bool matches_fortran(const struct pattern *pattern, const struct pattern_subject *subject)
+{
+	struct span name = span_over(pattern->plain, pattern->plain_bytes);
+
+	return subject->plain.at != subject->linked.at &&
+	       (span_equals_any_case(name, subject->plain) ||
+		span_equals_any_case(name, subject->alias) ||
+		matches_text(pattern, subject->linked));
 }
 
 static bool matches_name(const struct pattern *pattern, struct pattern_subject *subject)
@@ -99,14 +148,40 @@ static bool matches_name(const struct pattern *pattern, struct pattern_subject *
 	if (pattern->is_everything)
 		return true;
 	pattern_subject_decode(subject);
-	return matches_text(pattern, subject->plain) ||
-	       (pattern_is_mangled(pattern) && matches_text(pattern, subject->linked));
+	if (pattern->owner != pattern)
+		return matches_text(pattern, subject->linked);
+	if (matches_plain(pattern, subject))
+		return true;
+	if (subject->is_mangled)
+		return pattern_is_mangled(pattern) && matches_text(pattern, subject->linked);
+	return matches_text(pattern, subject->alias) || matches_fortran(pattern, subject) ||
+	       (pattern->has_quoting &&
+		glob_matches(span_over(pattern->name, pattern->name_bytes), subject->linked));
 }
 
 static bool pattern_matches_subject(const struct pattern *pattern, struct pattern_subject *subject)
 {
-	return matches_name(pattern, subject) &&
-	       pattern_matches_object(pattern, subject->object_path);
+	return matches_name(pattern, subject) && matches_path(pattern, subject->object_path);
+}
+
+bool pattern_asks_for_patch(const struct pattern *pattern, const char *object_path,
+			    bool is_executable)
+{
+	if (pattern->library)
+		return true;
+	if (path_is_glibc(object_path))
+		return false;
+	if (pattern->is_all)
+		return is_executable || !path_is_system(object_path);
+	if (pattern->is_glob || pattern->address)
+		return is_executable && !pattern->is_everything;
+	return true;
+}
+
+/* The first would enclose all other calls. */
+bool pattern_is_start_up_plumbing(const char *symbol)
+{
+	return strcmp(symbol, "__libc_start_main") == 0 || strcmp(symbol, "__cxa_finalize") == 0;
 }
 
 bool pattern_matches(const struct pattern *pattern, const char *symbol, const char *object_path)
@@ -138,12 +213,16 @@ uint32_t pattern_distance(const struct pattern *pattern, const char *symbol)
 
 	pattern_subject_init(&subject, symbol, NULL);
 	pattern_subject_decode(&subject);
+	if (span_equals(typed, subject.alias))
+		return 0;
 	if (lacks_only_scopes(typed, subject.plain))
 		return UNQUALIFIED_DISTANCE;
 
-	uint32_t slips = spelling_distance(typed, pattern_is_mangled(pattern) ? subject.linked
-									      : subject.plain);
+	struct span meant = pattern_is_mangled(pattern) ? subject.linked : subject.plain;
+	uint32_t slips = spelling_distance(typed, meant);
 
+	if (slips == SPELLING_FAR && span_bytes(subject.alias) != span_bytes(subject.plain))
+		slips = spelling_distance(typed, subject.alias);
 	if (slips == SPELLING_FAR)
 		return PATTERN_FAR;
 	return slips ? UNQUALIFIED_DISTANCE + slips : 0;
@@ -170,36 +249,43 @@ static size_t buckets_for(size_t count)
 	return buckets;
 }
 
-/* The storage holds the patterns, the buckets of both indexes, and the plain names. */
+/* The storage holds the patterns and a zeroed one, the buckets of both indexes, and the plain
+ * names. */
 size_t pattern_list_bytes(const char *text)
 {
 	size_t count = count_items(span_of(text));
 
-	return count * (sizeof(struct pattern) + PATTERN_PLAIN_EXTRA_BYTES) +
-	       2 * buckets_for(count) * sizeof(struct pattern *) + strlen(text);
+	return (count + 1) * (sizeof(struct pattern) + PATTERN_PLAIN_EXTRA_BYTES) +
+	       2 * buckets_for(count) * sizeof(struct pattern *) +
+	       PATTERN_PLAIN_BYTES(strlen(text));
 }
 
+/* Names that differ in case, or only where a plain name is cut, share a bucket. */
 static const struct pattern **bucket_of(const struct pattern_index *index, struct span name)
 {
-	uint64_t hash = text_hash(TEXT_HASH_SEED, name.at, span_bytes(name));
+	uint64_t hash = TEXT_HASH_SEED;
 
+	for (size_t i = 0; i < span_bytes(name) && i < PLAIN_NAME_BYTES - 1; i++)
+		hash = (hash ^ ascii_lower(name.at[i])) * TEXT_HASH_PRIME;
 	return &index->buckets[(hash ^ hash >> 32) & (index->bucket_count - 1)];
 }
 
 static void index_prepend(struct pattern_index *index, struct pattern *pattern)
 {
 	struct span name = span_over(pattern->plain, pattern->plain_bytes);
-	const struct pattern **chain = pattern->is_glob ? &index->globs : bucket_of(index, name);
+	bool is_walked = pattern->is_glob || pattern->has_quoting;
+	const struct pattern **chain = is_walked ? &index->globs : bucket_of(index, name);
 	char initial = span_peek(name, 0);
 
 	pattern->next = *chain;
 	*chain = pattern;
-	index->exact_count += !pattern->is_glob;
+	index->exact_count += !is_walked;
 
 	/* NUL stands for a symbol whose initial is not known without decoding it. */
 	index->initials['\0'] = true;
 	index->initials[(unsigned char)initial] = true;
-	if (pattern_is_mangled(pattern) || (pattern->is_glob && !ascii_is_word(initial)))
+	if (pattern_is_mangled(pattern) || pattern->has_quoting ||
+	    (pattern->is_glob && !ascii_is_word(initial)))
 		memset(index->initials, true, sizeof(index->initials));
 }
 
@@ -209,7 +295,7 @@ void pattern_list_init(struct pattern_list *list, const char *text, void *storag
 	size_t count = count_items(rest);
 	size_t bucket_count = buckets_for(count);
 	struct pattern *patterns = storage;
-	const struct pattern **buckets = (const struct pattern **)(patterns + count);
+	const struct pattern **buckets = (const struct pattern **)(patterns + count + 1);
 	char *plain = (char *)(buckets + 2 * bucket_count);
 
 	*list = (struct pattern_list){
@@ -220,33 +306,70 @@ void pattern_list_init(struct pattern_list *list, const char *text, void *storag
 	};
 	for (size_t i = 0; i < count; i++) {
 		struct span item = pattern_take_item(&rest);
-		size_t capacity = span_bytes(item) + PATTERN_PLAIN_EXTRA_BYTES;
+		size_t capacity = PATTERN_PLAIN_BYTES(span_bytes(item));
 
 		pattern_parse(item, plain, capacity, &patterns[i]);
 		plain += capacity;
+		if (i && span_starts_with(item, PATTERN_MEMBER)) {
+			patterns[i].owner = patterns[i - 1].owner;
+			patterns[i].excludes = patterns[i].owner->excludes;
+			patterns[patterns[i].owner - patterns].has_members = true;
+		}
 		list->selects |= !patterns[i].excludes;
+		list->has_addresses |= patterns[i].address != 0;
 	}
 	for (size_t i = count; i-- > 0;)
 		index_prepend(patterns[i].excludes ? &list->exclusions : &list->selections,
 			      &patterns[i]);
 }
 
-/* Returns the chain's first match that lies after `previous` and before `best`, or else `best`. */
-static const struct pattern *search_chain(const struct pattern *chain,
-					  const struct pattern *previous,
-					  const struct pattern *best,
-					  struct pattern_subject *subject)
+struct search {
+	const struct pattern_list *list;
+	const struct pattern_index *index;
+	const struct pattern *previous;
+	const struct pattern *best;
+	struct pattern_subject *subject;
+};
+
+static bool has_member(const struct pattern_index *index, const struct pattern *pattern,
+		       struct span linked)
 {
-	for (; chain && (!best || chain < best); chain = chain->next)
-		if ((!previous || chain > previous) && pattern_matches_subject(chain, subject))
-			return chain;
-	return best;
+	for (const struct pattern *at = *bucket_of(index, linked); at; at = at->next)
+		if (at != pattern && at->owner == pattern && matches_text(at, linked))
+			return true;
+	return false;
 }
 
-static const struct pattern *search(const struct pattern_index *index,
+static bool means(const struct search *search, const struct pattern *pattern)
+{
+	struct pattern_subject *subject = search->subject;
+
+	/* A source file matches only through its members, and no other pattern does. */
+	if (pattern->owner->is_source == (pattern->owner == pattern) ||
+	    !pattern_matches_subject(pattern, subject))
+		return false;
+	if (search->list->ignores_aliases && !pattern->is_everything && !subject->is_mangled)
+		return matches_text(pattern, subject->linked);
+	if (!pattern->has_details || !subject->is_mangled)
+		return true;
+	if (search->list->has_details_of)
+		return search->list->has_details_of(pattern, subject->symbol);
+	return has_member(search->index, pattern, subject->linked) == pattern->excludes;
+}
+
+/* Looks for a match that lies after the previous one, and before the best so far. */
+static void search_chain(struct search *search, const struct pattern *chain)
+{
+	for (; chain && (!search->best || chain < search->best); chain = chain->next)
+		if ((!search->previous || chain->owner > search->previous) && means(search, chain))
+			search->best = chain->owner;
+}
+
+static const struct pattern *search(const struct pattern_list *list,
+				    const struct pattern_index *index,
 				    const struct pattern *previous, struct pattern_subject *subject)
 {
-	const struct pattern *best = NULL;
+	struct search search = { list, index, previous, NULL, subject };
 
 	if (!index->globs && !index->exact_count)
 		return NULL;
@@ -256,12 +379,14 @@ static const struct pattern *search(const struct pattern_index *index,
 		return NULL;
 	if (index->exact_count) {
 		pattern_subject_decode(subject);
-		best = search_chain(*bucket_of(index, subject->plain), previous, best, subject);
+		search_chain(&search, *bucket_of(index, subject->plain));
 		if (subject->plain.at != subject->linked.at && index->initials['_'])
-			best = search_chain(*bucket_of(index, subject->linked), previous, best,
-					    subject);
+			search_chain(&search, *bucket_of(index, subject->linked));
+		if (span_bytes(subject->alias) != span_bytes(subject->plain))
+			search_chain(&search, *bucket_of(index, subject->alias));
 	}
-	return search_chain(index->globs, previous, best, subject);
+	search_chain(&search, index->globs);
+	return search.best;
 }
 
 bool pattern_list_excludes(const struct pattern_list *list, const char *symbol,
@@ -270,7 +395,22 @@ bool pattern_list_excludes(const struct pattern_list *list, const char *symbol,
 	struct pattern_subject subject;
 
 	pattern_subject_init(&subject, symbol, object_path);
-	return search(&list->exclusions, NULL, &subject);
+	return search(list, &list->exclusions, NULL, &subject);
+}
+
+bool pattern_list_excludes_address(const struct pattern_list *list, uint64_t address,
+				   const char *object_path)
+{
+	char buffer[sizeof("0xffffffffffffffff")];
+	struct text name = text_over(buffer, sizeof(buffer));
+
+	text_add(&name, "0x");
+	text_add_hex(&name, address);
+	for (const struct pattern *at = *bucket_of(&list->exclusions, span_of(buffer)); at;
+	     at = at->next)
+		if (at->address == address && matches_path(at, object_path))
+			return true;
+	return false;
 }
 
 const struct pattern *pattern_list_next_match(const struct pattern_list *list,
@@ -281,7 +421,7 @@ const struct pattern *pattern_list_next_match(const struct pattern_list *list,
 
 	pattern_subject_init(&subject, symbol, object_path);
 
-	const struct pattern *match = search(&list->selections, previous, &subject);
+	const struct pattern *match = search(list, &list->selections, previous, &subject);
 
-	return match && !search(&list->exclusions, NULL, &subject) ? match : NULL;
+	return match && !search(list, &list->exclusions, NULL, &subject) ? match : NULL;
 }

@@ -8,38 +8,70 @@ static bool is_separator(char c)
 	return ascii_is_space(c) || c == ',' || c == ';' || c == '"' || c == '\'';
 }
 
-/* The spaces and commas within one piece do not end the item. */
-static void take_piece(struct span *list)
+/* Other tools print `unsigned long f<int>()`. No function has such a word for a name. */
+static void skip_return_type(struct span *list)
 {
-	if (plain_name_take_operator(list)) {
-		if (span_starts_with(*list, " <") || span_starts_with(*list, " ("))
-			list->at++;
-	} else if (plain_name_take_group(list)) {
-		while (span_take_word(list, " const") || span_take_word(list, " volatile") ||
-		       span_take_word(list, " &&") || span_take_word(list, " &"))
+	for (struct span rest = *list; plain_name_take_type_keyword(&rest); *list = rest) {
+		while (span_take(&rest, "*") || span_take(&rest, "&"))
 			;
-	} else if (!span_take(list, "{unnamed type") &&
-		   span_is_empty(span_take_while(list, ascii_is_word))) {
-		list->at++;
+		if (!span_take(&rest, " "))
+			return;
 	}
 }
 
 struct span pattern_take_item(struct span *list)
 {
 	span_take_while(list, is_separator);
+	skip_return_type(list);
+	span_take_while(list, is_separator);
 
 	const char *start = list->at;
 
-	if (span_take(list, "!"))
+	if (span_take(list, "!")) {
 		span_take_while(list, ascii_is_space);
+		skip_return_type(list);
+	}
 	while (!span_is_empty(*list) && !is_separator(*list->at))
-		take_piece(list);
+		plain_name_take_piece(list);
 	return (struct span){ start, list->at };
+}
+
+static bool names_source(struct span library)
+{
+	static const char endings[][sizeof(".cppm")] = {
+		".c",	".h",	".cc",	".cpp", ".cxx", ".c++", ".cppm", ".hh",
+		".hpp", ".hxx", ".tcc", ".inl", ".ipp", ".cu",	".rs",	 ".f",
+		".for", ".f77", ".f90", ".f95", ".f03", ".f08", ".s",
+	};
+	struct span ending = { library.end, library.end };
+
+	while (ending.at > library.at && *--ending.at != '.')
+		;
+	for (size_t i = 0; i < sizeof(endings) / sizeof(*endings); i++)
+		if (span_equals_any_case(ending, span_of(endings[i])))
+			return true;
+	return false;
+}
+
+/* In `f@module(int)`, the sign is part of a C++ name. */
+static const char *find_library_sign(struct span name)
+{
+	const char *sign = NULL;
+
+	for (; !span_is_empty(name); plain_name_take_piece(&name)) {
+		if (sign && *name.at == '/')
+			break;
+		if (*name.at == '@' && !sign)
+			sign = name.at;
+		else if (*name.at == '(' || *name.at == '<' || span_starts_with(name, "::"))
+			sign = NULL;
+	}
+	return sign;
 }
 
 static void split_library(struct span *name, struct pattern *pattern)
 {
-	const char *sign = memchr(name->at, '@', span_bytes(*name));
+	const char *sign = find_library_sign(*name);
 
 	if (!sign)
 		return;
@@ -52,16 +84,66 @@ static void split_library(struct span *name, struct pattern *pattern)
 		*name = span_of("*");
 }
 
-/* An exact name is compared and hashed as it stands, so it must hold no escapes. */
-static void remove_escapes(struct text *plain)
+/* Other tools print a function that returns a pointer to another as `long (*f<int>())(long)`. */
+static struct span without_return_type(struct span name)
 {
-	size_t kept = 0;
+	skip_return_type(&name);
+	if (!span_starts_with(name, "(*"))
+		return name;
 
-	for (size_t i = 0; i < plain->length; i++) {
-		i += plain->chars[i] == '\\' && i + 1 < plain->length;
-		plain->chars[kept++] = plain->chars[i];
+	struct span rest = name;
+
+	plain_name_take_piece(&rest);
+	return rest.at - name.at > (long)strlen("(*)")
+		       ? (struct span){ name.at + strlen("(*"), rest.at - 1 }
+		       : name;
+}
+
+/* `out` may be where the text lies. */
+static struct span without_quoting(struct span text, char *out)
+{
+	char *end = out;
+
+	while (!span_is_empty(text)) {
+		if (span_bytes(text) > 1)
+			span_take(&text, "\\");
+		*end++ = span_next(&text);
 	}
-	plain->length = kept;
+	return (struct span){ out, end };
+}
+
+/* Leaves the plain name as a report prints an address, whatever zeros and capitals were typed. */
+static uint64_t read_address(struct text *plain)
+{
+	uint64_t address = 0;
+	const char *end = span_starts_with(span_of(plain->chars), "0x")
+				  ? text_read_number(plain->chars + strlen("0x"), 16, &address)
+				  : NULL;
+
+	if (!end || *end)
+		return 0;
+	plain->length = strlen("0x");
+	text_add_hex(plain, address);
+	return address;
+}
+
+static void read_name(struct span name, struct text *plain, struct pattern *pattern)
+{
+	struct plain_name_details details = { 0 };
+
+	pattern->has_quoting = memchr(name.at, '\\', span_bytes(name)) && !glob_has_wildcard(name);
+
+	/* A quoted bracket may still be that of a signature. */
+	if (pattern->has_quoting && plain->capacity >= PATTERN_PLAIN_BYTES(span_bytes(name))) {
+		plain->capacity -= span_bytes(name);
+		name = without_quoting(name, plain->chars + plain->capacity);
+	}
+	pattern->signature = name.at;
+	pattern->signature_bytes = span_bytes(name);
+	plain_name_of_source(plain_name_strip_clone(name), plain, &details);
+	pattern->has_details = details.count;
+	pattern->is_glob =
+		!pattern->has_quoting && glob_has_wildcard(span_over(plain->chars, plain->length));
 }
 
 void pattern_parse(struct span item, char *plain, size_t plain_capacity, struct pattern *pattern)
@@ -69,19 +151,31 @@ void pattern_parse(struct span item, char *plain, size_t plain_capacity, struct 
 	struct span name = item;
 	struct text text = text_over(plain, plain_capacity);
 
-	*pattern = (struct pattern){ .text = item.at, .text_bytes = span_bytes(item) };
+	*pattern = (struct pattern){ .text = item.at,
+				     .text_bytes = span_bytes(item),
+				     .owner = pattern };
+
+	bool is_member = span_take(&name, PATTERN_MEMBER);
+
 	pattern->excludes = span_take(&name, "!");
-	name = span_trim(name);
+	span_take_while(&name, ascii_is_space);
 	split_library(&name, pattern);
+	name = without_return_type(name);
 	pattern->name = name.at;
 	pattern->name_bytes = span_bytes(name);
-
-	plain_name_of_source(plain_name_strip_clone(name), &text);
-	pattern->is_glob = glob_has_wildcard(span_over(plain, text.length));
+	if (is_member)
+		text_add_bytes(&text, name.at, span_bytes(name));
+	else
+		read_name(name, &text, pattern);
+	/* An exact name is compared and hashed as it stands. */
 	if (!pattern->is_glob)
-		remove_escapes(&text);
+		text.length = span_bytes(without_quoting(span_over(plain, text.length), plain));
+	plain[text.length] = '\0';
+	pattern->address = read_address(&text);
 	pattern->plain = plain;
 	pattern->plain_bytes = text.length;
+	pattern->is_source = !is_member && pattern->library &&
+			     names_source(span_over(pattern->library, pattern->library_bytes));
 	pattern->is_all = span_equals(item, span_of(PATTERN_ALL));
 	pattern->is_everything = pattern->is_all || span_equals(name, span_of("*"));
 }

@@ -5,8 +5,9 @@
 #include "shared/select/pattern.h"
 #include "shared/text/span.h"
 
-/* A plain name needs at most this much more room than its pattern: `std::string` grows. */
+/* Room for an item's plain name, in which `std::string` grows, and for the item without quoting. */
 #define PATTERN_PLAIN_EXTRA_BYTES 16
+#define PATTERN_PLAIN_BYTES(item_bytes) (2 * (item_bytes) + PATTERN_PLAIN_EXTRA_BYTES)
 
 /* Takes the next item of a list. It is empty at the end. */
 struct span pattern_take_item(struct span *list);

@@ -1,9 +1,33 @@
 #include "shared/select/plain_name.h"
+#include "shared/select/alias.h"
 
 static const char *const clone_suffixes[] = {
 	".constprop", ".isra",	     ".part",	     ".llvm",
 	".lto_priv",  ".localalias", ".specialized", ".__uniq",
 };
+
+static const struct plain_name_helper helpers[] = {
+	{ "Th", "non-virtual thunk to " },	{ "Tv", "virtual thunk to " },
+	{ "Tc", "covariant return thunk to " }, { "TH", "TLS init function for " },
+	{ "TW", "TLS wrapper function for " },	{ "GTt", "transaction clone for " },
+	{ "GI", "initializer for module " },
+};
+
+const struct plain_name_helper *plain_name_take_helper_code(struct span *mangled)
+{
+	for (size_t i = 0; i < sizeof(helpers) / sizeof(*helpers); i++)
+		if (span_take(mangled, helpers[i].code))
+			return &helpers[i];
+	return NULL;
+}
+
+const struct plain_name_helper *plain_name_take_helper_phrase(struct span *written)
+{
+	for (size_t i = 0; i < sizeof(helpers) / sizeof(*helpers); i++)
+		if (span_take(written, helpers[i].phrase))
+			return &helpers[i];
+	return NULL;
+}
 
 static struct span without_number(struct span symbol)
 {
@@ -41,25 +65,41 @@ static bool is_cold_fragment(struct span symbol)
 	return span_take_suffix(&symbol, ".cold");
 }
 
+static bool of_fortran(struct span symbol, struct text *name)
+{
+	struct span module;
+	struct span procedure;
+
+	if (!alias_split_fortran(symbol, &module, &procedure))
+		return false;
+	plain_name_add_scope(name, module);
+	plain_name_add_scope(name, procedure);
+	return true;
+}
+
 bool plain_name_of_symbol(struct span symbol, struct text *name)
 {
+	if (is_cold_fragment(symbol))
+		return false;
+	if (plain_name_of_legacy_rust(symbol, name))
+		return true;
 	if (span_take(&symbol, "_Z"))
-		return !is_cold_fragment(symbol) && (plain_name_of_legacy_rust(symbol, name) ||
-						     plain_name_of_itanium(symbol, name));
-	return span_take(&symbol, "_R") && !is_cold_fragment(symbol) &&
-	       plain_name_of_rust(symbol, name);
+		return plain_name_of_itanium(symbol, name);
+	return span_take(&symbol, "_R") ? plain_name_of_rust(symbol, name)
+					: of_fortran(symbol, name);
 }
 
 char plain_name_initial(const char *symbol)
 {
-	if (symbol[0] != '_' || (symbol[1] != 'Z' && symbol[1] != 'R'))
+	if (symbol[0] != '_')
 		return symbol[0];
-	if (symbol[1] == 'R')
+	if (symbol[1] != 'Z')
 		return '\0';
 
 	const char *at = symbol + strlen("_Z");
 
-	if (*at == 'T' || *at == 'G') /* Tables, thunks and guards go by their mangled names. */
+	/* Tables and type information go by their mangled names. */
+	if (*at == 'T' && (at[1] == 'V' || at[1] == 'I' || at[1] == 'S'))
 		return symbol[0];
 	while (*at == 'N' || *at == 'K' || *at == 'L')
 		at++;
@@ -80,9 +120,25 @@ bool plain_name_is_hidden_scope(struct span scope)
 
 void plain_name_add_scope(struct text *name, struct span scope)
 {
-	if (name->length)
+	/* A helper's phrase ends in a space. */
+	if (name->length && name->chars[name->length - 1] != ' ')
 		text_add_bytes(name, "::", strlen("::"));
 	text_add_bytes(name, scope.at, span_bytes(scope));
+}
+
+void plain_name_add_character(struct text *name, uint32_t code)
+{
+	static const uint8_t first_marks[] = { 0, 0xc0, 0xe0, 0xf0 };
+	enum {
+		BITS_PER_BYTE = 6
+	};
+	size_t further = (code > 0x7f) + (code > 0x7ff) + (code > 0xffff);
+	char bytes[sizeof(code)];
+
+	for (size_t i = further; i; i--, code >>= BITS_PER_BYTE)
+		bytes[i] = (char)(ASCII_BEYOND | (code & ((1 << BITS_PER_BYTE) - 1)));
+	bytes[0] = (char)(first_marks[further] | code);
+	text_add_bytes(name, bytes, further + 1);
 }
 
 size_t plain_name_take_length(struct span *mangled)

@@ -25,7 +25,7 @@ struct decoder {
 	struct span in;
 	struct text *name;
 	struct span class_name; /* for a constructor or destructor to repeat */
-	bool is_lost;		/* The name is complete, but where it ends is unknown. */
+	bool is_complete;	/* Nothing that follows counts. */
 };
 
 static void add_class(struct decoder *decoder, struct span identifier)
@@ -54,7 +54,7 @@ static bool decode_operator(struct decoder *decoder)
 	plain_name_add_scope(decoder->name, span_of("operator"));
 	if (span_take(&decoder->in, "cv")) {
 		text_add(decoder->name, PLAIN_NAME_CONVERSION);
-		decoder->is_lost = true;
+		decoder->is_complete = true;
 		return true;
 	}
 	for (size_t i = 0; i < sizeof(operators) / sizeof(*operators); i++) {
@@ -62,6 +62,12 @@ static bool decode_operator(struct decoder *decoder)
 		    operators[i][1] == span_peek(decoder->in, 1)) {
 			text_add(decoder->name, operators[i] + OPERATOR_CODE_BYTES);
 			decoder->in.at += OPERATOR_CODE_BYTES;
+
+			struct span suffix = operators[i][OPERATOR_CODE_BYTES] == '"'
+						     ? plain_name_take_identifier(&decoder->in)
+						     : span_of("");
+
+			text_add_bytes(decoder->name, suffix.at, span_bytes(suffix));
 			return true;
 		}
 	}
@@ -71,7 +77,7 @@ static bool decode_operator(struct decoder *decoder)
 static bool decode_structor(struct decoder *decoder, bool is_destructor)
 {
 	/* An inheriting constructor goes on to name its base class. */
-	decoder->is_lost = span_take(&decoder->in, "I");
+	decoder->is_complete = span_take(&decoder->in, "I");
 	plain_name_add_scope(decoder->name, span_of(is_destructor ? "~" : ""));
 	text_add_bytes(decoder->name, decoder->class_name.at, span_bytes(decoder->class_name));
 	return ascii_is_digit(span_next(&decoder->in));
@@ -100,8 +106,17 @@ static bool decode_unnamed(struct decoder *decoder)
 	return span_take(&decoder->in, "_");
 }
 
+/* The module that a name is attached to is written `name@module`, and left out. */
+static void skip_module(struct span *mangled)
+{
+	while (span_take(mangled, "WP") || span_take(mangled, "W"))
+		plain_name_take_identifier(mangled);
+}
+
 static bool decode_component(struct decoder *decoder)
 {
+	skip_module(&decoder->in);
+	span_take(&decoder->in, "F"); /* a friend with constraints */
 	span_take(&decoder->in, "L"); /* internal linkage */
 
 	char first = span_peek(decoder->in, 0);
@@ -132,7 +147,7 @@ static bool skip_tags_and_arguments(struct decoder *decoder)
 
 static bool is_qualifier(char c)
 {
-	return c == 'r' || c == 'V' || c == 'K' || c == 'R' || c == 'O';
+	return c == 'r' || c == 'V' || c == 'K' || c == 'R' || c == 'O' || c == 'H';
 }
 
 static bool decode_name(struct decoder *decoder)
@@ -143,11 +158,40 @@ static bool decode_name(struct decoder *decoder)
 		return decode_component(decoder);
 	}
 	span_take_while(&decoder->in, is_qualifier);
-	while (!decoder->is_lost && !span_take(&decoder->in, "E"))
+	while (!decoder->is_complete && !span_take(&decoder->in, "E"))
 		if (!decode_component(decoder) ||
-		    (!decoder->is_lost && !skip_tags_and_arguments(decoder)))
+		    (!decoder->is_complete && !skip_tags_and_arguments(decoder)))
 			return false;
 	return true;
+}
+
+/* A thunk adjusts a pointer by one number after `h`, or by two after `v`. */
+static void skip_adjustment(struct span *mangled, char kind)
+{
+	span_skip_past(mangled, '_');
+	if (kind == 'v')
+		span_skip_past(mangled, '_');
+}
+
+static void decode_helper(struct decoder *decoder)
+{
+	struct span *in = &decoder->in;
+	const struct plain_name_helper *helper = plain_name_take_helper_code(in);
+	char kind = (char)(helper ? helper->code[1] : '\0');
+
+	text_add(decoder->name, helper ? helper->phrase : "");
+	if (kind == 'h' || kind == 'v')
+		skip_adjustment(in, kind);
+	for (int i = 0; kind == 'c' && i < 2; i++)
+		skip_adjustment(in, span_next(in));
+	for (const char *separator = ""; kind == 'I' && span_take(in, "W"); separator = ".") {
+		text_add(decoder->name, span_take(in, "P") ? ":" : separator);
+
+		struct span part = plain_name_take_identifier(in);
+
+		text_add_bytes(decoder->name, part.at, span_bytes(part));
+		decoder->is_complete = true;
+	}
 }
 
 bool plain_name_of_itanium(struct span after_prefix, struct text *name)
@@ -155,10 +199,18 @@ bool plain_name_of_itanium(struct span after_prefix, struct text *name)
 	struct decoder decoder = { .in = after_prefix, .name = name, .class_name = span_of("") };
 	size_t enclosing_functions = 0;
 
+	decode_helper(&decoder);
 	while (span_take(&decoder.in, "Z"))
 		enclosing_functions++;
-	for (; enclosing_functions; enclosing_functions--)
-		if (!decode_name(&decoder) || decoder.is_lost || !itanium_skip_list(&decoder.in))
+	while (!decoder.is_complete) {
+		if (!decode_name(&decoder))
 			return false;
-	return decode_name(&decoder) && name->length;
+		if (!enclosing_functions-- || decoder.is_complete)
+			break;
+		if (!itanium_skip_list(&decoder.in))
+			return false;
+		if (span_take(&decoder.in, "d")) /* within a default argument */
+			span_skip_past(&decoder.in, '_');
+	}
+	return name->length;
 }

@@ -1,26 +1,40 @@
-/* Plain names from Rust's first scheme: a C++ nested name that ends in a hash, with escapes. */
+/* Names from Rust's first scheme: a C++ nested name that ends in a hash, with escapes. */
 #include "shared/select/plain_name.h"
 
-#define HASH_PREFIX "17h"
-#define HASH_DIGITS 16
+#define HASH_BYTES (sizeof("h0123456789abcdef") - 1)
 
 /* Each is the character, then its escape. */
 static const char escapes[][8] = {
 	"@$SP$", "*$BP$", "&$RF$", "<$LT$", ">$GT$", "($LP$", ")$RP$", ",$C$",
 };
 
-static bool take_hash(struct span *mangled)
+struct decoder {
+	struct text *name;
+	bool omits_arguments; /* which could crowd the end of the name out of a small buffer */
+	size_t omitted_depth;
+	uint32_t previous;
+};
+
+/* Returns the scopes before the hash. They are empty if the symbol is of another kind. */
+static struct span path_of(struct span symbol)
 {
-	if (!span_take_suffix(mangled, "E") || span_bytes(*mangled) < HASH_DIGITS)
-		return false;
-	mangled->end -= HASH_DIGITS;
-	return span_take_suffix(mangled, HASH_PREFIX);
+	struct span last = span_over(symbol.at, 0);
+	struct span path = last;
+
+	if (!span_take(&symbol, "_ZN"))
+		return path;
+	for (path.at = path.end = symbol.at; ascii_is_digit(span_peek(symbol, 0));) {
+		path.end = symbol.at;
+		last = plain_name_take_identifier(&symbol);
+	}
+	if (span_bytes(last) != HASH_BYTES || *last.at != 'h' || !span_take(&symbol, "E") ||
+	    !(span_is_empty(symbol) || *symbol.at == '.'))
+		path.end = path.at;
+	return path;
 }
 
-static char take_character(struct span *identifier)
+static uint32_t take_escape(struct span *identifier)
 {
-	if (*identifier->at != '$')
-		return span_next(identifier);
 	for (size_t i = 0; i < sizeof(escapes) / sizeof(*escapes); i++)
 		if (span_take(identifier, escapes[i] + 1))
 			return escapes[i][0];
@@ -31,33 +45,66 @@ static char take_character(struct span *identifier)
 	if (span_take(identifier, "$u"))
 		text_read_number(identifier->at, 16, &code);
 	span_skip_past(identifier, '$');
-	return (char)code;
+	return code ? code : '?';
 }
 
-static void add_identifier(struct text *name, struct span identifier)
+static void add(struct decoder *decoder, uint32_t code)
+{
+	const struct text *name = decoder->name;
+	bool opens_type = !name->length || name->chars[name->length - 1] == '<' ||
+			  decoder->previous == '&' || decoder->previous == ' ';
+
+	if (decoder->omits_arguments && code == '<' && (decoder->omitted_depth || !opens_type))
+		decoder->omitted_depth++;
+	else if (!decoder->omitted_depth)
+		plain_name_add_character(decoder->name, code);
+	else if (code == '>' && decoder->previous != '-')
+		decoder->omitted_depth--;
+	decoder->previous = code;
+}
+
+static void add_separator(struct decoder *decoder)
+{
+	add(decoder, ':');
+	add(decoder, ':');
+}
+
+static void add_identifier(struct decoder *decoder, struct span identifier)
 {
 	if (span_starts_with(identifier, "_$"))
 		identifier.at++;
-	plain_name_add_scope(name, span_of(""));
 	while (!span_is_empty(identifier)) {
-		if (span_take(&identifier, "..")) {
-			text_add(name, "::");
-		} else {
-			char c = take_character(&identifier);
-
-			text_add_bytes(name, &c, 1);
-		}
+		if (span_take(&identifier, ".."))
+			add_separator(decoder);
+		else if (span_starts_with(identifier, ".$GT$") && span_next(&identifier))
+			add(decoder, '-');
+		else if (*identifier.at == '$')
+			add(decoder, take_escape(&identifier));
+		else
+			add(decoder, (unsigned char)span_next(&identifier));
 	}
 }
 
-bool plain_name_of_legacy_rust(struct span after_prefix, struct text *name)
+static bool decode(struct span symbol, struct decoder decoder)
 {
-	struct span path = after_prefix;
+	for (struct span path = path_of(symbol); !span_is_empty(path);) {
+		if (decoder.name->length)
+			add_separator(&decoder);
+		add_identifier(&decoder, plain_name_take_identifier(&path));
+	}
+	return decoder.name->length;
+}
 
-	if (!span_take(&path, "N") || !take_hash(&path))
+bool plain_name_spell_legacy_rust(struct span symbol, struct text *name)
+{
+	return decode(symbol, (struct decoder){ .name = name });
+}
+
+bool plain_name_of_legacy_rust(struct span symbol, struct text *name)
+{
+	if (!decode(symbol, (struct decoder){ .name = name, .omits_arguments = true }))
 		return false;
-	while (ascii_is_digit(span_peek(path, 0)))
-		add_identifier(name, plain_name_take_identifier(&path));
-	plain_name_of_source(span_over(name->chars, name->length), name);
+	plain_name_of_source(span_over(name->chars, name->length), name,
+			     &(struct plain_name_details){ 0 });
 	return name->length;
 }

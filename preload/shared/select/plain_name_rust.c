@@ -3,6 +3,7 @@
  * and what remains to be read is a small stack of goals, so nothing recurses.
  */
 #include "shared/select/plain_name.h"
+#include "shared/select/punycode.h"
 
 #define MAX_GOALS 96
 #define MAX_RETURNS 8
@@ -12,19 +13,21 @@
 /*
  * Goals: p path, t type, c constant, i identifier, n namespace, d disambiguator, l lifetime,
  * a generic arguments, s signature, b trait bounds, q associated types, r return from a back
- * reference. One in upper case is read but left out of the name.
+ * reference, u a type without a name, z a closure. One in upper case is read but left out of the
+ * name.
  */
 static const char productions['Z' - 'A' + 1][5] = {
-	['A' - 'A'] = "tC", ['C' - 'A'] = "di",	  ['D' - 'A'] = "b",	['F' - 'A'] = "S",
-	['I' - 'A'] = "pA", ['M' - 'A'] = "dPt",  ['N' - 'A'] = "npdi", ['O' - 'A'] = "t",
-	['P' - 'A'] = "t",  ['Q' - 'A'] = "lt",	  ['R' - 'A'] = "lt",	['S' - 'A'] = "t",
-	['T' - 'A'] = "A",  ['X' - 'A'] = "dPtP", ['Y' - 'A'] = "tP",
+	['A' - 'A'] = "uTC", ['C' - 'A'] = "di",   ['D' - 'A'] = "b",  ['F' - 'A'] = "uS",
+	['I' - 'A'] = "pA",  ['M' - 'A'] = "dPt",  ['N' - 'A'] = "n",  ['O' - 'A'] = "t",
+	['P' - 'A'] = "t",   ['Q' - 'A'] = "lt",   ['R' - 'A'] = "lt", ['S' - 'A'] = "uT",
+	['T' - 'A'] = "uA",  ['X' - 'A'] = "dPtP", ['Y' - 'A'] = "tP",
 };
 
 static const char basic_types['z' - 'a' + 1][6] = {
-	"i8",	 "bool", "char", "f64", "str",	"f32",	"",    "u8", "isize",
-	"usize", "",	 "i32",	 "u32", "i128", "u128", "_",   "",   "",
-	"i16",	 "u16",	 "",	 "",	"",	"i64",	"u64", "!",
+	"i8",	"bool",	 "char",  "f64", "str", "f32", "",
+	"u8",	"isize", "usize", "",	 "i32", "u32", "i128",
+	"u128", "_",	 "",	  "",	 "i16", "u16", PLAIN_NAME_UNNAMED,
+	"",	"",	 "i64",	  "u64", "!",
 };
 
 struct decoder {
@@ -84,8 +87,8 @@ static bool follow_back_reference(struct decoder *decoder, bool is_silent)
 static bool read_identifier(struct decoder *decoder, bool is_silent)
 {
 	struct span *in = &decoder->in;
+	bool is_punycode = span_take(in, "u");
 
-	span_take(in, "u"); /* Punycode is left as it is. */
 	if (!ascii_is_digit(span_peek(*in, 0)))
 		return false;
 
@@ -93,10 +96,15 @@ static bool read_identifier(struct decoder *decoder, bool is_silent)
 
 	if (bytes < span_bytes(*in))
 		span_take(in, "_");
-	if (!is_silent)
-		plain_name_add_scope(decoder->name, bytes ? span_over(in->at, bytes)
-							  : span_of(PLAIN_NAME_CLOSURE));
+
+	struct span identifier = span_over(in->at, bytes);
+
 	in->at += bytes;
+	if (is_silent || !bytes)
+		return true;
+	plain_name_add_scope(decoder->name, is_punycode ? span_of("") : identifier);
+	if (is_punycode)
+		punycode_decode(identifier, decoder->name);
 	return true;
 }
 
@@ -156,7 +164,8 @@ static bool read_goal(struct decoder *decoder, char goal)
 		skip_tagged_number(in, "L");
 		return true;
 	case 'n':
-		return span_next(in);
+		/* Closures and shims have namespaces in upper case. */
+		return expect(decoder, ascii_is_upper(span_next(in)) ? "pdIz" : "pdi", is_silent);
 	case 'q':
 		return !span_take(in, "p") || expect(decoder, "itq", true);
 	case 'r':
@@ -164,6 +173,13 @@ static bool read_goal(struct decoder *decoder, char goal)
 		return true;
 	case 's':
 		return read_signature(decoder);
+	case 'u':
+	case 'z':
+		if (!is_silent)
+			plain_name_add_scope(
+				decoder->name,
+				span_of(goal == 'u' ? PLAIN_NAME_UNNAMED : PLAIN_NAME_CLOSURE));
+		return true;
 	default:
 		return read_path_or_type(decoder, is_silent);
 	}

@@ -2,41 +2,43 @@
 #include "shared/select/plain_name.h"
 
 /* An unclosed bracket must not make reading a long list quadratic. */
-#define MAX_GROUP_BYTES 8192
+#define MAX_GROUP_BYTES (16 << 10)
+
+/* What a report prints in place of the part of a name that does not fit. */
+#define ELLIPSIS "…"
+
+/* ---- The pieces of a written name ---- */
 
 /* Longest first. A lone `*` is left to be a wildcard, and a lone `,` to be a separator. */
 static const char operator_signs[][4] = {
 	"<=>", "<<=", ">>=", "->*", "()", "[]", "<<", ">>", "<=", ">=", "==", "!=", "&&",
-	"||",  "++",  "--",  "->",  "+=", "-=", "*=", "/=", "%=", "^=", "&=", "|=", "\\*",
+	"||",  "++",  "--",  "->",  "+=", "-=", "*=", "/=", "%=", "^=", "&=", "|=", "\"\"",
 	"<",   ">",   "=",   "!",   "+",  "-",	"/",  "%",  "^",  "&",	"|",  "~",
 };
 
-/* The library's short names for templates, and the templates' own. */
-static const char *const std_aliases[] = { "string::", "istream::", "ostream::", "iostream::" };
+static const char type_keywords[][sizeof("volatile")] = {
+	"const", "volatile", "unsigned", "signed", "void",   "bool", "char",
+	"short", "int",	     "long",	 "float",  "double", "auto", "__int128",
+};
 
-bool plain_name_take_group(struct span *written)
+bool plain_name_take_type_keyword(struct span *written)
 {
-	char opener = span_peek(*written, 0);
-	char closer = opener == '<' ? '>' : ')';
-	size_t depth = 0;
-
-	if (opener != '<' && opener != '(')
-		return false;
-	for (size_t i = 0; i < span_bytes(*written) && i < MAX_GROUP_BYTES; i++) {
-		char c = written->at[i];
-
-		depth += c == opener;
-		if (c == closer && written->at[i - 1] != '-' && --depth == 0) {
-			written->at += i + 1;
+	for (size_t i = 0; i < sizeof(type_keywords) / sizeof(*type_keywords); i++)
+		if (span_take_word(written, type_keywords[i]))
 			return true;
-		}
-	}
 	return false;
+}
+
+static bool is_blank(char c)
+{
+	return c == ' ' || c == '\t';
 }
 
 static bool take_operator_sign(struct span *written)
 {
-	if (span_starts_with(*written, "*(") || span_starts_with(*written, ",(")) {
+	if (span_starts_with(*written, "*(") || span_starts_with(*written, ",(") ||
+	    span_starts_with(*written, "*<") || span_starts_with(*written, ",<") ||
+	    span_starts_with(*written, "*[abi:")) {
 		written->at++;
 		return true;
 	}
@@ -46,9 +48,55 @@ static bool take_operator_sign(struct span *written)
 	return false;
 }
 
-static bool is_blank(char c)
+/* Takes all up to the bracket that closes an open `<` or `(`. Returns false if there is none. */
+static bool close_group(struct span *written, char opener)
 {
-	return c == ' ' || c == '\t';
+	struct span rest = *written;
+	size_t parentheses = opener == '(';
+	size_t angles = opener == '<';
+	char previous = opener;
+
+	while (parentheses || angles) {
+		if (span_is_empty(rest) || rest.at - written->at > MAX_GROUP_BYTES)
+			return false;
+		if (!ascii_is_word(previous) && span_take_word(&rest, "operator"))
+			take_operator_sign(&rest);
+
+		char c = span_next(&rest);
+
+		parentheses += c == '(';
+		parentheses -= c == ')' && parentheses;
+		/* The rest are comparisons and arrows. Within parentheses, any of them may be. */
+		angles += c == '<' && !parentheses && previous != ')' && previous != '}';
+		angles -= c == '>' && !parentheses && previous != '-';
+		previous = c;
+	}
+	*written = rest;
+	return true;
+}
+
+static bool take_group(struct span *written)
+{
+	struct span rest = *written;
+	char opener = span_next(&rest);
+
+	if ((opener != '<' && opener != '(') || !close_group(&rest, opener))
+		return false;
+	*written = rest;
+	return true;
+}
+
+/* Takes template arguments, or parameters together with the qualifiers that follow them. */
+static bool take_arguments(struct span *written)
+{
+	if (!take_group(written))
+		return false;
+	while (span_take_word(written, " const") || span_take_word(written, " volatile") ||
+	       span_take_word(written, " &&") || span_take_word(written, " &"))
+		;
+	while (span_take(written, " [clone "))
+		span_skip_past(written, ']');
+	return true;
 }
 
 static bool take_operator_word(struct span *written)
@@ -62,35 +110,102 @@ static bool take_operator_word(struct span *written)
 
 static bool is_type_character(char c)
 {
-	return ascii_is_word(c) || c == ':' || c == '*' || c == '&';
+	return ascii_is_word(c) || c == ':' || c == '*' || c == '&' || c & ASCII_BEYOND;
 }
 
-static bool take_type(struct span *written)
-{
-	if (!ascii_is_word(span_peek(*written, 0)))
-		return false;
-	do
-		span_take_while(written, is_type_character);
-	while (span_take_word(written, " const") || span_take_word(written, " char") ||
-	       span_take_word(written, " short") || span_take_word(written, " int") ||
-	       span_take_word(written, " long"));
-	return true;
-}
-
-bool plain_name_take_operator(struct span *written)
+static bool take_rest_of_type(struct span *written)
 {
 	struct span rest = *written;
 
-	if (!span_take_word(&rest, "operator"))
-		return false;
-	span_take_while(&rest, is_blank);
-	if (!take_operator_word(&rest) && !take_operator_sign(&rest) && !take_type(&rest))
+	if (!span_take(&rest, " ") || !(plain_name_take_type_keyword(&rest) || take_group(&rest) ||
+					span_take(&rest, "_Complex") || span_take(&rest, "[")))
 		return false;
 	*written = rest;
 	return true;
 }
 
-/* The output may trail the input in one buffer, so its NUL is left for last. */
+static bool take_type(struct span *written)
+{
+	const char *start = written->at;
+
+	if (span_peek(*written, 0) == ':')
+		return false;
+	while (!span_is_empty(span_take_while(written, is_type_character)) ||
+	       take_arguments(written) || take_rest_of_type(written))
+		;
+	return written->at != start;
+}
+
+enum operator_kind {
+	NO_OPERATOR,
+	OPERATOR_SIGN,
+	OPERATOR_WORD,
+	OPERATOR_CONVERSION,
+};
+
+/* `spelling` gets what follows the word `operator`. */
+static enum operator_kind take_operator(struct span *written, struct span *spelling)
+{
+	struct span rest = *written;
+
+	if (!span_take_word(&rest, "operator"))
+		return NO_OPERATOR;
+
+	bool is_spaced = !span_is_empty(span_take_while(&rest, is_blank));
+
+	spelling->at = rest.at;
+
+	enum operator_kind kind = take_operator_word(&rest)	  ? OPERATOR_WORD
+				  : take_operator_sign(&rest)	  ? OPERATOR_SIGN
+				  : is_spaced && take_type(&rest) ? OPERATOR_CONVERSION
+								  : NO_OPERATOR;
+
+	spelling->end = rest.at;
+	if (kind == NO_OPERATOR)
+		return kind;
+	if (span_starts_with(rest, " <") || span_starts_with(rest, " (") ||
+	    (rest.at[-1] == '"' && span_starts_with(rest, " ")))
+		rest.at++;
+	*written = rest;
+	return kind;
+}
+
+void plain_name_take_piece(struct span *written)
+{
+	struct span spelling;
+
+	if (span_take(written, "\\"))
+		span_next(written);
+	else if (!take_operator(written, &spelling) && !take_arguments(written) &&
+		 !plain_name_take_helper_phrase(written) && !span_take(written, "{unnamed type") &&
+		 !span_take(written, "{default arg") &&
+		 span_is_empty(span_take_while(written, ascii_is_word)))
+		span_next(written);
+}
+
+/* ---- Leaving out all but the scopes ---- */
+
+/* The library's short names for templates, and the templates' own. */
+static const struct {
+	char name[sizeof("iostream")];
+	const char *arguments;
+} std_aliases[] = {
+	{ "string", "<char, std::char_traits<char>, std::allocator<char>>" },
+	{ "istream", "<char, std::char_traits<char>>" },
+	{ "ostream", "<char, std::char_traits<char>>" },
+	{ "iostream", "<char, std::char_traits<char>>" },
+};
+
+struct conversion {
+	struct span in;
+	struct text *name;
+	struct plain_name_details *details;
+	bool is_in_place;     /* The output trails the input in one buffer, so it must not grow. */
+	size_t open_brackets; /* of Rust's `<Type as Trait>::method`, which goes by `Type::method`
+			       */
+};
+
+/* The NUL is left for last, since it might land on the input. */
 static void put(struct text *name, char c)
 {
 	if (name->length + 1 < name->capacity)
@@ -105,23 +220,45 @@ static void put_string(struct text *name, const char *string)
 		put(name, *string++);
 }
 
-static void put_operator(struct text *name, struct span written)
+static void add_detail(struct conversion *conversion, struct span text)
 {
-	span_take(&written, "operator");
-	written = span_trim(written);
+	struct plain_name_details *details = conversion->details;
 
-	bool is_word = ascii_is_word(*written.at);
-
-	if (is_word && !take_operator_word(&(struct span){ written.at, written.end })) {
-		put_string(name, "operator" PLAIN_NAME_CONVERSION);
+	/* An abbreviation or a wildcard between the brackets stands for anything. */
+	if (span_starts_with(span_over(text.at + 1, span_bytes(text) - 1), ELLIPSIS) ||
+	    span_starts_with(text, "<*>") || span_starts_with(text, "(*)"))
 		return;
+	if (details->count < details->capacity)
+		details->items[details->count] =
+			(struct plain_name_detail){ conversion->name->length, text };
+	details->count++;
+}
+
+static bool convert_operator(struct conversion *conversion)
+{
+	struct text *name = conversion->name;
+	struct span spelling;
+	enum operator_kind kind = take_operator(&conversion->in, &spelling);
+
+	if (kind == OPERATOR_CONVERSION) {
+		put_string(name, "operator" PLAIN_NAME_CONVERSION);
+		spelling.end = conversion->in.at = conversion->in.end;
+		if (memchr(spelling.at, '(', span_bytes(spelling)))
+			add_detail(conversion, spelling);
+	} else if (kind != NO_OPERATOR) {
+		put_string(name, kind == OPERATOR_WORD ? "operator " : "operator");
+		for (const char *at = spelling.at; at < spelling.end; at++) {
+			if (*at == '*')
+				put(name, '\\');
+			if (!is_blank(*at))
+				put(name, *at);
+		}
+		/* These parentheses only keep the sign from being a wildcard or a separator. */
+		if ((*spelling.at == '*' || *spelling.at == ',') &&
+		    span_equals(conversion->in, span_of("()")))
+			conversion->in.at = conversion->in.end;
 	}
-	put_string(name, is_word ? "operator " : "operator");
-	if (*written.at == '*')
-		put(name, '\\');
-	for (; !span_is_empty(written); written.at++)
-		if (!is_blank(*written.at))
-			put(name, *written.at);
+	return kind != NO_OPERATOR;
 }
 
 static bool ends_with(const struct text *name, const char *suffix)
@@ -136,6 +273,10 @@ static bool take_hidden_scope(struct span *written)
 	struct span rest = *written;
 	struct span scope = span_take_while(&rest, ascii_is_word);
 
+	if (span_is_empty(scope) && span_take(&rest, "{default arg"))
+		span_skip_past(&rest, '}');
+	else if (span_is_empty(scope))
+		span_take(&rest, "(anonymous namespace)");
 	if ((!span_is_empty(scope) && !plain_name_is_hidden_scope(scope)) ||
 	    !span_take(&rest, "::"))
 		return false;
@@ -143,92 +284,137 @@ static bool take_hidden_scope(struct span *written)
 	return true;
 }
 
-static bool take_closure(struct span *written)
+/* Rust writes `{{closure}}`, `{closure#1}`, `{shim:vtable#0}`, or a capital for other kinds:
+ * `{K#0}`. */
+static bool convert_closure(struct conversion *conversion)
 {
-	if (!span_take(written, "{closure#"))
-		return span_take(written, "{{closure}}");
-	span_skip_past(written, '}');
+	struct span *in = &conversion->in;
+	const char *start = in->at;
+
+	if (span_take(in, "{{closure}}")) {
+		put_string(conversion->name, PLAIN_NAME_CLOSURE);
+		return true;
+	}
+	if (!span_take(in, "{closure#") && !span_take(in, "{shim") &&
+	    !(*start == '{' && ascii_is_upper(span_peek(*in, 1))))
+		return false;
+	span_skip_past(in, '}');
+	add_detail(conversion, (struct span){ start, in->at });
+	put_string(conversion->name, PLAIN_NAME_CLOSURE);
 	return true;
 }
 
-static void expand_std_alias(struct span written, struct text *name)
+static bool expand_std_alias(struct conversion *conversion)
 {
-	if (!span_equals(span_over(name->chars, name->length), span_of("std::")))
-		return;
-	for (size_t i = 0; i < sizeof(std_aliases) / sizeof(*std_aliases); i++)
-		if (span_starts_with(written, std_aliases[i]))
-			put_string(name, "basic_");
-}
+	struct span so_far = span_over(conversion->name->chars, conversion->name->length);
 
-/* Returns false if nothing that is special at the start of a scope stands there. */
-static bool convert_scope_start(struct span *written, struct text *name, bool is_in_place)
-{
-	const char *start = written->at;
-
-	if (take_hidden_scope(written))
-		return true;
-	if (take_closure(written)) {
-		put_string(name, PLAIN_NAME_CLOSURE);
-		return true;
-	}
-	if (is_in_place)
+	plain_name_take_helper_phrase(&so_far);
+	if (!span_equals(so_far, span_of("std::")))
 		return false;
-	if (plain_name_take_operator(written)) {
-		put_operator(name, (struct span){ start, written->at });
+	for (size_t i = 0; i < sizeof(std_aliases) / sizeof(*std_aliases); i++) {
+		struct span rest = conversion->in;
+
+		if (!span_take(&rest, std_aliases[i].name) || !span_starts_with(rest, "::"))
+			continue;
+		conversion->in = rest;
+		put_string(conversion->name, "basic_");
+		put_string(conversion->name, std_aliases[i].name);
+		/* Without parameters, the short name means every instance of the template. */
+		if (memchr(rest.at, '(', span_bytes(rest)))
+			add_detail(conversion, span_of(std_aliases[i].arguments));
 		return true;
 	}
-	expand_std_alias(*written, name);
 	return false;
 }
 
-static bool take_decoration(struct span *written)
+static void close_rust_type(struct conversion *conversion)
 {
-	if (span_starts_with(*written, "[abi:")) {
-		span_skip_past(written, ']');
-		return true;
-	}
-	return plain_name_take_group(written) || span_take(written, " const") ||
-	       span_take(written, " volatile") || span_take(written, " &&") ||
-	       span_take(written, " &") || span_take(written, " ");
+	if (!close_group(&conversion->in, '<'))
+		conversion->in.at = conversion->in.end;
+	conversion->open_brackets--;
 }
 
-/* Rust's `<Type as Trait>::method` goes by `Type::method`. Returns what follows the brackets. */
-static struct span split_qualified_type(struct span *written)
+static bool take_binder(struct span *written)
 {
-	struct span rest = *written;
+	return span_starts_with(*written, "for<") && span_take(written, "for") &&
+	       take_group(written) && span_take(written, " ");
+}
 
-	if (span_peek(rest, 0) != '<' || !plain_name_take_group(&rest))
-		return (struct span){ written->end, written->end };
-	*written = (struct span){ written->at + 1, rest.at - 1 };
-	while (span_take(written, "&") || span_take(written, "mut ") || span_take(written, "dyn "))
+static bool open_rust_type(struct conversion *conversion)
+{
+	struct span *in = &conversion->in;
+	struct span rest = *in;
+
+	if (conversion->name->length || *in->at != '<')
+		return false;
+	if (!conversion->open_brackets++ && take_group(&rest))
+		add_detail(conversion, (struct span){ in->at, rest.at });
+	in->at++;
+	while (span_take(in, "&") || span_take(in, "*const ") || span_take(in, "*") ||
+	       span_take(in, "mut ") || span_take(in, "dyn ") || take_binder(in))
 		;
-	return rest;
+	if (span_starts_with(*in, "[") || span_starts_with(*in, "(") ||
+	    span_starts_with(*in, "fn(") || span_starts_with(*in, "unsafe ") ||
+	    span_starts_with(*in, "extern ")) {
+		close_rust_type(conversion);
+		put_string(conversion->name, PLAIN_NAME_UNNAMED);
+	}
+	return true;
 }
 
-static void convert(struct span written, struct text *name, bool is_in_place)
+/* Returns false if nothing that is special at the start of a scope stands there. */
+static bool convert_scope_start(struct conversion *conversion)
 {
-	while (!span_is_empty(written) && !span_starts_with(written, " as ")) {
-		bool starts_scope = !name->length || ends_with(name, "::");
+	if (take_hidden_scope(&conversion->in) || convert_closure(conversion) ||
+	    open_rust_type(conversion))
+		return true;
+	return !conversion->is_in_place &&
+	       (convert_operator(conversion) || expand_std_alias(conversion));
+}
 
-		if (starts_scope && convert_scope_start(&written, name, is_in_place))
-			continue;
-		if (take_decoration(&written))
-			continue;
-		/* A name that was cut short leaves its last bracket open. */
-		if (is_in_place && *written.at == '<')
-			return;
-		put(name, *written.at++);
+static bool is_in_module_name(char c)
+{
+	return ascii_is_word(c) || c == '.';
+}
+
+static void convert_piece(struct conversion *conversion)
+{
+	struct span *in = &conversion->in;
+	const char *start = in->at;
+
+	if (conversion->open_brackets && (*start == ' ' || *start == '+' || *start == '>')) {
+		close_rust_type(conversion);
+	} else if (take_arguments(in)) {
+		if (!conversion->open_brackets)
+			add_detail(conversion, (struct span){ start, in->at });
+	} else if (span_take(in, "[abi:")) {
+		span_skip_past(in, ']');
+	} else if (span_take(in, "@")) {
+		span_take_while(in, is_in_module_name);
+	} else if (!conversion->is_in_place && span_take(in, ELLIPSIS)) {
+		put(conversion->name, '*');
+	} else if (!span_take(in, " ")) {
+		if (*start == '\\' && span_bytes(*in) > 1)
+			put(conversion->name, span_next(in));
+		put(conversion->name, span_next(in));
 	}
 }
 
-void plain_name_of_source(struct span written, struct text *name)
+void plain_name_of_source(struct span written, struct text *name,
+			  struct plain_name_details *details)
 {
-	bool is_in_place = written.at == name->chars;
-	struct span rest = split_qualified_type(&written);
+	struct conversion conversion = { written, name, details, written.at == name->chars, 0 };
+	const struct plain_name_helper *helper = plain_name_take_helper_phrase(&conversion.in);
 
 	name->length = 0;
-	convert(written, name, is_in_place);
-	convert(rest, name, is_in_place);
+	put_string(name, helper ? helper->phrase : "");
+
+	size_t start = name->length;
+
+	while (!span_is_empty(conversion.in))
+		if ((name->length != start && !ends_with(name, "::")) ||
+		    !convert_scope_start(&conversion))
+			convert_piece(&conversion);
 	if (ends_with(name, "::") && name->length > strlen("::"))
 		name->length -= strlen("::");
 	name->chars[name->length] = '\0';

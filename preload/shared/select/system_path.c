@@ -1,5 +1,6 @@
 #include "shared/select/system_path.h"
 #include "shared/text/text.h"
+#include <string.h>
 
 bool path_is_system(const char *path)
 {
@@ -8,4 +9,27 @@ bool path_is_system(const char *path)
 						"/usr/sbin/", "/bin/", NULL };
 
 	return text_starts_with_any(path, prefixes);
+}
+
+bool path_is_glibc(const char *path)
+{
+	static const char *const files[] = {
+		"libc.so.",
+		"libm.so.",
+		"libmvec.so.",
+		"libpthread.so.",
+		"libdl.so.",
+		"librt.so.",
+		"libutil.so.",
+		"libresolv.so.",
+		"libanl.so.",
+		"libnss_files.",
+		"libnss_dns.",
+		"libnss_compat.",
+		"libc_malloc_debug.so.",
+		NULL,
+	};
+	const char *slash = strrchr(path, '/');
+
+	return slash && text_starts_with_any(slash + 1, files);
 }

@@ -4,7 +4,8 @@
 
 #include <stdbool.h>
 
-/* Judges by the path alone. It calls nothing in libc. */
+/* These judge by the path alone. */
 bool path_is_system(const char *path);
+bool path_is_glibc(const char *path);
 
 #endif

@@ -1,5 +1,7 @@
 #include "shared/select/value_spec.h"
 #include "shared/format/trace_format.h"
+#include "shared/select/alias.h"
+#include "shared/select/glob.h"
 #include "shared/select/pattern_syntax.h"
 #include "shared/text/text.h"
 
@@ -107,7 +109,12 @@ uint32_t value_spec_source(const char *list, const char *symbol, const char *obj
 		struct pattern pattern;
 
 		pattern_parse(item, plain, sizeof(plain), &pattern);
-		if (pattern_matches(&pattern, symbol, object_path))
+		if (!pattern_matches(&pattern, symbol, object_path))
+			continue;
+		/* The second argument of printf is the third of __printf_chk. */
+		if ((source & VALUE_SOURCE_MASK) == VALUE_SOURCE_RETURN ||
+		    !alias_moves_arguments(span_of(symbol)) ||
+		    glob_matches(span_of(plain), span_of(symbol)))
 			return source;
 	}
 	return VALUE_SOURCE_NONE;

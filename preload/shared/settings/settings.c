@@ -88,7 +88,8 @@ static bool is_known(struct span name, struct span key)
 		if (ascii_is_lower(*at))
 			return false;
 	return setting_find(key) || span_equals(name, span_of(SETTINGS_RUN_VARIABLE)) ||
-	       span_equals(name, span_of(SETTINGS_RUN_TRACE_VARIABLE));
+	       span_equals(name, span_of(SETTINGS_RUN_TRACE_VARIABLE)) ||
+	       span_equals(name, span_of(SETTINGS_RUN_NAMES_VARIABLE));
 }
 
 static void complain_if_unknown(const struct settings_host *host, const char *entry)

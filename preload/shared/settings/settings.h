@@ -9,6 +9,8 @@
 /* The preload adds these two to the environment, so that children find their run. */
 #define SETTINGS_RUN_VARIABLE "TSCPROF_RUN"
 #define SETTINGS_RUN_TRACE_VARIABLE "TSCPROF_RUN_TRACE"
+/* The launcher sets it: see names_file.h. */
+#define SETTINGS_RUN_NAMES_VARIABLE "TSCPROF_RUN_NAMES"
 
 /* The choices of `fence` are enum trace_fence. */
 enum setting_keep {

@@ -4,6 +4,15 @@
 
 #include <stdbool.h>
 
+/* Set in every byte of a UTF-8 character that is not ASCII. */
+#define ASCII_BEYOND 0x80
+
+/* Whether it is a byte of a UTF-8 character, other than the first. */
+static inline bool ascii_is_continuation(char c)
+{
+	return (c & 0xc0) == ASCII_BEYOND;
+}
+
 static inline bool ascii_is_digit(char c)
 {
 	return c >= '0' && c <= '9';

@@ -2,7 +2,6 @@
 #include <errno.h>
 #include <string.h>
 
-#define FNV_PRIME 0x100000001b3ULL
 #define MAX_DIGITS 20
 #define DELETE_CHARACTER 0x7f
 
@@ -115,7 +114,7 @@ const char *text_read_number(const char *digits, unsigned base, uint64_t *number
 uint64_t text_hash(uint64_t seed, const void *bytes, size_t count)
 {
 	for (size_t i = 0; i < count; i++)
-		seed = (seed ^ ((const uint8_t *)bytes)[i]) * FNV_PRIME;
+		seed = (seed ^ ((const uint8_t *)bytes)[i]) * TEXT_HASH_PRIME;
 	return seed;
 }
 

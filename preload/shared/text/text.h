@@ -28,6 +28,7 @@ void text_add_error(struct text *text, int error);
 const char *text_read_number(const char *digits, unsigned base, uint64_t *number);
 
 #define TEXT_HASH_SEED 0xcbf29ce484222325ULL
+#define TEXT_HASH_PRIME 0x100000001b3ULL
 
 /* FNV-1a. Pass one result as the seed of the next to hash several pieces. */
 uint64_t text_hash(uint64_t seed, const void *bytes, size_t count);

@@ -1,0 +1,224 @@
+#!/usr/bin/env bats
+# Selecting by the name in the source, by file and by address; debug formats; and advice.
+load helpers
+
+setup() {
+	enter_scratch
+	[[ $(uname -m) == x86_64 ]] || skip 'only x86-64 patches code that has no padding'
+}
+
+teardown() {
+	[[ -z ${server-} ]] || kill "$server"
+}
+
+build_files() {
+	build_program names/files "$PROGRAMS/names/other_file.c" "$@"
+}
+
+record() {
+	bounded tscprof -q "$@" >/dev/null
+}
+
+rows() {
+	report '[.functions[] | "\(.name) \(.calls)"] | sort | join(", ")' "$@"
+}
+
+warnings() {
+	report '.warnings[]' "$@"
+}
+
+address_of() {
+	nm "$1" | awk -v name="$2" '$3 == name { sub(/^0*/, "0x", $1); print $1 }'
+}
+
+listed() {
+	bounded tscprof --list --format=json "$@" | jq -r '[.functions[].name] | sort | join(" ")'
+}
+
+@test "a name selects what glibc's headers put in its place" {
+	build_files -D_FILE_OFFSET_BITS=64 -U_FORTIFY_SOURCE -D_FORTIFY_SOURCE=2
+	profile TSCPROF_SYMBOLS=open,read,printf TSCPROF_ARGS=read:arg3,printf:arg2 ./files
+	assert_equal "$(rows)" '__printf_chk 1, __read_chk 10, open64 10'
+	assert_equal "$(warnings)" ''
+	assert_equal "$(rows -e open)" 'open64 10'
+	assert_equal "$(field __read_chk arg --by=arg)" 1
+	assert_equal "$(field __printf_chk arg --by=arg)" null
+}
+
+@test "a glob with a literal part reaches the executable's own functions, and a lone star does not" {
+	build_files
+	profile TSCPROF_SYMBOLS='oth*' ./files
+	assert_equal "$(rows)" 'other 10'
+	profile TSCPROF_SYMBOLS='*' ./files
+	assert_calls other 0
+}
+
+@test "a signature selects or excludes one overload, with the launcher and without" {
+	build_library patterns/shapes
+	build_program patterns/draw -lshapes
+	record -e 'geo::Box::grow(int)' ./draw
+	assert_equal "$(rows)" 'geo::Box::grow(int) 1'
+	record -e 'geo::Box::grow,!geo::Box::grow(int)' ./draw
+	assert_equal "$(rows)" 'geo::Box::grow(double) 1'
+	profile TSCPROF_SYMBOLS='geo::Box::grow,!geo::Box::grow(int)' ./draw
+	assert_equal "$(rows)" 'geo::Box::grow(double) 1'
+	record -e 'geo::Box::grow(char)' ./draw
+	assert_equal "$(rows)" ''
+	assert_contains "$(warnings)" "did you mean 'geo::Box::grow("
+}
+
+@test "a source file selects its functions, and not their namesakes" {
+	build_files
+	record -e '*@other_file.c' ./files
+	assert_equal "$(rows)" 'helper 20, other 10'
+	assert_equal "$(warnings)" ''
+	record -e 'helper@names/files.c' ./files
+	assert_equal "$(rows)" 'helper 10'
+	record -e 'helper,other,!*@other_file.c' ./files
+	assert_equal "$(rows)" 'helper 10'
+	record --all ./files
+	assert_equal "$(rows -e '@other_file.c')" 'helper 20, other 10'
+	assert_equal "$(ls "$TMPDIR")" ''
+}
+
+@test "a source file that cannot select says why" {
+	build_files -g0
+	run -0 profile TSCPROF_SYMBOLS='*@files.c' ./files
+	assert_contains "$output" 'only the tscprof command reads'
+	run -0 bounded tscprof -q -e '*@files.c' ./files
+	assert_contains "$output" 'comes from files.c; files has no debug information'
+	refute_contains "$output" 'only the tscprof command reads'
+}
+
+@test "an address selects a function, stripped or not" {
+	build_files
+	local address inside
+	address=$(address_of files other)
+	inside=$(printf '0x%08X' $((address + 1)))
+	record -e "$address" ./files
+	assert_equal "$(rows)" 'other 10'
+	assert_equal "$(warnings)" ''
+	strip files
+	profile TSCPROF_SYMBOLS="$address@files" ./files
+	assert_equal "$(rows -e "$address")" "$address 10"
+	profile TSCPROF_SYMBOLS="$inside@files" ./files
+	assert_equal "$(report '.functions[].calls')" 10
+	profile TSCPROF_SYMBOLS=0x1@files ./files
+	assert_contains "$(warnings)" 'no function with unwind information lies at that address'
+}
+
+@test "--list shows what a run selects, and runs nothing" {
+	build_files -U_FORTIFY_SOURCE
+	local patterns
+	for patterns in 'o*,!*opt*' 'helper,read' '*@other_file.c' '!printf,!__stack*,!_Unw*'; do
+		rm -f trace.bin
+		run -0 bounded tscprof --list -e "$patterns" ./files
+		[[ ! -e trace.bin ]]
+		refute_contains "$output" "$(./files)"
+		record -e "$patterns" ./files
+		assert_equal "$(listed -e "$patterns" ./files)" "$(report '[.functions[].name] | sort | join(" ")')"
+	done
+	run -0 bounded tscprof --list -e absent ./files
+	assert_contains "$output" "'absent' selects no function"
+}
+
+@test "names come from MiniDebugInfo" {
+	require xz
+	build_files
+	objcopy --only-keep-debug files mini
+	objcopy -S -K helper -K other -K main mini
+	xz mini
+	strip files
+	objcopy --add-section .gnu_debugdata=mini.xz files
+	record -e other,strtol ./files
+	assert_calls other 10
+	assert_equal "$(field strtol caller --by=site)" helper
+	profile TSCPROF_SYMBOLS=other ./files
+	assert_contains "$(warnings)" 'tscprof reads its MiniDebugInfo'
+}
+
+@test "split debug information is read, and missed when it has gone" {
+	local name
+	for name in files other_file; do
+		$CC -O2 -g -gsplit-dwarf -c "$PROGRAMS/names/$name.c"
+	done
+	$CC -o files files.o other_file.o
+	record -e strtol ./files
+	assert_equal "$(field strtol caller --by=site)" leaf
+	assert_equal "$(warnings --by=site)" ''
+	rm files.dwo
+	assert_contains "$(warnings --by=site)" 'files.dwo is missing'
+}
+
+@test "sections compressed with zstd are read, or said not to be" {
+	build_files
+	objcopy --compress-debug-sections=zstd files || skip "objcopy has no zstd"
+	record -e strtol,absent ./files
+	[[ $(field strtol caller --by=site) == leaf ]] ||
+		assert_contains "$(warnings --by=site)" 'compressed with zstd'
+	refute_contains "$(warnings)" 'with -g'
+}
+
+@test "debug files are fetched with --debuginfod, and never without" {
+	require python3
+	build_files -Wl,--build-id=0x0123456789abcdef
+	mkdir -p served/buildid/0123456789abcdef
+	objcopy --only-keep-debug files served/buildid/0123456789abcdef/debuginfo
+	strip files
+	python3 -u -m http.server --bind 127.0.0.1 --directory served 0 >requests 2>&1 3>&- &
+	server=$!
+	eventually grep -q 'port [0-9]' requests
+	DEBUGINFOD_URLS=http://127.0.0.1:$(grep -oP 'port \K[0-9]+' requests)
+	export DEBUGINFOD_URLS DEBUGINFOD_CACHE_PATH=$PWD/cache no_proxy=127.0.0.1
+
+	bounded tscprof --annotate --by=site -e 'other,strtol,*@files.c' ./files
+	bounded tscprof --list -e other ./files
+	bounded tscreport symbols
+	bounded tscreport annotate || true
+	bounded tscreport export --format=html -o page.html
+	assert_equal "$(field strtol caller --by=site)" null
+	assert_equal "$(bounded tscprof -q -o other.bin -e 'x*' printenv DEBUGINFOD_URLS)" "$DEBUGINFOD_URLS"
+	refute_contains "$(<requests)" GET
+
+	run bounded tscreport --debuginfod
+	[[ $output != *'needs libdebuginfod'* ]] || skip "libdebuginfod is not installed"
+	assert_equal "$(field strtol caller --by=site --debuginfod)" leaf
+	assert_contains "$(<requests)" 'GET /buildid/0123456789abcdef/debuginfo'
+	record --debuginfod -e 'other,helper@files.c' ./files
+	assert_equal "$(rows --debuginfod)" 'helper 10, other 10'
+	DEBUGINFOD_URLS='' run -2 tscreport --debuginfod
+	assert_contains "$output" 'needs the address of a server'
+}
+
+@test "a build with -g is not told to add it" {
+	build_files
+	record -e absent ./files
+	assert_equal "$(warnings)" "'absent' matched no function"
+	build_files -g0
+	record -e absent ./files
+	assert_contains "$(warnings)" 'with -g'
+}
+
+@test "what is said of inlining fits the function" {
+	build_program names/inlined
+	record -e db::unmarked ./inlined
+	assert_contains "$(warnings)" 'inlined everywhere'
+	record -e db::marked ./inlined
+	assert_equal "$(warnings)" ''
+	assert_contains "$(report '.symbols[].note' symbols)" "timed by its region 'marking'"
+	record -e db::partly ./inlined
+	assert_calls 'db::partly(long)' 10
+	assert_contains "$(warnings)" 'some calls were inlined'
+	record -e db::mixed ./inlined
+	assert_contains "$(warnings)" "'db::mixed(double)' is defined but not reachable"
+}
+
+@test "all of a stripped object is said to be only its exports" {
+	build_files -rdynamic
+	record -e '*@files' ./files
+	refute_contains "$(warnings)" stripped
+	strip files
+	record -e '*@files' ./files
+	assert_calls other 10
+	assert_contains "$(warnings)" 'files is stripped'
+}
