@@ -56,6 +56,9 @@ extern const char arch_enter_general[];
 /* Where site stubs go once their call has returned. */
 extern const char arch_leave[];
 
+/* In the general probe: the low word of a floating-point argument, from 0, or of the result. */
+uint64_t arch_float_register(unsigned index);
+
 /* `top` must be aligned to 16 bytes. */
 void arch_call_on_stack(void *context, void (*work)(void *context), void *top);
 

@@ -4,16 +4,18 @@
 
 #define NO_SUCH_OPERATION (-1)
 
-/*
- * The kernel reads the set before it rejects the operation. Where a filter forbids asking, the
- * program has the benefit of the doubt.
- */
-static bool page_is_readable(uintptr_t address)
+/* The kernel reads the set before it rejects the operation. */
+enum readability untrusted_ask(uintptr_t address)
 {
 	uintptr_t page = page_floor(address);
+	long result = page ? sys(SYS_rt_sigprocmask, NO_SUCH_OPERATION, page, NULL, sizeof(uint64_t)) : -EFAULT;
 
-	return page &&
-	       sys(SYS_rt_sigprocmask, NO_SUCH_OPERATION, page, NULL, sizeof(uint64_t)) != -EFAULT;
+	return result == -EINVAL ? MEMORY_READABLE : result == -EFAULT ? MEMORY_UNREADABLE : MEMORY_UNKNOWN;
+}
+
+static bool page_is_readable(uintptr_t address)
+{
+	return untrusted_ask(address) != MEMORY_UNREADABLE;
 }
 
 bool untrusted_is_readable(uintptr_t address, size_t bytes)

@@ -6,6 +6,15 @@
 #include <stddef.h>
 #include <stdint.h>
 
+enum readability {
+	MEMORY_READABLE,
+	MEMORY_UNREADABLE,
+	MEMORY_UNKNOWN, /* A seccomp filter forbids asking. */
+};
+
+/* Of the page around this address. The rest give the program the benefit of any doubt. */
+enum readability untrusted_ask(uintptr_t address);
+
 bool untrusted_is_readable(uintptr_t address, size_t bytes);
 
 /* Copies what fits, and ends it with a NUL. Returns false where the kernel would give EFAULT. */

@@ -27,6 +27,9 @@ void object_parse(struct object *object, uintptr_t load_bias, const Elf64_Phdr *
 		.segment_count = segment_count,
 	};
 	object_for_each_segment(object, PT_LOAD, segment) {
+		if (!object->image_bytes)
+			object->image_start = load_bias + segment->p_vaddr;
+		object->image_bytes = load_bias + segment->p_vaddr + segment->p_memsz - object->image_start;
 		if (!(segment->p_flags & PF_X))
 			continue;
 		if (!object->code_start)
@@ -47,6 +50,7 @@ void object_move(struct object *object, const struct object *now)
 	object->segments = now->segments;
 	object->code_start = now->code_start;
 	object->code_end = now->code_end;
+	object->image_start = now->image_start;
 	object->dynamic = now->dynamic;
 }
 

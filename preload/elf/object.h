@@ -19,6 +19,8 @@ struct object {
 	uintptr_t code_start;
 	uintptr_t code_end;
 	size_t code_bytes;
+	uintptr_t image_start; /* of all its segments */
+	size_t image_bytes;
 	struct dynamic dynamic;
 
 	const char *loaded_as; /* the loader's name for it */
@@ -26,6 +28,7 @@ struct object {
 	struct trace_file_identity identity;
 	uint64_t *seen;	 /* its entry in the trace's seen_objects, or NULL */
 	uint32_t number; /* in the catalog; 0 until it is written there */
+	uint64_t tuple_key; /* 0 until some value has pointed into it */
 
 	bool is_executable;
 	bool is_permanent; /* It came with the program, and cannot be unloaded. */

@@ -88,6 +88,14 @@ struct object *objects_find_readable_code(uintptr_t address)
 	return object_code_around(object, address).start ? object : NULL;
 }
 
+struct object *objects_find_image(uintptr_t address)
+{
+	objects_for_each(object)
+		if (address - object->image_start < object->image_bytes)
+			return object;
+	return NULL;
+}
+
 struct object *objects_libc(void)
 {
 	return objects_find_code((uintptr_t)system_functions.iterate_objects);

@@ -31,6 +31,9 @@ struct object *objects_find_code(uintptr_t address);
  */
 struct object *objects_find_readable_code(uintptr_t address);
 
+/* The loaded object among whose code or data this address lies, or NULL. It takes no lock. */
+struct object *objects_find_image(uintptr_t address);
+
 /* libc.so.6 and libtscprof.so. NULL if there was no memory to list them. */
 struct object *objects_libc(void);
 struct object *objects_own(void);

@@ -11,6 +11,7 @@
 struct system_functions system_functions;
 
 static uintptr_t thread_to_pointer;
+static uintptr_t pointer_to_errno;
 
 static bool find_tables(const char *name, struct dynamic *dynamic)
 {
@@ -47,7 +48,17 @@ bool system_init(void)
 		return false;
 	page_bytes = found->auxiliary_value(AT_PAGESZ);
 	thread_to_pointer = arch_thread_pointer() - found->own_thread();
+
+	int *(*find_errno)(void) = dynamic_find_address(&tables, "__errno_location");
+
+	if (find_errno)
+		pointer_to_errno = (uintptr_t)find_errno() - arch_thread_pointer();
 	return true;
+}
+
+int system_errno(void)
+{
+	return pointer_to_errno ? *(const int *)(arch_thread_pointer() + pointer_to_errno) : 0;
 }
 
 bool system_is_bystander(void)

@@ -44,6 +44,9 @@ uintptr_t system_loader_bias(void);
 /* What arch_thread_pointer() returns in the thread with this pthread_t. */
 uintptr_t system_thread_pointer_of(uintptr_t thread);
 
+/* The calling thread's. */
+int system_errno(void);
+
 /* Updates the pointer that getauxval() follows. Returns false if it cannot be found. */
 bool system_move_auxiliary_vector(const void *from, const void *to);
 

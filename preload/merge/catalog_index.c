@@ -1,5 +1,6 @@
 #include "merge/catalog_index.h"
 #include "base/scratch.h"
+#include "shared/format/value_type.h"
 #include "space/pool.h"
 
 /* The kinds from RECORD_OBJECT to RECORD_SITE are numbered. */
@@ -162,5 +163,6 @@ struct fold_site catalog_index_describe(const struct catalog_index *index, uint3
 		.base_site = site->base_site,
 		.flags = site->record.flags,
 		.definition_flags = entry->record->flags,
+		.has_tuples = value_is_tuple(((const struct trace_definition *)entry->record)->value_source),
 	};
 }

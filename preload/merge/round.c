@@ -199,6 +199,7 @@ static bool move_catalog_record(struct merge_round *round, struct trace_record *
 	switch (record->kind) {
 	case RECORD_DEFINITION:
 		return move_unlogged_calls(round, (struct trace_definition *)record);
+	case RECORD_OBJECT: /* A tuple may be all that names it. */
 	case RECORD_FINDING:
 		return summary_catalog_take(round->catalog, &round->source, record);
 	case RECORD_LAUNCH:
@@ -295,8 +296,7 @@ static void move_paths(struct merge_round *round)
 	const struct trace_record *record = stream_walk_next(&round->walk);
 
 	if (round->walk.has_failed ||
-	    (record && record->kind == RECORD_PATH &&
-	     !absorb_path(&round->absorption, (const struct trace_path *)record)))
+	    (record && !absorb_survey(&round->absorption, record)))
 		give_up_process(round);
 	else if (!record)
 		walk_results(round, move_results);

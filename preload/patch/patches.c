@@ -64,9 +64,6 @@ static struct wrapper *add_function(struct object *object, const struct patch_ta
 								       ? target->symbol.bytes
 								       : HIDDEN_BYTES)))
 		definition->reads_caller = true;
-	/* A clone's arguments are not the source's. */
-	if (name[pattern_symbol_bytes(name)] && definition->value_source != VALUE_SOURCE_RETURN)
-		definition->value_source = VALUE_SOURCE_NONE;
 	if (!(function->wrapper = wrapper_add(definition, ROLE_TIMED, body)))
 		return NULL;
 	function->next = object->patches->functions;

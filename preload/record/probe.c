@@ -3,6 +3,7 @@
 #include "record/foreign.h"
 #include "record/hook.h"
 #include "record/look.h"
+#include "record/values.h"
 #include "run/run.h"
 #include "shared/format/value_type.h"
 
@@ -34,6 +35,14 @@ static struct probe_route straight_to(uintptr_t destination)
 static void append_value(const struct definition *definition, uint64_t word)
 {
 	recorder_append(event_note(NOTE_VALUE, value_of_word(definition->value_source, word)));
+}
+
+static void append_result(const struct definition *definition, const struct probe_frame *frame)
+{
+	if (definition->value_plan)
+		values_append(definition->value_plan, frame, AFTER_CALL);
+	else
+		append_value(definition, frame->result);
 }
 
 /* Returns false if the call is skipped. */
@@ -77,7 +86,11 @@ static inline bool record_entry(const struct site *site, const struct probe_fram
 {
 	struct definition *definition = site_wrapper(site)->definition;
 
-	if (definition->value_source != VALUE_SOURCE_NONE && !site->leaves_in_c) {
+	if (definition->value_plan) {
+		if (definition->value_plan->argument_count)
+			values_append(definition->value_plan, frame, BEFORE_CALL);
+		recorder_settle();
+	} else if (definition->value_source != VALUE_SOURCE_NONE && !site->leaves_in_c) {
 		append_value(definition,
 			     arch_argument(frame, definition->value_source & VALUE_SOURCE_MASK));
 		recorder_settle();
@@ -164,8 +177,7 @@ void probe_leave(struct probe_frame *frame, uint64_t ticks)
 	if (foreign_is_caller())
 		return;
 	/* The site may have been retired since the look above, or revived just before it. */
-	if ((site_wrapper(site)->definition->value_source & VALUE_SOURCE_MASK) ==
-	    VALUE_SOURCE_RETURN)
-		append_value(site_wrapper(site)->definition, frame->result);
+	if (definition_has_result(site_wrapper(site)->definition))
+		append_result(site_wrapper(site)->definition, frame);
 	probe_record_exit(event_tag(arch_stack_pointer(frame), 0, 0) | frame->index, ticks);
 }

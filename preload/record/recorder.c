@@ -137,7 +137,7 @@ void discount_begin(struct discount *discount)
 	mark_counts(discount);
 }
 
-uint64_t discount_end(const struct discount *discount)
+uint64_t discount_end_before_exit(const struct discount *discount)
 {
 	exclude_counts(discount);
 
@@ -148,6 +148,13 @@ uint64_t discount_end(const struct discount *discount)
 
 	if (ticks)
 		owe(ticks);
+	return ticks;
+}
+
+uint64_t discount_end(const struct discount *discount)
+{
+	uint64_t ticks = discount_end_before_exit(discount);
+
 	recorder_settle();
 	return ticks;
 }

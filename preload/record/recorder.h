@@ -105,6 +105,8 @@ uint64_t slice_deadline(uint64_t start_ticks);
 void discount_begin(struct discount *discount);
 /* Returns the ticks that it discounted. */
 uint64_t discount_end(const struct discount *discount);
+/* The same, but the time is noted by the next recorder_settle(). */
+uint64_t discount_end_before_exit(const struct discount *discount);
 
 /* ---- recorders.c: a process's recorders. Use these only inside a critical section. ---- */
 

@@ -8,6 +8,7 @@
 #include "shared/fold/inside.h"
 #include "shared/fold/journal.h"
 #include "shared/fold/long_calls.h"
+#include "shared/fold/tuples.h"
 #include "space/pool.h"
 
 /*
@@ -50,6 +51,12 @@ static bool recall(struct fold *fold, uint64_t offset)
 		return long_calls_recall(fold, offset);
 	case RECORD_INSIDE:
 		return inside_recall(fold, offset);
+	case RECORD_TUPLE:
+		if (!tuples_recall(fold, offset))
+			return false;
+		/* This fold does not know of the slow calls that may name it. */
+		tuples_pin(fold, ((const struct trace_tuple *)record)->key);
+		return true;
 	default:
 		return true;
 	}

@@ -210,9 +210,7 @@ static struct site *create(const struct wrapper *wrapper, uintptr_t return_addre
 		return NULL;
 	/* Pairs with probe_leave(): the trace knows the site before any exit names it. */
 	__atomic_store_n(&sites[number].is_retired, false, __ATOMIC_RELEASE);
-	__atomic_store_n(&sites[number].leaves_in_c,
-			 (wrapper->definition->value_source & VALUE_SOURCE_MASK) ==
-				 VALUE_SOURCE_RETURN,
+	__atomic_store_n(&sites[number].leaves_in_c, definition_has_result(wrapper->definition),
 			 __ATOMIC_RELEASE);
 	add_to_lists(number);
 	site_index_add(&sites[number]);
@@ -357,6 +355,7 @@ struct fold_site site_describe(uint32_t number)
 		.base_site = record->base_site,
 		.flags = record->record.flags,
 		.definition_flags = site_wrapper(&sites[number])->definition->flags,
+		.has_tuples = site_wrapper(&sites[number])->definition->value_plan,
 	};
 }
 

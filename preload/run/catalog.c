@@ -56,7 +56,7 @@ void catalog_inherit_sites(uint32_t count)
 	counts.sites = count;
 }
 
-static uint32_t catalog_object(struct object *object)
+uint32_t catalog_object(struct object *object)
 {
 	if (!object || object->number)
 		return object ? object->number : 0;

@@ -10,6 +10,7 @@
 /* Tells a new process's record how much of the catalog it was forked with. */
 void catalog_set_inheritance(struct trace_process *record);
 
+uint32_t catalog_object(struct object *object);
 uint32_t catalog_definition(struct definition *definition);
 
 uint32_t catalog_site_count(void);

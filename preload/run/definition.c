@@ -1,10 +1,13 @@
 #include "run/definition.h"
 #include "base/critical.h"
+#include "base/memory.h"
 #include "elf/caller_reading.h"
+#include "elf/objects.h"
 #include "run/catalog.h"
 #include "run/process.h"
 #include "run/run.h"
-#include "shared/select/value_spec.h"
+#include "shared/format/value_type.h"
+#include "shared/select/pattern.h"
 #include <string.h>
 
 static bool returns_twice(const char *name)
@@ -19,13 +22,37 @@ static bool returns_twice(const char *name)
 	return false;
 }
 
+static void plan_values(struct definition *definition)
+{
+	const struct object *definer = definition->definer;
+	struct value_subject subject = {
+		.symbol = definition->name,
+		.object_path = definer ? definer->path : NULL,
+		/* Some of its functions are resolved to code in the vDSO. */
+		.is_glibc = !definer || object_is_glibc(definer),
+		.is_clone = definition->flags & DEFINITION_PATCHED &&
+			    definition->name[pattern_symbol_bytes(definition->name)],
+	};
+	struct value_plan plan;
+
+	definition->value_source = value_plan_make(run.args, subject, &plan);
+	if (!value_is_tuple(definition->value_source))
+		return;
+
+	struct value_plan *kept = memory_keep(sizeof(plan));
+
+	if (kept)
+		*kept = plan;
+	else
+		definition->value_source = VALUE_SOURCE_NONE;
+	definition->value_plan = kept;
+}
+
 void definition_describe(struct definition *definition)
 {
 	definition->flags |= returns_twice(definition->name) ? DEFINITION_RETURNS_TWICE : 0;
 	if (run.args[0])
-		definition->value_source =
-			value_spec_source(run.args, definition->name,
-					  definition->definer ? definition->definer->path : NULL);
+		plan_values(definition);
 }
 
 static bool examine(const struct definition *definition)

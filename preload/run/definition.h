@@ -3,7 +3,7 @@
 #define TSCPROF_RUN_DEFINITION_H
 
 #include "elf/object.h"
-#include "shared/format/trace_format.h"
+#include "shared/select/value_plan.h"
 
 struct hook;
 struct patch_rules;
@@ -23,6 +23,7 @@ struct definition {
 	const struct hook *hook;	       /* NULL for most */
 	const struct patch_rules *patch_rules; /* NULL unless its code is patched */
 	struct trace_definition *record;       /* NULL until its first call */
+	const struct value_plan *value_plan;   /* NULL unless its values are tuples */
 	uint8_t flags;			       /* enum trace_definition_flags */
 	bool is_examined;
 	bool reads_caller; /* Its return address must stay, so no call is timed. */
@@ -37,6 +38,15 @@ struct definition {
 	/* It has shown a long call, and no call is skipped before this. */
 	uint64_t timed_until_ticks;
 };
+
+/* Whether some value is recorded at each exit. */
+static inline bool definition_has_result(const struct definition *definition)
+{
+	const struct value_plan *plan = definition->value_plan;
+
+	return plan ? plan->count > plan->argument_count
+		    : (definition->value_source & VALUE_SOURCE_MASK) == VALUE_SOURCE_RETURN;
+}
 
 /* Fills in what follows from the name and the definer. */
 void definition_describe(struct definition *definition);

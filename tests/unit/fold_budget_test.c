@@ -299,11 +299,8 @@ static void absorb_some(struct built_thread *sum, const struct built_thread *fro
 	ARRAY_EACH(offset, &own)
 		assert_true(absorb_recall(fold, *offset));
 	absorption_begin(&absorption, fold, from->record);
-	ARRAY_EACH(offset, &moved) {
-		const struct trace_path *path = fold_at(fold, *offset);
-
-		assert_true(path->record.kind != RECORD_PATH || absorb_path(&absorption, path));
-	}
+	ARRAY_EACH(offset, &moved)
+		assert_true(absorb_survey(&absorption, fold_at(fold, *offset)));
 	for (size_t i = 0; i < count && i < moved.count; i++)
 		assert_true(absorb_record(&absorption, moved.items[i]));
 	scratch_array_deinit(&absorption.paths, &sum->host.scratch);

@@ -1,29 +1,47 @@
 #include "shared/format/trace_format.h"
 #include "shared/format/value_type.h"
-#include "shared/select/value_spec.h"
+#include "shared/select/value_plan.h"
 #include "support/unit.h"
 
 #define LIST "memcpy:arg3, read@libc:RET ns::Table<int, int>::find:arg2,str*:arg1"
+
+static struct value_plan plan;
+
+static uint32_t source_in(const char *list, const char *symbol, const char *object_path)
+{
+	struct value_subject subject = { symbol, object_path,
+					 object_path && !strcmp(object_path, "libc.so.6"), false };
+
+	assert_null(value_spec_check(list));
+	return value_plan_make(list, subject, &plan);
+}
 
 static void each_function_gets_its_source(void **state)
 {
 	(void)state;
 	assert_null(value_spec_check(LIST));
-	assert_int_equal(value_spec_source(LIST, "memcpy", NULL), 3);
-	assert_int_equal(value_spec_source(LIST, "read", "libc.so.6"), VALUE_SOURCE_RETURN);
-	assert_int_equal(value_spec_source(LIST, "read", "app"), VALUE_SOURCE_NONE);
-	assert_int_equal(value_spec_source(LIST, "_ZN2ns5TableIiiE4findEi", NULL), 2);
-	assert_int_equal(value_spec_source(LIST, "strlen", NULL), 1);
+	assert_int_equal(source_in(LIST, "memcpy", NULL), 3);
+	assert_int_equal(source_in(LIST, "read", "libc.so.6"), VALUE_SOURCE_RETURN);
+	assert_int_equal(source_in(LIST, "read", "app"), VALUE_SOURCE_NONE);
+	assert_int_equal(source_in(LIST, "_ZN2ns5TableIiiE4findEi", NULL), 2);
+	assert_int_equal(source_in(LIST, "strlen", NULL), 1);
 }
 
 static void faults_are_found(void **state)
 {
 	static const char *const lists[] = {
-		"memcpy",	 "f:",	   ":ret",
-		"f:arg0",	 "f:arg9", "f:arg12",
-		"ns::ret",	 "!f:ret", "f:ret g:ret f:arg1",
-		"f:ret/",	 "f:/i32", "f:arg1/f32",
-		"f:ret/i32/i32", NULL,
+		"memcpy",      "f:",
+		":ret",	       "f:arg0",
+		"f:arg17",     "f:arg9/f64",
+		"f:errno/i32", "f:*errno",
+		"f:arg1/str0", "f:arg1/str1025",
+		"f:arg1->",    "f:arg1.8",
+		"f:=arg1",     "f:*******arg1",
+		"f:x=y",       "ns::ret",
+		"!f:ret",      "f:arg1,f:arg2,f:arg3,f:arg4,f:arg5,f:arg6,f:arg7,f:arg8,f:ret",
+		"f:ret/",      "f:/i32",
+		"f:arg1/f16",  "f:ret/i32/i32",
+		NULL,
 	};
 
 	(void)state;
@@ -35,7 +53,7 @@ static void faults_are_found(void **state)
 static int64_t value_as(const char *list, uint64_t word)
 {
 	assert_null(value_spec_check(list));
-	return (int64_t)value_of_word(value_spec_source(list, "f", NULL), word);
+	return (int64_t)value_of_word(source_in(list, "f", NULL), word);
 }
 
 static void a_type_drops_the_undefined_bits(void **state)
@@ -62,6 +80,42 @@ static void without_a_type_only_error_codes_are_ints(void **state)
 	assert_int_equal(value_as("f:ret/i64", UINT32_MAX), UINT32_MAX);
 }
 
+static void several_values_are_ordered_by_when_they_are_read(void **state)
+{
+	(void)state;
+	assert_int_equal(
+		source_in("f:errno,f:ret,f:arg2,g:arg1,f*:*arg1->8+4/u16,f:arg2", "f", NULL),
+		VALUE_SOURCE_TUPLE);
+	assert_int_equal(plan.count, 4);
+	assert_int_equal(plan.argument_count, 2);
+	assert_int_equal(plan.recipes[0].item, 2);
+	assert_int_equal(plan.recipes[1].read_count, 2);
+	assert_int_equal(plan.recipes[1].offsets[0], 8);
+	assert_int_equal(plan.recipes[1].offsets[1], 4);
+	assert_int_equal(plan.recipes[2].source, VALUE_SOURCE_RETURN);
+	assert_int_equal(plan.recipes[3].kind, FIELD_ERRNO);
+}
+
+static void only_libc_has_known_prototypes(void **state)
+{
+	(void)state;
+	assert_int_equal(source_in("open:arg1,open:ret", "open", "libc.so.6"), VALUE_SOURCE_TUPLE);
+	assert_int_equal(plan.recipes[0].kind, FIELD_STRING);
+	assert_int_equal(plan.recipes[2].kind, FIELD_ERRNO);
+	assert_int_equal(source_in("open:arg1", "open", "app"), 1);
+	assert_int_equal(source_in("memcpy:arg3", "memcpy", "libc.so.6"), 3);
+	assert_int_equal(source_in("open:arg1/i64", "open", "libc.so.6") & VALUE_SOURCE_MASK, 1);
+}
+
+static void names_are_left_to_the_launcher(void **state)
+{
+	(void)state;
+	assert_true(value_spec_has_names("f:arg1,g:request->length"));
+	assert_true(value_spec_has_names("f:arg1->header.size"));
+	assert_false(value_spec_has_names("g:request->length=arg1->16/u32"));
+	assert_int_equal(source_in("f:size", "f", NULL), VALUE_SOURCE_NONE);
+}
+
 static void the_patterns_form_a_list(void **state)
 {
 	char patterns[sizeof(LIST)];
@@ -78,6 +132,9 @@ int main(void)
 		cmocka_unit_test(faults_are_found),
 		cmocka_unit_test(a_type_drops_the_undefined_bits),
 		cmocka_unit_test(without_a_type_only_error_codes_are_ints),
+		cmocka_unit_test(several_values_are_ordered_by_when_they_are_read),
+		cmocka_unit_test(only_libc_has_known_prototypes),
+		cmocka_unit_test(names_are_left_to_the_launcher),
 		cmocka_unit_test(the_patterns_form_a_list),
 	};
 

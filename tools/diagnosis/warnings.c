@@ -34,7 +34,8 @@ static bool may_hold_rubbish(const struct row *row)
 {
 	const struct value_figures *values = &row->figures.values;
 
-	return !value_bytes(row->definition->value_source) && values->calls > 0 &&
+	return !value_is_tuple(row->definition->value_source) &&
+	       !value_bytes(row->definition->value_source) && values->calls > 0 &&
 	       (values->min < INT32_MIN || values->max > INT32_MAX);
 }
 
@@ -54,7 +55,20 @@ static void warn_of_wide_values(struct profile *profile)
 	}
 	profile_warn_of_list(
 		profile,
-		"values too large for an int; give their type in TSCPROF_ARGS, as in f:arg1/i32 or f:arg1/i64",
+		"values too large for an int; give their type in TSCPROF_ARGS, as in f:arg1/i32, f:arg1/i64 or f:arg1/ptr",
+		&names);
+}
+
+static void warn_of_other_values(struct profile *profile)
+{
+	struct word_list names = { 0 };
+
+	INTERN_EACH(const struct function, function, &profile->registry.functions)
+		if (function->is_selected && function->has_other_values)
+			word_list_add(&names, "%s", function->name);
+	profile_warn_of_list(
+		profile,
+		"only the first and the costliest values have rows, and > marks a lower bound, since a value's earlier calls may be among the (other values)",
 		&names);
 }
 
@@ -265,7 +279,7 @@ static bool is_split_in_vain(const struct profile *profile, const struct split *
 	if (key < 0)
 		return false;
 	ROW_EACH(row, &profile->rows)
-		if (row->parts.of[key].kind)
+		if (row->parts.of[key].kind || row->parts.of[key].subject)
 			return false;
 	return true;
 }
@@ -299,7 +313,7 @@ void warn_of_everything(struct profile *profile)
 		warn_of_binaries,      warn_of_empty_views,
 		warn_of_wide_values,   warn_of_rough_estimates,
 		warn_of_counters,      warn_of_overlapping_rows,
-		warn_of_time,
+		warn_of_other_values,  warn_of_time,
 	};
 
 	for (size_t i = 0; i < COUNT_OF(checks); i++)

@@ -198,15 +198,16 @@ static char *put_times(const struct chrome_events *events, char *out, const stru
 	return put_integer(stpcpy(out, events->duration_key.text), whole(call->duration));
 }
 
-static char *put_value(char *out, const struct call *call)
+static void write_values(const struct chrome_events *events, const struct call *call)
 {
-	uint32_t source = call->site->definition->value_source;
+	struct json_writer json = { .stream = events->stream, .needs_comma = true };
+	const struct fields *fields = call->values ? value_fields(call->values) : NULL;
 
-	if (source == VALUE_SOURCE_RETURN)
-		out = stpcpy(out, ",\"ret");
-	else
-		out = put_integer(stpcpy(out, ",\"arg"), source);
-	return put_integer(stpcpy(out, "\":"), call->value);
+	if (call->has_value)
+		json_put(&json, call->site->definition->value_label, datum_integer(call->value));
+	for (size_t i = 0; fields && i < fields->count; i++)
+		if (fields->items[i].datum.kind != DATUM_NONE)
+			json_put(&json, fields->items[i].key, fields->items[i].datum);
 }
 
 static void write_counts(const struct chrome_events *events, const double *counts)
@@ -243,12 +244,12 @@ static void write_call(struct chrome_events *events, const struct call *call, do
 
 	char *end = put_times(events, stpcpy(tail, events->track.text), call);
 
-	if (call->has_value)
-		end = put_value(end, call);
 	if (left_out_calls > 0)
 		end = put_integer(stpcpy(end, ",\"left_out_calls\":"), whole(left_out_calls));
 	fputs_unlocked(head_of(events, call->site->definition), events->stream);
 	fwrite_unlocked(tail, 1, end - tail, events->stream);
+	if (call->has_value || call->values)
+		write_values(events, call);
 	if (call->counts)
 		write_counts(events, call->counts);
 	fputc_unlocked('}', events->stream);

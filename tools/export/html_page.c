@@ -12,6 +12,7 @@ static const char *style_name(enum style style)
 {
 	switch (style) {
 	case STYLE_TEXT:
+	case STYLE_DATA:
 	case STYLE_SENTENCE:
 		break;
 	case STYLE_PLAIN:

@@ -28,7 +28,9 @@ static void add_call(struct html_page *page, const struct call *call)
 
 	for (size_t i = 0; i < COUNT_OF(column_keys); i++) {
 		cell.buffer = &buffers[i];
-		data[i] = column_named(column_keys[i])->read(&cell);
+		data[i] = call->values && !strcmp(column_keys[i], "value")
+				  ? datum_text(buffers[i] = call_text(call))
+				  : column_named(column_keys[i])->read(&cell);
 	}
 	html_section_row(page, data);
 	for (size_t i = 0; i < COUNT_OF(column_keys); i++)

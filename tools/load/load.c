@@ -155,7 +155,7 @@ static void finish(struct profile *profile)
 	}
 	for (size_t key = 0; key < by->count; key++)
 		if (by->of[key]->regroup)
-			by->of[key]->regroup(&profile->rows, key);
+			by->of[key]->regroup(&profile->registry, &profile->rows, key);
 	row_table_finish(&profile->rows, profile->runs.count);
 	warn_of_everything(profile);
 	if (profile->options.wants_tree)

@@ -7,6 +7,7 @@
 #include <math.h>
 
 struct inside;
+struct value;
 
 struct call {
 	const struct thread *thread;
@@ -22,6 +23,7 @@ struct call {
 	bool is_glimpsed; /* It was skipped, and timed from the first look inside it to the last. */
 	bool has_value;
 	int64_t value;
+	const struct value *values; /* in place of those two, unless it is just one integer */
 	/* The number of calls around it. A kept call counts those entered within its stretch. */
 	uint32_t depth;
 	const struct path *enclosing; /* only for the slowest; NULL if it was outermost */

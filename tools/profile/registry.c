@@ -1,5 +1,6 @@
 #include "profile/registry.h"
 #include "base/hash.h"
+#include "profile/value.h"
 #include "symbols/demangle.h"
 #include "symbols/signature.h"
 #include <string.h>
@@ -67,10 +68,13 @@ void registry_deinit(struct registry *registry)
 		&registry->strings,	&registry->objects,  &registry->functions,
 		&registry->definitions, &registry->sites,    &registry->places,
 		&registry->paths,	&registry->findings, &registry->pattern_sets,
+		&registry->values,
 	};
 
 	ARRAY_EACH(object, &registry->objects.items)
 		binary_close(((struct object *)*object)->binary);
+	INTERN_EACH(struct value, value, &registry->values)
+		value_deinit(value);
 	ARRAY_EACH(set, &registry->pattern_sets.items) {
 		free(((struct pattern_set *)*set)->storage);
 		free(((struct pattern_set *)*set)->typed);

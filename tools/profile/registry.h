@@ -47,6 +47,7 @@ struct function {
 	uint64_t timeless_calls; /* the unlogged ones, where a window or a timeline leaves them out
 				  */
 	uint64_t cut_calls;	 /* of which only the direct caller is known */
+	bool has_other_values;	 /* Some of its tuples have been summed as one. */
 	uint64_t wide_calls;	 /* whose durations are known only to a wide bucket */
 };
 
@@ -61,6 +62,7 @@ struct definition {
 	uint64_t address;	     /* at link time */
 	uint32_t flags;		     /* enum trace_definition_flags, and DEFINITION_UNASKED */
 	uint32_t value_source;
+	const char *value_label; /* of its first value, if it has any; a string of the registry */
 
 	struct function *function;
 	bool is_selected;
@@ -127,6 +129,7 @@ struct registry {
 	struct intern_table paths;
 	struct intern_table findings;
 	struct intern_table pattern_sets;
+	struct intern_table values;   /* see value.h */
 	struct definition cut_marker; /* It has no function until a path is cut. */
 	/* The counted events that have readings in some trace. */
 	const char *events[REGISTRY_MAX_EVENTS];

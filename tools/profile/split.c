@@ -38,42 +38,47 @@ static struct part rank_part(const struct origin *origin)
 	return rank < 0 ? (struct part){ 0 } : (struct part){ .number = rank, .kind = PART_NUMBER };
 }
 
-static struct part value_part(const struct origin *origin)
+static struct part part_of_values(const struct value *values)
 {
-	if (!origin->value)
-		return (struct part){ 0 };
-	return (struct part){
-		.number = (int64_t)origin->value->subject,
-		.kind = origin->value->record.flags == PATH_VALUE ? PART_NUMBER : PART_VALUE_GROUP,
-	};
+	if (!values || values->next || (values->kind != FIELD_SIZE && values->kind != VALUE_RANGE))
+		return (struct part){ .subject = values };
+	return (struct part){ values, (int64_t)values->word, PART_NUMBER };
 }
 
-/* Once some of a function's values are known only by group, an exact row may be incomplete. */
-static void group_values(struct row_table *table, size_t key)
+static struct part value_part(const struct origin *origin)
+{
+	return part_of_values(origin->values);
+}
+
+/* Once some of a function's sizes are known only by range, an exact row may be incomplete. */
+static void group_values(struct registry *registry, struct row_table *table, size_t key)
 {
 	AUTO_MAP struct map crowding = { 0 };
 	AUTO_MAP struct map seen = { 0 };
 	struct row_table grouped = { 0 };
 
 	ROW_EACH(row, table) {
-		const struct part *part = &row->parts.of[key];
-		uint64_t weight = part->kind == PART_VALUE_GROUP ? MAX_EXACT_ROWS + 1 : 1;
-		uint64_t identity =
-			word_hash(word_hash(part->number) + part->kind) + row->function->number;
+		const struct value *value = row->parts.of[key].subject;
+		uint64_t identity = word_hash((uintptr_t)value) + row->function->number;
 
-		if (part->kind && !map_get(&seen, identity)) {
-			map_set(&seen, identity, true);
-			map_set(&crowding, row->function->number,
-				map_get(&crowding, row->function->number) + weight);
-		}
+		if (!row->parts.of[key].kind || map_get(&seen, identity))
+			continue;
+		map_set(&seen, identity, true);
+		map_set(&crowding, row->function->number,
+			map_get(&crowding, row->function->number) +
+				(value->kind == VALUE_RANGE ? MAX_EXACT_ROWS + 1 : 1));
 	}
 	ROW_EACH(row, table) {
 		struct parts parts = row->parts;
 		struct part *part = &parts.of[key];
 
-		if (part->kind && map_get(&crowding, row->function->number) > MAX_EXACT_ROWS)
-			*part = (struct part){ .number = value_group(part->number),
-					       .kind = PART_VALUE_GROUP };
+		if (part->kind && map_get(&crowding, row->function->number) > MAX_EXACT_ROWS) {
+			struct value range = *(const struct value *)part->subject;
+
+			range.kind = VALUE_RANGE;
+			range.word = value_group(part->number);
+			*part = part_of_values(registry_value(registry, range));
+		}
 		row_merge(row_table_get(&grouped, row->definition, &parts), row);
 	}
 	row_table_deinit(table);

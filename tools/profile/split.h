@@ -3,6 +3,7 @@
 #define TSCPROF_TOOLS_PROFILE_SPLIT_H
 
 #include "profile/row.h"
+#include "profile/value.h"
 
 /* What some calls have in common. Calls that were only counted have no thread, site or value. */
 struct origin {
@@ -10,14 +11,14 @@ struct origin {
 	const struct process *process;
 	const struct thread *thread;
 	const struct site *site;
-	const struct path *enclosing;	/* the calls around them, if a tree is wanted */
-	const struct trace_path *value; /* a PATH_VALUE or PATH_VALUE_RANGE, or NULL */
+	const struct path *enclosing; /* the calls around them, if a tree is wanted */
+	const struct value *values;   /* may be NULL */
 };
 
 struct split {
 	struct part (*part_of)(const struct origin *origin);
 	/* Optional. May merge rows once all of them are known. */
-	void (*regroup)(struct row_table *table, size_t key);
+	void (*regroup)(struct registry *registry, struct row_table *table, size_t key);
 	bool divides_threads; /* One thread's calls of a function may be in several rows. */
 };
 
@@ -42,11 +43,11 @@ extern const struct split split_by_thread;  /* a struct thread, */
 extern const struct split split_by_process; /* a struct process, */
 extern const struct split split_by_library; /* or the path of the calling object. */
 extern const struct split split_by_rank;    /* The kind is PART_NUMBER, if there is a rank. */
-extern const struct split split_by_value;   /* The kind is either of these, if there is a value. */
+extern const struct split
+	split_by_value; /* The subject is a struct value, and a size is a number too. */
 
 enum part_kind {
 	PART_NUMBER = 1,
-	PART_VALUE_GROUP, /* The number is a value_group(). */
 };
 
 #endif

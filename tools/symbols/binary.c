@@ -42,6 +42,7 @@ struct binary {
 	code_range_array symbols;
 	code_range_array labels; /* symbols without a size, each to the end of its section */
 	code_range_array resolvers;
+	code_range_array variables;
 	struct intern_table names;
 	struct map names_by_slot;
 	name_array slot_names;
@@ -278,7 +279,8 @@ static void add_symbol(struct binary *binary, int index)
 						   &section, &elf, NULL);
 	int type = name ? GELF_ST_TYPE(symbol.st_info) : STT_NOTYPE;
 
-	if ((type != STT_FUNC && type != STT_GNU_IFUNC) || symbol.st_shndx == SHN_UNDEF)
+	if ((type != STT_FUNC && type != STT_GNU_IFUNC && type != STT_OBJECT) ||
+	    symbol.st_shndx == SHN_UNDEF)
 		return;
 
 	bool is_exported = GELF_ST_BIND(symbol.st_info) != STB_LOCAL;
@@ -289,6 +291,11 @@ static void add_symbol(struct binary *binary, int index)
 		.symbol = without_version(binary, name),
 	};
 
+	if (type == STT_OBJECT) {
+		if (symbol.st_size)
+			ARRAY_ADD(&binary->variables, range);
+		return;
+	}
 	ARRAY_ADD(&binary->all_symbols,
 		  (struct code_symbol){ range.symbol, range.start, range.end, type == STT_GNU_IFUNC,
 					is_exported, symbol.st_other });
@@ -308,6 +315,7 @@ static void symbol_index_init(struct binary *binary)
 	code_ranges_sort(&binary->symbols);
 	code_ranges_sort(&binary->labels);
 	code_ranges_sort(&binary->resolvers);
+	code_ranges_sort(&binary->variables);
 }
 
 static void symbol_index_deinit(struct binary *binary)
@@ -316,6 +324,7 @@ static void symbol_index_deinit(struct binary *binary)
 	ARRAY_FREE(&binary->symbols);
 	ARRAY_FREE(&binary->labels);
 	ARRAY_FREE(&binary->resolvers);
+	ARRAY_FREE(&binary->variables);
 	intern_deinit(&binary->names);
 }
 
@@ -340,6 +349,18 @@ static struct code_symbol code_of_label(const struct binary *binary, const struc
 	return (struct code_symbol){ .name = label->symbol,
 				     .start = label->start,
 				     .end = MIN(end, label->end) };
+}
+
+bool binary_symbol_at(const struct binary *binary, uint64_t address, struct code_symbol *symbol)
+{
+	const struct code_range *range = code_ranges_find(&binary->variables, address)
+						 ?: code_ranges_find(&binary->symbols, address);
+
+	if (range)
+		*symbol = (struct code_symbol){ .name = range->symbol,
+						.start = range->start,
+						.end = range->end };
+	return range;
 }
 
 bool binary_function_at(const struct binary *binary, uint64_t address, struct code_symbol *function)

@@ -97,6 +97,9 @@ const code_symbol_array *binary_symbols(const struct binary *binary);
 bool binary_function_at(const struct binary *binary, uint64_t address,
 			struct code_symbol *function);
 
+/* The named function or variable around an address. */
+bool binary_symbol_at(const struct binary *binary, uint64_t address, struct code_symbol *symbol);
+
 /* EM_X86_64 or the like. */
 unsigned binary_machine(const struct binary *binary);
 

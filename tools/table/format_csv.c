@@ -42,9 +42,9 @@ static void begin_table(struct document *document)
 static void row(struct document *document, const struct datum *data)
 {
 	for (size_t i = 0; i < document->table.column_count; i++) {
-		if (data[i].kind == DATUM_TEXT)
-			put_text(document->stream, data[i].text);
-		else if (data[i].kind != DATUM_NONE)
+		if (datum_flat(data[i]).kind == DATUM_TEXT)
+			put_text(document->stream, datum_flat(data[i]).text);
+		else if (datum_flat(data[i]).kind != DATUM_NONE)
 			fputs_unlocked(number_plain(&data[i]).text, document->stream);
 		end_cell(document, i);
 	}

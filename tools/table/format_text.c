@@ -82,15 +82,30 @@ static void end(struct document *document, char *const *warnings, size_t count)
 #define COMFORTABLE_TEXT_WIDTH 24
 #define NARROWEST_TEXT_WIDTH 8
 
+#define DATA_WIDTHS_PER_TEXT 2
+
+static bool is_text_column(const struct column *column)
+{
+	return column->style == STYLE_TEXT || column->style == STYLE_DATA;
+}
+
+static size_t limited_width(const struct column *column, size_t width, size_t text_limit)
+{
+	if (!is_text_column(column) || width <= text_limit)
+		return width;
+	if (column->style == STYLE_DATA)
+		text_limit *= DATA_WIDTHS_PER_TEXT;
+	return width < text_limit ? width : text_limit;
+}
+
 static size_t total_width(const struct table *table, const size_t *widths, size_t text_limit)
 {
 	size_t total = 0;
 
 	for (size_t i = 0; i < table->column_count; i++) {
-		bool is_cut = table->columns[i].style == STYLE_TEXT && widths[i] > text_limit;
-
 		if (widths[i])
-			total += (total ? TEXT_COLUMN_GAP : 0) + (is_cut ? text_limit : widths[i]);
+			total += (total ? TEXT_COLUMN_GAP : 0) +
+				 limited_width(&table->columns[i], widths[i], text_limit);
 	}
 	return total;
 }
@@ -129,8 +144,7 @@ static void text_fit_columns(const struct table *table, size_t terminal_width, s
 			text_limit--;
 	}
 	for (size_t i = 0; i < table->column_count; i++)
-		if (table->columns[i].style == STYLE_TEXT && widths[i] > text_limit)
-			widths[i] = text_limit;
+		widths[i] = limited_width(&table->columns[i], widths[i], text_limit);
 }
 
 /* Tables for people. The first rows decide the widths, and the rest are streamed. */
@@ -146,8 +160,8 @@ struct text_table {
 
 static char *cell_text(const struct document *document, size_t column, const struct datum *datum)
 {
-	if (datum->kind == DATUM_TEXT)
-		return escape_for_terminal(datum->text);
+	if (datum_flat(*datum).kind == DATUM_TEXT)
+		return escape_for_terminal(datum_flat(*datum).text);
 	return memory_copy_string(
 		number_styled(datum, document->table.columns[column].style, document->unit).text);
 }
@@ -184,10 +198,12 @@ static char *without_outer_scopes(const char *cell, size_t width)
 }
 
 /* A width of 0 is no limit. */
-static char *fit(const char *cell, size_t width)
+static char *fit(const char *cell, size_t width, enum style style)
 {
 	if (!width || escaped_width(cell) <= width)
 		return memory_copy_string(cell);
+	if (style == STYLE_DATA)
+		return escaped_shorten(cell, width);
 
 	AUTO_FREE char *shorter = abbreviate(cell, WITHOUT_TEMPLATE_ARGUMENTS);
 
@@ -209,7 +225,7 @@ static void print_row(const struct document *document, char *const *cells)
 
 	for (size_t i = 0; i < table->column_count; i++) {
 		size_t width = document->text_table->widths[i];
-		bool is_text = table->columns[i].style == STYLE_TEXT;
+		bool is_text = is_text_column(&table->columns[i]);
 
 		if (table->columns[i].style == STYLE_SENTENCE) {
 			print_sentence(document, cells[i], printed, start);
@@ -218,7 +234,8 @@ static void print_row(const struct document *document, char *const *cells)
 		if (!width)
 			continue;
 
-		AUTO_FREE char *fitted = fit(cells[i], is_text && document->width ? width : 0);
+		AUTO_FREE char *fitted = fit(cells[i], is_text && document->width ? width : 0,
+					     table->columns[i].style);
 		size_t used = escaped_width(fitted);
 		size_t at = is_text || used > width ? start : start + width - used;
 

@@ -55,7 +55,7 @@ void json_close(struct json_writer *writer, char bracket)
 	writer->needs_comma = true;
 }
 
-void json_put(struct json_writer *writer, const char *key, struct datum datum)
+static void put_simple(struct json_writer *writer, const char *key, struct datum datum)
 {
 	begin_item(writer, key);
 	if (datum.kind == DATUM_TEXT)
@@ -63,6 +63,19 @@ void json_put(struct json_writer *writer, const char *key, struct datum datum)
 	else
 		fputs_unlocked(datum.kind == DATUM_NONE ? "null" : number_plain(&datum).text,
 			       writer->stream);
+}
+
+void json_put(struct json_writer *writer, const char *key, struct datum datum)
+{
+	if (datum.kind == DATUM_FIELDS) {
+		json_open(writer, key, '{');
+		for (size_t i = 0; i < datum.fields->count; i++)
+			put_simple(writer, datum.fields->items[i].key,
+				   datum.fields->items[i].datum);
+		json_close(writer, '}');
+	} else {
+		put_simple(writer, key, datum);
+	}
 }
 
 void json_break(struct json_writer *writer)

@@ -19,8 +19,8 @@ int datum_compare(const struct datum *left, const struct datum *right)
 {
 	if (left->kind != right->kind || left->kind == DATUM_NONE)
 		return COMPARE(left->kind, right->kind);
-	if (left->kind == DATUM_TEXT)
-		return strverscmp(left->text, right->text);
+	if (datum_flat(*left).kind == DATUM_TEXT)
+		return strverscmp(datum_flat(*left).text, datum_flat(*right).text);
 	return COMPARE(number_of(left), number_of(right));
 }
 
@@ -79,7 +79,7 @@ struct words number_styled(const struct datum *datum, enum style style, enum uni
 		return words_format("-");
 	if (datum->kind == DATUM_BOOLEAN)
 		return words_format("%s", datum->boolean ? "yes" : "no");
-	if (style == STYLE_TEXT || style == STYLE_PLAIN)
+	if (style == STYLE_TEXT || style == STYLE_DATA || style == STYLE_PLAIN)
 		return number_plain(datum);
 	return words_format("%.1s%s%s", &datum->mark, number_of(datum) < 0 ? "-" : "",
 			    magnitude(datum, style, unit).text);

@@ -10,6 +10,7 @@
 /* How text shows a column's numbers. JSON and CSV have them plain. */
 enum style {
 	STYLE_TEXT,	/* aligned left, and shortened if the terminal is narrow */
+	STYLE_DATA,	/* the same, but with more room, and never abbreviated like a name */
 	STYLE_SENTENCE, /* for the last column: never cut, and below its row if it does not fit */
 	STYLE_PLAIN,	/* 12345, for ids */
 	STYLE_COUNT,	/* 12,345 */
@@ -53,13 +54,16 @@ enum datum_kind {
 	DATUM_UNSIGNED,
 	DATUM_NUMBER,
 	DATUM_BOOLEAN,
-	DATUM_ROWS, /* a table within a row, which only JSON can have */
+	DATUM_FIELDS, /* an object in JSON, and text in the other formats */
+	DATUM_ROWS,   /* a table within a row, which only JSON can have */
 };
 
 #define MARK_UNRESOLVED '~'
 #define MARK_ESTIMATE '*'
 #define MARK_BOUND '<'
+#define MARK_LOWER_BOUND '>'
 
+struct fields;
 struct rows;
 
 struct datum {
@@ -71,8 +75,20 @@ struct datum {
 		uint64_t count;
 		double number;
 		bool boolean;
+		const struct fields *fields;
 		const struct rows *rows;
 	};
+};
+
+struct field {
+	const char *key;
+	struct datum datum;
+};
+
+struct fields {
+	const char *text; /* may be NULL */
+	size_t count;
+	struct field items[];
 };
 
 struct rows {
@@ -109,6 +125,17 @@ static inline struct datum datum_number(double number)
 static inline struct datum datum_boolean(bool boolean)
 {
 	return (struct datum){ .kind = DATUM_BOOLEAN, .boolean = boolean };
+}
+
+static inline struct datum datum_fields(const struct fields *fields)
+{
+	return (struct datum){ .kind = DATUM_FIELDS, .fields = fields };
+}
+
+/* For the formats that have no objects. */
+static inline struct datum datum_flat(struct datum datum)
+{
+	return datum.kind == DATUM_FIELDS ? datum_text(datum.fields->text) : datum;
 }
 
 static inline struct datum datum_rows(const struct rows *rows)

@@ -21,13 +21,14 @@ static struct call translate(const struct reading *reading, const struct fold_ca
 	return call;
 }
 
-static struct fold_call unpack(const struct trace_inner *inner)
+static struct fold_call unpack(const struct reading *reading, const struct trace_inner *inner)
 {
 	return (struct fold_call){
 		.start_ticks = inner->start_ticks,
 		.raw_ticks = inner->raw_ticks,
 		.net_ticks = inner->net_ticks,
 		.value = inner->value,
+		.tuple = results_tuple(reading->results, inner->value),
 		.site = inner->site,
 		.kind = inner->nested_calls ? CELL_NET : CELL_LEAF,
 		.rarity = inner->flags & INNER_GLIMPSED ? RARITY_GLIMPSED : 0,
@@ -88,7 +89,7 @@ static void replay_events(struct reading *reading, const struct trace_event *eve
 /* The slow record lacks the time of the call's children, and its readings. */
 static struct inside *begin_inside(const struct reading *reading, const struct trace_inner *own)
 {
-	struct fold_call folded = unpack(own);
+	struct fold_call folded = unpack(reading, own);
 	double counts[REGISTRY_MAX_EVENTS];
 	struct call described = translate(reading, &folded, counts);
 	struct call call = *reading->slow;
@@ -107,7 +108,7 @@ static struct inside *read_inside(struct reading reading, const struct trace_ins
 	reading.inside = begin_inside(&reading, (const struct trace_inner *)data);
 	for (uint32_t i = 1; i < record->inner_count; i++) {
 		const struct trace_inner *inner = (const void *)(data + i * inner_bytes);
-		struct fold_call folded = unpack(inner);
+		struct fold_call folded = unpack(&reading, inner);
 
 		/* A live writer may have been reusing the record while it was copied. */
 		if (!results_have_site(reading.results, inner->site))

@@ -73,6 +73,9 @@ static struct call translate_entry(struct translation *translation,
 {
 	struct fold_call folded = { .start_ticks = entry->ticks,
 				    .value = entry->value_count ? entry->values[0] : 0,
+				    .tuple = entry->value_count
+						     ? results_tuple(results, entry->values[0])
+						     : NULL,
 				    .site = entry->site,
 				    .kind = CELL_UNFINISHED,
 				    .has_value = entry->value_count };

@@ -17,6 +17,7 @@
 #include "tally/open_calls.h"
 #include "tally/processes.h"
 #include "tally/translation.h"
+#include "tally/values.h"
 #include "trace/results.h"
 #include <math.h>
 
@@ -1369,11 +1370,19 @@ static void add_sums(const struct tally *tally, const struct group *group, uint6
 		add_counts(tally, group, figures);
 }
 
-static const struct trace_path *value_of(const struct tally *tally, const struct group *group)
+static bool has_values(const struct tally *tally, const struct group *group)
 {
-	return path_is_value(results_path_kind(tally->results, group->path))
-		       ? tally->results->paths.items[group->path - 1]
-		       : NULL;
+	return path_is_value(results_path_kind(tally->results, group->path));
+}
+
+/* Returns NULL if the group's calls have none, or no rows depend on them. */
+static const struct value *values_of(struct tally *tally, const struct group *group)
+{
+	if (!has_values(tally, group) || !split_keys_have(&tally->options->by, &split_by_value))
+		return NULL;
+	return values_of_path(&tally->translation, tally->results,
+			      tally->results->paths.items[group->path - 1],
+			      group->site->definition);
 }
 
 static struct row *tree_row_for(struct tally *tally, const struct definition *definition,
@@ -1384,13 +1393,13 @@ static struct row *tree_row_for(struct tally *tally, const struct definition *de
 							  is_recursive) } });
 }
 
-static struct origin origin_of(const struct tally *tally, const struct group *group)
+static struct origin origin_of(struct tally *tally, const struct group *group)
 {
 	return (struct origin){ .process = tally->thread->process,
 				.thread = tally->thread,
 				.site = group->site,
 				.enclosing = group->enclosing,
-				.value = value_of(tally, group) };
+				.values = values_of(tally, group) };
 }
 
 static void add_group(struct tally *tally, struct group *group)
@@ -1485,7 +1494,7 @@ static void add_cell(const struct tally *tally, const struct trace_cell *cell)
 		add_durations(tally, group, cell);
 }
 
-static void add_slow_call(const struct tally *tally, const struct trace_slow *slow)
+static void add_slow_call(struct tally *tally, const struct trace_slow *slow)
 {
 	const struct group *group = find_group(tally, slow->key);
 
@@ -1500,10 +1509,12 @@ static void add_slow_call(const struct tally *tally, const struct trace_slow *sl
 		.depth = group->enclosing ? group->enclosing->depth : 0,
 		.kind = cell_key_kind(slow->key) == CELL_NET ? CELL_NET : CELL_LEAF,
 		.rarity = group->rarity,
-		.has_value = value_of(tally, group),
+		.has_value = has_values(tally, group),
+		.tuple = results_tuple(tally->results, slow->value),
 		.nested_probes = slow->record.id,
 	};
-	struct call call = translation_call(&tally->translation, group->record, &folded);
+	struct call call = translation_call(&tally->translation, tally->results->catalog,
+					    group->record, &folded);
 
 	if (folded.kind == CELL_NET && tally->translation.trace->header.version < 3)
 		call.nested_calls = CALLS_UNKNOWN;

@@ -2,6 +2,8 @@
 #include "profile/counts.h"
 #include "shared/cpu/counter_event.h"
 #include "shared/format/summary.h"
+#include "shared/format/value_type.h"
+#include "tally/values.h"
 #include <math.h>
 
 static void translate_events(struct translation *translation)
@@ -56,6 +58,9 @@ void translation_deinit(struct translation *translation)
 	map_deinit(&translation->things);
 	map_deinit(&translation->processes);
 	map_deinit(&translation->threads);
+	map_deinit(&translation->tuples);
+	map_deinit(&translation->labels);
+	map_deinit(&translation->pointed_objects);
 }
 
 static void *known(const struct translation *translation, const void *record)
@@ -102,6 +107,8 @@ struct definition *translation_definition(struct translation *translation,
 	if (!(identity.flags & DEFINITION_REGION) &&
 	    pattern_set_leaves_out(translation->run->patterns, identity.symbol, identity.object))
 		identity.flags |= DEFINITION_UNASKED;
+	if (identity.value_source)
+		identity.value_label = values_label(translation, &identity);
 	return remember(translation, record, registry_definition(translation->registry, identity));
 }
 
@@ -200,8 +207,8 @@ void translation_add_findings(struct translation *translation, const struct cata
 	}
 }
 
-struct call translation_call(const struct translation *translation, const struct trace_site *site,
-			     const struct fold_call *folded)
+struct call translation_call(struct translation *translation, const struct catalog *catalog,
+			     const struct trace_site *site, const struct fold_call *folded)
 {
 	const struct run *run = translation->run;
 	struct call call = {
@@ -221,6 +228,14 @@ struct call translation_call(const struct translation *translation, const struct
 		.depth = folded->depth,
 	};
 
+	if (call.has_value) {
+		uint32_t source = catalog_definition(catalog, site->definition)->value_source;
+
+		/* A signal handler's call may have taken the note that was meant for another. */
+		call.has_value = source && !value_is_tuple(source);
+		call.values =
+			value_is_tuple(source) ? values_of_tuple(translation, folded->tuple) : NULL;
+	}
 	if (folded->kind != CELL_LEAF && folded->kind != CELL_NET)
 		return call;
 
@@ -279,7 +294,7 @@ struct call translation_whole_call(struct translation *translation, const struct
 				   double counts[REGISTRY_MAX_EVENTS])
 {
 	const struct trace_site *site = catalog_site(catalog, folded->site);
-	struct call call = translation_call(translation, site, folded);
+	struct call call = translation_call(translation, catalog, site, folded);
 
 	call.site = translation_site(translation, catalog, folded->site);
 	if (folded->readings) {

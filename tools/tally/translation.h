@@ -18,6 +18,12 @@ struct translation {
 	struct map things;    /* by the address of a catalog's record */
 	struct map processes; /* by key */
 	struct map threads;   /* by process and number */
+
+	/* These are for values.c. */
+	struct map tuples;
+	struct map labels;
+	struct map pointed_objects;
+	bool has_pointed_objects;
 };
 
 /* The run keeps the processes and threads that it already has. */
@@ -48,9 +54,9 @@ static inline double translation_probe_ticks(const struct translation *translati
 		       : translation->run->clock.inner_ticks[site_flags & SITE_PROBE_MASK].value;
 }
 
-/* Converts a call's times and value, and leaves its pointers NULL. */
-struct call translation_call(const struct translation *translation, const struct trace_site *site,
-			     const struct fold_call *folded);
+/* Converts a call's times and values, and leaves its other pointers NULL. */
+struct call translation_call(struct translation *translation, const struct catalog *catalog,
+			     const struct trace_site *site, const struct fold_call *folded);
 
 /* Also gives it its site, and its counts if it has readings. Those are put in `counts`. */
 struct call translation_whole_call(struct translation *translation, const struct catalog *catalog,

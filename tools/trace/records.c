@@ -25,6 +25,7 @@ static const struct record_shape {
 	[RECORD_HISTORY] = { sizeof(struct trace_history), 0 },
 	[RECORD_LAUNCH] = { sizeof(struct trace_launch), 1 },
 	[RECORD_UNRECORDED] = { sizeof(struct trace_unrecorded), 1 },
+	[RECORD_TUPLE] = { sizeof(struct trace_tuple), 0 },
 	[RECORD_LONG_CALL] = { sizeof(struct trace_record) + sizeof(struct trace_inner), 0 },
 	[RECORD_INSIDE] = { sizeof(struct trace_inside) + sizeof(struct trace_inner), 0 },
 };

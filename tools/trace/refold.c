@@ -1,5 +1,6 @@
 #include "trace/refold.h"
 #include "base/now.h"
+#include "shared/format/value_type.h"
 #include <math.h>
 #include <string.h>
 
@@ -27,6 +28,7 @@ static struct fold_site describe_site(struct fold *fold, uint32_t number)
 		.base_site = site->base_site,
 		.flags = site->record.flags,
 		.definition_flags = function->record.flags,
+		.has_tuples = value_is_tuple(function->value_source),
 	};
 }
 

@@ -1,9 +1,11 @@
 #include "trace/results.h"
 #include "shared/fold/history.h"
 #include "shared/fold/long_calls.h"
+#include "shared/fold/tuples.h"
 #include "shared/format/reference.h"
 #include "shared/format/summary.h"
 #include "shared/format/time_grid.h"
+#include "shared/format/tuple.h"
 #include "trace/header.h"
 #include "trace/lists.h"
 #include "trace/refold.h"
@@ -154,6 +156,22 @@ static bool add_loose_event(struct thread_results *thread, struct trace_loose *l
 	return true;
 }
 
+static bool add_tuple(struct thread_results *thread, const struct trace_tuple *tuple)
+{
+	uint32_t count = tuple->record.id;
+
+	if (!tuple->key || results_tuple(thread, tuple->key))
+		return true;
+	/* A live writer may have been reusing the record while it was copied. */
+	if (count > TUPLE_MAX_WORDS ||
+	    sizeof(*tuple) + count * sizeof(*tuple->words) > record_bytes(&tuple->record) ||
+	    tuple_key(tuple->words, count) != tuple->key)
+		return thread->may_change;
+	ARRAY_ADD(&thread->tuples, tuple);
+	map_set_pointer(&thread->tuples_by_key, tuple->key, tuple);
+	return true;
+}
+
 /* Returns false, and leaves the record out, if it names something that the thread lacks. */
 static bool thread_results_add(struct thread_results *thread, struct trace_record *record)
 {
@@ -170,6 +188,8 @@ static bool thread_results_add(struct thread_results *thread, struct trace_recor
 		return add_long_call(thread, record);
 	case RECORD_INSIDE:
 		return add_inside(thread, (const struct trace_inside *)record);
+	case RECORD_TUPLE:
+		return add_tuple(thread, (const struct trace_tuple *)record);
 	case RECORD_LOOSE:
 		return add_loose_event(thread, (struct trace_loose *)record);
 	default:
@@ -292,6 +312,8 @@ static bool fold_segments(struct fold *fold, const struct snapshot *snapshot)
 
 static bool resume(struct fold *fold, const struct open_log *log)
 {
+	ARRAY_EACH(tuple, &log->thread->tuples)
+		tuples_adopt(fold, *tuple);
 	ARRAY_EACH(path, &log->thread->paths)
 		if (!fold_adopt_path(fold, *path))
 			return false;
@@ -672,6 +694,8 @@ void results_deinit(struct results *results)
 		ARRAY_FREE(&(*thread)->insides);
 		ARRAY_FREE(&(*thread)->long_calls);
 		ARRAY_FREE(&(*thread)->loose_events);
+		ARRAY_FREE(&(*thread)->tuples);
+		map_deinit(&(*thread)->tuples_by_key);
 		free(*thread);
 	}
 	ARRAY_FREE(&results->threads);

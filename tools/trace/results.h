@@ -23,6 +23,8 @@ struct thread_results {
 	ARRAY(const struct trace_inside *)
 	insides; /* Only the site of the call itself is checked. */
 	ARRAY(const struct trace_inner *) long_calls; /* unchecked, and only for the fold */
+	ARRAY(const struct trace_tuple *) tuples;
+	struct map tuples_by_key;
 	ARRAY(struct trace_loose *) loose_events; /* An entry with a pairing of 0 found its exit. */
 };
 
@@ -37,6 +39,13 @@ void results_read(struct trace *trace, struct results *results);
 void results_deinit(struct results *results);
 
 bool results_have_site(const struct thread_results *thread, uint32_t number);
+
+/* Returns NULL if the thread has none with this key. */
+static inline const struct trace_tuple *results_tuple(const struct thread_results *thread,
+						      uint64_t key)
+{
+	return key ? map_get_pointer(&thread->tuples_by_key, key) : NULL;
+}
 
 /* Returns an enum trace_path_kind. The empty path counts as a call's. */
 static inline unsigned results_path_kind(const struct thread_results *thread, uint32_t path)

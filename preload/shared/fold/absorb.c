@@ -1,11 +1,13 @@
 #include "shared/fold/absorb.h"
 #include "shared/fold/budget.h"
 #include "shared/fold/cells.h"
+#include "shared/fold/costly.h"
 #include "shared/fold/history.h"
 #include "shared/fold/index.h"
 #include "shared/fold/inside.h"
 #include "shared/fold/paths.h"
 #include "shared/fold/slowest.h"
+#include "shared/fold/tuples.h"
 #include <string.h>
 
 /* ---- Paths ---- */
@@ -16,6 +18,8 @@ struct absorbed_path {
 	uint32_t whole; /* in this fold; 0 for a value, or if it was cut there or finds no room here
 			 */
 	uint8_t kind;
+	bool is_judged;	    /* A tuple is judged once, so that all its cells go the same way. */
+	uint64_t net_ticks; /* of its cells */
 };
 
 static const struct absorbed_path *path_at(const struct absorption *absorption, uint32_t number)
@@ -34,6 +38,7 @@ void absorption_begin(struct absorption *absorption, struct fold *fold,
 
 	absorption->fold = fold;
 	absorption->paths.count = 0;
+	absorption->has_swept = false;
 	absorption->pairing_salt = thread->process == own->process ? 0 : index_mix(thread->process);
 	/* A reader's grid must be no finer than the one on which histories are added up here. */
 	fold->last_ticks = thread->last_ticks;
@@ -41,7 +46,7 @@ void absorption_begin(struct absorption *absorption, struct fold *fold,
 	history_enter_epoch(fold, thread->last_ticks);
 }
 
-bool absorb_path(struct absorption *absorption, const struct trace_path *path)
+static bool absorb_path(struct absorption *absorption, const struct trace_path *path)
 {
 	struct fold *fold = absorption->fold;
 	struct absorbed_path added = { .subject = path->subject,
@@ -65,6 +70,55 @@ bool absorb_path(struct absorption *absorption, const struct trace_path *path)
 	if (item)
 		*item = added;
 	return item;
+}
+
+/* Those that turn out to be needless are swept before the next thread's come. */
+static bool absorb_tuple(struct absorption *absorption, const struct trace_tuple *tuple)
+{
+	if (!absorption->has_swept)
+		tuples_sweep_if_due(absorption->fold);
+	absorption->has_swept = true;
+	return !tuple->key || tuples_adopt(absorption->fold, tuple);
+}
+
+bool absorb_survey(struct absorption *absorption, const struct trace_record *record)
+{
+	if (record->kind == RECORD_CELL) {
+		const struct trace_cell *cell = (const struct trace_cell *)record;
+		struct absorbed_path *paths = absorption->paths.items;
+		uint32_t number = cell_key_path(cell->key);
+
+		if (number && number <= absorption->paths.count)
+			paths[number - 1].net_ticks += cell_net_ticks(cell);
+	}
+	if (record->kind == RECORD_TUPLE)
+		return absorb_tuple(absorption, (const struct trace_tuple *)record);
+	return record->kind != RECORD_PATH ||
+	       absorb_path(absorption, (const struct trace_path *)record);
+}
+
+static uint32_t definition_of(struct fold *fold, uint32_t site)
+{
+	return fold->host->describe_site(fold, site).definition;
+}
+
+/* A tuple that finds no favour joins the others. */
+static void judge_tuple(struct absorption *absorption, uint32_t number, uint32_t site)
+{
+	if (path_at(absorption, number)->kind != PATH_TUPLE)
+		return;
+
+	struct absorbed_path *path = (struct absorbed_path *)absorption->paths.items + number - 1;
+
+	if (path->is_judged)
+		return;
+
+	const uint32_t definition = definition_of(absorption->fold, site);
+
+	path->is_judged = true;
+	costly_offer(absorption->fold, definition, path->subject, path->net_ticks);
+	if (!costly_is_kept(absorption->fold, definition, path->subject))
+		*path = (struct absorbed_path){ .parent = path->parent, .kind = PATH_OTHER_TUPLES };
 }
 
 static bool lies_inside(const struct absorption *absorption, uint32_t number, uint32_t definition)
@@ -94,11 +148,6 @@ static uint64_t key_at(uint64_t key, uint32_t path, uint32_t site)
 				    cell_key_rarity(key));
 }
 
-static uint32_t definition_of(struct fold *fold, uint32_t site)
-{
-	return fold->host->describe_site(fold, site).definition;
-}
-
 /* Returns `parent` unless the last step is a value. The fold keeps only so many of those exactly.
  */
 static uint32_t with_value(struct fold *fold, uint32_t parent, const struct absorbed_path *last,
@@ -106,8 +155,9 @@ static uint32_t with_value(struct fold *fold, uint32_t parent, const struct abso
 {
 	if (last->kind == PATH_VALUE)
 		return paths_for_value(fold, parent, definition_of(fold, site), last->subject);
-	return last->kind == PATH_VALUE_RANGE ? paths_get(fold, parent, last->kind, last->subject)
-					      : parent;
+	return path_is_value(last->kind)
+		       ? paths_get_grouping(fold, parent, last->kind, last->subject)
+		       : parent;
 }
 
 static uint32_t renumber_site(void *context, uint32_t site)
@@ -133,6 +183,7 @@ static uint64_t translate_key(struct absorption *absorption, uint64_t key)
 	const uint32_t caller = path_is_value(last->kind) ? last->parent : cell_key_path(key);
 	uint32_t path = path_at(absorption, caller)->whole;
 
+	judge_tuple(absorption, cell_key_path(key), site);
 	if (path && (path = with_value(fold, path, last, site)) &&
 	    (word_table_find(&fold->index, group_key(key_at(key, path, site))) ||
 	     (budget_room(fold) != ROOM_NONE && add_group(fold, key_at(key, path, site)))))
@@ -301,6 +352,7 @@ static bool recall_cell(struct fold *fold, uint64_t offset)
 	if (paths_node(fold, cell_key_path(key))->kind == PATH_VALUE)
 		paths_keep_exactly(fold, definition_of(fold, cell_key_site(key)),
 				   word_table_find(&fold->index, subject_key(cell_key_path(key))));
+	costly_recall(fold, fold_at(fold, offset));
 	return cells_recall(fold, offset) && add_group(fold, key);
 }
 
@@ -313,6 +365,8 @@ bool absorb_recall(struct fold *fold, uint64_t offset)
 		return recall_path(fold, (const struct trace_path *)record);
 	case RECORD_CELL:
 		return recall_cell(fold, offset);
+	case RECORD_TUPLE:
+		return tuples_recall(fold, offset);
 	case RECORD_HISTORY:
 		return history_recall(fold, offset);
 	case RECORD_SLOW:

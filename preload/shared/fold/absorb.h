@@ -14,6 +14,7 @@ struct absorption {
 	struct fold *fold;
 	struct scratch_array paths; /* where the other thread's lead in the fold */
 	uint64_t pairing_salt;
+	bool has_swept;
 };
 
 /* The thread lies in the fold's store. */
@@ -21,10 +22,10 @@ void absorption_begin(struct absorption *absorption, struct fold *fold,
 		      const struct trace_thread *thread);
 
 /*
- * Pass each of the thread's paths in order, and then the offset of each record, which is left
+ * Pass each of the thread's records in order, and then the offset of each again, which leaves it
  * empty. After a kill, begin again. These return false, and lose nothing, without room or memory.
  */
-bool absorb_path(struct absorption *absorption, const struct trace_path *path);
+bool absorb_survey(struct absorption *absorption, const struct trace_record *record);
 bool absorb_record(struct absorption *absorption, uint64_t offset);
 
 /* For a fold that has just begun a thread with results: pass the offset of each record first. */

@@ -1,5 +1,6 @@
 #include "shared/fold/cells.h"
 #include "shared/fold/budget.h"
+#include "shared/fold/costly.h"
 #include "shared/fold/history.h"
 #include "shared/fold/long_calls.h"
 #include "shared/fold/paths.h"
@@ -181,9 +182,12 @@ static uint32_t definition_of(struct fold *fold, const struct fold_call *call)
 
 static uint32_t grouped_path(struct fold *fold, const struct fold_call *call, uint32_t parent)
 {
-	return call->has_value
-		       ? paths_for_value(fold, parent, definition_of(fold, call), call->value)
-		       : parent;
+	if (!call->has_value)
+		return parent;
+
+	struct fold_site site = fold->host->describe_site(fold, call->site);
+
+	return (site.has_tuples ? costly_path : paths_for_value)(fold, parent, site.definition, call->value);
 }
 
 /* Without room for the value's path, the call is merely ungrouped. */

@@ -6,11 +6,14 @@
  */
 #include "shared/fold/budget.h"
 #include "shared/fold/cells.h"
+#include "shared/fold/costly.h"
 #include "shared/fold/history.h"
 #include "shared/fold/inside.h"
 #include "shared/fold/long_calls.h"
 #include "shared/fold/paths.h"
+#include "shared/fold/tuples.h"
 #include "shared/format/countdown.h"
+#include "shared/format/tuple.h"
 #include <string.h>
 
 #define likely(condition) __builtin_expect(!!(condition), 1)
@@ -295,12 +298,35 @@ static struct fold_call call_of(const struct fold *fold, const struct trace_fram
 	};
 }
 
+static bool has_tuple(struct fold *fold, const struct fold_call *call)
+{
+	return unlikely(call->has_value) && fold->host->describe_site(fold, call->site).has_tuples;
+}
+
+/* Call it once for each call, before its path is chosen. */
+static void offer_tuple(struct fold *fold, const struct fold_call *call)
+{
+	if (has_tuple(fold, call) && !fold->host->only_reports)
+		costly_offer(fold, fold->host->describe_site(fold, call->site).definition,
+			     call->value, call->net_ticks);
+}
+
+static void report_call(struct fold *fold, const struct fold_call *call)
+{
+	if (!fold->host->on_call)
+		return;
+
+	struct fold_call whole = *call;
+
+	whole.tuple = has_tuple(fold, call) ? tuples_find(fold, call->value) : NULL;
+	fold->host->on_call(fold, &whole);
+}
+
 static void count_call_untimed(struct fold *fold, struct fold_call *call, uint32_t path)
 {
 	if (!cells_add(fold, key_of_call(call, path, call->kind, call->cause), 0))
 		fold->state.lost_calls++;
-	if (fold->host->on_call)
-		fold->host->on_call(fold, call);
+	report_call(fold, call);
 }
 
 /* A reader finds the cell of a call with a loose record by that record's path. */
@@ -309,6 +335,7 @@ static void count_untimed(struct fold *fold, const struct trace_frame *frame, bo
 	struct fold_call call = call_of(fold, frame);
 
 	call.kind = CELL_UNFINISHED;
+	offer_tuple(fold, &call);
 	count_call_untimed(fold, &call,
 			   is_loose ? cells_uncut_path(fold, &call, frame->parent_path)
 				    : cells_path(fold, &call, frame->parent_path));
@@ -382,16 +409,29 @@ static void count_readings(struct fold *fold, const struct fold_call *call, uint
 		cells_add(fold, key_of_call(call, path, CELL_READING + i, 0), call->readings[i]);
 }
 
+static void count_value(struct fold *fold, const struct fold_call *call, uint32_t path)
+{
+	uint64_t amount = call->value;
+
+	if (has_tuple(fold, call)) {
+		const struct trace_tuple *tuple = tuples_find(fold, call->value);
+		const struct trace_field *size = tuple ? tuple_first_size(tuple) : NULL;
+
+		if (!size)
+			return;
+		amount = field_word(size);
+	}
+	cells_add_signed(fold, key_of_call(call, path, CELL_VALUES, 0), (int64_t)amount);
+}
+
 /* Everything about a timed call beyond its duration. */
 static void count_details(struct fold *fold, const struct fold_call *call, uint32_t path)
 {
 	if (call->has_value)
-		cells_add_signed(fold, key_of_call(call, path, CELL_VALUES, 0),
-				 (int64_t)call->value);
+		count_value(fold, call, path);
 	if (fold->host->reading_count)
 		count_readings(fold, call, path);
-	if (fold->host->on_call)
-		fold->host->on_call(fold, call);
+	report_call(fold, call);
 }
 
 /* Returns false if there was no room. */
@@ -501,11 +541,14 @@ static bool count_return(struct fold *fold, const struct trace_frame *frame, uin
 
 	/* The exit belongs to the first of a chain of tail calls, and so does its value. */
 	if (unlikely(fold->state.pending_mask & PENDING_VALUE) && !(frame->flags & FRAME_TAIL)) {
-		call.value = fold->state.pending_value;
+		call.value = has_tuple(fold, &call)
+				     ? tuples_join(fold, call.value, fold->state.pending_value)
+				     : fold->state.pending_value;
 		call.has_value = true;
 	}
 	if (frame->start_ticks <= EVENT_SKIPPED || exit_ticks < frame->start_ticks) {
 		call.kind = untimed_kind(frame, exit_ticks);
+		offer_tuple(fold, &call);
 		count_call_untimed(fold, &call, cells_path(fold, &call, frame->parent_path));
 		return false;
 	}
@@ -523,6 +566,7 @@ static bool count_return(struct fold *fold, const struct trace_frame *frame, uin
 
 	if (fold->host->reading_count && take_readings(fold, frame, readings))
 		call.readings = readings;
+	offer_tuple(fold, &call);
 	count_span(fold, frame, &call);
 	if (fold->host->on_long_call &&
 	    call.net_ticks > children.ticks + fold->long_ticks / LONG_WAITS_PER_SPAN &&
@@ -1922,6 +1966,10 @@ static void take_note(struct fold *fold, struct trace_event note)
 	} else if (type == NOTE_VALUE) {
 		state->pending_value = value;
 		state->pending_mask |= PENDING_VALUE;
+	} else if (type == NOTE_TUPLE) {
+		state->pending_value = tuples_take_note(fold, value);
+		state->pending_mask &= ~PENDING_VALUE;
+		state->pending_mask |= state->pending_value ? PENDING_VALUE : 0;
 	} else if (type >= NOTE_COUNTER && type - NOTE_COUNTER < fold->host->reading_count) {
 		state->pending_readings[type - NOTE_COUNTER] = value;
 		state->pending_mask |= 1U << (type - NOTE_COUNTER);
@@ -2037,6 +2085,15 @@ static bool work_ahead(struct fold *fold, struct trace_event event)
 	return fold->is_paused || (state->depth > PARKED_AT_ONCE && park_one_ahead(fold, event));
 }
 
+/* They are read when the note that ends them comes. */
+static const struct trace_event *skip_tuple_words(const struct trace_event *event,
+						  const struct trace_event *end)
+{
+	while (event < end && event_is_tuple_word(*event) && event->ticks != EVENT_UNSTAMPED)
+		event++;
+	return event;
+}
+
 /* Returns the number of events that had no stamp. */
 static uint32_t fold_epoch(struct fold *fold, const struct trace_event *events,
 			   const struct trace_event *event, const struct trace_event *end)
@@ -2062,6 +2119,8 @@ static uint32_t fold_epoch(struct fold *fold, const struct trace_event *events,
 			break;
 		if (!event->tag)
 			event++;
+		else if (event_is_tuple_word(*event) && event->ticks != EVENT_UNSTAMPED)
+			event = skip_tuple_words(event, end);
 		else if (state->undo_count > JOURNAL_NEARLY_FULL)
 			journal_commit(fold);
 		else if (unlikely(long_calls_need_thinning(fold)))
@@ -2130,6 +2189,7 @@ void fold_init(struct fold *fold, const struct fold_host *host, struct trace_log
 	word_table_init(&fold->shortcuts);
 	word_table_init(&fold->places);
 	word_table_init(&fold->histories);
+	word_table_init(&fold->tuples.positions);
 	long_calls_begin_thread(fold);
 	if (fold->state.thread)
 		point_at_results(fold);
@@ -2148,6 +2208,7 @@ void fold_deinit(struct fold *fold)
 	scratch_array_deinit(&fold->definitions, scratch);
 	scratch_array_deinit(&fold->long_calls.offsets, scratch);
 	scratch_array_deinit(&fold->insides.kept, scratch);
+	tuples_deinit(fold);
 }
 
 void fold_begin_thread(struct fold *fold, uint64_t thread)
@@ -2162,6 +2223,7 @@ void fold_begin_thread(struct fold *fold, uint64_t thread)
 	fold->loose_count = fold->suspended_returns = 0;
 	long_calls_begin_thread(fold);
 	inside_begin_thread(fold);
+	tuples_begin_thread(fold);
 	fold->last_ticks = 0;
 	fold->noted_overhead_q16 = fold->state.sums.overhead_ticks_q16;
 	fold->state.sums.child_ticks = 0;

@@ -17,6 +17,7 @@ struct fold_site {
 	uint32_t base_site;
 	uint8_t flags; /* enum trace_site_flags */
 	uint8_t definition_flags;
+	bool has_tuples; /* The values of its calls are their keys. */
 };
 
 /* One call, for hosts that want more than statistics. */
@@ -31,10 +32,11 @@ struct fold_call {
 	unsigned cause; /* enum trace_cause, if `kind` is CELL_NO_ROOM */
 	unsigned rarity;
 	bool has_value;
-	const uint64_t *readings; /* exit less entry, or NULL if set aside or not recorded */
-	uint32_t nested_probes;	  /* calls inside it, at any depth */
-	uint32_t child_calls;	  /* the timed ones directly inside it */
-	uint64_t child_ticks;	  /* and their net time */
+	const uint64_t *readings;	 /* exit less entry, or NULL if set aside or not recorded */
+	const struct trace_tuple *tuple; /* that `value` names. It is set only for on_call. */
+	uint32_t nested_probes;		 /* calls inside it, at any depth */
+	uint32_t child_calls;		 /* the timed ones directly inside it */
+	uint64_t child_ticks;		 /* and their net time */
 };
 
 enum fold_room {
@@ -102,6 +104,18 @@ struct fold_history {
 	uint64_t retired_commits;
 };
 
+#define TUPLE_SIZES 7
+
+/* See tuples.h. */
+struct fold_tuples {
+	struct scratch_array slots;
+	struct word_table positions; /* of the slots, by key */
+	uint32_t first_free[TUPLE_SIZES];
+	uint32_t added;		      /* since the last sweep, */
+	uint32_t visits;	      /* which made this many */
+	struct scratch_array ballots; /* see costly.c */
+};
+
 #define FOLD_NO_DEADLINE 0
 
 /* An array of frames that is being replaced by one of twice the size. */
@@ -150,6 +164,7 @@ struct fold {
 	bool has_noted_cuts;
 	struct long_calls long_calls;
 	struct insides insides;
+	struct fold_tuples tuples;
 
 	uint32_t *repeats; /* only inside fold_events(): by duration, and all 0 between uses */
 };

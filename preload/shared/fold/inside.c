@@ -304,6 +304,19 @@ static uint32_t site_of(const struct trace_inside *inside)
 	return ((const struct trace_inner *)inside->data)->site;
 }
 
+void inside_visit_values(struct fold *fold, void (*visit)(struct fold *fold, uint64_t value))
+{
+	const struct kept_inside *all = fold->insides.kept.items;
+
+	for (size_t i = 0; i < fold->insides.kept.count; i++) {
+		const struct trace_inside *inside = fold_at(fold, all[i].offset);
+		const char *data = (const char *)inside->data;
+
+		for (uint32_t j = 0; inside->start_ticks && j < inside->inner_count; j++)
+			visit(fold, ((const struct trace_inner *)(data + j * inner_bytes(fold)))->value);
+	}
+}
+
 bool inside_recall(struct fold *fold, uint64_t offset)
 {
 	const struct trace_inside *inside = fold_at(fold, offset);

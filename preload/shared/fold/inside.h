@@ -28,4 +28,7 @@ bool inside_recall(struct fold *fold, uint64_t offset);
 void inside_absorb(struct fold *fold, const struct trace_inside *from,
 		   uint32_t (*translate_site)(void *context, uint32_t site), void *context);
 
+/* Shows the value of each call that has been kept, except for those that only events describe. */
+void inside_visit_values(struct fold *fold, void (*visit)(struct fold *fold, uint64_t value));
+
 #endif

@@ -1,6 +1,7 @@
 #include "shared/fold/paths.h"
 #include "shared/fold/budget.h"
 #include "shared/fold/index.h"
+#include "shared/fold/tuples.h"
 #include "shared/format/event.h"
 #include "shared/format/value_group.h"
 
@@ -35,6 +36,8 @@ static uint32_t number_path(struct fold *fold, uint32_t parent, enum trace_path_
 
 	uint64_t key = path_key(parent, kind, subject);
 
+	if (kind == PATH_TUPLE)
+		tuples_pin(fold, subject);
 	/* Unindexed, the path is made again next time, and a reader adds the two up. */
 	if (!word_table_find(&fold->index, key))
 		word_table_add(&fold->index, &fold->host->scratch, key, fold->paths.count);
@@ -56,16 +59,21 @@ static uint32_t add_path(struct fold *fold, uint32_t parent, enum trace_path_kin
 	return number;
 }
 
+uint32_t paths_find(const struct fold *fold, uint32_t parent, enum trace_path_kind kind, uint64_t subject)
+{
+	return word_table_find(&fold->index, path_key(parent, kind, subject));
+}
+
 uint32_t paths_get(struct fold *fold, uint32_t parent, enum trace_path_kind kind, uint64_t subject)
 {
-	return word_table_find(&fold->index, path_key(parent, kind, subject))
+	return paths_find(fold, parent, kind, subject)
 		       ?: add_path(fold, parent, kind, subject);
 }
 
 uint32_t paths_get_whole(struct fold *fold, uint32_t parent, enum trace_path_kind kind,
 			 uint64_t subject)
 {
-	uint32_t path = word_table_find(&fold->index, path_key(parent, kind, subject));
+	uint32_t path = paths_find(fold, parent, kind, subject);
 
 	/* An outermost call has nothing to cut. */
 	if (path || (parent && (budget_room(fold) == ROOM_NONE ||
@@ -73,6 +81,12 @@ uint32_t paths_get_whole(struct fold *fold, uint32_t parent, enum trace_path_kin
 				fold->paths.count >= MAX_WHOLE_PATHS)))
 		return path;
 	return add_path(fold, parent, kind, subject);
+}
+
+uint32_t paths_get_grouping(struct fold *fold, uint32_t parent, enum trace_path_kind kind,
+			    uint64_t subject)
+{
+	return (paths_is_cut(fold, parent) ? paths_get : paths_get_whole)(fold, parent, kind, subject);
 }
 
 bool fold_adopt_path(struct fold *fold, const struct trace_path *path)
@@ -276,7 +290,7 @@ uint32_t paths_for_value(struct fold *fold, uint32_t parent, uint32_t definition
 {
 	bool is_exact = paths_keep_exactly(fold, definition, value);
 
-	return (paths_is_cut(fold, parent) ? paths_get : paths_get_whole)(
+	return paths_get_grouping(
 		fold, parent, is_exact ? PATH_VALUE : PATH_VALUE_RANGE,
 		is_exact ? value : (uint64_t)value_group((int64_t)value));
 }

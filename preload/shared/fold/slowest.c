@@ -55,6 +55,7 @@ static bool keep(struct fold *fold, struct fold_definition *definition, uint64_t
 	slow->raw_ticks = call->raw_ticks;
 	slow->start_ticks = call->start_ticks;
 	slow->value = call->value;
+	definition->has_slow_values |= call->value != 0;
 	if (definition->slow_count >= TRACE_SLOW_CALLS)
 		find_quickest(fold, definition);
 	return true;
@@ -105,6 +106,7 @@ bool slowest_recall(struct fold *fold, uint64_t offset)
 		return false;
 	slow->next = definition->slowest;
 	definition->slowest = offset;
+	definition->has_slow_values |= slow->value != 0;
 	if (++definition->slow_count >= TRACE_SLOW_CALLS)
 		find_quickest(fold, definition);
 	return true;

@@ -135,6 +135,10 @@ void *scratch_array_add(struct scratch_array *array, const struct scratch_alloca
 
 	if (used_bytes + item_bytes > array->capacity_bytes) {
 		size_t bytes = array->capacity_bytes ? 2 * array->capacity_bytes : FIRST_BYTES;
+
+		while (bytes < used_bytes + item_bytes)
+			bytes *= 2;
+
 		void *items = enlarge(array, allocator, bytes);
 
 		if (!items)

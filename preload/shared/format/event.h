@@ -62,6 +62,11 @@ static inline uint64_t event_note_value(struct trace_event note)
 	return event_stack(note.tag) | note.ticks >> 1 << EVENT_STACK_BITS;
 }
 
+static inline bool event_is_tuple_word(struct trace_event event)
+{
+	return (event.tag & (EVENT_SITE_FIELD | EVENT_KIND_MASK)) == event_note(NOTE_TUPLE_WORD, 0).tag;
+}
+
 /* Buckets are one tick wide at first, then grow in proportion, and keep the order of ticks. */
 static inline uint32_t bucket_with_precision(uint64_t ticks, unsigned bits)
 {
@@ -128,6 +133,14 @@ static inline bool cell_holds_durations(uint64_t key)
 	unsigned kind = cell_key_kind(key);
 
 	return kind == CELL_LEAF || kind == CELL_NET || kind == CELL_RAW;
+}
+
+/* Summed over any cells, this counts each timed call once. */
+static inline uint64_t cell_net_ticks(const struct trace_cell *cell)
+{
+	unsigned kind = cell_key_kind(cell->key);
+
+	return cell->count && (kind == CELL_LEAF || kind == CELL_NET) ? cell->sum : 0;
 }
 
 /* The same key, with the wide bucket of these ticks. */

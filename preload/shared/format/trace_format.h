@@ -63,6 +63,8 @@ enum trace_note {
 	NOTE_GLIMPSE, /* The tag of a skipped call that it saw, with GLIMPSE_IS_NEW as its kind. */
 	NOTE_STUB_COST, /* A site, and above STUB_COST_SHIFT what a trial found its stub to cost. */
 	NOTE_SKIPS, /* A site, and above it the calls that were skipped since its last such note. */
+	NOTE_TUPLE_WORD = 14,
+	NOTE_TUPLE, /* Like NOTE_VALUE, for the tuple made of this segment's last so many words. */
 	NOTE_COUNTER = 16, /* Plus i: reading i of the next entry or exit. */
 };
 
@@ -417,6 +419,7 @@ enum trace_record_kind {
 	RECORD_INSIDE,
 	RECORD_HISTORY,
 	RECORD_UNRECORDED,
+	RECORD_TUPLE,
 };
 
 #define TRACE_MAX_RECORD_BYTES (UINT16_MAX * 8)
@@ -563,8 +566,10 @@ enum trace_definition_flags {
 	DEFINITION_RETURNS_TWICE = 1 << 2,
 };
 
-/* 1 to 8 are the integer arguments. */
+/* From 1 come the arguments. */
 #define VALUE_SOURCE_NONE 0
+#define VALUE_SOURCE_ERRNO 253 /* only in a field */
+#define VALUE_SOURCE_TUPLE 254 /* Wherever one of its calls has a value, that is a tuple's key. */
 #define VALUE_SOURCE_RETURN 255
 #define VALUE_SOURCE_MASK 255
 /* Above those bits lies the value's type, if one was given: its size in bytes, and a flag. */
@@ -894,12 +899,16 @@ enum trace_path_kind {
 	/* Below a PATH_CUT with its subject, for calls that lie inside one of their own function.
 	 */
 	PATH_CUT_AGAIN,
+	/* These two are like PATH_VALUE. */
+	PATH_TUPLE,	   /* `subject` is its key */
+	PATH_OTHER_TUPLES, /* Those that had no path then, though some may have gained one since. */
 	PATH_KINDS
 };
 
 static inline _Bool path_is_value(unsigned kind)
 {
-	return kind == PATH_VALUE || kind == PATH_VALUE_RANGE;
+	return kind == PATH_VALUE || kind == PATH_VALUE_RANGE || kind == PATH_TUPLE ||
+	       kind == PATH_OTHER_TUPLES;
 }
 
 #define TRACE_MAX_PATHS (1 << 22)
@@ -1003,6 +1012,46 @@ struct trace_history {
 	uint8_t packed[];
 };
 TRACE_ASSERT_SIZE(trace_history, 16);
+
+enum trace_field_kind {
+	FIELD_SIZE, /* a signed word for which sums and ranges make sense */
+	FIELD_ID,   /* any other */
+	/* An address. If a second word follows, that is a tuple_object_key(), less whose bias it
+	 * is. */
+	FIELD_POINTER,
+	FIELD_FLOAT,
+	FIELD_STRING, /* without its NUL */
+	FIELD_CUT_STRING,
+	FIELD_ERRNO,	   /* 0 unless the call failed */
+	FIELD_BAD_POINTER, /* The value lies behind this address, which could not be read. */
+	FIELD_UNCHECKED,   /* A seccomp filter forbade asking whether it could. */
+	FIELD_KINDS
+};
+
+#define FIELD_NO_ITEM UINT16_MAX
+
+/* One value of a call. Zeros fill its last word. */
+struct trace_field {
+	uint8_t kind;	/* enum trace_field_kind */
+	uint8_t source; /* as in a definition */
+	uint16_t item;	/* its place in the header's `args`, from 0 */
+	uint32_t bytes;
+	uint64_t data[];
+};
+TRACE_ASSERT_SIZE(trace_field, 8);
+
+/* A function has at most so many values besides errno. Each end of a call has the strings' room. */
+#define TUPLE_MAX_FIELDS 8
+#define TUPLE_MAX_STRING_BYTES 1024
+#define TUPLE_MAX_WORDS (2 * (3 * (TUPLE_MAX_FIELDS + 1) + TUPLE_MAX_STRING_BYTES / WORD_BYTES))
+
+/* The values of some calls, where those are more than one integer. */
+struct trace_tuple {
+	struct trace_record record; /* id: the words in use */
+	uint64_t key;		    /* their tuple_key(); 0 means nothing */
+	uint64_t words[];	    /* each struct trace_field in turn */
+};
+TRACE_ASSERT_SIZE(trace_tuple, 16);
 
 #define TRACE_SLOW_CALLS 32
 #define CALLS_UNKNOWN UINT32_MAX

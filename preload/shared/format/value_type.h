@@ -8,6 +8,11 @@
 /* The lowest error code in the kernel's convention, which libraries follow too. */
 #define VALUE_LOWEST_ERROR (-4095)
 
+static inline _Bool value_is_tuple(uint32_t source)
+{
+	return (source & VALUE_SOURCE_MASK) == VALUE_SOURCE_TUPLE;
+}
+
 /* Returns 0 if no type was given. */
 static inline unsigned value_bytes(uint32_t source)
 {

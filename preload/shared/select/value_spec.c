@@ -1,134 +1,257 @@
 #include "shared/select/value_spec.h"
-#include "shared/format/trace_format.h"
 #include "shared/select/alias.h"
 #include "shared/select/glob.h"
 #include "shared/select/pattern_syntax.h"
 #include "shared/text/text.h"
 
-#define MAX_ARGUMENT 8
 /* Patterns are parsed as they are needed, on a stack that may be a signal handler's. */
 #define MAX_NAME_BYTES 160
+#define MAX_ITEMS 1024
+#define MAX_OFFSET (1 << 28)
 
-static const char *last_colon(struct span item)
+static const char *last_of(struct span text, char wanted)
 {
-	for (const char *at = item.end; at > item.at; at--)
-		if (at[-1] == ':')
+	for (const char *at = text.end; at > text.at; at--)
+		if (at[-1] == wanted)
 			return at - 1;
 	return NULL;
 }
 
+static bool take_any_case(struct span *text, const char *word)
+{
+	size_t bytes = strlen(word);
+
+	if (span_bytes(*text) < bytes ||
+	    !span_equals_any_case(span_over(text->at, bytes), span_of(word)))
+		return false;
+	text->at += bytes;
+	return true;
+}
+
+/* Fails unless all of the text is a decimal number up to `most`. */
+static bool read_number(struct span text, uint32_t most, uint32_t *number)
+{
+	*number = 0;
+	for (const char *at = text.at; at < text.end; at++)
+		if (!ascii_is_digit(*at) || (*number = *number * 10 + (*at - '0')) > most)
+			return false;
+	return !span_is_empty(text);
+}
+
 static const struct value_type {
-	char suffix[sizeof("/i64")];
-	uint32_t bits;
+	char name[sizeof("id32")];
+	uint8_t kind;
+	bool is_unsigned;
+	uint16_t bytes;
 } types[] = {
-	{ "/i8", 1 << VALUE_BYTES_SHIFT },  { "/u8", 1 << VALUE_BYTES_SHIFT | VALUE_IS_UNSIGNED },
-	{ "/i16", 2 << VALUE_BYTES_SHIFT }, { "/u16", 2 << VALUE_BYTES_SHIFT | VALUE_IS_UNSIGNED },
-	{ "/i32", 4 << VALUE_BYTES_SHIFT }, { "/u32", 4 << VALUE_BYTES_SHIFT | VALUE_IS_UNSIGNED },
-	{ "/i64", 8 << VALUE_BYTES_SHIFT },
+	{ "i8", FIELD_SIZE, false, 1 },	  { "u8", FIELD_SIZE, true, 1 },
+	{ "i16", FIELD_SIZE, false, 2 },  { "u16", FIELD_SIZE, true, 2 },
+	{ "i32", FIELD_SIZE, false, 4 },  { "u32", FIELD_SIZE, true, 4 },
+	{ "i64", FIELD_SIZE, false, 8 },  { "id", FIELD_ID, false, 0 },
+	{ "id32", FIELD_ID, false, 4 },	  { "ptr", FIELD_POINTER, false, 8 },
+	{ "f32", FIELD_FLOAT, false, 4 }, { "f64", FIELD_FLOAT, false, 8 },
+	{ "str", FIELD_STRING, false, VALUE_USUAL_STRING_BYTES },
 };
 
-/* Cuts a type from the end, if there is one. */
-static uint32_t take_type(struct span *source)
+bool value_spec_set_type(struct value_recipe *recipe, struct span type)
 {
 	for (size_t i = 0; i < sizeof(types) / sizeof(*types); i++) {
-		struct span suffix = span_of(types[i].suffix);
-
-		if (span_bytes(*source) > span_bytes(suffix) &&
-		    span_equals_any_case(
-			    (struct span){ source->end - span_bytes(suffix), source->end },
-			    suffix)) {
-			source->end -= span_bytes(suffix);
-			return types[i].bits;
+		if (span_equals_any_case(type, span_of(types[i].name))) {
+			recipe->kind = types[i].kind;
+			recipe->is_unsigned = types[i].is_unsigned;
+			recipe->bytes = types[i].bytes;
+			return true;
 		}
 	}
-	return 0;
+
+	uint32_t bytes;
+
+	if (!take_any_case(&type, "str") || !read_number(type, TUPLE_MAX_STRING_BYTES, &bytes))
+		return false;
+	recipe->kind = FIELD_STRING;
+	recipe->bytes = bytes;
+	return bytes;
 }
 
-/* Cuts `:argN` or `:ret`, with any type, from the item, and returns what it means. */
-static uint32_t take_source(struct span *item)
+#define EXPECTED_VALUE \
+	"expected FUNCTION:arg1 to FUNCTION:arg16, FUNCTION:ret, FUNCTION:errno or FUNCTION:PARAMETER"
+
+static const char *parse_base(struct span word, struct value_item *item)
 {
-	const char *colon = last_colon(*item);
+	struct span digits = word;
+	uint32_t number;
 
-	if (!colon || colon == item->at || colon[-1] == ':')
-		return VALUE_SOURCE_NONE;
-
-	struct span source = { colon + 1, item->end };
-	uint32_t type = take_type(&source);
-
-	item->end = colon;
-	if (span_equals_any_case(source, span_of("ret")))
-		return VALUE_SOURCE_RETURN | type;
-	if (span_is_empty(source))
-		return VALUE_SOURCE_NONE;
-
-	char digit = *--source.end;
-
-	if (!span_equals_any_case(source, span_of("arg")) || digit < '1' ||
-	    digit > '0' + MAX_ARGUMENT)
-		return VALUE_SOURCE_NONE;
-	return (digit - '0') | type;
+	if (span_equals_any_case(word, span_of("ret")))
+		item->recipe.source = VALUE_SOURCE_RETURN;
+	else if (span_equals_any_case(word, span_of("errno")))
+		item->recipe.source = VALUE_SOURCE_ERRNO;
+	else if (span_is_empty(word) || ascii_is_digit(*word.at))
+		return EXPECTED_VALUE;
+	else if (!take_any_case(&digits, "arg") || !read_number(digits, MAX_OFFSET, &number))
+		item->has_names = true;
+	else if (number < 1 || number > VALUE_MAX_ARGUMENT)
+		return EXPECTED_VALUE;
+	else
+		item->recipe.source = number;
+	return NULL;
 }
 
-static bool has_other_source(struct span rest, struct span pattern, uint32_t source)
+static const char *parse_expression(struct span text, struct value_item *item)
 {
-	for (struct span item; !span_is_empty(item = pattern_take_item(&rest));)
-		if (take_source(&item) != source && span_equals(item, pattern))
-			return true;
-	return false;
+	struct value_recipe *recipe = &item->recipe;
+	size_t stars = 0;
+
+	while (span_take(&text, "*"))
+		stars++;
+
+	const char *fault = parse_base(span_take_while(&text, ascii_is_word), item);
+
+	while (!fault && !span_is_empty(text)) {
+		bool reads = span_take(&text, "->");
+		bool adds = !reads && span_take(&text, "+");
+		bool selects = !reads && !adds && span_take(&text, ".");
+		struct span word = span_take_while(&text, ascii_is_word);
+		uint32_t offset;
+
+		if ((reads || selects) && !span_is_empty(word) && !ascii_is_digit(*word.at))
+			item->has_names = true;
+		else if (!(reads || adds) || !read_number(word, MAX_OFFSET, &offset))
+			fault = "expected ->FIELD, .FIELD, ->OFFSET or +OFFSET after the value";
+		else if (recipe->read_count <= VALUE_MAX_READS)
+			recipe->offsets[recipe->read_count] += offset;
+		if (!fault && !item->has_names && recipe->read_count <= VALUE_MAX_READS)
+			recipe->read_count += reads;
+	}
+	if (recipe->read_count + stars > VALUE_MAX_READS)
+		return "a value may lie behind at most 6 pointers";
+	recipe->read_count += stars;
+	return fault;
+}
+
+static const char *check_recipe(const struct value_item *item)
+{
+	const struct value_recipe *recipe = &item->recipe;
+	bool is_direct = !recipe->read_count && !recipe->offsets[0];
+
+	if (recipe->source == VALUE_SOURCE_ERRNO &&
+	    (!is_direct || item->has_names || !span_is_empty(item->type)))
+		return "errno takes no type, and is no pointer";
+	if (item->has_names || recipe->kind != FIELD_FLOAT)
+		return NULL;
+	if (recipe->offsets[recipe->read_count])
+		return "no offset can be added to a floating-point value";
+	if (is_direct && recipe->source != VALUE_SOURCE_RETURN &&
+	    recipe->source > VALUE_MAX_FLOAT_ARGUMENT)
+		return "only the first 8 floating-point arguments can be recorded";
+	return NULL;
+}
+
+static const char *parse_item(struct value_item *item)
+{
+	const char *colon = last_of(item->text, ':');
+
+	if (!colon || colon == item->text.at || colon[-1] == ':')
+		return EXPECTED_VALUE;
+	item->pattern.end = colon;
+
+	struct span text = { colon + 1, item->text.end };
+	const char *slash = last_of(text, '/');
+
+	if (slash) {
+		item->type = (struct span){ slash + 1, text.end };
+		text.end = slash;
+		if (!value_spec_set_type(&item->recipe, item->type))
+			return "expected one of the types /i8, /i16, /i32, /i64, /u8, /u16, /u32, /id, /id32, /ptr, /f32, /f64, /str, or /str1 to /str1024";
+	}
+
+	const char *equals = last_of(text, '=');
+
+	item->label = (struct span){ text.at, equals ?: text.end };
+	if (equals)
+		text.at = equals + 1;
+	if (span_is_empty(item->label))
+		return EXPECTED_VALUE;
+
+	const char *fault = parse_expression(text, item);
+
+	if (!fault && equals && item->has_names)
+		return "only a value without names can be given a label";
+	return fault ?: check_recipe(item);
+}
+
+bool value_spec_take(struct span *list, struct value_item *item)
+{
+	struct span text = pattern_take_item(list);
+
+	*item = (struct value_item){ .text = text, .pattern = text };
+	item->fault = parse_item(item);
+	return !span_is_empty(text);
 }
 
 const char *value_spec_check(const char *list)
 {
 	struct span rest = span_of(list);
+	size_t count = 0;
 
-	for (struct span item; !span_is_empty(item = pattern_take_item(&rest));) {
-		uint32_t source = take_source(&item);
+	for (struct value_item item; value_spec_take(&rest, &item);) {
 		char plain[MAX_NAME_BYTES + 1];
 		struct pattern pattern;
 
-		if (source == VALUE_SOURCE_NONE)
-			return "expected FUNCTION:arg1 to FUNCTION:arg8, or FUNCTION:ret, and then perhaps /i8, /i16, /i32, /i64, /u8, /u16 or /u32";
-		pattern_parse(item, plain, sizeof(plain), &pattern);
+		if (item.fault)
+			return item.fault;
+		pattern_parse(item.pattern, plain, sizeof(plain), &pattern);
 		if (pattern.excludes)
 			return "an exclusion has no value to record";
 		if (pattern.plain_bytes == MAX_NAME_BYTES)
 			return "a name is too long; shorten it with a wildcard";
-		if (has_other_source(rest, item, source))
-			return "only one value can be recorded for each function";
+		if (++count > MAX_ITEMS)
+			return "at most 1,024 values can be listed";
+
+		struct span later = rest;
+		size_t of_pattern = 1;
+
+		for (struct value_item other; value_spec_take(&later, &other);)
+			of_pattern += span_equals(other.pattern, item.pattern);
+		if (of_pattern > TUPLE_MAX_FIELDS)
+			return "at most 8 values can be recorded for each function";
 	}
 	return NULL;
 }
 
-uint32_t value_spec_source(const char *list, const char *symbol, const char *object_path)
+bool value_spec_has_names(const char *list)
 {
 	struct span rest = span_of(list);
 
-	for (struct span item; !span_is_empty(item = pattern_take_item(&rest));) {
-		uint32_t source = take_source(&item);
-		char plain[MAX_NAME_BYTES];
-		struct pattern pattern;
+	for (struct value_item item; value_spec_take(&rest, &item);)
+		if (item.has_names)
+			return true;
+	return false;
+}
 
-		pattern_parse(item, plain, sizeof(plain), &pattern);
-		if (!pattern_matches(&pattern, symbol, object_path))
-			continue;
-		/* The second argument of printf is the third of __printf_chk. */
-		if ((source & VALUE_SOURCE_MASK) == VALUE_SOURCE_RETURN ||
-		    !alias_moves_arguments(span_of(symbol)) ||
-		    glob_matches(span_of(plain), span_of(symbol)))
-			return source;
-	}
-	return VALUE_SOURCE_NONE;
+bool value_item_matches(const struct value_item *item, const char *symbol, const char *object_path)
+{
+	char plain[MAX_NAME_BYTES];
+	struct pattern pattern;
+
+	pattern_parse(item->pattern, plain, sizeof(plain), &pattern);
+	if (!pattern_matches(&pattern, symbol, object_path))
+		return false;
+	/* The second argument of printf is the third of __printf_chk. */
+	return item->recipe.source > VALUE_MAX_ARGUMENT || !alias_moves_arguments(span_of(symbol)) ||
+	       glob_matches(span_of(plain), span_of(symbol));
 }
 
 void value_spec_patterns(const char *list, char *patterns)
 {
 	struct span rest = span_of(list);
 	struct text text = text_over(patterns, span_bytes(rest) + 1);
+	struct span previous = span_of("");
 
-	for (struct span item; !span_is_empty(item = pattern_take_item(&rest));) {
-		take_source(&item);
+	for (struct value_item item; value_spec_take(&rest, &item); previous = item.pattern) {
+		if (span_equals(item.pattern, previous))
+			continue;
 		if (text.length)
 			text_add(&text, ",");
-		text_add_bytes(&text, item.at, span_bytes(item));
+		text_add_bytes(&text, item.pattern.at, span_bytes(item.pattern));
 	}
 }

@@ -1,17 +1,58 @@
-/* The language of TSCPROF_ARGS: a list of PATTERN:argN and PATTERN:ret. */
+/*
+ * The language of TSCPROF_ARGS: a list of items, each of which names one value of some functions.
+ *
+ *	PATTERN:[LABEL=][*...]BASE[STEP...][/TYPE]
+ *
+ * A base is argN, ret or errno. A step is +N, or ->N to read the word at that offset. Anything else
+ * that is made of names is for the launcher, which puts a labelled item in its place.
+ */
 #ifndef TSCPROF_SHARED_SELECT_VALUE_SPEC_H
 #define TSCPROF_SHARED_SELECT_VALUE_SPEC_H
 
-#include <stddef.h>
-#include <stdint.h>
+#include "shared/format/trace_format.h"
+#include "shared/text/span.h"
+
+#define VALUE_MAX_ARGUMENT 16
+#define VALUE_MAX_FLOAT_ARGUMENT 8
+#define VALUE_MAX_READS 6
+#define VALUE_USUAL_STRING_BYTES 200
+
+/* How to come by one value of a call. */
+struct value_recipe {
+	uint16_t item;	/* its place in the list */
+	uint8_t source; /* an argument's number, VALUE_SOURCE_RETURN or VALUE_SOURCE_ERRNO */
+	uint8_t kind;	/* enum trace_field_kind */
+	uint16_t bytes; /* of a number, or 0 if unknown; the most of a string */
+	bool is_unsigned;
+	uint8_t read_count;
+	/* One is added before each read, and another after the last. */
+	uint32_t offsets[VALUE_MAX_READS + 1];
+};
+
+struct value_item {
+	struct span text;
+	struct span pattern;
+	struct span label; /* what a report calls the value */
+	struct span type;  /* without its slash; empty if there is none */
+	bool has_names;	   /* Then the label is all that is known, and the recipe is unusable. */
+	const char *fault; /* NULL if it is well formed */
+	struct value_recipe recipe;
+};
+
+/* Takes the next item from the list. Returns false at its end. */
+bool value_spec_take(struct span *list, struct value_item *item);
 
 /* Returns a static description of the first fault, or NULL. */
 const char *value_spec_check(const char *list);
 
-/* Returns VALUE_SOURCE_NONE, VALUE_SOURCE_RETURN or the argument's number, with any type's bits. */
-uint32_t value_spec_source(const char *list, const char *symbol, const char *object_path);
+bool value_spec_has_names(const char *list);
 
 /* Writes the list's patterns as a pattern list. `patterns` has room for a copy of `list`. */
 void value_spec_patterns(const char *list, char *patterns);
+
+/* Gives the recipe a type such as "i32". Returns false if there is none of that name. */
+bool value_spec_set_type(struct value_recipe *recipe, struct span type);
+
+bool value_item_matches(const struct value_item *item, const char *symbol, const char *object_path);
 
 #endif

@@ -2,6 +2,8 @@
 #include "base/wall_time.h"
 #include "diagnosis/warnings.h"
 #include "profile/counts.h"
+#include "shared/format/value_type.h"
+#include "symbols/abbreviate.h"
 
 #define RETURNED (SLOWEST_FIRST | EARLIEST_FIRST)
 #define LISTS (RETURNED | OLDEST_FIRST)
@@ -26,7 +28,6 @@ READER(name, datum_text(cell->call->site->definition->function->name))
 READER(start, datum_number(cell->call->start_ns))
 READER(times_median, datum_number(cell->times_median))
 READER(depth, datum_count(cell->call->depth))
-READER(value, cell->call->has_value ? datum_integer(cell->call->value) : DATUM_NULL)
 READER(thread_id, datum_count(cell->call->thread->tid))
 READER(thread_name, datum_text(*cell->call->thread->name ? cell->call->thread->name : NULL))
 READER(process_id, datum_count(cell->call->thread->process->pid))
@@ -46,6 +47,54 @@ READER(left_out_calls, datum_number(cell->inner->left_out_calls))
 READER(left_out_time, datum_number(cell->inner->left_out_time))
 READER(inner_rows, datum_rows(cell->inner_rows))
 READER(sum_rows, datum_rows(cell->sum_rows))
+
+char *call_text(const struct call *call)
+{
+	const char *name = call->site->definition->function->name;
+
+	if (!call->values)
+		return memory_copy_string(name);
+
+	AUTO_FREE char *bare = abbreviate(name, WITHOUT_ANY_ARGUMENTS);
+	char *parameters = strrchr(bare, '(');
+
+	if (parameters && parameters != bare && !strstr(parameters, "::"))
+		*parameters = '\0';
+	return memory_format("%s%s", bare, value_fields(call->values)->text);
+}
+
+static bool is_text(const struct call_cell *cell)
+{
+	return cell->table->document->format == &format_text;
+}
+
+static struct datum name_with_values(const struct call_cell *cell)
+{
+	return is_text(cell) ? datum_text(*cell->buffer = call_text(cell->call)) : name(cell);
+}
+
+/* Text has a tuple beside the function's name. */
+static struct datum value(const struct call_cell *cell)
+{
+	if (cell->call->values)
+		return is_text(cell) ? datum_text("") : value_first(cell->call->values);
+	return cell->call->has_value ? datum_integer(cell->call->value) : DATUM_NULL;
+}
+
+static struct datum values(const struct call_cell *cell)
+{
+	const struct call *call = cell->call;
+
+	if (!call->has_value)
+		return call->values ? datum_fields(value_fields(call->values)) : DATUM_NULL;
+
+	struct fields *fields = memory_zeroed(1, sizeof(*fields) + sizeof(*fields->items));
+
+	*cell->buffer = (char *)fields;
+	fields->items[fields->count++] =
+		(struct field){ call->site->definition->value_label, datum_integer(call->value) };
+	return datum_fields(fields);
+}
 
 static struct datum age(const struct call_cell *cell)
 {
@@ -104,39 +153,45 @@ READER(self, time_of(cell, cell->inner->self))
 static struct datum indented_name(const struct call_cell *cell)
 {
 	uint32_t levels = cell->call->depth;
+	AUTO_FREE char *text = call_text(cell->call);
 
 	if (levels > INDENTED_LEVELS)
 		*cell->buffer = memory_format("%*s[%u] %s", INDENTED_LEVELS * INDENT_PER_LEVEL, "",
-					      levels, name(cell).text);
+					      levels, text);
 	else
-		*cell->buffer =
-			memory_format("%*s%s", (int)levels * INDENT_PER_LEVEL, "", name(cell).text);
+		*cell->buffer = memory_format("%*s%s", (int)levels * INDENT_PER_LEVEL, "", text);
 	return datum_text(*cell->buffer);
 }
 
 static struct datum enclosing(const struct call_cell *cell)
 {
-	bool is_text = cell->table->document->format == &format_text;
+	bool is_brief = is_text(cell);
 	const struct path *path = cell->call->enclosing;
 	size_t bytes;
 	AUTO_FCLOSE FILE *text = memory_check(open_memstream(cell->buffer, &bytes));
 
-	for (size_t i = 0; path && (!is_text || i < NAMED_ENCLOSING_CALLS); path = path->parent)
-		fprintf(text, "%s%s", i++ ? " < " : is_text ? "in " : "", path->function->name);
+	for (size_t i = 0; path && (!is_brief || i < NAMED_ENCLOSING_CALLS); path = path->parent)
+		fprintf(text, "%s%s", i++ ? " < " : is_brief ? "in " : "", path->function->name);
 	if (path)
 		fprintf(text, " < %u more", path->depth);
 	fclose(TAKE(text));
-	return bytes || is_text ? datum_text(*cell->buffer) : DATUM_NULL;
+	return bytes || is_brief ? datum_text(*cell->buffer) : DATUM_NULL;
 }
 
 /* A tree shows functions that are not selected, too. */
-static bool has_values(const struct profile *profile)
+static bool has_values_of_sort(const struct profile *profile, bool are_tuples)
 {
 	INTERN_EACH(const struct definition, definition, &profile->registry.definitions)
 		if (definition->value_source != VALUE_SOURCE_NONE &&
+		    value_is_tuple(definition->value_source) == are_tuples &&
 		    (definition->is_selected || profile->options.wants_insides))
 			return true;
 	return false;
+}
+
+static bool has_values(const struct profile *profile)
+{
+	return has_values_of_sort(profile, false);
 }
 
 static bool has_threads(const struct profile *profile)
@@ -163,7 +218,7 @@ static bool has_traces(const struct profile *profile)
 
 const struct call_column call_columns[MAX_CALL_COLUMNS] = {
 	{ COLUMN("slow_call", "", STYLE_PLAIN, 0), place_in_list, 0, AS_FLAT_TREES, NULL },
-	{ COLUMN("name", "FUNCTION", STYLE_TEXT, 0), name, NAMED_FIRST, ALL, NULL },
+	{ COLUMN("name", "FUNCTION", STYLE_TEXT, 0), name_with_values, NAMED_FIRST, ALL, NULL },
 	{ COLUMN("age_ns", "AGE", STYLE_NS, 0), age, OLDEST_FIRST, OLDEST_FIRST, NULL },
 	{ COLUMN("age_estimated", "", STYLE_PLAIN, 0), age_is_estimate, 0, OLDEST_FIRST, NULL },
 	{ COLUMN("overdue", "STATE", STYLE_TEXT, 0), overdue_mark, OLDEST_FIRST, 0, NULL },
@@ -180,6 +235,7 @@ const struct call_column call_columns[MAX_CALL_COLUMNS] = {
 	{ COLUMN("times_p50", "×P50", STYLE_RATIO, 7), times_median, SLOWEST_FIRST, SLOWEST_FIRST,
 	  NULL },
 	{ COLUMN("value", "VALUE", STYLE_PLAIN, 1), value, ALL, ALL, has_values },
+	{ COLUMN("values", "", STYLE_DATA, 0), values, 0, ALL, NULL },
 	{ COLUMN("trace", "TRACE", STYLE_TEXT, 4), trace_path, LISTS, LISTS | AS_FLAT_TREES,
 	  has_traces },
 	{ COLUMN("rank", "RANK", STYLE_PLAIN, 2), rank, LISTS, LISTS | AS_FLAT_TREES, has_ranks },
@@ -235,7 +291,10 @@ void call_table_init(struct call_table *table, struct profile *profile, enum cal
 	*table = (struct call_table){ .profile = profile, .document = document, .order = order };
 	for (const struct call_column *column = call_columns; column->read; column++) {
 		if (is_shown(table, column)) {
-			ARRAY_ADD(&table->columns, column->column);
+			struct column *shown = ARRAY_ADD(&table->columns, column->column);
+
+			if (!strcmp(shown->key, "name") && has_values_of_sort(profile, true))
+				shown->style = STYLE_DATA;
 			ARRAY_ADD(&table->readers, column);
 		}
 	}

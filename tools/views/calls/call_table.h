@@ -47,6 +47,9 @@ struct call_cell {
 	char **buffer; /* for text from the heap that the function makes up */
 };
 
+/* The function's name, with any tuple: open("/www/f3") = -1 ENOENT. The caller frees it. */
+char *call_text(const struct call *call);
+
 /* Rows name their sites, so binaries are opened. */
 void call_table_begin(struct call_table *table, const char *key, struct profile *profile,
 		      enum call_order order, struct document *document);

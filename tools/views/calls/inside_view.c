@@ -85,6 +85,7 @@ static void lay_out(const struct inside *inside, line_array *lines)
 static char *label_of(const struct line *line, bool has_more[DRAWN_LEVELS + 1])
 {
 	const struct inner_call *inner = line->inner;
+	AUTO_FREE char *text = call_text(&inner->call);
 	char *label = memory_copy_string("");
 
 	for (uint32_t level = 1; level < line->level && level < DRAWN_LEVELS; level++)
@@ -96,7 +97,7 @@ static char *label_of(const struct line *line, bool has_more[DRAWN_LEVELS + 1])
 		has_more[line->level] = !line->is_last;
 	}
 	if (!line->is_rest)
-		words_append(&label, "%s%s", inner->call.site->definition->function->name,
+		words_append(&label, "%s%s", text,
 			     inner->call.kind == CELL_UNFINISHED ? " (did not return)" : "");
 	else if (isnan(inner->left_out_calls))
 		words_append(&label, "… any calls were not kept");

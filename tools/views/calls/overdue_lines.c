@@ -15,7 +15,8 @@ static char *describe(const struct overdue_function *overdue)
 {
 	const struct open_call *open = overdue->oldest;
 	const struct thread *thread = open->call.thread;
-	char *line = memory_format("%s %s been open for %s", overdue->function->name,
+	AUTO_FREE char *text = call_text(&open->call);
+	char *line = memory_format("%s %s been open for %s", text,
 				   thread->process->is_running ? "has" : "had",
 				   words_duration(open->age_ns).text);
 

@@ -7,6 +7,15 @@ static struct datum name(const struct row_cell *cell)
 	return datum_text(cell->row->function->name);
 }
 
+bool row_cell_is_lower_bound(const struct row_cell *cell)
+{
+	int key = split_keys_find(&cell->profile->options.by, &split_by_value);
+	const struct value *values = key < 0 ? NULL : cell->row->parts.of[key].subject;
+
+	return cell->row->function->has_other_values && values && values->kind != VALUE_OTHERS &&
+	       !cell->row->parts.of[key].kind;
+}
+
 static struct datum calls(const struct row_cell *cell)
 {
 	struct datum datum = datum_count(cell->row->figures.calls);
@@ -14,6 +23,8 @@ static struct datum calls(const struct row_cell *cell)
 	/* A thread's count is exact. How its skipped calls divide among sites and values is not. */
 	if (split_keys_divide_threads(&cell->profile->options.by) && cell->row->figures.is_estimate)
 		datum.mark = MARK_ESTIMATE;
+	else if (row_cell_is_lower_bound(cell))
+		datum.mark = MARK_LOWER_BOUND;
 	return datum;
 }
 
@@ -44,6 +55,8 @@ static struct datum bounded(const struct row_cell *cell, double number)
 
 	if (figures_are_bounds(&cell->row->figures))
 		datum.mark = MARK_BOUND;
+	else if (!datum.mark && row_cell_is_lower_bound(cell))
+		datum.mark = MARK_LOWER_BOUND;
 	return datum;
 }
 

@@ -19,6 +19,7 @@ struct row_column {
 	struct column column;
 	struct datum (*read)(const struct row_cell *cell);
 	size_t argument;
+	struct datum (*read_for_people)(const struct row_cell *cell); /* Optional; for text. */
 	size_t key;	     /* For a column of --by: the index of its part. */
 	bool is_extra;	     /* Text shows it only when asked. */
 	bool is_label;	     /* It tells rows apart, so it is always shown. */
@@ -40,6 +41,9 @@ static inline struct datum row_column_read(const struct row_column *column,
 	return column->read(&(struct row_cell){ profile, row, &row->parts.of[column->key],
 						column->argument, buffer });
 }
+
+/* Whether some calls with the row's values may be counted among the others. */
+bool row_cell_is_lower_bound(const struct row_cell *cell);
 
 /* A new family of columns is one such function, and a row in row_columns.c. */
 void row_columns_add_split(const struct profile *profile, row_column_array *columns);

@@ -41,7 +41,7 @@ static struct sortable sortable_of(const struct row_view *view, const struct row
 
 	item.datum = row_column_read(column, view->profile, item.row, &buffer);
 	/* A group of values reads as text, but sorts as a number. */
-	if (item.datum.kind == DATUM_TEXT && item.datum.text == buffer.text)
+	if (column->read_for_people && item.row->parts.of[column->key].kind)
 		item.datum = datum_integer(item.row->parts.of[column->key].number);
 	return item;
 }
@@ -162,6 +162,9 @@ struct error *row_view_init(struct row_view *view, const struct profile *profile
 	error = choose_columns(view, &known, options->columns, is_for_people);
 	if (options->sort && is_for_people)
 		insist_on(view, column);
+	ARRAY_EACH(shown, &view->columns)
+		if (is_for_people && shown->read_for_people)
+			shown->read = shown->read_for_people;
 	return error;
 }
 

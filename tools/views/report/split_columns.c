@@ -1,7 +1,6 @@
 /* The values of --by, and the columns that name each part of a function's calls. */
 #include "shared/format/summary.h"
 #include "views/report/row_columns.h"
-#include <inttypes.h>
 
 #define PLACE(member) .argument = offsetof(struct place, member)
 
@@ -94,22 +93,32 @@ static struct datum library_name(const struct row_cell *cell)
 	return datum_text(path ? basename(path) : NULL);
 }
 
-/* A group has the values from its own up to twice as far from zero. */
 static struct datum number(const struct row_cell *cell)
 {
-	const struct part *part = cell->part;
-	int64_t near = part->number;
+	return cell->part->kind ? datum_integer(cell->part->number) : DATUM_NULL;
+}
 
-	if (!part->kind)
-		return DATUM_NULL;
-	if (part->kind == PART_NUMBER || (near >= -1 && near <= 1) || near == INT64_MIN)
-		return datum_integer(near);
+static struct datum first_value(const struct row_cell *cell)
+{
+	return cell->part->subject ? value_first(cell->part->subject) : DATUM_NULL;
+}
 
-	int64_t far = near + (near > 0 ? near - 1 : near + 1);
+static struct datum brief_values(const struct row_cell *cell)
+{
+	return cell->part->subject ? value_brief(cell->part->subject) : DATUM_NULL;
+}
 
-	*cell->buffer =
-		words_format("%" PRId64 "..%" PRId64, near > 0 ? near : far, near > 0 ? far : near);
-	return datum_text(cell->buffer->text);
+static struct datum all_values(const struct row_cell *cell)
+{
+	const struct value *values = cell->part->subject;
+
+	return values && values->kind != VALUE_OTHERS ? datum_fields(value_fields(values))
+						      : DATUM_NULL;
+}
+
+static struct datum is_lower_bound(const struct row_cell *cell)
+{
+	return datum_boolean(row_cell_is_lower_bound(cell));
 }
 
 static const struct row_column site_columns[] = {
@@ -147,7 +156,10 @@ static const struct row_column rank_columns[] = {
 };
 
 static const struct row_column value_columns[] = {
-	{ COLUMN("arg", "VALUE", STYLE_PLAIN, 0), number, .is_label = true },
+	{ COLUMN("arg", "VALUE", STYLE_PLAIN, 0), first_value, .read_for_people = brief_values,
+	  .is_label = true },
+	{ COLUMN("values", "VALUES", STYLE_DATA, 0), all_values, .is_extra = true },
+	{ COLUMN("lower_bound", "AT LEAST", STYLE_PLAIN, 0), is_lower_bound, .is_extra = true },
 };
 
 static const struct named_split {
@@ -181,10 +193,21 @@ char *split_names(void)
 	return names;
 }
 
+static bool has_text_values(const struct profile *profile, size_t key)
+{
+	ROW_EACH(row, &profile->rows)
+		if (row->parts.of[key].subject && !row->parts.of[key].kind)
+			return true;
+	return false;
+}
+
 /* Threads and processes have some columns in common. Each appears once, as a label if it is one. */
-static void add_column(row_column_array *columns, struct row_column column, size_t key)
+static void add_column(const struct profile *profile, row_column_array *columns,
+		       struct row_column column, size_t key)
 {
 	column.key = key;
+	if (column.read == first_value && has_text_values(profile, key))
+		column.column.style = STYLE_DATA;
 	ARRAY_EACH(each, columns) {
 		if (!strcmp(each->column.key, column.column.key)) {
 			if (column.is_label)
@@ -203,5 +226,5 @@ void row_columns_add_split(const struct profile *profile, row_column_array *colu
 		for (size_t i = 0; i < COUNT_OF(splits); i++)
 			for (size_t j = 0;
 			     splits[i].split == by->of[key] && j < splits[i].column_count; j++)
-				add_column(columns, splits[i].columns[j], key);
+				add_column(profile, columns, splits[i].columns[j], key);
 }

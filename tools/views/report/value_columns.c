@@ -32,7 +32,8 @@ static struct datum per_unit(const struct row_cell *cell)
 }
 
 static const struct row_column value_columns[] = {
-	{ COLUMN("per_unit", "PER-UNIT", STYLE_RATIO, 0), .read = per_unit },
+	{ COLUMN("per_unit", "PER-UNIT", STYLE_RATIO, 0), .read = per_unit,
+	  .hides_if_empty = true },
 	{ COLUMN("value_min", "VALUE-MIN", STYLE_COUNT, 0), least, .is_extra = true },
 	{ COLUMN("value_mean", "VALUE-MEAN", STYLE_RATIO, 0), mean, .is_extra = true },
 	{ COLUMN("value_max", "VALUE-MAX", STYLE_COUNT, 0), most, .is_extra = true },

@@ -1,0 +1,13 @@
+/* The types of the arguments and results of common functions of libc and libm. */
+#ifndef TSCPROF_SHARED_SELECT_PROTOTYPES_H
+#define TSCPROF_SHARED_SELECT_PROTOTYPES_H
+
+#include "shared/select/value_spec.h"
+
+/* Gives the recipe the type of its source. Returns false if that is unknown. */
+bool prototype_apply(const char *symbol, struct value_recipe *recipe);
+
+/* Whether errno is known to say why it returned -1 or NULL. */
+bool prototype_sets_errno(const char *symbol);
+
+#endif

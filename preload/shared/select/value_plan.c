@@ -1,0 +1,85 @@
+#include "shared/select/value_plan.h"
+#include "shared/select/prototypes.h"
+
+/* Beyond this, an argument's place on the stack is not read without asking whether it exists. */
+#define MAX_PLAIN_ARGUMENT 8
+
+static bool is_direct(const struct value_recipe *recipe)
+{
+	return !recipe->read_count && !recipe->offsets[0];
+}
+
+static bool is_same(const struct value_recipe *left, const struct value_recipe *right)
+{
+	return left->source == right->source && left->kind == right->kind &&
+	       left->read_count == right->read_count &&
+	       !memcmp(left->offsets, right->offsets, sizeof(left->offsets));
+}
+
+static unsigned stage_of(const struct value_recipe *recipe)
+{
+	return (recipe->source > VALUE_MAX_ARGUMENT) + (recipe->source == VALUE_SOURCE_ERRNO);
+}
+
+static void add(struct value_plan *plan, struct value_recipe recipe)
+{
+	if (recipe.source == VALUE_SOURCE_ERRNO)
+		recipe.kind = FIELD_ERRNO;
+	for (unsigned i = 0; i < plan->count; i++)
+		if (is_same(&plan->recipes[i], &recipe))
+			return;
+
+	unsigned at = plan->count++;
+
+	for (; at && stage_of(&plan->recipes[at - 1]) > stage_of(&recipe); at--)
+		plan->recipes[at] = plan->recipes[at - 1];
+	plan->recipes[at] = recipe;
+	plan->argument_count += !stage_of(&recipe);
+}
+
+static uint32_t source_of(const struct value_plan *plan)
+{
+	const struct value_recipe *only = plan->recipes;
+
+	if (!plan->count)
+		return VALUE_SOURCE_NONE;
+	if (plan->count > 1 || only->kind != FIELD_SIZE || !is_direct(only) ||
+	    (only->source > MAX_PLAIN_ARGUMENT && only->source != VALUE_SOURCE_RETURN))
+		return VALUE_SOURCE_TUPLE;
+	return only->source | only->bytes << VALUE_BYTES_SHIFT |
+	       (only->is_unsigned ? VALUE_IS_UNSIGNED : 0);
+}
+
+uint32_t value_plan_make(const char *list, struct value_subject subject, struct value_plan *plan)
+{
+	struct span rest = span_of(list);
+	struct value_item item;
+	bool has_result = false;
+
+	*plan = (struct value_plan){ .result.source = VALUE_SOURCE_RETURN };
+	for (uint16_t place = 0; plan->count < TUPLE_MAX_FIELDS && value_spec_take(&rest, &item);
+	     place++) {
+		struct value_recipe *recipe = &item.recipe;
+
+		if (item.fault || item.has_names || (subject.is_clone && !stage_of(recipe)) ||
+		    !value_item_matches(&item, subject.symbol, subject.object_path))
+			continue;
+		recipe->item = place;
+		if (subject.is_glibc && span_is_empty(item.type) && is_direct(recipe))
+			prototype_apply(subject.symbol, recipe);
+		if (recipe->source == VALUE_SOURCE_RETURN && is_direct(recipe)) {
+			plan->result = *recipe;
+			has_result = true;
+		}
+		add(plan, *recipe);
+	}
+
+	uint32_t source = source_of(plan);
+
+	if (source == VALUE_SOURCE_TUPLE && subject.is_glibc &&
+	    prototype_apply(subject.symbol, &plan->result) && has_result &&
+	    prototype_sets_errno(subject.symbol))
+		add(plan,
+		    (struct value_recipe){ .item = FIELD_NO_ITEM, .source = VALUE_SOURCE_ERRNO });
+	return source;
+}

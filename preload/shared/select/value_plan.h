@@ -1,0 +1,28 @@
+/* Which values are recorded of one function, and as what types. */
+#ifndef TSCPROF_SHARED_SELECT_VALUE_PLAN_H
+#define TSCPROF_SHARED_SELECT_VALUE_PLAN_H
+
+#include "shared/select/value_spec.h"
+
+struct value_plan {
+	/* The arguments come first, and errno last. Otherwise they have the order of the list. */
+	struct value_recipe recipes[TUPLE_MAX_FIELDS + 1];
+	uint8_t argument_count;
+	uint8_t count;
+	struct value_recipe result; /* It tells whether a call failed, even if it is not recorded. */
+};
+
+struct value_subject {
+	const char *symbol;
+	const char *object_path; /* may be NULL */
+	bool is_glibc;		 /* Then its prototype may be known. */
+	bool is_clone;		 /* Its arguments are not the source's. */
+};
+
+/*
+ * Returns the function's `value_source`, as in struct trace_definition. The plan is needed only if
+ * that is VALUE_SOURCE_TUPLE.
+ */
+uint32_t value_plan_make(const char *list, struct value_subject subject, struct value_plan *plan);
+
+#endif
