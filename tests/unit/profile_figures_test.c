@@ -209,10 +209,18 @@ TEST(forked_children_share_the_catalog_but_not_its_counts)
 	assert_true(profile_warns_of(profile, "5 calls counted but not timed"));
 }
 
+static uint32_t callee_with_value(const char *name)
+{
+	struct trace_definition *function = built_function(process, name);
+
+	function->value_source = 1;
+	return built_site(process, function->record.id, 8, 0)->record.id;
+}
+
 TEST(values_are_grouped_only_when_there_are_many)
 {
-	uint32_t few = built_callee(process, "few");
-	uint32_t many = built_callee(process, "many");
+	uint32_t few = callee_with_value("few");
+	uint32_t many = callee_with_value("many");
 	struct built_thread *thread = built_thread_add(process, 1);
 
 	for (uint64_t i = 0; i < 1024; i++) {
@@ -226,7 +234,7 @@ TEST(values_are_grouped_only_when_there_are_many)
 	for (size_t i = 0; i < row_table_count(&profile->rows); i++) {
 		const struct row *row = row_table_at(&profile->rows, i);
 
-		if (row->parts.of[0].kind != PART_VALUE_GROUP)
+		if (strcmp(row->function->name, "many") != 0)
 			continue;
 		assert_int_equal(row->figures.calls,
 				 row->parts.of[0].number ? row->parts.of[0].number : 1);
