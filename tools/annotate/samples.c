@@ -137,4 +137,8 @@ void sample_set_warn_of_unread(struct sample_set *set)
 
 	if (unread)
 		ARRAY_ADD(&set->warnings, unread);
+	INTERN_EACH(const struct sampled_file, file, &set->files)
+		if (file->binary && binary_debug_fault(file->binary))
+			ARRAY_ADD(&set->warnings, memory_format("%s %s", basename(file->path),
+								binary_debug_fault(file->binary)));
 }

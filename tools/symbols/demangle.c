@@ -24,7 +24,9 @@ static void add_piece(const char *piece, size_t bytes, void *context)
 {
 	struct demangled *name = context;
 
-	text_add_bytes(&name->text, piece, bytes);
+	/* Rust's demangler passes NULL for an empty piece. */
+	if (bytes)
+		text_add_bytes(&name->text, piece, bytes);
 	if (name->text.overflowed)
 		longjmp(name->too_long, 1);
 }

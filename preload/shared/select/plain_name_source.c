@@ -174,13 +174,13 @@ void plain_name_take_piece(struct span *written)
 {
 	struct span spelling;
 
-	if (span_take(written, "\\"))
-		span_next(written);
-	else if (!take_operator(written, &spelling) && !take_arguments(written) &&
-		 !plain_name_take_helper_phrase(written) && !span_take(written, "{unnamed type") &&
-		 !span_take(written, "{default arg") &&
-		 span_is_empty(span_take_while(written, ascii_is_word)))
-		span_next(written);
+	if (take_operator(written, &spelling) || take_arguments(written) ||
+	    plain_name_take_helper_phrase(written) || span_take(written, "{unnamed type") ||
+	    span_take(written, "{default arg") ||
+	    !span_is_empty(span_take_while(written, ascii_is_word)))
+		return;
+	span_take(written, "\\");
+	span_next(written);
 }
 
 /* ---- Leaving out all but the scopes ---- */
