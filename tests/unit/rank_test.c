@@ -34,6 +34,27 @@ static void leftover_variables_are_no_launcher(void **state)
 	assert_rank(DETECT("SLURM_PROCID=0", "SLURM_NTASKS=1", "SLURM_STEP_ID=0"), -1, 0);
 }
 
+#define LONE_TASK "SLURM_PROCID=0", "SLURM_NTASKS=1", "SLURM_STEP_ID=0"
+
+static void an_interactive_step_is_no_job_under_any_mpi_plugin(void **state)
+{
+	(void)state;
+	assert_rank(DETECT(LONE_TASK, "PMI_RANK=0", "PMI_SIZE=1", "PMI_JOBID=7.0"), -1, 0);
+	assert_rank(DETECT(LONE_TASK, "PMIX_RANK=0", "PMIX_NAMESPACE=slurm.pmix.7.0"), -1, 0);
+	assert_rank(DETECT(LONE_TASK, "PALS_RANKID=0", "PMI_RANK=0", "PMI_SIZE=1"), -1, 0);
+}
+
+static void a_launcher_inside_an_interactive_step_has_ranks(void **state)
+{
+	(void)state;
+	assert_rank(DETECT(LONE_TASK, "PMI_RANK=0", "PMI_SIZE=4", "PMI_JOBID=7.0"), 0, 4);
+	assert_rank(DETECT(LONE_TASK, "PMI_RANK=0", "PMI_SIZE=1", "PMI_ID=2", "PMI_PORT=a:1"), 2,
+		    0);
+	assert_rank(DETECT(LONE_TASK, "PMI_RANK=0", "PMI_SIZE=1", "PMIX_RANK=3",
+			   "PMIX_NAMESPACE=prterun-a-9@1"),
+		    3, 0);
+}
+
 static void the_innermost_launcher_wins(void **state)
 {
 	(void)state;
@@ -93,6 +114,8 @@ int main(void)
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(each_launcher_is_known),
 		cmocka_unit_test(leftover_variables_are_no_launcher),
+		cmocka_unit_test(an_interactive_step_is_no_job_under_any_mpi_plugin),
+		cmocka_unit_test(a_launcher_inside_an_interactive_step_has_ranks),
 		cmocka_unit_test(the_innermost_launcher_wins),
 		cmocka_unit_test(the_hash_names_the_job_and_not_the_rank),
 		cmocka_unit_test(each_rank_gets_its_own_name),

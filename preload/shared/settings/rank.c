@@ -9,8 +9,9 @@ struct launcher {
 	const char *rank;
 	const char *count;
 	const char *witness; /* must be set as well, where the rank's name alone proves little */
+	const char *needed_number; /* the same, for one that must hold a number */
 	const char *job[MAX_JOB_VARIABLES];
-	bool is_slurm;
+	bool is_set_by_slurm; /* too, or by one of its MPI plugins, in every step */
 };
 
 /* Launchers nest, and a child inherits every variable, so the likely innermost comes first. */
@@ -19,13 +20,16 @@ static const struct launcher launchers[] = {
 	  .job = { "TORCHELASTIC_RUN_ID", "TORCHELASTIC_RESTART_COUNT", "MASTER_PORT" } },
 	{ "OMPI_COMM_WORLD_RANK", "OMPI_COMM_WORLD_SIZE",
 	  .job = { "PMIX_NAMESPACE", "OMPI_MCA_ess_base_jobid" } },
-	{ "PALS_RANKID", "PMI_SIZE", .job = { "PALS_APID" } },
-	{ "PMI_RANK", "PMI_SIZE", .job = { "PMI_JOBID", "PMI_KVSNAME", "FLUX_JOB_ID" } },
+	{ "PALS_RANKID", "PMI_SIZE", .job = { "PALS_APID" }, .is_set_by_slurm = true },
+	{ "PMI_RANK", "PMI_SIZE", .job = { "PMI_JOBID", "PMI_KVSNAME", "FLUX_JOB_ID" },
+	  .is_set_by_slurm = true },
 	{ "PMI_ID", "PMI_SIZE", .witness = "PMI_PORT" },
-	{ "PMIX_RANK", "PMIX_SIZE", .job = { "PMIX_NAMESPACE" } },
+	{ "PMIX_RANK", "PMIX_SIZE", .job = { "PMIX_NAMESPACE" }, .is_set_by_slurm = true },
 	{ "FLUX_TASK_RANK", "FLUX_JOB_SIZE", .job = { "FLUX_JOB_ID" } },
 	{ "RANK", "WORLD_SIZE", .witness = "WORLD_SIZE", .job = { "MASTER_ADDR", "MASTER_PORT" } },
-	{ "SLURM_PROCID", "SLURM_NTASKS", .job = { "SLURM_STEP_ID" }, .is_slurm = true },
+	/* A batch script has no step, and salloc's shell has one with a huge number. */
+	{ "SLURM_PROCID", "SLURM_NTASKS", .needed_number = "SLURM_STEP_ID",
+	  .job = { "SLURM_STEP_ID" }, .is_set_by_slurm = true },
 };
 
 #define LAUNCHER_COUNT (sizeof(launchers) / sizeof(*launchers))
@@ -44,16 +48,27 @@ static int32_t read_number(char *const *envp, const char *name)
 	return end && !*end && number <= INT32_MAX ? (int32_t)number : -1;
 }
 
+/*
+ * The one task of `srun --pty bash` is no parallel job. A launcher started from that shell sets a
+ * size or, as PMIx gives none, a namespace of its own.
+ */
+static bool is_lone_slurm_task(const struct launcher *launcher, char *const *envp)
+{
+	if (!launcher->is_set_by_slurm || read_number(envp, "SLURM_NTASKS") != 1)
+		return false;
+
+	int32_t count = read_number(envp, launcher->count);
+	const char *name_space = settings_variable_value(envp, "PMIX_NAMESPACE");
+
+	return count == 1 || (count < 0 && name_space &&
+			      text_starts_with_any(name_space, (const char *[]){ "slurm.", NULL }));
+}
+
 static int32_t rank_under(const struct launcher *launcher, char *const *envp)
 {
-	if (launcher->witness && !settings_variable_value(envp, launcher->witness))
-		return -1;
-	/*
-	 * A batch script has no step, salloc's shell has one with a huge number, and the one task
-	 * of `srun --pty bash` is no parallel job.
-	 */
-	if (launcher->is_slurm &&
-	    (read_number(envp, "SLURM_STEP_ID") < 0 || read_number(envp, launcher->count) == 1))
+	if ((launcher->witness && !settings_variable_value(envp, launcher->witness)) ||
+	    (launcher->needed_number && read_number(envp, launcher->needed_number) < 0) ||
+	    is_lone_slurm_task(launcher, envp))
 		return -1;
 	return read_number(envp, launcher->rank);
 }
