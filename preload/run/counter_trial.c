@@ -9,6 +9,7 @@
 #include "space/space.h"
 
 #define PARANOID_PATH "/proc/sys/kernel/perf_event_paranoid"
+#define USER_ACCESS_PATH "/proc/sys/kernel/perf_user_access"
 
 static int32_t read_paranoid_level(void)
 {
@@ -82,10 +83,18 @@ static void back_off(struct trace_counter *counter, int error)
 		counter->error = error;
 }
 
+/* With this switch off, aarch64 grants the capability and then withholds the register's index. */
+static bool is_user_access_off(void)
+{
+	char text[sizeof("0\n")];
+
+	return file_read_short(USER_ACCESS_PATH, text, sizeof(text)) && *text == '0';
+}
+
 static bool needs_kernel_to_read(const struct counters *counters)
 {
 	for (unsigned i = counters->ends[SOURCE_HITS]; i < counters->ends[SOURCE_GROUP]; i++)
-		if (counter_page_forbids_reading(counters->pages[i]))
+		if (counter_page_forbids_reading(counters->pages[i]) || is_user_access_off())
 			return !counters->doorbell;
 	return false;
 }

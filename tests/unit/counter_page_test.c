@@ -114,8 +114,8 @@ static void register_is_left_alone_without_index_or_leave(void **state)
 	assert_false(counter_page_forbids_reading(&mapping.page));
 	mapping.page.index = 0;
 	assert_false(read_page());
-	assert_true(counter_page_forbids_reading(&mapping.page));
-	mapping.page.time_enabled = 5;
+	/* So it is on an efficiency core, where the event has neither run nor waited. */
+	assert_int_equal(mapping.page.time_enabled, mapping.page.time_running);
 	assert_false(counter_page_forbids_reading(&mapping.page));
 	mapping.page.index = 1;
 	mapping.page.cap_user_rdpmc = false;

@@ -58,11 +58,13 @@ static inline bool counter_page_read(counter_page *page, uint64_t (*read_registe
 	return false;
 }
 
-/* Whether counter_page_read() will fail even while the event counts. Ask just after opening it. */
+/*
+ * Whether the kernel refuses to let the register be read. An index of 0 proves nothing: the thread
+ * may be on a core of another kind than the event's.
+ */
 static inline bool counter_page_forbids_reading(counter_page *page)
 {
-	/* On aarch64 the capability is set regardless, and the index is withheld. */
-	return !page->cap_user_rdpmc || (!page->index && page->time_running == page->time_enabled);
+	return !page->cap_user_rdpmc;
 }
 
 /* For an event that writes a struct counter_hit each time, over the oldest. */
