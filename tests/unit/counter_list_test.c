@@ -53,7 +53,8 @@ static void topdown_depends_on_the_cpu(void **state)
 	} cases[] = {
 		{ { CPU_VENDOR_INTEL, 6, 0x3f }, "topdown-snb-retired" },
 		{ { CPU_VENDOR_INTEL, 6, 0x55 }, "topdown-skl-retired" },
-		{ { CPU_VENDOR_INTEL, 6, 0x8f }, "topdown-icl-retired" },
+		{ { CPU_VENDOR_INTEL, 6, 0x6a }, "topdown-icl-retired" },
+		{ { CPU_VENDOR_INTEL, 6, 0x8f }, "topdown-spr-retired" },
 		{ { CPU_VENDOR_AMD, 0x19, 0x11 }, "topdown-zen4-retired" },
 		{ { CPU_VENDOR_AMD, 0x19, 0x61 }, "topdown-zen4-retired" },
 		{ { CPU_VENDOR_AMD, 0x1a, 0x44 }, "topdown-zen5-retired" },

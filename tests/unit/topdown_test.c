@@ -54,6 +54,15 @@ static void since_ice_lake_bad_speculation_is_the_rest(void **state)
 		      (double[]){ 0.5, 0.15, 0.1, 0.25, NAN });
 }
 
+static void dropped_operations_are_bad_speculation(void **state)
+{
+	(void)state;
+	assert_shares(COUNTS({ "topdown-spr-slots", 5000 }, { "topdown-spr-retired", 2500 },
+			     { "topdown-spr-front-end", 500 }, { "topdown-spr-back-end", 1250 },
+			     { "topdown-spr-dropped", 100 }),
+		      (double[]){ 0.5, 0.17, 0.08, 0.25, NAN });
+}
+
 static void zen_has_six_or_eight_slots_and_a_sibling(void **state)
 {
 	(void)state;
@@ -113,6 +122,7 @@ int main(void)
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(before_ice_lake_the_back_end_is_the_rest),
 		cmocka_unit_test(since_ice_lake_bad_speculation_is_the_rest),
+		cmocka_unit_test(dropped_operations_are_bad_speculation),
 		cmocka_unit_test(zen_has_six_or_eight_slots_and_a_sibling),
 		cmocka_unit_test(no_share_is_given_on_doubtful_counts),
 		cmocka_unit_test(shares_of_any_counts_are_fractions_of_one),

@@ -10,9 +10,12 @@ static bool gather(const struct topdown_method *method, topdown_count *count, co
 		const char *event = method->events[role].name;
 
 		counts[role] = event ? count(context, event) : NAN;
-		if (event && isnan(counts[role]))
+		if (event && isnan(counts[role]) && role != TOPDOWN_DROPPED)
 			return false;
 	}
+	/* It is a small correction, which traces of earlier releases lack. */
+	if (isnan(counts[TOPDOWN_DROPPED]))
+		counts[TOPDOWN_DROPPED] = 0;
 	return true;
 }
 
@@ -21,7 +24,7 @@ static enum topdown_share measure_slots(const struct topdown_method *method, con
 					double slots[SHARE_COUNT])
 {
 	slots[SHARE_RETIRING] = counts[TOPDOWN_RETIRED];
-	slots[SHARE_FRONT_END] = counts[TOPDOWN_FRONT_END];
+	slots[SHARE_FRONT_END] = counts[TOPDOWN_FRONT_END] - counts[TOPDOWN_DROPPED];
 	slots[SHARE_BACK_END] = counts[TOPDOWN_BACK_END];
 	slots[SHARE_BAD_SPECULATION] = counts[TOPDOWN_ISSUED] - counts[TOPDOWN_RETIRED];
 	slots[SHARE_SIBLING] = NAN;

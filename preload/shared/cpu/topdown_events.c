@@ -5,6 +5,7 @@ enum {
 	SANDY_BRIDGE,
 	SKYLAKE,
 	ICE_LAKE,
+	SAPPHIRE_RAPIDS,
 	ZEN_4,
 	ZEN_5,
 };
@@ -31,17 +32,19 @@ enum {
 	}
 
 /* Ordinary counters: the metrics register has 8 bits a share, too few to take differences of. */
-#define SINCE_ICE_LAKE(cpu)                                                             \
+#define SINCE_ICE_LAKE(cpu, dropped_code)                                               \
 	{                                                                               \
 		RAW(TOTAL, cpu "-slots", 0x01a4), RAW(RETIRED, cpu "-retired", 0x02c2), \
 			RAW(FRONT_END, cpu "-front-end", 0x019c),                       \
 			RAW(BACK_END, cpu "-back-end", 0x02a4),                         \
+			RAW(DROPPED, cpu "-dropped", dropped_code),                     \
 	}
 
 const struct topdown_method topdown_methods[TOPDOWN_METHOD_COUNT] = {
 	[SANDY_BRIDGE] = { 4, BEFORE_ICE_LAKE("snb", 0x0100030d) },
 	[SKYLAKE] = { 4, BEFORE_ICE_LAKE("skl", 0x010d) },
-	[ICE_LAKE] = { 1, SINCE_ICE_LAKE("icl") },
+	[ICE_LAKE] = { 1, SINCE_ICE_LAKE("icl", 0x100d) },
+	[SAPPHIRE_RAPIDS] = { 1, SINCE_ICE_LAKE("spr", 0x10ad) },
 	[ZEN_4] = { 6, ZEN("zen4") },
 	[ZEN_5] = { 8, ZEN("zen5") },
 };
@@ -55,9 +58,11 @@ static const uint8_t *const intel_models[] = {
 					    0x47, 0x4f, 0x56, 0 },
 	/* to Comet Lake and Cooper Lake */
 	[SKYLAKE] = (const uint8_t[]){ 0x4e, 0x5e, 0x55, 0x8e, 0x9e, 0xa5, 0xa6, 0 },
+	/* to Tiger Lake and Rocket Lake */
+	[ICE_LAKE] = (const uint8_t[]){ 0x6a, 0x6c, 0x7d, 0x7e, 0x8c, 0x8d, 0xa7, 0 },
 	/* to Granite Rapids, and the performance cores of Alder, Raptor and Meteor Lake */
-	[ICE_LAKE] = (const uint8_t[]){ 0x6a, 0x6c, 0x7d, 0x7e, 0x8c, 0x8d, 0xa7, 0x8f, 0xcf, 0xad,
-					0xae, 0x97, 0x9a, 0xb7, 0xba, 0xbf, 0xaa, 0xac, 0 },
+	[SAPPHIRE_RAPIDS] = (const uint8_t[]){ 0x8f, 0xcf, 0xad, 0xae, 0x97, 0x9a, 0xb7, 0xba, 0xbf,
+					       0xaa, 0xac, 0 },
 };
 
 static const struct {

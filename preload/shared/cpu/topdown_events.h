@@ -16,6 +16,7 @@ enum topdown_role {
 	TOPDOWN_BACK_END,  /* slots in which none could be accepted */
 	TOPDOWN_ISSUED,	   /* slots that were used, for retired operations or not */
 	TOPDOWN_RECOVERY,  /* cycles spent recovering from a wrong guess */
+	TOPDOWN_DROPPED,   /* of the front end's slots, those that a wrong guess emptied */
 	TOPDOWN_ROLE_COUNT
 };
 
@@ -24,7 +25,7 @@ struct topdown_method {
 	struct counter_event events[TOPDOWN_ROLE_COUNT]; /* Those it does without have no name. */
 };
 
-#define TOPDOWN_METHOD_COUNT 5
+#define TOPDOWN_METHOD_COUNT 6
 
 extern const struct topdown_method topdown_methods[TOPDOWN_METHOD_COUNT];
 
