@@ -3,6 +3,7 @@
  *
  * Regions are rows of the report under libtscprof.so, and an untaken branch without it:
  *	TSCPROF_BEGIN("parse"); ...; TSCPROF_END("parse");	or	TSCPROF_SCOPE("parse");
+ * Each of the three has a form that ends in _DYNAMIC, for a name that is chosen at run time.
  *
  * The stopwatch (tscprof_stopwatch_*) and the timer (tscprof_now) need no preload.
  *
@@ -170,6 +171,9 @@ struct tscprof_region_ {
 	const char *name;
 	uint32_t site; /* the preload's own */
 };
+
+/* The first `site` of a region that lives on the stack, and whose name lasts for one hook. */
+#define TSCPROF_DYNAMIC_SITE_ UINT32_MAX
 
 struct tscprof_hooks_ {
 	void (*begin)(struct tscprof_region_ *region);
@@ -501,13 +505,16 @@ TSCPROF_FUNCTION_ int tscprof_stopwatch_print(const struct tscprof_stopwatch *wa
 		       rough, figures.excess_percent, figures.share_percent);
 }
 
-/* ---- Regions. A name is a constant string. Safe from any thread or signal handler. ---- */
+/* ---- Regions. Safe from any thread or signal handler. ---- */
 
 #if defined(TSCPROF_DISABLE) || !defined(TSCPROF_READ_)
 
 #define TSCPROF_BEGIN(name) ((void)sizeof(name))
 #define TSCPROF_END(name) ((void)sizeof(name))
 #define TSCPROF_SCOPE(name) ((void)sizeof(name))
+#define TSCPROF_BEGIN_DYNAMIC(name) ((void)sizeof(name))
+#define TSCPROF_END_DYNAMIC(name) ((void)sizeof(name))
+#define TSCPROF_SCOPE_DYNAMIC(name) ((void)sizeof(name))
 #define TSCPROF_PAUSE() ((void)0)
 #define TSCPROF_RESUME() ((void)0)
 
@@ -587,17 +594,43 @@ tscprof_leave_scope_(struct tscprof_region_ **region)
 	TSCPROF_CALL_(end, *region);
 }
 
-#define TSCPROF_SCOPE_NUMBERED_(name, number)                                    \
-	TSCPROF_REGION_(tscprof_region_##number, name)                           \
+#define TSCPROF_GUARD_(number, begun)                                            \
 	struct tscprof_region_ *tscprof_scope_##number                           \
 		__attribute__((__cleanup__(tscprof_leave_scope_), __unused__)) = \
-			(TSCPROF_CALL_(begin, &tscprof_region_##number), &tscprof_region_##number)
-#define TSCPROF_SCOPE_EXPANDED_(name, number) TSCPROF_SCOPE_NUMBERED_(name, number)
+			(begun, &tscprof_region_##number)
 
+#define TSCPROF_SCOPE_(name, number)                   \
+	TSCPROF_REGION_(tscprof_region_##number, name) \
+	TSCPROF_GUARD_(number, TSCPROF_CALL_(begin, &tscprof_region_##number))
+
+#define TSCPROF_DYNAMIC_REGION_(variable) \
+	struct tscprof_region_ variable = { NULL, TSCPROF_DYNAMIC_SITE_ };
+
+/* It is one expression, so that the text of a C++ temporary lasts for the call. */
+#define TSCPROF_CALL_DYNAMIC_(hook, region, text) \
+	((region).name = (text), TSCPROF_CALL_(hook, &(region)), (void)((region).name = NULL))
+
+#define TSCPROF_MARK_DYNAMIC_(hook, name)                         \
+	do {                                                      \
+		TSCPROF_DYNAMIC_REGION_(tscprof_here_)            \
+		TSCPROF_CALL_DYNAMIC_(hook, tscprof_here_, name); \
+	} while (0)
+
+#define TSCPROF_SCOPE_DYNAMIC_(name, number)             \
+	TSCPROF_DYNAMIC_REGION_(tscprof_region_##number) \
+	TSCPROF_GUARD_(number, TSCPROF_CALL_DYNAMIC_(begin, tscprof_region_##number, name))
+
+#define TSCPROF_NUMBERED_(scope, name, number) scope(name, number)
+
+/* The name is a constant string. A scope lasts to the end of the enclosing block. */
 #define TSCPROF_BEGIN(name) TSCPROF_MARK_(begin, name)
 #define TSCPROF_END(name) TSCPROF_MARK_(end, name)
-/* From here to the end of the enclosing block. */
-#define TSCPROF_SCOPE(name) TSCPROF_SCOPE_EXPANDED_(name, __COUNTER__)
+#define TSCPROF_SCOPE(name) TSCPROF_NUMBERED_(TSCPROF_SCOPE_, name, __COUNTER__)
+
+/* The name is any string. It is evaluated once, and may change or be freed afterwards. */
+#define TSCPROF_BEGIN_DYNAMIC(name) TSCPROF_MARK_DYNAMIC_(begin, name)
+#define TSCPROF_END_DYNAMIC(name) TSCPROF_MARK_DYNAMIC_(end, name)
+#define TSCPROF_SCOPE_DYNAMIC(name) TSCPROF_NUMBERED_(TSCPROF_SCOPE_DYNAMIC_, name, __COUNTER__)
 
 /* These act on the whole run: every thread of every process. */
 #define TSCPROF_PAUSE() TSCPROF_CALL_(set_paused, 1)

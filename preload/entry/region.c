@@ -4,6 +4,7 @@
 #include "bind/definitions.h"
 #include "bind/loader.h"
 #include "elf/objects.h"
+#include "entry/region_names.h"
 #include "record/foreign.h"
 #include "record/look.h"
 #include "record/probe.h"
@@ -177,6 +178,41 @@ static inline uint32_t known_site(const struct tscprof_region_ *region)
 	return site <= NOT_RECORDED ? site : 0;
 }
 
+/* Such a region serves once, so its name remembers the first site, and the others are indexed. */
+static uint32_t look_up_dynamic(struct tscprof_region_ *region, uintptr_t return_address,
+				bool is_end)
+{
+	uint32_t *first_site = region_names_find(&region->name);
+	uint32_t site = __atomic_load_n(first_site, __ATOMIC_ACQUIRE);
+
+	if (!site) {
+		site = look_up(region, return_address, is_end);
+		/* Pairs with the load above, in other threads. A passing failure is not kept. */
+		__atomic_store_n(first_site, known_site(region), __ATOMIC_RELEASE);
+		return site;
+	}
+	if (site != NOT_RECORDED && !is_end) {
+		const struct site *here =
+			site_for(site_wrapper(&sites[site]), site_true_caller(return_address));
+
+		site = here ? site_number(here) : site;
+	}
+	/* The end of a scope has only this to go by. */
+	region->site = site_generation | site;
+	return site;
+}
+
+static uint32_t site_of(struct tscprof_region_ *region, uintptr_t return_address, bool is_end)
+{
+	uint32_t site = known_site(region);
+
+	/* A dynamic scope that began before we attached has no name any more. */
+	if (site || !region->name)
+		return site ?: NOT_RECORDED;
+	return (region->site == TSCPROF_DYNAMIC_SITE_ ? look_up_dynamic
+						      : look_up)(region, return_address, is_end);
+}
+
 static inline void record_begin(uint32_t site)
 {
 	remember((struct open_region){ wrapper_key(site), site });
@@ -207,10 +243,8 @@ static bool is_skipped(uint32_t site)
 static __attribute__((noinline)) void begin_otherwise(struct tscprof_region_ *region,
 						      uintptr_t return_address)
 {
-	uint32_t site = known_site(region);
+	uint32_t site = site_of(region, return_address, false);
 
-	if (!site)
-		site = look_up(region, return_address, false);
 	if (site == NOT_RECORDED)
 		return;
 	if (is_sampled())
@@ -250,10 +284,8 @@ static void begin(struct tscprof_region_ *region)
 static __attribute__((noinline)) void end_otherwise(struct tscprof_region_ *region,
 						    uintptr_t return_address, uint64_t ticks)
 {
-	uint32_t site = known_site(region);
+	uint32_t site = site_of(region, return_address, true);
 
-	if (!site)
-		site = look_up(region, return_address, true);
 	if (site != NOT_RECORDED && (site = recall(site)) != NOT_RECORDED)
 		probe_record_exit(event_tag(0, site, EVENT_EXIT), ticks);
 	else

@@ -12,7 +12,7 @@ records_regions() {
 	./everywhere
 	profile TSCPROF_SYMBOLS=nothing ./everywhere
 	assert_equal "$(report '[.functions[] | select(.calls > 0) | "\(.name) \(.timed)"] | sort')" \
-		'["generic 1","inline 2","inner 2","last 3","main 1","second 1"]'
+		'["generic 1","inline 2","inner 2","last 3","main 1","second 1","watch 2"]'
 }
 
 @test "regions compile cleanly and record in each dialect of C" {
@@ -79,6 +79,18 @@ records_regions() {
 		# shellcheck disable=SC2086 # The compiler comes with a flag.
 		run ! $compiler -fsyntax-only -include "$ROOT/include/tscprof.h" -DNAME=name named.c
 	done
+}
+
+@test "a C++ temporary may name a region" {
+	cat >temporary.cpp <<-'END'
+		#include <string>
+		#include <tscprof.h>
+
+		int main(int argc, char **) { TSCPROF_SCOPE_DYNAMIC((std::string(40, 'x') + std::to_string(argc)).c_str()); }
+	END
+	$CXX -O2 "${STRICT[@]}" -o temporary temporary.cpp
+	profile MALLOC_PERTURB_=1 ./temporary
+	assert_calls "$(printf 'x%.0s' {1..40})1" 1
 }
 
 @test "the header compiles for a CPU that it does not know" {

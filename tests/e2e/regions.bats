@@ -123,3 +123,26 @@ assert_sampled() {
 	assert_timed scoped 500
 	assert_timed abandoned 500 0
 }
+
+@test "a name may be chosen at run time, and changed once it has been used" {
+	scenario dynamic
+	assert_equal "$(report '[.functions[] | select(.name | startswith("kind ")) | .timed]')" \
+		"$(jq -nc "[range(10) | 4 * $ROUNDS / 10]")"
+	assert_timed mixed $((3 * 4 * ROUNDS))
+	assert_equal "$(report '[.functions[] | select(.name == "mixed") | .calls]' --by=site)" \
+		"[$((4 * ROUNDS)),$((4 * ROUNDS)),$((4 * ROUNDS))]"
+	refute_contains "$(report .warnings)" unmatched
+}
+
+@test "names chosen at run time can be excluded and sampled" {
+	scenario dynamic TSCPROF_SYMBOLS='!kind*' TSCPROF_SAMPLE=8
+	assert_calls 'kind 3' 0
+	assert_sampled mixed $((3 * 4 * ROUNDS))
+}
+
+@test "names past the limit share one row" {
+	scenario many_names
+	assert_timed 'request 4095' 2
+	assert_calls 'request 4096' 0
+	assert_timed '(other names)' $((2 * (5000 - 4096)))
+}

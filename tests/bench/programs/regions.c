@@ -1,6 +1,6 @@
 /*
- * Usage: regions lengths | stopwatch | empty | marked | nested | called | rate
- * The first two time chains of known length, as regions or with a stopwatch. The next four print
+ * Usage: regions lengths | stopwatch | empty | marked | dynamic | nested | called | rate
+ * The first two time chains of known length, as regions or with a stopwatch. The next five print
  * the nanoseconds of each item in a loop, and the last the milliseconds to find the counter's rate.
  */
 #include <string.h>
@@ -72,6 +72,15 @@ static void marked(void)
 	}
 }
 
+static void dynamic(void)
+{
+	static const char *const names[] = { "select", "insert", "update", "commit" };
+
+	for (int i = 0; i < BATCH_TURNS; i++) {
+		TSCPROF_SCOPE_DYNAMIC(names[i % (sizeof(names) / sizeof(*names))]);
+	}
+}
+
 static void nested(void)
 {
 	for (int i = 0; i < BATCH_TURNS / 2; i++) {
@@ -119,6 +128,8 @@ int main(int argc, char **argv)
 		print_turn_ns(empty);
 	else if (!strcmp(mode, "marked"))
 		print_turn_ns(marked);
+	else if (!strcmp(mode, "dynamic"))
+		print_turn_ns(dynamic);
 	else if (!strcmp(mode, "nested"))
 		print_turn_ns(nested);
 	else if (!strcmp(mode, "called"))

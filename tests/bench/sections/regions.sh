@@ -34,6 +34,7 @@ variant empty ./regions empty
 variant dormant ./regions marked
 variant native-call ./regions called
 variant region profile TSCPROF_OUTPUT=region.bin ./regions marked
+variant dynamic profile ./regions dynamic
 variant nested profile ./regions nested
 variant call profile TSCPROF_OUTPUT=call.bin TSCPROF_SAMPLE=1 ./regions called
 variant sampled profile TSCPROF_SAMPLE=64 ./regions marked
@@ -46,6 +47,7 @@ echo
 figure 'a region without the preload' "${least[dormant]} - ${least[empty]}" ns
 figure 'a region' "${least[region]} - ${least[empty]}" ns
 figure '  TSCPROF_SAMPLE=64' "${least[sampled]} - ${least[empty]}" ns
+figure '  named at run time' "${least[dynamic]} - ${least[empty]}" ns
 figure '  in nested pairs' "${least[nested]} - ${least[empty]}" ns
 figure 'a wrapped call' "${least[call]} - ${least[native-call]}" ns
 target 'region without the preload / plain call' \

@@ -17,6 +17,9 @@ int main(void)
 
 	TSCPROF_SCOPE(__func__);
 	TSCPROF_SCOPE("second");
+	TSCPROF_SCOPE_DYNAMIC(watch.name);
+	TSCPROF_BEGIN_DYNAMIC(watch.name);
+	TSCPROF_END_DYNAMIC(watch.name);
 	tscprof_stopwatch_begin(&watch);
 	for (int i = 0; i < 3; i++)
 		ends_last();

@@ -29,14 +29,19 @@ static void *run_nested(void *unused)
 	return unused;
 }
 
-static void threads(void)
+static void run_in_threads(void *(*run)(void *))
 {
 	pthread_t workers[THREADS];
 
 	for (int i = 0; i < THREADS; i++)
-		pthread_create(&workers[i], NULL, run_nested, NULL);
+		pthread_create(&workers[i], NULL, run, NULL);
 	for (int i = 0; i < THREADS; i++)
 		pthread_join(workers[i], NULL);
+}
+
+static void threads(void)
+{
+	run_in_threads(run_nested);
 }
 
 static void forked(void)
@@ -124,6 +129,45 @@ static void plugin(void)
 	}
 }
 
+#define KINDS 10
+#define MANY_NAMES 5000
+
+/* The buffer holds another name by the time that each scope ends. */
+static void *run_dynamic(void *unused)
+{
+	char name[sizeof("kind 9")];
+
+	for (int i = 0; i < ROUNDS; i++) {
+		snprintf(name, sizeof(name), "kind %d", i % KINDS);
+		TSCPROF_SCOPE_DYNAMIC(name);
+		strcpy(name, "mixed");
+		TSCPROF_BEGIN_DYNAMIC(name);
+		TSCPROF_END("mixed");
+		TSCPROF_BEGIN("mixed");
+		TSCPROF_END_DYNAMIC(name);
+		TSCPROF_BEGIN_DYNAMIC(name);
+		TSCPROF_END_DYNAMIC(name);
+		TSCPROF_SCOPE_DYNAMIC(NULL);
+	}
+	return unused;
+}
+
+static void dynamic(void)
+{
+	run_in_threads(run_dynamic);
+}
+
+static void many_names(void)
+{
+	char name[sizeof("request 99999")];
+
+	for (int i = 0; i < 2 * MANY_NAMES; i++) {
+		snprintf(name, sizeof(name), "request %d", i % MANY_NAMES);
+		TSCPROF_BEGIN_DYNAMIC(name);
+		TSCPROF_END_DYNAMIC(name);
+	}
+}
+
 #define SCENARIO(name)                   \
 	if (strcmp(argv[1], #name) == 0) \
 	return name(), 0
@@ -141,5 +185,7 @@ int main(int argc, char **argv)
 	SCENARIO(paused);
 	SCENARIO(interrupted);
 	SCENARIO(plugin);
+	SCENARIO(dynamic);
+	SCENARIO(many_names);
 	return 2;
 }
