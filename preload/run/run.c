@@ -67,6 +67,18 @@ static const char *trace_path(const char *output, const struct rank *rank, const
 	return path;
 }
 
+/* glibc turns the protection off if any library lacks the note for it, as ours does. */
+static bool has_lost_shadow_stack(char **envp)
+{
+	static const char *const requests[] = { "=SHSTK", ",SHSTK", NULL };
+	const char *tunables = settings_variable_value(envp, "GLIBC_TUNABLES");
+
+	for (const char *rest = tunables ?: ""; *rest; rest++)
+		if (text_starts_with_any(rest, requests))
+			return arch_can_return_elsewhere();
+	return false;
+}
+
 /* Without `argv`, the caller is no process of the run. */
 static bool create(char **argv, char **envp, struct placement *placement)
 {
@@ -97,6 +109,8 @@ static bool create(char **argv, char **envp, struct placement *placement)
 		run.header->flags |= RUN_ATTACHED;
 		run.header->keeper_pid = sys_pid();
 		run.header->keeper_boottime_seconds = sys_clock_ns(CLOCK_BOOTTIME) / NS_PER_SECOND;
+	} else if (has_lost_shadow_stack(envp)) {
+		run.header->flags |= RUN_LOST_SHADOW_STACK;
 	}
 	if (!error && !process_start(argv))
 		error = run.header->space_error ? -run.header->space_error : -ENOMEM;

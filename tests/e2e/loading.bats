@@ -43,3 +43,13 @@ load faults
 	assert_calls labs 1
 	assert_contains "$(warnings)" "early calls may be missing"
 }
+
+@test "the library claims no control-flow protection, and the report says what that cost" {
+	run -0 readelf --notes "$PRELOAD"
+	refute_contains "$output" SHSTK
+	refute_contains "$output" IBT
+	profile GLIBC_TUNABLES=glibc.cpu.hwcaps=SHSTK /bin/true
+	assert_contains "$(report .warnings)" 'asks for a shadow stack'
+	profile GLIBC_TUNABLES=glibc.cpu.hwcaps=-SHSTK /bin/true
+	refute_contains "$(report .warnings)" 'shadow stack'
+}

@@ -277,9 +277,18 @@ static char *earlier_pointers(const struct run *run)
 		"the program uses dlsym, and calls through pointers that it got before the attach are seen only in patched functions; NAME@LIBRARY patches one");
 }
 
+static char *lost_shadow_stack(const struct run *run)
+{
+	if (!(run->flags & RUN_LOST_SHADOW_STACK))
+		return NULL;
+	return memory_copy_string(
+		"GLIBC_TUNABLES asks for a shadow stack, but the program ran without one; libtscprof.so is not marked for that protection, so loading it turns it off");
+}
+
 static complaint *const complaints[] = {
-	only_sampled,	  damage,	    moved, missing_annexes, ending, full_trace,
-	unmeasured_probe, earlier_pointers,
+	only_sampled,	  damage,	    moved,
+	missing_annexes,  ending,	    full_trace,
+	unmeasured_probe, earlier_pointers, lost_shadow_stack,
 };
 
 static char *own_complaint(const struct run *run, unsigned kind)

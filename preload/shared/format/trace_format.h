@@ -125,6 +125,7 @@ enum trace_run_flags {
 	RUN_ATTACHED = 1 << 6, /* Its processes were running already. */
 	RUN_EARLIER_POINTERS =
 		1 << 7, /* They may have had pointers from dlsym, which bypass slots. */
+	RUN_LOST_SHADOW_STACK = 1 << 8, /* It asked glibc for one, and has none. */
 };
 
 /* The routes that a call can take through the profiler. Each has its own cost. */
