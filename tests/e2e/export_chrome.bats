@@ -79,3 +79,33 @@ events() {
 	run -0 tscreport export -o timeline.json
 	assert_contains "$output" 'were counted without reading the clock'
 }
+
+# crossings [EXPORT-ARGUMENT...]: how many slices start inside another of their track, and outlast it.
+crossings() {
+	events 'map(select(.ph == "X") | {tid, from: (.ts * 1000 | round), to: ((.ts + .dur) * 1000 | round)}) |
+		[group_by(.tid)[] | sort_by(.from, -.to) | reduce .[] as $slice ({open: [], crossed: 0};
+			.open |= map(select(. > $slice.from)) |
+			if any(.open[]; . < $slice.to) then .crossed += 1 else .open += [$slice.to] end) | .crossed] | add' "$@"
+}
+
+tracks() {
+	events 'map(select(.name == "thread_name") | .args.name)' "$@"
+}
+
+@test "calls that overlap without nesting get tracks of their own, and no others do" {
+	compile regions header/regions
+	profile ./regions overlapping
+	assert_equal "$(crossings)" 0
+	assert_contains "$(tracks)" 'overlapping calls 1'
+	refute_contains "$(tracks)" 'overlapping calls 2'
+
+	compile coroutines header/coroutines
+	profile TSCPROF_SYMBOLS=swapcontext,getppid TSCPROF_KEEP=all ./coroutines
+	assert_equal "$(crossings)" 0
+	assert_equal "$(events 'map(select(.name == "turn" and .ph == "X")) | length')" "$(field turn timed)"
+
+	profile TSCPROF_SYMBOLS=getppid ./regions nested
+	refute_contains "$(tracks) $(tracks -e inner,getppid)" overlapping
+	record_nesting
+	refute_contains "$(tracks)" overlapping
+}

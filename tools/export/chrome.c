@@ -4,6 +4,7 @@
 #include "base/now.h"
 #include "base/words.h"
 #include "export/export.h"
+#include "export/lanes.h"
 #include "load/kept_calls.h"
 #include "load/load.h"
 #include "profile/inside.h"
@@ -16,7 +17,7 @@ struct chrome_tracks {
 	const struct profile *profile;
 	FILE *stream;
 
-	struct map ids; /* by the address of a process or a thread */
+	struct map ids; /* by the address of a process */
 	struct map taken_ids;
 	uint32_t made_up_ids;
 };
@@ -75,30 +76,42 @@ static uint32_t pid_of(struct chrome_tracks *tracks, const struct process *proce
 	return pid;
 }
 
-/* At first sight, writes the events that name the thread and its process, each after a comma. */
-static struct chrome_track chrome_track_of(struct chrome_tracks *tracks,
-					   const struct thread *thread)
+/* Writes the events that name the track and, at first sight, its process, each after a comma. */
+static struct chrome_track add_track(struct chrome_tracks *tracks, const struct thread *thread,
+				     size_t lane)
 {
-	struct chrome_track track = { pid_of(tracks, thread->process),
-				      map_get(&tracks->ids, (uintptr_t)thread) };
-
-	if (track.tid)
-		return track;
-	track.tid = thread->tid == thread->process->pid ? track.pid : claim_id(tracks, thread->tid);
-	map_set(&tracks->ids, (uintptr_t)thread, track.tid);
-
+	uint32_t pid = pid_of(tracks, thread->process);
+	bool is_main = !lane && thread->tid == thread->process->pid;
+	struct chrome_track track = { pid, is_main ? pid : claim_id(tracks, thread->tid) };
 	AUTO_FREE char *name = export_thread_name(thread, track.tid != thread->tid);
 
+	if (lane)
+		words_append(&name, ", overlapping calls %zu", lane);
 	write_name(tracks->stream, "thread_name", track, name);
 	return track;
 }
+
+/* One of the slowest calls, or one inside them. */
+struct slow_call {
+	const struct inner_call *inner;
+	int64_t end_ns;
+};
+
+struct chrome_thread {
+	const struct thread *thread;
+	struct lanes lanes;
+	ARRAY(struct words) lane_keys;	    /* each one's track, as the keys of an event */
+	ARRAY(struct slow_call) slow_calls; /* in the order of their ends */
+	size_t passed_slow_calls;
+};
 
 struct chrome_events {
 	FILE *stream;
 	const struct profile *profile;
 	struct chrome_tracks tracks;
-	const struct thread *thread; /* the one that `track` describes */
-	struct words track;
+	ARRAY(struct chrome_thread *) threads;
+	struct map thread_index;  /* to those, by the address of a struct thread */
+	int64_t stretch_start_ns; /* of the kept calls that are being read */
 	struct words duration_key;
 	char *event_keys[REGISTRY_MAX_EVENTS];
 	struct map heads; /* how the events of a function begin, by definition */
@@ -106,6 +119,7 @@ struct chrome_events {
 	struct time_span window;
 	uint64_t written_calls;
 	uint64_t outside_calls;
+	uint64_t unkept_calls; /* those of both that only the slowest hold */
 	struct map slow_calls; /* SLOW_, by call_key() */
 };
 
@@ -179,22 +193,28 @@ static int64_t whole(double amount)
 	return amount > 0 && amount < (double)INT64_MAX ? (int64_t)(amount + 0.5) : 0;
 }
 
-static char *put_times(const struct chrome_events *events, char *out, const struct call *call)
+/* Both ends are rounded, not the length, so that children stay inside their parents. */
+static struct slice slice_of(const struct call *call)
 {
 	int64_t start_ns = whole(call->start_ns);
+	int64_t end_ns = whole(call->start_ns + call->wall_ns);
 
-	out = put_microseconds(out, start_ns);
+	return (struct slice){ start_ns, end_ns > start_ns ? end_ns : start_ns };
+}
+
+static char *put_times(const struct chrome_events *events, char *out, const struct call *call)
+{
+	struct slice slice = slice_of(call);
+
+	out = put_microseconds(out, slice.start);
 	if (isnan(call->wall_ns))
 		return stpcpy(out,
 			      call->kind == CELL_UNFINISHED
 				      ? ",\"ph\":\"I\",\"args\":{\"untimed\":\"did not return\""
 				      : ",\"ph\":\"I\",\"args\":{\"untimed\":\"no usable time\"");
 
-	/* Both ends are rounded, not the length, so that children stay inside their parents. */
-	int64_t end_ns = whole(call->start_ns + call->wall_ns);
-
 	out = stpcpy(out, ",\"ph\":\"X\",\"dur\":");
-	out = put_microseconds(out, end_ns > start_ns ? end_ns - start_ns : 0);
+	out = put_microseconds(out, slice.end - slice.start);
 	return put_integer(stpcpy(out, events->duration_key.text), whole(call->duration));
 }
 
@@ -223,15 +243,34 @@ static void write_counts(const struct chrome_events *events, const double *count
 	}
 }
 
-static void switch_thread(struct chrome_events *events, const struct thread *thread)
+static struct chrome_thread *thread_of(struct chrome_events *events, const struct call *call)
 {
-	struct chrome_track track = chrome_track_of(&events->tracks, thread);
+	struct chrome_thread *thread =
+		map_get_pointer(&events->thread_index, (uintptr_t)call->thread);
 
-	events->thread = thread;
-	events->track = words_format(",\"pid\":%u,\"tid\":%u,\"ts\":", track.pid, track.tid);
+	if (thread)
+		return thread;
+	thread = *ARRAY_ADD(&events->threads, memory_check(calloc(1, sizeof(*thread))));
+	thread->thread = call->thread;
+	map_set_pointer(&events->thread_index, (uintptr_t)call->thread, thread);
+	return thread;
 }
 
-static void write_call(struct chrome_events *events, const struct call *call, double left_out_calls)
+static const char *keys_of_lane(struct chrome_events *events, struct chrome_thread *thread,
+				size_t lane)
+{
+	while (thread->lane_keys.count <= lane) {
+		struct chrome_track track =
+			add_track(&events->tracks, thread->thread, thread->lane_keys.count);
+
+		ARRAY_ADD(&thread->lane_keys,
+			  words_format(",\"pid\":%u,\"tid\":%u,\"ts\":", track.pid, track.tid));
+	}
+	return thread->lane_keys.items[lane].text;
+}
+
+static void write_call(struct chrome_events *events, struct chrome_thread *thread,
+		       const struct call *call, int64_t parent_start_ns, double left_out_calls)
 {
 	char tail[MAX_TAIL_BYTES];
 
@@ -239,10 +278,11 @@ static void write_call(struct chrome_events *events, const struct call *call, do
 		events->outside_calls++;
 		return;
 	}
-	if (call->thread != events->thread)
-		switch_thread(events, call->thread);
 
-	char *end = put_times(events, stpcpy(tail, events->track.text), call);
+	size_t lane = isnan(call->wall_ns)
+			      ? 0
+			      : lanes_place(&thread->lanes, slice_of(call), parent_start_ns);
+	char *end = put_times(events, stpcpy(tail, keys_of_lane(events, thread, lane)), call);
 
 	if (left_out_calls > 0)
 		end = put_integer(stpcpy(end, ",\"left_out_calls\":"), whole(left_out_calls));
@@ -257,12 +297,35 @@ static void write_call(struct chrome_events *events, const struct call *call, do
 	events->written_calls++;
 }
 
-/* The slowest calls, and those inside them, are written last unless a ring or spool has them. */
+/* The slowest calls, and those inside them, take their turn unless a ring or spool has them. */
 
 enum slow_state {
 	SLOW_UNWRITTEN = 1,
+	SLOW_KEPT,
 	SLOW_WRITTEN,
 };
+
+static void write_slow_calls_before(struct chrome_events *events, struct chrome_thread *thread,
+				    int64_t time_ns)
+{
+	while (thread->passed_slow_calls < thread->slow_calls.count &&
+	       thread->slow_calls.items[thread->passed_slow_calls].end_ns < time_ns) {
+		const struct inner_call *inner =
+			thread->slow_calls.items[thread->passed_slow_calls++].inner;
+
+		if (map_get(&events->slow_calls, call_key(&inner->call)) != SLOW_UNWRITTEN)
+			continue;
+		map_set(&events->slow_calls, call_key(&inner->call), SLOW_WRITTEN);
+		events->unkept_calls++;
+		write_call(events, thread, &inner->call, slice_of(&inner->call).start,
+			   inner->left_out_calls);
+	}
+}
+
+static void chrome_events_begin_stretch(void *context)
+{
+	((struct chrome_events *)context)->stretch_start_ns = INT64_MAX;
+}
 
 static bool chrome_events_add(void *context, const struct call *call)
 {
@@ -270,40 +333,61 @@ static bool chrome_events_add(void *context, const struct call *call)
 
 	if (isnan(call->start_ns))
 		return true;
-	if (map_get(&events->slow_calls, call_key(call)))
-		map_set(&events->slow_calls, call_key(call), SLOW_WRITTEN);
-	write_call(events, call, 0);
+
+	struct chrome_thread *thread = thread_of(events, call);
+	struct slice slice = slice_of(call);
+
+	write_slow_calls_before(events, thread, slice.end);
+	if (slice.start < events->stretch_start_ns)
+		events->stretch_start_ns = slice.start;
+
+	enum slow_state state = map_get(&events->slow_calls, call_key(call));
+
+	if (state == SLOW_UNWRITTEN)
+		map_set(&events->slow_calls, call_key(call), SLOW_KEPT);
+	/* What was open as the stretch began is not seen here, and may yet come as a slow call. */
+	if (state != SLOW_WRITTEN)
+		write_call(events, thread, call,
+			   isnan(call->parent_start_ns) ? events->stretch_start_ns
+							: whole(call->parent_start_ns),
+			   0);
 	return !ferror_unlocked(events->stream);
 }
 
+/* A glimpsed call has no true ends, and would cut through its neighbours. */
 static void expect(struct chrome_events *events, const struct inner_call *inner)
 {
-	map_set(&events->slow_calls, call_key(&inner->call), SLOW_UNWRITTEN);
-}
+	const struct call *call = &inner->call;
 
-static void write_if_missed(struct chrome_events *events, const struct inner_call *inner)
-{
-	if (map_get(&events->slow_calls, call_key(&inner->call)) != SLOW_UNWRITTEN)
+	if (call->is_glimpsed || isnan(call->start_ns) || !call->site->definition->is_selected)
 		return;
-	map_set(&events->slow_calls, call_key(&inner->call), SLOW_WRITTEN);
-	write_call(events, &inner->call, inner->left_out_calls);
+	map_set(&events->slow_calls, call_key(call), SLOW_UNWRITTEN);
+	ARRAY_ADD(&thread_of(events, call)->slow_calls,
+		  (struct slow_call){ inner, slice_of(call).end });
 }
 
-/* A glimpsed call has no true ends, and would cut through its neighbours. */
-static void visit_slow_calls(struct chrome_events *events,
-			     void (*visit)(struct chrome_events *events,
-					   const struct inner_call *inner))
+/* A tail call ends with its caller, and must come before it. */
+static int compare_ends(const void *left_call, const void *right_call)
+{
+	const struct slow_call *left = left_call;
+	const struct slow_call *right = right_call;
+
+	return COMPARE(left->end_ns, right->end_ns)
+		       ?: COMPARE(right->inner->call.start_ns, left->inner->call.start_ns);
+}
+
+static void expect_slow_calls(struct chrome_events *events)
 {
 	ROW_EACH(row, &events->profile->rows) {
 		ARRAY_EACH(slow, &row->slowest) {
 			if (!slow->inside)
 				continue;
 			ARRAY_EACH(inner, &slow->inside->calls)
-				if (!inner->call.is_glimpsed && !isnan(inner->call.start_ns) &&
-				    inner->call.site->definition->is_selected)
-					visit(events, inner);
+				expect(events, inner);
 		}
 	}
+	ARRAY_EACH(thread, &events->threads)
+		ARRAY_SORT(&(*thread)->slow_calls, compare_ends);
 }
 
 static void arrange_slow_calls(struct profile *profile)
@@ -331,6 +415,14 @@ static void chrome_events_init(struct chrome_events *events, const struct profil
 
 static void chrome_events_deinit(struct chrome_events *events)
 {
+	ARRAY_EACH(thread, &events->threads) {
+		lanes_deinit(&(*thread)->lanes);
+		ARRAY_FREE(&(*thread)->lane_keys);
+		ARRAY_FREE(&(*thread)->slow_calls);
+		free(*thread);
+	}
+	ARRAY_FREE(&events->threads);
+	map_deinit(&events->thread_index);
 	strings_free(&events->texts);
 	map_deinit(&events->heads);
 	map_deinit(&events->slow_calls);
@@ -414,7 +506,8 @@ static struct error *write_chrome(struct export_job *job)
 		return error;
 
 	CLEANUP(chrome_events_deinit) struct chrome_events events;
-	struct call_visitor visitor = { .call = chrome_events_add,
+	struct call_visitor visitor = { .begin = chrome_events_begin_stretch,
+					.call = chrome_events_add,
 					.context = &events,
 					.shows_progress = !isatty(fileno(job->stream)) };
 	struct call_span span;
@@ -422,16 +515,15 @@ static struct error *write_chrome(struct export_job *job)
 	chrome_events_init(&events, job->profile, job->stream);
 	events.window = profile_window_asked(job->profile, &job->options.window);
 	arrange_slow_calls(job->profile);
-	visit_slow_calls(&events, expect);
+	expect_slow_calls(&events);
 	fputs(OPENING, job->stream);
 	if ((error = profile_visit_calls(job->profile, &visitor, &span)))
 		return error;
-
-	uint64_t kept_calls = events.written_calls + events.outside_calls;
-
-	visit_slow_calls(&events, write_if_missed);
-	job->remark = describe_span(job->profile, kept_calls,
-				    events.written_calls + events.outside_calls - kept_calls, span);
+	ARRAY_EACH(thread, &events.threads)
+		write_slow_calls_before(&events, *thread, INT64_MAX);
+	job->remark = describe_span(
+		job->profile, events.written_calls + events.outside_calls - events.unkept_calls,
+		events.unkept_calls, span);
 	if (window_is_set(&job->options.window))
 		words_append(&job->remark, "; only the %s that overlap the window were written",
 			     words_number(events.written_calls).text);

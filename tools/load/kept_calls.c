@@ -36,8 +36,8 @@ static void widen(struct call_span *span, const struct call *call)
 		span->last_ns = end_ns;
 }
 
-static __attribute__((noinline)) void visit_if_selected(struct visit *visit,
-							const struct fold_call *folded)
+static __attribute__((noinline)) void
+visit_if_selected(struct visit *visit, const struct fold *fold, const struct fold_call *folded)
 {
 	struct translation *translation = &visit->translation;
 	double counts[REGISTRY_MAX_EVENTS];
@@ -49,19 +49,21 @@ static __attribute__((noinline)) void visit_if_selected(struct visit *visit,
 	}
 
 	struct call call = translation_whole_call(translation, visit->catalog, folded, counts);
+	uint64_t parent_ticks = fold_parent_start_ticks(fold);
 
 	call.thread = visit->thread;
+	call.parent_start_ns = parent_ticks ? run_time_ns(translation->run, parent_ticks) : NAN;
 	widen(visit->span, &call);
 	if (visit->visitor->call)
 		visit->stop = !visit->visitor->call(visit->visitor->context, &call);
 }
 
-static void visit_call(void *context, const struct fold_call *folded)
+static void visit_call(void *context, const struct fold *fold, const struct fold_call *folded)
 {
 	struct visit *visit = context;
 
 	if (folded->site != visit->unselected_site)
-		visit_if_selected(visit, folded);
+		visit_if_selected(visit, fold, folded);
 }
 
 static struct error *visit_run(struct profile *profile, struct run *run, struct visit *visit,

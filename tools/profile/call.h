@@ -26,6 +26,7 @@ struct call {
 	const struct value *values; /* in place of those two, unless it is just one integer */
 	/* The number of calls around it. A kept call counts those entered within its stretch. */
 	uint32_t depth;
+	double parent_start_ns; /* only for kept calls; NAN if none is around it in its stretch */
 	const struct path *enclosing; /* only for the slowest; NULL if it was outermost */
 	/*
 	 * Only for kept calls with good readings: as in the registry's `events`, NAN if not

@@ -22,7 +22,7 @@ static void on_call(struct fold *fold, const struct fold_call *call)
 	const struct replay *replay = ((struct refold *)fold->context)->owner;
 
 	if (!*replay->visitor->stop)
-		replay->visitor->call(replay->visitor->context, call);
+		replay->visitor->call(replay->visitor->context, fold, call);
 }
 
 static void end_stretch(struct replay *replay)

@@ -10,7 +10,7 @@ struct replay_visitor {
 	void (*begin)(void *context, const struct catalog *catalog,
 		      const struct trace_thread *thread);
 	/* As each call ends, so children come before their parent. Its site exists. */
-	void (*call)(void *context, const struct fold_call *call);
+	void (*call)(void *context, const struct fold *fold, const struct fold_call *call);
 	void *context;
 	const bool *stop;	   /* Once it is true, no more is read. */
 	struct progress *progress; /* advanced by the bytes read */

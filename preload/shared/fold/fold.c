@@ -2288,6 +2288,14 @@ void fold_end_thread(struct fold *fold)
 	journal_commit(fold);
 }
 
+uint64_t fold_parent_start_ticks(const struct fold *fold)
+{
+	for (uint32_t i = fold->state.depth; i--;)
+		if (frame_at(fold, i)->start_ticks > EVENT_SKIPPED)
+			return frame_at(fold, i)->start_ticks;
+	return 0;
+}
+
 void fold_forget_sites(struct fold *fold)
 {
 	word_table_clear(&fold->shortcuts, &fold->host->scratch);

@@ -198,6 +198,9 @@ bool fold_keep_loose(struct fold *fold, const struct trace_frame *frame,
 /* A call from this site has returned on another thread. The host must have mark_migrating(). */
 void fold_mark_migrating(struct fold *fold, uint32_t site);
 
+/* For on_call: when the innermost stamped call around that one began, or 0 if there is none. */
+uint64_t fold_parent_start_ticks(const struct fold *fold);
+
 /* Call it when describe_site() has a new answer for a site. */
 void fold_forget_sites(struct fold *fold);
 
