@@ -26,6 +26,7 @@ needed_by = $(if $(filter $1,$(FOR)),$2)
 packages:
 	@echo $(sort $(PACKAGES_BUILD) \
 		$(call needed_by,demo,$(PACKAGES_DEMO)) \
+		$(call needed_by,deb test-deb,$(PACKAGES_DEB)) \
 		$(call needed_by,test test-%,$(PACKAGES_TEST)) \
 		$(call needed_by,test-programs,$(PACKAGES_PROGRAMS)) \
 		$(call needed_by,lint lint-%,$(PACKAGES_LINT)) \
@@ -40,6 +41,7 @@ make                 build libtscprof.so, tscreport and tscprof in $(BUILD)/
 make deps GOAL...    install the Debian packages that the goals need, then make them
 make demo            profile the sqlite3 shell and print the report
 make install         install below PREFIX ($(PREFIX)) and DESTDIR; `make uninstall` undoes it
+make deb             build a Debian package in $(BUILD)/
 make test            run the tests; TESTS=word runs the files with that word in their path
 make test-programs   compare large real programs with their native runs
 make lint            check the layers; run clang-format, clang-tidy and shellcheck on FILES=...

@@ -4,6 +4,7 @@ DESTINATION = $(DESTDIR)$(PREFIX)
 # Sources that are not built here, such as the patching module on Arm, are left out.
 INSTALLED_PROGRAMS = $(BUILD)/tscreport $(BUILD)/tscprof
 INSTALLED_LIBRARIES = $(BUILD)/libtscprof.so $(BUILD)/libtscprof-patch.so
+CMAKE_FILES := tools/package/tscprof-config.cmake $(BUILD)/tscprof-config-version.cmake
 COMPLETIONS := share/bash-completion/completions
 
 # $(call each_installed,ACTION) calls ACTION with a mode, a source and a path below PREFIX.
@@ -13,6 +14,7 @@ $(foreach file,$(INSTALLED_LIBRARIES),$(call $1,644,$(file),lib/$(notdir $(file)
 $(foreach file,$(MANUALS),$(call $1,644,$(file),$(call manual_path,$(file))))
 $(call $1,644,include/tscprof.h,include/tscprof.h)
 $(call $1,644,$(BUILD)/tscprof.pc,lib/pkgconfig/tscprof.pc)
+$(foreach file,$(CMAKE_FILES),$(call $1,644,$(file),lib/cmake/tscprof/$(notdir $(file))))
 $(call $1,644,tools/completion/tscprof.bash,$(COMPLETIONS)/tscprof)
 $(call $1,644,tools/completion/tscprof.bash,$(COMPLETIONS)/tscreport)
 endef
@@ -33,7 +35,7 @@ LDCONFIG ?= /sbin/ldconfig
 REFRESH_LOADER = $(if $(DESTDIR),,$(if $(filter 0,$(shell id -u)),$(LDCONFIG)))
 
 .PHONY: install uninstall
-install: all $(BUILD)/tscprof.pc
+install: all
 	$(call each_installed,install_file)
 	$(REFRESH_LOADER)
 
@@ -41,10 +43,10 @@ uninstall:
 	$(call each_installed,remove_file)
 	$(REFRESH_LOADER)
 
-# It names no prefix, so it stays right wherever the tree is installed or moved.
-all: $(BUILD)/tscprof.pc
-$(BUILD)/tscprof.pc: Makefile
+VERSIONED := $(BUILD)/tscprof.pc $(BUILD)/tscprof-config-version.cmake
+all: $(VERSIONED)
+$(VERSIONED): $(BUILD)/%: tools/package/%.in Makefile
 	@mkdir -p $(@D)
-	@printf '%s\n' >$@ 'includedir=$${pcfiledir}/../../include' '' 'Name: tscprof' \
-		'Description: Timed regions and cycle counters in one header' \
-		'Version: $(VERSION)' 'Cflags: -I$${includedir}'
+	@sed 's/@VERSION@/$(VERSION)/' $< >$@
+
+include tools/package/deb.mk

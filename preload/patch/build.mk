@@ -18,7 +18,7 @@ $(BUILD)/obj/preload/patch/module/%.c.o: PRELOAD_REGISTERS =
 preload: $(BUILD)/libtscprof-patch.so
 
 $(BUILD)/libtscprof-patch.so: $(PATCH_OBJECTS) preload/patch/module/module.map
-	$(CC) $(LDFLAGS) -shared -nostdlib -Wl,-z,now,-z,defs,-z,noexecstack \
+	$(CC) $(LDFLAGS) -shared -nostdlib -Wl,-soname,$(@F),-z,now,-z,defs,-z,noexecstack \
 		-Wl,--version-script=preload/patch/module/module.map -o $@ $(PATCH_OBJECTS) \
 		$(PATCH_LIBS_$(CPU)) -lgcc
 

@@ -50,6 +50,26 @@ setup_file() {
 	[[ ! -d $ROOT/include ]] || diff -r "$ROOT/include" "$PREFIX/include"
 }
 
+@test "CMake finds the header and the library, in a tree that was moved" {
+	require cmake
+	cat >CMakeLists.txt <<-'END'
+		cmake_minimum_required(VERSION 3.10)
+		project(app C)
+		find_package(tscprof 99 QUIET)
+		if(tscprof_FOUND)
+			message(FATAL_ERROR "found a version that does not exist")
+		endif()
+		find_package(tscprof 0.1 REQUIRED)
+		add_executable(app app.c)
+		target_link_libraries(app PRIVATE tscprof::tscprof)
+		add_custom_target(profile ALL ${CMAKE_COMMAND} -E env LD_PRELOAD=${tscprof_PRELOAD} $<TARGET_FILE:app>)
+	END
+	printf '#include <tscprof.h>\nint main(void) { TSCPROF_SCOPE("all"); }\n' >app.c
+	cmake -DCMAKE_PREFIX_PATH="$STAGE/opt/tscprof" .
+	cmake --build .
+	assert_calls all 1
+}
+
 @test "only an unstaged install by root refreshes the loader's cache" {
 	[[ ! -e $BATS_FILE_TMPDIR/ldconfig-ran-for-stage ]]
 	if ((EUID == 0)); then
