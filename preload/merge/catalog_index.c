@@ -163,6 +163,7 @@ struct fold_site catalog_index_describe(const struct catalog_index *index, uint3
 		.base_site = site->base_site,
 		.flags = site->record.flags,
 		.definition_flags = entry->record->flags,
-		.has_tuples = value_is_tuple(((const struct trace_definition *)entry->record)->value_source),
+		.has_tuples = value_is_tuple(
+			((const struct trace_definition *)entry->record)->value_source),
 	};
 }

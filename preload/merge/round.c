@@ -295,8 +295,7 @@ static void move_paths(struct merge_round *round)
 {
 	const struct trace_record *record = stream_walk_next(&round->walk);
 
-	if (round->walk.has_failed ||
-	    (record && !absorb_survey(&round->absorption, record)))
+	if (round->walk.has_failed || (record && !absorb_survey(&round->absorption, record)))
 		give_up_process(round);
 	else if (!record)
 		walk_results(round, move_results);

@@ -11,7 +11,7 @@ struct call_visitor {
 	/* As each call ends, so children come before their parent. Returns false to stop. */
 	bool (*call)(void *context, const struct call *call);
 	void *context;
-	bool wants_all; /* and not just the selected functions */
+	bool wants_all;	     /* and not just the selected functions */
 	bool shows_progress; /* Leave it off while printing to a terminal. */
 };
 

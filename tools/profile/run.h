@@ -145,14 +145,14 @@ struct run {
 
 	struct clock clock;
 	double unit_per_tick;
-	bool counts_cycles; /* Totals and means are counted cycles, not converted ticks. */
-	double start_ns;    /* on the profile's time base */
-	double elapsed_ns;  /* with the pauses; 0 if the clock's rate is unknown */
+	double start_ns;   /* on the profile's time base */
+	double elapsed_ns; /* with the pauses; 0 if the clock's rate is unknown */
 	double elapsed_ticks;
 	double paused_ns;
-	uint32_t now; /* the last moment, which decides the intervals */
+	uint32_t now;	    /* the last moment, which decides the intervals */
+	bool counts_cycles; /* Totals and means are counted cycles, not converted ticks. */
+	bool has_doublings; /* as in struct thread_history */
 	struct run_window window;
-	bool has_doublings;	      /* as in struct thread_history */
 	uint64_t misplaced_calls;     /* as in struct thread_history */
 	extent_array timeline_memory; /* that the rows' timelines point into */
 
