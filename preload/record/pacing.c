@@ -21,6 +21,12 @@
 #define BUDGET_SHARE 25
 
 /*
+ * Both are this under `overlap`. A few cache misses make a call long beside its probes, and keeping
+ * it from overlapping the next then costs far more than the probes do.
+ */
+#define OVERLAP_SHARE 100
+
+/*
  * To tell whose probes those are, one event in this many is looked at. It is odd, as a call has
  * two.
  */
@@ -93,6 +99,11 @@ static bool is_automatic(void)
 	return run.header->sample_period == SAMPLE_AUTO;
 }
 
+static bool wants_overlap(void)
+{
+	return run.header->flags & RUN_OVERLAP;
+}
+
 static bool is_named_exactly(const struct definition *definition)
 {
 	const char *path = definition->definer ? definition->definer->path : NULL;
@@ -107,8 +118,9 @@ static bool is_named_exactly(const struct definition *definition)
 static bool is_meant_to_be_timed(const struct definition *definition)
 {
 	return definition->hook ||
-	       (is_automatic() && (definition->flags & DEFINITION_REGION ||
-				   definition->value_source || is_named_exactly(definition)));
+	       (is_automatic() &&
+		(definition->flags & DEFINITION_REGION || definition->value_source ||
+		 (!wants_overlap() && is_named_exactly(definition))));
 }
 
 /* This reads the function's code, so its object must be known to be loaded. */
@@ -282,7 +294,8 @@ void pacing_consider(struct recorder *recorder)
 	const struct spell *spell = &recorder->spell;
 	uint64_t busy_ticks =
 		spell->cpu_ticks + spell->off_cpu_ticks / IDLE_DISCOUNT * spell->has_slept;
-	uint64_t dense_calls = busy_ticks / DENSE_SHARE / (calibrate_probe_ticks() ?: 1);
+	uint64_t dense_calls = busy_ticks / (wants_overlap() ? OVERLAP_SHARE : DENSE_SHARE) /
+			       (calibrate_probe_ticks() ?: 1);
 
 	if (run.may_skip && !recorder->countdown_shift && ++recorder->pacer.folds >= FIRST_FOLDS &&
 	    dense_calls < TRACE_SEGMENT_EVENTS / 2 &&
@@ -324,7 +337,8 @@ static void steer(struct pacer *pacer, uint64_t now)
 
 	idle_ticks -= idle_ticks / IDLE_DISCOUNT;
 
-	uint64_t budget_ticks = (wall_ticks - idle_ticks) / BUDGET_SHARE;
+	uint64_t budget_ticks =
+		(wall_ticks - idle_ticks) / (wants_overlap() ? OVERLAP_SHARE : BUDGET_SHARE);
 	uint64_t spent_ticks = pacer->spent_ticks - pacer->last_step.spent_ticks;
 	uint64_t spacing = pacer->spacing_ticks;
 

@@ -88,6 +88,7 @@ int header_fill(struct trace_header *header, const struct settings *settings,
 	header->machine = ARCH_MACHINE;
 	header->fence = settings->fence;
 	header->flags = settings->keep == KEEP_ALL ? RUN_KEEP_ALL : 0;
+	header->flags |= settings->overlap ? RUN_OVERLAP : 0;
 	/* Whoever keeps all calls wants them all in the timeline. */
 	header->sample_period = settings->sample == SAMPLE_AUTO && settings->keep == KEEP_ALL
 					? 1

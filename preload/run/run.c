@@ -236,7 +236,8 @@ static bool read_selection(void)
 	/* Most runs have none, and a forked child need not page in the trace to find that out. */
 	run.args = run.header->args.bytes ? space_at(run.header->args.offset) : "";
 	run.may_skip = run.header->sample_period == SAMPLE_AUTO
-			       ? !run.patterns.selects || run.patterns.selections.globs
+			       ? !run.patterns.selects || run.patterns.selections.globs ||
+					 run.header->flags & RUN_OVERLAP
 			       : run.header->sample_period > 1;
 	if (run.began_here)
 		complain_of_unresolved_sources();

@@ -28,6 +28,12 @@ void progress_advance(struct progress *progress, uint64_t amount)
 		done < progress->total ? 100.0 * done / progress->total : 100.0);
 }
 
+void progress_announce(struct progress *progress, const char *text)
+{
+	progress->is_drawn = isatty(STDERR_FILENO);
+	fprintf(stderr, progress->is_drawn ? ERASE_LINE "%s" : "%s\n", text);
+}
+
 void progress_end(struct progress *progress)
 {
 	if (progress->is_drawn)

@@ -19,6 +19,9 @@ struct progress progress_begin(const char *activity, uint64_t total);
 /* From any thread. It reads the clock, so call it for batches of work. */
 void progress_advance(struct progress *progress, uint64_t amount);
 
+/* Says at once what is being done. Where stderr is no terminal, that is a line which stays. */
+void progress_announce(struct progress *progress, const char *text);
+
 /* Erases the line. */
 void progress_end(struct progress *progress);
 

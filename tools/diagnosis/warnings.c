@@ -26,7 +26,9 @@ static void warn_of_rough_estimates(struct profile *profile)
 	}
 	profile_warn_of_list(
 		profile,
-		"a few slow samples decide these totals; name the functions exactly, lower TSCPROF_SAMPLE or run for longer",
+		profile->runs.items[0].flags & RUN_OVERLAP
+			? "a few slow samples decide these totals; run for longer"
+			: "a few slow samples decide these totals; name the functions exactly, lower TSCPROF_SAMPLE or run for longer",
 		&names);
 }
 

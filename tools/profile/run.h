@@ -157,10 +157,12 @@ struct run {
 	extent_array timeline_memory; /* that the rows' timelines point into */
 
 	/* These four, and the counts of calls below, are of the window. */
-	double active_time;	/* without the pauses, in the profile's unit */
-	double own_time;	/* that, without the profiler's time */
-	double slowdown;	/* the CPU time that the profiler added, as a share of the rest */
-	bool slowdown_is_bound; /* It is at least that. */
+	double active_time;	 /* without the pauses, in the profile's unit */
+	double own_time;	 /* that, without the profiler's time */
+	double slowdown;	 /* the CPU time that the profiler added, as a share of the rest */
+	bool slowdown_is_bound;	 /* It is at least that. */
+	double own_cpu_ns;	 /* of the whole run, without the profiler's; 0 if it is unknown */
+	double own_cpu_doubt_ns; /* how much of the profiler's may still be in that */
 
 	ARRAY(struct process *) processes;
 	ARRAY(struct thread *) threads;	     /* those that made a wrapped call */

@@ -27,6 +27,9 @@
 #define UNSEEN_PER_SKIPPED_CALL_NS 3
 #define NOTABLE_UNSEEN_SHARE 0.1
 
+/* The share by which the profiler's own time may be misjudged. */
+#define OWN_TIME_DOUBT 0.25
+
 /* What one process's threads add up to. */
 struct burden {
 	double ticks;	     /* the profiler's time */
@@ -111,6 +114,8 @@ static void add_process(struct sums *sums, const struct process *process,
 
 bool slowdown_measure(struct run *run)
 {
+	if (run->first_process && run->flags & RUN_ONLY_SAMPLED)
+		run->own_cpu_ns = (double)run->first_process->record.waited_cpu_ns;
 	if (!run->first_process || !run->first_process->record.last_cpu.own_ns ||
 	    !(run->clock.ticks_per_ns.value > 0))
 		return false;
@@ -127,6 +132,9 @@ bool slowdown_measure(struct run *run)
 	double all_ns = fmax(fmax(sums.all_ns, sums.family_ns), 1);
 	double program_ns = fmax(all_ns - sums.own_ns, LEAST_OWN_SHARE * all_ns);
 
+	run->own_cpu_ns = program_ns;
+	run->own_cpu_doubt_ns = OWN_TIME_DOUBT * (all_ns - program_ns) +
+				(double)run->skipped_calls * UNSEEN_PER_SKIPPED_CALL_NS;
 	run->slowdown = all_ns / program_ns - 1;
 	run->slowdown_is_bound = sums.is_bound || program_ns > all_ns - sums.own_ns ||
 				 (double)run->skipped_calls * UNSEEN_PER_SKIPPED_CALL_NS >

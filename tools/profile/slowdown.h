@@ -10,7 +10,8 @@
  */
 #define LEAST_OWN_SHARE 0.1
 
-/* Sets the run's slow-down. Returns false, and sets nothing, if the trace holds no CPU time. */
+/* Sets the run's own CPU time and its slow-down. Returns false if the trace cannot tell the latter.
+ */
 bool slowdown_measure(struct run *run);
 
 #endif

@@ -16,6 +16,7 @@ struct launcher_command {
 extern const struct launcher_command launcher_commands[];
 
 struct error *record_run(char **argv, int *exit_status);
+struct error *compare_run(char **argv, int *exit_status);
 struct error *pause_run(char **argv, int *exit_status);
 struct error *resume_run(char **argv, int *exit_status);
 struct error *clocks_run(char **argv, int *exit_status);

@@ -100,7 +100,8 @@ static struct error *refuse(const char *word, const struct option_row *row, char
 
 	span_take(&name, "--");
 	for (size_t i = 0; i < COUNT_OF(flags); i++)
-		if (spelling_distance(name, span_of(flags[i].name)) != SPELLING_FAR)
+		if (!span_equals(name, span_of(flags[i].name)) &&
+		    spelling_distance(name, span_of(flags[i].name)) != SPELLING_FAR)
 			return error_create("unknown flag '%.*s'; did you mean --%s?", bytes, word,
 					    flags[i].name);
 	return error_create("unknown flag '%.*s'; see tscprof --help", bytes, word);
@@ -128,6 +129,20 @@ struct error *launch_options_parse(char **argv, struct launch_options *options)
 	if (options->no_children)
 		return error_create("--no-children needs -p");
 	return *argv ? NULL : error_create("no program to run; see tscprof --help");
+}
+
+struct error *launch_options_parse_settings(struct option_syntax *syntax, char **argv,
+					    char *settings[SETTING_ID_COUNT])
+{
+	syntax->refuse = refuse;
+	for (enum setting_id id = 0; id < SETTING_ID_COUNT; id++)
+		if (id != SETTING_ID_output)
+			ARRAY_ADD(&syntax->rows, &flags[id]);
+
+	struct error *error = options_parse(syntax, &argv);
+
+	memcpy(settings, parsed.settings, sizeof(parsed.settings));
+	return error;
 }
 
 void launch_options_deinit(struct launch_options *options)

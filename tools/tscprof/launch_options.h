@@ -30,6 +30,13 @@ struct launch_options {
 struct error *launch_options_parse(char **argv, struct launch_options *options);
 void launch_options_deinit(struct launch_options *options);
 
+/*
+ * In place of that, for a command with flags of its own. Adds those of the settings, except
+ * `output`, and reads all the words.
+ */
+struct error *launch_options_parse_settings(struct option_syntax *syntax, char **argv,
+					    char *settings[SETTING_ID_COUNT]);
+
 void launcher_print_help(void);
 
 #endif

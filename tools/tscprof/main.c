@@ -5,6 +5,8 @@
 #include <string.h>
 
 const struct launcher_command launcher_commands[] = {
+	{ "compare", "OLD NEW", "Run two commands in turn, and say what became slower or faster",
+	  compare_run },
 	{ "pause", "[TRACE...]", "Stop recording the run that is writing TRACE", pause_run },
 	{ "resume", "[TRACE...]", "Record it again", resume_run },
 	{ "clocks", "", "Measure each clock, and say which one auto would choose", clocks_run },

@@ -1,11 +1,10 @@
 #include "tscreport/command.h"
 #include "views/diff/diff_view.h"
-
-#define EXIT_GATE_FAILED 1
+#include "views/diff/gate.h"
 
 static struct comparison comparison = { .metrics = metrics, .metric_count = USUAL_METRIC_COUNT };
 static name_array *named_side;
-static double gate = NAN;
+static struct gate gate = { .limit = NAN };
 static struct time_point turning_point;
 
 static void take_operand(const char *operand)
@@ -70,35 +69,6 @@ static struct error *check_metric(void)
 			    comparison.metrics->name, names);
 }
 
-static int apply_gate(struct document *document)
-{
-	struct word_list failed = { 0 };
-	size_t undecided = 0;
-
-	INTERN_EACH(const struct compared_function, function, &comparison.functions) {
-		const struct change *change = &function->change;
-
-		if (change->estimate > gate && change->verdict == VERDICT_SLOWER)
-			word_list_add(&failed, "%s", function->name);
-		undecided += change->estimate > gate && change->verdict == VERDICT_INCONCLUSIVE;
-	}
-
-	bool has_failed = failed.count;
-	AUTO_FREE char *names = word_list_take(&failed);
-
-	document_field(document, "gate_failed", datum_boolean(has_failed));
-	if (has_failed)
-		document_line(document, "gate failed: more than %g%% slower: %s", 100 * gate,
-			      names);
-	else if (undecided)
-		document_line(document,
-			      "gate passed, but %s above %g%% could not be told from noise",
-			      words_count(undecided, "change").text, 100 * gate);
-	else
-		document_line(document, "gate passed");
-	return has_failed ? EXIT_GATE_FAILED : EXIT_SUCCESS;
-}
-
 static struct error *compare(void)
 {
 	struct error *error = choose_sides();
@@ -107,13 +77,12 @@ static struct error *compare(void)
 	comparison.options = request.profile;
 	if (error || (error = comparison_run(&comparison)) || (error = check_metric()))
 		return error;
-	/* A gate that had nothing to look at must not pass. */
-	if (!isnan(gate) && !comparison.judged)
-		return error_create("--fail-above: no function was timed on both sides");
+	gate_apply(&gate, &comparison);
+	if (!isnan(gate.limit) && !comparison.judged)
+		return gate_refuse_empty(&gate);
 	document_begin(&document, request.format, stdout, comparison.unit);
 	diff_view_print(&comparison, request.view.top, &document);
-	if (!isnan(gate))
-		request.exit_status = apply_gate(&document);
+	request.exit_status = gate_print(&gate, &document);
 	return document_end(&document, comparison.warnings.items, comparison.warnings.count);
 }
 
@@ -121,6 +90,7 @@ static struct error *run(void)
 {
 	struct error *error = compare();
 
+	gate_deinit(&gate);
 	comparison_deinit(&comparison);
 	return error;
 }
@@ -138,11 +108,8 @@ static struct error *set_metric(const struct option_row *row, const char *value)
 
 	(void)row;
 	event.name = value;
-	comparison.metrics = &event;
+	comparison.metrics = metric_named(value) ?: &event;
 	comparison.metric_count = 1;
-	for (const struct metric *metric = metrics; metric->name; metric++)
-		if (!strcasecmp(metric->name, value))
-			comparison.metrics = metric;
 	return NULL;
 }
 
@@ -161,8 +128,9 @@ static const struct option_row *const option_rows[] = {
 		   option_read_time_point, .data = &comparison.windows[SIDE_NEW].from),
 	OWN_OPTION("new-to", 0, "TIME", "where it ends", option_read_time_point,
 		   .data = &comparison.windows[SIDE_NEW].to),
-	OWN_OPTION("fail-above", 0, "PERCENT", "exit with 1 if a function is slower by more",
-		   option_read_share, .number = &gate),
+	OWN_OPTION("fail-above", 0, "PERCENT",
+		   "exit with 1 if a function is slower by more, or a side is broken",
+		   option_read_share, .number = &gate.limit),
 	OWN_OPTION("metric", 0, "trimmed_mean|p50|mean|total|self|min|p90|p99|p999|max",
 		   "only this, or an event per call; not the first three", set_metric),
 	&option_select,

@@ -126,6 +126,7 @@ enum trace_run_flags {
 	RUN_EARLIER_POINTERS =
 		1 << 7, /* They may have had pointers from dlsym, which bypass slots. */
 	RUN_LOST_SHADOW_STACK = 1 << 8, /* It asked glibc for one, and has none. */
+	RUN_OVERLAP = 1 << 12,		/* The setting `overlap` was on. */
 };
 
 /* The routes that a call can take through the profiler. Each has its own cost. */

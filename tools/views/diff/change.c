@@ -21,6 +21,15 @@ struct side_summary {
 	double assumed_variance; /* of the mean */
 };
 
+struct observation observation_scaled(struct observation observation, double factor)
+{
+	observation.value *= factor;
+	observation.resolution *= factor;
+	observation.steady *= factor;
+	observation.doubt *= factor;
+	return observation;
+}
+
 static double log_of(const struct observation *observation, double value)
 {
 	return log(fmax(value, observation->resolution));

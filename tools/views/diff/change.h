@@ -55,6 +55,14 @@ struct change {
 	enum verdict verdict;
 };
 
+static inline bool change_is_decisive(const struct change *change)
+{
+	return change->verdict == VERDICT_SLOWER || change->verdict == VERDICT_FASTER;
+}
+
+/* The same observation, of `factor` times as many calls. */
+struct observation observation_scaled(struct observation observation, double factor);
+
 /* The interval misses the truth with probability `risk`. */
 struct change change_judge(const observation_array sides[SIDE_COUNT], double risk);
 

@@ -2,15 +2,19 @@
 #include "base/progress.h"
 #include "load/load.h"
 #include "profile/counts.h"
+#include "views/diff/judge.h"
+#include "views/diff/own_samples.h"
 #include <math.h>
 
-static void add_warning(struct comparison *comparison, enum side side, const char *text)
-{
-	struct side_warning identity = { .text = intern_string(&comparison->names, text,
-							       SIZE_MAX) };
+/* A CPU can overlap a call of a few hundred instructions, which cache misses can make this long. */
+#define SHORT_CALL_NS 4000
+/* Calls overlap much as they would by themselves while at most this share of them is timed. */
+#define MOST_TIMED_SHARE 0.25
+/* How well the profiler's part of a run is known, at best. */
+#define PROGRAM_DOUBT_NS 0.2e6
 
-	INTERN(&comparison->side_warnings, &identity, is_on, NULL)->is_on[side] = true;
-}
+const char *const basis_names[BASIS_COUNT] = { "cost", "latency", "event" };
+const char *const program_figure_names[PROGRAM_FIGURE_COUNT] = { "CPU time", "elapsed time" };
 
 static void check_setup(struct comparison *comparison, enum side side, const struct run *run)
 {
@@ -21,8 +25,8 @@ static void check_setup(struct comparison *comparison, enum side side, const str
 	if (!comparison->first_setup)
 		comparison->first_setup = setup;
 	if (setup != comparison->first_setup)
-		add_warning(
-			comparison, side,
+		side_warnings_add(
+			&comparison->side_warnings, side,
 			"another CPU, clock, fence, counter list or pattern list than in the first run, which can move the figures too");
 }
 
@@ -35,9 +39,73 @@ static void add_event(struct comparison *comparison, const char *name)
 		ARRAY_ADD(events, intern_string(&comparison->names, name, SIZE_MAX));
 }
 
-static void add_row(struct comparison *comparison, enum side side, const struct profile *profile,
+static bool is_named_in(const struct pattern_list *list, const struct definition *definition)
+{
+	const char *path = definition->object ? definition->object->path : NULL;
+
+	for (const struct pattern *match = NULL;
+	     (match = pattern_list_next_match(list, match, definition->symbol, path));)
+		if (!match->is_glob)
+			return true;
+	return false;
+}
+
+static bool is_named(const struct profile *profile, const struct definition *definition)
+{
+	const struct selection *selection = profile->options.selection;
+
+	if (selection && selection->text) {
+		if (names_find(selection->expressions.items, selection->expressions.count,
+			       definition->function->name) >= 0 ||
+		    is_named_in(&selection->list, definition))
+			return true;
+	}
+	return is_named_in(&profile->runs.items[0].patterns->list, definition);
+}
+
+static bool is_short(const struct profile *profile, const struct row *row)
+{
+	return row->statistics.trimmed_mean <
+	       SHORT_CALL_NS * run_unit_per_ns(&profile->runs.items[0]);
+}
+
+/* A long call is fenced in by the probes of the calls within it, and not by its own. */
+static bool is_fenced(const struct profile *profile, const struct row *row)
+{
+	const struct run *run = &profile->runs.items[0];
+
+	if (is_short(profile, row))
+		return (double)row->figures.timed > MOST_TIMED_SHARE * (double)row->figures.calls;
+	return (double)(run->calls - run->skipped_calls) > MOST_TIMED_SHARE * (double)run->calls;
+}
+
+static void add_costs(struct compared_function *function, enum side side,
+		      struct own_samples *samples, const struct row *row)
+{
+	const struct profile *profile = samples->profile;
+	struct observation total = metric_observe(metric_named("total"), profile, row);
+	struct observation sampled;
+
+	function->is_short[side] |= is_short(profile, row);
+	function->is_estimate |= row->figures.is_estimate;
+	function->is_bound |= figures_are_bounds(&row->figures);
+	function->is_fenced |= is_fenced(profile, row);
+	ARRAY_ADD(&function->runs[SERIES_TOTAL][side], total);
+	ARRAY_ADD(&function->runs[SERIES_COST][side],
+		  observation_scaled(total, 1 / fmax(row->figures.returned, 1)));
+	if (function->is_fenced || !is_short(profile, row) ||
+	    !own_samples_observe(samples, row->function, &sampled))
+		return;
+	function->eludes_samples |= !own_samples_cover(samples, row->function);
+	ARRAY_ADD(&function->runs[SERIES_SAMPLES][side], sampled);
+	ARRAY_ADD(&function->runs[SERIES_ALL_SAMPLES][side],
+		  observation_scaled(sampled, (double)row->figures.calls));
+}
+
+static void add_row(struct comparison *comparison, enum side side, struct own_samples *samples,
 		    const struct row *row)
 {
+	const struct profile *profile = samples->profile;
 	struct compared_function identity = {
 		.name = intern_string(&comparison->names, row->function->name, SIZE_MAX),
 		.is_region = row->function->is_region,
@@ -46,6 +114,9 @@ static void add_row(struct comparison *comparison, enum side side, const struct 
 
 	function->calls[side] += (double)row->figures.calls;
 	function->total[side] += fmax(row->statistics.total, 0);
+	function->is_named |= is_named(profile, row->definition);
+	if (row->figures.histogram.count)
+		add_costs(function, side, samples, row);
 	for (size_t i = 0; i < comparison->metric_count && row->figures.histogram.count; i++) {
 		struct observation seen = metric_observe(&comparison->metrics[i], profile, row);
 
@@ -60,6 +131,34 @@ static void add_row(struct comparison *comparison, enum side side, const struct 
 		function->counts[i][side].sum += isnan(count) ? 0 : count;
 		function->counts[i][side].runs += !isnan(count);
 	}
+}
+
+static void add_program(struct comparison *comparison, enum side side,
+			const struct profile *profile)
+{
+	struct compared_program *program = &comparison->program;
+	double runs = (double)comparison->run_counts[side];
+	double ns[PROGRAM_FIGURE_COUNT] = { 0 };
+
+	ARRAY_EACH(run, &profile->runs) {
+		ns[PROGRAM_CPU_TIME] += run->own_cpu_ns;
+		ns[PROGRAM_ELAPSED] =
+			fmax(ns[PROGRAM_ELAPSED], run->own_time / run_unit_per_ns(run));
+		program->time[side] += run->own_time / runs;
+		program->doubt_ns[side] += run->own_cpu_doubt_ns / runs;
+	}
+	endings_add(&program->endings, side, profile);
+	if (window_is_set(&comparison->windows[side]))
+		return;
+	for (enum program_figure figure = 0; figure < PROGRAM_FIGURE_COUNT; figure++)
+		if (ns[figure] > 0)
+			ARRAY_ADD(&program->runs[figure][side],
+				  (struct observation){
+					  .value = ns[figure],
+					  .resolution = PROGRAM_DOUBT_NS,
+					  .steady = ns[figure],
+					  .doubt = figure == PROGRAM_ELAPSED ? INTERRUPTION_NS : 0,
+				  });
 }
 
 static struct error *read_repeat(struct comparison *comparison, enum side side,
@@ -81,10 +180,15 @@ static struct error *read_repeat(struct comparison *comparison, enum side side,
 	check_setup(comparison, side, &profile->runs.items[0]);
 	for (size_t i = 0; i < profile->registry.event_count; i++)
 		add_event(comparison, profile->registry.events[i]);
+
+	CLEANUP(own_samples_deinit) struct own_samples samples = { .profile = profile };
+
 	ROW_EACH(row, &profile->rows)
-		add_row(comparison, side, profile, row);
+		add_row(comparison, side, &samples, row);
+	add_program(comparison, side, profile);
 	ARRAY_EACH(warning, &profile->warnings)
-		add_warning(comparison, side, *warning);
+		side_warnings_add(&comparison->side_warnings, side, *warning);
+	side_warnings_end_run(&comparison->side_warnings);
 	return NULL;
 }
 
@@ -107,54 +211,9 @@ static struct error *read_side(struct comparison *comparison, enum side side)
 	return error;
 }
 
-static bool is_judged(const struct compared_function *function)
+static bool is_notable(const struct compared_function *function)
 {
-	return function->runs[0][SIDE_BASE].count && function->runs[0][SIDE_NEW].count;
-}
-
-/*
- * The smaller of the two totals, so that one disturbed run cannot give the function a laxer test.
- */
-static double weight_of(const struct compared_function *function)
-{
-	return 1 + fmin(function->total[SIDE_BASE], function->total[SIDE_NEW]);
-}
-
-static bool is_decisive(const struct change *change)
-{
-	return change->verdict == VERDICT_SLOWER || change->verdict == VERDICT_FASTER;
-}
-
-static bool says_more(const struct change *change, const struct change *known)
-{
-	if (!is_decisive(known))
-		return is_decisive(change);
-	return change->verdict == VERDICT_SLOWER && change->low > known->high;
-}
-
-static void measure_change(const struct comparison *comparison, struct compared_function *function,
-			   double risk)
-{
-	for (size_t i = 0; i < comparison->metric_count; i++) {
-		struct change change =
-			change_judge(function->runs[i], risk / (double)comparison->metric_count);
-
-		if (!i || says_more(&change, &function->change)) {
-			function->metric = &comparison->metrics[i];
-			function->change = change;
-		}
-	}
-}
-
-static void judge(struct comparison *comparison, struct compared_function *function, double weights)
-{
-	measure_change(comparison, function,
-		       change_risk(weight_of(function) / weights, comparison->judged));
-	if (function->calls[SIDE_BASE] == 0)
-		function->change.verdict = VERDICT_ONLY_NEW;
-	else if (function->calls[SIDE_NEW] == 0)
-		function->change.verdict = VERDICT_ONLY_BASE;
-	comparison->verdict_counts[function->change.verdict]++;
+	return !function->is_minor || change_is_decisive(&function->change);
 }
 
 static int compare_functions(const void *left_item, const void *right_item)
@@ -162,27 +221,17 @@ static int compare_functions(const void *left_item, const void *right_item)
 	const struct compared_function *left = *(void *const *)left_item;
 	const struct compared_function *right = *(void *const *)right_item;
 
-	return COMPARE(left->change.verdict, right->change.verdict) ?:
+	return COMPARE(is_notable(right), is_notable(left)) ?:
+	       COMPARE(left->is_minor, right->is_minor) ?:
+	       COMPARE(left->change.verdict, right->change.verdict) ?:
 	       COMPARE(fmax(right->total[SIDE_BASE], right->total[SIDE_NEW]),
 		       fmax(left->total[SIDE_BASE], left->total[SIDE_NEW])) ?:
 	       strcmp(left->name, right->name);
 }
 
-static void label_warnings(struct comparison *comparison)
-{
-	INTERN_EACH(const struct side_warning, warning, &comparison->side_warnings) {
-		const char *side = !warning->is_on[SIDE_NEW]	? "base: "
-				   : !warning->is_on[SIDE_BASE] ? "new: "
-								: "";
-
-		ARRAY_ADD(&comparison->warnings, memory_format("%s%s", side, warning->text));
-	}
-}
-
 struct error *comparison_run(struct comparison *comparison)
 {
 	struct error *error = read_side(comparison, SIDE_BASE);
-	double weights = 0;
 
 	if (error || (error = read_side(comparison, SIDE_NEW)))
 		return error;
@@ -191,27 +240,43 @@ struct error *comparison_run(struct comparison *comparison)
 			function->calls[side] /= (double)comparison->run_counts[side];
 			function->total[side] /= (double)comparison->run_counts[side];
 		}
-		comparison->judged += is_judged(function);
-		weights += is_judged(function) ? weight_of(function) : 0;
 	}
-	ARRAY_EACH(function, &comparison->functions.items)
-		judge(comparison, *function, weights);
+	comparison->program.ending_difference = endings_difference(&comparison->program.endings);
+	judge_comparison(comparison);
 	ARRAY_SORT(&comparison->functions.items, compare_functions);
-	label_warnings(comparison);
+	INTERN_EACH(const struct compared_function, function, &comparison->functions)
+		comparison->notable += is_notable(function);
+	side_warnings_list(&comparison->side_warnings, &comparison->warnings);
+	if (comparison->program.ending_difference)
+		ARRAY_ADD(&comparison->warnings,
+			  memory_copy_string(comparison->program.ending_difference));
 	return NULL;
+}
+
+double comparison_share_of(const struct comparison *comparison,
+			   const struct compared_function *function)
+{
+	const double *time = comparison->program.time;
+
+	return fmax(function->total[SIDE_BASE] / time[SIDE_BASE],
+		    function->total[SIDE_NEW] / time[SIDE_NEW]);
 }
 
 void comparison_deinit(struct comparison *comparison)
 {
 	for (enum side side = 0; side < SIDE_COUNT; side++) {
 		ARRAY_EACH(function, &comparison->functions.items)
-			for (size_t i = 0; i < USUAL_METRIC_COUNT; i++)
+			for (size_t i = 0; i < SERIES_COUNT; i++)
 				ARRAY_FREE(&((struct compared_function *)*function)->runs[i][side]);
+		for (enum program_figure figure = 0; figure < PROGRAM_FIGURE_COUNT; figure++)
+			ARRAY_FREE(&comparison->program.runs[figure][side]);
 		ARRAY_FREE(&comparison->paths[side]);
 	}
+	endings_deinit(&comparison->program.endings);
 	strings_free(&comparison->warnings);
 	ARRAY_FREE(&comparison->events);
 	intern_deinit(&comparison->functions);
-	intern_deinit(&comparison->side_warnings);
+	side_warnings_deinit(&comparison->side_warnings);
+	free(comparison->program.ending_difference);
 	intern_deinit(&comparison->names);
 }

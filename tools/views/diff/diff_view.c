@@ -20,7 +20,7 @@ static const struct column text_columns[] = {
 	COLUMN("interval", "INTERVAL", STYLE_PLAIN, 1),
 	COLUMN("verdict", "VERDICT", STYLE_PLAIN, 0),
 	COLUMN("calls", "CALLS", STYLE_PLAIN, 2),
-	COLUMN("counters", "", STYLE_SENTENCE, 0),
+	COLUMN("remarks", "", STYLE_SENTENCE, 0),
 };
 
 static struct words change_words(double share)
@@ -64,6 +64,38 @@ static char *describe_counts(const struct comparison *comparison,
 	return text;
 }
 
+static struct words interval_words(const struct change *change)
+{
+	return words_format("%s..%s", change_words(change->low).text,
+			    change_words(change->high).text);
+}
+
+static char *describe_row(const struct comparison *comparison,
+			  const struct compared_function *function)
+{
+	AUTO_FREE char *counts = describe_counts(comparison, function);
+	char *text = memory_copy_string("");
+
+	if (function->latency_disagrees)
+		words_append(&text, "latency %s", change_words(function->latency.estimate).text);
+	if (function->program_disagrees)
+		words_append(&text, "%sthe program is %s", *text ? "; " : "",
+			     verdict_names[comparison->program.changes[PROGRAM_CPU_TIME].verdict]);
+	words_append(&text, "%s%s", *text && *counts ? "; " : "", counts);
+	return text;
+}
+
+static struct datum marked(const struct compared_function *function, enum side side)
+{
+	struct datum datum = datum_number(function->change.typical[side]);
+
+	if (function->change_is_of_bounds)
+		datum.mark = MARK_BOUND;
+	else if (function->is_estimate)
+		datum.mark = MARK_ESTIMATE;
+	return datum;
+}
+
 static void draw_row(const struct comparison *comparison, const struct compared_function *function,
 		     struct document *document)
 {
@@ -72,24 +104,25 @@ static void draw_row(const struct comparison *comparison, const struct compared_
 	struct words base_calls = calls_words(function->calls[SIDE_BASE]);
 	struct words new_calls = calls_words(function->calls[SIDE_NEW]);
 	AUTO_FREE char *calls = memory_copy_string(base_calls.text);
-	AUTO_FREE char *interval = memory_format("%s..%s", change_words(change->low).text,
-						 change_words(change->high).text);
+	struct words interval = interval_words(change);
 	AUTO_FREE char *verdict = memory_copy_string(verdict_names[change->verdict]);
-	AUTO_FREE char *counts = describe_counts(comparison, function);
+	AUTO_FREE char *remarks = describe_row(comparison, function);
 
+	if (compared_only_in_latency(function))
+		words_append(&verdict, " in latency");
 	if (function->metric != comparison->metrics)
 		words_append(&verdict, " (%s)", function->metric->name);
 	if (strcmp(base_calls.text, new_calls.text) != 0)
 		words_append(&calls, " → %s", new_calls.text);
 	document_row(document, (struct datum[COUNT_OF(text_columns)]){
 				       datum_text(function->name),
-				       datum_number(change->typical[SIDE_BASE]),
-				       datum_number(change->typical[SIDE_NEW]),
+				       marked(function, SIDE_BASE),
+				       marked(function, SIDE_NEW),
 				       datum_text(estimate.text),
-				       datum_text(isnan(change->estimate) ? NULL : interval),
+				       datum_text(isnan(change->estimate) ? NULL : interval.text),
 				       datum_text(verdict),
 				       datum_text(calls),
-				       datum_text(counts),
+				       datum_text(remarks),
 			       });
 }
 
@@ -108,11 +141,28 @@ static void draw_table(const struct comparison *comparison, size_t rows, struct 
 }
 
 static const struct column data_columns[] = {
-	{ .key = "name" },	 { .key = "verdict" },	   { .key = "metric" },
-	{ .key = "base" },	 { .key = "new" },	   { .key = "change" },
-	{ .key = "change_low" }, { .key = "change_high" }, { .key = "noise_assumed" },
-	{ .key = "base_runs" },	 { .key = "new_runs" },	   { .key = "base_calls" },
-	{ .key = "new_calls" },	 { .key = "base_total" },  { .key = "new_total" },
+	{ .key = "name" },
+	{ .key = "verdict" },
+	{ .key = "metric" },
+	{ .key = "base" },
+	{ .key = "new" },
+	{ .key = "change" },
+	{ .key = "change_low" },
+	{ .key = "change_high" },
+	{ .key = "noise_assumed" },
+	{ .key = "base_runs" },
+	{ .key = "new_runs" },
+	{ .key = "base_calls" },
+	{ .key = "new_calls" },
+	{ .key = "base_total" },
+	{ .key = "new_total" },
+	{ .key = "judged" },
+	{ .key = "estimated" },
+	{ .key = "upper_bound" },
+	{ .key = "latency_verdict" },
+	{ .key = "latency_change" },
+	{ .key = "base_latency" },
+	{ .key = "new_latency" },
 };
 
 #define MOST_COLUMNS (COUNT_OF(data_columns) + SIDE_COUNT * REGISTRY_MAX_EVENTS)
@@ -137,6 +187,13 @@ static void list_row(const struct comparison *comparison, const struct compared_
 		datum_number(function->calls[SIDE_NEW]),
 		datum_number(function->total[SIDE_BASE]),
 		datum_number(function->total[SIDE_NEW]),
+		datum_text(basis_names[function->basis]),
+		datum_boolean(function->is_estimate),
+		datum_boolean(function->change_is_of_bounds),
+		datum_text(verdict_names[function->latency.verdict]),
+		datum_number(100 * function->latency.estimate),
+		datum_number(function->latency.typical[SIDE_BASE]),
+		datum_number(function->latency.typical[SIDE_NEW]),
 	};
 	struct datum *next = &data[COUNT_OF(data_columns)];
 
@@ -208,8 +265,9 @@ static void print_method(const struct comparison *comparison, struct document *d
 			document,
 			"Too few runs to measure their noise, so %g%% is assumed and only a gross change shows.%s",
 			100 * CHANGE_ASSUMED_NOISE,
-			window_is_set(&comparison->windows[SIDE_BASE]) ? ""
-								       : " Record five a side.");
+			window_is_set(&comparison->windows[SIDE_BASE]) || comparison->judges_totals
+				? ""
+				: " Record five a side.");
 	document_field(document, "metric", datum_text(comparison->metrics->name));
 	document_field(document, "confidence", datum_number(confidence));
 	document_field(document, "base_runs", datum_count(comparison->run_counts[SIDE_BASE]));
@@ -231,6 +289,91 @@ static void print_verdict_counts(const struct comparison *comparison, struct doc
 	document_line(document, "%s", *text ? text : "no function was called");
 }
 
+static void print_legend(const struct comparison *comparison, size_t rows,
+			 struct document *document)
+{
+	bool has_latency = false;
+	bool has_estimates = false;
+	bool has_bounds = false;
+
+	for (size_t i = 0; i < rows; i++) {
+		const struct compared_function *function = comparison->functions.items.items[i];
+
+		has_latency |= compared_only_in_latency(function);
+		has_estimates |= marked(function, SIDE_BASE).mark == MARK_ESTIMATE;
+		has_bounds |= marked(function, SIDE_BASE).mark == MARK_BOUND;
+	}
+
+	AUTO_FREE char *line = memory_format("Verdicts are on cost in place%s",
+					     has_latency ? ", except those in latency" : "");
+
+	if (has_estimates)
+		words_append(&line, SUMMARY_SEPARATOR "%c marks an estimate", MARK_ESTIMATE);
+	if (has_bounds)
+		words_append(&line, SUMMARY_SEPARATOR "%c marks an upper bound", MARK_BOUND);
+	if (rows && comparison->metrics->kind != METRIC_EVENT)
+		document_line(document, "%s", line);
+	if (has_latency)
+		document_line(document,
+			      "Short calls overlap, so their cost need not follow their latency.%s",
+			      comparison->judges_totals ? "" : " `tscprof compare` measures it.");
+}
+
+static void draw_program(const struct compared_program *program, struct document *document)
+{
+	static const struct column columns[] = {
+		COLUMN("name", "PROGRAM", STYLE_TEXT, 0),
+		COLUMN("base", "BASE", STYLE_NS, 3),
+		COLUMN("new", "NEW", STYLE_NS, 2),
+		COLUMN("change", "CHANGE", STYLE_PLAIN, 0),
+		COLUMN("interval", "INTERVAL", STYLE_PLAIN, 1),
+		COLUMN("verdict", "VERDICT", STYLE_PLAIN, 0),
+	};
+
+	document_begin_table(document, TABLE("program", columns));
+	for (enum program_figure figure = 0; figure < PROGRAM_FIGURE_COUNT; figure++) {
+		const struct change *change = &program->changes[figure];
+		struct words estimate = change_words(change->estimate);
+		struct words interval = interval_words(change);
+
+		document_row(document, (struct datum[COUNT_OF(columns)]){
+					       datum_text(program_figure_names[figure]),
+					       datum_number(change->typical[SIDE_BASE]),
+					       datum_number(change->typical[SIDE_NEW]),
+					       datum_text(estimate.text),
+					       datum_text(interval.text),
+					       datum_text(verdict_names[change->verdict]),
+				       });
+	}
+	document_end_table(document);
+}
+
+static void list_program(const struct compared_program *program, struct document *document)
+{
+	static const char *const keys[PROGRAM_FIGURE_COUNT] = { "cpu_time", "elapsed" };
+	static const struct column columns[] = {
+		{ .key = "name" },	  { .key = "verdict" }, { .key = "base_ns" },
+		{ .key = "new_ns" },	  { .key = "change" },	{ .key = "change_low" },
+		{ .key = "change_high" },
+	};
+
+	document_begin_table(document, TABLE("program", columns));
+	for (enum program_figure figure = 0; figure < PROGRAM_FIGURE_COUNT; figure++) {
+		const struct change *change = &program->changes[figure];
+
+		document_row(document, (struct datum[COUNT_OF(columns)]){
+					       datum_text(keys[figure]),
+					       datum_text(verdict_names[change->verdict]),
+					       datum_number(change->typical[SIDE_BASE]),
+					       datum_number(change->typical[SIDE_NEW]),
+					       datum_number(100 * change->estimate),
+					       datum_number(100 * change->low),
+					       datum_number(100 * change->high),
+				       });
+	}
+	document_end_table(document);
+}
+
 void diff_view_print(const struct comparison *comparison, size_t top, struct document *document)
 {
 	bool is_text = document->format == &format_text;
@@ -239,9 +382,12 @@ void diff_view_print(const struct comparison *comparison, size_t top, struct doc
 
 	print_method(comparison, document);
 	print_windows(comparison, document);
+	if (comparison->judges_totals && document->format != &format_csv)
+		(is_text ? draw_program : list_program)(&comparison->program, document);
 	(is_text ? draw_table : list_table)(comparison, shown, document);
 	if (shown < count)
 		document_line(document, "%s not shown",
 			      words_count(count - shown, "more row").text);
+	print_legend(comparison, shown, document);
 	print_verdict_counts(comparison, document);
 }

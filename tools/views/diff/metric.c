@@ -1,12 +1,8 @@
 #include "views/diff/metric.h"
 #include "profile/counts.h"
 #include <math.h>
+#include <strings.h>
 
-/* How well the probe's cost is known. */
-#define PROBE_DOUBT_NS 0.5
-/* What a run can lose to the scheduler or the disk, in any one place. */
-#define INTERRUPTION_NS 20e6
-#define CLOCK_RATE_BIAS 0.005
 /*
  * A first call finds the caches as the previous program left them. That is often the same program
  * for all runs of one side, so more runs do not average it away. It is taken to change the call by
@@ -38,6 +34,14 @@ const struct metric metrics[] = {
 	{ 0 },
 };
 
+const struct metric *metric_named(const char *name)
+{
+	for (const struct metric *metric = metrics; metric->name; metric++)
+		if (!strcasecmp(metric->name, name))
+			return metric;
+	return NULL;
+}
+
 static struct observation observe_event(const struct figures *figures, int event)
 {
 	double value = counts_per_call(figures, event);
@@ -58,7 +62,7 @@ struct observation metric_observe(const struct metric *metric, const struct prof
 
 	const struct run *run = &profile->runs.items[0];
 	const struct figures *figures = &row->figures;
-	double unit_per_ns = run->unit_per_tick * (run->clock.ticks_per_ns.value ?: 1);
+	double unit_per_ns = run_unit_per_ns(run);
 	double timed = (double)figures->timed;
 	double calls = metric->kind == METRIC_SUM ? figures->returned : 1;
 	/*

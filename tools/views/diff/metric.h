@@ -23,6 +23,20 @@ struct metric {
 #define USUAL_METRIC_COUNT 3
 extern const struct metric metrics[];
 
+/* Returns NULL if there is none of that name. */
+const struct metric *metric_named(const char *name);
+
+/* How well the probe's cost is known. */
+#define PROBE_DOUBT_NS 0.5
+/* What a run can lose to the scheduler or the disk, in any one place. */
+#define INTERRUPTION_NS 20e6
+#define CLOCK_RATE_BIAS 0.005
+
+static inline double run_unit_per_ns(const struct run *run)
+{
+	return run->unit_per_tick * (run->clock.ticks_per_ns.value ?: 1);
+}
+
 /*
  * The row, of a profile that holds one run or one job, must have timed calls. The value is NAN if
  * the event was not counted.
