@@ -122,6 +122,21 @@ uintptr_t arch_plt_slot(uintptr_t address, uintptr_t end);
 /* Whether a system call is made here. */
 bool arch_is_system_call(uintptr_t address, uintptr_t end);
 
+/* Whether the code to which signal handlers return begins here. It is at most so long. */
+bool arch_is_signal_return(uintptr_t address, uintptr_t end);
+#define ARCH_SIGNAL_RETURN_BYTES 9
+
+/* Where the kernel has saved the interrupted code's registers. `link` is 0 if the CPU has none. */
+struct arch_signal_slots {
+	uintptr_t code_pointer;
+	uintptr_t stack_pointer;
+	uintptr_t frame_pointer;
+	uintptr_t link;
+};
+
+/* Takes the stack pointer with which the handler returns. */
+struct arch_signal_slots arch_signal_slots(uintptr_t stack_pointer);
+
 /* Whether the row's code reads the return address, or takes the address of the frame. */
 bool arch_row_reads_return_address(const struct unwind_row *row);
 

@@ -18,6 +18,14 @@ static bool page_is_readable(uintptr_t address)
 	return untrusted_ask(address) != MEMORY_UNREADABLE;
 }
 
+bool untrusted_is_surely_readable(uintptr_t address, size_t bytes)
+{
+	for (size_t done = 0; done < bytes; done = page_ceiling(address + done + 1) - address)
+		if (untrusted_ask(address + done) != MEMORY_READABLE)
+			return false;
+	return true;
+}
+
 bool untrusted_is_readable(uintptr_t address, size_t bytes)
 {
 	for (size_t done = 0; done < bytes; done = page_ceiling(address + done + 1) - address)

@@ -17,6 +17,9 @@ enum readability untrusted_ask(uintptr_t address);
 
 bool untrusted_is_readable(uintptr_t address, size_t bytes);
 
+/* The same for an address that may be junk. Where the kernel cannot be asked, it is. */
+bool untrusted_is_surely_readable(uintptr_t address, size_t bytes);
+
 /* Copies what fits, and ends it with a NUL. Returns false where the kernel would give EFAULT. */
 bool untrusted_copy_string(char *copy, uintptr_t address, size_t capacity);
 

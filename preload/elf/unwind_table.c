@@ -21,6 +21,8 @@ enum operation {
 	DEFINE_REGISTER = 0x0d,
 	DEFINE_OFFSET = 0x0e,
 	DEFINE_EXPRESSION = 0x0f,
+	SAVED_AT_EXPRESSION = 0x10,
+	VALUE_OF_EXPRESSION = 0x16,
 	ARGUMENTS_SIZE = 0x2e,
 	PACKED_ADVANCE = 0x40,
 	PACKED_OFFSET = 0x80,
@@ -58,7 +60,7 @@ struct unwind_table unwind_table_of(const struct object *object)
 	return (struct unwind_table){ (uintptr_t)header, header->rows, header->count };
 }
 
-static uint64_t take_fixed(const uint8_t **at, size_t bytes)
+uint64_t unwind_take_fixed(const uint8_t **at, size_t bytes)
 {
 	uint64_t value = 0;
 
@@ -67,7 +69,7 @@ static uint64_t take_fixed(const uint8_t **at, size_t bytes)
 	return value;
 }
 
-static uint64_t take_number(const uint8_t **at)
+uint64_t unwind_take_number(const uint8_t **at)
 {
 	uint64_t value = 0;
 	unsigned shift = 0;
@@ -79,10 +81,10 @@ static uint64_t take_number(const uint8_t **at)
 	return value;
 }
 
-static int64_t take_signed_number(const uint8_t **at)
+int64_t unwind_take_signed_number(const uint8_t **at)
 {
 	const uint8_t *start = *at;
-	uint64_t value = take_number(at);
+	uint64_t value = unwind_take_number(at);
 	unsigned spare_bits = 64 - (*at - start) * LEB_BITS % 64;
 
 	return (int64_t)(value << spare_bits % 64) >> spare_bits % 64;
@@ -92,16 +94,33 @@ static void set_saved(struct frame_rules *rules, uint64_t column, int64_t offset
 {
 	int16_t kept = offset == (int16_t)offset ? (int16_t)offset : FRAME_UNKNOWN_OFFSET;
 
-	if (column == ARCH_DWARF_FRAME_POINTER)
+	if (column == ARCH_DWARF_FRAME_POINTER) {
 		rules->address.frame_pointer_offset = kept;
-	if (column == rules->return_column)
+		rules->address.frame_pointer_expression = NULL;
+	}
+	if (column == rules->return_column) {
 		rules->address.return_address_offset = kept;
+		rules->address.return_address_expression = NULL;
+	}
+}
+
+/* `operands` are a register's number and then the expression. */
+static void note_expression(struct frame_rules *rules, uint8_t operation, const uint8_t *operands)
+{
+	uint64_t column = unwind_take_number(&operands);
+
+	if (operation == SAVED_AT_EXPRESSION && column == ARCH_DWARF_FRAME_POINTER)
+		rules->address.frame_pointer_expression = operands;
+	if (operation == SAVED_AT_EXPRESSION && column == rules->return_column)
+		rules->address.return_address_expression = operands;
+	if (operation == VALUE_OF_EXPRESSION && column == ARCH_DWARF_STACK_POINTER)
+		rules->address.stack_pointer_expression = operands;
 }
 
 static void skip_operands(const uint8_t **at, const char *kinds)
 {
 	for (; *kinds; kinds++) {
-		uint64_t number = take_number(at);
+		uint64_t number = unwind_take_number(at);
 
 		*at += *kinds == 'b' ? number : 0;
 	}
@@ -120,9 +139,12 @@ static void skip_operation(struct frame_rules *rules, uint8_t operation)
 		const uint8_t *column = rules->at;
 
 		if (*skipped_operands[operation] && operation != ARGUMENTS_SIZE)
-			set_saved(rules, take_number(&column), FRAME_UNKNOWN_OFFSET);
+			set_saved(rules, unwind_take_number(&column), FRAME_UNKNOWN_OFFSET);
+		if (operation == SAVED_AT_EXPRESSION || operation == VALUE_OF_EXPRESSION)
+			note_expression(rules, operation, rules->at);
 		skip_operands(&rules->at, skipped_operands[operation]);
 	} else {
+		rules->address.expression = NULL;
 		rules->address.base = FRAME_UNKNOWN_REGISTER;
 		rules->at = rules->end;
 	}
@@ -132,21 +154,21 @@ static void run_operation(struct frame_rules *rules, uint8_t operation)
 {
 	switch (operation) {
 	case ADVANCE_1 ... ADVANCE_4:
-		rules->offset +=
-			take_fixed(&rules->at, 1 << (operation - ADVANCE_1)) * rules->code_factor;
+		rules->offset += unwind_take_fixed(&rules->at, 1 << (operation - ADVANCE_1)) *
+				 rules->code_factor;
 		break;
 	case PACKED_ADVANCE ... PACKED_ADVANCE + PACKED_OPERAND_MASK:
 		rules->offset += (operation & PACKED_OPERAND_MASK) * rules->code_factor;
 		break;
 	case PACKED_OFFSET ... PACKED_OFFSET + PACKED_OPERAND_MASK:
 		set_saved(rules, operation & PACKED_OPERAND_MASK,
-			  (int64_t)take_number(&rules->at) * rules->data_factor);
+			  (int64_t)unwind_take_number(&rules->at) * rules->data_factor);
 		break;
 	case PACKED_RESTORE ... PACKED_RESTORE + PACKED_OPERAND_MASK:
 		set_saved(rules, operation & PACKED_OPERAND_MASK, 0);
 		break;
 	case UNDEFINED:
-		rules->has_no_caller |= take_number(&rules->at) == rules->return_column;
+		rules->has_no_caller |= unwind_take_number(&rules->at) == rules->return_column;
 		break;
 	case REMEMBER:
 		rules->remembered[rules->depth++ % FRAME_REMEMBERED_STATES] = rules->address;
@@ -157,12 +179,14 @@ static void run_operation(struct frame_rules *rules, uint8_t operation)
 	case DEFINE:
 	case DEFINE_REGISTER:
 	case DEFINE_OFFSET:
+		rules->address.expression = NULL;
 		if (operation != DEFINE_OFFSET)
-			rules->address.base = take_number(&rules->at);
+			rules->address.base = unwind_take_number(&rules->at);
 		if (operation != DEFINE_REGISTER)
-			rules->address.offset = (int64_t)take_number(&rules->at);
+			rules->address.offset = (int64_t)unwind_take_number(&rules->at);
 		break;
 	case DEFINE_EXPRESSION:
+		rules->address.expression = rules->at;
 		rules->address.base = FRAME_UNKNOWN_REGISTER;
 		skip_operands(&rules->at, "b");
 		break;
@@ -200,7 +224,7 @@ bool frame_rules_next_row(struct frame_rules *rules, uintptr_t function, struct 
 /* Returns the start of a record's contents. */
 static const uint8_t *open_record(struct frame_rules *rules, const uint8_t *record)
 {
-	uint32_t bytes = take_fixed(&record, sizeof(bytes));
+	uint32_t bytes = unwind_take_fixed(&record, sizeof(bytes));
 
 	rules->end = record + bytes;
 	return record;
@@ -216,9 +240,9 @@ static size_t run_common_record(struct frame_rules *rules, const uint8_t *record
 	if (*letters != 'z')
 		return 0;
 	at += strlen(letters) + 1;
-	rules->code_factor = take_number(&at);
-	rules->data_factor = take_signed_number(&at);
-	rules->return_column = take_number(&at);
+	rules->code_factor = unwind_take_number(&at);
+	rules->data_factor = unwind_take_signed_number(&at);
+	rules->return_column = unwind_take_number(&at);
 	rules->at = at;
 	skip_operands(&rules->at, "b");
 	for (skip_operands(&at, "n"); *letters; letters++) {
@@ -242,13 +266,14 @@ bool frame_rules_init(struct frame_rules *rules, const uint8_t *record)
 
 	*rules = (struct frame_rules){ .address.base = FRAME_UNKNOWN_REGISTER };
 
-	size_t address_bytes = run_common_record(rules, link - take_fixed(&at, sizeof(uint32_t)));
+	size_t address_bytes =
+		run_common_record(rules, link - unwind_take_fixed(&at, sizeof(uint32_t)));
 
 	if (!address_bytes)
 		return false;
 	open_record(rules, record);
 	at += address_bytes;
-	rules->code_bytes = take_fixed(&at, address_bytes);
+	rules->code_bytes = unwind_take_fixed(&at, address_bytes);
 	skip_operands(&at, "b");
 	rules->at = at;
 	frame_rules_advance(rules, 0);

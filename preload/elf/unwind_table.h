@@ -32,6 +32,12 @@ struct frame_address {
 	/* Where the caller's two registers are saved, from that address; 0 if they are not. */
 	int16_t frame_pointer_offset;
 	int16_t return_address_offset;
+
+	/* Each of these is NULL, or an expression that stands in for those numbers. */
+	const uint8_t *expression;
+	const uint8_t *frame_pointer_expression;
+	const uint8_t *return_address_expression;
+	const uint8_t *stack_pointer_expression; /* for a caller whose own is not that address */
 };
 
 /* In place of those offsets: it is kept in some other way. */
@@ -70,5 +76,10 @@ bool frame_rules_next_row(struct frame_rules *rules, uintptr_t function, struct 
 /* Opens the record that covers the address, and returns where its function starts, or 0. */
 uintptr_t unwind_table_find(const struct unwind_table *table, uintptr_t address,
 			    struct frame_rules *rules);
+
+/* These read one of a table's numbers, and move past it. */
+uint64_t unwind_take_fixed(const uint8_t **at, size_t bytes);
+uint64_t unwind_take_number(const uint8_t **at);
+int64_t unwind_take_signed_number(const uint8_t **at);
 
 #endif

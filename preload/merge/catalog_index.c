@@ -3,8 +3,8 @@
 #include "shared/format/value_type.h"
 #include "space/pool.h"
 
-/* The kinds from RECORD_OBJECT to RECORD_SITE are numbered. */
-#define NUMBERED_KINDS (RECORD_SITE - RECORD_OBJECT + 1)
+/* The kinds from RECORD_OBJECT to RECORD_SITE are numbered, and then stacks. */
+#define NUMBERED_KINDS (RECORD_SITE - RECORD_OBJECT + 2)
 
 struct level {
 	uint64_t process;
@@ -23,7 +23,8 @@ static struct level *level_at(const struct catalog_index *index, size_t depth)
 
 static struct list *list_of(const struct catalog_index *index, size_t depth, unsigned kind)
 {
-	return &level_at(index, depth)->lists[kind - RECORD_OBJECT];
+	return &level_at(index, depth)
+			->lists[kind == RECORD_STACK ? NUMBERED_KINDS - 1 : kind - RECORD_OBJECT];
 }
 
 static void level_deinit(struct level *level)
@@ -64,7 +65,8 @@ void catalog_index_aim(struct catalog_index *index, uint64_t process)
 			.walk.first_block = &record->catalog,
 			.lists = { { .inherited = record->inherited_objects },
 				   { .inherited = record->inherited_definitions },
-				   { .inherited = record->inherited_sites } },
+				   { .inherited = record->inherited_sites },
+				   { .inherited = record->inherited_stacks } },
 		};
 		process = record->forked_from;
 	}
@@ -121,8 +123,9 @@ struct trace_record *catalog_index_read(struct catalog_index *index)
 		struct trace_record *record = stream_walk_next(walk);
 
 		index->offset = walk->offset;
-		index->has_failed = walk->has_failed || (record && record->kind <= RECORD_SITE &&
-							 !add_entry(index, record));
+		index->has_failed =
+			walk->has_failed ||
+			(record && record_is_numbered(record->kind) && !add_entry(index, record));
 		if (!index->has_failed &&
 		    (record || index->unread_level + 1 == index->levels.count))
 			return record;

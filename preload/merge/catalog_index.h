@@ -1,12 +1,17 @@
 /*
- * Finds the objects, definitions and sites of another process by their numbers, among them those
- * that it inherited. All zeros is an empty index. Use it only inside a critical section.
+ * Finds the objects, definitions, sites and stacks of another process by their numbers, among them
+ * those that it inherited. All zeros is an empty index. Use it only inside a critical section.
  */
 #ifndef TSCPROF_MERGE_CATALOG_INDEX_H
 #define TSCPROF_MERGE_CATALOG_INDEX_H
 
 #include "shared/fold/fold.h"
 #include "space/stream_walk.h"
+
+static inline bool record_is_numbered(unsigned kind)
+{
+	return kind <= RECORD_SITE || kind == RECORD_STACK;
+}
 
 struct catalog_entry {
 	struct trace_record *record;

@@ -15,6 +15,7 @@
 #include "shared/fold/absorb.h"
 #include "shared/fold/budget.h"
 #include "shared/fold/journal.h"
+#include "shared/format/stack_budget.h"
 #include "shared/format/summary.h"
 #include "space/pool.h"
 
@@ -146,6 +147,7 @@ static void end_process(struct merge_round *round)
 		process_at(process->forked_from)->forks_merged++;
 	}
 	journal_commit(fold);
+	stack_budget_give_back(run.header, catalog_index_count(&round->source, RECORD_STACK));
 	stream_free(process->catalog);
 	if (!process->forked_from && process->command.offset)
 		space_free(process->command.offset, process->command.bytes + 1);

@@ -1,5 +1,7 @@
 #include "merge/summary_catalog.h"
 #include "base/scratch.h"
+#include "run/run.h"
+#include "shared/format/stack_budget.h"
 #include "shared/text/text.h"
 #include "space/pool.h"
 #include <string.h>
@@ -11,6 +13,7 @@ struct draft {
 		struct trace_object object;
 		struct trace_definition definition;
 		struct trace_site site;
+		struct trace_stack stack;
 		struct trace_finding finding;
 		struct trace_unrecorded unrecorded;
 	};
@@ -25,6 +28,7 @@ static struct draft draft_of(const struct trace_record *record)
 		[RECORD_OBJECT] = sizeof(struct trace_object),
 		[RECORD_DEFINITION] = sizeof(struct trace_definition),
 		[RECORD_SITE] = sizeof(struct trace_site),
+		[RECORD_STACK] = sizeof(struct trace_stack),
 		[RECORD_FINDING] = sizeof(struct trace_finding),
 		[RECORD_LAUNCH] = sizeof(struct trace_launch),
 		[RECORD_UNRECORDED] = sizeof(struct trace_unrecorded),
@@ -49,10 +53,12 @@ static struct draft draft_of(const struct trace_record *record)
 /* Leaves out what differs from one process to the next. 64 bits of hash stand for the rest. */
 static uint64_t key_of(struct draft draft)
 {
-	if (draft.record.kind <= RECORD_SITE)
+	if (record_is_numbered(draft.record.kind))
 		draft.record.id = 0;
 	if (draft.record.kind == RECORD_OBJECT)
 		draft.object.load_bias = 0;
+	if (draft.record.kind == RECORD_STACK && !draft.stack.object)
+		draft.stack.address = 0;
 	if (draft.record.kind == RECORD_SITE) {
 		draft.record.flags &= ~SITE_MIGRATES;
 		draft.site.countdown_stub = 0;
@@ -97,9 +103,15 @@ static uint64_t add(struct summary_catalog *catalog, struct draft *draft)
 
 	if (catalog->index.has_failed)
 		return 0;
-	if (kind <= RECORD_SITE &&
-	    (draft->record.id = catalog_index_count(&catalog->index, kind) + 1) == TRACE_MAX_SITES)
+	if (record_is_numbered(kind))
+		draft->record.id = catalog_index_count(&catalog->index, kind) + 1;
+	if (kind <= RECORD_SITE && draft->record.id == TRACE_MAX_SITES)
 		return 0;
+	if (kind == RECORD_STACK) {
+		if (!stack_budget_allows(run.header, 0, draft->record.id - 1, CLAIM_ANY_STACK))
+			return 0;
+		stack_budget_draw(run.header, draft->record.id - 1);
+	}
 
 	struct trace_record *record =
 		stream_reserve(&catalog->stream, kind, draft->fixed_bytes + draft->text_bytes);
@@ -126,6 +138,9 @@ static bool renumber_all(struct summary_catalog *catalog, const struct catalog_i
 	switch (draft->record.kind) {
 	case RECORD_DEFINITION:
 		return renumber(catalog, source, RECORD_OBJECT, &draft->definition.object);
+	case RECORD_STACK:
+		return renumber(catalog, source, RECORD_OBJECT, &draft->stack.object) &&
+		       renumber(catalog, source, RECORD_STACK, &draft->stack.callers);
 	case RECORD_FINDING:
 		return renumber(catalog, source, RECORD_OBJECT, &draft->finding.object);
 	case RECORD_SITE:
@@ -154,17 +169,52 @@ uint64_t summary_catalog_take(struct summary_catalog *catalog, const struct cata
 	return counterpart;
 }
 
+static bool is_renumbered(const struct summary_catalog *catalog, const struct catalog_entry *entry)
+{
+	return entry->summary == catalog && entry->number;
+}
+
+static uint32_t renumber_entry(struct summary_catalog *catalog, const struct catalog_index *source,
+			       struct catalog_entry *entry)
+{
+	uint64_t offset = summary_catalog_take(catalog, source, entry->record);
+
+	entry->summary = catalog;
+	return entry->number = offset ? ((const struct trace_record *)space_at(offset))->id : 0;
+}
+
+/* From the outermost inwards, since our stack has no room for a recursion as deep as theirs. */
+static bool renumber_callers(struct summary_catalog *catalog, const struct catalog_index *source,
+			     struct catalog_entry *entry)
+{
+	struct scratch_array pending = { 0 };
+	struct catalog_entry **item = &entry;
+
+	while (item &&
+	       (entry = catalog_index_find(source, RECORD_STACK,
+					   ((const struct trace_stack *)entry->record)->callers)) &&
+	       !is_renumbered(catalog, entry))
+		if ((item = scratch_array_add(&pending, &scratch, sizeof(*item))))
+			*item = entry;
+
+	bool is_done = item;
+
+	while (is_done && pending.count)
+		is_done = renumber_entry(catalog, source,
+					 ((struct catalog_entry **)pending.items)[--pending.count]);
+	scratch_array_deinit(&pending, &scratch);
+	return is_done;
+}
+
 uint32_t summary_catalog_renumber(struct summary_catalog *catalog,
 				  const struct catalog_index *source, enum trace_record_kind kind,
 				  uint32_t number)
 {
 	struct catalog_entry *entry = catalog_index_find(source, kind, number);
 
-	if (entry && (entry->summary != catalog || !entry->number)) {
-		uint64_t offset = summary_catalog_take(catalog, source, entry->record);
-
-		entry->number = offset ? ((const struct trace_record *)space_at(offset))->id : 0;
-		entry->summary = catalog;
-	}
-	return entry ? entry->number : 0;
+	if (!entry || is_renumbered(catalog, entry))
+		return entry ? entry->number : 0;
+	if (kind == RECORD_STACK && !renumber_callers(catalog, source, entry))
+		return 0;
+	return renumber_entry(catalog, source, entry);
 }

@@ -57,7 +57,10 @@ static const struct wrapper *skipping_wrapper(uintptr_t called)
 static void walk(struct look *look, const struct definition *entered, struct stack_cursor cursor)
 {
 	uintptr_t running = entered->address;
+	struct stack_bounds *bounds = &current_recorder->stack_bounds;
+	struct stack_reads reads;
 
+	stack_walk_begin(bounds, &cursor);
 	for (unsigned frames = 0; frames < MAX_FRAMES; frames++) {
 		const struct wrapper *wrapper = frames ? pacing_wrapper_at(running) : NULL;
 		const struct site *timed = site_of_stub(cursor.return_address);
@@ -80,7 +83,7 @@ static void walk(struct look *look, const struct definition *entered, struct sta
 		if (called && called->definition->address != running)
 			glimpse(look, called, &cursor);
 		look->outermost += WORD_BYTES;
-		if (!stack_walk_step(&cursor, &place, &look->pacer->readable))
+		if (!place.function || !stack_walk_step(&cursor, &place, bounds, &reads))
 			return;
 		running = place.function;
 	}
@@ -97,10 +100,7 @@ void look_and_append(const struct wrapper *wrapper, const struct probe_frame *fr
 	if (!look.pacer->glimpses)
 		look.pacer->glimpses = memory_map(MAX_GLIMPSES * sizeof(uint64_t));
 	if (frame && look.pacer->glimpses)
-		walk(&look, wrapper->definition,
-		     (struct stack_cursor){ arch_return_address(frame),
-					    arch_stack_pointer(frame) + ARCH_CALL_PUSHES_BYTES,
-					    frame->frame_pointer });
+		walk(&look, wrapper->definition, stack_cursor_of_probe(frame));
 	recorder_append(event_note(NOTE_LOOK, discount.start_ticks));
 	recorder_append(event_note(NOTE_DRAW, event_tag(look.outermost, draw.flags, 0)));
 	while (look.count--) {

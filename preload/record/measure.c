@@ -339,6 +339,7 @@ static bool run_stages(struct trace_calibration *round, uint64_t deadline_ticks)
 	scratch.counters = own->counters;
 	if (reading_count && !own->counters.is_open && !counters_open_for_run(&scratch.counters))
 		return false;
+	stacks_begin_thread(&scratch, 0);
 	current_recorder = &scratch;
 	do
 		is_sound = run_stage(round, progress.stage++);

@@ -4,7 +4,8 @@
 #ifndef TSCPROF_RECORD_PACER_H
 #define TSCPROF_RECORD_PACER_H
 
-#include "elf/stack_walk.h"
+#include <stdbool.h>
+#include <stdint.h>
 
 struct pacer {
 	uint64_t random;
@@ -25,7 +26,6 @@ struct pacer {
 	struct pace *paces;  /* by countdown */
 	uint32_t pace_count; /* Those from here on are zero. */
 	uint64_t *glimpses;  /* their tags, innermost first */
-	struct readable_stack readable;
 
 	uint8_t *forgotten_regions; /* a stack of bits, which region.c keeps */
 	uint32_t forgotten_count;

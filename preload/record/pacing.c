@@ -120,7 +120,7 @@ static bool is_meant_to_be_timed(const struct definition *definition)
 	return definition->hook ||
 	       (is_automatic() &&
 		(definition->flags & DEFINITION_REGION || definition->value_source ||
-		 (!wants_overlap() && is_named_exactly(definition))));
+		 definition->has_stacks || (!wants_overlap() && is_named_exactly(definition))));
 }
 
 /* This reads the function's code, so its object must be known to be loaded. */
@@ -237,12 +237,9 @@ void pacing_switch_on(struct recorder *recorder)
 	pacer->is_due = false;
 	if (!pacer->paces)
 		return;
-	lock_take(LOCK_CATALOG);
 	stack_walk_prepare();
-	lock_release(LOCK_CATALOG);
 	arch_clear(pacer->paces, pacer->pace_count * sizeof(struct pace));
 	pacer->pace_count = pacer->forgotten_count = 0;
-	pacer->readable = (struct readable_stack){ 0 };
 	pacer->spacing_ticks = calibrate_ticks_per_ms() / FIRST_SPACINGS_PER_MS;
 	pacer->last_step.ticks = pacer->last_visit_ticks = clock_now();
 	pacer->last_step.cpu_ticks = spell_cpu_ticks();

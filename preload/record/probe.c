@@ -86,6 +86,8 @@ static inline bool record_entry(const struct site *site, const struct probe_fram
 {
 	struct definition *definition = site_wrapper(site)->definition;
 
+	if (definition->has_stacks)
+		stacks_note_entry(frame);
 	if (definition->value_plan) {
 		if (definition->value_plan->argument_count)
 			values_append(definition->value_plan, frame, BEFORE_CALL);
@@ -168,6 +170,7 @@ struct probe_route probe_enter(struct probe_frame *frame)
 void probe_leave(struct probe_frame *frame, uint64_t ticks)
 {
 	const struct site *site = &sites[event_site(frame->index)];
+	const uint64_t tag = event_tag(arch_stack_pointer(frame), 0, 0) | frame->index;
 
 	if (__atomic_load_n(&site->is_retired, __ATOMIC_ACQUIRE))
 		return;
@@ -176,8 +179,9 @@ void probe_leave(struct probe_frame *frame, uint64_t ticks)
 	/* The call has changed the thread pointer, and so stays open. */
 	if (foreign_is_caller())
 		return;
+	stacks_before_exit(frame, tag, ticks);
 	/* The site may have been retired since the look above, or revived just before it. */
 	if (definition_has_result(site_wrapper(site)->definition))
 		append_result(site_wrapper(site)->definition, frame);
-	probe_record_exit(event_tag(arch_stack_pointer(frame), 0, 0) | frame->index, ticks);
+	probe_record_exit(tag, ticks);
 }

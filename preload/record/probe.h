@@ -5,8 +5,7 @@
 #ifndef TSCPROF_RECORD_PROBE_H
 #define TSCPROF_RECORD_PROBE_H
 
-#include "record/recorder.h"
-#include "record/site.h"
+#include "record/stacks.h"
 #include "run/clock.h"
 #include "run/run.h"
 
@@ -43,6 +42,8 @@ static inline bool probe_record_entry(uint64_t tag)
 
 	if (__builtin_expect(!slot, 0))
 		return false;
+	if (event_stack(tag) && event_kind(tag) == EVENT_ENTER)
+		*stacks_entry_of(tag) = slot;
 	slot->ticks = clock_begin();
 	return true;
 }

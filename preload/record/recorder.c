@@ -49,12 +49,6 @@ static void exclude_counts(const struct discount *discount)
 		counters_exclude_since(&current_recorder->counters, &discount->counts);
 }
 
-static void owe(uint64_t ticks)
-{
-	current_recorder->owed_ticks += ticks;
-	current_recorder->discounted_ticks += ticks;
-}
-
 /*
  * Our work since `start_ticks` can have used no more CPU time than its whole spell has. For a fold
  * that is exact, since a spell begins with it.
@@ -102,7 +96,7 @@ static void discount_detour(const struct detour *detour)
 		least_entering_ticks = detour->entering_ticks;
 	if (now < detour->discount.start_ticks)
 		return;
-	owe(now - detour->discount.start_ticks + least_entering_ticks);
+	recorder_owe(now - detour->discount.start_ticks + least_entering_ticks);
 	excuse_wait(detour->discount.start_ticks, now);
 }
 
@@ -137,17 +131,23 @@ void discount_begin(struct discount *discount)
 	mark_counts(discount);
 }
 
-uint64_t discount_end_before_exit(const struct discount *discount)
+uint64_t discount_measure(const struct discount *discount)
 {
 	exclude_counts(discount);
 
 	uint64_t now = clock_now();
-	uint64_t ticks = current_recorder->ring.log && now > discount->start_ticks
-				 ? now - discount->start_ticks
-				 : 0;
+
+	return current_recorder->ring.log && now > discount->start_ticks
+		       ? now - discount->start_ticks
+		       : 0;
+}
+
+uint64_t discount_end_before_exit(const struct discount *discount)
+{
+	uint64_t ticks = discount_measure(discount);
 
 	if (ticks)
-		owe(ticks);
+		recorder_owe(ticks);
 	return ticks;
 }
 

@@ -8,6 +8,7 @@
 #include "arch/arch.h"
 #include "arch/layout.h"
 #include "counters/counters.h"
+#include "elf/stack_walk.h"
 #include "record/pacer.h"
 #include "record/ring.h"
 #include "record/spell.h"
@@ -15,17 +16,32 @@
 
 #define CACHE_LINE_PAIR_BYTES 128
 
+#define RECORDER_ENTRY_COUNT 128
+
+/* See stack_capture.c. */
+struct stack_taker {
+	struct stack_memory *memory;
+	uintptr_t walker; /* the stack pointer of a walk that is under way, or 0 */
+	uint64_t turn;
+};
+
 /* A forked child finds its recorders zeroed, so that it never writes to its parent's rings. */
 struct recorder {
 	uintptr_t countdown_shift;  /* from no_countdowns to its own; 0 while it skips no calls */
 	struct trace_event *cursor; /* the slot to try next; NULL sends every probe the slow way */
-	uint64_t owed_ticks;	    /* the profiler's own time, not yet noted in the ring */
-	uint64_t discounted_ticks;  /* all that it has ever owed */
+	uintptr_t entry_mask;	    /* These two and `entries` are described in stacks.h. */
+	uintptr_t entry_shift;
+	uint64_t owed_ticks;	   /* the profiler's own time, not yet noted in the ring */
+	uint64_t discounted_ticks; /* all that it has ever owed */
 	bool is_in_use;
 	bool has_ended;	  /* Its thread is known to have exited. */
 	bool has_no_ring; /* None could be had, and this thread has stopped asking. */
-	uint32_t tid;	  /* 0 if a vfork child was the first to record */
-	uint64_t number;  /* as in struct trace_thread */
+	bool has_asked_for_entries;
+	uint32_t tid;	 /* 0 if a vfork child was the first to record */
+	uint64_t number; /* as in struct trace_thread */
+	const struct trace_event *entries[RECORDER_ENTRY_COUNT];
+	struct stack_bounds stack_bounds;
+	struct stack_taker stack_taker;
 	uintptr_t thread_pointer;
 	uint64_t next_search_ticks; /* It does not look for migrants again before this. */
 	struct recorder *next;
@@ -37,6 +53,9 @@ struct recorder {
 	struct counters counters;
 } __attribute__((aligned(CACHE_LINE_PAIR_BYTES)));
 LAYOUT_ASSERT(recorder, cursor, RECORDER_CURSOR);
+LAYOUT_ASSERT(recorder, entry_mask, RECORDER_ENTRY_MASK);
+LAYOUT_ASSERT(recorder, entry_shift, RECORDER_ENTRY_SHIFT);
+LAYOUT_ASSERT(recorder, entries, RECORDER_ENTRIES);
 LAYOUT_ASSERT(recorder, countdown_shift, RECORDER_COUNTDOWN_SHIFT);
 
 /* Never NULL. A thread that has not recorded yet shares one whose cursor is NULL. */
@@ -107,6 +126,15 @@ void discount_begin(struct discount *discount);
 uint64_t discount_end(const struct discount *discount);
 /* The same, but the time is noted by the next recorder_settle(). */
 uint64_t discount_end_before_exit(const struct discount *discount);
+/* Ends it, and leaves the ticks that it returns to the caller. */
+uint64_t discount_measure(const struct discount *discount);
+
+/* The next recorder_settle() notes them. */
+static inline void recorder_owe(uint64_t ticks)
+{
+	current_recorder->owed_ticks += ticks;
+	current_recorder->discounted_ticks += ticks;
+}
 
 /* ---- recorders.c: a process's recorders. Use these only inside a critical section. ---- */
 

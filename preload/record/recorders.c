@@ -8,7 +8,7 @@
 #include "base/sys.h"
 #include "record/pacing.h"
 #include "record/recorder.h"
-#include "record/site.h"
+#include "record/stacks.h"
 #include "run/clock.h"
 #include "run/process.h"
 #include "run/run.h"
@@ -75,6 +75,7 @@ static struct fold_host fold_host = {
 	.read_clock = read_clock,
 	.find_room = find_room,
 	.on_long_call = pacing_saw_long_call,
+	.on_slow_floor = stacks_raise_floor,
 };
 
 bool recorders_init(uintptr_t main_pointer)
@@ -267,6 +268,7 @@ static struct trace_event *open_ring(struct process *process, struct recorder *r
 		recorder->ring.fold.context = recorder;
 		spell_begin(&recorder->spell);
 		pacing_begin_thread(recorder);
+		stacks_begin_thread(recorder, own_stack_top(recorder));
 		sites_touch_code();
 		sys(SYS_prctl, PR_GET_NAME, thread_record(recorder)->name);
 	}

@@ -121,6 +121,7 @@ static bool close_log(const struct fold_host *host, struct trace_log *log)
 	salvage->host.count_threads = count_threads;
 	salvage->host.mark_migrating = mark_migrating;
 	salvage->host.on_long_call = NULL;
+	salvage->host.on_slow_floor = NULL;
 	fold_init(&salvage->fold, &salvage->host, log);
 	mend_segments(log);
 

@@ -22,6 +22,7 @@ struct site_origin {
 	struct trace_site *record; /* NULL for a site that records nothing in the trace */
 	uint32_t previous_of_caller;
 	uint32_t previous_of_wrapper;
+	uint32_t next_tail;
 };
 _Static_assert(sizeof(struct site_origin) == SITE_ORIGIN_BYTES, "SITE_ORIGIN_BYTES");
 
@@ -86,12 +87,18 @@ static bool fill(const struct site_plan *plan, uint32_t number)
 	site->tag = event_tag(0, number, plan->base ? EVENT_TAIL : EVENT_ENTER);
 	site->route = plan->route;
 	site->may_skip = !definition->patch_rules || plan->called == definition->address;
+	site->usual_ticks = 0;
 	memory_touch(site_stub(site));
 	if (plan->is_private)
 		return true;
+	if (!definition->longest_leaves && !definition->has_stacks)
+		__atomic_store_n(&definition->longest_leaves,
+				 memory_keep(TRACE_SLOW_CALLS * sizeof(uint32_t)),
+				 __ATOMIC_RELEASE);
 	origins[number].record = catalog_add_site(
 		number, definition, plan->caller, site_true_caller(plan->return_address),
-		probe_of(plan->wrapper) | (plan->base ? SITE_TAIL : 0),
+		probe_of(plan->wrapper) | (plan->base ? SITE_TAIL : 0) |
+			(definition->has_stacks ? SITE_HAS_STACKS : 0),
 		plan->base ? site_number(plan->base) : 0);
 	if (origins[number].record && plan->wrapper->has_countdown_stub)
 		origins[number].record->countdown_stub =
@@ -190,6 +197,21 @@ static uint32_t next_number(const struct site_plan *plan)
 	       take_retired(ANY_ADDRESS)	  ?: catalog_site_count() + 1;
 }
 
+static void add_tail(uint32_t base, uint32_t number)
+{
+	origins[number].next_tail = origins[base].next_tail;
+	/* Pairs with site_next_tail(). */
+	__atomic_store_n(&origins[base].next_tail, number, __ATOMIC_RELEASE);
+	__atomic_store_n(&sites[base].usual_ticks, 0, __ATOMIC_RELAXED);
+}
+
+const struct site *site_next_tail(const struct site *site)
+{
+	uint32_t next = __atomic_load_n(&origins[site_number(site)].next_tail, __ATOMIC_ACQUIRE);
+
+	return next ? &sites[next] : NULL;
+}
+
 static struct site *create(const struct wrapper *wrapper, uintptr_t return_address)
 {
 	if (sites_are_full() || !site_index_reserve())
@@ -213,6 +235,8 @@ static struct site *create(const struct wrapper *wrapper, uintptr_t return_addre
 	__atomic_store_n(&sites[number].leaves_in_c, definition_has_result(wrapper->definition),
 			 __ATOMIC_RELEASE);
 	add_to_lists(number);
+	if (plan.route == ROUTE_TAIL)
+		add_tail(site_number(plan.base), number);
 	site_index_add(&sites[number]);
 	return &sites[number];
 }

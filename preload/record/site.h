@@ -12,9 +12,11 @@ struct site {
 	uint32_t tag; /* the low bits of its entries' tags */
 	uint8_t route;
 	bool leaves_in_c;
-	bool may_skip;	 /* for a definition that is paced by site */
-	bool is_retired; /* It is from before a detach, and only lets open calls return. */
+	bool may_skip;	      /* for a definition that is paced by site */
+	bool is_retired;      /* It is from before a detach, and only lets open calls return. */
+	uint32_t usual_ticks; /* A call that is no longer needs no stack: see stacks.c. */
 };
+LAYOUT_ASSERT(site, usual_ticks, SITE_USUAL_TICKS);
 LAYOUT_ASSERT(site, target, SITE_TARGET);
 LAYOUT_ASSERT(site, return_address, SITE_RETURN_ADDRESS);
 LAYOUT_ASSERT(site, wrapper, SITE_WRAPPER);
@@ -88,6 +90,9 @@ bool site_would_record(const struct wrapper *wrapper, uintptr_t return_address);
 /* Call it after site_for() has failed. */
 enum trace_cause site_why_none(const struct wrapper *wrapper, uintptr_t return_address);
 bool sites_are_full(void);
+
+/* From a site, leads through those of the tail calls that share its exit, and then gives NULL. */
+const struct site *site_next_tail(const struct site *site);
 
 /* Pages in the code that runs after an entry's stamp. A new process has none of it mapped. */
 void sites_touch_code(void);

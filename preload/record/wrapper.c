@@ -28,7 +28,8 @@ struct wrapper *wrapper_add(struct definition *definition, enum wrapper_role rol
 		return NULL;
 
 	struct wrapper *wrapper = &wrappers[wrapper_count++];
-	bool is_detailed = definition->hook || definition->value_source != VALUE_SOURCE_NONE;
+	bool is_detailed = definition->hook || definition->has_stacks ||
+			   definition->value_source != VALUE_SOURCE_NONE;
 
 	*wrapper = (struct wrapper){
 		.entry = is_detailed ? arch_enter_general : plain_probe,

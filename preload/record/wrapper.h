@@ -22,7 +22,8 @@ struct wrapper {
 	struct definition *definition;
 	uint8_t role;
 	bool has_countdown_stub;
-	bool is_detailed;   /* It has a hook or a value, which only the general probe sees to. */
+	bool is_detailed; /* It has a hook, values or stacks, which only the general probe sees to.
+			   */
 	uint32_t last_site; /* of a list of its own; or 0 */
 };
 LAYOUT_ASSERT(wrapper, countdown, WRAPPER_COUNTDOWN);

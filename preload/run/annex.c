@@ -170,7 +170,8 @@ static int write_header(int fd)
 static bool fill(const struct annex *annex)
 {
 	struct trace_header *header = annex->header;
-	struct trace_text *texts[] = { &header->symbols, &header->args, &header->counter_list };
+	struct trace_text *texts[] = { &header->symbols, &header->args, &header->counter_list,
+				       &header->stacks };
 	struct trace_files files = { .working_inode = annex->inode };
 
 	for (size_t i = 0; i < sizeof(texts) / sizeof(struct trace_text *); i++)

@@ -11,6 +11,7 @@ static struct {
 	uint32_t objects;
 	uint32_t definitions;
 	uint32_t sites;
+	uint32_t stacks;
 } counts;
 
 static void *reserve(enum trace_record_kind kind, size_t bytes)
@@ -44,6 +45,7 @@ void catalog_set_inheritance(struct trace_process *record)
 	record->inherited_objects = counts.objects;
 	record->inherited_definitions = counts.definitions;
 	record->inherited_sites = counts.sites;
+	record->inherited_stacks = counts.stacks;
 }
 
 uint32_t catalog_site_count(void)
@@ -117,6 +119,36 @@ struct trace_site *catalog_add_site(uint32_t site, struct definition *definition
 	else
 		publish(&entry->record);
 	return entry;
+}
+
+static uint32_t own_stack_count(const struct process *process)
+{
+	return counts.stacks - process->record->inherited_stacks;
+}
+
+bool catalog_has_room_for_stacks(enum stack_claim claim)
+{
+	const struct process *process = process_current();
+
+	return process && stack_budget_allows(run.header, process->record->inherited_stacks,
+					      own_stack_count(process), claim);
+}
+
+uint32_t catalog_add_stack(uint32_t callers, struct object *object, uintptr_t return_address,
+			   uint8_t flags)
+{
+	uint32_t number = catalog_object(object);
+	struct trace_stack *entry =
+		number || !object ? reserve(RECORD_STACK, sizeof(*entry)) : NULL;
+
+	if (!entry)
+		return 0;
+	entry->record.flags = flags;
+	entry->callers = callers;
+	entry->object = number;
+	entry->address = return_address - (object ? object->load_bias : 0);
+	stack_budget_draw(run.header, own_stack_count(process_current()));
+	return publish_numbered(&entry->record, &counts.stacks);
 }
 
 void catalog_add_finding(uint32_t pattern, enum trace_finding_status status, struct object *definer,

@@ -6,6 +6,7 @@
 #define TSCPROF_RUN_CATALOG_H
 
 #include "run/definition.h"
+#include "shared/format/stack_budget.h"
 
 /* Tells a new process's record how much of the catalog it was forked with. */
 void catalog_set_inheritance(struct trace_process *record);
@@ -20,6 +21,11 @@ void catalog_inherit_sites(uint32_t count);
 struct trace_site *catalog_add_site(uint32_t site, struct definition *definition,
 				    struct object *caller, uintptr_t return_address, uint8_t flags,
 				    uint32_t base_site);
+
+/* With room, a whole stack may be added. Without, only a root. */
+bool catalog_has_room_for_stacks(enum stack_claim claim);
+uint32_t catalog_add_stack(uint32_t callers, struct object *object, uintptr_t return_address,
+			   uint8_t flags);
 
 /* `definer` may be NULL. */
 void catalog_add_finding(uint32_t pattern, enum trace_finding_status status, struct object *definer,

@@ -51,6 +51,10 @@ static void plan_values(struct definition *definition)
 void definition_describe(struct definition *definition)
 {
 	definition->flags |= returns_twice(definition->name) ? DEFINITION_RETURNS_TWICE : 0;
+	definition->has_stacks =
+		run.stack_patterns.selects &&
+		pattern_list_next_match(&run.stack_patterns, NULL, definition->name,
+					definition->definer ? definition->definer->path : NULL);
 	if (run.args[0])
 		plan_values(definition);
 }

@@ -30,6 +30,11 @@ struct definition {
 	uint16_t value_source;
 	uint32_t patched_bytes; /* the size of a patched function */
 
+	/* These are for stacks.c. */
+	bool has_stacks; /* The user wants that of every call. */
+	uint32_t floor_ticks;
+	uint32_t *longest_leaves; /* TRACE_SLOW_CALLS durations, or NULL */
+
 	/* The rest is for pacing.c. Threads race on the counts, which only steer it. */
 	uint8_t timing; /* enum definition_timing */
 	uint8_t early_calls;

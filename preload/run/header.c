@@ -16,14 +16,22 @@
 #include <limits.h>
 #include <string.h>
 
-static bool list_selects(const char *symbols)
+/* Adds the list's selections to `text`, which may be NULL. Returns whether it has any. */
+static bool take_selections(const char *patterns, struct text *text)
 {
-	size_t bytes = pattern_list_bytes(symbols) + 1;
-	void *storage = memory_map(bytes);
+	size_t bytes = pattern_list_bytes(patterns) + 1;
+	void *storage = *patterns ? memory_map(bytes) : NULL;
 	struct pattern_list list = { 0 };
 
-	if (storage)
-		pattern_list_init(&list, symbols, storage);
+	if (!storage)
+		return false;
+	pattern_list_init(&list, patterns, storage);
+	for (size_t i = 0; text && i < list.count; i++) {
+		if (list.patterns[i].excludes)
+			continue;
+		text_add(text, text->length ? "," : "");
+		text_add_bytes(text, list.patterns[i].text, list.patterns[i].text_bytes);
+	}
 	memory_unmap(storage, bytes);
 	return list.selects;
 }
@@ -41,16 +49,19 @@ static const char *with_members(const char *symbols)
 	return file_read_whole(buffer, &resolved, &(size_t){ 0 }) ? symbols : resolved;
 }
 
+/* Whoever asks for a function's arguments or stacks wants that function timed. */
 static const char *full_selection(const struct settings *settings)
 {
 	const char *symbols = with_members(settings->symbols);
-	/* Whoever asks for a function's argument wants that function timed. */
-	bool adds_args = settings->args[0] && (settings->all || list_selects(symbols));
+	bool adds_stacks = take_selections(settings->stacks, NULL);
+	bool adds_args = settings->args[0] &&
+			 (settings->all || adds_stacks || take_selections(symbols, NULL));
 
-	if (!adds_args && !settings->all)
+	if (!adds_args && !adds_stacks && !settings->all)
 		return symbols;
 
-	size_t capacity = strlen(symbols) + strlen(settings->args) + sizeof(PATTERN_ALL ",,");
+	size_t capacity = strlen(symbols) + strlen(settings->args) + strlen(settings->stacks) +
+			  sizeof(PATTERN_ALL ",,,");
 	char *list = memory_keep(capacity);
 
 	if (!list)
@@ -61,6 +72,7 @@ static const char *full_selection(const struct settings *settings)
 	if (settings->all)
 		text_add(&text, symbols[0] ? PATTERN_ALL "," : PATTERN_ALL);
 	text_add(&text, symbols);
+	take_selections(settings->stacks, &text);
 	if (adds_args) {
 		text_add(&text, ",");
 		value_spec_patterns(settings->args, list + text.length);
@@ -107,6 +119,7 @@ int header_fill(struct trace_header *header, const struct settings *settings,
 
 	if (!space_store_text(&header->symbols, full_selection(settings)) ||
 	    !space_store_text(&header->args, settings->args) ||
+	    !space_store_text(&header->stacks, settings->stacks) ||
 	    !space_store_text(&header->counter_list, settings->counters) ||
 	    !counter_trial_run(header, settings->counters))
 		return -header->space_error;

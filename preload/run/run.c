@@ -225,14 +225,21 @@ static void complain_of_unresolved_sources(void)
 	}
 }
 
+static bool read_patterns(struct trace_text text, struct pattern_list *list)
+{
+	const char *patterns = space_at(text.offset);
+	void *storage = memory_keep(pattern_list_bytes(patterns) + 1);
+
+	if (storage)
+		pattern_list_init(list, patterns, storage);
+	return storage;
+}
+
 static bool read_selection(void)
 {
-	const char *symbols = space_at(run.header->symbols.offset);
-	void *storage = memory_keep(pattern_list_bytes(symbols) + 1);
-
-	if (!storage)
+	if (!read_patterns(run.header->symbols, &run.patterns) ||
+	    (run.header->stacks.bytes && !read_patterns(run.header->stacks, &run.stack_patterns)))
 		return false;
-	pattern_list_init(&run.patterns, symbols, storage);
 	/* Most runs have none, and a forked child need not page in the trace to find that out. */
 	run.args = run.header->args.bytes ? space_at(run.header->args.offset) : "";
 	run.may_skip = run.header->sample_period == SAMPLE_AUTO

@@ -8,6 +8,7 @@
 struct run {
 	struct trace_header *header;
 	struct pattern_list patterns;
+	struct pattern_list stack_patterns;
 	const char *args;	      /* as value_spec.h reads it */
 	bool may_skip;		      /* Some calls may be counted and not timed. */
 	bool began_here;	      /* This program is the run's first. */

@@ -55,7 +55,7 @@ static const struct path *translate_path(struct translation *translation,
 		const struct trace_path *step = steps.items[--steps.count];
 		unsigned kind = step->record.flags;
 
-		if (kind == PATH_CUT_AGAIN || path_is_value(kind))
+		if (kind == PATH_CUT_AGAIN || kind == PATH_STACK || path_is_value(kind))
 			continue;
 		path = registry_path(
 			translation->registry,

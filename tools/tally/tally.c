@@ -621,7 +621,8 @@ static void make_steps(struct nesting *nesting)
 		struct step *step = &nesting->steps[number];
 		struct step *parent = &nesting->steps[record->record.id];
 
-		if (path_is_value(record->record.flags) || record->record.flags == PATH_CUT_AGAIN)
+		if (path_is_value(record->record.flags) || record->record.flags == PATH_CUT_AGAIN ||
+		    record->record.flags == PATH_STACK)
 			continue;
 		step->function = translation_definition(&tally->translation, results->catalog,
 							record->subject)

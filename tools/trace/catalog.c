@@ -79,6 +79,9 @@ static bool add_record(struct catalog *catalog, struct trace_record *record)
 		return record->id < TRACE_MAX_SITES &&
 		       (record->id > catalog->sites.inherited ? append(&catalog->sites, record)
 							      : revive(catalog, record));
+	case RECORD_STACK:
+		return ((const struct trace_stack *)record)->callers < record->id &&
+		       append(&catalog->stacks, record);
 	case RECORD_FINDING:
 		if (record->flags >= FINDING_STATUS_COUNT)
 			return false;
@@ -107,6 +110,7 @@ void catalog_read(struct catalog *catalog, struct trace_file *file, const struct
 	if (parent)
 		catalog->reviving_ancestor =
 			parent->revived_sites.count ? parent : parent->reviving_ancestor;
+	inherit(&catalog->stacks, parent ? &parent->stacks : NULL, process->inherited_stacks);
 	chain_read(file, process->catalog, &catalog->blocks);
 
 	struct record_walk walk =
@@ -125,6 +129,7 @@ void catalog_destroy(struct catalog *catalog)
 	ARRAY_FREE(&catalog->sites.own);
 	ARRAY_FREE(&catalog->revived_sites);
 	map_deinit(&catalog->revived_by_number);
+	ARRAY_FREE(&catalog->stacks.own);
 	ARRAY_FREE(&catalog->findings);
 	ARRAY_FREE(&catalog->launches);
 	ARRAY_FREE(&catalog->unrecorded);

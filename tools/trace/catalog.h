@@ -24,6 +24,7 @@ struct catalog {
 	struct catalog_list objects;
 	struct catalog_list definitions;
 	struct catalog_list sites;
+	struct catalog_list stacks;
 	/* Sites that have a number from an earlier attach, and the nearest ancestor with any. */
 	catalog_record_array revived_sites;
 	struct map revived_by_number;
@@ -43,7 +44,7 @@ struct catalog *catalog_create(uint64_t reference, const struct trace_process *p
 void catalog_read(struct catalog *catalog, struct trace_file *file, const struct catalog *parent);
 void catalog_destroy(struct catalog *catalog);
 
-/* Returns NULL for a number that names nothing, as the next three do. */
+/* Returns NULL for a number that names nothing, as the next four do. */
 struct trace_record *catalog_find(const struct catalog_list *list, uint64_t number);
 
 static inline const struct trace_object *catalog_object(const struct catalog *catalog,
@@ -59,5 +60,11 @@ static inline const struct trace_definition *catalog_definition(const struct cat
 }
 
 struct trace_site *catalog_site(const struct catalog *catalog, uint64_t number);
+
+static inline const struct trace_stack *catalog_stack(const struct catalog *catalog,
+						      uint64_t number)
+{
+	return (const struct trace_stack *)catalog_find(&catalog->stacks, number);
+}
 
 #endif

@@ -32,9 +32,9 @@ static bool has_key(const struct thread_results *thread, uint64_t key)
 	       results_have_site(thread, cell_key_site(key));
 }
 
-static bool is_call_path(const struct thread_results *thread, uint32_t path)
+static bool is_without_value(const struct thread_results *thread, uint32_t path)
 {
-	return path <= thread->paths.count && results_call_path(thread, path) == path;
+	return path <= thread->paths.count && results_without_value(thread, path) == path;
 }
 
 /* Nothing but what groups its cells lies below a cut path. The parent must exist. */
@@ -47,6 +47,8 @@ static bool has_its_place(const struct thread_results *thread, const struct trac
 		return !path->record.id;
 	if (kind == PATH_CUT_AGAIN)
 		return parent_kind == PATH_CUT;
+	if (kind == PATH_STACK)
+		return parent_kind != PATH_STACK;
 	return path_is_value(kind) || (kind < PATH_KINDS && parent_kind < PATH_CUT);
 }
 
@@ -54,8 +56,8 @@ static bool add_path(struct thread_results *thread, const struct trace_path *pat
 {
 	/* Paths are known by their position, so an unsound one still takes up its number. */
 	static const struct trace_path placeholder = { .record.flags = PATH_VALUE_RANGE };
-	bool is_sound = is_call_path(thread, path->record.id) && has_its_place(thread, path) &&
-			(path_is_value(path->record.flags) ||
+	bool is_sound = is_without_value(thread, path->record.id) && has_its_place(thread, path) &&
+			(path_is_value(path->record.flags) || path->record.flags == PATH_STACK ||
 			 catalog_definition(thread->catalog, path->subject));
 
 	if (thread->paths.count == TRACE_MAX_PATHS)
@@ -147,8 +149,8 @@ static bool add_loose_event(struct thread_results *thread, struct trace_loose *l
 {
 	if (!loose->pairing)
 		return true;
-	if (!is_call_path(thread, loose->record.id) || !results_have_site(thread, loose->site) ||
-	    loose->record.flags > LOOSE_EXIT ||
+	if (!is_without_value(thread, loose->record.id) ||
+	    !results_have_site(thread, loose->site) || loose->record.flags > LOOSE_EXIT ||
 	    sizeof(*loose) + loose->value_count * sizeof(*loose->values) >
 		    record_bytes(&loose->record))
 		return false;
@@ -500,7 +502,7 @@ static void uncount_paired_entries(struct thread_results *thread)
 		return;
 	ARRAY_EACH(each, &thread->cells) {
 		struct trace_cell *cell = *each;
-		uint64_t place = map_pair(results_call_path(thread, cell_key_path(cell->key)),
+		uint64_t place = map_pair(results_without_value(thread, cell_key_path(cell->key)),
 					  cell_key_site(cell->key));
 		uint64_t calls = map_get(&paired, place);
 		uint64_t taken = calls < cell->count ? calls : cell->count;

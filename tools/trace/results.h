@@ -53,12 +53,34 @@ static inline unsigned results_path_kind(const struct thread_results *thread, ui
 	return path ? thread->paths.items[path - 1]->record.flags : PATH_CALL;
 }
 
-/* The path of open calls that a cell's path stands for: without the step that holds a value. */
-static inline uint32_t results_call_path(const struct thread_results *thread, uint32_t path)
+static inline uint32_t results_without_value(const struct thread_results *thread, uint32_t path)
 {
 	return path_is_value(results_path_kind(thread, path))
 		       ? thread->paths.items[path - 1]->record.id
 		       : path;
+}
+
+/* The number of the stack that a cell's path names, which may not exist; or 0. */
+static inline uint64_t results_stack(const struct thread_results *thread, uint32_t path)
+{
+	path = results_without_value(thread, path);
+	return results_path_kind(thread, path) == PATH_STACK
+		       ? thread->paths.items[path - 1]->subject
+		       : 0;
+}
+
+/* The path of open calls that a cell's path stands for: without its stack and its value. */
+static inline uint32_t results_call_path(const struct thread_results *thread, uint32_t path)
+{
+	path = results_without_value(thread, path);
+	return results_path_kind(thread, path) == PATH_STACK
+		       ? thread->paths.items[path - 1]->record.id
+		       : path;
+}
+
+static inline uint64_t results_slow_stack(const struct trace_slow *slow)
+{
+	return record_bytes(&slow->record) >= sizeof(*slow) ? slow->stack : 0;
 }
 
 #endif

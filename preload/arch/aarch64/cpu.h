@@ -29,6 +29,7 @@
 
 #define ARCH_DWARF_FRAME_POINTER 29
 #define ARCH_DWARF_STACK_POINTER 31
+#define ARCH_DWARF_CODE_POINTER 32
 
 /* How far arch_stack_pointer() lies below the caller's own. */
 #define ARCH_CALL_PUSHES_BYTES 0

@@ -32,6 +32,7 @@
 
 #define ARCH_DWARF_FRAME_POINTER 6
 #define ARCH_DWARF_STACK_POINTER 7
+#define ARCH_DWARF_CODE_POINTER 16
 
 /* How far arch_stack_pointer() lies below the caller's own. */
 #define ARCH_CALL_PUSHES_BYTES 8

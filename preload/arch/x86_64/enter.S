@@ -33,10 +33,13 @@
 /* Records the entry at site r10 in recorder rcx, and goes on. A tail call needs no stub. */
 .macro RECORD stamp, tail=0
 	mov SITE_TAG(%r10), %eax
-	CLAIM_SLOT RETURN_ADDRESS, enter_slowly
+	MAKE_TAG RETURN_ADDRESS
+	CLAIM_SLOT enter_slowly
 .if \tail
 	mov SITE_TARGET(%r10), %rax
 .else
+	FIND_ENTRY_PLACE RETURN_ADDRESS, %rdx
+	mov %r11, RECORDER_ENTRIES(%rcx, %rdx)
 	mov SITE_TAG(%r10), %edx
  .if \stamp == STAMP_FENCED
 	lea arch_site_stubs(%rip), %rax

@@ -30,7 +30,20 @@
 	LOAD_RECORDER
 	test %rcx, %rcx
 	jz .Lslowly
-	CLAIM_SLOT TAG_BITS, .Lslowly
+	/* The test of stacks_before_exit(): C sees to a call that may be among the slowest. */
+	FIND_ENTRY_PLACE TAG_BITS, %r11
+	mov RECORDER_ENTRIES(%rcx, %r11), %r11
+	test %r11, %r11
+	jz .Lslowly
+	mov SITE_OF_TAG(SITE_USUAL_TICKS)(%rdx), %edx
+	add EVENT_TICKS(%r11), %rdx
+	cmp %rdx, %r10
+	ja .Lslowly
+	MAKE_TAG TAG_BITS
+	lea -EVENT_EXIT(%rdx), %rax
+	cmp %rax, (%r11)
+	jne .Lslowly
+	CLAIM_SLOT .Lslowly
 	mov %r10, EVENT_TICKS(%r11)
 	LOAD_SITE
 	mov SITE_OF_TAG(SITE_RETURN_ADDRESS)(%rdx), %rax

@@ -47,17 +47,21 @@
 	mov %fs:(\into), \into
 .endm
 
-/*
- * r11 = the next slot of recorder rcx, now holding the tag for the low bits in rax and the return
- * address at `stack`. The cursor is only a hint: the cmpxchg, which no signal can split, is what
- * claims the slot, and it also fails at the end of the segment. Clobbers rax and rdx.
- */
-.macro CLAIM_SLOT stack, failed
-	mov RECORDER_CURSOR(%rcx), %r11
+/* rdx = the tag for the low bits in rax and the return address at `stack`. */
+.macro MAKE_TAG stack
 	lea \stack, %rdx
 	shr $EVENT_STACK_DROPPED_BITS, %rdx
 	shl $EVENT_STACK_SHIFT, %rdx
 	or %rax, %rdx
+.endm
+
+/*
+ * r11 = the next slot of recorder rcx, now holding the tag in rdx. The cursor is only a hint: the
+ * cmpxchg, which no signal can split, is what claims the slot, and it also fails at the end of the
+ * segment. Clobbers rax.
+ */
+.macro CLAIM_SLOT failed
+	mov RECORDER_CURSOR(%rcx), %r11
 	test %r11, %r11
 	jz \failed
 	xor %eax, %eax
@@ -65,6 +69,17 @@
 	jne \failed
 	lea EVENT_BYTES(%r11), %rax
 	mov %rax, RECORDER_CURSOR(%rcx)
+.endm
+
+/*
+ * Makes `register` the place, less RECORDER_ENTRIES, where recorder rcx notes the slot of the entry
+ * whose return address is at `stack`. It is the look-up of stacks_entry_of().
+ */
+.macro FIND_ENTRY_PLACE stack, register
+	lea \stack, \register
+	shr \register
+	and RECORDER_ENTRY_MASK(%rcx), \register
+	add RECORDER_ENTRY_SHIFT(%rcx), \register
 .endm
 
 /* rax = the whole counter, so that one store writes it. */

@@ -54,7 +54,7 @@ static bool absorb_path(struct absorption *absorption, const struct trace_path *
 				       .kind = path->record.flags };
 	uint32_t whole_parent = path_at(absorption, added.parent)->whole;
 
-	if (!path_is_value(added.kind)) {
+	if (!path_is_value(added.kind) && added.kind != PATH_STACK) {
 		added.subject =
 			absorption->renumber(absorption->context, RECORD_DEFINITION, path->subject);
 		if (!added.subject)
@@ -180,10 +180,19 @@ static uint64_t translate_key(struct absorption *absorption, uint64_t key)
 		return 0;
 
 	const struct absorbed_path *last = path_at(absorption, cell_key_path(key));
-	const uint32_t caller = path_is_value(last->kind) ? last->parent : cell_key_path(key);
+	uint32_t caller = path_is_value(last->kind) ? last->parent : cell_key_path(key);
+	const struct absorbed_path *stack = path_at(absorption, caller);
+
+	if (stack->kind == PATH_STACK)
+		caller = stack->parent;
+
 	uint32_t path = path_at(absorption, caller)->whole;
 
 	judge_tuple(absorption, cell_key_path(key), site);
+	if (stack->kind == PATH_STACK && (path || !caller))
+		path = paths_with_stack(
+			fold, path,
+			absorption->renumber(absorption->context, RECORD_STACK, stack->subject));
 	if (path && (path = with_value(fold, path, last, site)) &&
 	    (word_table_find(&fold->index, group_key(key_at(key, path, site))) ||
 	     (budget_room(fold) != ROOM_NONE && add_group(fold, key_at(key, path, site)))))
@@ -258,6 +267,10 @@ static bool move_slow_call(struct absorption *absorption, uint64_t offset)
 	uint64_t key = slow.key ? translate_key(absorption, slow.key) : 0;
 
 	if (key) {
+		/* A summary's catalog is not to fill up with the stacks of calls that it drops. */
+		if (slow.stack && slowest_would_keep(absorption->fold, key, slow.net_ticks))
+			slow.stack =
+				absorption->renumber(absorption->context, RECORD_STACK, slow.stack);
 		empty_word(absorption->fold, offset + offsetof(struct trace_slow, key));
 		slowest_absorb(absorption->fold, key, &slow);
 	}

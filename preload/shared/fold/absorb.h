@@ -6,7 +6,8 @@
 
 /* Zero it, and set the first three. One serves for many threads in turn. */
 struct absorption {
-	/* The fold's number for a definition or site of the other thread's; 0 if it has no room. */
+	/* The fold's number for a definition, site or stack of the other thread's; 0 if it has no
+	 * room. */
 	uint32_t (*renumber)(void *context, enum trace_record_kind kind, uint32_t number);
 	void *context;
 	bool was_cut_short; /* The thread's process was. */

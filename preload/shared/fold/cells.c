@@ -200,6 +200,10 @@ uint32_t cells_path(struct fold *fold, const struct fold_call *call, uint32_t pa
 {
 	uint32_t path = grouped_path(fold, call, parent);
 
+	/* Past the budget, a call that needs a new cell gives up its stack first. */
+	if (paths_stack(fold, parent) && budget_room(fold) == ROOM_NONE &&
+	    !(path && has_cells(fold, call, path)))
+		path = grouped_path(fold, call, parent = paths_without_stack(fold, parent));
 	if (!parent || paths_is_cut(fold, parent))
 		return path ?: parent;
 	if (path &&

@@ -22,6 +22,7 @@
 
 /* Above the readings' bits in `pending_mask`. */
 #define PENDING_DRAW_SHIFT 24
+#define PENDING_STACK (1U << 29)
 #define PENDING_LOOK (1U << 30)
 #define PENDING_VALUE (1U << 31)
 
@@ -292,6 +293,7 @@ static struct fold_call call_of(const struct fold *fold, const struct trace_fram
 		.start_ticks = frame->start_ticks,
 		.value = frame->flags & FRAME_HAS_VALUE ? frame->value : 0,
 		.site = frame->site,
+		.stack = paths_stack(fold, frame->parent_path),
 		.depth = fold->state.depth,
 		.rarity = frame_rarity(frame),
 		.has_value = frame->flags & FRAME_HAS_VALUE,
@@ -546,6 +548,8 @@ static bool count_return(struct fold *fold, const struct trace_frame *frame, uin
 				     : fold->state.pending_value;
 		call.has_value = true;
 	}
+	if (unlikely(fold->state.pending_mask & PENDING_STACK) && !call.stack)
+		call.stack = fold->state.pending_stack;
 	if (frame->start_ticks <= EVENT_SKIPPED || exit_ticks < frame->start_ticks) {
 		call.kind = untimed_kind(frame, exit_ticks);
 		offer_tuple(fold, &call);
@@ -819,8 +823,11 @@ static void end_glimpsed(struct fold *fold)
 		cells_add(fold, key_of_call(&call, path, CELL_SPANS, 0), call.net_ticks);
 }
 
+/* A stack's note has seen to that already, before it took the place of `matched_depth`. */
 static void end_unmatched_glimpses(struct fold *fold)
 {
+	if (fold->state.pending_mask & PENDING_STACK)
+		return;
 	while (fold->state.depth > fold->state.matched_depth && is_glimpsed(frames_top(fold)))
 		end_glimpsed(fold);
 }
@@ -950,8 +957,10 @@ static void reroot(struct fold *fold, uint32_t first)
 			return;
 		journal_begin_step(fold);
 		journal_save_range(fold, fold->state.frames + i * frame_bytes, sizeof(*frame));
-		frame->parent_path = path_around(fold, parent_path, path, frame->site,
-						 (struct frame_position){ floor, i });
+		parent_path = path_around(fold, parent_path, path, frame->site,
+					  (struct frame_position){ floor, i });
+		frame->parent_path =
+			paths_with_stack(fold, parent_path, paths_stack(fold, frame->parent_path));
 		frame->path = path;
 	}
 }
@@ -1381,6 +1390,9 @@ static void pairing_enter(struct fold *fold, struct trace_event event, bool is_l
 		return;
 	parent_path = path_around(fold, parent_path, edge.path, event_site(event.tag),
 				  (struct frame_position){ 0, fold->state.depth });
+	/* Any other entry is a signal handler's, which has come between a note and its event. */
+	if (unlikely(fold->state.pending_mask & PENDING_STACK) && edge.site_flags & SITE_HAS_STACKS)
+		parent_path = paths_with_stack(fold, parent_path, fold->state.pending_stack);
 
 	bool migrates = edge.site_flags & SITE_MIGRATES;
 	struct trace_frame *pushed = !migrates && (edge.path || is_leaf) ? frames_push(fold) : NULL;
@@ -1943,6 +1955,18 @@ static void count_skip_note(struct fold *fold, uint32_t site, uint64_t calls)
 		cells_add(fold, cell_key(0, site, CELL_SKIP_NOTES, 0), calls);
 }
 
+static void take_stack(struct fold *fold, uint64_t value)
+{
+	struct trace_fold_state *state = &fold->state;
+
+	if (state->pending_mask & PENDING_LOOK)
+		end_unmatched_glimpses(fold);
+	/* That may commit, so the time is added only now. */
+	state->sums.overhead_ticks_q16 += Q16(value >> STACK_NOTE_TICKS_SHIFT);
+	state->pending_stack = value % TRACE_MAX_STACKS;
+	state->pending_mask |= PENDING_STACK;
+}
+
 static void take_note(struct fold *fold, struct trace_event note)
 {
 	struct trace_fold_state *state = &fold->state;
@@ -1963,6 +1987,8 @@ static void take_note(struct fold *fold, struct trace_event note)
 		count_stub_cost(fold, value % TRACE_MAX_SITES, value >> STUB_COST_SHIFT);
 	} else if (type == NOTE_SKIPS) {
 		count_skip_note(fold, value % TRACE_MAX_SITES, value >> EVENT_SITE_BITS);
+	} else if (type == NOTE_STACK) {
+		take_stack(fold, value);
 	} else if (type == NOTE_VALUE) {
 		state->pending_value = value;
 		state->pending_mask |= PENDING_VALUE;
@@ -2003,12 +2029,23 @@ static void keep_last_stamp(struct fold *fold, const struct trace_event *first,
 	}
 }
 
+/* Every function has slow calls, and those alone are no reason to give it a path. */
+static bool is_leaf_with_stack(const struct trace_event *event, const struct trace_event *end)
+{
+	return end - event > 2 && event_is_note(event[1], NOTE_STACK) &&
+	       event_kind(event->tag) == EVENT_ENTER && event[2].tag == event->tag + EVENT_EXIT;
+}
+
 /* Folds one event, or both of a leaf's. Returns the next. */
 static const struct trace_event *fold_generally(struct fold *fold, const struct trace_event *event,
-						bool is_leaf, uint32_t *unstamped)
+						const struct trace_event *end, bool may_be_quick,
+						uint32_t *unstamped)
 {
+	const bool is_leaf =
+		may_be_quick && event_kind(event->tag) == EVENT_ENTER && event_is_leaf(event, end);
+
 	*unstamped += event->ticks == EVENT_UNSTAMPED;
-	fold_event(fold, *event, is_leaf);
+	fold_event(fold, *event, is_leaf || (may_be_quick && is_leaf_with_stack(event, end)));
 	if (!is_leaf)
 		return event + 1;
 	fold->state.slot++;
@@ -2126,11 +2163,7 @@ static uint32_t fold_epoch(struct fold *fold, const struct trace_event *events,
 		else if (unlikely(long_calls_need_thinning(fold)))
 			long_calls_thin(fold);
 		else if (likely(!work_ahead(fold, *event)))
-			event = fold_generally(fold, event,
-					       may_be_quick &&
-						       event_kind(event->tag) == EVENT_ENTER &&
-						       event_is_leaf(event, end),
-					       &unstamped);
+			event = fold_generally(fold, event, end, may_be_quick, &unstamped);
 	}
 	return unstamped;
 }

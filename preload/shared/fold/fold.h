@@ -27,6 +27,7 @@ struct fold_call {
 	uint64_t net_ticks;
 	uint64_t value;
 	uint32_t site;
+	uint32_t stack; /* 0 if it has none */
 	uint32_t depth; /* open calls around it */
 	unsigned kind;	/* enum trace_cell_kind, up to CELL_LAST_CALL_KIND */
 	unsigned cause; /* enum trace_cause, if `kind` is CELL_NO_ROOM */
@@ -65,6 +66,8 @@ struct fold_host {
 	void (*on_call)(struct fold *fold, const struct fold_call *call);
 	/* Optional. A call ran for this long with no timed call and no look inside. */
 	void (*on_long_call)(struct fold *fold, uint32_t site, uint64_t ticks);
+	/* Optional. The function's slowest calls are all there, and none is shorter than this. */
+	void (*on_slow_floor)(struct fold *fold, uint32_t site, uint64_t ticks);
 	/* Optional. How the thread's results may grow, now that they take so many bytes. */
 	enum fold_room (*find_room)(struct fold *fold, uint64_t bytes);
 	/* Needed only with a deadline. */

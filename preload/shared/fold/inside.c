@@ -338,6 +338,9 @@ static struct trace_event translate_event(struct trace_event event,
 {
 	uint32_t site = event_site(event.tag);
 
+	/* Nor is a stack needed there, but its time is. */
+	if (event_is_note(event, NOTE_STACK))
+		return event_note(NOTE_OVERHEAD, event_note_value(event) >> STACK_NOTE_TICKS_SHIFT);
 	if (event_kind(event.tag) == EVENT_NOTE)
 		return site == NOTE_GLIMPSE || site == NOTE_STUB_COST ? event_note(NOTE_VOID, 0)
 								      : event;

@@ -153,7 +153,8 @@ uint32_t paths_enter(struct fold *fold, uint32_t parent, uint32_t definition)
 bool paths_is_recursive(const struct fold *fold, const struct trace_frame *frame)
 {
 	return paths_node(fold, frame->path)->kind == PATH_RECURSIVE ||
-	       paths_node(fold, frame->parent_path)->kind == PATH_CUT_AGAIN;
+	       paths_node(fold, paths_without_stack(fold, frame->parent_path))->kind ==
+		       PATH_CUT_AGAIN;
 }
 
 /*
@@ -174,8 +175,11 @@ uint32_t paths_cut(struct fold *fold, uint32_t caller, bool is_inside_own_functi
 
 uint32_t paths_cut_for(struct fold *fold, uint32_t parent, uint32_t definition)
 {
-	return paths_cut(fold, paths_node(fold, parent)->subject,
-			 is_on_path(fold, parent, definition));
+	uint32_t caller = paths_without_stack(fold, parent);
+
+	return caller ? paths_cut(fold, paths_node(fold, caller)->subject,
+				  is_on_path(fold, caller, definition))
+		      : 0;
 }
 
 uint64_t paths_cut_key(struct fold *fold, uint64_t key)
@@ -187,12 +191,14 @@ uint64_t paths_cut_key(struct fold *fold, uint64_t key)
 	if (!caller || last.is_cut)
 		return key;
 
+	/* An outermost call only loses its stack. */
+	const bool is_outermost = !paths_without_stack(fold, caller);
 	uint32_t cut = paths_cut_for(
 		fold, caller, fold->host->describe_site(fold, cell_key_site(key)).definition);
 
-	if (cut && caller != whole)
+	if ((cut || is_outermost) && caller != whole)
 		cut = paths_get(fold, cut, last.kind, last.subject);
-	return cut ? key - cell_key(whole, 0, 0, 0) + cell_key(cut, 0, 0, 0) : key;
+	return cut || is_outermost ? key - cell_key(whole, 0, 0, 0) + cell_key(cut, 0, 0, 0) : key;
 }
 
 static uint32_t definition_at(struct fold *fold, uint32_t index)
@@ -225,7 +231,7 @@ static uint32_t last_whole_path(const struct fold *fold, uint32_t index)
 
 		if (paths_is_cut(fold, frame_own_path(first)) &&
 		    !paths_is_cut(fold, first->parent_path))
-			return first->parent_path;
+			return paths_without_stack(fold, first->parent_path);
 	}
 
 	/* They are skipped calls that have no frames, or else they are parked. */
@@ -261,6 +267,23 @@ uint32_t paths_note_cut_entry(struct fold *fold, uint32_t parent, uint32_t defin
 			 is_open || is_on_path(fold, last_whole_path(fold, position.index),
 					       definition))
 		       ?: parent;
+}
+
+/* ---- Stacks ---- */
+
+uint32_t paths_find_stack(const struct fold *fold, uint32_t parent, uint32_t stack)
+{
+	return word_table_find(&fold->index, path_key(parent, PATH_STACK, stack));
+}
+
+uint32_t paths_with_stack(struct fold *fold, uint32_t parent, uint32_t stack)
+{
+	uint32_t path = stack ? paths_find_stack(fold, parent, stack) : parent;
+
+	if (path || !stack || budget_room(fold) == ROOM_NONE ||
+	    fold->paths.count >= MAX_WHOLE_PATHS)
+		return path ?: parent;
+	return add_path(fold, parent, PATH_STACK, stack) ?: parent;
 }
 
 /* ---- Values ---- */

@@ -28,10 +28,25 @@ static inline bool paths_is_cut(const struct fold *fold, uint32_t path)
 	return paths_node(fold, path)->is_cut;
 }
 
+/* The stack that a path ends with, or 0. */
+static inline uint32_t paths_stack(const struct fold *fold, uint32_t path)
+{
+	const struct path_node *node = paths_node(fold, path);
+
+	return node->kind == PATH_STACK ? node->subject : 0;
+}
+
+static inline uint32_t paths_without_stack(const struct fold *fold, uint32_t path)
+{
+	const struct path_node *node = paths_node(fold, path);
+
+	return node->kind == PATH_STACK ? node->parent : path;
+}
+
 /* The path that the caller opened, given the one that holds a call's cells. */
 static inline uint32_t paths_of_caller(const struct fold *fold, uint32_t path)
 {
-	const struct path_node *node = paths_node(fold, path);
+	const struct path_node *node = paths_node(fold, path = paths_without_stack(fold, path));
 
 	return node->kind == PATH_CUT_AGAIN ? node->parent : path;
 }
@@ -85,6 +100,12 @@ uint32_t paths_note_cut_entry(struct fold *fold, uint32_t parent, uint32_t defin
 
 /* Whether the frame's function was open already at its entry. */
 bool paths_is_recursive(const struct fold *fold, const struct trace_frame *frame);
+
+/* Returns `parent` itself for the stack 0, and for a new one past the budget. */
+uint32_t paths_with_stack(struct fold *fold, uint32_t parent, uint32_t stack);
+
+/* Returns 0 where that would have to add a path. */
+uint32_t paths_find_stack(const struct fold *fold, uint32_t parent, uint32_t stack);
 
 /* Whether the value has a path of its own. It gets one unless the function has too many. */
 bool paths_keep_exactly(struct fold *fold, uint32_t definition, uint64_t value);

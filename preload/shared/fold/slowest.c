@@ -4,8 +4,6 @@
 #include "shared/fold/journal.h"
 #include "shared/format/event.h"
 
-#define JOURNALED_BYTES offsetof(struct trace_slow, next)
-
 static uint64_t add_record(struct fold *fold, struct fold_definition *definition)
 {
 	struct trace_slow *slow = stream_reserve(&fold->results, RECORD_SLOW, sizeof(*slow));
@@ -45,7 +43,7 @@ static bool keep(struct fold *fold, struct fold_definition *definition, uint64_t
 
 	if (!offset)
 		return false;
-	journal_save_range(fold, offset, JOURNALED_BYTES);
+	journal_save_range(fold, offset, sizeof(struct trace_slow));
 
 	struct trace_slow *slow = fold_at(fold, offset);
 
@@ -55,6 +53,7 @@ static bool keep(struct fold *fold, struct fold_definition *definition, uint64_t
 	slow->raw_ticks = call->raw_ticks;
 	slow->start_ticks = call->start_ticks;
 	slow->value = call->value;
+	slow->stack = call->stack;
 	definition->has_slow_values |= call->value != 0;
 	if (definition->slow_count >= TRACE_SLOW_CALLS)
 		find_quickest(fold, definition);
@@ -87,7 +86,11 @@ uint64_t slowest_offer(struct fold *fold, uint64_t key, const struct fold_call *
 
 	if (!definition)
 		return 0;
-	if (keep(fold, definition, key, call) && enter_top(definition, call->net_ticks))
+	if (!keep(fold, definition, key, call))
+		return definition->slow_floor_ticks;
+	if (fold->host->on_slow_floor)
+		fold->host->on_slow_floor(fold, call->site, definition->slow_floor_ticks);
+	if (enter_top(definition, call->net_ticks))
 		inside_keep(fold, number, call);
 	return definition->slow_floor_ticks;
 }
@@ -112,6 +115,14 @@ bool slowest_recall(struct fold *fold, uint64_t offset)
 	return true;
 }
 
+bool slowest_would_keep(struct fold *fold, uint64_t key, uint64_t net_ticks)
+{
+	const struct fold_definition *definition = find_definition(fold, definition_of(fold, key));
+
+	return !definition || definition->slow_count < TRACE_SLOW_CALLS ||
+	       net_ticks > definition->slow_floor_ticks;
+}
+
 void slowest_absorb(struct fold *fold, uint64_t key, const struct trace_slow *from)
 {
 	struct fold_definition *definition =
@@ -123,5 +134,6 @@ void slowest_absorb(struct fold *fold, uint64_t key, const struct trace_slow *fr
 					  .raw_ticks = from->raw_ticks,
 					  .net_ticks = from->net_ticks,
 					  .value = from->value,
+					  .stack = from->stack,
 					  .nested_probes = from->record.id });
 }

@@ -57,6 +57,12 @@ static inline unsigned event_note_type(struct trace_event note)
 	return event_site(note.tag);
 }
 
+static inline bool event_is_note(struct trace_event event, unsigned type)
+{
+	return (event.tag & (EVENT_SITE_FIELD | EVENT_KIND_MASK)) == event_note(type, 0).tag &&
+	       event.ticks != EVENT_UNSTAMPED;
+}
+
 static inline uint64_t event_note_value(struct trace_event note)
 {
 	return event_stack(note.tag) | note.ticks >> 1 << EVENT_STACK_BITS;

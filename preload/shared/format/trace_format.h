@@ -63,10 +63,14 @@ enum trace_note {
 	NOTE_GLIMPSE, /* The tag of a skipped call that it saw, with GLIMPSE_IS_NEW as its kind. */
 	NOTE_STUB_COST, /* A site, and above STUB_COST_SHIFT what a trial found its stub to cost. */
 	NOTE_SKIPS, /* A site, and above it the calls that were skipped since its last such note. */
+	/* The number of the next event's stack, and above that the ticks that it took to find. */
+	NOTE_STACK,
 	NOTE_TUPLE_WORD = 14,
 	NOTE_TUPLE, /* Like NOTE_VALUE, for the tuple made of this segment's last so many words. */
 	NOTE_COUNTER = 16, /* Plus i: reading i of the next entry or exit. */
 };
+
+#define STACK_NOTE_TICKS_SHIFT 22
 
 #define STUB_COST_SHIFT EVENT_SITE_BITS
 #define STUB_COST_PER_TICK 4
@@ -340,7 +344,9 @@ struct trace_header {
 	/* In an attached run, the tscprof process that ends it; as in struct trace_process. */
 	uint32_t keeper_pid;
 	uint32_t keeper_boottime_seconds;
-	uint64_t spare[29];
+	struct trace_text stacks; /* the patterns whose calls all get a stack; set at the start */
+	uint64_t drawn_stacks;	  /* see stack_budget.h; only writers use it */
+	uint64_t spare[26];
 	uint64_t last_thread; /* offset of the newest struct trace_thread */
 	struct trace_pool processes;
 	struct trace_pool threads;
@@ -422,6 +428,7 @@ enum trace_record_kind {
 	RECORD_HISTORY,
 	RECORD_UNRECORDED,
 	RECORD_TUPLE,
+	RECORD_STACK,
 };
 
 #define TRACE_MAX_RECORD_BYTES (UINT16_MAX * 8)
@@ -513,7 +520,8 @@ struct trace_process {
 	uint64_t last_exec;	/* offset of its own latest struct trace_launch */
 	uint64_t death_seen_ns; /* These two are described in death.c. */
 	uint32_t main_thread;
-	uint32_t reserved;
+
+	uint32_t inherited_stacks;
 };
 TRACE_ASSERT_SIZE(trace_process, 344);
 
@@ -596,6 +604,7 @@ enum trace_site_flags {
 	/* In version 1, a sampled place had up to three sites: timed, PROBE_SKIPPED, and this. */
 	SITE_FIRST_CALLS = 1 << 3, /* a function's first calls, which are always timed */
 	SITE_MIGRATES = 1 << 4,	   /* Its calls were seen to return on another thread. */
+	SITE_HAS_STACKS = 1 << 5,  /* A NOTE_STACK before one of its entries is meant for that. */
 };
 
 /*
@@ -614,6 +623,29 @@ struct trace_site {
 TRACE_ASSERT_SIZE(trace_site, 32);
 
 #define TRACE_COUNTDOWN_STUB_BYTES 64
+
+enum trace_stack_flags {
+	STACK_ROOT = 1 << 0,   /* It has no frame and no callers. Every stack begins with one. */
+	STACK_CUT = 1 << 1,    /* A root that stands for callers which are not known. */
+	STACK_SIGNAL = 1 << 2, /* A signal handler returns to this frame. */
+};
+
+#define TRACE_MAX_STACKS (1 << STACK_NOTE_TICKS_SHIFT)
+#define TRACE_MAX_STACK_FRAMES 1024
+
+/*
+ * A stack: one frame, and the stack of its callers. A call's stack begins with the caller of the
+ * function that holds its site.
+ */
+struct trace_stack {
+	struct trace_record record; /* id: its number */
+	uint32_t callers;	    /* always a lower number */
+	uint32_t object;	    /* 0 for generated code */
+	/* The return address, less the load bias. Where a signal came, 1 past the next instruction.
+	 */
+	uint64_t address;
+};
+TRACE_ASSERT_SIZE(trace_stack, 24);
 
 enum trace_finding_status {
 	FINDING_WRAPPED,	 /* Calls to it are seen. */
@@ -751,7 +783,7 @@ struct trace_frame {
 	};
 	struct trace_sums sums; /* at entry; once parked, the child fields are its own so far */
 	uint32_t site;
-	uint32_t parent_path;
+	uint32_t parent_path; /* It ends with a PATH_STACK if the entry had a stack. */
 	uint32_t path;
 	uint16_t chain; /* tail calls, or regions, directly below one of the same kind */
 	uint8_t probe;	/* enum trace_probe, and above FRAME_RARITY_SHIFT the rarity */
@@ -778,9 +810,12 @@ struct trace_fold_state {
 	uint32_t parked_capacity;
 	uint32_t parked_count;
 	struct trace_sums sums;
-	uint64_t lost_calls;	/* whose cell found no room, over the log's whole life */
-	uint32_t pending_mask;	/* notes waiting for their event: bit i reading i; see fold.c */
-	uint32_t matched_depth; /* The frames up to here agree with the glimpses so far. */
+	uint64_t lost_calls;   /* whose cell found no room, over the log's whole life */
+	uint32_t pending_mask; /* notes waiting for their event: bit i reading i; see fold.c */
+	union {
+		uint32_t matched_depth; /* The frames up to here agree with the glimpses so far. */
+		uint32_t pending_stack; /* which comes after any glimpses */
+	};
 	uint64_t pending_value;
 	uint64_t pending_readings[TRACE_MAX_COUNTERS + 1];
 };
@@ -904,6 +939,9 @@ enum trace_path_kind {
 	/* These two are like PATH_VALUE. */
 	PATH_TUPLE,	   /* `subject` is its key */
 	PATH_OTHER_TUPLES, /* Those that had no path then, though some may have gained one since. */
+	/* It groups the cells of calls whose stack is the `subject`. Only a value's may lie below.
+	 */
+	PATH_STACK,
 	PATH_KINDS
 };
 
@@ -1068,8 +1106,13 @@ struct trace_slow {
 	uint64_t start_ticks;
 	uint64_t value;
 	uint64_t next; /* the writer's own */
+
+	/* Version 2 ends here. */
+	uint64_t stack; /* 0 if it has none */
 };
-TRACE_ASSERT_SIZE(trace_slow, 56);
+TRACE_ASSERT_SIZE(trace_slow, 64);
+
+#define TRACE_VERSION_2_SLOW_BYTES __builtin_offsetof(struct trace_slow, stack)
 
 enum trace_inner_flags {
 	INNER_HAS_VALUE = 1 << 0,
