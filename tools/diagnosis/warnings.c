@@ -274,6 +274,21 @@ void warn_of_binaries(struct profile *profile)
 				     binary_debug_fault(object->binary));
 }
 
+static void warn_of_cut_stacks(struct profile *profile)
+{
+	struct word_list names = { 0 };
+
+	INTERN_EACH(const struct function, function, &profile->registry.functions)
+		if (function->is_selected && function->cut_stack_calls)
+			word_list_add(&names, "%s (%s)", function->name,
+				      words_count(function->cut_stack_calls, "call").text);
+	profile_warn_of_list(
+		profile,
+		"some stacks end in " LABEL_CUT
+		", where code had no unwind rules, a stack was too deep, or the trace's budget ran out",
+		&names);
+}
+
 static bool is_split_in_vain(const struct profile *profile, const struct split *split)
 {
 	int key = split_keys_find(&profile->options.by, split);
@@ -300,6 +315,10 @@ static void warn_of_empty_views(struct profile *profile)
 		profile_warn(
 			profile,
 			"no values were recorded; record some with, for example, TSCPROF_ARGS=memcpy:arg3");
+	} else if (is_split_in_vain(profile, &split_by_stack)) {
+		profile_warn(
+			profile,
+			"only the slowest calls have stacks; record the others' with, for example, TSCPROF_STACKS=malloc");
 	} else if (is_split_in_vain(profile, &split_by_rank)) {
 		profile_warn(
 			profile,
@@ -316,6 +335,7 @@ void warn_of_everything(struct profile *profile)
 		warn_of_wide_values,   warn_of_rough_estimates,
 		warn_of_counters,      warn_of_overlapping_rows,
 		warn_of_other_values,  warn_of_time,
+		warn_of_cut_stacks,
 	};
 
 	for (size_t i = 0; i < COUNT_OF(checks); i++)

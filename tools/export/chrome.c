@@ -3,6 +3,7 @@
 #include "base/map.h"
 #include "base/now.h"
 #include "base/words.h"
+#include "diagnosis/warnings.h"
 #include "export/export.h"
 #include "export/lanes.h"
 #include "load/kept_calls.h"
@@ -121,6 +122,7 @@ struct chrome_events {
 	uint64_t outside_calls;
 	uint64_t unkept_calls; /* those of both that only the slowest hold */
 	struct map slow_calls; /* SLOW_, by call_key() */
+	struct map callers;    /* of the slowest calls, by the same */
 };
 
 /* There may be a hundred million events, so only their numbers are formatted each time. */
@@ -243,6 +245,19 @@ static void write_counts(const struct chrome_events *events, const double *count
 	}
 }
 
+static void write_stack(const struct chrome_events *events, const struct caller *caller)
+{
+	struct json_writer json = { .stream = events->stream, .needs_comma = true };
+
+	json_open(&json, "stack", '[');
+	for (; caller; caller = caller->outer) {
+		AUTO_FREE char *text = stack_frame_text(caller->frame);
+
+		json_put(&json, NULL, datum_text(text));
+	}
+	json_close(&json, ']');
+}
+
 static struct chrome_thread *thread_of(struct chrome_events *events, const struct call *call)
 {
 	struct chrome_thread *thread =
@@ -292,6 +307,8 @@ static void write_call(struct chrome_events *events, struct chrome_thread *threa
 		write_values(events, call);
 	if (call->counts)
 		write_counts(events, call->counts);
+	if (map_get(&events->callers, call_key(call)))
+		write_stack(events, map_get_pointer(&events->callers, call_key(call)));
 	fputc_unlocked('}', events->stream);
 	fputc_unlocked('}', events->stream);
 	events->written_calls++;
@@ -402,6 +419,16 @@ static void arrange_slow_calls(struct profile *profile)
 	}
 }
 
+static void find_callers(struct chrome_events *events, struct profile *profile)
+{
+	ROW_EACH(row, &profile->rows)
+		ARRAY_EACH(slow, &row->slowest)
+			if (slow->stack)
+				map_set_pointer(&events->callers, call_key(slow),
+						stack_callers(&profile->registry, slow->stack));
+	warn_of_binaries(profile);
+}
+
 static void chrome_events_init(struct chrome_events *events, const struct profile *profile,
 			       FILE *stream)
 {
@@ -426,6 +453,7 @@ static void chrome_events_deinit(struct chrome_events *events)
 	strings_free(&events->texts);
 	map_deinit(&events->heads);
 	map_deinit(&events->slow_calls);
+	map_deinit(&events->callers);
 	map_deinit(&events->tracks.ids);
 	map_deinit(&events->tracks.taken_ids);
 }
@@ -515,6 +543,7 @@ static struct error *write_chrome(struct export_job *job)
 	chrome_events_init(&events, job->profile, job->stream);
 	events.window = profile_window_asked(job->profile, &job->options.window);
 	arrange_slow_calls(job->profile);
+	find_callers(&events, job->profile);
 	expect_slow_calls(&events);
 	fputs(OPENING, job->stream);
 	if ((error = profile_visit_calls(job->profile, &visitor, &span)))

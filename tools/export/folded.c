@@ -17,17 +17,20 @@ static char *frame_text(const char *name)
 }
 
 struct frame {
-	const char *name;
+	const void *subject;
 
 	char *text;
 };
 
-static const char *frame_of(struct intern_table *frames, const char *name)
+static const char *frame_of(struct intern_table *frames, const struct tree_node *node)
 {
-	struct frame *frame = INTERN(frames, &(struct frame){ .name = name }, text, NULL);
+	struct frame *frame = INTERN(frames, &(struct frame){ .subject = node->subject }, text, NULL);
 
-	if (!frame->text)
-		frame->text = frame_text(name);
+	if (!frame->text) {
+		AUTO_FREE char *with_line = node->frame ? stack_frame_text(node->frame) : NULL;
+
+		frame->text = frame_text(with_line ?: node->name);
+	}
 	return frame->text;
 }
 
@@ -37,7 +40,7 @@ static void write_stack(FILE *stream, struct intern_table *frames, const struct 
 	AUTO_ARRAY name_array texts = { 0 };
 
 	for (; node->parent; node = node->parent)
-		ARRAY_ADD(&texts, frame_of(frames, node->name));
+		ARRAY_ADD(&texts, frame_of(frames, node));
 	while (texts.count--) {
 		fputs_unlocked(texts.items[texts.count], stream);
 		fputc_unlocked(texts.count ? ';' : ' ', stream);
@@ -52,7 +55,7 @@ static struct error *write_folded(struct export_job *job)
 	struct error *error = stacks_load(job, false, &job->profile);
 	size_t quantity;
 
-	if (error || (error = stacks_find_weight(&job->profile->tree, job->weight, &quantity)))
+	if (error || (error = tree_find_weight(&job->profile->tree, job->weight, &quantity)))
 		return error;
 	for (size_t i = 1; i < job->profile->tree.nodes.items.count; i++) {
 		const struct tree_node *node = tree_node_at(&job->profile->tree, i);

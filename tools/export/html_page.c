@@ -14,6 +14,7 @@ static const char *style_name(enum style style)
 	case STYLE_TEXT:
 	case STYLE_DATA:
 	case STYLE_SENTENCE:
+	case STYLE_LINES:
 		break;
 	case STYLE_PLAIN:
 		return "plain";

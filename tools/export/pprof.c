@@ -63,10 +63,14 @@ enum {
 	SAMPLE_VALUES = 2,
 	MAPPING_ID = 1,
 	MAPPING_HAS_FUNCTIONS = 7,
+	MAPPING_HAS_FILES = 8,
+	MAPPING_HAS_LINES = 9,
+	MAPPING_HAS_INLINED_FRAMES = 10,
 	LOCATION_ID = 1,
 	LOCATION_MAPPING = 2,
 	LOCATION_LINE = 4,
 	LINE_FUNCTION = 1,
+	LINE_NUMBER = 2,
 	FUNCTION_ID = 1,
 	FUNCTION_NAME = 2,
 	FUNCTION_FILE = 4,
@@ -77,7 +81,15 @@ enum {
 struct pprof {
 	protobuf pending; /* fields of the profile that are not yet written */
 	uint64_t string_count;
-	struct map locations; /* by a node's subject; each has a function with the same id */
+	struct intern_table functions; /* of struct pprof_function */
+	struct map locations;	       /* by a hash of their nodes' subjects */
+};
+
+struct pprof_function {
+	const char *name;
+	const char *file;
+
+	uint64_t id;
 };
 
 static uint64_t add_string(struct pprof *pprof, const char *string)
@@ -88,28 +100,67 @@ static uint64_t add_string(struct pprof *pprof, const char *string)
 	return pprof->string_count++;
 }
 
+static const char *file_of(const struct tree_node *node)
+{
+	const struct object *object = node->frame	 ? node->frame->object
+				      : node->definition ? node->definition->object
+							 : NULL;
+
+	if (node->frame && node->frame->file)
+		return node->frame->file;
+	return object ? object->name : NULL;
+}
+
+static uint64_t function_of(struct pprof *pprof, const struct tree_node *node)
+{
+	struct pprof_function key = { .name = node->name, .file = file_of(node) };
+	struct pprof_function *function = INTERN(&pprof->functions, &key, id, NULL);
+	protobuf message = { 0 };
+
+	if (function->id)
+		return function->id;
+	function->id = pprof->functions.items.count;
+	protobuf_add_number(&message, FUNCTION_ID, function->id);
+	protobuf_add_number(&message, FUNCTION_NAME, add_string(pprof, function->name));
+	if (function->file)
+		protobuf_add_number(&message, FUNCTION_FILE, add_string(pprof, function->file));
+	protobuf_add_nested(&pprof->pending, PROFILE_FUNCTION, &message);
+	return function->id;
+}
+
+/* A location holds a function, and those that it was inlined into. */
+static const struct tree_node *after_location(const struct tree_node *node)
+{
+	while (node->frame && node->frame->is_inlined)
+		node = node->parent;
+	return node->parent;
+}
+
 static uint64_t location_of(struct pprof *pprof, const struct tree_node *node)
 {
-	uint64_t id = map_get(&pprof->locations, (uintptr_t)node->subject);
+	const struct tree_node *end = after_location(node);
 	protobuf message = { 0 };
-	protobuf line = { 0 };
+	uint64_t key = 0;
+
+	for (const struct tree_node *at = node; at != end; at = at->parent)
+		key = word_hash(key + (uintptr_t)at->subject);
+
+	uint64_t id = map_get(&pprof->locations, key);
 
 	if (id)
 		return id;
 	id = pprof->locations.table.count + 1;
-	map_set(&pprof->locations, (uintptr_t)node->subject, id);
-
-	protobuf_add_number(&message, FUNCTION_ID, id);
-	protobuf_add_number(&message, FUNCTION_NAME, add_string(pprof, node->name));
-	if (node->definition && node->definition->object)
-		protobuf_add_number(&message, FUNCTION_FILE,
-				    add_string(pprof, node->definition->object->name));
-	protobuf_add_nested(&pprof->pending, PROFILE_FUNCTION, &message);
-
-	protobuf_add_number(&line, LINE_FUNCTION, id);
+	map_set(&pprof->locations, key, id);
 	protobuf_add_number(&message, LOCATION_ID, id);
 	protobuf_add_number(&message, LOCATION_MAPPING, ONLY_MAPPING);
-	protobuf_add_nested(&message, LOCATION_LINE, &line);
+	for (; node != end; node = node->parent) {
+		protobuf line = { 0 };
+
+		protobuf_add_number(&line, LINE_FUNCTION, function_of(pprof, node));
+		if (node->frame)
+			protobuf_add_number(&line, LINE_NUMBER, node->frame->line);
+		protobuf_add_nested(&message, LOCATION_LINE, &line);
+	}
 	protobuf_add_nested(&pprof->pending, PROFILE_LOCATION, &message);
 	return id;
 }
@@ -119,8 +170,8 @@ static void add_sample(struct pprof *pprof, const struct tree *tree, const struc
 	protobuf sample = { 0 };
 	protobuf list = { 0 };
 
-	for (const struct tree_node *frame = node; frame->parent; frame = frame->parent)
-		protobuf_add_varint(&list, location_of(pprof, frame));
+	for (const struct tree_node *at = node; at->parent; at = after_location(at))
+		protobuf_add_varint(&list, location_of(pprof, at));
 	protobuf_add_nested(&sample, SAMPLE_LOCATIONS, &list);
 	for (size_t i = 0; i < tree->quantity_count; i++)
 		if (tree->quantity_names[i])
@@ -181,31 +232,37 @@ static void add_run(struct pprof *pprof, const struct profile *profile)
 	/* Without this, pprof goes looking for a binary to take names from. */
 	protobuf_add_number(&mapping, MAPPING_ID, ONLY_MAPPING);
 	protobuf_add_number(&mapping, MAPPING_HAS_FUNCTIONS, true);
+	protobuf_add_number(&mapping, MAPPING_HAS_FILES, profile->tree.has_stacks);
+	protobuf_add_number(&mapping, MAPPING_HAS_LINES, profile->tree.has_stacks);
+	protobuf_add_number(&mapping, MAPPING_HAS_INLINED_FRAMES, profile->tree.has_stacks);
 	protobuf_add_nested(&pprof->pending, PROFILE_MAPPING, &mapping);
 }
 
 static struct error *write_pprof(struct export_job *job)
 {
+	job->options.wants_lines = true;
 
 	struct error *error = stacks_load(job, false, &job->profile);
 	struct pprof pprof = { 0 };
 	size_t default_quantity;
 
 	if (error ||
-	    (error = stacks_find_weight(&job->profile->tree, job->weight, &default_quantity)))
+	    (error = tree_find_weight(&job->profile->tree, job->weight, &default_quantity)))
 		return error;
 	add_string(&pprof, "");
 	add_sample_types(&pprof, &job->profile->tree, job->profile->unit, default_quantity);
 	add_run(&pprof, job->profile);
 	for (size_t i = 0; i < job->profile->tree.nodes.items.count; i++) {
-		if (tree_node_at(&job->profile->tree, i)->definition)
-			add_sample(&pprof, &job->profile->tree,
-				   tree_node_at(&job->profile->tree, i));
+		const struct tree_node *node = tree_node_at(&job->profile->tree, i);
+
+		if (node->definition && (!node->stack_rows.count || node->self[QUANTITY_CALLS] > 0))
+			add_sample(&pprof, &job->profile->tree, node);
 		fwrite(pprof.pending.items, 1, pprof.pending.count, job->stream);
 		pprof.pending.count = 0;
 	}
 	ARRAY_FREE(&pprof.pending);
 	map_deinit(&pprof.locations);
+	intern_deinit(&pprof.functions);
 	return NULL;
 }
 

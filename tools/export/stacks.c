@@ -1,6 +1,5 @@
 #include "export/stacks.h"
 #include "load/load.h"
-#include <strings.h>
 
 static const void *thread_of(const struct origin *origin)
 {
@@ -67,24 +66,11 @@ struct error *stacks_load(const struct export_job *job, bool wants_sites, struct
 		.tree_split = tree_split_for(job->options.by.count ? job->options.by.of[0] : NULL,
 					     wants_sites),
 		.tree_selection = job->options.selection,
+		.wants_tree_stacks = !wants_sites,
+		.wants_lines = job->options.wants_lines,
 	};
 
 	if (!options.tree_split || job->options.by.count > 1)
 		return error_create("--by: stacks are grouped by one of thread, process or rank");
 	return profile_load(job->traces, job->trace_count, &options, profile);
-}
-
-struct error *stacks_find_weight(const struct tree *tree, const char *weight, size_t *quantity)
-{
-	AUTO_FREE char *known = NULL;
-
-	for (*quantity = 0; *quantity < tree->quantity_count; (*quantity)++) {
-		const char *name = tree->quantity_names[*quantity];
-
-		if (name && (!weight || !strcasecmp(name, weight)))
-			return NULL;
-		if (name)
-			words_append(&known, "%s%s", known ? ", " : "", name);
-	}
-	return error_create("--weight: '%s' was not recorded; there is %s", weight, known);
 }

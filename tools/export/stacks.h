@@ -7,7 +7,4 @@
 /* Loads the job's traces with their tree, as if only the selected functions had been recorded. */
 struct error *stacks_load(const struct export_job *job, bool wants_sites, struct profile **profile);
 
-/* Finds the quantity that --weight names; without one, time. */
-struct error *stacks_find_weight(const struct tree *tree, const char *weight, size_t *quantity);
-
 #endif

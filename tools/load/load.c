@@ -157,6 +157,10 @@ static void finish(struct profile *profile)
 		if (by->of[key]->regroup)
 			by->of[key]->regroup(&profile->registry, &profile->rows, key);
 	row_table_finish(&profile->rows, profile->runs.count);
+	/* This opens the binaries, whose faults are among the warnings. */
+	ROW_EACH(row, &profile->tree.rows)
+		if (tree_row_stack(row))
+			stack_callers(&profile->registry, tree_row_stack(row));
 	warn_of_everything(profile);
 	if (profile->options.wants_tree)
 		tree_build(profile);

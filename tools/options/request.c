@@ -125,8 +125,14 @@ const struct option_row option_raw =
 	OPTION("raw", 0, NULL, "subtract nothing for the profiler's own cost", option_read_flag,
 	       .flag = &request.profile.is_raw);
 const struct option_row option_by =
-	OPTION("by", 0, "site|thread|process|rank|library|arg",
+	OPTION("by", 0, "site|stack|thread|process|rank|library|arg",
 	       "split each function's row; keys combine", option_read_split);
+const struct option_row option_stack_depth =
+	OPTION("depth", 0, "N", "with --by=stack: tell stacks apart by N callers only",
+	       option_read_count, .count = &request.profile.stack_depth);
+const struct option_row option_lines =
+	OPTION("lines", 0, NULL, "show each call's whole stack, with lines", option_read_flag,
+	       .flag = &request.profile.wants_lines);
 const struct option_row option_sort =
 	OPTION("sort", 0, "COLUMN", "order by this column; -COLUMN reverses", option_read_text,
 	       .text = &request.view.sort);
@@ -137,7 +143,7 @@ const struct option_row option_columns =
 	       option_read_text, .text = &request.view.columns);
 
 const struct option_row *const report_options[] = { &option_select,  &option_from, &option_to,
-						    &option_by,	     &option_sort, &option_top,
+						    &option_by, &option_stack_depth, &option_sort, &option_top,
 						    &option_columns, &option_unit, &option_raw,
 						    &option_format,  NULL };
 
@@ -146,6 +152,8 @@ struct error *request_check_columns(void)
 	struct profile unread = { .options = request.profile };
 	AUTO_ROW_VIEW struct row_view view = { 0 };
 
+	if (request.profile.stack_depth && !split_keys_have(&request.profile.by, &split_by_stack))
+		return error_create("--depth needs --by=stack");
 	registry_init(&unread.registry, NULL);
 	counts_expect_events(&unread.registry);
 

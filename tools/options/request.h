@@ -25,6 +25,8 @@ extern const struct option_row option_select;
 extern const struct option_row option_debuginfod;
 extern const struct option_row option_raw;
 extern const struct option_row option_by;
+extern const struct option_row option_stack_depth;
+extern const struct option_row option_lines;
 extern const struct option_row option_sort;
 extern const struct option_row option_top;
 extern const struct option_row option_columns;

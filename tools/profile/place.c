@@ -15,8 +15,7 @@ struct binary *registry_binary(const struct object *shared_object)
 	return object->binary;
 }
 
-/* Takes over a string from the heap, or NULL. */
-static const char *keep(struct registry *registry, char *string)
+const char *place_keep(struct registry *registry, char *string)
 {
 	const char *kept = string ? intern_string(&registry->strings, string, SIZE_MAX) : NULL;
 
@@ -39,11 +38,13 @@ static char *describe_outer_frames(const source_frame_array *frames)
 	return text;
 }
 
-static char *address_text(const struct site *site)
+char *place_location(const struct object *object, uint64_t address, const struct source_frame *frame)
 {
-	if (!site->object)
-		return memory_format("%#" PRIx64, site->address);
-	return memory_format("%s+%#" PRIx64, site->object->name, site->address);
+	if (frame && frame->file)
+		return memory_format("%s:%u", basename(frame->file), frame->line);
+	if (!object)
+		return memory_format("%#" PRIx64, address);
+	return memory_format("%s+%#" PRIx64, object->name, address);
 }
 
 static struct place place_of_call(struct registry *registry, const struct site *site)
@@ -58,12 +59,10 @@ static struct place place_of_call(struct registry *registry, const struct site *
 		frame = frames.items[0];
 	}
 	return (struct place){
-		.location = keep(registry, frame.file ? memory_format("%s:%u", basename(frame.file),
-								      frame.line)
-						      : address_text(site)),
-		.caller = keep(registry, frame.function ? demangle(frame.function) : NULL),
-		.file = keep(registry, frame.file ? memory_copy_string(frame.file) : NULL),
-		.inlined_into = keep(registry, describe_outer_frames(&frames)),
+		.location = place_keep(registry, place_location(site->object, site->address, &frame)),
+		.caller = place_keep(registry, frame.function ? demangle(frame.function) : NULL),
+		.file = place_keep(registry, frame.file ? memory_copy_string(frame.file) : NULL),
+		.inlined_into = place_keep(registry, describe_outer_frames(&frames)),
 		.line = frame.line,
 	};
 }
@@ -72,7 +71,7 @@ static struct place place_of_call(struct registry *registry, const struct site *
 static struct place place_of_jump(struct registry *registry, const struct site *site)
 {
 	return (struct place){
-		.location = keep(registry, memory_copy_string("(tail call)")),
+		.location = place_keep(registry, memory_copy_string("(tail call)")),
 		.caller = site->jumped_from->function->name,
 	};
 }

@@ -26,6 +26,7 @@ struct profile_options {
 	bool is_raw;
 	const struct selection *selection; /* must outlive the profile */
 	struct split_keys by;
+	size_t stack_depth; /* Stacks that agree this far share a row; 0 for all the way. */
 	bool wants_tree;
 	/*
 	 * For exports. With a split, even calls whose path is unknown are in the tree, as
@@ -33,6 +34,8 @@ struct profile_options {
 	 */
 	const struct tree_split *tree_split;
 	const struct selection *tree_selection; /* The tree leaves out all other functions. */
+	bool wants_tree_stacks;			/* See tree.h. */
+	bool wants_lines; /* Two calls that one function makes are told apart in stacks. */
 	bool wants_slowest;
 	bool wants_insides; /* of those */
 	bool wants_timeline;
@@ -41,6 +44,11 @@ struct profile_options {
 	bool omits_details; /* no columns of values and events, which may come and go */
 	bool is_quiet;	    /* no progress line */
 };
+
+static inline bool profile_wants_stacks(const struct profile_options *options)
+{
+	return options->wants_tree_stacks || split_keys_have(&options->by, &split_by_stack);
+}
 
 struct profile {
 	struct profile_options options;

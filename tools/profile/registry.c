@@ -1,5 +1,6 @@
 #include "profile/registry.h"
 #include "base/hash.h"
+#include "profile/stack.h"
 #include "profile/value.h"
 #include "symbols/demangle.h"
 #include "symbols/signature.h"
@@ -68,8 +69,13 @@ void registry_deinit(struct registry *registry)
 		&registry->strings,	&registry->objects,  &registry->functions,
 		&registry->definitions, &registry->sites,    &registry->places,
 		&registry->paths,	&registry->findings, &registry->pattern_sets,
-		&registry->values,
+		&registry->values, &registry->stack_addresses, &registry->stacks,
+		&registry->stack_frames, &registry->callers,
 	};
+
+	INTERN_EACH(struct stack_address, address, &registry->stack_addresses)
+		ARRAY_FREE(&address->frames);
+	map_deinit(&registry->demangled);
 
 	ARRAY_EACH(object, &registry->objects.items)
 		binary_close(((struct object *)*object)->binary);
@@ -219,7 +225,7 @@ static const struct function *cut_function(struct registry *registry)
 
 	REGISTRY_LOCK(registry);
 	if (!marker->function) {
-		marker->symbol = keep(registry, "(callers cut)");
+		marker->symbol = keep(registry, LABEL_CUT);
 		marker->flags = DEFINITION_REGION;
 		marker->function = function_of(registry, marker);
 	}

@@ -15,7 +15,7 @@ struct part {
 
 #define MAX_SPLIT_KEYS 4
 
-/* One part for each key of --by. A row of the call tree has only the first. */
+/* One part for each key of --by. For a row of the call tree, see tree_parts(). */
 struct parts {
 	struct part of[MAX_SPLIT_KEYS];
 };

@@ -21,6 +21,15 @@ static struct part process_part(const struct origin *origin)
 	return (struct part){ .subject = origin->process };
 }
 
+static struct part stack_part(const struct origin *origin)
+{
+	const struct caller *callers = stack_callers(origin->registry, origin->stack);
+
+	if (origin->stack_depth)
+		callers = callers_shortened(origin->registry, callers, origin->stack_depth);
+	return (struct part){ .subject = callers };
+}
+
 static struct part library_part(const struct origin *origin)
 {
 	const struct site *site = origin->site;
@@ -89,6 +98,7 @@ const struct split split_by_site = { .part_of = site_part, .divides_threads = tr
 const struct split split_by_thread = { .part_of = thread_part };
 const struct split split_by_process = { .part_of = process_part };
 const struct split split_by_library = { .part_of = library_part, .divides_threads = true };
+const struct split split_by_stack = { .part_of = stack_part, .divides_threads = true };
 const struct split split_by_rank = { .part_of = rank_part };
 const struct split split_by_value = { .part_of = value_part,
 				      .regroup = group_values,

@@ -3,6 +3,7 @@
 #define TSCPROF_TOOLS_PROFILE_SPLIT_H
 
 #include "profile/row.h"
+#include "profile/stack.h"
 #include "profile/value.h"
 
 /* What some calls have in common. Calls that were only counted have no thread, site or value. */
@@ -12,7 +13,9 @@ struct origin {
 	const struct thread *thread;
 	const struct site *site;
 	const struct path *enclosing; /* the calls around them, if a tree is wanted */
-	const struct value *values;   /* may be NULL */
+	const struct value *values;   /* These two may be NULL. */
+	const struct stack *stack;
+	size_t stack_depth; /* as in the profile's options */
 };
 
 struct split {
@@ -41,6 +44,7 @@ static inline bool split_keys_have(const struct split_keys *keys, const struct s
 extern const struct split split_by_site;    /* The subject is a struct place, */
 extern const struct split split_by_thread;  /* a struct thread, */
 extern const struct split split_by_process; /* a struct process, */
+extern const struct split split_by_stack; /* a struct caller, */
 extern const struct split split_by_library; /* or the path of the calling object. */
 extern const struct split split_by_rank;    /* The kind is PART_NUMBER, if there is a rank. */
 extern const struct split

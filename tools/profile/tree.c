@@ -15,6 +15,7 @@ struct builder {
 
 	struct map selected;	   /* a definition, by the number of its function */
 	struct intern_table whole; /* of struct whole_node */
+	struct map callers;	   /* their nodes, by caller_key() */
 };
 
 struct whole_node {
@@ -102,7 +103,7 @@ static struct whole_node *placed_node(struct builder *builder, const void *group
 	return at;
 }
 
-struct part tree_part(const struct tree_split *split, const struct origin *origin,
+struct parts tree_parts(const struct tree_split *split, const struct origin *origin,
 		      bool is_recursive)
 {
 	struct part part = { .subject = origin->enclosing, .number = is_recursive };
@@ -111,7 +112,7 @@ struct part tree_part(const struct tree_split *split, const struct origin *origi
 		part.kind = (uintptr_t)split->group_of(origin);
 	else if (split && split->wants_sites)
 		part.kind = (uintptr_t)origin->site;
-	return part;
+	return (struct parts){ { part, { .subject = origin->stack } } };
 }
 
 double tree_row_inclusive(const struct row *row, size_t quantity)
@@ -120,6 +121,10 @@ double tree_row_inclusive(const struct row *row, size_t quantity)
 
 	if (quantity == QUANTITY_TIME)
 		return figures->sum;
+	if (quantity == QUANTITY_CALLS)
+		return (double)figures->calls;
+	if (quantity == QUANTITY_VALUE)
+		return figures->values.sum;
 	return figures->counters ? figures->counters->events[quantity - QUANTITY_FIRST_EVENT].sum
 				 : 0;
 }
@@ -149,6 +154,8 @@ static void add_row(struct builder *builder, const struct row *row)
 		builder->tree->quantity_names[QUANTITY_VALUE] = "value";
 	if (wants_sites && !own->shown->parent->definition)
 		ARRAY_ADD(&own->shown->site_rows, row);
+	if (builder->tree->has_stacks)
+		ARRAY_ADD(&own->shown->stack_rows, row);
 }
 
 static int compare_names(const void *left, const void *right)
@@ -192,18 +199,149 @@ static void settle_cut_events(struct builder *builder, size_t quantity)
 	}
 }
 
-static void sum_up(struct builder *builder)
+static void add_selves(struct builder *builder)
 {
-	struct tree *tree = builder->tree;
-
 	INTERN_EACH(const struct whole_node, whole, &builder->whole)
-		for (size_t i = 0; i < tree->quantity_count && whole->shown->definition; i++)
+		for (size_t i = 0; i < builder->tree->quantity_count && whole->shown->definition; i++)
 			whole->shown->self[i] += fmax(whole->self[i], 0);
+}
+
+/* ---- Real callers ---- */
+
+static struct tree_node *node_inside(struct builder *builder, struct tree_node *outer,
+				     const struct stack_frame *frame)
+{
+	bool wants_lines = builder->profile->options.wants_lines;
+	struct tree_node *node = node_below(
+		builder->tree, outer, wants_lines ? (const void *)frame : frame->function, false);
+
+	node->name = frame->function;
+	node->frame = wants_lines ? frame : NULL;
+	return node;
+}
+
+static uint64_t caller_key(const struct tree_node *root, const struct caller *caller)
+{
+	return word_hash((uintptr_t)root) + (uintptr_t)caller;
+}
+
+static struct tree_node *node_of_callers(struct builder *builder, struct tree_node *root,
+					 const struct caller *caller)
+{
+	AUTO_ARRAY ARRAY(const struct caller *) pending = { 0 };
+	struct tree_node *node = NULL;
+
+	for (; caller && !(node = map_get_pointer(&builder->callers, caller_key(root, caller)));
+	     caller = caller->outer)
+		ARRAY_ADD(&pending, caller);
+	for (node = node ?: root; pending.count;) {
+		caller = pending.items[--pending.count];
+		node = node_inside(builder, node, caller->frame);
+		map_set_pointer(&builder->callers, caller_key(root, caller), node);
+	}
+	return node;
+}
+
+/* It goes by name, and so is also the node of this function as the caller in other stacks. */
+static struct tree_node *node_of_stack(struct builder *builder, const struct tree_node *from,
+				       const struct row *row)
+{
+	struct tree_node *caller = node_of_callers(
+		builder, group_node(builder, (const void *)(uintptr_t)row->parts.of[0].kind),
+		stack_callers(&builder->profile->registry, tree_row_stack(row)));
+	struct tree_node *node = node_below(builder->tree, caller, from->name, false);
+
+	node->name = from->name;
+	node->definition = from->definition;
+	node->is_estimate |= row->figures.is_estimate;
+	node->is_bound |= figures_are_bounds(&row->figures);
+	return node;
+}
+
+/*
+ * A node's self is the sum of what its rows surely have, and of a rest that they share by their
+ * claims. That is the time in functions which are not selected, and all the events.
+ */
+struct self_part {
+	double sure;
+	double claim;
+};
+
+static struct self_part self_part_of(const struct row *row, size_t quantity)
+{
+	const double inclusive = tree_row_inclusive(row, quantity);
+	const double children = fmax(row->figures.children_sum, 0);
+
+	if (quantity == QUANTITY_TIME)
+		return (struct self_part){ inclusive - children, children };
+	return quantity < QUANTITY_FIRST_EVENT ? (struct self_part){ inclusive, 0 }
+					       : (struct self_part){ 0, fmax(inclusive, 0) };
+}
+
+static void move_to_stacks(struct builder *builder, struct tree_node *node)
+{
+	const size_t count = builder->tree->quantity_count;
+	double per_claim[MAX_QUANTITIES];
+
+	for (size_t i = 0; i < count; i++) {
+		double claims = 0;
+
+		ARRAY_EACH(row, &node->stack_rows) {
+			node->self[i] -= self_part_of(*row, i).sure;
+			claims += self_part_of(*row, i).claim;
+		}
+		per_claim[i] = claims > 0 ? fmax(node->self[i], 0) / claims : 0;
+		node->self[i] = 0;
+	}
+	ARRAY_EACH(row, &node->stack_rows) {
+		struct tree_node *into =
+			tree_row_stack(*row) ? node_of_stack(builder, node, *row) : node;
+
+		for (size_t i = 0; i < count; i++) {
+			struct self_part part = self_part_of(*row, i);
+			double amount = part.sure + part.claim * per_claim[i];
+
+			into->self[i] += i == QUANTITY_VALUE ? amount : fmax(amount, 0);
+		}
+	}
+}
+
+static void see_to_stacks(struct builder *builder)
+{
+	for (size_t i = builder->tree->nodes.items.count; i--;) {
+		struct tree_node *node = tree_node_at(builder->tree, i);
+		bool has_stack = false;
+
+		ARRAY_EACH(row, &node->stack_rows)
+			has_stack |= tree_row_stack(*row) != NULL;
+		if (!has_stack)
+			ARRAY_FREE(&node->stack_rows);
+		else if (builder->split)
+			move_to_stacks(builder, node);
+	}
+}
+
+static void drop_emptied_children(struct tree_node *node)
+{
+	size_t kept = 0;
+
+	ARRAY_EACH(child, &node->children)
+		if (!(*child)->stack_rows.count || (*child)->children.count ||
+		    (*child)->self[QUANTITY_CALLS] > 0)
+			node->children.items[kept++] = *child;
+	node->children.count = kept;
+}
+
+/* ---- The whole ---- */
+
+static void sum_up(struct tree *tree)
+{
 	INTERN_EACH(struct tree_node, node, &tree->nodes)
 		node->is_estimate |= node->parent && node->parent->is_estimate;
 	for (size_t index = tree->nodes.items.count; index--;) {
 		struct tree_node *node = tree_node_at(tree, index);
 
+		drop_emptied_children(node);
 		ARRAY_SORT(&node->children, compare_names);
 		for (size_t i = 0; i < tree->quantity_count; i++) {
 			node->total[i] += node->self[i];
@@ -251,11 +389,16 @@ void tree_build(struct profile *profile)
 	select_functions(&builder, profile->options.tree_selection);
 	node_below(tree, NULL, NULL, false);
 	ROW_EACH(row, &tree->rows)
+		tree->has_stacks |= tree_row_stack(row) != NULL;
+	ROW_EACH(row, &tree->rows)
 		add_row(&builder, row);
 	for (size_t i = QUANTITY_FIRST_EVENT;
 	     i < tree->quantity_count && profile->registry.cut_marker.function; i++)
 		settle_cut_events(&builder, i);
-	sum_up(&builder);
+	add_selves(&builder);
+	see_to_stacks(&builder);
+	sum_up(tree);
+	map_deinit(&builder.callers);
 	map_deinit(&builder.selected);
 	intern_deinit(&builder.whole);
 }
@@ -265,7 +408,23 @@ void tree_deinit(struct tree *tree)
 	for (size_t i = 0; i < tree->nodes.items.count; i++) {
 		ARRAY_FREE(&tree_node_at(tree, i)->children);
 		ARRAY_FREE(&tree_node_at(tree, i)->site_rows);
+		ARRAY_FREE(&tree_node_at(tree, i)->stack_rows);
 	}
 	intern_deinit(&tree->nodes);
 	row_table_deinit(&tree->rows);
+}
+
+struct error *tree_find_weight(const struct tree *tree, const char *weight, size_t *quantity)
+{
+	AUTO_FREE char *known = NULL;
+
+	for (*quantity = 0; *quantity < tree->quantity_count; (*quantity)++) {
+		const char *name = tree->quantity_names[*quantity];
+
+		if (name && (!weight || !strcasecmp(name, weight)))
+			return NULL;
+		if (name)
+			words_append(&known, "%s%s", known ? ", " : "", name);
+	}
+	return error_create("--weight: '%s' was not recorded; there is %s", weight, known);
 }

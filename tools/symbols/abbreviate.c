@@ -61,3 +61,13 @@ char *abbreviate(const char *name, enum abbreviation level)
 	memcpy(end, at, strlen(at) + 1);
 	return shorter;
 }
+
+char *abbreviate_to_name(const char *name)
+{
+	char *bare = abbreviate(name, WITHOUT_ANY_ARGUMENTS);
+	char *parameters = strrchr(bare, '(');
+
+	if (parameters && parameters != bare && !strstr(parameters, "::"))
+		*parameters = '\0';
+	return bare;
+}

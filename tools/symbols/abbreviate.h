@@ -11,4 +11,7 @@ enum abbreviation {
 /* Any bytes are safe. The caller frees the result. */
 char *abbreviate(const char *name, enum abbreviation level);
 
+/* The same, without even the brackets of its parameters: std::vector<…>::at */
+char *abbreviate_to_name(const char *name);
+
 #endif

@@ -1,5 +1,6 @@
 #include "table/document.h"
 #include "table/escape.h"
+#include "table/list.h"
 #include "table/numbers.h"
 
 /* A spreadsheet runs a cell that begins with one of these, quoted or not. */
@@ -42,7 +43,11 @@ static void begin_table(struct document *document)
 static void row(struct document *document, const struct datum *data)
 {
 	for (size_t i = 0; i < document->table.column_count; i++) {
-		if (datum_flat(data[i]).kind == DATUM_TEXT)
+		AUTO_FREE char *list = datum_is_list(data[i]) ? list_whole(data[i]) : NULL;
+
+		if (list)
+			put_text(document->stream, list);
+		else if (datum_flat(data[i]).kind == DATUM_TEXT)
 			put_text(document->stream, datum_flat(data[i]).text);
 		else if (datum_flat(data[i]).kind != DATUM_NONE)
 			fputs_unlocked(number_plain(&data[i]).text, document->stream);

@@ -1,6 +1,7 @@
 #include "symbols/abbreviate.h"
 #include "table/document.h"
 #include "table/escape.h"
+#include "table/list.h"
 #include "table/numbers.h"
 #include <ctype.h>
 
@@ -158,8 +159,35 @@ struct text_table {
 	bool is_laid_out;
 };
 
+/* A tab before each item's detail, and a newline after it. Escaped text has neither. */
+static char *lines_text(const struct list_item *list)
+{
+	char *text;
+	size_t bytes;
+	FILE *stream = memory_check(open_memstream(&text, &bytes));
+
+	for (const struct list_item *item = list_major_from(list); item;
+	     item = list_next_major(item)) {
+		AUTO_FREE char *shorter = abbreviate(item->text, WITHOUT_TEMPLATE_ARGUMENTS);
+		AUTO_FREE char *name = escape_for_terminal(shorter);
+		AUTO_FREE char *detail = escape_for_terminal(item->detail ?: "");
+
+		fprintf(stream, "%s\t%s\n", name, detail);
+	}
+	fclose(stream);
+	return memory_check(text);
+}
+
 static char *cell_text(const struct document *document, size_t column, const struct datum *datum)
 {
+	if (document->table.columns[column].style == STYLE_LINES)
+		return lines_text(datum_is_list(*datum) ? datum->list : NULL);
+	if (datum_is_list(*datum)) {
+		AUTO_FREE char *brief = datum->kind == DATUM_LIST ? list_brief(datum->list)
+								  : list_whole(*datum);
+
+		return escape_for_terminal(brief);
+	}
 	if (datum_flat(*datum).kind == DATUM_TEXT)
 		return escape_for_terminal(datum_flat(*datum).text);
 	return memory_copy_string(
@@ -217,7 +245,23 @@ static char *fit(const char *cell, size_t width, enum style style)
 	return escaped_shorten(shortest, width);
 }
 
-static void print_row(const struct document *document, char *const *cells)
+static void print_lines(const struct document *document, char *lines)
+{
+	while (*lines) {
+		const char *name = strsep(&lines, "\t");
+		const char *detail = strsep(&lines, "\n");
+		size_t taken = SENTENCE_INDENT + TEXT_COLUMN_GAP + escaped_width(detail);
+		size_t room = document->width > taken + COMFORTABLE_TEXT_WIDTH
+				      ? document->width - taken
+				      : COMFORTABLE_TEXT_WIDTH;
+		AUTO_FREE char *fitted = fit(name, document->width ? room : 0, STYLE_TEXT);
+
+		fprintf(document->stream, "%*s%s%*s%s\n", SENTENCE_INDENT, "", fitted,
+			*detail ? TEXT_COLUMN_GAP : 0, "", detail);
+	}
+}
+
+static void print_cells(const struct document *document, char *const *cells)
 {
 	const struct table *table = &document->table;
 	size_t printed = 0;
@@ -250,22 +294,32 @@ static void print_row(const struct document *document, char *const *cells)
 	fputc('\n', document->stream);
 }
 
+static void print_row(const struct document *document, char *const *cells)
+{
+	print_cells(document, cells);
+	for (size_t i = 0; i < document->table.column_count; i++)
+		if (document->table.columns[i].style == STYLE_LINES)
+			print_lines(document, cells[i]);
+}
+
 static void lay_out(struct document *document)
 {
 	struct text_table *text = document->text_table;
 	size_t columns = document->table.column_count;
 
 	for (size_t i = 0; i < text->held.count; i++) {
-		size_t width = escaped_width(text->held.items[i]);
+		enum style style = document->table.columns[i % columns].style;
+		size_t width = style == STYLE_SENTENCE || style == STYLE_LINES
+				       ? 0
+				       : escaped_width(text->held.items[i]);
 
-		if (width > text->widths[i % columns] &&
-		    document->table.columns[i % columns].style != STYLE_SENTENCE)
+		if (width > text->widths[i % columns])
 			text->widths[i % columns] = width;
 	}
 	text_fit_columns(&document->table, document->width, text->widths);
 	text_begin_paragraph(document);
 	text_colour(document, ANSI_BOLD);
-	print_row(document, text->held.items);
+	print_cells(document, text->held.items);
 	text_colour(document, ANSI_RESET);
 }
 

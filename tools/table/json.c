@@ -73,6 +73,11 @@ void json_put(struct json_writer *writer, const char *key, struct datum datum)
 			put_simple(writer, datum.fields->items[i].key,
 				   datum.fields->items[i].datum);
 		json_close(writer, '}');
+	} else if (datum_is_list(datum)) {
+		json_open(writer, key, '[');
+		for (const struct list_item *item = datum.list; item; item = item->next)
+			put_simple(writer, NULL, datum_text(list_item_text(item, datum.kind)));
+		json_close(writer, ']');
 	} else {
 		put_simple(writer, key, datum);
 	}

@@ -1,4 +1,5 @@
 #include "table/numbers.h"
+#include "table/list.h"
 #include <inttypes.h>
 #include <string.h>
 
@@ -19,6 +20,8 @@ int datum_compare(const struct datum *left, const struct datum *right)
 {
 	if (left->kind != right->kind || left->kind == DATUM_NONE)
 		return COMPARE(left->kind, right->kind);
+	if (datum_is_list(*left))
+		return list_compare(left->list, right->list);
 	if (datum_flat(*left).kind == DATUM_TEXT)
 		return strverscmp(datum_flat(*left).text, datum_flat(*right).text);
 	return COMPARE(number_of(left), number_of(right));

@@ -12,6 +12,7 @@ enum style {
 	STYLE_TEXT,	/* aligned left, and shortened if the terminal is narrow */
 	STYLE_DATA,	/* the same, but with more room, and never abbreviated like a name */
 	STYLE_SENTENCE, /* for the last column: never cut, and below its row if it does not fit */
+	STYLE_LINES,	/* for a list: each item on a line of its own, below the row */
 	STYLE_PLAIN,	/* 12345, for ids */
 	STYLE_COUNT,	/* 12,345 */
 	STYLE_AMOUNT,	/* 12,345 or 433.1M */
@@ -55,6 +56,8 @@ enum datum_kind {
 	DATUM_NUMBER,
 	DATUM_BOOLEAN,
 	DATUM_FIELDS, /* an object in JSON, and text in the other formats */
+	DATUM_LIST,   /* an array in JSON, and "a < b < c" in the other formats */
+	DATUM_LIST_DETAILS, /* the same, of the items' details */
 	DATUM_ROWS,   /* a table within a row, which only JSON can have */
 };
 
@@ -66,6 +69,27 @@ enum datum_kind {
 struct fields;
 struct rows;
 
+struct list_item {
+	const struct list_item *next;
+	const char *text;
+	const char *detail; /* may be NULL */
+	bool is_minor;	    /* Text leaves it out, */
+	bool ends_major;    /* and all that follows one of these. */
+};
+
+/* Takes any item or NULL, and returns the first from there on that text shows. */
+static inline const struct list_item *list_major_from(const struct list_item *item)
+{
+	while (item && item->is_minor)
+		item = item->next;
+	return item;
+}
+
+static inline const struct list_item *list_next_major(const struct list_item *item)
+{
+	return item->ends_major ? NULL : list_major_from(item->next);
+}
+
 struct datum {
 	enum datum_kind kind;
 	char mark; /* Text puts it before the number. */
@@ -76,6 +100,7 @@ struct datum {
 		double number;
 		bool boolean;
 		const struct fields *fields;
+		const struct list_item *list;
 		const struct rows *rows;
 	};
 };
@@ -130,6 +155,23 @@ static inline struct datum datum_boolean(bool boolean)
 static inline struct datum datum_fields(const struct fields *fields)
 {
 	return (struct datum){ .kind = DATUM_FIELDS, .fields = fields };
+}
+
+/* NULL gives no value. */
+static inline struct datum datum_list(const struct list_item *list, enum datum_kind kind)
+{
+	return list ? (struct datum){ .kind = kind, .list = list } : DATUM_NULL;
+}
+
+static inline bool datum_is_list(struct datum datum)
+{
+	return datum.kind == DATUM_LIST || datum.kind == DATUM_LIST_DETAILS;
+}
+
+/* May give NULL. */
+static inline const char *list_item_text(const struct list_item *item, enum datum_kind kind)
+{
+	return kind == DATUM_LIST ? item->text : item->detail;
 }
 
 /* For the formats that have no objects. */

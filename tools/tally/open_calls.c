@@ -2,6 +2,7 @@
 #include "profile/ending.h"
 #include "profile/histogram.h"
 #include "profile/open_call.h"
+#include "tally/stacks.h"
 #include "trace/running.h"
 #include <math.h>
 
@@ -82,6 +83,9 @@ static struct call translate_entry(struct translation *translation,
 	struct call call = translation_whole_call(translation, results->catalog, &folded, NULL);
 
 	call.enclosing = translate_path(translation, results, entry->record.id);
+	call.stack = stack_of_call(translation, results->catalog,
+				   catalog_site(results->catalog, entry->site),
+				   results_stack(results, entry->record.id));
 	call.depth = call.enclosing ? call.enclosing->depth : 0;
 	return call;
 }

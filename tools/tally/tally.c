@@ -16,6 +16,7 @@
 #include "tally/insides.h"
 #include "tally/open_calls.h"
 #include "tally/processes.h"
+#include "tally/stacks.h"
 #include "tally/translation.h"
 #include "tally/values.h"
 #include "trace/results.h"
@@ -1325,6 +1326,7 @@ static struct row *row_for(struct tally *tally, const struct definition *definit
 	if (!definition->is_selected)
 		return NULL;
 	origin.registry = tally->translation.registry;
+	origin.stack_depth = tally->options->stack_depth;
 
 	struct parts parts = split_keys_parts(&tally->options->by, &origin);
 
@@ -1386,12 +1388,21 @@ static const struct value *values_of(struct tally *tally, const struct group *gr
 			      group->site->definition);
 }
 
+/* The same for their stack. */
+static const struct stack *stack_of(struct tally *tally, const struct group *group)
+{
+	if (!profile_wants_stacks(tally->options))
+		return NULL;
+	return stack_of_call(&tally->translation, tally->results->catalog, group->record,
+			     results_stack(tally->results, group->path));
+}
+
 static struct row *tree_row_for(struct tally *tally, const struct definition *definition,
 				struct origin origin, bool is_recursive)
 {
-	return row_table_get(&tally->tables->tree_rows, definition,
-			     &(struct parts){ { tree_part(tally->options->tree_split, &origin,
-							  is_recursive) } });
+	struct parts parts = tree_parts(tally->options->tree_split, &origin, is_recursive);
+
+	return row_table_get(&tally->tables->tree_rows, definition, &parts);
 }
 
 static struct origin origin_of(struct tally *tally, const struct group *group)
@@ -1400,7 +1411,8 @@ static struct origin origin_of(struct tally *tally, const struct group *group)
 				.thread = tally->thread,
 				.site = group->site,
 				.enclosing = group->enclosing,
-				.values = values_of(tally, group) };
+				.values = values_of(tally, group),
+				.stack = stack_of(tally, group) };
 }
 
 static void add_group(struct tally *tally, struct group *group)
@@ -1413,6 +1425,8 @@ static void add_group(struct tally *tally, struct group *group)
 		return;
 	if (results_path_kind(tally->results, group->call_path) == PATH_CUT)
 		__atomic_add_fetch(&definition->function->cut_calls, calls, __ATOMIC_RELAXED);
+	if (origin.stack && origin.stack->is_cut)
+		__atomic_add_fetch(&definition->function->cut_stack_calls, calls, __ATOMIC_RELAXED);
 	group->row = row_for(tally, definition, origin);
 	if (group->row)
 		add_sums(tally, group, calls, &group->row->figures);
@@ -1525,6 +1539,8 @@ static void add_slow_call(struct tally *tally, const struct trace_slow *slow)
 	call.thread = tally->thread;
 	call.site = group->site;
 	call.enclosing = group->enclosing;
+	call.stack = stack_of_call(&tally->translation, tally->results->catalog, group->record,
+				   results_slow_stack(slow));
 	row_offer_slow_call(group->row, &call);
 }
 

@@ -3,6 +3,7 @@
 #include "shared/cpu/counter_event.h"
 #include "shared/format/summary.h"
 #include "shared/format/value_type.h"
+#include "symbols/perf_map.h"
 #include "tally/values.h"
 #include <math.h>
 
@@ -61,6 +62,10 @@ void translation_deinit(struct translation *translation)
 	map_deinit(&translation->tuples);
 	map_deinit(&translation->labels);
 	map_deinit(&translation->pointed_objects);
+	ARRAY_EACH(map, &translation->perf_maps)
+		perf_map_close(*map);
+	ARRAY_FREE(&translation->perf_maps);
+	map_deinit(&translation->perf_maps_by_pid);
 }
 
 static void *known(const struct translation *translation, const void *record)
@@ -74,7 +79,7 @@ static void *remember(struct translation *translation, const void *record, const
 	return (void *)thing;
 }
 
-static const struct object *translate_object(struct translation *translation,
+const struct object *translation_object(struct translation *translation,
 					     const struct catalog *catalog, uint32_t number)
 {
 	const struct trace_object *record = catalog_object(catalog, number);
@@ -98,7 +103,7 @@ struct definition *translation_definition(struct translation *translation,
 
 	struct definition identity = {
 		.symbol = record->name,
-		.object = translate_object(translation, catalog, record->object),
+		.object = translation_object(translation, catalog, record->object),
 		.address = record->address,
 		.flags = record->record.flags & DEFINITION_FLAGS_MASK,
 		.value_source = record->value_source,
@@ -125,7 +130,7 @@ const struct site *translation_site(struct translation *translation, const struc
 		record->record.flags & SITE_TAIL ? catalog_site(catalog, record->base_site) : NULL;
 	struct site identity = {
 		.definition = translation_definition(translation, catalog, record->definition),
-		.object = translate_object(translation, catalog, record->object),
+		.object = translation_object(translation, catalog, record->object),
 		.address = record->address,
 	};
 
@@ -198,7 +203,7 @@ void translation_add_findings(struct translation *translation, const struct cata
 			.pattern = pattern < patterns->list.count ? patterns->typed[pattern] : NULL,
 			.symbol = record->text,
 			.detail = record->text + strlen(record->text) + 1,
-			.object = translate_object(translation, catalog, record->object),
+			.object = translation_object(translation, catalog, record->object),
 			.status = record->record.flags,
 			.distance = record->distance,
 		};

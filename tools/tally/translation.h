@@ -24,12 +24,20 @@ struct translation {
 	struct map labels;
 	struct map pointed_objects;
 	bool has_pointed_objects;
+
+	/* And these for stacks.c. */
+	ARRAY(struct perf_map *) perf_maps;
+	struct map perf_maps_by_pid;
 };
 
 /* The run keeps the processes and threads that it already has. */
 void translation_init(struct translation *translation, struct registry *registry,
 		      struct trace *trace, struct run *run, bool is_raw);
 void translation_deinit(struct translation *translation);
+
+/* Gives NULL for a number that names nothing. */
+const struct object *translation_object(struct translation *translation,
+					const struct catalog *catalog, uint32_t number);
 
 /* The function or site must exist. */
 struct definition *translation_definition(struct translation *translation,

@@ -225,6 +225,7 @@ struct error *list_selection(const char *program, const struct settings *setting
 	if (settings->all)
 		selection_add(&listing.selection, PATTERN_ALL);
 	selection_add(&listing.selection, settings->symbols);
+	selection_add(&listing.selection, settings->stacks);
 	value_spec_patterns(settings->args, with_values);
 	if (listing.selection.list.selects)
 		selection_add(&listing.selection, with_values);

@@ -31,6 +31,8 @@ static struct error *check_options(void)
 		return error_create("export needs a --format: " FORMATS);
 	if (request.profile.by.count && !exporter->takes_by)
 		return error_create("--by does not apply to the %s format", exporter->name);
+	if (request.profile.wants_lines && !exporter->takes_weight)
+		return error_create("--lines does not apply to the %s format", exporter->name);
 	if (weight && !exporter->takes_weight)
 		return error_create("--weight does not apply to the %s format", exporter->name);
 	return NULL;
@@ -81,6 +83,8 @@ static const struct option_row *const option_rows[] = {
 		   option_read_split),
 	OWN_OPTION("weight", 0, "NAME", "folded, pprof: time (the default), calls, value, an event",
 		   option_read_text, .text = &weight),
+	OWN_OPTION("lines", 0, NULL, "folded: each caller in a stack with its line",
+		   option_read_flag, .flag = &request.profile.wants_lines),
 	&option_unit,
 	&option_raw,
 	NULL,

@@ -30,6 +30,7 @@ static const struct option_row *const option_rows[] = {
 	&option_from,
 	&option_to,
 	&option_by,
+	&option_stack_depth,
 	&option_sort,
 	&option_top,
 	OWN_OPTION("buckets", 0, "N", "about N buckets at most (20)", option_read_count,

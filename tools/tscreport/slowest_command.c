@@ -90,6 +90,7 @@ static const struct option_row *const option_rows[] = {
 	&option_top,
 	OWN_OPTION("tree", 0, NULL, "also draw the calls inside each", option_read_flag,
 		   .flag = &request.profile.wants_insides),
+	&option_lines,
 	&option_unit,
 	&option_raw,
 	&option_format,

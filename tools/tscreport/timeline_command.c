@@ -42,6 +42,7 @@ static const struct option_row *const option_rows[] = {
 	OWN_OPTION("lines", 0, "N", "draw each function in at most N lines (24, or 12 for several)",
 		   option_read_count, .count = &line_limit),
 	&option_by,
+	&option_stack_depth,
 	&option_sort,
 	&option_top,
 	&option_unit,

@@ -8,15 +8,17 @@
 
 static struct branch_walk walk;
 static double threshold = NAN;
+static const char *weight;
 
-static double least_total(const struct profile *profile)
+static double least_weight(const struct profile *profile)
 {
+	size_t nodes = profile->tree.nodes.items.count + profile->registry.callers.items.count;
+
 	if (isnan(threshold))
-		threshold = request.format == &format_text &&
-					    profile->tree.nodes.items.count > SMALL_TREE_NODES
+		threshold = request.format == &format_text && nodes > SMALL_TREE_NODES
 				    ? USUAL_THRESHOLD
 				    : 0;
-	return threshold > 0 ? threshold * branches_largest_total(profile, walk.is_bottom_up) : 0;
+	return threshold > 0 ? threshold * branches_largest_weight(profile, &walk) : 0;
 }
 
 static struct error *run(void)
@@ -25,12 +27,13 @@ static struct error *run(void)
 	struct document document;
 
 	request.profile.wants_tree = true;
+	request.profile.wants_tree_stacks = walk.is_bottom_up;
 
 	struct error *error = request_load(&profile);
 
-	if (error)
+	if (error || (error = tree_find_weight(&profile->tree, weight, &walk.quantity)))
 		return error;
-	walk.least_total = least_total(profile);
+	walk.least_weight = least_weight(profile);
 	request_begin_document(profile, &document);
 	summary_print(profile, &document);
 	document_field(&document, "bottom_up", datum_boolean(walk.is_bottom_up));
@@ -56,6 +59,8 @@ static const struct option_row *const option_rows[] = {
 	OWN_OPTION("depth", 0, "N", "only N levels", option_read_count, .count = &walk.max_depth),
 	OWN_OPTION("threshold", 0, "PERCENT", "hide what is below this share of the largest root",
 		   option_read_share, .number = &threshold),
+	OWN_OPTION("weight", 0, "NAME", "order by time (the default), calls, value or an event",
+		   option_read_text, .text = &weight),
 	&option_unit,
 	&option_raw,
 	&option_format,

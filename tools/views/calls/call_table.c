@@ -4,6 +4,7 @@
 #include "profile/counts.h"
 #include "shared/format/value_type.h"
 #include "symbols/abbreviate.h"
+#include "table/list.h"
 
 #define RETURNED (SLOWEST_FIRST | EARLIEST_FIRST)
 #define LISTS (RETURNED | OLDEST_FIRST)
@@ -55,11 +56,8 @@ char *call_text(const struct call *call)
 	if (!call->values)
 		return memory_copy_string(name);
 
-	AUTO_FREE char *bare = abbreviate(name, WITHOUT_ANY_ARGUMENTS);
-	char *parameters = strrchr(bare, '(');
+	AUTO_FREE char *bare = abbreviate_to_name(name);
 
-	if (parameters && parameters != bare && !strstr(parameters, "::"))
-		*parameters = '\0';
 	return memory_format("%s%s", bare, value_fields(call->values)->text);
 }
 
@@ -178,6 +176,34 @@ static struct datum enclosing(const struct call_cell *cell)
 	return bytes || is_brief ? datum_text(*cell->buffer) : DATUM_NULL;
 }
 
+static const struct caller *callers_of(const struct call_cell *cell)
+{
+	return stack_callers(&cell->table->profile->registry, cell->call->stack);
+}
+
+READER(stack, callers_datum(callers_of(cell)))
+READER(stack_sites, callers_sites_datum(callers_of(cell)))
+
+/* For text: the timed calls around it, and the start of its stack unless all that is shown. */
+static struct datum whereabouts(const struct call_cell *cell)
+{
+	const struct caller *callers =
+		cell->table->profile->options.wants_lines ? NULL : callers_of(cell);
+
+	enclosing(cell);
+	if (callers && list_major_from(&callers->item)) {
+		AUTO_FREE char *brief = list_brief(&callers->item);
+
+		words_append(cell->buffer, "%sfrom %s", **cell->buffer ? "; " : "", brief);
+	}
+	return datum_text(*cell->buffer);
+}
+
+static bool wants_lines(const struct profile *profile)
+{
+	return profile->options.wants_lines;
+}
+
 /* A tree shows functions that are not selected, too. */
 static bool has_values_of_sort(const struct profile *profile, bool are_tuples)
 {
@@ -252,7 +278,10 @@ const struct call_column call_columns[MAX_CALL_COLUMNS] = {
 	{ COLUMN("estimated", "", STYLE_PLAIN, 0), is_glimpsed, 0, TREES, NULL },
 	{ COLUMN("left_out_calls", "", STYLE_COUNT, 0), left_out_calls, 0, ACCOUNTS, NULL },
 	{ COLUMN("left_out_duration", "", STYLE_DURATION, 0), left_out_time, 0, ACCOUNTS, NULL },
-	{ COLUMN("enclosing", "", STYLE_SENTENCE, 0), enclosing, NAMED_FIRST, NAMED_FIRST, NULL },
+	{ COLUMN("enclosing", "", STYLE_SENTENCE, 0), enclosing, 0, NAMED_FIRST, NULL },
+	{ COLUMN("stack", "", STYLE_LINES, 0), stack, NAMED_FIRST, NAMED_FIRST, wants_lines },
+	{ COLUMN("stack_sites", "", STYLE_DATA, 0), stack_sites, 0, NAMED_FIRST, NULL },
+	{ COLUMN("whereabouts", "", STYLE_SENTENCE, 0), whereabouts, NAMED_FIRST, 0, NULL },
 	{ COLUMN("inside", "", STYLE_PLAIN, 0), inner_rows, 0, WITH_INSIDES, NULL },
 	{ COLUMN("left_out", "", STYLE_PLAIN, 0), sum_rows, 0, WITH_INSIDES, NULL },
 };

@@ -7,6 +7,9 @@ void labelled_table_begin(struct labelled_table *table, const struct row_view *v
 	ARRAY_EACH(column, &view->columns)
 		if (column->is_label)
 			ARRAY_ADD(&table->columns, column->column);
+	/* Labels are repeated in every row, so each gets one line. */
+	ARRAY_EACH(column, &table->columns)
+		column->style = column->style == STYLE_LINES ? STYLE_DATA : column->style;
 	table->label_count = table->columns.count;
 	for (size_t i = 0; i < figures.column_count; i++)
 		ARRAY_ADD(&table->columns, figures.columns[i]);

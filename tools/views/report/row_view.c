@@ -1,4 +1,5 @@
 #include "views/report/row_view.h"
+#include "table/list.h"
 #include "table/numbers.h"
 #include "views/report/summary.h"
 
@@ -144,6 +145,9 @@ static struct error *choose_columns(struct row_view *view, const row_column_arra
 	return NULL;
 }
 
+/* A program has thousands of stacks, and each takes many lines. */
+#define USUAL_STACKS 20
+
 struct error *row_view_init(struct row_view *view, const struct profile *profile,
 			    const struct view_options *options, bool is_for_people)
 {
@@ -158,7 +162,11 @@ struct error *row_view_init(struct row_view *view, const struct profile *profile
 
 	if (error)
 		return error;
-	order_rows(view, column, *sort == '-', options);
+	struct view_options limited = *options;
+
+	if (is_for_people && !limited.top && split_keys_have(&profile->options.by, &split_by_stack))
+		limited.top = USUAL_STACKS;
+	order_rows(view, column, *sort == '-', &limited);
 	error = choose_columns(view, &known, options->columns, is_for_people);
 	if (options->sort && is_for_people)
 		insist_on(view, column);
@@ -213,6 +221,9 @@ void row_view_print_title(const struct row_view *view, const struct row *row,
 		struct words buffer;
 		struct datum datum = row_column_read(column, view->profile, row, &buffer);
 
+		AUTO_FREE char *list = datum.kind == DATUM_LIST ? list_brief(datum.list) : NULL;
+
+		datum = list ? datum_text(list) : datum;
 		if (is_in_title(column) && datum.kind != DATUM_NONE)
 			words_append(&title, SUMMARY_SEPARATOR "%s %s", column->column.key,
 				     datum.kind == DATUM_TEXT

@@ -81,6 +81,16 @@ static struct datum trace_path(const struct row_cell *cell)
 	return datum_text(process_of(cell) ? process_of(cell)->run->path : NULL);
 }
 
+static struct datum stack(const struct row_cell *cell)
+{
+	return callers_datum(cell->part->subject);
+}
+
+static struct datum stack_sites(const struct row_cell *cell)
+{
+	return callers_sites_datum(cell->part->subject);
+}
+
 static struct datum library_path(const struct row_cell *cell)
 {
 	return datum_text(cell->part->subject);
@@ -130,6 +140,11 @@ static const struct row_column site_columns[] = {
 	{ COLUMN("line", "LINE", STYLE_PLAIN, 0), place_line, .is_extra = true },
 };
 
+static const struct row_column stack_columns[] = {
+	{ COLUMN("stack", "STACK", STYLE_LINES, 0), stack, .is_label = true },
+	{ COLUMN("stack_sites", "SITES", STYLE_DATA, 0), stack_sites, .is_extra = true },
+};
+
 static const struct row_column thread_columns[] = {
 	{ COLUMN("thread", "THREAD", STYLE_PLAIN, 0), thread_id, .is_label = true },
 	{ COLUMN("thread_name", "NAME", STYLE_TEXT, 0), thread_name, .is_label = true },
@@ -169,6 +184,7 @@ static const struct named_split {
 	size_t column_count;
 } splits[] = {
 	{ "site", &split_by_site, site_columns, COUNT_OF(site_columns) },
+	{ "stack", &split_by_stack, stack_columns, COUNT_OF(stack_columns) },
 	{ "thread", &split_by_thread, thread_columns, COUNT_OF(thread_columns) },
 	{ "process", &split_by_process, process_columns, COUNT_OF(process_columns) },
 	{ "rank", &split_by_rank, rank_columns, COUNT_OF(rank_columns) },

@@ -2,10 +2,12 @@
 #include "views/tree/branch.h"
 #include <math.h>
 
-/* The calls of one node of the tree, and how far the walk has come from it. */
+/* The calls of one node of the tree, or those with one stack, and how far the walk has come. */
 struct strand {
 	const struct tree_node *calls;
+	const struct row *row; /* NULL for all of them */
 	const struct tree_node *at;
+	const struct caller *caller; /* in place of `at` */
 };
 
 struct bundle {
@@ -14,6 +16,7 @@ struct bundle {
 };
 
 struct walker {
+	struct registry *registry;
 	const struct branch_walk *walk;
 	ARRAY(struct bundle)
 	waiting;	   /* a stack, for a damaged trace's paths may be millions deep */
@@ -21,15 +24,29 @@ struct walker {
 	uint64_t cut_off;
 };
 
+static double total_of(struct strand strand, size_t quantity, bool is_bottom_up)
+{
+	const bool is_own = quantity == QUANTITY_CALLS || quantity == QUANTITY_VALUE;
+
+	/* Bottom-up, a recursive call shares a root with the call whose total already holds it. */
+	if (is_bottom_up && strand.calls->is_recursive && !is_own)
+		return 0;
+	if (strand.row)
+		return tree_row_inclusive(strand.row, quantity);
+	return (is_bottom_up && is_own ? strand.calls->self : strand.calls->total)[quantity];
+}
+
 static void add_strand(struct walker *walker, struct strand strand, const struct branch *parent)
 {
-	const struct function *function = strand.at->subject;
+	const struct stack_frame *frame = strand.caller ? strand.caller->frame : NULL;
+	const struct figures *figures = strand.row ? &strand.row->figures : NULL;
 	bool is_bottom_up = walker->walk->is_bottom_up;
-	bool is_recursive = strand.at->is_recursive && parent && !is_bottom_up;
-	uint64_t key = map_pair(is_recursive, function->number);
+	bool is_recursive = !is_bottom_up && strand.at->is_recursive && parent;
+	uint64_t key = (uintptr_t)(frame ? frame : strand.at->subject) + is_recursive;
 
 	if (!map_get(&walker->newest, key)) {
-		struct branch branch = { .function = function,
+		struct branch branch = { .name = frame ? frame->function : strand.at->name,
+					 .location = frame ? frame->location : NULL,
 					 .is_recursive = is_recursive,
 					 .parent = parent ? parent->number : 0,
 					 .depth = parent ? parent->depth + 1 : 0 };
@@ -41,16 +58,16 @@ static void add_strand(struct walker *walker, struct strand strand, const struct
 	struct bundle *bundle = &walker->waiting.items[map_get(&walker->newest, key) - 1];
 
 	ARRAY_ADD(&bundle->strands, strand);
-	bundle->branch.calls += llround(strand.calls->self[QUANTITY_CALLS]);
-	bundle->branch.self += strand.calls->self[QUANTITY_TIME];
+	bundle->branch.calls += llround(total_of(strand, QUANTITY_CALLS, true));
+	bundle->branch.self += figures ? fmax(figures->sum - figures->children_sum, 0)
+				       : strand.calls->self[QUANTITY_TIME];
 	bundle->branch.is_estimate |= strand.calls->is_estimate;
 	bundle->branch.self_is_estimate |= strand.calls->is_estimate;
 	ARRAY_EACH(child, &strand.calls->children)
 		bundle->branch.self_is_estimate |= (*child)->is_estimate;
 	bundle->branch.is_bound |= strand.calls->is_bound;
-	/* Bottom-up, a recursive call shares a root with the call whose total already holds it. */
-	if (!is_bottom_up || !strand.calls->is_recursive)
-		bundle->branch.total += strand.calls->total[QUANTITY_TIME];
+	bundle->branch.total += total_of(strand, QUANTITY_TIME, is_bottom_up);
+	bundle->branch.weight += total_of(strand, walker->walk->quantity, is_bottom_up);
 }
 
 static int compare_smallest_first(const void *left_bundle, const void *right_bundle)
@@ -58,8 +75,8 @@ static int compare_smallest_first(const void *left_bundle, const void *right_bun
 	const struct branch *left = left_bundle;
 	const struct branch *right = right_bundle;
 
-	return COMPARE(left->total, right->total)
-		       ?: strcmp(right->function->name, left->function->name);
+	return COMPARE(left->weight, right->weight) ?: strcmp(right->name, left->name)
+		       ?: strcmp(right->location ?: "", left->location ?: "");
 }
 
 static void order_siblings(struct walker *walker, size_t first)
@@ -68,8 +85,12 @@ static void order_siblings(struct walker *walker, size_t first)
 	size_t end = first;
 
 	for (size_t i = first; i < walker->waiting.count; i++) {
-		bundles[i].branch.total = fmax(bundles[i].branch.total, bundles[i].branch.self);
-		if (bundles[i].branch.total >= walker->walk->least_total)
+		struct branch *branch = &bundles[i].branch;
+
+		branch->total = fmax(branch->total, branch->self);
+		if (walker->walk->quantity == QUANTITY_TIME)
+			branch->weight = branch->total;
+		if (fabs(branch->weight) >= walker->walk->least_weight)
 			bundles[end++] = bundles[i];
 		else
 			ARRAY_FREE(&bundles[i].strands);
@@ -103,10 +124,33 @@ static void add_roots(struct walker *walker, const struct profile *profile)
 		if (!walker->walk->is_bottom_up && node->children.count &&
 		    (is_selected || is_below_root))
 			map_set(&covered, (uintptr_t)node, true);
-		if (is_selected && !is_below_root)
-			add_strand(walker, (struct strand){ node, node }, NULL);
+		if (!is_selected || is_below_root)
+			continue;
+		if (!node->stack_rows.count)
+			add_strand(walker, (struct strand){ .calls = node, .at = node }, NULL);
+		ARRAY_EACH(row, &node->stack_rows)
+			add_strand(walker, (struct strand){ node, *row, node, NULL }, NULL);
 	}
 	order_siblings(walker, 0);
+}
+
+static void step_outwards(struct walker *walker, struct strand strand, const struct branch *parent)
+{
+	const bool is_for_people = walker->walk->is_for_people;
+
+	if (!strand.row || !tree_row_stack(strand.row)) {
+		if ((strand.at = strand.at->parent)->definition)
+			add_strand(walker, strand, parent);
+		return;
+	}
+	if (strand.caller && is_for_people && strand.caller->item.ends_major)
+		return;
+	strand.caller = strand.caller ? strand.caller->outer
+				      : stack_callers(walker->registry, tree_row_stack(strand.row));
+	while (strand.caller && is_for_people && strand.caller->item.is_minor)
+		strand.caller = strand.caller->outer;
+	if (strand.caller)
+		add_strand(walker, strand, parent);
 }
 
 static void add_children(struct walker *walker, const struct bundle *bundle)
@@ -116,18 +160,17 @@ static void add_children(struct walker *walker, const struct bundle *bundle)
 	ARRAY_EACH(strand, &bundle->strands) {
 		if (!walker->walk->is_bottom_up)
 			ARRAY_EACH(child, &strand->at->children)
-				add_strand(walker, (struct strand){ *child, *child },
+				add_strand(walker, (struct strand){ .calls = *child, .at = *child },
 					   &bundle->branch);
-		else if (strand->at->parent->definition)
-			add_strand(walker, (struct strand){ strand->calls, strand->at->parent },
-				   &bundle->branch);
+		else
+			step_outwards(walker, *strand, &bundle->branch);
 	}
 	order_siblings(walker, first);
 }
 
 uint64_t branches_walk(const struct profile *profile, const struct branch_walk *walk)
 {
-	struct walker walker = { .walk = walk };
+	struct walker walker = { .registry = (struct registry *)&profile->registry, .walk = walk };
 
 	add_roots(&walker, profile);
 	for (uint64_t number = 1; walker.waiting.count; number++) {
@@ -143,16 +186,16 @@ uint64_t branches_walk(const struct profile *profile, const struct branch_walk *
 	return walker.cut_off;
 }
 
-static void keep_largest_total(void *largest, const struct branch *branch)
+static void keep_largest_weight(void *largest, const struct branch *branch)
 {
-	*(double *)largest = fmax(*(double *)largest, branch->total);
+	*(double *)largest = fmax(*(double *)largest, fabs(branch->weight));
 }
 
-double branches_largest_total(const struct profile *profile, bool is_bottom_up)
+double branches_largest_weight(const struct profile *profile, const struct branch_walk *walk)
 {
 	double largest = 0;
 
 	branches_walk(profile,
-		      &(struct branch_walk){ is_bottom_up, 1, 0, keep_largest_total, &largest });
+		      &(struct branch_walk){ .is_bottom_up = walk->is_bottom_up, .max_depth = 1, .quantity = walk->quantity, .visit = keep_largest_weight, .context = &largest });
 	return largest;
 }

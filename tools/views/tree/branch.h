@@ -5,15 +5,17 @@
 #include "profile/profile.h"
 
 /*
- * Top-down, the calls of `function` made inside the parent branch. Bottom-up, those calls of the
+ * Top-down, the calls of the named function made inside the parent branch. Bottom-up, those calls of the
  * root's function that were made inside this chain of callers.
  */
 struct branch {
-	const struct function *function;
+	const char *name;
+	const char *location; /* of the call, for a caller in a stack; may be NULL */
 	bool is_recursive; /* The function is already open further out. Top-down only. */
 	uint64_t calls;
 	double total;
 	double self;
+	double weight; /* the total of the walk's quantity */
 	bool is_estimate;
 	bool self_is_estimate;
 	bool is_bound;
@@ -27,16 +29,18 @@ struct branch {
 struct branch_walk {
 	bool is_bottom_up;
 	size_t max_depth; /* in levels; 0 for any */
-	double least_total;
-	/* Parents come before their children, and larger totals before smaller ones. */
+	size_t quantity;
+	double least_weight;
+	bool is_for_people; /* It passes over the minor frames of stacks. */
+	/* Parents come before their children, and larger weights before smaller ones. */
 	void (*visit)(void *context, const struct branch *branch);
 	void *context;
 };
 
-/* The profile needs its tree. Returns how many branches were cut off for their small totals. */
+/* The profile needs its tree. Returns how many branches were cut off for their small weights. */
 uint64_t branches_walk(const struct profile *profile, const struct branch_walk *walk);
 
-/* The largest total of any root. */
-double branches_largest_total(const struct profile *profile, bool is_bottom_up);
+/* The largest weight of any root. */
+double branches_largest_weight(const struct profile *profile, const struct branch_walk *walk);
 
 #endif
