@@ -8,9 +8,13 @@
 enum readability untrusted_ask(uintptr_t address)
 {
 	uintptr_t page = page_floor(address);
-	long result = page ? sys(SYS_rt_sigprocmask, NO_SUCH_OPERATION, page, NULL, sizeof(uint64_t)) : -EFAULT;
+	long result =
+		page ? sys(SYS_rt_sigprocmask, NO_SUCH_OPERATION, page, NULL, sizeof(uint64_t))
+		     : -EFAULT;
 
-	return result == -EINVAL ? MEMORY_READABLE : result == -EFAULT ? MEMORY_UNREADABLE : MEMORY_UNKNOWN;
+	return result == -EINVAL   ? MEMORY_READABLE
+	       : result == -EFAULT ? MEMORY_UNREADABLE
+				   : MEMORY_UNKNOWN;
 }
 
 static bool page_is_readable(uintptr_t address)

@@ -3,6 +3,7 @@
 #include "base/memory.h"
 #include "base/untrusted.h"
 #include "elf/objects.h"
+#include "elf/system.h"
 #include "elf/unwind_expression.h"
 #include "elf/unwind_table.h"
 
@@ -102,8 +103,12 @@ static void read_rule(struct call_place *place, uintptr_t return_address)
 	place->function = find_rules(place->object, return_address - 1, &rules);
 	if (place->function)
 		place->kind = take_rules(place, &rules);
-	/* No call returns to a function's first byte, but makecontext() plants such an address. */
-	else if (find_rules(place->object, return_address, &rules) == return_address)
+	/*
+	 * Of the loader, only the entry point has no rules. And no call returns to a function's
+	 * first byte, but makecontext() plants such an address.
+	 */
+	else if (place->object->load_bias == system_loader_bias() ||
+		 find_rules(place->object, return_address, &rules) == return_address)
 		place->kind = PLACE_OUTERMOST;
 	else
 		trust_frame_pointer(place);

@@ -24,7 +24,8 @@ struct frame {
 
 static const char *frame_of(struct intern_table *frames, const struct tree_node *node)
 {
-	struct frame *frame = INTERN(frames, &(struct frame){ .subject = node->subject }, text, NULL);
+	struct frame *frame =
+		INTERN(frames, &(struct frame){ .subject = node->subject }, text, NULL);
 
 	if (!frame->text) {
 		AUTO_FREE char *with_line = node->frame ? stack_frame_text(node->frame) : NULL;

@@ -142,10 +142,11 @@ const struct option_row option_columns =
 	OPTION("columns", 0, "LIST", "show these columns; +LIST adds to the usual ones",
 	       option_read_text, .text = &request.view.columns);
 
-const struct option_row *const report_options[] = { &option_select,  &option_from, &option_to,
-						    &option_by, &option_stack_depth, &option_sort, &option_top,
-						    &option_columns, &option_unit, &option_raw,
-						    &option_format,  NULL };
+const struct option_row *const report_options[] = {
+	&option_select,	     &option_from, &option_to,	   &option_by,
+	&option_stack_depth, &option_sort, &option_top,	   &option_columns,
+	&option_unit,	     &option_raw,  &option_format, NULL
+};
 
 struct error *request_check_columns(void)
 {

@@ -29,7 +29,7 @@ struct call {
 	uint32_t depth;
 	double parent_start_ns; /* only for kept calls; NAN if none is around it in its stretch */
 	const struct path *enclosing; /* only for the slowest; NULL if it was outermost */
-	const struct stack *stack; /* only for the slowest and open ones, if it was recorded */
+	const struct stack *stack;    /* only for the slowest and open ones, if it was recorded */
 	/*
 	 * Only for kept calls with good readings: as in the registry's `events`, NAN if not
 	 * counted.

@@ -38,7 +38,8 @@ static char *describe_outer_frames(const source_frame_array *frames)
 	return text;
 }
 
-char *place_location(const struct object *object, uint64_t address, const struct source_frame *frame)
+char *place_location(const struct object *object, uint64_t address,
+		     const struct source_frame *frame)
 {
 	if (frame && frame->file)
 		return memory_format("%s:%u", basename(frame->file), frame->line);
@@ -59,7 +60,8 @@ static struct place place_of_call(struct registry *registry, const struct site *
 		frame = frames.items[0];
 	}
 	return (struct place){
-		.location = place_keep(registry, place_location(site->object, site->address, &frame)),
+		.location =
+			place_keep(registry, place_location(site->object, site->address, &frame)),
 		.caller = place_keep(registry, frame.function ? demangle(frame.function) : NULL),
 		.file = place_keep(registry, frame.file ? memory_copy_string(frame.file) : NULL),
 		.inlined_into = place_keep(registry, describe_outer_frames(&frames)),

@@ -66,10 +66,10 @@ void registry_init(struct registry *registry, const struct selection *selection)
 void registry_deinit(struct registry *registry)
 {
 	struct intern_table *tables[] = {
-		&registry->strings,	&registry->objects,  &registry->functions,
-		&registry->definitions, &registry->sites,    &registry->places,
-		&registry->paths,	&registry->findings, &registry->pattern_sets,
-		&registry->values, &registry->stack_addresses, &registry->stacks,
+		&registry->strings,	 &registry->objects,	     &registry->functions,
+		&registry->definitions,	 &registry->sites,	     &registry->places,
+		&registry->paths,	 &registry->findings,	     &registry->pattern_sets,
+		&registry->values,	 &registry->stack_addresses, &registry->stacks,
 		&registry->stack_frames, &registry->callers,
 	};
 

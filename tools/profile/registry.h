@@ -45,12 +45,12 @@ struct function {
 	/* those of its unfinished calls that were open when their thread ended */
 	uint64_t in_flight;
 	uint64_t unmatched_ends;
-	uint64_t timeless_calls; /* the unlogged ones, where a window or a timeline leaves them out
-				  */
-	uint64_t cut_calls;	 /* of which only the direct caller is known */
+	uint64_t timeless_calls;  /* the unlogged ones, where a window or a timeline leaves them out
+				   */
+	uint64_t cut_calls;	  /* of which only the direct caller is known */
 	uint64_t cut_stack_calls; /* counted only where stacks are wanted */
-	bool has_other_values;	 /* Some of its tuples have been summed as one. */
-	uint64_t wide_calls;	 /* whose durations are known only to a wide bucket */
+	bool has_other_values;	  /* Some of its tuples have been summed as one. */
+	uint64_t wide_calls;	  /* whose durations are known only to a wide bucket */
 };
 
 /* The preload recorded it only because it could not tell it from a namesake. It is never selected.
@@ -131,12 +131,12 @@ struct registry {
 	struct intern_table paths;
 	struct intern_table findings;
 	struct intern_table pattern_sets;
-	struct intern_table values;   /* see value.h */
+	struct intern_table values;	     /* see value.h */
 	struct intern_table stack_addresses; /* For these four, see stack.h. */
 	struct intern_table stacks;
 	struct intern_table stack_frames;
 	struct intern_table callers;
-	struct map demangled; /* by the address of a binary's symbol */
+	struct map demangled;	      /* by the address of a binary's symbol */
 	struct definition cut_marker; /* It has no function until a path is cut. */
 	/* The counted events that have readings in some trace. */
 	const char *events[REGISTRY_MAX_EVENTS];
@@ -189,7 +189,8 @@ const struct place *registry_place(struct registry *registry, const struct site 
 struct binary *registry_binary(const struct object *object);
 
 /* file.c:12 if the frame is known that well, or else library+0x1234. The caller frees it. */
-char *place_location(const struct object *object, uint64_t address, const struct source_frame *frame);
+char *place_location(const struct object *object, uint64_t address,
+		     const struct source_frame *frame);
 /* Under the lock, makes a string of the registry from one of the heap, or NULL, and frees that. */
 const char *place_keep(struct registry *registry, char *string);
 

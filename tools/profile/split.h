@@ -44,7 +44,7 @@ static inline bool split_keys_have(const struct split_keys *keys, const struct s
 extern const struct split split_by_site;    /* The subject is a struct place, */
 extern const struct split split_by_thread;  /* a struct thread, */
 extern const struct split split_by_process; /* a struct process, */
-extern const struct split split_by_stack; /* a struct caller, */
+extern const struct split split_by_stack;   /* a struct caller, */
 extern const struct split split_by_library; /* or the path of the calling object. */
 extern const struct split split_by_rank;    /* The kind is PART_NUMBER, if there is a rank. */
 extern const struct split

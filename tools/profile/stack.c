@@ -15,7 +15,8 @@ const struct stack *registry_stack(struct registry *registry, const struct stack
 			     .at = INTERN(&registry->stack_addresses, &identity, frames, NULL) };
 	struct stack *stack = INTERN(&registry->stacks, &key, is_cut, NULL);
 
-	stack->is_cut = outer ? outer->is_cut : identity.label && !strcmp(identity.label, LABEL_CUT);
+	stack->is_cut =
+		outer ? outer->is_cut : identity.label && !strcmp(identity.label, LABEL_CUT);
 	return stack;
 }
 
@@ -93,7 +94,8 @@ static void find_frames(struct registry *registry, struct stack_address *at)
 			.function = each->function
 					    ? demangled(registry, each->function)
 					    : place_keep(registry, nameless_function(at, binary)),
-			.location = place_keep(registry, place_location(at->object, at->address, each)),
+			.location =
+				place_keep(registry, place_location(at->object, at->address, each)),
 			.file = each->file ? intern_string(&registry->strings, each->file, SIZE_MAX)
 					   : NULL,
 			.object = at->object,

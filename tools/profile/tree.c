@@ -104,7 +104,7 @@ static struct whole_node *placed_node(struct builder *builder, const void *group
 }
 
 struct parts tree_parts(const struct tree_split *split, const struct origin *origin,
-		      bool is_recursive)
+			bool is_recursive)
 {
 	struct part part = { .subject = origin->enclosing, .number = is_recursive };
 
@@ -202,7 +202,8 @@ static void settle_cut_events(struct builder *builder, size_t quantity)
 static void add_selves(struct builder *builder)
 {
 	INTERN_EACH(const struct whole_node, whole, &builder->whole)
-		for (size_t i = 0; i < builder->tree->quantity_count && whole->shown->definition; i++)
+		for (size_t i = 0; i < builder->tree->quantity_count && whole->shown->definition;
+		     i++)
 			whole->shown->self[i] += fmax(whole->self[i], 0);
 }
 

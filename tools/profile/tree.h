@@ -30,8 +30,9 @@ struct tree_node {
 	const void *subject;
 	uintptr_t is_recursive;
 
-	const char *name;		     /* unescaped; NULL at the root */
-	const struct definition *definition; /* NULL at the root, for a group and for a mere caller */
+	const char *name; /* unescaped; NULL at the root */
+	const struct definition
+		*definition;		 /* NULL at the root, for a group and for a mere caller */
 	const struct stack_frame *frame; /* of such a caller, if lines are wanted */
 	ARRAY(struct tree_node *) children;  /* by name */
 	ARRAY(const struct row *) site_rows; /* of an outermost call, if the split asks for sites */
@@ -62,7 +63,7 @@ struct tree {
 
 /* The parts under which the tally files some calls in the tree's rows. `split` may be NULL. */
 struct parts tree_parts(const struct tree_split *split, const struct origin *origin,
-		      bool is_recursive);
+			bool is_recursive);
 
 /* Makes the nodes of the profile's tree, once its rows are complete. */
 void tree_build(struct profile *profile);

@@ -183,8 +183,8 @@ static char *cell_text(const struct document *document, size_t column, const str
 	if (document->table.columns[column].style == STYLE_LINES)
 		return lines_text(datum_is_list(*datum) ? datum->list : NULL);
 	if (datum_is_list(*datum)) {
-		AUTO_FREE char *brief = datum->kind == DATUM_LIST ? list_brief(datum->list)
-								  : list_whole(*datum);
+		AUTO_FREE char *brief =
+			datum->kind == DATUM_LIST ? list_brief(datum->list) : list_whole(*datum);
 
 		return escape_for_terminal(brief);
 	}

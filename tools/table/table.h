@@ -55,10 +55,10 @@ enum datum_kind {
 	DATUM_UNSIGNED,
 	DATUM_NUMBER,
 	DATUM_BOOLEAN,
-	DATUM_FIELDS, /* an object in JSON, and text in the other formats */
-	DATUM_LIST,   /* an array in JSON, and "a < b < c" in the other formats */
+	DATUM_FIELDS,	    /* an object in JSON, and text in the other formats */
+	DATUM_LIST,	    /* an array in JSON, and "a < b < c" in the other formats */
 	DATUM_LIST_DETAILS, /* the same, of the items' details */
-	DATUM_ROWS,   /* a table within a row, which only JSON can have */
+	DATUM_ROWS,	    /* a table within a row, which only JSON can have */
 };
 
 #define MARK_UNRESOLVED '~'

@@ -92,9 +92,10 @@ const struct stack *stack_of_call(struct translation *translation, const struct 
 		return NULL;
 
 	const struct site *site = translation_site(translation, catalog, record->record.id);
-	const struct stack *stack = with_address(
-		translation, catalog, translate(translation, catalog, catalog_stack(catalog, number)),
-		site->object, site->address);
+	const struct stack *stack =
+		with_address(translation, catalog,
+			     translate(translation, catalog, catalog_stack(catalog, number)),
+			     site->object, site->address);
 
 	/* A function that jumped has left no frame. */
 	return site->jumped_from ? with_label(translation, stack, site->jumped_from->function->name)

@@ -80,7 +80,7 @@ static void *remember(struct translation *translation, const void *record, const
 }
 
 const struct object *translation_object(struct translation *translation,
-					     const struct catalog *catalog, uint32_t number)
+					const struct catalog *catalog, uint32_t number)
 {
 	const struct trace_object *record = catalog_object(catalog, number);
 

@@ -187,7 +187,8 @@ static uint32_t grouped_path(struct fold *fold, const struct fold_call *call, ui
 
 	struct fold_site site = fold->host->describe_site(fold, call->site);
 
-	return (site.has_tuples ? costly_path : paths_for_value)(fold, parent, site.definition, call->value);
+	return (site.has_tuples ? costly_path : paths_for_value)(fold, parent, site.definition,
+								 call->value);
 }
 
 /* Without room for the value's path, the call is merely ungrouped. */

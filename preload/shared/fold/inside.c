@@ -313,7 +313,8 @@ void inside_visit_values(struct fold *fold, void (*visit)(struct fold *fold, uin
 		const char *data = (const char *)inside->data;
 
 		for (uint32_t j = 0; inside->start_ticks && j < inside->inner_count; j++)
-			visit(fold, ((const struct trace_inner *)(data + j * inner_bytes(fold)))->value);
+			visit(fold,
+			      ((const struct trace_inner *)(data + j * inner_bytes(fold)))->value);
 	}
 }
 

@@ -59,15 +59,15 @@ static uint32_t add_path(struct fold *fold, uint32_t parent, enum trace_path_kin
 	return number;
 }
 
-uint32_t paths_find(const struct fold *fold, uint32_t parent, enum trace_path_kind kind, uint64_t subject)
+uint32_t paths_find(const struct fold *fold, uint32_t parent, enum trace_path_kind kind,
+		    uint64_t subject)
 {
 	return word_table_find(&fold->index, path_key(parent, kind, subject));
 }
 
 uint32_t paths_get(struct fold *fold, uint32_t parent, enum trace_path_kind kind, uint64_t subject)
 {
-	return paths_find(fold, parent, kind, subject)
-		       ?: add_path(fold, parent, kind, subject);
+	return paths_find(fold, parent, kind, subject) ?: add_path(fold, parent, kind, subject);
 }
 
 uint32_t paths_get_whole(struct fold *fold, uint32_t parent, enum trace_path_kind kind,
@@ -86,7 +86,8 @@ uint32_t paths_get_whole(struct fold *fold, uint32_t parent, enum trace_path_kin
 uint32_t paths_get_grouping(struct fold *fold, uint32_t parent, enum trace_path_kind kind,
 			    uint64_t subject)
 {
-	return (paths_is_cut(fold, parent) ? paths_get : paths_get_whole)(fold, parent, kind, subject);
+	return (paths_is_cut(fold, parent) ? paths_get : paths_get_whole)(fold, parent, kind,
+									  subject);
 }
 
 bool fold_adopt_path(struct fold *fold, const struct trace_path *path)
@@ -313,9 +314,8 @@ uint32_t paths_for_value(struct fold *fold, uint32_t parent, uint32_t definition
 {
 	bool is_exact = paths_keep_exactly(fold, definition, value);
 
-	return paths_get_grouping(
-		fold, parent, is_exact ? PATH_VALUE : PATH_VALUE_RANGE,
-		is_exact ? value : (uint64_t)value_group((int64_t)value));
+	return paths_get_grouping(fold, parent, is_exact ? PATH_VALUE : PATH_VALUE_RANGE,
+				  is_exact ? value : (uint64_t)value_group((int64_t)value));
 }
 
 struct value_span paths_find_value(const struct fold *fold, uint32_t parent, uint32_t definition,

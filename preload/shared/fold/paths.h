@@ -71,7 +71,8 @@ uint32_t paths_get_grouping(struct fold *fold, uint32_t parent, enum trace_path_
 			    uint64_t subject);
 
 /* Adds nothing. */
-uint32_t paths_find(const struct fold *fold, uint32_t parent, enum trace_path_kind kind, uint64_t subject);
+uint32_t paths_find(const struct fold *fold, uint32_t parent, enum trace_path_kind kind,
+		    uint64_t subject);
 
 /* The path that a call opens. It is a cut one if `parent` is, or if a whole one finds no room. */
 uint32_t paths_enter(struct fold *fold, uint32_t parent, uint32_t definition);

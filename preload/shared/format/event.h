@@ -70,7 +70,8 @@ static inline uint64_t event_note_value(struct trace_event note)
 
 static inline bool event_is_tuple_word(struct trace_event event)
 {
-	return (event.tag & (EVENT_SITE_FIELD | EVENT_KIND_MASK)) == event_note(NOTE_TUPLE_WORD, 0).tag;
+	return (event.tag & (EVENT_SITE_FIELD | EVENT_KIND_MASK)) ==
+	       event_note(NOTE_TUPLE_WORD, 0).tag;
 }
 
 /* Buckets are one tick wide at first, then grow in proportion, and keep the order of ticks. */

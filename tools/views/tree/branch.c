@@ -195,7 +195,10 @@ double branches_largest_weight(const struct profile *profile, const struct branc
 {
 	double largest = 0;
 
-	branches_walk(profile,
-		      &(struct branch_walk){ .is_bottom_up = walk->is_bottom_up, .max_depth = 1, .quantity = walk->quantity, .visit = keep_largest_weight, .context = &largest });
+	branches_walk(profile, &(struct branch_walk){ .is_bottom_up = walk->is_bottom_up,
+						      .max_depth = 1,
+						      .quantity = walk->quantity,
+						      .visit = keep_largest_weight,
+						      .context = &largest });
 	return largest;
 }

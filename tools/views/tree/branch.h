@@ -5,13 +5,13 @@
 #include "profile/profile.h"
 
 /*
- * Top-down, the calls of the named function made inside the parent branch. Bottom-up, those calls of the
- * root's function that were made inside this chain of callers.
+ * Top-down, the calls of the named function made inside the parent branch. Bottom-up, those calls
+ * of the root's function that were made inside this chain of callers.
  */
 struct branch {
 	const char *name;
 	const char *location; /* of the call, for a caller in a stack; may be NULL */
-	bool is_recursive; /* The function is already open further out. Top-down only. */
+	bool is_recursive;    /* The function is already open further out. Top-down only. */
 	uint64_t calls;
 	double total;
 	double self;

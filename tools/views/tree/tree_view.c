@@ -17,8 +17,8 @@ struct tree_view {
 };
 
 static const struct column text_columns[] = {
-	COLUMN("calls", "CALLS", STYLE_COUNT, 1),  COLUMN("total", "TOTAL", STYLE_DURATION, 0),
-	COLUMN("self", "SELF", STYLE_DURATION, 2), COLUMN("percent", "%TIME", STYLE_PERCENT, 3),
+	COLUMN("calls", "CALLS", STYLE_COUNT, 1),    COLUMN("total", "TOTAL", STYLE_DURATION, 0),
+	COLUMN("self", "SELF", STYLE_DURATION, 2),   COLUMN("percent", "%TIME", STYLE_PERCENT, 3),
 	COLUMN("weight", "WEIGHT", STYLE_AMOUNT, 0), COLUMN("name", "FUNCTION", STYLE_TEXT, 0),
 	COLUMN("site", "SITE", STYLE_TEXT, 0),
 };
@@ -27,10 +27,11 @@ static const struct column text_columns[] = {
 #define SITE_COLUMN 6
 
 static const struct column data_columns[] = {
-	{ .key = "id" },	{ .key = "parent" },	{ .key = "depth" },	  { .key = "name" },
-	{ .key = "recursive" }, { .key = "calls" },	{ .key = "total" },	  { .key = "self" },
-	{ .key = "percent" },	{ .key = "estimated" }, { .key = "upper_bound" },
-	{ .key = "weight" }, { .key = "site" },
+	{ .key = "id" },	{ .key = "parent" },	  { .key = "depth" },
+	{ .key = "name" },	{ .key = "recursive" },	  { .key = "calls" },
+	{ .key = "total" },	{ .key = "self" },	  { .key = "percent" },
+	{ .key = "estimated" }, { .key = "upper_bound" }, { .key = "weight" },
+	{ .key = "site" },
 };
 
 static struct datum percent(const struct tree_view *view, const struct branch *branch)
@@ -80,7 +81,9 @@ static void print_text(void *context, const struct branch *branch)
 			marked(datum_number(branch->self), branch->self_is_estimate,
 			       branch->is_bound),
 			marked(percent(view, branch), branch->is_estimate, branch->is_bound),
-			view->shows_weight ? marked(datum_number(branch->weight), branch->is_estimate, false) : datum_text(""),
+			view->shows_weight
+				? marked(datum_number(branch->weight), branch->is_estimate, false)
+				: datum_text(""),
 			datum_text(name),
 			datum_text(branch->location ?: ""),
 		});
