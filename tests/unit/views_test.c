@@ -10,7 +10,7 @@
 
 static void describe_branch(void *text, const struct branch *branch)
 {
-	words_append(text, "%zu:%s=%g ", branch->depth, branch->function->name,
+	words_append(text, "%zu:%s=%g ", branch->depth, branch->name,
 		     branch->total / BUILT_CYCLES_PER_TICK);
 }
 
@@ -18,7 +18,7 @@ static void assert_walk(bool is_bottom_up, const char *expected)
 {
 	AUTO_FREE char *text = NULL;
 
-	branches_walk(profile, &(struct branch_walk){ is_bottom_up, 0, 0, describe_branch, &text });
+	branches_walk(profile, &(struct branch_walk){ .is_bottom_up = is_bottom_up, .visit = describe_branch, .context = &text });
 	assert_string_equal(text, expected);
 }
 

@@ -56,6 +56,11 @@ static struct error *add_split_key(const char *name)
 	return NULL;
 }
 
+static struct error *set_stack_depth(const struct option_row *row, const char *value)
+{
+	return option_read_count(row, value) ?: add_split_key("stack");
+}
+
 struct error *option_read_split(const struct option_row *row, const char *value)
 {
 	AUTO_FREE char *list = memory_copy_string(value);
@@ -128,8 +133,8 @@ const struct option_row option_by =
 	OPTION("by", 0, "site|stack|thread|process|rank|library|arg",
 	       "split each function's row; keys combine", option_read_split);
 const struct option_row option_stack_depth =
-	OPTION("depth", 0, "N", "with --by=stack: tell stacks apart by N callers only",
-	       option_read_count, .count = &request.profile.stack_depth);
+	OPTION("depth", 0, "N", "like --by=stack, but only as far as N callers",
+	       set_stack_depth, .count = &request.profile.stack_depth);
 const struct option_row option_lines =
 	OPTION("lines", 0, NULL, "show each call's whole stack, with lines", option_read_flag,
 	       .flag = &request.profile.wants_lines);
@@ -153,8 +158,6 @@ struct error *request_check_columns(void)
 	struct profile unread = { .options = request.profile };
 	AUTO_ROW_VIEW struct row_view view = { 0 };
 
-	if (request.profile.stack_depth && !split_keys_have(&request.profile.by, &split_by_stack))
-		return error_create("--depth needs --by=stack");
 	registry_init(&unread.registry, NULL);
 	counts_expect_events(&unread.registry);
 

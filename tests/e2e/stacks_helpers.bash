@@ -1,0 +1,47 @@
+# shellcheck shell=bash
+# For the tests of stacks, on either CPU.
+
+build_climber() {
+	build_library stacks/summit
+	build_program stacks/climber -lsummit
+	compile libfirst.so stacks/plugin -fPIC -shared -lsummit -DINNER=first -DROOM=16
+	compile libsecond.so stacks/plugin -fPIC -shared -lsummit -DINNER=second -DROOM=80
+}
+
+# climb [VARIABLE=VALUE...] -- SCENE...
+climb() {
+	local variables=()
+	while [[ $1 != -- ]]; do
+		variables+=("$1")
+		shift
+	done
+	profile "${variables[@]}" ./climber "${@:2}"
+}
+
+# stacks [OPTION...]: a line for each stack of summit(), with its calls. It leaves out libc's frames.
+stacks() {
+	report '[.functions[] | {calls, text: ([.stack[] | select(test("^_|raise|pthread_kill|clone|start_thread|thread_start|libc.so") | not)] | join(" "))}] |
+		group_by(.text)[] | "\(.[0].text)=\(map(.calls) | add)"' --by=stack -e summit "$@"
+}
+
+# assert_stacks LINE...
+assert_stacks() {
+	assert_equal "$(stacks)" "$(printf '%s\n' "$@")"
+}
+
+# assert_wanders CALLS SEED: the program prints the stacks that it should have.
+assert_wanders() {
+	climb TSCPROF_STACKS=summit -- wander "$@" | sort | uniq -c | awk '{ print $2, $1 }' | sort >expected
+	tscreport export -q --format=folded --weight=calls | sed 's/^_start;.*;main;/main;/; s/;wander[^;]*//g' | sort >actual
+	(($(wc -l <expected) > $1 / 10))
+	diff expected actual | head -n 6 | cut -c -400 | (! grep .)
+}
+
+# assert_survives_damage CALLS SEED: on each of two stacks.
+assert_survives_damage() {
+	climb TSCPROF_STACKS=summit TSCPROF_SYMBOLS=nap -- damage "$@"
+	assert_calls summit $((2 * $1 + 1))
+	assert_equal "$(report '[.functions[] | select(.stack[-1] == "(callers cut)").calls] | add > 100' --by=stack)" true
+	assert_contains "$(report .warnings --by=stack)" 'some stacks end in (callers cut)'
+	assert_contains "$(stacks)" 'allocate often main=1'
+}
