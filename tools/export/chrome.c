@@ -379,8 +379,10 @@ static void expect(struct chrome_events *events, const struct inner_call *inner)
 	if (call->is_glimpsed || isnan(call->start_ns) || !call->site->definition->is_selected)
 		return;
 	map_set(&events->slow_calls, call_key(call), SLOW_UNWRITTEN);
+	/* A coroutine's call may return after the slow one, and the ring may hold all of it. */
 	ARRAY_ADD(&thread_of(events, call)->slow_calls,
-		  (struct slow_call){ inner, slice_of(call).end });
+		  (struct slow_call){ inner,
+				      isnan(call->wall_ns) ? INT64_MAX - 1 : slice_of(call).end });
 }
 
 /* A tail call ends with its caller, and must come before it. */
