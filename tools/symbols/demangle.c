@@ -81,28 +81,15 @@ static char *try_llvm(const char *symbol)
 	return NULL;
 }
 
-/* Where parameters cannot be read, a hash of the symbol stands for them and keeps overloads apart.
- */
-static char *with_hash(const char *name, const char *symbol)
-{
-	return memory_format("%s(#%08" PRIx32 ")", name,
-			     (uint32_t)text_hash(TEXT_HASH_SEED, symbol, strlen(symbol)));
-}
-
-/*
- * A constraint of C++20 begins with `Q`, and says nothing that a reader needs. This cuts the symbol
- * off at one, and then closes so many lists. Parameters are lost unless that number is 0.
- */
-static char *try_without_constraint(const char *symbol, int open_lists)
+/* A function's constraint comes last, begins with `Q`, and says nothing that a reader needs. */
+static char *try_without_constraint(const char *symbol)
 {
 	const char *at = symbol;
 
 	for (int tries = 0; tries < MAX_CONSTRAINTS && (at = strchr(at + 1, 'Q')); tries++) {
 		AUTO_FREE char *cut =
-			memory_format("%.*s%.*s%s", (int)(at - symbol), symbol, open_lists, "EE",
-				      open_lists ? "" : strchrnul(at, '.'));
-		AUTO_FREE char *start = try_with(cplus_demangle_v3_callback, cut);
-		AUTO_FREE char *name = start && open_lists ? with_hash(start, symbol) : TAKE(start);
+			memory_format("%.*s%s", (int)(at - symbol), symbol, strchrnul(at, '.'));
+		AUTO_FREE char *name = try_with(cplus_demangle_v3_callback, cut);
 
 		if (name && leads_back(name, symbol))
 			return TAKE(name);
@@ -121,9 +108,12 @@ static char *demangle_mangled(const char *symbol)
 
 	if ((first && leads_back(first, symbol)) || !plain_name_of_symbol(span_of(symbol), &plain))
 		return TAKE(first);
-	if (is_rust)
-		return with_hash(buffer, symbol);
-	return try_without_constraint(symbol, 0) ?: try_llvm(symbol) ?: try_without_constraint(symbol, 1) ?: try_without_constraint(symbol, 2) ?: with_hash(buffer, symbol);
+
+	char *name = is_rust ? NULL : try_without_constraint(symbol) ?: try_llvm(symbol);
+	uint32_t hash = text_hash(TEXT_HASH_SEED, symbol, strlen(symbol));
+
+	/* The hash stands for what could not be read, and keeps overloads apart. */
+	return name ?: memory_format("%s(#%08" PRIx32 ")", buffer, hash);
 }
 
 /* It calls the destructor proper, so under one name each deleted object would count twice. */
