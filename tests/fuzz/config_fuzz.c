@@ -4,6 +4,7 @@
 #include "shared/select/value_spec.h"
 #include "shared/settings/rank.h"
 #include "shared/settings/settings.h"
+#include "symbols/signature.h"
 #include <limits.h>
 #include <string.h>
 
@@ -39,6 +40,15 @@ static void complain(void *context, const char *line)
 		abort();
 }
 
+static bool goes_by_name_alone(const struct pattern_list *list)
+{
+	for (const struct pattern *each = list->patterns; each < list->patterns + list->count;
+	     each++)
+		if (each->is_source || each->has_members || (each->has_details && each->excludes))
+			return false;
+	return true;
+}
+
 /* The index is only a short cut, and must agree with trying each pattern. */
 static void try_symbol(const struct pattern_list *list, const char *symbol)
 {
@@ -53,8 +63,11 @@ static void try_symbol(const struct pattern_list *list, const char *symbol)
 		if (matches && !each->excludes && !first)
 			first = each;
 		pattern_distance(each, symbol);
+		if (each->has_details)
+			signature_matches(each, symbol);
 	}
-	if (pattern_list_next_match(list, NULL, symbol, symbol) != (is_excluded ? NULL : first))
+	if (pattern_list_next_match(list, NULL, symbol, symbol) != (is_excluded ? NULL : first) &&
+	    goes_by_name_alone(list))
 		abort();
 }
 
@@ -77,7 +90,11 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t count)
 			memory_copy_prefix(list.patterns[i].name, list.patterns[i].name_bytes);
 
 		try_symbol(&list, symbol);
-		value_spec_source(settings.args, symbol, NULL);
+
+		struct span args = span_of(settings.args);
+
+		for (struct value_item item; value_spec_take(&args, &item);)
+			value_item_matches(&item, symbol, NULL);
 	}
 	for (size_t i = 0; i < input.allocations.count; i++)
 		free(input.allocations.items[i]);

@@ -1,7 +1,8 @@
 /*
  * Reads function symbols, one a line. Each must be printed readably, and what is printed must be
  * one pattern that selects it: as the preload matches, and as a report does. The pattern must also
- * leave out every namesake that is printed differently.
+ * leave out every namesake that is printed differently, but for one in C, whose parameters are
+ * unknown.
  */
 #include "base/intern.h"
 #include "profile/selection.h"
@@ -35,6 +36,7 @@ static const char *other_selected(const struct selection *selection, const char 
 		AUTO_FREE char *other = demangle(family->symbols[i]);
 
 		if (strcmp(other, name) != 0 && !strstr(name, "[abi:") && !strstr(other, "[abi:") &&
+		    plain_name_is_mangled(span_of(family->symbols[i])) &&
 		    pattern_list_next_match(&selection->list, NULL, family->symbols[i], NULL) &&
 		    !strstr(name, "__cxx11") == !strstr(other, "__cxx11") &&
 		    !strstr(name, "(anonymous") == !strstr(other, "(anonymous"))
