@@ -196,7 +196,8 @@ static bool needs_search(const struct pattern *pattern, const struct object *obj
 {
 	const struct finding_counts *counts = counts_of(pattern);
 
-	if (pattern->owner != pattern || pattern->is_source || pattern->address)
+	if (pattern->owner != pattern || (pattern->is_source && pattern->is_glob) ||
+	    pattern->address)
 		return false;
 	/* A glob has no nearest name, but an object whose own functions it means may be stripped.
 	 */

@@ -64,7 +64,7 @@ listed() {
 	assert_equal "$(rows)" 'geo::Box::grow(double) 1'
 	record -e 'geo::Box::grow(char)' ./draw
 	assert_equal "$(rows)" ''
-	assert_contains "$(warnings)" "did you mean 'geo::Box::grow("
+	assert_contains "$(warnings)" "as a report does, as in 'geo::Box::grow("
 }
 
 @test "a source file selects its functions, and not their namesakes" {
@@ -79,6 +79,24 @@ listed() {
 	record --all ./files
 	assert_equal "$(rows -e '@other_file.c')" 'helper 20, other 10'
 	assert_equal "$(ls "$TMPDIR")" ''
+}
+
+@test "a source file goes by its whole path, wherever the compiler ran" {
+	mkdir src out
+	cp "$PROGRAMS"/names/{files,other_file}.c src
+	(cd out && $CC -O2 -g -o ../files ../src/./files.c ../src/other_file.c)
+	record -e "other@$PWD/src/other_file.c,main@work/src/files.c" ./files
+	assert_equal "$(rows)" 'main 1, other 10'
+	assert_equal "$(report '.symbols[].name' symbols -e '*@other_file.c')" other
+}
+
+@test "a name that its source file lacks is not blamed on the file" {
+	build_files
+	record -e othr@other_file.c ./files
+	assert_contains "$(warnings)" "did you mean 'other'"
+	run -0 bounded tscprof -e '*@absent.c' ./files
+	assert_contains "$output" $'comes from absent.c\n'
+	refute_contains "$output" 'only the tscprof command'
 }
 
 @test "a source file that cannot select says why" {
@@ -118,6 +136,8 @@ listed() {
 		record -e "$patterns" ./files
 		assert_equal "$(listed -e "$patterns" ./files)" "$(report '[.functions[].name] | sort | join(" ")')"
 	done
+	# The loader has such functions too, and libc has slots for its own.
+	assert_equal "$(listed -e 'strtol,strncasecmp,strcspn,*@ld-linux*' ./files)" strtol
 	run -0 bounded tscprof --list -e absent ./files
 	assert_contains "$output" "'absent' selects no function"
 }
@@ -148,6 +168,8 @@ listed() {
 	assert_equal "$(warnings --by=site)" ''
 	rm files.dwo
 	assert_contains "$(warnings --by=site)" 'files.dwo is missing'
+	run -0 bounded tscprof --list -e '*@files.c' ./files
+	assert_contains "$output" 'files.dwo is missing'
 }
 
 @test "sections compressed with zstd are read, or said not to be" {
@@ -197,6 +219,16 @@ listed() {
 	build_files -g0
 	record -e absent ./files
 	assert_contains "$(warnings)" 'with -g'
+}
+
+@test "patching is advised only where it was not asked for, and by the name that was typed" {
+	echo 'long spare(long x) { return x * x + 77 * x; }' >spare.c
+	build_files spare.c -rdynamic
+	record -e 'spa*,spare' ./files
+	assert_contains "$(warnings)" 'no other object imports it'
+	refute_contains "$(bounded tscreport symbols)" 'to patch its code'
+	record -e vdprintf ./files
+	assert_contains "$(warnings)" "select 'vdprintf@libc"
 }
 
 @test "what is said of inlining fits the function" {

@@ -41,7 +41,7 @@ static void faults_are_found(void **state)
 		"!f:ret",      "f:arg1,f:arg2,f:arg3,f:arg4,f:arg5,f:arg6,f:arg7,f:arg8,f:ret",
 		"f:ret/",      "f:/i32",
 		"f:arg1/f16",  "f:ret/i32/i32",
-		NULL,
+		"f@a.c:arg1",  NULL,
 	};
 
 	(void)state;

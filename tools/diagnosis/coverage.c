@@ -6,6 +6,7 @@
 #include "shared/select/plain_name.h"
 #include "shared/select/system_path.h"
 #include "symbols/demangle.h"
+#include "symbols/signature.h"
 
 #define BIT(status) (1U << (status))
 
@@ -80,6 +81,7 @@ static void add_patterns(struct coverage *coverage, const struct pattern_set *se
 		struct coverage_pattern *pattern = pattern_for(coverage, set->typed[i]);
 
 		pattern->is_glob = typed->is_glob;
+		pattern->was_looked_up |= typed->has_members;
 	}
 }
 
@@ -287,6 +289,7 @@ void coverage_init(struct coverage *coverage, struct registry *registry, bool is
 
 		entry->nearest = pattern->nearest;
 		entry->searched = pattern->searched;
+		entry->was_looked_up = pattern->was_looked_up;
 	}
 	ARRAY_EACH(entry, &coverage->entries.items)
 		judge(*entry);
@@ -303,23 +306,53 @@ void coverage_deinit(struct coverage *coverage)
 	map_deinit(&coverage->by_name);
 }
 
-/* Advises `name@object`, which asks for patching, unless the pattern already had an object. */
+bool coverage_entry_is_in(const struct coverage_entry *entry, const struct selection *selection)
+{
+	if (!selection || !selection->text)
+		return true;
+
+	const char *symbol = entry->symbol ?: entry->pattern;
+	AUTO_FREE char *name = entry->is_region ? NULL : demangle(symbol);
+	bool needs_place = selection->has_sources || selection->list.has_addresses;
+	struct binary *binary =
+		entry->object && needs_place ? registry_binary(entry->object) : NULL;
+	uint64_t start = binary ? binary_start_of(binary, symbol) : 0;
+
+	return selection_includes_code(
+		selection, symbol, name ?: symbol, entry->object ? entry->object->path : "", start,
+		start && selection->has_sources ? binary_source_of(binary, start) : NULL);
+}
+
+static bool asked_for_patch(const struct coverage_entry *entry)
+{
+	char plain[PLAIN_NAME_BYTES];
+	struct pattern pattern;
+
+	pattern_parse(span_of(entry->pattern ?: "*"), plain, sizeof(plain), &pattern);
+	return pattern_asks_for_patch(&pattern, entry->object->path, entry->object->is_executable);
+}
+
+/* Advises `name@object`, which asks for patching, unless the pattern already did. */
 static void add_advice(char **sentence, const struct coverage_entry *entry)
 {
 	char buffer[PLAIN_NAME_BYTES];
 	struct text plain = text_over(buffer, sizeof(buffer));
 
-	if (!entry->object || (entry->pattern && strchr(entry->pattern, '@')))
+	if (!entry->object || asked_for_patch(entry))
 		return;
 	words_append(sentence, "; select '%s@%s' to patch its code",
 		     plain_name_of_symbol(span_of(entry->symbol), &plain) ? buffer : entry->symbol,
 		     entry->object->name);
 }
 
-static char *suggest(const struct finding *nearest)
+static char *suggest(const struct pattern *pattern, const struct finding *nearest)
 {
 	AUTO_FREE char *name = demangle(nearest->symbol);
 
+	if (pattern->has_details && pattern_matches(pattern, nearest->symbol, NULL) &&
+	    !signature_matches(pattern, nearest->symbol))
+		return memory_format(
+			"its name alone does, so write types as a report does, as in '%s'", name);
 	/* The very name may stand in glibc, or in another object than the pattern's. */
 	if (nearest->status == FINDING_NEAREST && !nearest->distance && nearest->object)
 		return memory_format("did you mean '%s@%s'?", name, nearest->object->name);
@@ -346,26 +379,31 @@ static char *explain_unknown_inlining(const struct object *object)
 		       : NULL;
 }
 
-static char *explain_kind(const char *text)
+/* For a pattern that does not go by a name alone. */
+static char *explain_place(const struct pattern *pattern, bool was_looked_up)
 {
-	char plain[PLAIN_NAME_BYTES];
-	struct pattern pattern;
-
-	pattern_parse(span_of(text), plain, sizeof(plain), &pattern);
-	if (pattern.is_source)
+	if (pattern->is_source)
 		return memory_copy_string(
-			"a source file selects only under tscprof, in files with debug information that the program starts with");
-	if (pattern.address)
+			was_looked_up
+				? "a source file is looked for only in the debug information of the program and the libraries that it starts with"
+				: "only the tscprof command can select by source file");
+	if (pattern->address)
 		return memory_format("no function with unwind information lies at that address%s",
-				     pattern.library ? "" : " in the executable; add @library");
+				     pattern->library ? "" : " in the executable; add @library");
 	return NULL;
 }
 
 static char *explain_absence(const struct coverage_entry *entry)
 {
 	const struct finding *searched = entry->searched;
-	AUTO_FREE char *suggestion =
-		entry->nearest ? suggest(entry->nearest) : explain_kind(entry->pattern);
+	AUTO_FREE char *plain = memory_zeroed(PATTERN_PLAIN_BYTES(strlen(entry->pattern)), 1);
+	struct pattern pattern;
+
+	pattern_parse(span_of(entry->pattern), plain, PATTERN_PLAIN_BYTES(strlen(entry->pattern)),
+		      &pattern);
+
+	AUTO_FREE char *suggestion = entry->nearest ? suggest(&pattern, entry->nearest)
+						    : explain_place(&pattern, entry->was_looked_up);
 
 	if (searched && searched->object && is_stripped(searched)) {
 		AUTO_FREE char *stripped = coverage_explain_stripped(searched->object);

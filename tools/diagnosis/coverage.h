@@ -27,15 +27,17 @@ struct coverage_entry {
 	const struct finding *nearest;	       /* for a pattern that found nothing, or NULL */
 	const struct finding *searched;	       /* the same, from where it was expected */
 	uint32_t statuses; /* a bit for each enum trace_finding_status that a finding has */
-	const char
-		*region; /* one that an inlined function marks, which then sees all of its calls */
+	/* One that an inlined function marks, which then sees all of its calls. */
+	const char *region;
 	bool is_region;
+	bool was_looked_up; /* as for its pattern, if that found nothing */
 };
 
 struct coverage_pattern {
 	const char *text;
 
 	bool is_glob;
+	bool was_looked_up; /* by the launcher */
 	const struct finding *nearest;
 	const struct finding *searched;
 	ARRAY(struct coverage_entry *) entries;
@@ -52,6 +54,9 @@ void coverage_init(struct coverage *coverage, struct registry *registry, bool is
 void coverage_deinit(struct coverage *coverage);
 
 #define AUTO_COVERAGE CLEANUP(coverage_deinit)
+
+/* For a pattern that found nothing, the selection is tried on the pattern's own text. */
+bool coverage_entry_is_in(const struct coverage_entry *entry, const struct selection *selection);
 
 /* Why a stripped object's own functions were not found, and what to do. The caller frees it. */
 char *coverage_explain_stripped(const struct object *object);

@@ -31,21 +31,6 @@ static bool hides_calls(const struct coverage_entry *entry)
 	       entry->obstacle != FINDING_DATA;
 }
 
-/* For a pattern that found nothing, `-e` is tried on the pattern's own text. */
-static bool is_selected(const struct profile *profile, const struct coverage_entry *entry)
-{
-	const struct selection *selection = profile->options.selection;
-	const char *symbol = entry->symbol ?: entry->pattern;
-
-	if (!selection || !selection->text)
-		return true;
-
-	AUTO_FREE char *name = demangle(symbol);
-
-	return selection_includes(selection, symbol, name,
-				  entry->object ? entry->object->path : "");
-}
-
 static void say_of_entry(struct verdicts *verdicts, const struct coverage_pattern *pattern,
 			 const struct coverage_entry *entry)
 {
@@ -109,7 +94,7 @@ static void say_of_many(struct verdicts *verdicts, const struct coverage_pattern
 		ARRAY_EACH(entry, &pattern->entries) {
 			if (hides_calls(*entry) && ((*entry)->calls > 0) == has_calls &&
 			    !is_start_code((*entry)->symbol) &&
-			    is_selected(verdicts->profile, *entry))
+			    coverage_entry_is_in(*entry, verdicts->profile->options.selection))
 				add_example(&names, (*entry)->symbol);
 		}
 	}
@@ -128,6 +113,14 @@ static void say_of_many(struct verdicts *verdicts, const struct coverage_pattern
 			  words_count(count, "function").text, owner, examples));
 }
 
+/* Of equals, `printf` speaks for its pattern, and not `__printf_chk`. */
+static bool speaks_better(const struct coverage_entry *entry, const struct coverage_entry *other)
+{
+	if (entry->reach != other->reach)
+		return entry->reach < other->reach;
+	return entry->symbol && other->symbol && strlen(entry->symbol) < strlen(other->symbol);
+}
+
 static void judge(struct verdicts *verdicts, const struct coverage_pattern *pattern)
 {
 	const struct coverage_entry *best = NULL;
@@ -136,13 +129,13 @@ static void judge(struct verdicts *verdicts, const struct coverage_pattern *patt
 	bool is_wanted = false;
 
 	ARRAY_EACH(entry, &pattern->entries) {
-		if (!best || (*entry)->reach < best->reach)
+		if (!best || speaks_better(*entry, best))
 			best = *entry;
 		/* The first line of a report speaks of the whole run, whatever is selected. */
 		verdicts->profile->misses_calls |= hides_calls(*entry) &&
 						   (*entry)->obstacle != FINDING_SHARED &&
 						   !is_start_code((*entry)->symbol);
-		if (!is_selected(verdicts->profile, *entry))
+		if (!coverage_entry_is_in(*entry, verdicts->profile->options.selection))
 			continue;
 		is_wanted = true;
 		if (hides_calls(*entry)) {

@@ -113,6 +113,7 @@ const struct object *registry_object(struct registry *registry, struct object id
 
 	struct object *object = INTERN(&registry->objects, &identity, name, NULL);
 
+	object->is_executable |= identity.is_executable;
 	if (!object->name)
 		object->name = basename(object->path);
 	return object;

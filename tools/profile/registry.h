@@ -21,7 +21,8 @@ struct object {
 	struct trace_file_identity identity;
 
 	const char *name; /* without its directory */
-	bool was_opened;  /* by registry_binary(), which sets the next two */
+	bool is_executable;
+	bool was_opened; /* by registry_binary(), which sets the next two */
 	enum binary_state state;
 	struct binary *binary;
 };

@@ -2,6 +2,7 @@
 #include "base/intern.h"
 #include "base/map.h"
 #include "base/now.h"
+#include "shared/select/pattern.h"
 #include "symbols/debug_info.h"
 #include "symbols/section.h"
 #include "symbols/unwind_entry.h"
@@ -26,8 +27,9 @@ struct binary {
 	code_range_array resolvers;
 	code_range_array variables;
 	struct intern_table names;
+	struct map starts_by_stem; /* made when first needed */
 	struct map names_by_slot;
-	name_array slot_names;
+	name_array imports;
 	bool has_slot_names;
 	struct debug_info debug_info;
 };
@@ -182,11 +184,25 @@ static void symbol_index_deinit(struct binary *binary)
 	ARRAY_FREE(&binary->resolvers);
 	ARRAY_FREE(&binary->variables);
 	intern_deinit(&binary->names);
+	map_deinit(&binary->starts_by_stem);
 }
 
 const code_symbol_array *binary_symbols(const struct binary *binary)
 {
 	return &binary->all_symbols;
+}
+
+static uintptr_t stem_of(struct binary *binary, const char *symbol)
+{
+	return (uintptr_t)intern_string(&binary->names, symbol, pattern_symbol_bytes(symbol));
+}
+
+uint64_t binary_start_of(struct binary *binary, const char *symbol)
+{
+	if (!binary->starts_by_stem.table.count)
+		ARRAY_EACH(each, &binary->all_symbols)
+			map_set(&binary->starts_by_stem, stem_of(binary, each->name), each->start);
+	return map_get(&binary->starts_by_stem, stem_of(binary, symbol));
 }
 
 static uint64_t next_start(const code_range_array *ranges, uint64_t address)
@@ -279,8 +295,9 @@ static void index_slots(struct binary *binary)
 			const char *name = name_of_relocation(binary, &relocation, symbols);
 
 			if (name && relocation.r_offset)
-				map_set_pointer(&binary->names_by_slot, relocation.r_offset,
-						*ARRAY_ADD(&binary->slot_names, name));
+				map_set_pointer(&binary->names_by_slot, relocation.r_offset, name);
+			if (name && GELF_R_SYM(relocation.r_info))
+				ARRAY_ADD(&binary->imports, name);
 		}
 	}
 	binary->has_slot_names = true;
@@ -297,7 +314,7 @@ void binary_list_imports(struct binary *binary, name_array *names)
 {
 	if (!binary->has_slot_names)
 		index_slots(binary);
-	ARRAY_EACH(name, &binary->slot_names)
+	ARRAY_EACH(name, &binary->imports)
 		ARRAY_ADD(names, *name);
 }
 
@@ -335,11 +352,7 @@ void binary_locate(struct binary *binary, uint64_t address, source_frame_array *
 
 const char *binary_source_of(struct binary *binary, uint64_t start)
 {
-	AUTO_ARRAY source_frame_array frames = { 0 };
-
-	/* Its first instruction may belong to something that was inlined from a header. */
-	binary_locate(binary, start, &frames);
-	return frames.items[frames.count - 1].file;
+	return debug_info_source_of(&binary->debug_info, start);
 }
 
 void binary_list_inlined(struct binary *binary, name_array *names)
@@ -447,7 +460,7 @@ void binary_close(struct binary *binary)
 	debug_info_deinit(&binary->debug_info);
 	symbol_index_deinit(binary);
 	map_deinit(&binary->names_by_slot);
-	ARRAY_FREE(&binary->slot_names);
+	ARRAY_FREE(&binary->imports);
 	dwfl_end(binary->session);
 	free(binary);
 }

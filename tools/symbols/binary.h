@@ -68,7 +68,7 @@ void binary_locate(struct binary *binary, uint64_t address, source_frame_array *
 /* Only the innermost file and line, which is much quicker. */
 struct source_frame binary_line(struct binary *binary, uint64_t address);
 
-/* The file in which the function that starts here is defined, or NULL. */
+/* The whole path, as compiled, of the file that defines the function that starts here, or NULL. */
 const char *binary_source_of(struct binary *binary, uint64_t start);
 
 struct code_symbol {
@@ -96,6 +96,9 @@ const code_symbol_array *binary_symbols(const struct binary *binary);
 /* The function around an address. In a stripped file it may be known, and have no name. */
 bool binary_function_at(const struct binary *binary, uint64_t address,
 			struct code_symbol *function);
+
+/* Where a function with this symbol, or a clone of it, starts; 0 if there is none. */
+uint64_t binary_start_of(struct binary *binary, const char *symbol);
 
 /* The named function or variable around an address. */
 bool binary_symbol_at(const struct binary *binary, uint64_t address, struct code_symbol *symbol);

@@ -250,6 +250,47 @@ void debug_info_locate(struct debug_info *info, uint64_t address, const char *sy
 		ARRAY_ADD(frames, outer.items[--outer.count]);
 }
 
+/* Takes out `.` and `..`, as in /src/build/../lib/./parser.c. The files may be on another machine.
+ */
+static void simplify_path(char *path)
+{
+	char *end = path;
+
+	for (struct span rest = span_of(path); !span_is_empty(rest);) {
+		if (span_starts_with(rest, "/./")) {
+			span_take(&rest, "/.");
+		} else if (span_starts_with(rest, "/../") && memchr(path, '/', end - path)) {
+			span_take(&rest, "/..");
+			end = memrchr(path, '/', end - path);
+		} else {
+			*end++ = span_next(&rest);
+		}
+	}
+	*end = '\0';
+}
+
+const char *debug_info_source_of(struct debug_info *info, uint64_t start)
+{
+	AUTO_ARRAY source_frame_array frames = { 0 };
+
+	/* Its first instruction may belong to something that was inlined from a header. */
+	debug_info_locate(info, start, NULL, &frames);
+
+	const char *file = frames.items[frames.count - 1].file;
+
+	if (!file)
+		return NULL;
+
+	Dwarf_Die unit = unit_of(info, start)->die;
+	Dwarf_Attribute attribute;
+	const char *directory = dwarf_formstring(dwarf_attr(&unit, DW_AT_comp_dir, &attribute));
+	AUTO_FREE char *path = *file != '/' && directory ? memory_format("%s/%s", directory, file)
+							 : memory_copy_string(file);
+
+	simplify_path(path);
+	return intern_string(&info->names, path, SIZE_MAX);
+}
+
 struct search {
 	struct debug_info *info;
 	name_array *names;

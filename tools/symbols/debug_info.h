@@ -28,6 +28,7 @@ struct source_frame debug_info_line(struct debug_info *info, uint64_t address);
 /* `symbol` is what the symbol table calls the code at this address, or NULL. */
 void debug_info_locate(struct debug_info *info, uint64_t address, const char *symbol,
 		       source_frame_array *frames);
+const char *debug_info_source_of(struct debug_info *info, uint64_t start);
 void debug_info_list_inlined(struct debug_info *info, name_array *names);
 
 #endif

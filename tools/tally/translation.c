@@ -87,7 +87,9 @@ const struct object *translation_object(struct translation *translation,
 	if (!record || known(translation, record))
 		return known(translation, record);
 
-	struct object identity = { .path = record->path, .identity = record->identity };
+	struct object identity = { .path = record->path,
+				   .identity = record->identity,
+				   .is_executable = record->record.flags & OBJECT_EXECUTABLE };
 
 	return remember(translation, record, registry_object(translation->registry, identity));
 }

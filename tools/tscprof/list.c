@@ -135,6 +135,9 @@ static void list_file(struct listing *listing, const struct file *file)
 		ARRAY_ADD(&listing->warnings,
 			  memory_format("%s is stripped, so only its exports have names",
 					basename(file->path)));
+	if (binary_debug_fault(file->binary))
+		ARRAY_ADD(&listing->warnings, memory_format("%s %s", basename(file->path),
+							    binary_debug_fault(file->binary)));
 }
 
 static void add_imports(struct listing *listing, struct binary *binary)

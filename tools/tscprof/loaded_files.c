@@ -17,13 +17,12 @@ static int find_loader(struct dl_phdr_info *object, size_t bytes, void *path)
 }
 
 /* Our own loader is asked, since the one that a program names could be any code. */
-static FILE *start_listing(const char *program, pid_t *pid)
+static FILE *start_listing(const char *loader, const char *program, pid_t *pid)
 {
-	const char *loader = NULL;
 	posix_spawn_file_actions_t actions;
 	int ends[2];
 
-	if (!dl_iterate_phdr(find_loader, &loader) || pipe2(ends, O_CLOEXEC))
+	if (pipe2(ends, O_CLOEXEC))
 		return NULL;
 
 	const char *words[] = { loader, "--list", program, NULL };
@@ -53,8 +52,8 @@ static void add_once(string_array *paths, const char *path)
 		ARRAY_ADD(paths, TAKE(absolute));
 }
 
-/* A line is `name => path (address)` or `path (address)`. */
-static void add_listed(string_array *paths, char *line)
+/* A line is `name => path (address)` or `path (address)`. Nothing in the loader can be selected. */
+static void add_listed(string_array *paths, char *line, const char *loader)
 {
 	char *arrow = strstr(line, " => ");
 	char *path = arrow ? arrow + strlen(" => ") : line + strspn(line, "\t");
@@ -63,18 +62,22 @@ static void add_listed(string_array *paths, char *line)
 	if (!address || address == path || !strchr(path, '/'))
 		return;
 	address[-1] = '\0';
-	add_once(paths, path);
+	if (strcmp(path, loader) != 0)
+		add_once(paths, path);
 }
 
 static void add_program(string_array *paths, const char *program)
 {
 	char *real_path = *ARRAY_ADD(paths, realpath(program, NULL) ?: memory_copy_string(program));
 	pid_t pid = 0;
-	AUTO_FCLOSE FILE *listing = start_listing(real_path, &pid);
+	const char *loader = NULL;
+	AUTO_FCLOSE FILE *listing = dl_iterate_phdr(find_loader, &loader)
+					    ? start_listing(loader, real_path, &pid)
+					    : NULL;
 	AUTO_FREE char *line = NULL;
 
 	for (size_t capacity = 0; listing && getline(&line, &capacity, listing) > 0;)
-		add_listed(paths, line);
+		add_listed(paths, line, loader);
 	if (pid)
 		waitpid(pid, NULL, 0);
 }

@@ -197,7 +197,7 @@ static void write_list(struct resolution *resolution)
 			launcher_say(
 				"no function of the program or its libraries comes from %.*s%s%s",
 				(int)pattern->library_bytes, pattern->library,
-				without_lines ? "; " : "", without_lines ?: "");
+				*without_lines ? "; " : "", without_lines);
 	}
 	finish_file(file);
 }

@@ -24,13 +24,11 @@ static void print_entry(const struct coverage_entry *entry, bool was_paused,
 		entry->symbol && !entry->is_region ? demangle(entry->symbol) : NULL;
 	AUTO_FREE char *remark = coverage_explain(entry);
 	const char *name = demangled ? demangled : entry->symbol;
-	const char *shown = name ? name : entry->pattern;
 	const char *no_pattern = entry->is_region ? "(region)" : "(default)";
 	bool is_text = request.format == &format_text;
 	bool is_in_doubt = was_paused && entry->reach == REACH_NEVER_CALLED;
 
-	if (!selection_includes(&request.selection, entry->symbol ? entry->symbol : shown, shown,
-				entry->object ? entry->object->path : ""))
+	if (!coverage_entry_is_in(entry, &request.selection))
 		return;
 	if (is_in_doubt)
 		words_append(&remark, "%scalls during a pause are unknown", remark ? "; " : "");

@@ -44,12 +44,18 @@ static const struct value_type {
 	bool is_unsigned;
 	uint16_t bytes;
 } types[] = {
-	{ "i8", FIELD_SIZE, false, 1 },	  { "u8", FIELD_SIZE, true, 1 },
-	{ "i16", FIELD_SIZE, false, 2 },  { "u16", FIELD_SIZE, true, 2 },
-	{ "i32", FIELD_SIZE, false, 4 },  { "u32", FIELD_SIZE, true, 4 },
-	{ "i64", FIELD_SIZE, false, 8 },  { "id", FIELD_ID, false, 0 },
-	{ "id32", FIELD_ID, false, 4 },	  { "ptr", FIELD_POINTER, false, 8 },
-	{ "f32", FIELD_FLOAT, false, 4 }, { "f64", FIELD_FLOAT, false, 8 },
+	{ "i8", FIELD_SIZE, false, 1 },
+	{ "u8", FIELD_SIZE, true, 1 },
+	{ "i16", FIELD_SIZE, false, 2 },
+	{ "u16", FIELD_SIZE, true, 2 },
+	{ "i32", FIELD_SIZE, false, 4 },
+	{ "u32", FIELD_SIZE, true, 4 },
+	{ "i64", FIELD_SIZE, false, 8 },
+	{ "id", FIELD_ID, false, 0 },
+	{ "id32", FIELD_ID, false, 4 },
+	{ "ptr", FIELD_POINTER, false, 8 },
+	{ "f32", FIELD_FLOAT, false, 4 },
+	{ "f64", FIELD_FLOAT, false, 8 },
 	{ "str", FIELD_STRING, false, VALUE_USUAL_STRING_BYTES },
 };
 
@@ -202,6 +208,8 @@ const char *value_spec_check(const char *list)
 		pattern_parse(item.pattern, plain, sizeof(plain), &pattern);
 		if (pattern.excludes)
 			return "an exclusion has no value to record";
+		if (pattern.is_source)
+			return "a source file cannot be named here; name the function";
 		if (pattern.plain_bytes == MAX_NAME_BYTES)
 			return "a name is too long; shorten it with a wildcard";
 		if (++count > MAX_ITEMS)
@@ -237,7 +245,8 @@ bool value_item_matches(const struct value_item *item, const char *symbol, const
 	if (!pattern_matches(&pattern, symbol, object_path))
 		return false;
 	/* The second argument of printf is the third of __printf_chk. */
-	return item->recipe.source > VALUE_MAX_ARGUMENT || !alias_moves_arguments(span_of(symbol)) ||
+	return item->recipe.source > VALUE_MAX_ARGUMENT ||
+	       !alias_moves_arguments(span_of(symbol)) ||
 	       glob_matches(span_of(plain), span_of(symbol));
 }
 
