@@ -19,12 +19,6 @@ struct experiment {
 	double disturbed_share; /* of the runs, which take up to half as long again */
 };
 
-static double normal(struct random *random)
-{
-	return sqrt(-2 * log(1 - random_fraction(random))) *
-	       cos(2 * M_PI * random_fraction(random));
-}
-
 static struct change judge(const struct experiment *experiment, size_t function,
 			   struct random *random)
 {
@@ -35,7 +29,7 @@ static struct change judge(const struct experiment *experiment, size_t function,
 	for (enum side side = 0; side < SIDE_COUNT; side++) {
 		sides[side] = (observation_array){ runs[side], experiment->runs[side], MOST_RUNS };
 		for (size_t i = 0; i < experiment->runs[side]; i++) {
-			double value = DURATION * exp(experiment->noise * normal(random));
+			double value = DURATION * exp(experiment->noise * random_normal(random));
 
 			if (random_fraction(random) < experiment->disturbed_share)
 				value *= 1 + random_fraction(random) / 2;

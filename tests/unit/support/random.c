@@ -1,5 +1,6 @@
 #include "random.h"
 
+#include <math.h>
 #include <stdlib.h>
 
 struct random random_seeded(uint32_t seed)
@@ -36,6 +37,12 @@ uint64_t random_magnitude(struct random *random)
 double random_fraction(struct random *random)
 {
 	return erand48(random->state);
+}
+
+double random_normal(struct random *random)
+{
+	return sqrt(-2 * log(1 - random_fraction(random))) *
+	       cos(2 * M_PI * random_fraction(random));
 }
 
 void random_fill(struct random *random, void *buffer, size_t bytes)

@@ -17,6 +17,8 @@ uint64_t random_below(struct random *random, uint64_t limit);
 uint64_t random_magnitude(struct random *random);
 /* From 0 up to, but not including, 1. */
 double random_fraction(struct random *random);
+/* With a mean of 0 and a standard deviation of 1. */
+double random_normal(struct random *random);
 void random_fill(struct random *random, void *buffer, size_t bytes);
 
 #endif
