@@ -49,7 +49,7 @@ assert_no_litter() {
 	assert_equal "$(json '.functions[] | select(.name == "step") | [.base_calls, .new_calls]')" '[3,5]'
 	assert_equal "$(json '[.program[].name]')" '["cpu_time","elapsed"]'
 
-	local keys='[keys - ["program"], (.functions[0] | keys)]'
+	local keys='[keys - ["program", "native_runs"], (.functions[0] | keys)]'
 	assert_equal "$(json "$keys")" "$(report "$keys" diff --base kept/base.*.bin --new kept/new.*.bin)"
 	compare 2 -o kept true true
 	assert_contains "$stderr" 'not empty'
@@ -153,13 +153,42 @@ assert_no_litter() {
 	run -1 tscreport diff log-{base,new}'*' --fail-above=100000000% -e step,finish
 }
 
-@test "short calls are compared by cost if most were only counted, and else in latency" {
+# dense [SHELL-COMMAND]: a command that logs whether it is recorded, and calls step() densely.
+dense() {
+	echo "sh -c 'printf \${LD_PRELOAD:+r}- >>log; ./versions 300000 60; ${1-:}'"
+}
+
+@test "dense calls bring native runs, whose samples give their cost" {
 	samples_cpu_clock || skip 'this kernel allows no sampling'
 	local step='.functions[0] | [.judged, .metric == "samples", .estimated]'
-	compare 0 --runs=3 --format=json -e step './versions 300000 60' './versions 300000 60'
+	compare 0 --runs=2 --format=json -e step -o log-kept "$(dense)" "$(dense)"
+	assert_equal "$(cat log)" r-r-----r-r-
+	assert_equal "$(json .native_runs)" 2
 	assert_equal "$(json "$step")" '["cost",true,true]'
-	compare 0 --runs=1 --format=json -e step --overlap=no './versions 300000 60' './versions 300000 60'
-	assert_equal "$(json "$step")" '["latency",false,false]'
+	assert_equal "$(report '.functions[0].name' hot log-kept/native-new.2.bin)" step
+	compare 0 --runs=1 --format=json -e step --overlap=no "$(dense)" "$(dense)"
+	assert_equal "$(json "$step")" '["cost",true,false]'
+}
+
+@test "a command that fails only natively fails the gate" {
+	compare 1 --fail-above=5% -e step "$(dense)" "$(dense 'test -n "$LD_PRELOAD"')"
+	assert_contains "$output" 'in a native run'
+	assert_no_litter
+}
+
+@test "diff judges short calls that were all timed in latency, and says so" {
+	tscprof -q -e step -o log-base ./versions 3000 20
+	tscprof -q -e step -o log-new ./versions 3000 400
+	assert_equal "$(field step judged diff log-base log-new --metric=p50)" latency
+	assert_contains "$(tscreport diff log-base log-new --metric=p50)" 'slower in latency'
+}
+
+@test "--native only samples" {
+	run -3 tscprof --native sh -c 'printf "[$LD_PRELOAD]" >log; exit 3'
+	assert_equal "$(cat log)" '[]'
+	assert_equal "$(report '.functions | length')" 0
+	run -2 tscprof --native --paused true
+	run -2 tscprof --native -p $$
 }
 
 # start_stuck SHELL-COMMAND: a comparison, as a shell's job, whose third new run goes on to that.

@@ -105,7 +105,7 @@ static void list_functions(struct hot *hot)
 }
 
 /* A function goes by the name that it was called by: `memcpy`, and not the variant that ran. */
-static void add_calls(struct hot *hot, const struct profile *profile)
+void hot_add_calls(struct hot *hot, const struct profile *profile)
 {
 	AUTO_MAP struct map by_row = { 0 };
 	AUTO_MAP struct map most_calls = { 0 };
@@ -156,7 +156,7 @@ struct error *hot_init(struct hot *hot, const struct profile *profile, double le
 			profile->runs.items[0].path);
 	rank(hot, least_percent);
 	list_functions(hot);
-	add_calls(hot, profile);
+	hot_add_calls(hot, profile);
 	return NULL;
 }
 

@@ -28,6 +28,10 @@ struct hot {
 struct error *hot_init(struct hot *hot, const struct profile *profile, double least_percent);
 void hot_deinit(struct hot *hot);
 
+/* hot_init() does this with its own profile. A native run has no calls, and can borrow another's.
+ */
+void hot_add_calls(struct hot *hot, const struct profile *profile);
+
 /* Adds a warning to the set if the functions of some file have no names. */
 void hot_warn_of_unread(struct hot *hot);
 

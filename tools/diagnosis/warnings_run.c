@@ -261,7 +261,7 @@ static void warn_of_busy_machine(struct profile *profile)
 
 static char *only_sampled(const struct run *run)
 {
-	if (!(run->flags & RUN_ONLY_SAMPLED))
+	if (!(run->flags & (RUN_STATIC | RUN_MUSL)))
 		return NULL;
 	return memory_format(
 		"calls were not timed, since the program is %s; `tscreport hot` lists its samples",

@@ -11,7 +11,9 @@
 
 #define USUAL_ROWS 20
 #define MOST_RUNS 1000
-#define HELP_COLUMN 28
+/* Timing fewer calls than this adds under a millisecond, however close together they come. */
+#define DENSE_CALLS 10000
+#define HELP_COLUMN 26
 
 static struct launch_options recording;
 static struct trial trial;
@@ -20,11 +22,11 @@ static size_t fixed_runs;
 static bool has_patterns;
 
 static const struct option_row own_rows[] = {
-	OPTION("runs", 0, "N", "run each command N times, not until the answer is clear",
+	OPTION("runs", 0, "N", "record N runs a side, not until the answer is clear",
 	       option_read_count, .count = &fixed_runs),
-	OPTION("fail-above", 0, "PERCENT", "exit with 1 if NEW is slower by more, or is broken",
+	OPTION("fail-above", 0, "PERCENT", "exit with 1 if NEW is slower by more, or broken",
 	       option_read_share, .number = &gate.limit),
-	OPTION("output", 'o', "DIR", "keep the traces in this directory, which must be empty",
+	OPTION("output", 'o', "DIR", "keep the traces in this new or empty directory",
 	       option_read_text, .text = &trial.kept_in),
 	OPTION("quiet", 'q', NULL, "no progress and no warnings", option_read_flag,
 	       .flag = &warnings_are_dropped),
@@ -42,7 +44,8 @@ static void print_help(const struct option_syntax *syntax, size_t rows)
 {
 	puts("Usage: tscprof compare [FLAG...] 'OLD COMMAND' 'NEW COMMAND'\n"
 	     "Runs two commands in turn, and says what became slower or faster. Each is split\n"
-	     "into words, with no shell. Their output is dropped.\n");
+	     "into words, with no shell. Their output is dropped. Where calls are dense, each\n"
+	     "also runs as often without the profiler.\n");
 	for (size_t i = 0; i < rows; i++) {
 		AUTO_FREE char *usage = option_usage(syntax->rows.items[i]);
 
@@ -106,12 +109,17 @@ static struct error *look(struct comparison *comparison)
 		.metric_count = USUAL_METRIC_COUNT,
 		.options = request.profile,
 		.judges_totals = true,
+		.is_broken = trial_is_broken(&trial),
 		.passes_over_minor = !has_patterns,
 		.looks = fixed_runs ? 0 : LOOK_COUNT,
 	};
-	for (enum side side = 0; side < SIDE_COUNT; side++)
-		ARRAY_EACH(path, &trial.traces[side])
+	for (enum side side = 0; side < SIDE_COUNT; side++) {
+		ARRAY_EACH(path, &trial.traces[KIND_RECORDED][side])
 			ARRAY_ADD(&comparison->paths[side], *path);
+		for (size_t i = 0; trial.pairs[KIND_NATIVE] && i < trial.pairs[KIND_RECORDED]; i++)
+			ARRAY_ADD(&comparison->native_paths[side],
+				  trial.traces[KIND_NATIVE][side].items[i]);
+	}
 	return comparison_run(comparison);
 }
 
@@ -121,55 +129,82 @@ static bool must_stop(void)
 }
 
 /* A log gets a line for each pair. A terminal gets one line, which is written over. */
+static struct error *run_pair(enum run_kind kind, int *exit_status)
+{
+	AUTO_PROGRESS struct progress progress = { 0 };
+
+	if (must_stop())
+		return NULL;
+	if (!warnings_are_dropped)
+		progress_announce(&progress,
+				  words_format("tscprof: %srun %zu of %s%zu a side",
+					       kind == KIND_NATIVE ? "native " : "",
+					       trial.pairs[kind] + 1, fixed_runs ? "" : "at most ",
+					       fixed_runs ?: runs_at_look[LOOK_COUNT - 1])
+					  .text);
+	return trial_run_pair(&trial, kind, exit_status);
+}
+
+/* Even counting such calls changes how they overlap, and adds an unknown part to the run. */
+static bool has_dense_calls(const struct comparison *comparison)
+{
+	INTERN_EACH(const struct compared_function, function, &comparison->functions)
+		if (function->is_estimate ||
+		    (function->is_bound &&
+		     fmax(function->calls[SIDE_BASE], function->calls[SIDE_NEW]) >= DENSE_CALLS))
+			return true;
+	return false;
+}
+
+/* The first pair decides whether there are native runs too. */
+static struct error *run_first(struct comparison *comparison, int *exit_status)
+{
+	struct error *error = run_pair(KIND_RECORDED, exit_status);
+
+	if (!error && !trial.pairs[KIND_RECORDED])
+		return error_create("interrupted before both commands had run");
+	if (error || (error = look(comparison)))
+		return error;
+	return has_dense_calls(comparison) ? run_pair(KIND_NATIVE, exit_status) : NULL;
+}
+
+/* The native pair goes first, so that wherever this stops, each recorded pair has its own. */
 static struct error *run_until(size_t pairs, int *exit_status)
 {
 	struct error *error = NULL;
 
-	while (!error && trial.pairs < pairs && !must_stop()) {
-		AUTO_PROGRESS struct progress progress = { 0 };
-
-		if (!warnings_are_dropped)
-			progress_announce(&progress,
-					  words_format("tscprof: run %zu of %s%zu a side",
-						       trial.pairs + 1,
-						       fixed_runs ? "" : "at most ",
-						       fixed_runs ?: runs_at_look[LOOK_COUNT - 1])
-						  .text);
-		error = trial_run_pair(&trial, exit_status);
+	while (!error && trial.pairs[KIND_RECORDED] < pairs && !must_stop()) {
+		if (trial.pairs[KIND_NATIVE])
+			error = run_pair(KIND_NATIVE, exit_status);
+		error = error ?: run_pair(KIND_RECORDED, exit_status);
 	}
 	return error;
 }
 
 static struct error *run_until_clear(struct comparison *comparison, int *exit_status)
 {
-	for (size_t i = 0; i < LOOK_COUNT; i++) {
-		struct error *error = run_until(fixed_runs ?: runs_at_look[i], exit_status);
+	struct error *error = run_first(comparison, exit_status);
 
-		if (error)
-			return error;
-		if (!trial.pairs)
-			return error_create("interrupted before both commands had run");
-		if ((error = look(comparison)))
-			return error;
-		if (fixed_runs || must_stop() || gate_is_clear(&gate, comparison))
+	for (size_t i = 0; i < LOOK_COUNT && !error; i++) {
+		error = run_until(fixed_runs ?: runs_at_look[i], exit_status) ?: look(comparison);
+		if (fixed_runs || must_stop() || (!error && gate_is_clear(&gate, comparison)))
 			break;
 	}
-	return NULL;
+	return error;
 }
 
 static struct error *apply_gate(const struct comparison *comparison)
 {
 	/* Runs that were broken off can say what they have found, but nothing may pass on that. */
 	if (trial_is_interrupted()) {
-		launcher_say("interrupted after %s a side", words_count(trial.pairs, "run").text);
+		launcher_say("interrupted after %s a side",
+			     words_count(trial.pairs[KIND_RECORDED], "run").text);
 		gate.limit = NAN;
 	}
 	if (isnan(gate.limit))
 		return NULL;
 	gate_apply(&gate, comparison);
-	/* The traces of a job's ranks do not say how its launcher ended. */
-	if (!gate.reasons.count && trial_is_broken(&trial))
-		ARRAY_ADD(&gate.reasons, memory_copy_string("the commands ended differently"));
+
 	return has_patterns && !comparison->judged && !gate.reasons.count ? gate_refuse_empty(&gate)
 									  : NULL;
 }

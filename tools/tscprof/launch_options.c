@@ -121,6 +121,8 @@ struct error *launch_options_parse(char **argv, struct launch_options *options)
 	options->command = argv;
 	if (error || options->wants_help || options->wants_version)
 		return error;
+	if (options->pids.count && options->is_native)
+		return error_create("--native takes a program, not -p");
 	if (options->pids.count)
 		return *argv ? error_create(
 				       "-p takes the place of a program, so '%s' is one too many",

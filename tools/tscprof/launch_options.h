@@ -19,6 +19,7 @@ struct launch_options {
 	ARRAY(pid_t) pids;	   /* to attach to */
 	double duration_ns;	   /* 0 without --duration */
 	bool no_children;
+	bool is_native;
 	bool only_lists;
 	bool no_report;
 	bool wants_help;

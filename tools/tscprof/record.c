@@ -40,6 +40,14 @@ static void launch_deinit(struct launch *launch)
 /* Samples are better than a refusal, unless the run would start paused with no trace to resume. */
 static struct error *check_program(struct launch *launch, const char *library)
 {
+	if (launch->options.is_native) {
+		launch->run_flags = RUN_NATIVE;
+		launch->options.annotate_rate_hz =
+			launch->options.annotate_rate_hz ?: SAMPLER_DEFAULT_RATE_HZ;
+		return launch->settings.values.paused ? error_create("--native cannot start paused")
+						      : NULL;
+	}
+
 	AUTO_ERROR struct error *obstacle =
 		program_check(launch->program, library, &launch->run_flags);
 

@@ -146,11 +146,12 @@ struct result {
 	int wait_status;
 };
 
-static struct error *run_side(const struct trial *trial, enum side side, struct result *result,
-			      int *exit_status)
+static struct error *run_side(const struct trial *trial, enum run_kind kind, enum side side,
+			      struct result *result, int *exit_status)
 {
 	AUTO_FREE char *stem =
-		memory_format("%s/%s.%zu", trial->directory, side_names[side], trial->pairs + 1);
+		memory_format("%s/%s%s.%zu", trial->directory, kind == KIND_NATIVE ? "native-" : "",
+			      side_names[side], trial->pairs[kind] + 1);
 	AUTO_FREE char *output = memory_format("--output=%s.bin", stem);
 	AUTO_FREE char *errors = errors_path(trial, side);
 	AUTO_ARRAY name_array words = { 0 };
@@ -158,7 +159,9 @@ static struct error *run_side(const struct trial *trial, enum side side, struct 
 
 	for (size_t i = 0; i < COUNT_OF(flags); i++)
 		ARRAY_ADD(&words, flags[i]);
-	if (trial->selects_all)
+	if (kind == KIND_NATIVE)
+		ARRAY_ADD(&words, "--native");
+	else if (trial->selects_all)
 		ARRAY_ADD(&words, "--all");
 	ARRAY_ADD(&words, "--");
 	ARRAY_EACH(word, &trial->words[side])
@@ -177,28 +180,29 @@ static struct error *run_side(const struct trial *trial, enum side side, struct 
 	return error_create("'%s' could not be recorded", trial->commands[side]);
 }
 
-struct error *trial_run_pair(struct trial *trial, int *exit_status)
+struct error *trial_run_pair(struct trial *trial, enum run_kind kind, int *exit_status)
 {
 	struct result results[SIDE_COUNT] = { 0 };
 	struct error *error = NULL;
 
 	for (enum side side = 0; side < SIDE_COUNT && !error && !caught_signal; side++)
-		error = run_side(trial, side, &results[side], exit_status);
+		error = run_side(trial, kind, side, &results[side], exit_status);
 
 	bool counts = !error && !caught_signal;
 
+	for (enum side side = 0; side < SIDE_COUNT && counts; side++)
+		trial->wait_statuses[side] = results[side].wait_status;
+	counts &= kind == KIND_RECORDED || !trial_is_broken(trial);
 	for (enum side side = 0; side < SIDE_COUNT; side++) {
 		ARRAY_EACH(path, &results[side].traces) {
 			if (counts)
-				ARRAY_ADD(&trial->traces[side], TAKE(*path));
+				ARRAY_ADD(&trial->traces[kind][side], TAKE(*path));
 			else
 				unlink(*path);
 		}
 		strings_free(&results[side].traces);
-		if (counts)
-			trial->wait_statuses[side] = results[side].wait_status;
 	}
-	trial->pairs += counts;
+	trial->pairs[kind] += counts;
 	return error;
 }
 
@@ -238,7 +242,8 @@ void trial_end(struct trial *trial)
 	free(trial->directory);
 	for (enum side side = 0; side < SIDE_COUNT; side++) {
 		strings_free(&trial->words[side]);
-		strings_free(&trial->traces[side]);
+		for (enum run_kind kind = 0; kind < KIND_COUNT; kind++)
+			strings_free(&trial->traces[kind][side]);
 	}
 	if (caught_signal) {
 		fflush(stdout);

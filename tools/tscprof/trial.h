@@ -5,6 +5,12 @@
 #include "base/error.h"
 #include "views/diff/change.h"
 
+enum run_kind {
+	KIND_RECORDED,
+	KIND_NATIVE,
+	KIND_COUNT
+};
+
 struct trial {
 	/* The caller sets these three, and zeroes the rest. The settings are in the environment. */
 	const char *commands[SIDE_COUNT];
@@ -13,8 +19,8 @@ struct trial {
 
 	string_array words[SIDE_COUNT];
 	char *directory;
-	size_t pairs; /* of runs that have been made */
-	string_array traces[SIDE_COUNT];
+	size_t pairs[KIND_COUNT]; /* of runs that have been made */
+	string_array traces[KIND_COUNT][SIDE_COUNT];
 	int wait_statuses[SIDE_COUNT]; /* of the last pair */
 };
 
@@ -23,9 +29,9 @@ struct error *trial_begin(struct trial *trial);
 
 /*
  * Runs the base's command and then the new one. It is an error if either leaves no trace. A pair
- * that is interrupted does not count.
+ * that is interrupted does not count, and nor does a native one that is broken.
  */
-struct error *trial_run_pair(struct trial *trial, int *exit_status);
+struct error *trial_run_pair(struct trial *trial, enum run_kind kind, int *exit_status);
 
 bool trial_is_interrupted(void);
 

@@ -125,7 +125,8 @@ enum trace_run_flags {
 	 */
 	RUN_STATIC = 1 << 4,
 	RUN_MUSL = 1 << 5,
-	RUN_ONLY_SAMPLED = RUN_STATIC | RUN_MUSL,
+	RUN_NATIVE = 1 << 13, /* Or nothing was meant to be. */
+	RUN_ONLY_SAMPLED = RUN_STATIC | RUN_MUSL | RUN_NATIVE,
 	RUN_ATTACHED = 1 << 6, /* Its processes were running already. */
 	RUN_EARLIER_POINTERS =
 		1 << 7, /* They may have had pointers from dlsym, which bypass slots. */

@@ -93,7 +93,7 @@ static void add_costs(struct compared_function *function, enum side side,
 	ARRAY_ADD(&function->runs[SERIES_TOTAL][side], total);
 	ARRAY_ADD(&function->runs[SERIES_COST][side],
 		  observation_scaled(total, 1 / fmax(row->figures.returned, 1)));
-	if (function->is_fenced || !is_short(profile, row) ||
+	if ((function->is_fenced && !samples->native) || !is_short(profile, row) ||
 	    !own_samples_observe(samples, row->function, &sampled))
 		return;
 	function->eludes_samples |= !own_samples_cover(samples, row->function);
@@ -134,19 +134,20 @@ static void add_row(struct comparison *comparison, enum side side, struct own_sa
 }
 
 static void add_program(struct comparison *comparison, enum side side,
-			const struct profile *profile)
+			const struct profile *profile, const struct profile *native)
 {
 	struct compared_program *program = &comparison->program;
 	double runs = (double)comparison->run_counts[side];
 	double ns[PROGRAM_FIGURE_COUNT] = { 0 };
 
-	ARRAY_EACH(run, &profile->runs) {
+	ARRAY_EACH(run, &(native ?: profile)->runs) {
 		ns[PROGRAM_CPU_TIME] += run->own_cpu_ns;
 		ns[PROGRAM_ELAPSED] =
 			fmax(ns[PROGRAM_ELAPSED], run->own_time / run_unit_per_ns(run));
-		program->time[side] += run->own_time / runs;
 		program->doubt_ns[side] += run->own_cpu_doubt_ns / runs;
 	}
+	ARRAY_EACH(run, &profile->runs)
+		program->time[side] += run->own_time / runs;
 	endings_add(&program->endings, side, profile);
 	if (window_is_set(&comparison->windows[side]))
 		return;
@@ -162,12 +163,15 @@ static void add_program(struct comparison *comparison, enum side side,
 }
 
 static struct error *read_repeat(struct comparison *comparison, enum side side,
-				 const name_array *paths)
+				 const name_array *paths, const char *native_path)
 {
 	AUTO_PROFILE struct profile *profile = NULL;
+	AUTO_PROFILE struct profile *native = NULL;
 	struct error *error =
 		profile_load(paths->items, paths->count, &comparison->options, &profile);
 
+	if (!error && native_path)
+		error = profile_load(&native_path, 1, &comparison->options, &native);
 	if (error)
 		return error;
 	if (comparison->first_setup && profile->unit != comparison->unit)
@@ -181,11 +185,12 @@ static struct error *read_repeat(struct comparison *comparison, enum side side,
 	for (size_t i = 0; i < profile->registry.event_count; i++)
 		add_event(comparison, profile->registry.events[i]);
 
-	CLEANUP(own_samples_deinit) struct own_samples samples = { .profile = profile };
+	CLEANUP(own_samples_deinit)
+	struct own_samples samples = { .profile = profile, .native = native };
 
 	ROW_EACH(row, &profile->rows)
 		add_row(comparison, side, &samples, row);
-	add_program(comparison, side, profile);
+	add_program(comparison, side, profile, native);
 	ARRAY_EACH(warning, &profile->warnings)
 		side_warnings_add(&comparison->side_warnings, side, *warning);
 	side_warnings_end_run(&comparison->side_warnings);
@@ -205,7 +210,10 @@ static struct error *read_side(struct comparison *comparison, enum side side)
 		ARRAY_ADD(&comparison->warnings,
 			  memory_format("%s is left out, as a duplicate of another trace", *path));
 	for (size_t i = 0; i < repeats.list.count && !error; i++) {
-		error = read_repeat(comparison, side, &repeats.list.items[i]);
+		const name_array *natives = &comparison->native_paths[side];
+
+		error = read_repeat(comparison, side, &repeats.list.items[i],
+				    i < natives->count ? natives->items[i] : NULL);
 		progress_advance(&progress, 1);
 	}
 	return error;
@@ -241,7 +249,8 @@ struct error *comparison_run(struct comparison *comparison)
 			function->total[side] /= (double)comparison->run_counts[side];
 		}
 	}
-	comparison->program.ending_difference = endings_difference(&comparison->program.endings);
+	comparison->program.ending_difference =
+		endings_difference(&comparison->program.endings, comparison->is_broken);
 	judge_comparison(comparison);
 	ARRAY_SORT(&comparison->functions.items, compare_functions);
 	INTERN_EACH(const struct compared_function, function, &comparison->functions)
@@ -271,6 +280,7 @@ void comparison_deinit(struct comparison *comparison)
 		for (enum program_figure figure = 0; figure < PROGRAM_FIGURE_COUNT; figure++)
 			ARRAY_FREE(&comparison->program.runs[figure][side]);
 		ARRAY_FREE(&comparison->paths[side]);
+		ARRAY_FREE(&comparison->native_paths[side]);
 	}
 	endings_deinit(&comparison->program.endings);
 	strings_free(&comparison->warnings);

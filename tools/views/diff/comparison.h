@@ -84,7 +84,8 @@ struct compared_program {
 	struct compared_endings endings;
 
 	struct change changes[PROGRAM_FIGURE_COUNT];
-	char *ending_difference; /* a sentence, or NULL if the sides ended alike */
+	char *ending_difference; /* a sentence, or NULL if the sides ended alike and neither is
+				    broken */
 };
 
 /* Functions with less of the program's time are minor. */
@@ -93,12 +94,17 @@ struct compared_program {
 struct comparison {
 	/* The caller sets those above the blank line, and zeroes the rest. */
 	name_array paths[SIDE_COUNT];
+	/* None, or one for each run. The program's times and the samples are then taken from these.
+	 */
+	name_array native_paths[SIDE_COUNT];
 	const struct metric *metrics;
 	size_t metric_count; /* A later one shows only what the first hides. */
 	struct profile_options options;
 	struct window windows[SIDE_COUNT]; /* in place of the options' */
 	bool judges_totals; /* The sides did one job, so more calls and the whole program count too.
 			     */
+	bool is_broken; /* A command died or ended differently, whether or not its trace shows that.
+			 */
 	bool passes_over_minor; /* functions, as nobody chose which to record */
 	size_t looks; /* at a growing set of runs, of which this is one; 0 for a fixed set */
 
@@ -118,6 +124,11 @@ struct comparison {
 	struct intern_table names;
 	const char *first_setup;
 };
+
+static inline bool comparison_has_native_runs(const struct comparison *comparison)
+{
+	return comparison->native_paths[SIDE_BASE].count;
+}
 
 struct error *comparison_run(struct comparison *comparison);
 void comparison_deinit(struct comparison *comparison);

@@ -268,6 +268,13 @@ static void print_method(const struct comparison *comparison, struct document *d
 			window_is_set(&comparison->windows[SIDE_BASE]) || comparison->judges_totals
 				? ""
 				: " Record five a side.");
+	if (comparison_has_native_runs(comparison))
+		document_line(
+			document,
+			"Calls were dense, so the program's times and the samples are from as many native runs.");
+	if (comparison->judges_totals)
+		document_field(document, "native_runs",
+			       datum_count(comparison->native_paths[SIDE_BASE].count));
 	document_field(document, "metric", datum_text(comparison->metrics->name));
 	document_field(document, "confidence", datum_number(confidence));
 	document_field(document, "base_runs", datum_count(comparison->run_counts[SIDE_BASE]));

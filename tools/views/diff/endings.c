@@ -63,7 +63,7 @@ static bool differ(const struct compared_endings *endings)
 	return false;
 }
 
-char *endings_difference(const struct compared_endings *endings)
+char *endings_difference(const struct compared_endings *endings, bool is_broken)
 {
 	AUTO_FREE char *base = list_kinds(endings, SIDE_BASE);
 	AUTO_FREE char *new = list_kinds(endings, SIDE_NEW);
@@ -76,15 +76,13 @@ char *endings_difference(const struct compared_endings *endings)
 	    endings->runs_with_killed[SIDE_NEW] == endings->runs[SIDE_NEW])
 		return memory_copy_string(
 			"the sides ended differently: a child process crashed or was killed in every new run, and in no base run");
-	return NULL;
-}
-
-char *endings_death(const struct compared_endings *endings)
-{
+	if (!is_broken)
+		return NULL;
 	ARRAY_EACH(kind, &endings->kinds[SIDE_NEW])
 		if (is_death(kind))
-			return memory_format("the new side was %s", ending_words(kind).text);
-	return NULL;
+			return memory_format("both sides were %s", ending_words(kind).text);
+	return memory_copy_string(
+		"a command was killed or ended differently, in a native run or after its ranks had ended");
 }
 
 void endings_deinit(struct compared_endings *endings)

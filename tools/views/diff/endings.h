@@ -15,11 +15,11 @@ struct compared_endings {
 /* The profile holds one run or one job. */
 void endings_add(struct compared_endings *endings, enum side side, const struct profile *profile);
 
-/* Returns a sentence that the caller frees, or NULL if the sides ended alike. */
-char *endings_difference(const struct compared_endings *endings);
-
-/* The same, if a signal ended some run of the new side. */
-char *endings_death(const struct compared_endings *endings);
+/*
+ * Returns a sentence that the caller frees, or NULL if the sides ended alike. That may be by a
+ * signal, as a server's runs do, unless the caller knows that a side `is_broken`.
+ */
+char *endings_difference(const struct compared_endings *endings, bool is_broken);
 
 void endings_deinit(struct compared_endings *endings);
 

@@ -5,19 +5,12 @@
 /* What takes this share of the program's time is waited for. */
 #define MAJOR_SHARE 0.05
 
-/* Takes the text, which may be NULL. */
-static void add_reason(struct gate *gate, char *reason)
-{
-	if (reason)
-		ARRAY_ADD(&gate->reasons, reason);
-}
-
 static void add_list(struct gate *gate, const char *lead, struct word_list *list)
 {
 	AUTO_FREE char *names = word_list_take(list);
 
 	if (*names)
-		add_reason(gate, memory_format("%s: %s", lead, names));
+		ARRAY_ADD(&gate->reasons, memory_format("%s: %s", lead, names));
 }
 
 static void find_breakage(struct gate *gate, const struct comparison *comparison)
@@ -26,11 +19,8 @@ static void find_breakage(struct gate *gate, const struct comparison *comparison
 	struct word_list only_base = { 0 };
 	struct word_list only_new = { 0 };
 
-	/* Traces may be of a server that is always ended by a signal. A command's runs are not. */
 	if (program->ending_difference)
-		add_reason(gate, memory_copy_string(program->ending_difference));
-	else if (comparison->judges_totals)
-		add_reason(gate, endings_death(&program->endings));
+		ARRAY_ADD(&gate->reasons, memory_copy_string(program->ending_difference));
 	INTERN_EACH(const struct compared_function, function, &comparison->functions) {
 		if (function->is_named && function->change.verdict == VERDICT_ONLY_BASE)
 			word_list_add(&only_base, "%s", function->name);

@@ -1,8 +1,8 @@
 /*
  * A timed call is fenced in, so its time is its latency. For a long call that is also its cost in
- * place. For a short one there are three other witnesses, if most of its calls were only counted:
- * the samples of its own instructions, its total as it was fitted into its callers, and the CPU
- * time of the program.
+ * place. For a short one there are three other witnesses, if it also ran without fences: the
+ * samples of its own instructions, its total as it was fitted into its callers, and the CPU time of
+ * the program.
  */
 #include "views/diff/judge.h"
 
@@ -58,6 +58,17 @@ static bool agree(const struct change *left, const struct change *right)
 	return change_is_decisive(left) && left->verdict == right->verdict;
 }
 
+static bool disagree(const struct change *cost, const struct change *latency)
+{
+	if (latency->verdict != VERDICT_INCONCLUSIVE)
+		return cost->verdict != latency->verdict &&
+		       (change_is_decisive(cost) || change_is_decisive(latency));
+	/* Latency may be too noisy for a verdict of its own, and still rule out the cost's change.
+	 */
+	return change_is_decisive(cost) && cost->estimate * latency->estimate < 0 &&
+	       (cost->estimate < latency->low || cost->estimate > latency->high);
+}
+
 /* Cost is at most latency, so if the calls of one side are long, that side is the dearer one. */
 static bool is_short(const struct compared_function *function)
 {
@@ -99,7 +110,8 @@ static void judge_latency(const struct comparison *comparison, struct compared_f
 static bool only_blurs(const struct change *cost, const struct change *latency)
 {
 	return cost->verdict == VERDICT_INCONCLUSIVE && change_is_decisive(latency) &&
-	       cost->estimate * latency->estimate > 0;
+	       cost->estimate * latency->estimate > 0 && cost->low < latency->estimate &&
+	       latency->estimate < cost->high;
 }
 
 /*
@@ -171,7 +183,7 @@ static void judge_function(const struct comparison *comparison, struct compared_
 			   double risk)
 {
 	bool tests_cost = is_judged(function) && comparison->metric_count == USUAL_METRIC_COUNT &&
-			  may_overlap(function) && !function->is_fenced;
+			  may_overlap(function) && (has_samples(function) || !function->is_fenced);
 	bool tests_total = is_judged(function) && comparison->judges_totals &&
 			   fabs(growth_of_calls(function)) >= LEAST_CHANGE_OF_CALLS;
 
@@ -179,13 +191,11 @@ static void judge_function(const struct comparison *comparison, struct compared_
 	judge_latency(comparison, function, risk);
 	if (tests_cost)
 		judge_cost(comparison, function, risk);
-	function->latency_disagrees =
-		function->change.verdict != function->latency.verdict &&
-		function->latency.verdict != VERDICT_INCONCLUSIVE &&
-		(change_is_decisive(&function->change) || change_is_decisive(&function->latency));
+	function->latency_disagrees = disagree(&function->change, &function->latency);
 	if (tests_total)
 		judge_total(function, risk);
-	function->program_disagrees = tests_cost && program_disagrees(comparison, function);
+	function->program_disagrees = (tests_cost || comparison_has_native_runs(comparison)) &&
+				      program_disagrees(comparison, function);
 	/* A side that ended early has not done the job that was to be compared. */
 	if (function->program_disagrees ||
 	    (comparison->judges_totals && comparison->program.ending_difference))

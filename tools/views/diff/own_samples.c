@@ -32,8 +32,9 @@ static bool leaves(const struct decoded *instruction, const struct code_symbol *
 	       strstr(instruction->text, "svc");
 }
 
-static bool has_work_elsewhere(struct sample_set *set, const struct definition *definition)
+static bool has_work_elsewhere(struct own_samples *samples, const struct definition *definition)
 {
+	struct sample_set *set = &samples->hot.set;
 	const struct object *object = definition->object;
 	const struct sampled_file *file =
 		object ? sample_set_file(set, object->path, &object->identity) : NULL;
@@ -49,24 +50,27 @@ static bool has_work_elsewhere(struct sample_set *set, const struct definition *
 	ARRAY_EACH(instruction, &instructions)
 		if (leaves(instruction, &code))
 			return true;
-	return error || (definition->flags & DEFINITION_PATCHED &&
+	return error || (!samples->native && definition->flags & DEFINITION_PATCHED &&
 			 code.end - code.start < LEAST_PATCHED_BYTES);
 }
 
 static void read_samples(struct own_samples *samples)
 {
 	const struct profile *profile = samples->profile;
+	const struct profile *sampled = samples->native ?: profile;
 
 	samples->was_read = true;
 	/* Samples have no times, and must cover all the calls that they are divided by. */
-	ARRAY_EACH(run, &profile->runs)
+	ARRAY_EACH(run, &sampled->runs)
 		if (run->window.is_part || !trace_was_sampled(run->path))
 			return;
 
-	AUTO_ERROR struct error *error = hot_init(&samples->hot, profile, 0);
+	AUTO_ERROR struct error *error = hot_init(&samples->hot, sampled, 0);
 
 	if (error)
 		return;
+	if (samples->native)
+		hot_add_calls(&samples->hot, profile);
 	ARRAY_EACH(hot, &samples->hot.functions) {
 		if (!hot->calls)
 			continue;
@@ -81,8 +85,7 @@ static void read_samples(struct own_samples *samples)
 			function_named(samples, definition->function->name);
 
 		if (definition->calls && function->samples.counts[0] >= LEAST_SAMPLES)
-			function->has_work_elsewhere |=
-				has_work_elsewhere(&samples->hot.set, definition);
+			function->has_work_elsewhere |= has_work_elsewhere(samples, definition);
 	}
 }
 
@@ -107,7 +110,8 @@ bool own_samples_observe(struct own_samples *samples, const struct function *fun
 			: 1;
 	double ns = sampled->samples.weights[0] / weight_per_ns;
 	double doubt_ns = ns / (double)sampled->samples.counts[0] +
-			  PROBE_DOUBT_NS * sampled->calls + (set->is_light ? LIGHT_DOUBT_NS : 0);
+			  (samples->native ? 0 : PROBE_DOUBT_NS * sampled->calls) +
+			  (set->is_light ? LIGHT_DOUBT_NS : 0);
 
 	*observation = observation_scaled(
 		(struct observation){ ns, doubt_ns, .steady = ns, .bias = CLOCK_RATE_BIAS },

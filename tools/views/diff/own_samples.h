@@ -5,9 +5,10 @@
 #include "annotate/hot.h"
 #include "views/diff/change.h"
 
-/* Set the profile and zero the rest. Samples and binaries are read when they are first needed. */
+/* Set the profiles and zero the rest. Samples and binaries are read when they are first needed. */
 struct own_samples {
 	const struct profile *profile;
+	const struct profile *native; /* the same command, only sampled; or NULL */
 
 	bool was_read;
 	struct hot hot;
