@@ -1,4 +1,4 @@
-PACKAGES_BUILD += gcc make libc6-dev uthash-dev
+PACKAGES_BUILD += gcc make libc6-dev
 
 CPU := $(firstword $(subst -, ,$(shell $(CC) -dumpmachine 2>/dev/null || uname -m)))
 PRELOAD_SOURCES := $(wildcard $(patsubst %,preload/%/*.c,shared/* arch/$(CPU) base elf counters space run merge \

@@ -1,4 +1,4 @@
-PACKAGES_TEST += libcmocka-dev bats jq g++
+PACKAGES_TEST += libcmocka-dev libjansson-dev bats jq g++
 
 # TESTS narrows a run to the files whose path holds one of its words.
 chosen = $(if $(TESTS),$(sort $(foreach word,$(TESTS:.c=),$(foreach file,$1,$(if \
@@ -19,7 +19,7 @@ $(UNIT_SUPPORT) $(UNIT_PROGRAMS:=.o): $(BUILD)/%.o: %.c
 
 # A test can name further objects as prerequisites of its program.
 $(UNIT_PROGRAMS): %: %.o $(UNIT_SUPPORT) $(TOOLS_ARCHIVE)
-	$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $(filter %.o,$^) $(TOOLS_ARCHIVE) $(TOOLS_LIBS) -lcmocka -lm
+	$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $(filter %.o,$^) $(TOOLS_ARCHIVE) $(TOOLS_LIBS) -lcmocka -ljansson -lm
 
 -include $(UNIT_SUPPORT:.o=.d) $(UNIT_PROGRAMS:=.d)
 

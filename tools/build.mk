@@ -1,10 +1,10 @@
 # The command-line tools. All but the two programs' own files goes into one archive, which the
 # tests link too.
-PACKAGES_BUILD += uthash-dev libdw-dev libiberty-dev libjansson-dev
+PACKAGES_BUILD += libdw-dev libiberty-dev
 
 # Both trees have a base/, and here it means ours.
 TOOLS_FLAGS = -Itools $(COMMON_FLAGS) -pthread -DTSCPROF_VERSION='"$(VERSION)"'
-TOOLS_LIBS = -ldw -lelf -liberty -ljansson -ldl -lm -pthread
+TOOLS_LIBS = -ldw -lelf -liberty -ldl -lm -pthread
 TOOLS_ARCHIVE := $(BUILD)/libtools.a
 
 TSCREPORT_SOURCES := $(wildcard tools/tscreport/*.c)

@@ -5,18 +5,31 @@
 #include "record/pacing.h"
 #include "run/run.h"
 #include "shared/text/text.h"
+#include <string.h>
 
 /* No code lives at such an address, so a region's name can stand in for one. */
 #define REGION_ADDRESS_BIT (1ULL << 63)
 
-static struct bound_definition *entries;
+static struct word_table entries;
+
+static void abandon(void *memory, size_t bytes)
+{
+	(void)memory;
+	(void)bytes;
+}
+
+/* Most programs' tables are too small to be worth a mapping of their own. */
+static const struct scratch_allocator kept = { .allocate = memory_keep, .release = abandon };
+
+/* An address may be 0, and a key may not. */
+static uint64_t key_of(uintptr_t address)
+{
+	return ~address;
+}
 
 struct bound_definition *definitions_at(uintptr_t address)
 {
-	struct bound_definition *entry;
-
-	HASH_FIND(hh, entries, &address, sizeof(address), entry);
-	return entry;
+	return entries.count ? (void *)word_table_find(&entries, key_of(address)) : NULL;
 }
 
 static bool enter(struct bound_definition *entry)
@@ -28,8 +41,9 @@ static bool enter(struct bound_definition *entry)
 		first->alias = entry;
 		return true;
 	}
-	HASH_ADD(hh, entries, definition.address, sizeof(uintptr_t), entry);
-	return entry->hh.tbl;
+	if (!entries.entries)
+		word_table_init(&entries);
+	return word_table_set(&entries, &kept, key_of(entry->definition.address), (uintptr_t)entry);
 }
 
 static struct bound_definition *add(uintptr_t address, const char *name, struct object *definer)
@@ -102,7 +116,7 @@ void definitions_withdraw(const struct object *definer)
 
 		/* Its aliases go with the first. */
 		if (first)
-			HASH_DEL(entries, first);
+			word_table_set(&entries, &kept, key_of(first->definition.address), 0);
 		pacing_withdraw(&at->definition);
 	}
 }

@@ -6,12 +6,6 @@
 #include "elf/object.h"
 #include "record/wrapper.h"
 
-#define HASH_NONFATAL_OOM 1
-#define HASH_FUNCTION(key, bytes, hash) ((hash) = (unsigned)word_hash(*(const uintptr_t *)(key)))
-#define uthash_malloc(bytes) memory_keep(bytes)
-#define uthash_free(memory, bytes) ((void)0)
-#include <uthash.h>
-
 struct bound_definition {
 	struct definition definition;
 	struct wrapper *wrappers[ROLE_CALIBRATION];
@@ -24,7 +18,6 @@ struct bound_definition {
 	bool is_indirect;
 	bool has_reported_pointers;
 	uint32_t first_region_site;
-	UT_hash_handle hh;
 };
 
 /* Returns the first of the entries with this address, or NULL. */

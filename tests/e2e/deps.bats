@@ -27,28 +27,28 @@ setup() {
 }
 
 @test "deps installs only what is missing and needed" {
-	printf '%s\n' uthash-dev sqlite3 bats >missing
+	printf '%s\n' zlib1g-dev sqlite3 bats >missing
 	make -C "$ROOT" deps FOR=demo
-	assert_equal "$(tail -n 1 log)" 'apt-get install -qy --no-install-recommends sqlite3 uthash-dev'
+	assert_equal "$(tail -n 1 log)" 'apt-get install -qy --no-install-recommends sqlite3 zlib1g-dev'
 	refute_contains "$(<log)" sudo
 }
 
 @test "deps uses sudo when it is not root" {
 	stand_in id 'echo 1000'
-	echo uthash-dev >missing
+	echo zlib1g-dev >missing
 	make -C "$ROOT" deps
 	assert_contains "$(<log)" sudo
 }
 
 @test "other goals wait for deps in a parallel make" {
-	echo uthash-dev >missing
+	echo zlib1g-dev >missing
 	run -0 make -s -C "$ROOT" -j8 help deps
 	[[ $output == *'apt-get install'*'make demo'* ]]
 }
 
 @test "a failed installation stops the other goals" {
 	stand_in apt-get 'exit 100'
-	echo uthash-dev >missing
+	echo zlib1g-dev >missing
 	run -2 make -s -C "$ROOT" deps help
 	refute_contains "$output" 'make demo'
 }

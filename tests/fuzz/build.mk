@@ -1,4 +1,4 @@
-PACKAGES_FUZZ += clang libclang-rt-dev llvm
+PACKAGES_FUZZ += clang libclang-rt-dev llvm libjansson-dev
 
 FUZZ_SECONDS ?= 60
 FUZZ_BUILD := $(BUILD)/fuzz
@@ -18,6 +18,6 @@ fuzz-programs: $(FUZZ_PROGRAMS)
 $(FUZZ_PROGRAMS): $(BUILD)/%: %.c $(TOOLS_ARCHIVE)
 	@mkdir -p $(@D)
 	$(CC) $(UNIT_FLAGS) $(CPPFLAGS) $(CFLAGS) $(LDFLAGS) -fsanitize=fuzzer -o $@ $< \
-		$(filter %.o,$^) $(TOOLS_ARCHIVE) $(TOOLS_LIBS)
+		$(filter %.o,$^) $(TOOLS_ARCHIVE) $(TOOLS_LIBS) -ljansson
 
 -include $(FUZZ_PROGRAMS:=.d)

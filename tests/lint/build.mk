@@ -1,4 +1,4 @@
-PACKAGES_LINT += clang clang-format clang-tidy shellcheck libc6-dev-arm64-cross libcmocka-dev g++
+PACKAGES_LINT += clang clang-format clang-tidy shellcheck libc6-dev-arm64-cross libcmocka-dev g++ libjansson-dev
 
 # `make lint FILES=...` checks only those files and directories.
 FILES ?= $(wildcard preload include tools tests .ci)

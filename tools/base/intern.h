@@ -3,17 +3,19 @@
 #define TSCPROF_TOOLS_BASE_INTERN_H
 
 #include "base/array.h"
+#include "base/map.h"
 #include <stdbool.h>
-
-struct intern_entry;
 
 /* All zeros is empty. Not for several threads at once. */
 struct intern_table {
-	struct intern_entry *entries;
+	struct map by_hash;
 	ARRAY(void *) items; /* in the order of their making */
 };
 
 void intern_deinit(struct intern_table *table);
+
+/* Never 0. */
+uint64_t intern_hash(const void *key, size_t key_bytes);
 
 /*
  * Returns the item that begins with these key bytes. A new one has `item_bytes` in all, zeroed

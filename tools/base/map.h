@@ -16,7 +16,7 @@ void map_deinit(struct map *map);
 
 #define AUTO_MAP CLEANUP(map_deinit)
 
-/* Adds the key or replaces its value. */
+/* Adds the key or replaces its value. With 0 it reads as absent, but keeps its room. */
 void map_set(struct map *map, uint64_t key, uint64_t value);
 
 /* Returns 0 for a key that is absent. */

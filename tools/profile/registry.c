@@ -1,5 +1,4 @@
 #include "profile/registry.h"
-#include "base/hash.h"
 #include "profile/stack.h"
 #include "profile/value.h"
 #include "symbols/demangle.h"
@@ -34,11 +33,7 @@ static struct cache_lookup cache_find(const struct registry *registry,
 				      size_t key_bytes)
 {
 	static __thread struct cache_entry entries[CACHE_ENTRIES];
-	unsigned hash;
-
-	HASH_VALUE(key, key_bytes, hash);
-
-	struct cache_entry *entry = &entries[hash % CACHE_ENTRIES];
+	struct cache_entry *entry = &entries[intern_hash(key, key_bytes) % CACHE_ENTRIES];
 
 	if (!entry->item || entry->table != table || entry->serial != registry->serial ||
 	    entry->key_bytes != key_bytes || memcmp(entry->item, key, key_bytes) != 0)

@@ -15,6 +15,7 @@ struct character {
 	size_t bytes;
 	bool is_valid;
 	int width; /* negative unless it is printable */
+	wchar_t code;
 };
 
 static locale_t utf8;
@@ -44,14 +45,14 @@ static struct character wide_character_at(const char *text)
 
 	uselocale(previous);
 	if (bytes >= (size_t)-2 || code > LAST_CHARACTER)
-		return (struct character){ 1, false, -1 };
-	return (struct character){ bytes, true, width };
+		return (struct character){ 1, false, -1, 0 };
+	return (struct character){ bytes, true, width, code };
 }
 
 static inline struct character character_at(const char *text)
 {
 	if ((unsigned char)*text <= '\x7f')
-		return (struct character){ 1, true, *text >= ' ' && *text <= '~' ? 1 : -1 };
+		return (struct character){ 1, true, *text >= ' ' && *text <= '~' ? 1 : -1, *text };
 	return wide_character_at(text);
 }
 
@@ -83,6 +84,14 @@ char *escape_for_terminal(const char *text)
 char *escape_invalid_utf8(const char *text)
 {
 	return escape(text, true);
+}
+
+unsigned escaped_take_character(const char **escaped)
+{
+	struct character character = character_at(*escaped);
+
+	*escaped += character.bytes;
+	return character.code;
 }
 
 /* Moves on for as long as the characters fit, and takes their width from `room`. */

@@ -10,6 +10,9 @@ char *escape_for_terminal(const char *text);
 /* Escapes only bytes that are not UTF-8, for formats that quote control characters themselves. */
 char *escape_invalid_utf8(const char *text);
 
+/* Returns the first code point of escaped text, and moves past it. */
+unsigned escaped_take_character(const char **escaped);
+
 /* The terminal columns that escaped text takes. */
 size_t escaped_width(const char *escaped);
 

@@ -1,7 +1,11 @@
 #include "table/json.h"
 #include "table/escape.h"
 #include "table/numbers.h"
-#include <jansson.h>
+
+#define FIRST_BEYOND_16_BITS 0x10000
+#define HIGH_SURROGATES 0xd800
+#define LOW_SURROGATES 0xdc00
+#define CODES_PER_SURROGATE 0x400
 
 static bool needs_no_quoting(const char *text)
 {
@@ -11,21 +15,34 @@ static bool needs_no_quoting(const char *text)
 	return true;
 }
 
+static void put_character(FILE *stream, unsigned code)
+{
+	if (code >= FIRST_BEYOND_16_BITS) {
+		code -= FIRST_BEYOND_16_BITS;
+		fprintf(stream, "\\u%04X\\u%04X", HIGH_SURROGATES + code / CODES_PER_SURROGATE,
+			LOW_SURROGATES + code % CODES_PER_SURROGATE);
+	} else if (code < ' ' || code > '~') {
+		fprintf(stream, "\\u%04X", code);
+	} else {
+		if (code == '"' || code == '\\')
+			fputc_unlocked('\\', stream);
+		fputc_unlocked((int)code, stream);
+	}
+}
+
 /* All in ASCII, so that no control character reaches a terminal this way either. */
 static void put_string(FILE *stream, const char *text)
 {
+	fputc_unlocked('"', stream);
 	if (needs_no_quoting(text)) {
-		fputc_unlocked('"', stream);
 		fputs_unlocked(text, stream);
-		fputc_unlocked('"', stream);
-		return;
+	} else {
+		AUTO_FREE char *valid = escape_invalid_utf8(text);
+
+		for (const char *rest = valid; *rest;)
+			put_character(stream, escaped_take_character(&rest));
 	}
-
-	AUTO_FREE char *valid = escape_invalid_utf8(text);
-	json_t *string = memory_check(json_string(valid));
-
-	json_dumpf(string, stream, JSON_ENCODE_ANY | JSON_ENSURE_ASCII);
-	json_decref(string);
+	fputc_unlocked('"', stream);
 }
 
 static void begin_item(struct json_writer *writer, const char *key)

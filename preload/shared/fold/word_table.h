@@ -1,6 +1,6 @@
 /*
  * A hash table of 64-bit words and a growing array, for code that may not call an allocator of its
- * own. uthash would chase a pointer for each event; this table is one load on the usual path.
+ * own. A look-up is one load on the usual path.
  */
 #ifndef TSCPROF_SHARED_FOLD_WORD_TABLE_H
 #define TSCPROF_SHARED_FOLD_WORD_TABLE_H

@@ -1,23 +1,18 @@
 #include "annotate/sampler/tracker.h"
 #include "annotate/sampler/address_space.h"
 #include "annotate/sampler/perf_records.h"
-#include "base/hash.h"
 #include "base/now.h"
+#include <string.h>
 #include <sys/stat.h>
 
 struct tracked_process {
-	uint32_t pid;
 	uint32_t thread_count;
 	struct address_space space;
-	UT_hash_handle hh;
 };
 
 static struct tracked_process *find_process(const struct tracker *tracker, uint32_t pid)
 {
-	struct tracked_process *process;
-
-	HASH_FIND(hh, tracker->processes, &pid, sizeof(pid), process);
-	return process;
+	return map_get_pointer(&tracker->processes, map_pair(0, pid));
 }
 
 static void destroy_process(struct tracked_process *process)
@@ -33,8 +28,7 @@ static struct tracked_process *begin_process(struct tracker *tracker, uint32_t p
 
 	if (!process) {
 		process = memory_zeroed(1, sizeof(*process));
-		process->pid = pid;
-		HASH_ADD(hh, tracker->processes, pid, sizeof(pid), process);
+		map_set_pointer(&tracker->processes, map_pair(0, pid), process);
 	}
 	process->thread_count = 1;
 	process->space.mappings.count = 0;
@@ -62,7 +56,7 @@ static void take_exit(struct tracker *tracker, const struct perf_task *task)
 
 	if (!process || --process->thread_count)
 		return;
-	HASH_DEL(tracker->processes, process);
+	map_set_pointer(&tracker->processes, map_pair(0, task->pid), NULL);
 	destroy_process(process);
 }
 
@@ -80,7 +74,7 @@ static struct trace_file_identity identity_by_status(const char *path, uint64_t 
 
 static struct trace_file_identity identity_of(const struct perf_mapping *mapping)
 {
-	if (!(mapping->header.misc & PERF_RECORD_MISC_MMAP_BUILD_ID) || !mapping->build_id_bytes)
+	if (!(mapping->header.misc & MAPPING_HAS_BUILD_ID) || !mapping->build_id_bytes)
 		return identity_by_status(mapping->path, perf_record_time_ns(&mapping->header));
 
 	struct trace_file_identity identity = { .build_id_bytes = mapping->build_id_bytes };
@@ -191,6 +185,10 @@ void tracker_take(void *context, const struct perf_event_header *record)
 
 void tracker_deinit(struct tracker *tracker)
 {
-	HASH_DESTROY(tracker->processes, destroy_process);
-	tracker->processes = NULL;
+	const struct word_table *table = &tracker->processes.table;
+
+	for (size_t i = 0; table->count && i <= table->mask; i++)
+		if (table->entries[i].value)
+			destroy_process((struct tracked_process *)table->entries[i].value);
+	map_deinit(&tracker->processes);
 }

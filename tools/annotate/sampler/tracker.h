@@ -3,15 +3,14 @@
 #define TSCPROF_TOOLS_ANNOTATE_SAMPLER_TRACKER_H
 
 #include "annotate/sampler/harvest.h"
-
-struct tracked_process;
+#include "base/map.h"
 
 struct tracker {
 	struct harvest *harvest;
 	const struct map
 		*event_by_id; /* to its index in the plan, plus 1; NULL if there is one event */
 	bool is_paused;	      /* Samples are then passed over. */
-	struct tracked_process *processes;
+	struct map processes;
 	uint64_t sample_count; /* These two count the records that were taken. */
 	uint64_t other_count;
 };
