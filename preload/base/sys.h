@@ -11,6 +11,11 @@
 #include <sys/syscall.h>
 #include <time.h>
 
+/* Headers before Linux 5.14 lack it, and such kernels refuse it. */
+#ifndef MADV_POPULATE_WRITE
+#define MADV_POPULATE_WRITE 23
+#endif
+
 /* The error for a call that was not made, since the program's seccomp filter forbids it. */
 #define SYS_DENIED EPERM
 

@@ -61,6 +61,23 @@ int system_errno(void)
 	return pointer_to_errno ? *(const int *)(arch_thread_pointer() + pointer_to_errno) : 0;
 }
 
+/* Before glibc 2.36, `ld.so ./app` leaves __libc_stack_end at the loader's own arguments. */
+char **system_arguments(void)
+{
+	struct dynamic tables;
+
+	for (const struct link_map *map = _r_debug.r_map; map; map = map->l_next) {
+		if (map->l_addr != system_loader_bias())
+			continue;
+		dynamic_parse(&tables, map->l_addr, map->l_ld);
+
+		char ***arguments = dynamic_find_address(&tables, "_dl_argv");
+
+		return arguments ? *arguments : NULL;
+	}
+	return NULL;
+}
+
 bool system_is_bystander(void)
 {
 	struct dynamic tables;

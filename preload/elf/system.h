@@ -27,6 +27,9 @@ extern struct system_functions system_functions __attribute__((visibility("hidde
 /* Returns false if there is no glibc. Also sets page_bytes. */
 bool system_init(void);
 
+/* The program's argv, which under `ld.so ./app` begins at ./app. NULL if the loader is unknown. */
+char **system_arguments(void);
+
 /* Whether the program is one of our own tools. */
 bool system_is_bystander(void);
 

@@ -22,9 +22,6 @@
 
 #define EXPORT __attribute__((visibility("default")))
 
-/* The loader's pointer to argc. With -z initfirst we run before libc has set `environ`. */
-extern uintptr_t *__libc_stack_end;
-
 static void at_exit(void *argument, int status)
 {
 	(void)argument;
@@ -120,10 +117,17 @@ __attribute__((constructor)) static void start(void)
 		return;
 	has_started = true;
 
-	char **argv = (char **)(__libc_stack_end + 1);
-	char **envp = argv + __libc_stack_end[0] + 1;
+	char **argv = is_welcome() ? system_arguments() : NULL;
 
-	if (!is_welcome() || !run_prepare(envp))
+	if (!argv)
+		return;
+
+	/* With -z initfirst we run before libc has set `environ`, which follows the arguments. */
+	char **envp = argv;
+
+	while (*envp++)
+		continue;
+	if (!run_prepare(envp))
 		return;
 	critical_enter();
 

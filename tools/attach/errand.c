@@ -223,16 +223,13 @@ static struct error *divert(struct visit *visit)
 /* Runs the thread until it has made this system call, and returns the result or -ESRCH. */
 static long run_through(struct held_thread *thread, uint64_t number)
 {
-	for (;;) {
-		struct __ptrace_syscall_info call;
-
+	/* It stops as it enters the call, and again as it leaves. */
+	for (int stops = 0; stops < 2; stops += thread->registers.orig_rax == number) {
 		thread_resume(thread, true);
-		if (thread_await(thread, now_ns() + WORK_NS) != THREAD_AT_SYSTEM_CALL ||
-		    ptrace(PTRACE_GET_SYSCALL_INFO, thread->tid, sizeof(call), &call) < 0)
+		if (thread_await(thread, now_ns() + WORK_NS) != THREAD_AT_SYSTEM_CALL)
 			return -ESRCH;
-		if (call.op == PTRACE_SYSCALL_INFO_EXIT && thread->registers.orig_rax == number)
-			return call.exit.rval;
 	}
+	return (long)thread->registers.rax;
 }
 
 /* Lets it run at full speed until it says that it is done, and stops it again. */

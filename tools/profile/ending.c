@@ -1,5 +1,6 @@
 #include "profile/ending.h"
 #include <fnmatch.h>
+#include <signal.h>
 #include <string.h>
 
 static const char *const never_returning[] = {
@@ -45,6 +46,22 @@ bool ending_is_cut_short(const struct ending *ending)
 	return ending->after_exec || ending->outcome > OUTCOME_EXIT;
 }
 
+#define NAMED(name) [SIG##name] = #name
+
+/* glibc has sigabbrev_np() only from 2.32. */
+static const char *signal_name(unsigned number)
+{
+	static const char *const names[] = {
+		NAMED(HUP), NAMED(INT), NAMED(QUIT), NAMED(ILL), NAMED(TRAP), NAMED(ABRT), NAMED(BUS),
+		NAMED(FPE), NAMED(KILL), NAMED(USR1), NAMED(SEGV), NAMED(USR2), NAMED(PIPE), NAMED(ALRM),
+		NAMED(TERM), NAMED(STKFLT), NAMED(CHLD), NAMED(CONT), NAMED(STOP), NAMED(TSTP), NAMED(TTIN),
+		NAMED(TTOU), NAMED(URG), NAMED(XCPU), NAMED(XFSZ), NAMED(VTALRM), NAMED(PROF), NAMED(WINCH),
+		NAMED(POLL), NAMED(PWR), NAMED(SYS),
+	};
+
+	return number < COUNT_OF(names) ? names[number] : NULL;
+}
+
 struct words ending_words(const struct ending *ending)
 {
 	static const char *const phrases[] = {
@@ -59,7 +76,7 @@ struct words ending_words(const struct ending *ending)
 		[OUTCOME_EXEC] = "exec",
 	};
 	const char *signal =
-		ending->outcome == OUTCOME_SIGNAL ? sigabbrev_np(ending->status) : NULL;
+		ending->outcome == OUTCOME_SIGNAL ? signal_name(ending->status) : NULL;
 	AUTO_FREE char *text = NULL;
 
 	words_append(&text, "%s%s", ending_is_cut_short(ending) ? "cut short by " : "",

@@ -3,9 +3,7 @@
 #define TSCPROF_ARCH_X86_64_CPU_H
 
 #include "arch/x86_64/stubs.h"
-#include <asm/hwcap2.h>
 #include <asm/prctl.h>
-#include <cpuid.h>
 #include <elf.h>
 #include <stdbool.h>
 #include <stddef.h>
@@ -126,7 +124,11 @@ static inline void arch_clear(void *memory, size_t bytes)
 
 static inline uintptr_t arch_thread_pointer(void)
 {
-	return (uintptr_t)__builtin_thread_pointer();
+	uintptr_t pointer;
+
+	/* gcc has __builtin_thread_pointer() here only from version 11. */
+	__asm__("mov %%fs:0, %0" : "=r"(pointer));
+	return pointer;
 }
 
 /* A program almost always asks the kernel to set it, and a hook sees that. */
@@ -134,13 +136,16 @@ static inline uintptr_t arch_thread_pointer(void)
 /* arch_thread_pointer(), like all compiled code, trusts the first word that it points to. */
 #define ARCH_THREAD_BLOCK_POINTS_TO_ITSELF true
 
+/* HWCAP2_FSGSBASE, which headers before Linux 5.9 lack. */
+#define CAPABILITY_FSGSBASE (1U << 1)
+
 /* Reads the register itself. `capabilities` is AT_HWCAP2, and `ask` makes a system call. */
 static inline uintptr_t arch_thread_register(unsigned long capabilities,
 					     long (*ask)(long, long, long, long, long, long, long))
 {
 	uintptr_t base = 0;
 
-	if (capabilities & HWCAP2_FSGSBASE)
+	if (capabilities & CAPABILITY_FSGSBASE)
 		__asm__ volatile("rdfsbase %0" : "=r"(base));
 	else
 		ask(SYS_arch_prctl, ARCH_GET_FS, (long)&base, 0, 0, 0, 0);

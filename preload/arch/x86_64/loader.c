@@ -1,5 +1,6 @@
 /* Recognises the few instructions that we need in the loader and in its callers. */
 #include "arch/arch.h"
+#include <cpuid.h>
 #include <string.h>
 
 #define TRAMPOLINE_SEARCH_BYTES 256

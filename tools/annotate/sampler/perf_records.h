@@ -24,6 +24,9 @@ struct perf_trailer {
 	uint64_t event_id;
 };
 
+/* PERF_RECORD_MISC_MMAP_BUILD_ID, which headers before Linux 5.12 lack. */
+#define MAPPING_HAS_BUILD_ID (1U << 14)
+
 struct perf_mapping {
 	struct perf_event_header header;
 	uint32_t pid;

@@ -1,6 +1,7 @@
 #include "annotate/sampler/perf_rings.h"
 #include "annotate/sampler/perf_records.h"
 #include <errno.h>
+#include <limits.h>
 #include <sys/ioctl.h>
 #include <sys/mman.h>
 #include <sys/resource.h>
@@ -13,6 +14,10 @@
 /* PERF_FORMAT_LOST, which headers before Linux 6.0 lack. */
 #define FORMAT_LOST (1U << 4)
 
+/* The bit-field `build_id`, which headers before Linux 5.12 lack, is this bit of the flags. */
+#define FLAG_BUILD_ID 34
+#define FLAGS_OFFSET (offsetof(struct perf_event_attr, read_format) + sizeof(uint64_t))
+
 /* What a kernel can tell us, oldest first. */
 enum generation {
 	GENERATION_PLAIN,
@@ -22,7 +27,7 @@ enum generation {
 
 static struct perf_event_attr attributes_for(enum generation generation, bool is_leader)
 {
-	return (struct perf_event_attr){
+	struct perf_event_attr attributes = {
 		.sample_type = SAMPLE_FIELDS,
 		.read_format = PERF_FORMAT_TOTAL_TIME_ENABLED | PERF_FORMAT_TOTAL_TIME_RUNNING |
 			       (generation >= GENERATION_LOST_COUNT ? FORMAT_LOST : 0),
@@ -34,11 +39,15 @@ static struct perf_event_attr attributes_for(enum generation generation, bool is
 		.enable_on_exec = is_leader,
 		.mmap = is_leader,
 		.mmap2 = is_leader,
-		.build_id = is_leader && generation >= GENERATION_BUILD_ID,
 		.comm = is_leader,
 		.comm_exec = is_leader,
 		.task = is_leader,
 	};
+
+	if (is_leader && generation >= GENERATION_BUILD_ID)
+		((uint8_t *)&attributes)[FLAGS_OFFSET + FLAG_BUILD_ID / CHAR_BIT] |=
+			1U << FLAG_BUILD_ID % CHAR_BIT;
+	return attributes;
 }
 
 static int open_group(struct perf_ring *ring, const struct plan *plan, enum generation generation,
