@@ -5,7 +5,7 @@ VERSION := 0.1.0
 
 CFLAGS ?= -O2 -g
 WARNINGS := -Wall -Wextra
-COMMON_FLAGS = -std=gnu11 -D_GNU_SOURCE $(WARNINGS) -Iinclude -Ipreload -MMD -MP
+COMMON_FLAGS = -std=gnu11 -D_GNU_SOURCE $(WARNINGS) -Iinclude -Ipreload $(OPTIONAL_FLAGS) -MMD -MP
 
 MAKEFLAGS += --no-print-directory
 .DELETE_ON_ERROR:
@@ -16,6 +16,8 @@ else
 
 .PHONY: all clean help packages
 all:
+
+include tools/optional.mk
 
 # Each part of the tree says how it is built, and adds itself to `all`.
 include $(sort $(wildcard preload/build.mk preload/*/build.mk)) tools/build.mk tools/install.mk
@@ -39,6 +41,7 @@ clean:
 define HELP
 make                 build libtscprof.so, tscreport and tscprof in $(BUILD)/
 make deps GOAL...    install the Debian packages that the goals need, then make them
+make zydis           fetch and build the x86-64 decoder, if the system has no Zydis 4
 make demo            profile the sqlite3 shell and print the report
 make install         install below PREFIX ($(PREFIX)) and DESTDIR; `make uninstall` undoes it
 make deb             build a Debian package in $(BUILD)/

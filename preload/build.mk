@@ -26,7 +26,7 @@ preload: $(BUILD)/libtscprof.so
 
 $(BUILD)/obj/preload/%.c.o: preload/%.c
 	@mkdir -p $(@D)
-	$(CC) $(CFLAGS) $(PRELOAD_FLAGS) $(PRELOAD_REGISTERS) -c -o $@ $<
+	$(CC) $(CPPFLAGS) $(CFLAGS) $(PRELOAD_FLAGS) $(PRELOAD_REGISTERS) -c -o $@ $<
 
 # Line tables for a million stub instructions would outweigh the library, hence -g0.
 $(BUILD)/obj/preload/%.S.o: preload/%.S

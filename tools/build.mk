@@ -4,7 +4,8 @@ PACKAGES_BUILD += libdw-dev libiberty-dev
 
 # Both trees have a base/, and here it means ours.
 TOOLS_FLAGS = -Itools $(COMMON_FLAGS) -pthread -DTSCPROF_VERSION='"$(VERSION)"'
-TOOLS_LIBS = -ldw -lelf -liberty -ldl -lm -pthread
+TOOLS_LIBS = -ldw -lelf $(if $(HAVE_LIBIBERTY),-liberty) -ldl -lm -pthread $(TOOLS_RUN_PATH)
+TOOLS_RUN_PATH = $(call run_path,libdw.so libz.so libcapstone.so libpfm.so.4)
 TOOLS_ARCHIVE := $(BUILD)/libtools.a
 
 TSCREPORT_SOURCES := $(wildcard tools/tscreport/*.c)
@@ -18,7 +19,7 @@ tools_objects = $(patsubst %.c,$(BUILD)/obj/tools/%.o,$(patsubst tools/%,%,$(1))
 tools_compile = $(CC) $(TOOLS_FLAGS) $(CPPFLAGS) $(CFLAGS) -c -o $@ $<
 
 # Pulls in and exports the symbol that tells the preload to leave these programs alone.
-TOOLS_BYSTANDER := -Wl,--undefined=tscprof_bystander,--export-dynamic-symbol=tscprof_bystander
+TOOLS_BYSTANDER := -Wl,--undefined=tscprof_bystander,--dynamic-list=tools/base/bystander.list
 
 .PHONY: tools
 all: tools
@@ -31,6 +32,8 @@ $(BUILD)/obj/tools/preload/%.o: preload/%.c
 $(BUILD)/obj/tools/%.o: tools/%.c
 	@mkdir -p $(@D)
 	$(tools_compile)
+
+$(call tools_objects,tools/symbols/demangle.c): $(OPTIONAL)
 
 $(TOOLS_ARCHIVE): $(call tools_objects,$(TOOLS_SOURCES))
 	rm -f $@

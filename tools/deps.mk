@@ -7,6 +7,9 @@ FOR ?= $(LATER_GOALS)
 PACKAGES_FIRST := gcc libc6-dev pkg-config
 APT_GET = $(if $(filter 0,$(shell id -u)),,sudo) env DEBIAN_FRONTEND=noninteractive apt-get
 
+# Older systems lack these. `make zydis` stands in for the first, and tests skip without the rest.
+NOT_EVERYWHERE := libzydis-dev mold libclang-rt-dev
+
 define install_missing
 	missing=; \
 	for package in $1; do \
@@ -20,6 +23,10 @@ define install_missing
 			exit 1; \
 		}; \
 		$(APT_GET) update -q; \
+		for package in $(NOT_EVERYWHERE); do \
+			apt-cache show "$$package" >/dev/null 2>&1 || \
+				missing=$$(echo "$$missing " | sed "s/ $$package / /"); \
+		done; \
 		$(APT_GET) install -qy --no-install-recommends $$missing; \
 	}
 endef
@@ -31,6 +38,7 @@ LIST_PACKAGES = MAKEFLAGS= $(MAKE) -s packages FOR='$(FOR)'
 deps:
 	@$(call install_missing,$(PACKAGES_FIRST))
 	@packages=$$($(LIST_PACKAGES)) || exit; $(call install_missing,$$packages)
+	@$(MAKE) -s zydis
 
 $(LATER_GOALS): after-deps
 	@:

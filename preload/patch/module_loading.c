@@ -3,6 +3,7 @@
 #include "base/sys.h"
 #include "elf/objects.h"
 #include "patch/private_library.h"
+#include "shared/text/span.h"
 #include "shared/text/text.h"
 #include <limits.h>
 #include <string.h>
@@ -11,6 +12,12 @@
 
 #define NO_DECODER "the Zydis library, which " MODULE_FILE " needs, could not be loaded"
 
+#if defined(__x86_64__) && !defined(HAVE_ZYDIS)
+#define NO_MODULE "this tscprof was built without Zydis 4, which patching needs"
+#else
+#define NO_MODULE MODULE_FILE " could not be loaded from beside libtscprof.so"
+#endif
+
 static const struct patch_module *functions;
 static const char *failure;
 
@@ -18,18 +25,28 @@ static const char *failure;
 struct paths {
 	char wanted[PATH_MAX];
 	char resolved[PATH_MAX];
+	struct span origin; /* the module's directory */
 };
 
-/* Looks in the directory that `neighbour` names before its last slash. */
-static bool map_beside(struct object *library, const char *neighbour, const char *name,
-		       struct paths *paths)
+/* Empty for no path, or one without a slash. */
+static struct span directory_of(const char *path)
 {
-	const char *slash = neighbour ? strrchr(neighbour, '/') : NULL;
+	const char *slash = path ? strrchr(path, '/') : NULL;
+
+	return slash ? (struct span){ path, slash + 1 } : span_of("");
+}
+
+static bool map_from(struct object *library, struct span directory, const char *name,
+		     struct paths *paths)
+{
 	struct text path = text_over(paths->wanted, sizeof(paths->wanted));
 
-	if (!slash)
+	if (span_is_empty(directory))
 		return false;
-	text_add_bytes(&path, neighbour, slash + 1 - neighbour);
+	if (span_take(&directory, "$ORIGIN") || span_take(&directory, "${ORIGIN}"))
+		text_add_bytes(&path, paths->origin.at, span_bytes(paths->origin));
+	text_add_bytes(&path, directory.at, span_bytes(directory));
+	text_add(&path, "/");
 	text_add(&path, name);
 	return !path.overflowed &&
 	       private_library_map(library, sys_open(paths->wanted, O_RDONLY | O_NONBLOCK, 0));
@@ -49,20 +66,37 @@ static const char *follow_links(const char *path, struct paths *paths)
 	return paths->resolved;
 }
 
-static bool load_decoder(struct object *decoder, const struct object *module, const char *name,
-			 struct paths *paths)
+static bool map_module(struct object *module, const char *neighbour, struct paths *paths)
 {
-	const char *neighbours[] = { objects_own()->path, private_library_text(module, DT_RUNPATH),
-				     objects_libc()->path };
-
-	for (size_t i = 0; i < sizeof(neighbours) / sizeof(*neighbours); i++)
-		if (map_beside(decoder, neighbours[i], name, paths))
-			return private_library_link(decoder, NULL);
-	return false;
+	paths->origin = directory_of(neighbour);
+	return map_from(module, paths->origin, MODULE_FILE, paths);
 }
 
-static const char *link_module(struct object *module, const struct object *decoder)
+static bool is_within_directory(char character)
 {
+	return character != ':';
+}
+
+static bool map_decoder(struct object *decoder, const struct object *module, const char *name,
+			struct paths *paths)
+{
+	struct span run_path = span_of(private_library_text(module, DT_RUNPATH) ?: private_library_text(module, DT_RPATH) ?: "");
+
+	if (map_from(decoder, paths->origin, name, paths))
+		return true;
+	do {
+		if (map_from(decoder, span_take_while(&run_path, is_within_directory), name, paths))
+			return true;
+	} while (span_take(&run_path, ":"));
+	return map_from(decoder, directory_of(objects_libc()->path), name, paths);
+}
+
+/* `decoder` is NULL if none was mapped. A module that has it built in needs none. */
+static const char *link_module(struct object *module, struct object *decoder)
+{
+	if (private_library_text(module, DT_NEEDED) &&
+	    !(decoder && private_library_link(decoder, NULL)))
+		return NO_DECODER;
 	if (!private_library_link(module, decoder) ||
 	    !(functions = dynamic_find_address(&module->dynamic, PATCH_MODULE_NAME)))
 		return MODULE_FILE " is from another version of tscprof";
@@ -76,15 +110,13 @@ static const char *load(struct paths *paths)
 
 	if (!paths || !objects_own() || !objects_libc())
 		return "there was no memory to load " MODULE_FILE;
-	if (!map_beside(&module, objects_own()->path, MODULE_FILE, paths) &&
-	    !map_beside(&module, follow_links(objects_own()->path, paths), MODULE_FILE, paths))
-		return MODULE_FILE " could not be loaded from beside libtscprof.so";
+	if (!map_module(&module, objects_own()->path, paths) &&
+	    !map_module(&module, follow_links(objects_own()->path, paths), paths))
+		return NO_MODULE;
 
-	const char *decoder_name = private_library_text(&module, DT_NEEDED);
+	const char *name = private_library_text(&module, DT_NEEDED);
 
-	if (decoder_name && !load_decoder(&decoder, &module, decoder_name, paths))
-		return NO_DECODER;
-	return link_module(&module, decoder_name ? &decoder : NULL);
+	return link_module(&module, name && map_decoder(&decoder, &module, name, paths) ? &decoder : NULL);
 }
 
 void patch_module_adopt(int module_fd, int decoder_fd)
@@ -93,12 +125,7 @@ void patch_module_adopt(int module_fd, int decoder_fd)
 	struct object decoder;
 	bool has_decoder = private_library_map(&decoder, decoder_fd);
 
-	if (!private_library_map(&module, module_fd))
-		failure = MODULE_FILE " could not be loaded";
-	else if (!has_decoder || !private_library_link(&decoder, NULL))
-		failure = NO_DECODER;
-	else
-		failure = link_module(&module, &decoder);
+	failure = private_library_map(&module, module_fd) ? link_module(&module, has_decoder ? &decoder : NULL) : NO_MODULE;
 }
 
 const struct patch_module *patch_module_load(const char **refusal)

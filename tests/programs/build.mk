@@ -10,12 +10,16 @@ PYTHON_TEST_SUITE = $(shell apt-cache depends python3 | \
 DEMO_TRACE := $(BUILD)/demo/trace.bin
 
 .PHONY: demo test-programs
-demo: all
-	@mkdir -p $(dir $(DEMO_TRACE))
-	TSCPROF_SYMBOLS='sqlite3_*' TSCPROF_OUTPUT=$(DEMO_TRACE) \
-		LD_PRELOAD=$(BUILD)/libtscprof.so sqlite3 -init /dev/null -batch \
-		<tests/programs/workloads/orders.sql >/dev/null
+# Many systems' sqlite3 has SQLite built in, and then the table holds its calls into libc.
+demo: $(if $(filter-out demo,$(MAKECMDGOALS)),all)
+	@echo 'Building in $(BUILD)/ ...'
+	@$(MAKE) -s $(if $(filter -j%,$(MAKEFLAGS)),,-j$$(nproc)) all
+	@mkdir -p $(dir $(DEMO_TRACE)) && rm -f $(DEMO_TRACE)
+	TSCPROF_OUTPUT=$(DEMO_TRACE) LD_PRELOAD=$(BUILD)/libtscprof.so \
+		sqlite3 -init /dev/null -batch <tests/programs/workloads/orders.sql >/dev/null
 	$(BUILD)/tscreport --top=12 $(DEMO_TRACE)
+	@$(BUILD)/tscreport --format=json $(DEMO_TRACE) | grep -c '"name": .*"calls": [1-9]' >/dev/null || \
+		{ echo 'The demo recorded no calls.' >&2; exit 1; }
 
 test-programs: all
 	@$(RUN_TESTS) $(call chosen,$(wildcard tests/programs/*.bats))

@@ -1,4 +1,7 @@
 #include "annotate/decoder.h"
+
+#ifdef HAVE_CAPSTONE
+
 #include <capstone/capstone.h>
 #include <dlfcn.h>
 #include <string.h>
@@ -115,4 +118,10 @@ static struct error *decode(const uint8_t *code, size_t bytes, uint64_t address,
 	return error;
 }
 
-const struct decoder decoder_aarch64 = { decode, INSTRUCTION_BYTES };
+const struct decoder decoder_aarch64 = { "Capstone", decode, INSTRUCTION_BYTES };
+
+#else
+
+const struct decoder decoder_aarch64 = { .library = "Capstone" };
+
+#endif

@@ -1,4 +1,7 @@
 #include "annotate/decoder.h"
+
+#ifdef HAVE_ZYDIS
+
 #include <Zydis/Zydis.h>
 
 #define NEAR_JUMP_BYTES 5
@@ -106,4 +109,10 @@ static struct error *decode(const uint8_t *code, size_t bytes, uint64_t address,
 	return NULL;
 }
 
-const struct decoder decoder_x86_64 = { decode, NEAR_JUMP_BYTES };
+const struct decoder decoder_x86_64 = { "Zydis 4", decode, NEAR_JUMP_BYTES };
+
+#else
+
+const struct decoder decoder_x86_64 = { .library = "Zydis 4" };
+
+#endif

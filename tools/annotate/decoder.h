@@ -31,7 +31,8 @@ struct decoded {
 typedef ARRAY(struct decoded) decoded_array;
 
 struct decoder {
-	/* Appends instructions that cover all the bytes, valid or not. */
+	const char *library;
+	/* Appends instructions that cover all the bytes, valid or not. NULL without the library. */
 	struct error *(*decode)(const uint8_t *code, size_t bytes, uint64_t address,
 				decoded_array *instructions);
 	unsigned patch_bytes; /* the most that the jump to a timing stub overwrites */

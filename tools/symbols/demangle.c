@@ -5,9 +5,25 @@
 #include "shared/select/plain_name.h"
 #include "symbols/llvm_demangler.h"
 #include <inttypes.h>
-#include <libiberty/demangle.h>
 #include <setjmp.h>
 #include <string.h>
+
+#ifndef HAVE_LIBIBERTY
+#define DEMANGLE_OPTIONS 0
+#define cplus_demangle_v3_callback NULL
+#else
+#if __has_include(<libiberty/demangle.h>)
+#include <libiberty/demangle.h>
+#else
+#include <demangle.h>
+#endif
+/* A return type tells no functions apart, and would stand before or around the name. */
+#define DEMANGLE_OPTIONS (DMGL_PARAMS | DMGL_ANSI | DMGL_RET_DROP)
+#endif
+
+#ifndef HAVE_RUST_DEMANGLER
+#define rust_demangle_callback NULL
+#endif
 
 /* Back-references let a short symbol stand for gigabytes. */
 #define MAX_NAME_BYTES (16 << 10)
@@ -18,7 +34,7 @@ struct demangled {
 	jmp_buf too_long;
 };
 
-typedef int demangler(const char *symbol, int options, demangle_callbackref add, void *context);
+typedef int demangler(const char *symbol, int options, void (*add)(const char *, size_t, void *), void *context);
 
 static void add_piece(const char *piece, size_t bytes, void *context)
 {
@@ -38,8 +54,7 @@ static char *try_with(demangler *demangler, const char *symbol)
 
 	if (setjmp(name.too_long))
 		return NULL;
-	/* A return type tells no functions apart, and would stand before or around the name. */
-	if (!demangler(symbol, DMGL_PARAMS | DMGL_ANSI | DMGL_RET_DROP, add_piece, &name) ||
+	if (!demangler || !demangler(symbol, DEMANGLE_OPTIONS, add_piece, &name) ||
 	    !name.text.length)
 		return NULL;
 	return memory_copy_string(buffer);

@@ -1,5 +1,5 @@
 # The launcher's tests look for its children, and start it under a real MPI launcher.
 PACKAGES_TEST += procps mpich bsdutils
 
-# Only its header: the launcher loads it when a name needs it.
-PACKAGES_BUILD += libpfm4-dev
+# The launcher loads it when a name needs it.
+PACKAGES_BUILD += libpfm4

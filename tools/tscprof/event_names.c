@@ -2,11 +2,16 @@
 #include "base/words.h"
 #include "shared/cpu/counter_list.h"
 #include <dlfcn.h>
-#include <perfmon/pfmlib.h>
+#include <string.h>
 
 #define LIBRARY "libpfm.so.4"
 
-/* pfm_perf_encode_arg_t, whose header redefines all of <linux/perf_event.h>. */
+/* From libpfm4's headers, which redefine all of <linux/perf_event.h>. */
+#define PFM_PLM0 0x1
+#define PFM_PLM3 0x8
+#define PFM_OS_PERF_EVENT 1
+
+/* pfm_perf_encode_arg_t */
 struct encoding {
 	struct perf_event_attr *attributes;
 	char **full_name;
@@ -18,8 +23,8 @@ struct encoding {
 };
 
 static struct {
-	typeof(pfm_get_os_event_encoding) *encode;
-	typeof(pfm_strerror) *explain;
+	int (*encode)(const char *name, int levels, int interface, struct encoding *encoding);
+	const char *(*explain)(int failure);
 } pfm;
 
 /* Only on demand, since relocating its tables takes longer than all the rest of a launch. */
@@ -34,7 +39,7 @@ static struct error *load_library(const char *name)
 		return error_create("--counters: looking up '%s' takes libpfm4: %s", name,
 				    dlerror());
 
-	typeof(pfm_initialize) *initialize = dlsym(library, "pfm_initialize");
+	int (*initialize)(void) = dlsym(library, "pfm_initialize");
 
 	pfm.encode = dlsym(library, "pfm_get_os_event_encoding");
 	pfm.explain = dlsym(library, "pfm_strerror");

@@ -59,7 +59,7 @@ static int copy(void)
 }
 
 /* The daemon's threads keep taking room in the trace until the file `stop` appears. */
-static void *call_once(void *nothing)
+static void *call_one_time(void *nothing)
 {
 	getppid();
 	return nothing;
@@ -74,7 +74,7 @@ static int leave_daemon(void)
 	for (time_t end = time(NULL) + 60; access("stop", F_OK) && time(NULL) < end; calls++) {
 		pthread_t thread;
 
-		pthread_create(&thread, NULL, call_once, NULL);
+		pthread_create(&thread, NULL, call_one_time, NULL);
 		pthread_join(thread, NULL);
 	}
 	printf("%ld\n", calls);
