@@ -33,6 +33,13 @@ setup() {
 	refute_contains "$(<log)" sudo
 }
 
+@test "deps leaves out a package that this system does not have" {
+	stand_in apt-cache 'exit 100'
+	printf '%s\n' mold bats >missing
+	make -C "$ROOT" deps FOR=test
+	assert_equal "$(tail -n 1 log)" 'apt-get install -qy --no-install-recommends bats'
+}
+
 @test "deps uses sudo when it is not root" {
 	stand_in id 'echo 1000'
 	echo zlib1g-dev >missing
