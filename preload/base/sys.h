@@ -3,6 +3,7 @@
 #define TSCPROF_BASE_SYS_H
 
 #include "arch/arch.h"
+#include "shared/format/kernel.h"
 #include <errno.h>
 #include <fcntl.h>
 #include <linux/futex.h>
@@ -10,11 +11,6 @@
 #include <sys/stat.h>
 #include <sys/syscall.h>
 #include <time.h>
-
-/* Headers before Linux 5.14 lack it, and such kernels refuse it. */
-#ifndef MADV_POPULATE_WRITE
-#define MADV_POPULATE_WRITE 23
-#endif
 
 /* The error for a call that was not made, since the program's seccomp filter forbids it. */
 #define SYS_DENIED EPERM

@@ -2,6 +2,7 @@
 #include "attach/errand.h"
 #include "attach/boot.h"
 #include "attach/safe_point.h"
+#include "shared/format/kernel.h"
 #include <dlfcn.h>
 #include <errno.h>
 #include <fcntl.h>

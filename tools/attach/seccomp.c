@@ -1,5 +1,6 @@
 #include "attach/seccomp.h"
 #include "attach/thread.h"
+#include "shared/format/kernel.h"
 #include <linux/audit.h>
 #include <linux/seccomp.h>
 #include <sys/prctl.h>

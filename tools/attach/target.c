@@ -1,5 +1,6 @@
 #include "attach/target.h"
 #include "base/small_file.h"
+#include "shared/format/kernel.h"
 #include <dirent.h>
 #include <elf.h>
 #include <errno.h>

@@ -18,8 +18,8 @@ static const struct call_column *column_named(const char *key)
 
 static void add_call(struct html_page *page, const struct call *call)
 {
-	struct call_table as_text = { .profile = page->profile,
-				      .document = &(struct document){ .format = &format_text } };
+	struct document text = { .format = &format_text };
+	struct call_table as_text = { .profile = page->profile, .document = &text };
 	struct call_cell cell = { .table = &as_text,
 				  .call = call,
 				  .place = registry_place(&page->profile->registry, call->site) };

@@ -10,6 +10,7 @@
 #include <inttypes.h>
 #include <pthread.h>
 #include <signal.h>
+#include <sys/syscall.h>
 #include <sys/file.h>
 #include <sys/stat.h>
 #include <sys/statfs.h>
@@ -78,7 +79,7 @@ void process_read_title(const struct trace_file *file, struct trace_process *pro
 bool thread_has_exited(const struct trace_process *process, uint32_t tid)
 {
 	return process->pid_namespace == host.pid_namespace &&
-	       tgkill((pid_t)process->pid, (pid_t)tid, 0) && errno == ESRCH;
+	       syscall(SYS_tgkill, process->pid, tid, 0) && errno == ESRCH;
 }
 
 bool run_has_running_process(struct trace_file *file, const struct trace_header *header)

@@ -7,6 +7,9 @@
 #include <stddef.h>
 #include <stdint.h>
 
+/* What cmocka 2 would have us use, cmocka 1 lacks. */
+#define CMOCKA_DISABLE_DEPRECATION_WARNINGS
+#define CMOCKA_DISABLE_DEPRECTATION_WARNINGS /* as 2.0.1 spells it */
 #include <cmocka.h>
 
 #ifdef __clang_analyzer__

@@ -3,6 +3,8 @@
 #include "annotate/sampler/tasks.h"
 #include "base/now.h"
 #include "base/small_file.h"
+#include <linux/futex.h>
+#include <sys/syscall.h>
 #include <errno.h>
 #include <math.h>
 
@@ -16,10 +18,11 @@
 
 static bool is_stopped_within(struct sampler *sampler, uint64_t ns)
 {
-	uint64_t due_ns = clock_ns(CLOCK_MONOTONIC) + ns;
-	struct timespec due = { (time_t)(due_ns / NS_PER_SECOND), (long)(due_ns % NS_PER_SECOND) };
+	struct timespec wait = { (time_t)(ns / NS_PER_SECOND), (long)(ns % NS_PER_SECOND) };
 
-	return !sem_clockwait(&sampler->stop, CLOCK_MONOTONIC, &due);
+	/* Before glibc 2.30, a semaphore can only wait on the clock that may be set back. */
+	syscall(SYS_futex, &sampler->is_stopped, FUTEX_WAIT_PRIVATE, false, &wait);
+	return __atomic_load_n(&sampler->is_stopped, __ATOMIC_RELAXED);
 }
 
 static bool is_paused(struct sampler *sampler)
@@ -175,7 +178,7 @@ void sampler_start_light(struct sampler *sampler, const int *pids, size_t count,
 	else
 		sampler->harvest.sampling.record.flags = SAMPLING_LIGHT;
 	sampler->tracker = (struct tracker){ .harvest = &sampler->harvest };
-	sem_init(&sampler->stop, false, 0);
+	sampler->is_stopped = false;
 	sampler->has_thread =
 		!pthread_create(&sampler->thread, NULL, keep_sampling_lightly, sampler);
 }
@@ -208,7 +211,7 @@ void sampler_start(struct sampler *sampler, int pid, const struct plan *plans, s
 
 	sampler->tracker = (struct tracker){ .harvest = &sampler->harvest,
 					     .event_by_id = &sampler->rings.event_by_id };
-	sem_init(&sampler->stop, false, 0);
+	sampler->is_stopped = false;
 	if (!error && (error = pthread_create(&sampler->thread, NULL, keep_draining, sampler)))
 		perf_rings_close(&sampler->rings);
 	sampler->has_thread = !error;
@@ -223,7 +226,8 @@ void sampler_stop(struct sampler *sampler)
 	if (!sampler->has_thread)
 		return;
 	sampler->has_thread = false;
-	sem_post(&sampler->stop);
+	__atomic_store_n(&sampler->is_stopped, true, __ATOMIC_RELAXED);
+	syscall(SYS_futex, &sampler->is_stopped, FUTEX_WAKE_PRIVATE, 1);
 	pthread_join(sampler->thread, NULL);
 
 	/* A ring tells of its losses only before its next record, which may never come. */

@@ -5,7 +5,6 @@
 #include "annotate/sampler/perf_rings.h"
 #include "annotate/sampler/tracker.h"
 #include <pthread.h>
-#include <semaphore.h>
 
 /* Set `is_paused` and `context`, or leave them zero. The rest must be zero. */
 struct sampler {
@@ -20,7 +19,7 @@ struct sampler {
 	bool has_budget;
 	bool has_thread;
 	pthread_t thread;
-	sem_t stop;
+	uint32_t is_stopped; /* a futex */
 };
 
 /*

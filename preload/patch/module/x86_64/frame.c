@@ -234,7 +234,8 @@ static void follow_all_from(struct paths *paths, uintptr_t address, struct frame
 
 uint32_t frame_facts_of_paths(const struct survey *survey, const struct range *range)
 {
-	struct paths paths = { survey, range, .deepest = FRAME_AT_ENTRY };
+	struct frame at_entry = FRAME_AT_ENTRY;
+	struct paths paths = { survey, range, .deepest = at_entry };
 	struct instruction instruction;
 
 	word_table_init(&paths.frames);
