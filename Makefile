@@ -21,6 +21,7 @@ include tools/optional.mk
 
 # Each part of the tree says how it is built, and adds itself to `all`.
 include $(sort $(wildcard preload/build.mk preload/*/build.mk)) tools/build.mk tools/install.mk
+include tools/package/dist.mk
 include tests/build.mk $(sort $(wildcard tests/*/build.mk))
 
 # The Debian packages that the goals in FOR need. Each build.mk adds its own to these lists.
@@ -32,6 +33,8 @@ packages:
 		$(call needed_by,test test-%,$(PACKAGES_TEST)) \
 		$(call needed_by,test-programs,$(PACKAGES_PROGRAMS)) \
 		$(call needed_by,lint lint-%,$(PACKAGES_LINT)) \
+		$(call needed_by,dist,$(PACKAGES_DIST)) \
+		$(call needed_by,platforms,$(PACKAGES_PLATFORMS)) \
 		$(call needed_by,fuzz,$(PACKAGES_FUZZ)) \
 		$(call needed_by,bench,$(PACKAGES_BENCH)))
 
@@ -45,8 +48,10 @@ make zydis           fetch and build the x86-64 decoder, if the system has no Zy
 make demo            profile the sqlite3 shell and print the report
 make install         install below PREFIX ($(PREFIX)) and DESTDIR; `make uninstall` undoes it
 make deb             build a Debian package in $(BUILD)/
+make dist            build an archive in $(BUILD)/ that runs from any directory on glibc 2.28 or later
 make test            run the tests; TESTS=word runs the files with that word in their path
 make test-programs   compare large real programs with their native runs
+make platforms       try the README's commands on other systems, in chroots; needs root
 make lint            check the layers; run clang-format, clang-tidy and shellcheck on FILES=...
 make fuzz            fuzz the parsers, each for FUZZ_SECONDS
 make bench           measure cost and accuracy; SECTIONS=... chooses sections

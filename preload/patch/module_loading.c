@@ -116,7 +116,8 @@ static const char *load(struct paths *paths)
 
 	const char *name = private_library_text(&module, DT_NEEDED);
 
-	return link_module(&module, name && map_decoder(&decoder, &module, name, paths) ? &decoder : NULL);
+	return link_module(&module,
+			   name && map_decoder(&decoder, &module, name, paths) ? &decoder : NULL);
 }
 
 void patch_module_adopt(int module_fd, int decoder_fd)
@@ -125,7 +126,9 @@ void patch_module_adopt(int module_fd, int decoder_fd)
 	struct object decoder;
 	bool has_decoder = private_library_map(&decoder, decoder_fd);
 
-	failure = private_library_map(&module, module_fd) ? link_module(&module, has_decoder ? &decoder : NULL) : NO_MODULE;
+	failure = private_library_map(&module, module_fd)
+			  ? link_module(&module, has_decoder ? &decoder : NULL)
+			  : NO_MODULE;
 }
 
 const struct patch_module *patch_module_load(const char **refusal)

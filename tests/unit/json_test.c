@@ -1,3 +1,4 @@
+#include "base/array.h"
 #include "base/memory.h"
 #include "support/random.h"
 #include "support/unit.h"
@@ -10,7 +11,20 @@
 
 static void any_text_is_written_in_ascii_and_reads_back(void **state)
 {
-	static const char *const pieces[] = { "a", "\"", "\\", "\n", "\x1b", "\x7f", "é", "€", "\xef\xbf\xbd", "😀", "\xf4\x8f\xbf\xbf", "\xed\xa0\x80", "\xff", "\xc3" };
+	static const char *const pieces[] = { "a",
+					      "\"",
+					      "\\",
+					      "\n",
+					      "\x1b",
+					      "\x7f",
+					      "é",
+					      "€",
+					      "\xef\xbf\xbd",
+					      "😀",
+					      "\xf4\x8f\xbf\xbf",
+					      "\xed\xa0\x80",
+					      "\xff",
+					      "\xc3" };
 	struct random random = random_seeded(1);
 
 	(void)state;

@@ -21,7 +21,8 @@ struct error *decode_range(const struct binary *binary, unsigned machine, uint64
 	if (!decoder || binary_machine(binary) != machine)
 		return error_create("its file is not for the x86-64 or aarch64 CPU of the trace");
 	if (!decoder->decode)
-		return error_create("this tscprof was built without %s, the decoder for its CPU", decoder->library);
+		return error_create("this tscprof was built without %s, the decoder for its CPU",
+				    decoder->library);
 	if (!code)
 		return error_create("its file has no code at %#" PRIx64, start);
 	if (end - start > MAX_FUNCTION_MIB << 20)

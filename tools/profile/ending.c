@@ -52,11 +52,12 @@ bool ending_is_cut_short(const struct ending *ending)
 static const char *signal_name(unsigned number)
 {
 	static const char *const names[] = {
-		NAMED(HUP), NAMED(INT), NAMED(QUIT), NAMED(ILL), NAMED(TRAP), NAMED(ABRT), NAMED(BUS),
-		NAMED(FPE), NAMED(KILL), NAMED(USR1), NAMED(SEGV), NAMED(USR2), NAMED(PIPE), NAMED(ALRM),
-		NAMED(TERM), NAMED(STKFLT), NAMED(CHLD), NAMED(CONT), NAMED(STOP), NAMED(TSTP), NAMED(TTIN),
-		NAMED(TTOU), NAMED(URG), NAMED(XCPU), NAMED(XFSZ), NAMED(VTALRM), NAMED(PROF), NAMED(WINCH),
-		NAMED(POLL), NAMED(PWR), NAMED(SYS),
+		NAMED(HUP),  NAMED(INT),    NAMED(QUIT), NAMED(ILL),	NAMED(TRAP), NAMED(ABRT),
+		NAMED(BUS),  NAMED(FPE),    NAMED(KILL), NAMED(USR1),	NAMED(SEGV), NAMED(USR2),
+		NAMED(PIPE), NAMED(ALRM),   NAMED(TERM), NAMED(STKFLT), NAMED(CHLD), NAMED(CONT),
+		NAMED(STOP), NAMED(TSTP),   NAMED(TTIN), NAMED(TTOU),	NAMED(URG),  NAMED(XCPU),
+		NAMED(XFSZ), NAMED(VTALRM), NAMED(PROF), NAMED(WINCH),	NAMED(POLL), NAMED(PWR),
+		NAMED(SYS),
 	};
 
 	return number < COUNT_OF(names) ? names[number] : NULL;
@@ -75,8 +76,7 @@ struct words ending_words(const struct ending *ending)
 		[OUTCOME_KILLED] = "a kill or a crash",
 		[OUTCOME_EXEC] = "exec",
 	};
-	const char *signal =
-		ending->outcome == OUTCOME_SIGNAL ? signal_name(ending->status) : NULL;
+	const char *signal = ending->outcome == OUTCOME_SIGNAL ? signal_name(ending->status) : NULL;
 	AUTO_FREE char *text = NULL;
 
 	words_append(&text, "%s%s", ending_is_cut_short(ending) ? "cut short by " : "",

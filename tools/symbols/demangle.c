@@ -34,7 +34,8 @@ struct demangled {
 	jmp_buf too_long;
 };
 
-typedef int demangler(const char *symbol, int options, void (*add)(const char *, size_t, void *), void *context);
+typedef int demangler(const char *symbol, int options, void (*add)(const char *, size_t, void *),
+		      void *context);
 
 static void add_piece(const char *piece, size_t bytes, void *context)
 {

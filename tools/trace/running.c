@@ -10,10 +10,10 @@
 #include <inttypes.h>
 #include <pthread.h>
 #include <signal.h>
-#include <sys/syscall.h>
 #include <sys/file.h>
 #include <sys/stat.h>
 #include <sys/statfs.h>
+#include <sys/syscall.h>
 
 static struct liveness_host host = { .read_file = small_file_read };
 

@@ -3,10 +3,10 @@
 #include "annotate/sampler/tasks.h"
 #include "base/now.h"
 #include "base/small_file.h"
-#include <linux/futex.h>
-#include <sys/syscall.h>
 #include <errno.h>
+#include <linux/futex.h>
 #include <math.h>
+#include <sys/syscall.h>
 
 /* A ring holds several times what this brings at the highest rate. */
 #define DRAIN_PERIOD_NS (10 * 1000 * 1000)
