@@ -65,7 +65,7 @@ setup() {
 
 @test "bad usage is named" {
 	for case in ':needs a --format' '-o out/x.txt:needs a --format' "--format=svg:'svg' is not chrome" \
-		'-o out/x.json --by=rank:does not apply' '-o out/x.folded --by=site:by one of thread, process or rank' \
+		'-o out/x.json --by=rank:does not apply' '-o out/x.folded --by=site:by one of thread, process, rank or arg' \
 		'-o out/x.folded --weight=cycles:there is time, calls, value' '-o nowhere/x.html:No such file'; do
 		read -ra words <<<"${case%%:*}"
 		run -2 tscreport export "${words[@]}"

@@ -45,9 +45,10 @@ static const struct tree_split *tree_split_for(const struct split *by, bool want
 		struct tree_split split;
 	} splits[] = {
 		{ NULL, { 0 } },
-		{ &split_by_thread, { thread_of, name_thread, false } },
-		{ &split_by_process, { process_of, name_process, false } },
-		{ &split_by_rank, { run_of, name_run, false } },
+		{ &split_by_thread, { .group_of = thread_of, .name_group = name_thread } },
+		{ &split_by_process, { .group_of = process_of, .name_group = name_process } },
+		{ &split_by_rank, { .group_of = run_of, .name_group = name_run } },
+		{ &split_by_value, { .wants_values = true } },
 	};
 
 	for (size_t i = 0; i < COUNT_OF(splits); i++)
@@ -71,6 +72,6 @@ struct error *stacks_load(const struct export_job *job, bool wants_sites, struct
 	};
 
 	if (!options.tree_split || job->options.by.count > 1)
-		return error_create("--by: stacks are grouped by one of thread, process or rank");
+		return error_create("--by: stacks are grouped by one of thread, process, rank or arg");
 	return profile_load(job->traces, job->trace_count, &options, profile);
 }

@@ -112,6 +112,8 @@ struct parts tree_parts(const struct tree_split *split, const struct origin *ori
 		part.kind = (uintptr_t)split->group_of(origin);
 	else if (split && split->wants_sites)
 		part.kind = (uintptr_t)origin->site;
+	else if (split && split->wants_values)
+		part.kind = (uintptr_t)origin->values;
 	return (struct parts){ { part, { .subject = origin->stack } } };
 }
 
@@ -129,10 +131,29 @@ double tree_row_inclusive(const struct row *row, size_t quantity)
 				 : 0;
 }
 
+/* A value takes over its calls' self time. That of the calls inside them is not known by value. */
+static struct tree_node *value_node(struct builder *builder, struct whole_node *own,
+				    const struct row *row)
+{
+	const struct value *values = (const struct value *)(uintptr_t)row->parts.of[0].kind;
+
+	if (!builder->split || !builder->split->wants_values || !values)
+		return own->shown;
+
+	struct tree_node *node = node_below(builder->tree, own->shown, values, false);
+	const double self = fmax(row->figures.sum - row->figures.children_sum, 0);
+
+	node->name = value_fields(values)->text;
+	node->self[QUANTITY_TIME] += self;
+	own->self[QUANTITY_TIME] -= self;
+	return node;
+}
+
 static void add_row(struct builder *builder, const struct row *row)
 {
 	bool wants_sites = builder->split && builder->split->wants_sites;
-	const void *group = wants_sites ? NULL : (const void *)(uintptr_t)row->parts.of[0].kind;
+	bool has_groups = builder->split && builder->split->group_of;
+	const void *group = has_groups ? (const void *)(uintptr_t)row->parts.of[0].kind : NULL;
 	const struct path *enclosing = row->parts.of[0].subject;
 	const struct path *path = registry_path(&builder->profile->registry, enclosing,
 						row->function, row->parts.of[0].number);
@@ -148,8 +169,11 @@ static void add_row(struct builder *builder, const struct row *row)
 		return;
 	own->shown->is_estimate |= row->figures.is_estimate;
 	own->shown->is_bound |= figures_are_bounds(&row->figures);
-	own->shown->self[QUANTITY_CALLS] += (double)row->figures.calls;
-	own->shown->self[QUANTITY_VALUE] += row->figures.values.sum;
+
+	struct tree_node *leaf = value_node(builder, own, row);
+
+	leaf->self[QUANTITY_CALLS] += (double)row->figures.calls;
+	leaf->self[QUANTITY_VALUE] += row->figures.values.sum;
 	if (row->figures.values.calls > 0)
 		builder->tree->quantity_names[QUANTITY_VALUE] = "value";
 	if (wants_sites && !own->shown->parent->definition)

@@ -24,15 +24,15 @@ enum {
 struct tree_node {
 	struct tree_node *parent;
 	/*
-	 * A struct function or, just below the root, a tree_split's group. Among real callers, the
-	 * name or else the frame.
+	 * A struct function, or a tree_split's group or value. Among real callers, the name or else
+	 * the frame.
 	 */
 	const void *subject;
 	uintptr_t is_recursive;
 
 	const char *name; /* unescaped; NULL at the root */
 	const struct definition
-		*definition;		 /* NULL at the root, for a group and for a mere caller */
+		*definition;		 /* NULL unless the subject is a recorded function */
 	const struct stack_frame *frame; /* of such a caller, if lines are wanted */
 	ARRAY(struct tree_node *) children;  /* by name */
 	ARRAY(const struct row *) site_rows; /* of an outermost call, if the split asks for sites */
@@ -51,6 +51,7 @@ struct tree_split {
 	/* The caller frees the name. */
 	char *(*name_group)(const struct profile *profile, const void *group);
 	bool wants_sites; /* only without groups */
+	bool wants_values; /* only without either: each gets a leaf below its function */
 };
 
 struct tree {

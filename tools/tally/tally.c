@@ -1381,7 +1381,10 @@ static bool has_values(const struct tally *tally, const struct group *group)
 /* Returns NULL if the group's calls have none, or no rows depend on them. */
 static const struct value *values_of(struct tally *tally, const struct group *group)
 {
-	if (!has_values(tally, group) || !split_keys_have(&tally->options->by, &split_by_value))
+	const struct tree_split *tree = tally->options->tree_split;
+
+	if (!has_values(tally, group) ||
+	    !(split_keys_have(&tally->options->by, &split_by_value) || (tree && tree->wants_values)))
 		return NULL;
 	return values_of_path(&tally->translation, tally->results,
 			      tally->results->paths.items[group->path - 1],

@@ -79,7 +79,7 @@ static const struct option_row *const option_rows[] = {
 	&option_select,
 	&option_from,
 	&option_to,
-	OWN_OPTION("by", 0, "thread|process|rank", "folded, pprof, html: one root for each",
+	OWN_OPTION("by", 0, "thread|process|rank|arg", "folded, pprof, html: a frame for each",
 		   option_read_split),
 	OWN_OPTION("weight", 0, "NAME", "folded, pprof: time (the default), calls, value, an event",
 		   option_read_text, .text = &weight),
