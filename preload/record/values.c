@@ -120,6 +120,8 @@ static void put_string(struct capture *capture, const struct value_recipe *recip
 		if (!string[bytes] || bytes == most)
 			break;
 	}
+	if (recipe->needs_no_nul && bytes == recipe->bytes)
+		kind = FIELD_STRING;
 	capture->string_room_bytes -= bytes;
 	put_head(capture, recipe, kind, bytes);
 	for (size_t done = 0; done < bytes; done += WORD_BYTES) {
@@ -175,6 +177,8 @@ static bool read_source(struct capture *capture, const struct value_recipe *reci
 		*word = arch_float_register(is_result ? 0 : recipe->source - 1);
 	else if (is_result)
 		*word = frame->result;
+	else if (recipe->source == VALUE_SOURCE_STACK)
+		*word = (uintptr_t)frame->stack_arguments;
 	else if (recipe->source <= ARCH_REGISTER_ARGUMENTS)
 		*word = arch_argument(frame, recipe->source);
 	else
@@ -184,21 +188,36 @@ static bool read_source(struct capture *capture, const struct value_recipe *reci
 	return true;
 }
 
+/* Of the last read. */
+static size_t bytes_to_read(const struct value_recipe *recipe)
+{
+	if (recipe->bit_count)
+		return (recipe->first_bit + recipe->bit_count + CHAR_BIT - 1) / CHAR_BIT;
+	return recipe->kind != FIELD_STRING && recipe->bytes ? recipe->bytes : WORD_BYTES;
+}
+
+static uint64_t chosen_bits(const struct value_recipe *recipe, uint64_t word)
+{
+	const unsigned spare_bits = CHAR_BIT * WORD_BYTES - recipe->bit_count;
+
+	word <<= spare_bits - recipe->first_bit;
+	return recipe->is_unsigned ? word >> spare_bits : (uint64_t)((int64_t)word >> spare_bits);
+}
+
 static void put_value(struct capture *capture, const struct value_recipe *recipe)
 {
 	uint64_t word;
 
 	if (!read_source(capture, recipe, &word))
 		return;
-	for (unsigned i = 0; i < recipe->read_count; i++) {
-		bool is_narrow =
-			i + 1 == recipe->read_count && recipe->kind != FIELD_STRING && recipe->bytes;
-
+	for (unsigned i = 0; i < recipe->read_count; i++)
 		if (!read_number(capture, recipe, word, recipe->offsets[i],
-				 is_narrow ? recipe->bytes : sizeof(word), &word))
+				 i + 1 == recipe->read_count ? bytes_to_read(recipe) : sizeof(word),
+				 &word))
 			return;
-	}
 	word += recipe->offsets[recipe->read_count];
+	if (recipe->bit_count)
+		word = chosen_bits(recipe, word);
 	if (recipe->kind == FIELD_POINTER || (recipe->kind == FIELD_STRING && !word)) {
 		put_pointer(capture, recipe, word);
 	} else if (recipe->kind == FIELD_STRING) {

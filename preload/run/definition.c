@@ -7,7 +7,6 @@
 #include "run/process.h"
 #include "run/run.h"
 #include "shared/format/value_type.h"
-#include "shared/select/pattern.h"
 #include <string.h>
 
 static bool returns_twice(const char *name)
@@ -28,10 +27,10 @@ static void plan_values(struct definition *definition)
 	struct value_subject subject = {
 		.symbol = definition->name,
 		.object_path = definer ? definer->path : NULL,
+		.address = definer ? definition->address - definer->load_bias : 0,
 		/* Some of its functions are resolved to code in the vDSO. */
 		.is_glibc = !definer || object_is_glibc(definer),
-		.is_clone = definition->flags & DEFINITION_PATCHED &&
-			    definition->name[pattern_symbol_bytes(definition->name)],
+		.is_patched = definition->flags & DEFINITION_PATCHED,
 	};
 	struct value_plan plan;
 

@@ -80,6 +80,16 @@ static const char *full_selection(const struct settings *settings)
 	return list;
 }
 
+static const char *full_values(const char *args)
+{
+	const char *list = *args ? with_members(args) : args;
+
+	if (list == args && value_spec_has_names(args))
+		complain("TSCPROF_ARGS names parameters or fields, which only the tscprof command can look up",
+			 ": those values are not recorded", NULL);
+	return list;
+}
+
 static uint64_t new_run_id(uint64_t realtime_ns, const char *host)
 {
 	uint32_t pid = sys_pid();
@@ -118,7 +128,7 @@ int header_fill(struct trace_header *header, const struct settings *settings,
 	pause_set(header, settings->paused, header->start_monotonic_ns);
 
 	if (!space_store_text(&header->symbols, full_selection(settings)) ||
-	    !space_store_text(&header->args, settings->args) ||
+	    !space_store_text(&header->args, full_values(settings->args)) ||
 	    !space_store_text(&header->stacks, settings->stacks) ||
 	    !space_store_text(&header->counter_list, settings->counters) ||
 	    !counter_trial_run(header, settings->counters))

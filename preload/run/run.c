@@ -16,7 +16,6 @@
 #include "run/working_file.h"
 #include "shared/format/liveness.h"
 #include "shared/format/pause.h"
-#include "shared/select/value_spec.h"
 #include "shared/settings/rank.h"
 #include "shared/settings/setting_table.h"
 #include "shared/settings/settings.h"
@@ -92,10 +91,6 @@ static bool create(char **argv, char **envp, struct placement *placement)
 	struct utsname system = { 0 };
 
 	settings_load(&host, envp, &settings);
-	if (value_spec_has_names(settings.args))
-		complain(
-			"TSCPROF_ARGS names parameters or fields, which only the tscprof command can look up",
-			": those values are not recorded", NULL);
 	sys(SYS_uname, &system);
 
 	const char *path = trace_path(settings.output, &rank, system.nodename);

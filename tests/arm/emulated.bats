@@ -1,6 +1,7 @@
 #!/usr/bin/env bats
 # The header, clocks and unwinding on aarch64. `make test-arm` sets CC, CXX, GUEST_PRELOAD and EMULATOR.
 load ../e2e/helpers
+load ../e2e/value_helpers
 read -ra QEMU <<<"$EMULATOR"
 
 # emulate [VARIABLE=VALUE...] -- PROGRAM...
@@ -19,6 +20,30 @@ emulate() {
 			-o everywhere "$PROGRAMS"/header/{everywhere,elsewhere}.c
 		emulate -- ./everywhere
 		assert_equal "$(field last timed) $(field inline timed)" '3 2'
+	done
+}
+
+@test "values of every type are read" {
+	build_library values/subjects
+	build_program values/passer -lsubjects -lm -U_FORTIFY_SOURCE
+	emulate TSCPROF_SYMBOLS=main TSCPROF_ARGS="$(echo open:{arg1,ret} scale:{arg1/i32,arg1/f64,arg2/f32,ret/f64} \
+		many:arg{8,10} touch:arg1/ptr lookup:arg1/str)" -- ./passer files floats sizes pointers bad
+	run -0 tscreport calls
+	for call in 'open("/no/such") = -1 ENOENT' 'scale(3, 0.25, 1.5) = 2.25' 'many(8, 10)' \
+		'touch(buckets+0x2a8)' 'lookup("xxx"…)' 'lookup((bad pointer 0x8))'; do
+		assert_contains "$output" "$call"
+	done
+}
+
+# The launcher only looks the names up. The emulated program begins a run of its own.
+@test "every value of random signatures is found by its name" {
+	make_random_program
+	for level in -O0 -O2; do
+		$CC $level -g -DLINKAGE='__attribute__((weak))' -fpatchable-function-entry=2 -o random random.c
+		bounded tscprof --no-report -e main -o host.bin --args="$(sed 's/ .*//; s|:|@./random:|' passed)" -- \
+			env -u LD_PRELOAD -u TSCPROF_RUN -u TSCPROF_RUN_TRACE -u TSCPROF_OUTPUT \
+			QEMU_SET_ENV="LD_PRELOAD=$GUEST_PRELOAD" "${QEMU[@]}" ./random
+		assert_equal "$level $(diff passed <(recorded_values))" "$level "
 	done
 }
 

@@ -47,6 +47,33 @@ assert_row() {
 		jq -c '.traceEvents[] | select(.args.errno).args | [.arg1, .ret, .errno]')" '["/no/such",-1,"ENOENT"]'
 }
 
+@test "flame graphs and pprof have a leaf for each value" {
+	pass lookup:arg1/str,around:arg1/str nasty nested=1000
+	run -0 tscreport export -q --format=folded --by=arg --weight=calls -e lookup,around
+	assert_contains "$output" $'around;("outer") 1\n'
+	assert_contains "$output" 'around;lookup;(other values) 1'
+	assert_contains "$output" 'around;lookup;("slow") 1'
+	assert_contains "$output" 'lookup;("=1+1\x1b[2J\x0a'
+	assert_equal "$(awk '{ sum += $NF } END { print sum }' <<<"$output")" 2003
+	# Each line is rounded.
+	whole=$(tscreport export -q --format=folded | awk '{ sum += $NF } END { printf "%.0f", sum }')
+	parts=$(tscreport export -q --format=folded --by=arg | awk '{ sum += $NF } END { printf "%.0f", sum }')
+	((parts > whole - whole / 100 && parts < whole + whole / 100))
+	assert_contains "$(tscreport export -q --format=pprof --by=arg | zcat | tr -d '\0')" '("slow")'
+}
+
+@test "keys combine" {
+	pass lookup:arg1/str threads=3
+	assert_equal "$(report '[.functions[] | select(.arg == "shared") | .thread] | unique | length' --by=arg,thread)" 3
+	assert_equal "$(report '[.functions[] | select(.arg == "shared") | .thread] | unique | length' --by=arg --by=thread)" 3
+}
+
+@test "a size with errno has ranges, and each failure a row" {
+	pass read:ret,read:errno reads=64
+	assert_equal "$(rows read)" '-1=1 0=1 16..31=16 1=1 2..3=2 32..63=32 4..7=4 8..15=8'
+	assert_contains "$(tscreport --by=arg -e read)" '= -1 EBADF'
+}
+
 @test "a pointer result fails with NULL" {
 	pass fail_with:ret/ptr,fail_with:errno files
 	assert_equal "$(kept fail_with)" '[{"ret":"NULL","errno":"EACCES"},{"ret":"buckets","errno":null}]'

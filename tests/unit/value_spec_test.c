@@ -9,7 +9,7 @@ static struct value_plan plan;
 
 static uint32_t source_in(const char *list, const char *symbol, const char *object_path)
 {
-	struct value_subject subject = { symbol, object_path,
+	struct value_subject subject = { symbol, object_path, 0,
 					 object_path && !strcmp(object_path, "libc.so.6"), false };
 
 	assert_null(value_spec_check(list));

@@ -328,6 +328,11 @@ bool binary_file_has_mini_debug_info(const char *path)
 	return section_is_in_file(path, ".gnu_debugdata", 0);
 }
 
+struct debug_info *binary_debug_info(struct binary *binary)
+{
+	return &binary->debug_info;
+}
+
 bool binary_has_debug_info(struct binary *binary)
 {
 	return debug_info_exists(&binary->debug_info);

@@ -135,6 +135,33 @@ static const code_range_array *functions_of(struct debug_info *info, Dwarf_Die *
 	return index;
 }
 
+bool debug_info_function(struct debug_info *info, uint64_t start, Dwarf_Die *function,
+			 Dwarf_Addr *entry)
+{
+	const struct code_range *unit = unit_of(info, start);
+
+	if (!unit)
+		return false;
+	*entry = start - info->bias;
+
+	Dwarf_Die unit_die = unit->die;
+	const struct code_range *found = code_ranges_find(functions_of(info, &unit_die), *entry);
+
+	if (found)
+		*function = found->die;
+	return found && found->start == *entry;
+}
+
+void debug_info_list_units(struct debug_info *info, die_array *units)
+{
+	Dwarf *dwarf = dwfl_module_getdwarf(info->module, &info->bias);
+	Dwarf_CU *unit = NULL;
+	Dwarf_Die die;
+
+	while (dwarf && !dwarf_get_units(dwarf, unit, &unit, NULL, NULL, &die, NULL))
+		ARRAY_ADD(units, contents_of(info, die));
+}
+
 static const char *linked_name_of(Dwarf_Die *die)
 {
 	Dwarf_Attribute attribute;
@@ -298,20 +325,11 @@ struct search {
 	bool has_scopes; /* The unit is not C. */
 };
 
-static Dwarf_Word inherited_number(Dwarf_Die *die, unsigned name)
-{
-	Dwarf_Attribute attribute;
-	Dwarf_Word number = 0;
-
-	dwarf_formudata(dwarf_attr_integrate(die, name, &attribute), &number);
-	return number;
-}
-
 /* gcc describes a function that it split and joined again as inlined at its own declaration. */
 static bool is_rejoined_part(Dwarf_Die *die)
 {
-	return inherited_number(die, DW_AT_call_line) == inherited_number(die, DW_AT_decl_line) &&
-	       inherited_number(die, DW_AT_call_column) == inherited_number(die, DW_AT_decl_column);
+	return die_number(die, DW_AT_call_line) == die_number(die, DW_AT_decl_line) &&
+	       die_number(die, DW_AT_call_column) == die_number(die, DW_AT_decl_column);
 }
 
 /* The entry that declares an inlined function, which lies within its namespaces and classes. */

@@ -6,6 +6,7 @@
 #include "base/map.h"
 #include "symbols/binary.h"
 #include "symbols/code_ranges.h"
+#include "symbols/die.h"
 #include <elfutils/libdwfl.h>
 
 /* The first two are set by the owner, and the rest begin as zero. */
@@ -30,5 +31,13 @@ void debug_info_locate(struct debug_info *info, uint64_t address, const char *sy
 		       source_frame_array *frames);
 const char *debug_info_source_of(struct debug_info *info, uint64_t start);
 void debug_info_list_inlined(struct debug_info *info, name_array *names);
+
+/* The rest is for files that read the entries themselves. Those last as long as the binary. */
+struct debug_info *binary_debug_info(struct binary *binary);
+
+/* Finds the function that begins at a link-time address, and what its entries call that address. */
+bool debug_info_function(struct debug_info *info, uint64_t start, Dwarf_Die *function,
+			 Dwarf_Addr *entry);
+void debug_info_list_units(struct debug_info *info, die_array *units);
 
 #endif

@@ -2,7 +2,7 @@
 #include "base/words.h"
 #include "shared/format/tuple.h"
 #include "shared/format/value_type.h"
-#include "shared/select/value_spec.h"
+#include "shared/select/value_plan.h"
 #include <ctype.h>
 
 /* ARG1 and arg1 are one label. A parameter's name is as it is. */
@@ -40,15 +40,20 @@ static const char *label_at(struct translation *translation, uint16_t place, boo
 const char *values_label(struct translation *translation, const struct definition *definition)
 {
 	const uint32_t source = definition->value_source;
-	const char *path = definition->object ? definition->object->path : NULL;
-	struct span rest = span_of(translation->run->args);
+	const struct value_subject subject = {
+		.symbol = definition->symbol,
+		.object_path = definition->object ? definition->object->path : NULL,
+		.address = definition->address,
+		.is_patched = definition->flags & DEFINITION_PATCHED,
+	};
+	struct value_plan plan;
 
-	for (struct value_item item; value_spec_take(&rest, &item);)
-		if (!item.fault && !item.has_names &&
-		    (value_is_tuple(source) ||
-		     item.recipe.source == (source & VALUE_SOURCE_MASK)) &&
-		    value_item_matches(&item, definition->symbol, path))
-			return label_of(translation->registry, &item, false);
+	value_plan_make(translation->run->args, subject, &plan);
+	/* Up to version 2, only one of those listed was recorded. */
+	for (unsigned i = 0; i < plan.count; i++)
+		if (value_is_tuple(source) ||
+		    plan.recipes[i].source == (source & VALUE_SOURCE_MASK))
+			return label_at(translation, plan.recipes[i].item, false);
 	return registry_string(translation->registry, "value");
 }
 

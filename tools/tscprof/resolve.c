@@ -4,11 +4,13 @@
 #include "profile/selection.h"
 #include "shared/select/names_file.h"
 #include "shared/select/system_path.h"
+#include "shared/select/value_spec.h"
 #include "shared/text/span.h"
 #include "symbols/binary.h"
 #include "symbols/signature.h"
 #include "symbols/symbol_file.h"
 #include "tscprof/commands.h"
+#include "tscprof/resolve_values.h"
 #include <dirent.h>
 #include <errno.h>
 #include <inttypes.h>
@@ -26,6 +28,7 @@ struct members {
 struct resolution {
 	const char *directory;
 	const char *symbols;
+	const char *args; /* NULL unless it needs looking up */
 	bool has_all;
 	bool is_attaching; /* A process that is attached to does not know the directory. */
 	bool may_fetch;
@@ -217,6 +220,13 @@ static _Noreturn void resolve(struct resolution *resolution, struct file_owners 
 		examine(resolution, *path, path == paths.items);
 	if (any_pattern(list, needs_members))
 		write_list(resolution);
+	if (resolution->args) {
+		FILE *file = create_file(resolution, resolution->args, strlen(resolution->args));
+
+		if (file)
+			resolve_values(resolution->args, &paths, file);
+		finish_file(file);
+	}
 	_exit(0);
 }
 
@@ -262,13 +272,14 @@ char *resolve_names(struct file_owners owners, const struct settings *settings, 
 	if (settings->all)
 		selection_add(&resolution.selection, PATTERN_ALL);
 	resolution.directory = directory;
+	resolution.args = resolve_values_is_needed(settings->args) ? settings->args : NULL;
 
 	const struct pattern_list *list = &resolution.selection.list;
-	int failure = !any_pattern(list, may_need_help) ? 0
+	int failure = !any_pattern(list, may_need_help) && !resolution.args ? 0
 		      : mkdtemp(directory)		? resolve_apart(&resolution, owners)
 							: errno;
 
-	if (failure && any_pattern(list, needs_members))
+	if (failure && (any_pattern(list, needs_members) || value_spec_has_names(settings->args)))
 		launcher_say("cannot look up names in %s: %s", directory, strerror(failure));
 	selection_deinit(&resolution.selection);
 	/* Only a directory that holds something fails to go in this way. */

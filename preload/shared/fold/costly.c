@@ -68,12 +68,17 @@ static void keep(struct fold *fold, struct fold_definition *entry, uint32_t defi
 		word_table_add(&fold->index, &fold->host->scratch, kept_key(definition, key), true);
 }
 
-/* Returns NULL unless the tuple has one field, and that is a size. */
+/* Returns NULL unless all that the tuple tells is one size. A call that succeeded has no errno. */
 static const struct trace_field *only_size(const struct trace_tuple *tuple)
 {
 	const struct trace_field *first = tuple ? tuple_next(tuple, NULL) : NULL;
 
-	return first && first->kind == FIELD_SIZE && !tuple_next(tuple, first) ? first : NULL;
+	if (!first || first->kind != FIELD_SIZE)
+		return NULL;
+
+	const struct trace_field *second = tuple_next(tuple, first);
+
+	return !second || (second->kind == FIELD_ERRNO && !field_word(second)) ? first : NULL;
 }
 
 void costly_offer(struct fold *fold, uint32_t definition, uint64_t key, uint64_t ticks)

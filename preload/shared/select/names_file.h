@@ -1,7 +1,8 @@
 /*
  * What needs a demangler, a decompressor or debug information is worked out by the launcher, and
  * left for the preload in a directory that SETTINGS_RUN_NAMES_VARIABLE names. That holds:
- * - the pattern list with its members, in a file named after the list as typed;
+ * - the lists of patterns and of values with their members, each in a file named after the list as
+ *   typed;
  * - for an object whose names the preload cannot read, an ELF file with only a symbol table, named
  *   after the object's struct trace_file_identity.
  */

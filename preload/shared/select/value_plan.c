@@ -1,24 +1,20 @@
 #include "shared/select/value_plan.h"
+#include "shared/select/pattern.h"
 #include "shared/select/prototypes.h"
 
 /* Beyond this, an argument's place on the stack is not read without asking whether it exists. */
 #define MAX_PLAIN_ARGUMENT 8
 
-static bool is_direct(const struct value_recipe *recipe)
-{
-	return !recipe->read_count && !recipe->offsets[0];
-}
-
 static bool is_same(const struct value_recipe *left, const struct value_recipe *right)
 {
 	return left->source == right->source && left->kind == right->kind &&
-	       left->read_count == right->read_count &&
+	       left->read_count == right->read_count && left->first_bit == right->first_bit &&
 	       !memcmp(left->offsets, right->offsets, sizeof(left->offsets));
 }
 
 static unsigned stage_of(const struct value_recipe *recipe)
 {
-	return (recipe->source > VALUE_MAX_ARGUMENT) + (recipe->source == VALUE_SOURCE_ERRNO);
+	return !value_recipe_is_argument(recipe) + (recipe->source == VALUE_SOURCE_ERRNO);
 }
 
 static void add(struct value_plan *plan, struct value_recipe recipe)
@@ -43,11 +39,22 @@ static uint32_t source_of(const struct value_plan *plan)
 
 	if (!plan->count)
 		return VALUE_SOURCE_NONE;
-	if (plan->count > 1 || only->kind != FIELD_SIZE || !is_direct(only) ||
+	if (plan->count > 1 || only->kind != FIELD_SIZE || !value_recipe_is_direct(only) ||
 	    (only->source > MAX_PLAIN_ARGUMENT && only->source != VALUE_SOURCE_RETURN))
 		return VALUE_SOURCE_TUPLE;
 	return only->source | only->bytes << VALUE_BYTES_SHIFT |
 	       (only->is_unsigned ? VALUE_IS_UNSIGNED : 0);
+}
+
+/* A clone's arguments are not the source's, and only debug information tells where they went. */
+static bool is_usable(const struct value_item *item, const struct value_subject *subject)
+{
+	bool is_clone =
+		subject->is_patched && subject->symbol[pattern_symbol_bytes(subject->symbol)];
+
+	return !item->fault && !item->has_names &&
+	       (!is_clone || item->member_key || !value_recipe_is_argument(&item->recipe)) &&
+	       value_item_matches(item, subject);
 }
 
 uint32_t value_plan_make(const char *list, struct value_subject subject, struct value_plan *plan)
@@ -55,19 +62,21 @@ uint32_t value_plan_make(const char *list, struct value_subject subject, struct 
 	struct span rest = span_of(list);
 	struct value_item item;
 	bool has_result = false;
+	bool has_member = false; /* It replaces the item that it stands before. */
 
 	*plan = (struct value_plan){ .result.source = VALUE_SOURCE_RETURN };
 	for (uint16_t place = 0; plan->count < TUPLE_MAX_FIELDS && value_spec_take(&rest, &item);
 	     place++) {
 		struct value_recipe *recipe = &item.recipe;
+		bool applies = !has_member && is_usable(&item, &subject);
 
-		if (item.fault || item.has_names || (subject.is_clone && !stage_of(recipe)) ||
-		    !value_item_matches(&item, subject.symbol, subject.object_path))
+		has_member = item.member_key && (has_member || applies);
+		if (!applies)
 			continue;
 		recipe->item = place;
-		if (subject.is_glibc && span_is_empty(item.type) && is_direct(recipe))
+		if (subject.is_glibc && span_is_empty(item.type) && value_recipe_is_direct(recipe))
 			prototype_apply(subject.symbol, recipe);
-		if (recipe->source == VALUE_SOURCE_RETURN && is_direct(recipe)) {
+		if (recipe->source == VALUE_SOURCE_RETURN && value_recipe_is_direct(recipe)) {
 			plan->result = *recipe;
 			has_result = true;
 		}

@@ -12,13 +12,6 @@ struct value_plan {
 	struct value_recipe result; /* It tells whether a call failed, even if it is not recorded. */
 };
 
-struct value_subject {
-	const char *symbol;
-	const char *object_path; /* may be NULL */
-	bool is_glibc;		 /* Then its prototype may be known. */
-	bool is_clone;		 /* Its arguments are not the source's. */
-};
-
 /*
  * Returns the function's `value_source`, as in struct trace_definition. The plan is needed only if
  * that is VALUE_SOURCE_TUPLE.

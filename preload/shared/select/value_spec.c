@@ -3,6 +3,7 @@
 #include "shared/select/glob.h"
 #include "shared/select/pattern_syntax.h"
 #include "shared/text/text.h"
+#include <limits.h>
 
 /* Patterns are parsed as they are needed, on a stack that may be a signal handler's. */
 #define MAX_NAME_BYTES 160
@@ -53,6 +54,7 @@ static const struct value_type {
 	{ "i64", FIELD_SIZE, false, 8 },
 	{ "id", FIELD_ID, false, 0 },
 	{ "id32", FIELD_ID, false, 4 },
+	{ "uid", FIELD_ID, true, 8 },
 	{ "ptr", FIELD_POINTER, false, 8 },
 	{ "f32", FIELD_FLOAT, false, 4 },
 	{ "f64", FIELD_FLOAT, false, 8 },
@@ -72,7 +74,9 @@ bool value_spec_set_type(struct value_recipe *recipe, struct span type)
 
 	uint32_t bytes;
 
-	if (!take_any_case(&type, "str") || !read_number(type, TUPLE_MAX_STRING_BYTES, &bytes))
+	recipe->needs_no_nul = take_any_case(&type, "char");
+	if ((!recipe->needs_no_nul && !take_any_case(&type, "str")) ||
+	    !read_number(type, TUPLE_MAX_STRING_BYTES, &bytes))
 		return false;
 	recipe->kind = FIELD_STRING;
 	recipe->bytes = bytes;
@@ -102,6 +106,41 @@ static const char *parse_base(struct span word, struct value_item *item)
 	return NULL;
 }
 
+static const char *parse_step(struct span *text, struct value_item *item)
+{
+	struct value_recipe *recipe = &item->recipe;
+	const bool reads = span_take(text, "->");
+	const char sign = (char)(reads ? '>' : span_next(text));
+	struct span word = span_take_while(text, ascii_is_word);
+	uint32_t number;
+
+	if ((reads || sign == '.') && !span_is_empty(word) && !ascii_is_digit(*word.at))
+		item->has_names = true;
+	else if (sign == '[' && read_number(word, MAX_OFFSET, &number) && span_take(text, "]"))
+		item->has_names = true;
+	else if (!(reads || sign == '+') || !read_number(word, MAX_OFFSET, &number))
+		return "expected ->FIELD, .FIELD, [INDEX], ->OFFSET or +OFFSET after the value";
+	else if (recipe->read_count <= VALUE_MAX_READS) {
+		recipe->offsets[recipe->read_count] += number;
+		recipe->read_count += reads;
+	}
+	return NULL;
+}
+
+static const char *parse_bits(struct span text, struct value_recipe *recipe)
+{
+	const uint32_t word_bits = CHAR_BIT * WORD_BYTES;
+	uint32_t first;
+	uint32_t count;
+
+	if (!read_number(span_take_while(&text, ascii_is_digit), word_bits, &first) ||
+	    !span_take(&text, "%") || !read_number(text, word_bits - first, &count) || !count)
+		return "expected %FIRST_BIT%BITS, within 64 bits";
+	recipe->first_bit = first;
+	recipe->bit_count = count;
+	return NULL;
+}
+
 static const char *parse_expression(struct span text, struct value_item *item)
 {
 	struct value_recipe *recipe = &item->recipe;
@@ -110,24 +149,16 @@ static const char *parse_expression(struct span text, struct value_item *item)
 	while (span_take(&text, "*"))
 		stars++;
 
-	const char *fault = parse_base(span_take_while(&text, ascii_is_word), item);
+	const char *fault = NULL;
 
-	while (!fault && !span_is_empty(text)) {
-		bool reads = span_take(&text, "->");
-		bool adds = !reads && span_take(&text, "+");
-		bool selects = !reads && !adds && span_take(&text, ".");
-		struct span word = span_take_while(&text, ascii_is_word);
-		uint32_t offset;
-
-		if ((reads || selects) && !span_is_empty(word) && !ascii_is_digit(*word.at))
-			item->has_names = true;
-		else if (!(reads || adds) || !read_number(word, MAX_OFFSET, &offset))
-			fault = "expected ->FIELD, .FIELD, ->OFFSET or +OFFSET after the value";
-		else if (recipe->read_count <= VALUE_MAX_READS)
-			recipe->offsets[recipe->read_count] += offset;
-		if (!fault && !item->has_names && recipe->read_count <= VALUE_MAX_READS)
-			recipe->read_count += reads;
-	}
+	if (span_take(&text, "@"))
+		recipe->source = VALUE_SOURCE_STACK;
+	else
+		fault = parse_base(span_take_while(&text, ascii_is_word), item);
+	while (!fault && !span_is_empty(text) && *text.at != '%')
+		fault = parse_step(&text, item);
+	if (!fault && span_take(&text, "%"))
+		fault = parse_bits(text, recipe);
 	if (recipe->read_count + stars > VALUE_MAX_READS)
 		return "a value may lie behind at most 6 pointers";
 	recipe->read_count += stars;
@@ -137,16 +168,15 @@ static const char *parse_expression(struct span text, struct value_item *item)
 static const char *check_recipe(const struct value_item *item)
 {
 	const struct value_recipe *recipe = &item->recipe;
-	bool is_direct = !recipe->read_count && !recipe->offsets[0];
 
 	if (recipe->source == VALUE_SOURCE_ERRNO &&
-	    (!is_direct || item->has_names || !span_is_empty(item->type)))
+	    (!value_recipe_is_direct(recipe) || item->has_names || !span_is_empty(item->type)))
 		return "errno takes no type, and is no pointer";
 	if (item->has_names || recipe->kind != FIELD_FLOAT)
 		return NULL;
 	if (recipe->offsets[recipe->read_count])
 		return "no offset can be added to a floating-point value";
-	if (is_direct && recipe->source != VALUE_SOURCE_RETURN &&
+	if (!recipe->read_count && recipe->source != VALUE_SOURCE_RETURN &&
 	    recipe->source > VALUE_MAX_FLOAT_ARGUMENT)
 		return "only the first 8 floating-point arguments can be recorded";
 	return NULL;
@@ -159,6 +189,10 @@ static const char *parse_item(struct value_item *item)
 	if (!colon || colon == item->text.at || colon[-1] == ':')
 		return EXPECTED_VALUE;
 	item->pattern.end = colon;
+	if (span_starts_with(item->pattern, PATTERN_MEMBER) &&
+	    text_read_number(item->pattern.at + strlen(PATTERN_MEMBER), 16, &item->member_key) !=
+		    colon)
+		return EXPECTED_VALUE;
 
 	struct span text = { colon + 1, item->text.end };
 	const char *slash = last_of(text, '/');
@@ -167,7 +201,7 @@ static const char *parse_item(struct value_item *item)
 		item->type = (struct span){ slash + 1, text.end };
 		text.end = slash;
 		if (!value_spec_set_type(&item->recipe, item->type))
-			return "expected one of the types /i8, /i16, /i32, /i64, /u8, /u16, /u32, /id, /id32, /ptr, /f32, /f64, /str, or /str1 to /str1024";
+			return "expected one of the types /i8, /i16, /i32, /i64, /u8, /u16, /u32, /id, /id32, /ptr, /f32, /f64, /str, /str1 to /str1024, or /char1 to /char1024";
 	}
 
 	const char *equals = last_of(text, '=');
@@ -236,16 +270,26 @@ bool value_spec_has_names(const char *list)
 	return false;
 }
 
-bool value_item_matches(const struct value_item *item, const char *symbol, const char *object_path)
+uint64_t value_member_key(const char *symbol, uint64_t address)
 {
+	return text_hash(text_hash(TEXT_HASH_SEED, &address, sizeof(address)), symbol,
+			 pattern_symbol_bytes(symbol)) |
+	       1;
+}
+
+bool value_item_matches(const struct value_item *item, const struct value_subject *subject)
+{
+	const char *symbol = subject->symbol;
 	char plain[MAX_NAME_BYTES];
 	struct pattern pattern;
 
+	if (item->member_key)
+		return item->member_key == value_member_key(symbol, subject->address);
 	pattern_parse(item->pattern, plain, sizeof(plain), &pattern);
-	if (!pattern_matches(&pattern, symbol, object_path))
+	if (!pattern_matches(&pattern, symbol, subject->object_path))
 		return false;
 	/* The second argument of printf is the third of __printf_chk. */
-	return item->recipe.source > VALUE_MAX_ARGUMENT ||
+	return !value_recipe_is_argument(&item->recipe) ||
 	       !alias_moves_arguments(span_of(symbol)) ||
 	       glob_matches(span_of(plain), span_of(symbol));
 }

@@ -1,10 +1,12 @@
 /*
  * The language of TSCPROF_ARGS: a list of items, each of which names one value of some functions.
  *
- *	PATTERN:[LABEL=][*...]BASE[STEP...][/TYPE]
+ *	PATTERN:[LABEL=][*...]BASE[STEP...][%FIRST_BIT%BITS][/TYPE]
  *
- * A base is argN, ret or errno. A step is +N, or ->N to read the word at that offset. Anything else
- * that is made of names is for the launcher, which puts a labelled item in its place.
+ * A base is argN, ret, errno, or `@` for the address of the arguments on the stack. A step is +N,
+ * or ->N to read the word at that offset. A parameter's name as the base, and the steps ->FIELD,
+ * .FIELD and [INDEX], are for the launcher. It puts members before such an item: one for each
+ * function, without names, and with `=` and a value_member_key() in hexadecimal as its pattern.
  */
 #ifndef TSCPROF_SHARED_SELECT_VALUE_SPEC_H
 #define TSCPROF_SHARED_SELECT_VALUE_SPEC_H
@@ -24,9 +26,33 @@ struct value_recipe {
 	uint8_t kind;	/* enum trace_field_kind */
 	uint16_t bytes; /* of a number, or 0 if unknown; the most of a string */
 	bool is_unsigned;
+	bool needs_no_nul; /* A string that fills its bytes is whole. */
+	uint8_t first_bit;
+	uint8_t bit_count; /* 0 unless the number is only a part of its word */
 	uint8_t read_count;
 	/* One is added before each read, and another after the last. */
 	uint32_t offsets[VALUE_MAX_READS + 1];
+};
+
+static inline bool value_recipe_is_argument(const struct value_recipe *recipe)
+{
+	return recipe->source <= VALUE_SOURCE_STACK;
+}
+
+/* Whether the value is its source as it stands. */
+static inline bool value_recipe_is_direct(const struct value_recipe *recipe)
+{
+	return !recipe->read_count && !recipe->offsets[0] && !recipe->bit_count &&
+	       recipe->source != VALUE_SOURCE_STACK;
+}
+
+/* A function whose values may be listed. */
+struct value_subject {
+	const char *symbol;
+	const char *object_path; /* may be NULL */
+	uint64_t address;	 /* at link time */
+	bool is_glibc;		 /* Then its prototype may be known. */
+	bool is_patched;
 };
 
 struct value_item {
@@ -35,6 +61,7 @@ struct value_item {
 	struct span label; /* what a report calls the value */
 	struct span type;  /* without its slash; empty if there is none */
 	bool has_names;	   /* Then the label is all that is known, and the recipe is unusable. */
+	uint64_t member_key; /* 0 unless it is a member */
 	const char *fault; /* NULL if it is well formed */
 	struct value_recipe recipe;
 };
@@ -53,6 +80,9 @@ void value_spec_patterns(const char *list, char *patterns);
 /* Gives the recipe a type such as "i32". Returns false if there is none of that name. */
 bool value_spec_set_type(struct value_recipe *recipe, struct span type);
 
-bool value_item_matches(const struct value_item *item, const char *symbol, const char *object_path);
+/* Namesakes may have other types, so a member means one name at one address. Never 0. */
+uint64_t value_member_key(const char *symbol, uint64_t address);
+
+bool value_item_matches(const struct value_item *item, const struct value_subject *subject);
 
 #endif

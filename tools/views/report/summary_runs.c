@@ -1,6 +1,7 @@
 /* The table of traces. Each fact is added together with its column, so that the two agree. */
 #include "base/now.h"
 #include "profile/ending.h"
+#include "shared/select/value_spec.h"
 #include "views/report/summary.h"
 #include <elf.h>
 #include <time.h>
@@ -70,14 +71,28 @@ static void add_run(struct facts *facts, const struct run *run)
 	    run->rank_count > 0 ? datum_integer(run->rank_count) : DATUM_NULL);
 }
 
+/* Members mean nothing to people. */
+static char *args_as_typed(const struct run *run)
+{
+	struct span rest = span_of(run->args);
+	char *text = memory_copy_string("");
+
+	for (struct value_item item; value_spec_take(&rest, &item);)
+		if (!item.member_key)
+			words_append(&text, "%s%.*s", *text ? "," : "", (int)span_bytes(item.text),
+				     item.text.at);
+	return text;
+}
+
 static void add_settings(struct facts *facts, const struct run *run)
 {
 	static const char *const clocks[TRACE_CLOCK_COUNT] = { "counter", "monotonic",
 							       "gettimeofday" };
 	static const char *const fences[TRACE_FENCE_COUNT] = { "full", "none", "cpuid" };
+	AUTO_FREE char *args = args_as_typed(run);
 
 	add_text(facts, "symbols", "symbols", run->patterns->text);
-	add_text(facts, "args", "args", run->args);
+	add_text(facts, "args", "args", args);
 	add_text(facts, "counters", "counters", run->counter_list);
 	add(facts, "sample", "sample period", STYLE_PLAIN, datum_count(run->sample_period));
 	add_text(facts, "keep", "calls kept", run->flags & RUN_KEEP_ALL ? "all" : "recent");

@@ -29,6 +29,16 @@ static void files(long count)
 	assert(!fail_with(EACCES) && errno == EACCES && fail_with(0) && errno == EACCES);
 }
 
+static void reads(long count)
+{
+	const int zeros = open("/dev/zero", O_RDONLY);
+	char buffer[count];
+
+	for (long bytes = 0; bytes < count; bytes++)
+		assert(read(zeros, buffer, bytes) == bytes);
+	assert(read(-1, buffer, 1) == -1);
+}
+
 static void floats(long count)
 {
 	static volatile double half = 0.5;
@@ -233,7 +243,7 @@ int main(int argc, char **argv)
 		       SCENE(bad),     SCENE(nasty),	SCENE(long_keys), SCENE(distinct),
 		       SCENE(slow),    SCENE(nested),	SCENE(killed),	  SCENE(threads),
 		       SCENE(task),    SCENE(programs), SCENE(signals),	  SCENE(jail),
-		       SCENE(requests) };
+		       SCENE(requests), SCENE(reads) };
 
 	for (int i = 1; i < argc; i++) {
 		const char *name = strsep(&argv[i], "=");

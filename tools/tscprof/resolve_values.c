@@ -1,0 +1,170 @@
+#include "tscprof/resolve_values.h"
+#include "base/map.h"
+#include "base/words.h"
+#include "profile/selection.h"
+#include "shared/select/prototypes.h"
+#include "symbols/demangle.h"
+#include "symbols/named_value.h"
+#include "tscprof/commands.h"
+#include "tscprof/loaded_files.h"
+#include <inttypes.h>
+
+/* The preload goes through the whole list for each function that it wraps. */
+#define MAX_MEMBERS 4096
+
+/* One item of the list. */
+struct search {
+	struct value_item item;
+	char *pattern;
+	struct selection selection; /* empty if there is nothing to look up */
+	struct map seen;	    /* by key, since a function may be in two symbol tables */
+	char *members;
+	char *first_fault;
+	size_t faults;
+};
+
+struct searches {
+	ARRAY(struct search) all;
+	size_t member_count;
+};
+
+/* Without its type, a result that is floating-point would be read from the wrong register. */
+static bool wants_type(const struct value_item *item)
+{
+	struct value_recipe recipe = item->recipe;
+	AUTO_FREE char *name = memory_copy_prefix(item->pattern.at, span_bytes(item->pattern));
+
+	return span_equals_any_case(item->label, span_of("ret")) && span_is_empty(item->type) &&
+	       item->label.end == item->text.end && !prototype_apply(name, &recipe);
+}
+
+bool resolve_values_is_needed(const char *list)
+{
+	struct span rest = span_of(list);
+
+	for (struct value_item item; value_spec_take(&rest, &item);)
+		if (item.has_names || wants_type(&item))
+			return true;
+	return false;
+}
+
+static struct error *add_member(struct searches *searches, struct search *search,
+				struct binary *binary, const struct code_symbol *symbol)
+{
+	AUTO_FREE char *expression = NULL;
+	struct error *error = named_value_resolve(binary, symbol, &search->item, &expression);
+
+	if (error)
+		return error;
+
+	AUTO_FREE char *text = memory_format(
+		PATTERN_MEMBER "%" PRIx64 ":%.*s=%s", value_member_key(symbol->name, symbol->start),
+		(int)span_bytes(search->item.label), search->item.label.at, expression);
+	struct span rest = span_of(text);
+	struct value_item member;
+
+	value_spec_take(&rest, &member);
+	if (member.fault)
+		return error_create("has it out of reach: %s", member.fault);
+	if (searches->member_count == MAX_MEMBERS)
+		return error_create("comes after the %s values that can be looked up",
+				    words_number(MAX_MEMBERS).text);
+	searches->member_count++;
+	words_append(&search->members, "%s,", text);
+	return NULL;
+}
+
+static void search_binary(struct searches *searches, struct search *search, struct binary *binary,
+			  const char *path)
+{
+	ARRAY_EACH(symbol, binary_symbols(binary)) {
+		const char *source =
+			search->selection.has_sources ? binary_source_of(binary, symbol->start) : NULL;
+
+		if (!selection_includes_code(&search->selection, symbol->name, "", path,
+					     symbol->start, source) ||
+		    code_symbol_is_cold(symbol))
+			continue;
+
+		const uint64_t key = value_member_key(symbol->name, symbol->start);
+
+		if (map_get(&search->seen, key))
+			continue;
+		map_set(&search->seen, key, true);
+
+		AUTO_ERROR struct error *error = add_member(searches, search, binary, symbol);
+
+		if (error && !search->faults++) {
+			AUTO_FREE char *name = demangle(symbol->name);
+
+			search->first_fault =
+				memory_format("%s in %s %s", name, basename(path), error->message);
+		}
+	}
+}
+
+static void search_files(struct searches *searches, const string_array *paths)
+{
+	ARRAY_EACH(path, paths) {
+		struct binary *binary = binary_open(*path, NULL, &(enum binary_state){ 0 });
+
+		ARRAY_EACH(search, &searches->all)
+			if (binary && search->pattern)
+				search_binary(searches, search, binary, *path);
+		binary_close(binary);
+	}
+}
+
+static void say_faults(const struct search *search)
+{
+	const struct span text = search->item.text;
+
+	if (search->faults > 1)
+		launcher_say("%.*s is not recorded in %s: %s", (int)span_bytes(text), text.at,
+			     words_count(search->faults, "function").text, search->first_fault);
+	else if (search->faults)
+		launcher_say("%.*s is not recorded%s: %s", (int)span_bytes(text), text.at,
+			     search->members ? " in 1 function" : "", search->first_fault);
+	else if (!search->members)
+		launcher_say(
+			"%.*s is not recorded: neither the program nor its libraries define %s; for a plugin or a child program, write FUNCTION@./PATH",
+			(int)span_bytes(text), text.at, search->pattern);
+}
+
+static void search_deinit(struct search *search)
+{
+	selection_deinit(&search->selection);
+	map_deinit(&search->seen);
+	free(search->pattern);
+	free(search->members);
+	free(search->first_fault);
+}
+
+void resolve_values(const char *list, const string_array *loaded_paths, FILE *out)
+{
+	struct searches searches = { 0 };
+	struct span rest = span_of(list);
+	AUTO_STRINGS string_array paths = { 0 };
+
+	ARRAY_EACH(path, loaded_paths)
+		ARRAY_ADD(&paths, memory_copy_string(*path));
+	for (struct value_item item; value_spec_take(&rest, &item);) {
+		struct search *search = ARRAY_ADD(&searches.all, (struct search){ .item = item });
+
+		if (!item.has_names && !wants_type(&item))
+			continue;
+		search->pattern = memory_copy_prefix(item.pattern.at, span_bytes(item.pattern));
+		selection_add(&search->selection, search->pattern);
+		loaded_files_find((struct file_owners){ 0 }, &search->selection.list, &paths);
+	}
+	search_files(&searches, &paths);
+	ARRAY_EACH(search, &searches.all) {
+		fprintf(out, "%s%s%.*s", search == searches.all.items ? "" : ",",
+			search->members ?: "", (int)span_bytes(search->item.text),
+			search->item.text.at);
+		if (search->item.has_names)
+			say_faults(search);
+		search_deinit(search);
+	}
+	ARRAY_FREE(&searches.all);
+}
