@@ -249,15 +249,16 @@ static void put_all(struct capture *capture, const struct value_plan *plan, enum
 			put_value(capture, recipe);
 		else
 			put_field(capture, recipe, FIELD_ERRNO,
-				  has_failed(&plan->result, capture->frame->result) ? system_errno() : 0);
+				  has_failed(&plan->result, capture->frame->result) ? system_errno()
+										    : 0);
 	}
 }
 
 #define MOST_ATTEMPTS 4
 
 /*
- * The fold looks for the words in the segment that it is folding, and cannot tell them from a signal
- * handler's. If either may mislead it, the tuple is noted again, which replaces the first.
+ * The fold looks for the words in the segment that it is folding, and cannot tell them from a
+ * signal handler's. If either may mislead it, the tuple is noted again, which replaces the first.
  */
 static bool try_to_append(const struct value_plan *plan, const struct probe_frame *frame,
 			  enum call_side side)

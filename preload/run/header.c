@@ -55,7 +55,8 @@ static const char *full_selection(const struct settings *settings)
 	const char *symbols = with_members(settings->symbols);
 	bool adds_stacks = take_selections(settings->stacks, NULL);
 	bool adds_args = settings->args[0] &&
-			 (settings->all || adds_stacks || take_selections(symbols, NULL));
+			 (settings->all || adds_stacks || take_selections(symbols, NULL) ||
+			  value_spec_has_names(settings->args));
 
 	if (!adds_args && !adds_stacks && !settings->all)
 		return symbols;
@@ -85,8 +86,9 @@ static const char *full_values(const char *args)
 	const char *list = *args ? with_members(args) : args;
 
 	if (list == args && value_spec_has_names(args))
-		complain("TSCPROF_ARGS names parameters or fields, which only the tscprof command can look up",
-			 ": those values are not recorded", NULL);
+		complain(
+			"TSCPROF_ARGS names parameters or fields, which only the tscprof command can look up",
+			": those values are not recorded", NULL);
 	return list;
 }
 

@@ -77,7 +77,7 @@ has_library() {
 	attach -e $NAMES
 	order call 10
 	detach
-	attach -e own_tick --args=own_tick:arg1 --keep=all
+	attach --args=own_tick:value --keep=all
 	order call 3
 	detach
 	assert_equal "$(report .warnings)" '[]'

@@ -50,7 +50,7 @@ assert_row() {
 @test "flame graphs and pprof have a leaf for each value" {
 	pass lookup:arg1/str,around:arg1/str nasty nested=1000
 	run -0 tscreport export -q --format=folded --by=arg --weight=calls -e lookup,around
-	assert_contains "$output" $'around;("outer") 1\n'
+	assert_contains "$output" 'around;("outer") 1'
 	assert_contains "$output" 'around;lookup;(other values) 1'
 	assert_contains "$output" 'around;lookup;("slow") 1'
 	assert_contains "$output" 'lookup;("=1+1\x1b[2J\x0a'

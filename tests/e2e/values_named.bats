@@ -11,7 +11,7 @@ build_passer() {
 
 # record VALUES COMMAND...
 record() {
-	run --separate-stderr -0 bounded tscprof --no-report -e main --args="$1" -- "${@:2}"
+	run --separate-stderr -0 bounded tscprof --no-report --args="$1" -- "${@:2}"
 }
 
 kept() {

@@ -1,7 +1,7 @@
 /* The input is a config file. Its patterns are then also tried as symbols, against each other. */
 #include "base/array.h"
 #include "shared/select/pattern.h"
-#include "shared/select/value_spec.h"
+#include "shared/select/value_plan.h"
 #include "shared/settings/rank.h"
 #include "shared/settings/settings.h"
 #include "symbols/signature.h"
@@ -90,11 +90,9 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t count)
 			memory_copy_prefix(list.patterns[i].name, list.patterns[i].name_bytes);
 
 		try_symbol(&list, symbol);
-
-		struct span args = span_of(settings.args);
-
-		for (struct value_item item; value_spec_take(&args, &item);)
-			value_item_matches(&item, symbol, NULL);
+		value_plan_make(settings.args,
+				(struct value_subject){ .symbol = symbol, .is_glibc = true },
+				&(struct value_plan){ 0 });
 	}
 	for (size_t i = 0; i < input.allocations.count; i++)
 		free(input.allocations.items[i]);

@@ -5,9 +5,10 @@
 static void export_as(const struct exporter *exporter, const char *path)
 {
 	AUTO_FCLOSE FILE *file = tmpfile();
+	const struct split *by = exporter == &exporter_folded ? &split_by_value : &split_by_thread;
 	struct export_job job = { .traces = &path,
 				  .trace_count = 1,
-				  .options.by = { { &split_by_thread }, exporter->takes_by },
+				  .options.by = { { by }, exporter->takes_by },
 				  .stream = file };
 	AUTO_ERROR struct error *error = exporter->write(&job);
 

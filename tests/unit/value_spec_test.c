@@ -2,6 +2,7 @@
 #include "shared/format/value_type.h"
 #include "shared/select/value_plan.h"
 #include "support/unit.h"
+#include <stdio.h>
 
 #define LIST "memcpy:arg3, read@libc:RET ns::Table<int, int>::find:arg2,str*:arg1"
 
@@ -40,6 +41,9 @@ static void faults_are_found(void **state)
 		"f:x=y",       "ns::ret",
 		"!f:ret",      "f:arg1,f:arg2,f:arg3,f:arg4,f:arg5,f:arg6,f:arg7,f:arg8,f:ret",
 		"f:ret/",      "f:/i32",
+		"f:x[",	       "f:x[y]",
+		"f:arg1%60%5", "f:arg1%0%0",
+		"f:@/f64",     "=x:arg1",
 		"f:arg1/f16",  "f:ret/i32/i32",
 		"f@a.c:arg1",  NULL,
 	};
@@ -116,6 +120,22 @@ static void names_are_left_to_the_launcher(void **state)
 	assert_int_equal(source_in("f:size", "f", NULL), VALUE_SOURCE_NONE);
 }
 
+static void a_member_replaces_its_item_for_one_function(void **state)
+{
+	char list[100];
+
+	(void)state;
+	snprintf(list, sizeof(list), "=%llx:ret=ret/f64,f:ret,f:arg1",
+		 (unsigned long long)value_member_key("f", 0x1000));
+	for (uint64_t address = 0x1000; address <= 0x2000; address *= 2) {
+		value_plan_make(list, (struct value_subject){ .symbol = "f", .address = address },
+				&plan);
+		assert_int_equal(plan.count, 2);
+		assert_int_equal(plan.recipes[1].kind,
+				 address == 0x1000 ? FIELD_FLOAT : FIELD_SIZE);
+	}
+}
+
 static void the_patterns_form_a_list(void **state)
 {
 	char patterns[sizeof(LIST)];
@@ -135,6 +155,7 @@ int main(void)
 		cmocka_unit_test(several_values_are_ordered_by_when_they_are_read),
 		cmocka_unit_test(only_libc_has_known_prototypes),
 		cmocka_unit_test(names_are_left_to_the_launcher),
+		cmocka_unit_test(a_member_replaces_its_item_for_one_function),
 		cmocka_unit_test(the_patterns_form_a_list),
 	};
 

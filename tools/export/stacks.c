@@ -72,6 +72,7 @@ struct error *stacks_load(const struct export_job *job, bool wants_sites, struct
 	};
 
 	if (!options.tree_split || job->options.by.count > 1)
-		return error_create("--by: stacks are grouped by one of thread, process, rank or arg");
+		return error_create(
+			"--by: stacks are grouped by one of thread, process, rank or arg");
 	return profile_load(job->traces, job->trace_count, &options, profile);
 }

@@ -131,29 +131,24 @@ double tree_row_inclusive(const struct row *row, size_t quantity)
 				 : 0;
 }
 
-/* A value takes over its calls' self time. That of the calls inside them is not known by value. */
-static struct tree_node *value_node(struct builder *builder, struct whole_node *own,
-				    const struct row *row)
+static const void *group_of_row(const struct builder *builder, const struct row *row)
 {
-	const struct value *values = (const struct value *)(uintptr_t)row->parts.of[0].kind;
+	return builder->split && builder->split->group_of
+		       ? (const void *)(uintptr_t)row->parts.of[0].kind
+		       : NULL;
+}
 
-	if (!builder->split || !builder->split->wants_values || !values)
-		return own->shown;
-
-	struct tree_node *node = node_below(builder->tree, own->shown, values, false);
-	const double self = fmax(row->figures.sum - row->figures.children_sum, 0);
-
-	node->name = value_fields(values)->text;
-	node->self[QUANTITY_TIME] += self;
-	own->self[QUANTITY_TIME] -= self;
-	return node;
+static const struct value *values_of_row(const struct builder *builder, const struct row *row)
+{
+	return builder->split && builder->split->wants_values
+		       ? (const struct value *)(uintptr_t)row->parts.of[0].kind
+		       : NULL;
 }
 
 static void add_row(struct builder *builder, const struct row *row)
 {
 	bool wants_sites = builder->split && builder->split->wants_sites;
-	bool has_groups = builder->split && builder->split->group_of;
-	const void *group = has_groups ? (const void *)(uintptr_t)row->parts.of[0].kind : NULL;
+	const void *group = group_of_row(builder, row);
 	const struct path *enclosing = row->parts.of[0].subject;
 	const struct path *path = registry_path(&builder->profile->registry, enclosing,
 						row->function, row->parts.of[0].number);
@@ -169,16 +164,13 @@ static void add_row(struct builder *builder, const struct row *row)
 		return;
 	own->shown->is_estimate |= row->figures.is_estimate;
 	own->shown->is_bound |= figures_are_bounds(&row->figures);
-
-	struct tree_node *leaf = value_node(builder, own, row);
-
-	leaf->self[QUANTITY_CALLS] += (double)row->figures.calls;
-	leaf->self[QUANTITY_VALUE] += row->figures.values.sum;
+	own->shown->self[QUANTITY_CALLS] += (double)row->figures.calls;
+	own->shown->self[QUANTITY_VALUE] += row->figures.values.sum;
 	if (row->figures.values.calls > 0)
 		builder->tree->quantity_names[QUANTITY_VALUE] = "value";
 	if (wants_sites && !own->shown->parent->definition)
 		ARRAY_ADD(&own->shown->site_rows, row);
-	if (builder->tree->has_stacks)
+	if (builder->tree->has_stacks || (builder->split && builder->split->wants_values))
 		ARRAY_ADD(&own->shown->stack_rows, row);
 }
 
@@ -271,15 +263,31 @@ static struct tree_node *node_of_callers(struct builder *builder, struct tree_no
 static struct tree_node *node_of_stack(struct builder *builder, const struct tree_node *from,
 				       const struct row *row)
 {
-	struct tree_node *caller = node_of_callers(
-		builder, group_node(builder, (const void *)(uintptr_t)row->parts.of[0].kind),
-		stack_callers(&builder->profile->registry, tree_row_stack(row)));
+	struct tree_node *caller =
+		node_of_callers(builder, group_node(builder, group_of_row(builder, row)),
+				stack_callers(&builder->profile->registry, tree_row_stack(row)));
 	struct tree_node *node = node_below(builder->tree, caller, from->name, false);
 
 	node->name = from->name;
 	node->definition = from->definition;
 	node->is_estimate |= row->figures.is_estimate;
 	node->is_bound |= figures_are_bounds(&row->figures);
+	return node;
+}
+
+/* A value has only its calls' self figures. The calls inside them are not known by value. */
+static struct tree_node *node_of_values(struct builder *builder, struct tree_node *function,
+					const struct row *row)
+{
+	const struct value *values = values_of_row(builder, row);
+
+	if (!values)
+		return function;
+
+	struct tree_node *node = node_below(builder->tree, function, values, false);
+
+	node->name = value_fields(values)->text;
+	node->definition = function->definition;
 	return node;
 }
 
@@ -319,8 +327,9 @@ static void move_to_stacks(struct builder *builder, struct tree_node *node)
 		node->self[i] = 0;
 	}
 	ARRAY_EACH(row, &node->stack_rows) {
-		struct tree_node *into =
-			tree_row_stack(*row) ? node_of_stack(builder, node, *row) : node;
+		struct tree_node *into = node_of_values(
+			builder, tree_row_stack(*row) ? node_of_stack(builder, node, *row) : node,
+			*row);
 
 		for (size_t i = 0; i < count; i++) {
 			struct self_part part = self_part_of(*row, i);
@@ -335,11 +344,11 @@ static void see_to_stacks(struct builder *builder)
 {
 	for (size_t i = builder->tree->nodes.items.count; i--;) {
 		struct tree_node *node = tree_node_at(builder->tree, i);
-		bool has_stack = false;
+		bool is_divided = false;
 
 		ARRAY_EACH(row, &node->stack_rows)
-			has_stack |= tree_row_stack(*row) != NULL;
-		if (!has_stack)
+			is_divided |= tree_row_stack(*row) || values_of_row(builder, *row);
+		if (!is_divided)
 			ARRAY_FREE(&node->stack_rows);
 		else if (builder->split)
 			move_to_stacks(builder, node);

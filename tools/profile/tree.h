@@ -32,11 +32,11 @@ struct tree_node {
 
 	const char *name; /* unescaped; NULL at the root */
 	const struct definition
-		*definition;		 /* NULL unless the subject is a recorded function */
+		*definition;		 /* NULL at the root, for a group and for a mere caller */
 	const struct stack_frame *frame; /* of such a caller, if lines are wanted */
 	ARRAY(struct tree_node *) children;  /* by name */
 	ARRAY(const struct row *) site_rows; /* of an outermost call, if the split asks for sites */
-	ARRAY(const struct row *) stack_rows; /* all its rows, if any has a stack */
+	ARRAY(const struct row *) stack_rows; /* all its rows, if any has a stack or a leaf */
 	/* Its own and its descendants'. Unlike a row's total, this covers unfinished calls too. */
 	double *total;
 	bool is_estimate; /* Some of its own calls or its callers' were skipped. */
@@ -50,7 +50,7 @@ struct tree_split {
 	const void *(*group_of)(const struct origin *origin);
 	/* The caller frees the name. */
 	char *(*name_group)(const struct profile *profile, const void *group);
-	bool wants_sites; /* only without groups */
+	bool wants_sites;  /* only without groups */
 	bool wants_values; /* only without either: each gets a leaf below its function */
 };
 

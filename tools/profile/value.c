@@ -165,7 +165,8 @@ const struct fields *value_fields(const struct value *list)
 
 	for (const struct value *value = list; value; value = value->next)
 		fields->items[fields->count++] = (struct field){ value->label, datum_of(value) };
-	fields->text = list->kind == VALUE_OTHERS ? bare_text(list) : list_text(list, fields->items);
+	fields->text =
+		list->kind == VALUE_OTHERS ? bare_text(list) : list_text(list, fields->items);
 	return ((struct value *)list)->fields = fields;
 }
 

@@ -50,7 +50,8 @@ static struct error *read_word(struct walk *walk, char **word)
 		return error_create("is not passed " SPAN_FORMAT ": it was optimised out",
 				    SPAN_WORDS(walk->taken));
 	if (piece->is_float != (walk->type.kind == TYPE_FLOAT))
-		return error_create("gets " SPAN_FORMAT " in a register that it shares with another kind of number",
+		return error_create("gets " SPAN_FORMAT
+				    " in a register that it shares with another kind of number",
 				    SPAN_WORDS(walk->taken));
 	*word = walk->is_result ? memory_copy_string("ret") : memory_format("arg%u", piece->number);
 	return NULL;
@@ -111,7 +112,8 @@ static struct error *begin(struct walk *walk, struct binary *binary,
 	Dwarf_Die function;
 	Dwarf_Addr entry;
 
-	if (symbol->is_indirect || !debug_info_function(binary_debug_info(binary), symbol->start, &function, &entry))
+	if (symbol->is_indirect ||
+	    !debug_info_function(binary_debug_info(binary), symbol->start, &function, &entry))
 		return error_create("%s", binary_debug_fault(binary) ?: "has no debug information");
 	if (source == VALUE_SOURCE_RETURN) {
 		walk->is_result = true;
@@ -257,7 +259,8 @@ static struct error *write_address(struct walk *walk, const struct value_recipe 
 				   char **expression)
 {
 	if (!walk->address || (recipe->kind != FIELD_POINTER && recipe->kind != FIELD_STRING))
-		return error_create("has " SPAN_FORMAT ", which is not one value; name a part of it",
+		return error_create("has " SPAN_FORMAT
+				    ", which is not one value; name a part of it",
 				    SPAN_WORDS(walk->taken));
 	*expression = memory_format("%s+%" PRIu64, walk->address, walk->first_bit / CHAR_BIT);
 	return NULL;

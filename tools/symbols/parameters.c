@@ -63,7 +63,8 @@ static bool read_location(const struct convention *convention, const Dwarf_Op *o
 
 	if (count == 1 && first->atom >= DW_OP_breg0 && first->atom <= DW_OP_breg31) {
 		*pieces = piece_in(convention, first->atom - DW_OP_breg0, WORD_BYTES);
-		return parameter->is_indirect = pieces->number && !pieces->is_float && !first->number;
+		return parameter->is_indirect =
+			       pieces->number && !pieces->is_float && !first->number;
 	}
 	if (count == 1) {
 		*pieces = piece_in(convention, register_of(first), parameter->type.bytes);
@@ -130,8 +131,8 @@ static void add_type(struct makeup *makeup, struct type type, uint64_t offset, u
 			if (member->bit_count)
 				add_scalar(makeup, offset + member->first_bit / CHAR_BIT, 1, false);
 			else if (!makeup->is_odd)
-				add_type(makeup, member->type, offset + member->first_bit / CHAR_BIT,
-					 depth + 1);
+				add_type(makeup, member->type,
+					 offset + member->first_bit / CHAR_BIT, depth + 1);
 		}
 		makeup->alignment = MAX(makeup->alignment, die_number(&type.die, DW_AT_alignment));
 		break;
@@ -166,9 +167,9 @@ static unsigned cut_into_pieces(bool is_arm, const struct makeup *makeup, uint64
 		return count;
 	}
 	for (; bytes <= PAIR_BYTES && count * WORD_BYTES < bytes; count++)
-		pieces[count] = (struct piece){ WORD_BYTES, .is_float = !is_arm &&
-									makeup->has_float[count] &&
-									!makeup->has_integer[count] };
+		pieces[count] = (struct piece){ WORD_BYTES,
+						.is_float = !is_arm && makeup->has_float[count] &&
+							    !makeup->has_integer[count] };
 	return count;
 }
 
@@ -271,7 +272,8 @@ static bool lies_in_frame(Dwarf_Die *die)
 	Dwarf_Op *first;
 	size_t count;
 
-	if (dwarf_getlocation(dwarf_attr(die, DW_AT_location, &attribute), &first, &count) || !count)
+	if (dwarf_getlocation(dwarf_attr(die, DW_AT_location, &attribute), &first, &count) ||
+	    !count)
 		return false;
 	return (first->atom == DW_OP_fbreg ||
 		(first->atom >= DW_OP_breg0 && first->atom <= DW_OP_breg31)) &&
@@ -318,8 +320,9 @@ static struct parameter find_parameter(struct assignment *used, struct binary *b
 	used->is_lost |= !count && !used->has_struct_rules;
 	assign(used, &assigned);
 	/* A struct's location may leave out the parts that are not used. */
-	return located.passing && (!assigned.passing || located.type.kind != TYPE_STRUCT) ? located
-											  : assigned;
+	return located.passing && (!assigned.passing || located.type.kind != TYPE_STRUCT)
+		       ? located
+		       : assigned;
 }
 
 void parameters_list(struct binary *binary, const struct code_symbol *symbol, Dwarf_Die *function,

@@ -1383,8 +1383,8 @@ static const struct value *values_of(struct tally *tally, const struct group *gr
 {
 	const struct tree_split *tree = tally->options->tree_split;
 
-	if (!has_values(tally, group) ||
-	    !(split_keys_have(&tally->options->by, &split_by_value) || (tree && tree->wants_values)))
+	if (!has_values(tally, group) || !(split_keys_have(&tally->options->by, &split_by_value) ||
+					   (tree && tree->wants_values)))
 		return NULL;
 	return values_of_path(&tally->translation, tally->results,
 			      tally->results->paths.items[group->path - 1],

@@ -230,7 +230,7 @@ struct error *list_selection(const char *program, const struct settings *setting
 	selection_add(&listing.selection, settings->symbols);
 	selection_add(&listing.selection, settings->stacks);
 	value_spec_patterns(settings->args, with_values);
-	if (listing.selection.list.selects)
+	if (listing.selection.list.selects || value_spec_has_names(settings->args))
 		selection_add(&listing.selection, with_values);
 	loaded_files_find((struct file_owners){ .program = program }, &listing.selection.list,
 			  &paths);

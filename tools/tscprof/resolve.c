@@ -276,8 +276,8 @@ char *resolve_names(struct file_owners owners, const struct settings *settings, 
 
 	const struct pattern_list *list = &resolution.selection.list;
 	int failure = !any_pattern(list, may_need_help) && !resolution.args ? 0
-		      : mkdtemp(directory)		? resolve_apart(&resolution, owners)
-							: errno;
+		      : mkdtemp(directory) ? resolve_apart(&resolution, owners)
+					   : errno;
 
 	if (failure && (any_pattern(list, needs_members) || value_spec_has_names(settings->args)))
 		launcher_say("cannot look up names in %s: %s", directory, strerror(failure));

@@ -78,11 +78,8 @@ static void search_binary(struct searches *searches, struct search *search, stru
 			  const char *path)
 {
 	ARRAY_EACH(symbol, binary_symbols(binary)) {
-		const char *source =
-			search->selection.has_sources ? binary_source_of(binary, symbol->start) : NULL;
-
 		if (!selection_includes_code(&search->selection, symbol->name, "", path,
-					     symbol->start, source) ||
+					     symbol->start, NULL) ||
 		    code_symbol_is_cold(symbol))
 			continue;
 

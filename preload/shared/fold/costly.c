@@ -15,8 +15,9 @@
 #define PARTS_OF_REST 128
 
 /*
- * Each tuple votes in one ballot, with its time: Boyer and Moore's majority vote, weighted. The lead
- * never exceeds the leader's own time, and falls short of it by at most the others' in that ballot.
+ * Each tuple votes in one ballot, with its time: Boyer and Moore's majority vote, weighted. The
+ * lead never exceeds the leader's own time, and falls short of it by at most the others' in that
+ * ballot.
  */
 #define BALLOTS 512
 
@@ -40,8 +41,8 @@ static uint64_t vote(struct fold *fold, struct fold_definition *entry, uint64_t 
 		entry->ballots = all->count;
 	}
 
-	struct ballot *ballot =
-		(struct ballot *)all->items + (size_t)(entry->ballots - 1) * BALLOTS + key % BALLOTS;
+	struct ballot *ballot = (struct ballot *)all->items +
+				(size_t)(entry->ballots - 1) * BALLOTS + key % BALLOTS;
 
 	if (ballot->leader == key)
 		return ballot->lead_ticks += ticks;
@@ -62,7 +63,8 @@ bool costly_is_kept(const struct fold *fold, uint32_t definition, uint64_t key)
 	return word_table_find(&fold->index, kept_key(definition, key));
 }
 
-static void keep(struct fold *fold, struct fold_definition *entry, uint32_t definition, uint64_t key)
+static void keep(struct fold *fold, struct fold_definition *entry, uint32_t definition,
+		 uint64_t key)
 {
 	entry->tuple_count +=
 		word_table_add(&fold->index, &fold->host->scratch, kept_key(definition, key), true);

@@ -579,7 +579,9 @@ enum trace_definition_flags {
 
 /* From 1 come the arguments. */
 #define VALUE_SOURCE_NONE 0
-#define VALUE_SOURCE_STACK 252 /* Only in a field: it was found among the arguments on the stack. */
+#define VALUE_SOURCE_STACK                                                                        \
+	252		       /* Only in a field: it was found among the arguments on the stack. \
+				*/
 #define VALUE_SOURCE_ERRNO 253 /* only in a field */
 #define VALUE_SOURCE_TUPLE 254 /* Wherever one of its calls has a value, that is a tuple's key. */
 #define VALUE_SOURCE_RETURN 255

@@ -9,7 +9,8 @@ struct value_plan {
 	struct value_recipe recipes[TUPLE_MAX_FIELDS + 1];
 	uint8_t argument_count;
 	uint8_t count;
-	struct value_recipe result; /* It tells whether a call failed, even if it is not recorded. */
+	struct value_recipe
+		result; /* It tells whether a call failed, even if it is not recorded. */
 };
 
 /*

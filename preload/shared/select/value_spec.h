@@ -58,11 +58,11 @@ struct value_subject {
 struct value_item {
 	struct span text;
 	struct span pattern;
-	struct span label; /* what a report calls the value */
-	struct span type;  /* without its slash; empty if there is none */
-	bool has_names;	   /* Then the label is all that is known, and the recipe is unusable. */
+	struct span label;   /* what a report calls the value */
+	struct span type;    /* without its slash; empty if there is none */
+	bool has_names;	     /* Then the label is all that is known, and the recipe is unusable. */
 	uint64_t member_key; /* 0 unless it is a member */
-	const char *fault; /* NULL if it is well formed */
+	const char *fault;   /* NULL if it is well formed */
 	struct value_recipe recipe;
 };
 

@@ -41,6 +41,16 @@ static void call_simply(long calls)
 		leaf(i);
 }
 
+/* The string is on the heap, so the recorder must ask the kernel whether it can be read. */
+static void call_with_string(long calls)
+{
+	char *path = strdup("/var/www/html/images/logo.png");
+
+	for (long i = 0; i < calls; i++)
+		leaf((long)path);
+	free(path);
+}
+
 static void call_between_bare_reads(long calls)
 {
 	for (long i = 0; i < calls; i++) {
@@ -82,11 +92,9 @@ static const struct shape {
 	const char *name;
 	void (*call)(long calls);
 } shapes[] = {
-	{ "simple", call_simply },
-	{ "bare", call_between_bare_reads },
-	{ "fenced", call_between_fenced_reads },
-	{ "sites", call_from_many_sites },
-	{ "deep", call_deeply },
+	{ "simple", call_simply },	     { "string", call_with_string },
+	{ "bare", call_between_bare_reads }, { "fenced", call_between_fenced_reads },
+	{ "sites", call_from_many_sites },   { "deep", call_deeply },
 };
 
 static const struct shape *shape;

@@ -4,8 +4,12 @@
 
 #define SEEN __attribute__((noinline))
 
-namespace shop {
-enum class Size : unsigned char { small = 1, large = 200 };
+namespace shop
+{
+enum class Size : unsigned char {
+	small = 1,
+	large = 200
+};
 
 struct Item {
 	virtual ~Item() = default;
@@ -42,5 +46,7 @@ int main(int argc, char **)
 
 	basket.add(shop::Item(), argc + 2);
 	basket.add(0.5 * argc, argc + 3L);
-	return shop::wrap(std::make_unique<shop::Item>(), "fragile", argc + 4)->price + basket.price == 0;
+	return shop::wrap(std::make_unique<shop::Item>(), "fragile", argc + 4)->price +
+		       basket.price ==
+	       0;
 }

@@ -239,10 +239,10 @@ int main(int argc, char **argv)
 	static const struct {
 		const char *name;
 		void (*play)(long count);
-	} scenes[] = { SCENE(files),   SCENE(floats),	SCENE(sizes),	  SCENE(pointers),
-		       SCENE(bad),     SCENE(nasty),	SCENE(long_keys), SCENE(distinct),
-		       SCENE(slow),    SCENE(nested),	SCENE(killed),	  SCENE(threads),
-		       SCENE(task),    SCENE(programs), SCENE(signals),	  SCENE(jail),
+	} scenes[] = { SCENE(files),	SCENE(floats),	 SCENE(sizes),	   SCENE(pointers),
+		       SCENE(bad),	SCENE(nasty),	 SCENE(long_keys), SCENE(distinct),
+		       SCENE(slow),	SCENE(nested),	 SCENE(killed),	   SCENE(threads),
+		       SCENE(task),	SCENE(programs), SCENE(signals),   SCENE(jail),
 		       SCENE(requests), SCENE(reads) };
 
 	for (int i = 1; i < argc; i++) {

@@ -31,7 +31,8 @@ static const struct shape {
 	{ "struct { float a; int b; }", { "h.a", "s.b" } },
 	{ "struct { double a[2][2]; }", { "f.a[0][0]", "f.a[0][1]", "f.a[1][0]", "f.a[1][1]" } },
 	{ "struct { long a, b; }", { "s.a", "s.b" } },
-	{ "struct { long a; struct { int b, c; } d; float e; }", { "s.a", "s.d.b", "s.d.c", "f.e" } },
+	{ "struct { long a; struct { int b, c; } d; float e; }",
+	  { "s.a", "s.d.b", "s.d.c", "f.e" } },
 	{ "struct { unsigned a : 7; int b : 9; long c : 40; }", { "u.a", "s.b", "s.c" } },
 	{ "struct { char a[3]; }", { "u.a[0]", "u.a[1]", "u.a[2]" } },
 };
