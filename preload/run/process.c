@@ -20,7 +20,6 @@ static struct {
 	struct trace_text command;
 	uint32_t pid;
 	uint64_t pid_namespace;
-
 } parent;
 
 /* This thread is forking, and has made its parent's record stay for the child. */
@@ -68,7 +67,7 @@ bool process_has_its_catalog(void)
 			       tenancy_serial(&process_at(parent.reference)->tenancy));
 }
 
-/* Pairs with end_process() in merge.c: either it sees the count, or we see the vacancy. */
+/* Pairs with end_process() in round.c: either it sees the count, or we see the vacancy. */
 static bool hold_parent(void)
 {
 	if (!process_has_its_catalog())
@@ -85,6 +84,25 @@ void process_before_fork(void)
 void process_after_fork(void)
 {
 	holds_parent = false;
+}
+
+/*
+ * A parent that has numbered nothing itself is not needed, so the child holds the parent's source
+ * instead. Otherwise a chain of forks would keep every record in it. In an attached run, the counts
+ * do not show the sites that have been given their earlier numbers.
+ */
+static void bypass_parent(struct trace_process *child)
+{
+	struct trace_process *held = process_at(child->forked_from);
+
+	if (run.is_attached || !held->forked_from ||
+	    child->inherited_objects != held->inherited_objects ||
+	    child->inherited_definitions != held->inherited_definitions ||
+	    child->inherited_sites != held->inherited_sites)
+		return;
+	child->forked_from = held->forked_from;
+	__atomic_add_fetch(&process_at(child->forked_from)->forks_begun, 1, __ATOMIC_SEQ_CST);
+	__atomic_sub_fetch(&held->forks_begun, 1, __ATOMIC_SEQ_CST);
 }
 
 static void register_self(void)
@@ -111,6 +129,8 @@ static void register_self(void)
 	};
 
 	catalog_set_inheritance(&record);
+	if (self->is_forked)
+		bypass_parent(&record);
 
 	uint64_t offset = pool_take(&process_pool, &record);
 	uint64_t none = 0;

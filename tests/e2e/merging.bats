@@ -69,6 +69,13 @@ merged_share() {
 	done
 }
 
+@test "a chain of forks does not keep its ancestors" {
+	assert_bounded chain 6000
+	(($(merged_share process) > 60))
+	assert_equal "$(report '.runs[0].processes')" 6002
+	assert_equal "$(warnings)" ""
+}
+
 @test "killed children are merged, and still counted as killed" {
 	assert_bounded killed 6000
 	assert_contains "$(warnings)" "6,000 child processes cut short"

@@ -90,6 +90,19 @@ static void run_fork(long task)
 	reap(task);
 }
 
+/* Each process does its task, forks the next and ends. The first stays to reap them. */
+static void run_chain(long task)
+{
+	if (task || fork())
+		return;
+	for (; task < task_count; task++) {
+		work(task);
+		if (fork())
+			break;
+	}
+	_exit(0);
+}
+
 static void run_killed(long task)
 {
 	if (!fork()) {
@@ -185,6 +198,7 @@ static const struct kind {
 } kinds[] = {
 	{ "threads", run_thread },
 	{ "forks", run_fork },
+	{ "chain", run_chain },
 	{ "killed", run_killed },
 	{ "chroot", run_in_chroot },
 	{ "namespaces", run_in_namespace },
