@@ -1,5 +1,6 @@
 /* When rounds of merges happen, and who may work on one. round.c does the work. */
 #include "merge/merge.h"
+#include "base/sys.h"
 #include "merge/round.h"
 #include "merge/survey.h"
 #include "run/clock.h"
@@ -16,23 +17,61 @@
 #define STEPS_PER_READING 8
 #define UNLIMITED 0
 
+#define FIRST_WAIT_MS 50
+/* An owner that has shown no work for this long may be stopped, and is not worth waiting for. */
+#define STALLED_MOMENTS 4
+
 /* Only what is handed out makes the trace grow, so that is what brings a round on. */
-static uint64_t rounds_due(void)
+static uint64_t backlog_bytes(void)
 {
 	const struct trace_header *header = run.header;
-	uint64_t bytes = header->round_bytes;
 	/* Pairs with work(), so that this is never more than what has been taken. */
 	uint64_t merged_bytes = __atomic_load_n(&header->merged_bytes, __ATOMIC_ACQUIRE);
 
-	if (header->flags & RUN_KEEP_ALL || survey_is_needless())
-		return 0;
-	if (bytes < LEAST_ROUND_BYTES)
-		bytes = LEAST_ROUND_BYTES;
-	return (header->taken_bytes - merged_bytes) /
-	       (bytes < MOST_ROUND_BYTES ? bytes : MOST_ROUND_BYTES);
+	return header->flags & RUN_KEEP_ALL || survey_is_needless()
+		       ? 0
+		       : header->taken_bytes - merged_bytes;
 }
 
-/* The log's owner is a lock, which is never waited for. Returns NULL if another has it. */
+static uint64_t rounds_due(void)
+{
+	uint64_t bytes = run.header->round_bytes;
+
+	if (bytes < LEAST_ROUND_BYTES)
+		bytes = LEAST_ROUND_BYTES;
+	return backlog_bytes() / (bytes < MOST_ROUND_BYTES ? bytes : MOST_ROUND_BYTES);
+}
+
+static bool was_worked_on_within(unsigned moments)
+{
+	/* Read before the clock, so that it does not lie ahead of that. */
+	uint64_t worked_ticks = __atomic_load_n(&run.header->round_worked_ticks, __ATOMIC_ACQUIRE);
+
+	return clock_now() - worked_ticks <= moments * run.header->moment_ticks;
+}
+
+/*
+ * One process merges, while any number make more to merge. If they outran it, each round would be
+ * longer than the last. So once the backlog is twice the longest round, a newcomer gives it time:
+ * the more, the further it has fallen behind.
+ */
+static void wait_for_owner(void)
+{
+	uint64_t rounds = backlog_bytes() / MOST_ROUND_BYTES;
+
+	if (rounds < OVERDUE_ROUNDS || !run.header->merge_log || !space_catch_up())
+		return;
+
+	const struct trace_log *log = space_at(run.header->merge_log);
+
+	for (uint64_t left_ms = FIRST_WAIT_MS * (rounds - 1) * (rounds - 1);
+	     left_ms && __atomic_load_n(&log->owner, __ATOMIC_RELAXED) &&
+	     was_worked_on_within(STALLED_MOMENTS);
+	     left_ms--)
+		sys_sleep_ns(NS_PER_MS);
+}
+
+/* The log's owner is a lock. Returns NULL if another has it. */
 static struct trace_log *take_log(const struct process *process)
 {
 	struct trace_log *log = (struct trace_log *)space_shared_table(
@@ -64,22 +103,26 @@ static bool work_on(struct merge_round *round, uint64_t slice_ticks)
 	uint64_t end_ticks = clock_now() + slice_ticks;
 
 	for (unsigned steps = 1; round_step(round); steps++) {
-		if (slice_ticks && steps % STEPS_PER_READING == 0 && clock_now() >= end_ticks) {
+		if (steps % STEPS_PER_READING)
+			continue;
+
+		uint64_t now_ticks = clock_now();
+
+		__atomic_store_n(&run.header->round_worked_ticks, now_ticks, __ATOMIC_RELAXED);
+		if (slice_ticks && now_ticks >= end_ticks) {
 			round_pause(round);
 			return false;
 		}
 	}
+	__atomic_store_n(&run.header->round_worked_ticks, 0, __ATOMIC_RELAXED);
 	return true;
 }
 
 /* Two processes that took the log in turn would each make the other begin again. */
 static bool should_begin(uint64_t least_due)
 {
-	const struct trace_header *header = run.header;
-
 	return rounds_due() >= least_due &&
-	       (least_due >= OVERDUE_ROUNDS ||
-		clock_now() - header->round_paused_ticks > header->moment_ticks);
+	       (least_due >= OVERDUE_ROUNDS || !was_worked_on_within(1));
 }
 
 /* Goes on with this process's round, or begins one if at least `least_due` are due. */
@@ -101,20 +144,18 @@ static void work(uint64_t least_due, uint64_t slice_ticks)
 		header->surveyed_bytes = header->taken_bytes;
 		process->round = round_create(log);
 	}
-	/* If short slices cannot keep up, the bound on the trace counts for more than that on them.
-	 */
+	/* If short slices cannot keep up, a small trace counts for more than short pauses. */
 	slice_ticks *= 1 + rounds_due() / OVERDUE_ROUNDS;
 	if (process->round && work_on(process->round, slice_ticks)) {
 		drop_round(process);
 		__atomic_store_n(&header->merged_bytes, header->surveyed_bytes, __ATOMIC_RELEASE);
 	}
-	if (process->round)
-		header->round_paused_ticks = clock_now();
 	__atomic_store_n(&log->owner, 0, __ATOMIC_RELEASE);
 }
 
 void merge_at_new_thread(uint64_t slice_ticks)
 {
+	wait_for_owner();
 	work(1, slice_ticks);
 }
 
@@ -130,5 +171,6 @@ void merge_at_exit(void)
 
 void merge_at_start(void)
 {
+	wait_for_owner();
 	work(OVERDUE_ROUNDS, UNLIMITED);
 }

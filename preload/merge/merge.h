@@ -2,15 +2,14 @@
  * Keeps the trace from growing with each thread and process that has ever run. From time to time a
  * round of merges adds the cheapest of those that have ended to summaries, and frees their room.
  * Any process of the run may do that, one at a time. Use these only inside a critical section,
- * with no lock held.
+ * with no lock held: a new thread or process may sleep here if merging has fallen far behind.
  */
 #ifndef TSCPROF_MERGE_MERGE_H
 #define TSCPROF_MERGE_MERGE_H
 
 #include <stdint.h>
 
-/* The program is waiting: each works on a round for about so many ticks. The first may begin one.
- */
+/* These work on a round for about so many ticks. The first may begin one. */
 void merge_at_new_thread(uint64_t slice_ticks);
 void merge_at_fold(uint64_t slice_ticks);
 

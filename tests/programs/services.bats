@@ -117,3 +117,11 @@ accepted() {
 	assert_equal "$(accepted)" 40
 	refute_contains "$(report .warnings)" 'not recorded'
 }
+
+# Were the children not held back, they would leave over 800 MiB.
+@test "children that make results faster than one of them can merge do not fill the trace" {
+	build_program ../../bench/programs/growing
+	TIMEOUT_SECONDS=600 profile TSCPROF_SAMPLE=1 'TSCPROF_SYMBOLS=step*@growing' ./growing crowd 600
+	assert_equal "$(report '[.functions[].calls] | add')" $((600 * 8000))
+	(($(stat --format=%s trace.bin) < 480 << 20))
+}

@@ -357,7 +357,7 @@ struct trace_header {
 	uint64_t taken_bytes;	 /* all that has been handed out, anew or again */
 	uint64_t surveyed_bytes; /* That was the figure when the last round of merges began, */
 	uint64_t merged_bytes;	 /* and when the last that came to its end did. */
-	uint64_t round_paused_ticks;
+	uint64_t round_worked_ticks; /* when a round that is not over was last worked on, or 0 */
 	uint64_t round_bytes; /* The next round is due when this much more has been taken. */
 	uint64_t summaries_drawn_bytes; /* They have a budget of their own. */
 	uint64_t meetings; /* offset of TRACE_MEETING_SLOTS words, or 0: see arrival.c */
@@ -479,7 +479,8 @@ TRACE_ASSERT_SIZE(trace_merged_programs, 32);
  */
 struct trace_process {
 	uint64_t previous;
-	uint64_t forked_from; /* reference to the parent's record; 0 after an exec */
+	/* reference to the parent, or to an ancestor with the same numbers; 0 after an exec */
+	uint64_t forked_from;
 	uint32_t pid;
 	uint32_t parent_pid;
 	uint64_t pid_namespace;

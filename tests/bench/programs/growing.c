@@ -8,6 +8,7 @@
  *	threads    COUNT threads at once, each with a few calls
  *	successors COUNT calls as in `paths` on one thread, and then a few on the next
  *	victims    the same in a few children that are killed, and then a few in the next
+ *	crowd      COUNT children, many at once, each with some MiB of such paths
  */
 #include <pthread.h>
 #include <signal.h>
@@ -22,6 +23,8 @@
 #define PATH_CALLS 10
 #define CALLS_PER_THREAD 10
 #define VICTIMS 4
+#define CROWD_AT_ONCE 16
+#define CROWD_CALLS 8000
 #define SMALL_STACK_BYTES (64 << 10)
 #define BYTES_PER_LEVEL 128
 #define KEEP __attribute__((noinline, patchable_function_entry(5)))
@@ -154,6 +157,20 @@ static void run_victims(void)
 	}
 }
 
+/* Together they make results faster than one of them can merge those. */
+static void run_crowd(long children)
+{
+	count = CROWD_CALLS;
+	for (long i = 0; i < children + CROWD_AT_ONCE; i++) {
+		if (i >= CROWD_AT_ONCE)
+			wait(NULL);
+		if (i < children && !fork()) {
+			take_paths(NULL);
+			_exit(0);
+		}
+	}
+}
+
 int main(int argc, char **argv)
 {
 	if (argc != 3)
@@ -167,6 +184,8 @@ int main(int argc, char **argv)
 		run_threads(start_coroutines, 1, SMALL_STACK_BYTES);
 	else if (strcmp(argv[1], "victims") == 0)
 		run_victims();
+	else if (strcmp(argv[1], "crowd") == 0)
+		run_crowd(count);
 	else
 		run_threads(take_paths, 1, SMALL_STACK_BYTES);
 	if (strcmp(argv[1], "successors") == 0 || strcmp(argv[1], "victims") == 0) {
