@@ -23,8 +23,8 @@
 #define FIRST_SEGMENT_BYTES 4096
 #define SEGMENT_GROWTH 4
 
-/* A stop leaves room for an event and the notes that go with it. */
-#define LEAST_STOP_EVENTS 6
+/* A stop leaves room for an event and its notes, so that one call seldom meets several stops. */
+#define LEAST_STOP_EVENTS 14
 
 static bool is_void(const struct trace_event *event)
 {
