@@ -55,6 +55,7 @@ BOTH_LOCKS='["pthread_mutex_lock","pthread_mutex_lock"]'
 		done
 		assert_contains "$(tscreport --format=csv 2>&1 >/dev/null)" 'overdue: pthread_mutex_lock'
 		assert_contains "$(tscreport top --count=2 --interval=0.2 | tail -n +8)" 'overdue: pthread_mutex_lock'
+		assert_contains "$(tscreport top --count=2 --interval=0.2 -e pthread_mutex_lock)" 'no call returned'
 		assert_equal "$(report "$OVERDUE" -e poll)" '[]'
 		kill -KILL "$hanging"
 		wait "$hanging" || true

@@ -1,5 +1,6 @@
 #include "views/top/top_view.h"
 #include "base/now.h"
+#include "profile/open_call.h"
 #include "views/calls/overdue_lines.h"
 #include "views/report/summary.h"
 #include "views/top/screen.h"
@@ -80,6 +81,15 @@ static void print_state(const struct watch *watch, const char *keys, struct docu
 	document_field(document, "interval_ns", datum_number(watch->interval_ns));
 }
 
+static const char *describe_no_rows(const struct profile *profile)
+{
+	ARRAY_EACH(run, &profile->runs)
+		ARRAY_EACH(open, &run->open_calls)
+			if (open->call.site->definition->is_selected)
+				return "no call returned; `tscreport open` lists those in flight";
+	return profile_was_paused(profile) ? "no calls seen" : "no calls";
+}
+
 static struct error *print(const struct watch *watch, const struct row_view *view, const char *keys,
 			   size_t warning_count, struct document *document)
 {
@@ -87,9 +97,9 @@ static struct error *print(const struct watch *watch, const struct row_view *vie
 	overdue_print(watch->latest, document);
 	row_view_print(view, document);
 	if (!view->rows.count)
-		document_line(document, "no calls%s",
+		document_line(document, "%s%s", describe_no_rows(watch->latest),
 			      profile_was_paused(watch->latest)
-				      ? " seen; any that began during a pause is unknown"
+				      ? "; any that began during a pause is unknown"
 				      : "");
 	return document_end(document, watch->latest->warnings.items, warning_count);
 }
