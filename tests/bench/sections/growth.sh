@@ -7,11 +7,13 @@ readonly FAULTS=$ROOT/tests/e2e/programs/faults
 
 # profiled_kib [VARIABLE=VALUE...] PROGRAM...: its largest resident size. It writes ./trace.bin.
 profiled_kib() {
+	rm -f trace.bin*
 	peak_kib LD_PRELOAD="$PRELOAD" "$@"
 }
 
+# After a chroot, trace.bin stays a placeholder, and the working file ends in a hole.
 trace_kib() {
-	calculate "$(stat --format=%s trace.bin) / 1024"
+	du --total --block-size=1K trace.bin* | tail -n 1 | cut -f 1
 }
 
 build_program growing
@@ -44,9 +46,10 @@ done
 heading 'Short threads and processes, one after another'
 "${COMPILER[@]}" -O2 -fPIC -shared -fsemantic-interposition -o libticks.so "$FAULTS/ticks.c"
 "${COMPILER[@]}" -O2 -D_GNU_SOURCE -pthread -o churn "$FAULTS/churn.c" -L. -lticks -Wl,-rpath,\$ORIGIN
-for kind in threads forks killed failed-execs chroot namespaces; do
+for kind in threads forks chain killed failed-execs chroot namespaces; do
 	[[ $EUID == 0 || $kind != @(chroot|namespaces) ]] || continue
 	for tasks in 10000 100000; do
+		rm -f trace.bin*
 		profile TSCPROF_SYMBOLS=tick,nest,during ./churn "$kind" "$tasks" >/dev/null
 		expect_calls tick $((10 * tasks))
 		kib[tasks]=$(trace_kib)

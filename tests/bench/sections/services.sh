@@ -44,12 +44,12 @@ run_pgbench() {
 	"${as_user[@]}" pgbench -h "$open" "$@" postgres >pgbench.log 2>&1
 }
 
-# under_pgbench CONNECTIONS [FLAG...]: each makes one transaction, which updates three rows.
+# under_pgbench CONNECTIONS [FLAG...]: each makes one transaction, which inserts one row.
 under_pgbench() {
 	serve_postgresql "${@:2}"
 	run_pgbench -n -C -c 2 -t $(($1 / 2))
 	stop_serving
-	(($# == 1)) || expect_calls heap_update $((3 * $1))
+	(($# == 1)) || expect_calls heap_insert "$1"
 }
 
 # under_wrk SECONDS
@@ -82,7 +82,7 @@ compare() {
 	figure 'trace' "$short" MiB
 	figure 'after ten times as long' "$(trace_mib)" MiB
 	target 'longer / shorter' "$(trace_mib) / $short" '<=' 1.5
-	for view in report timeline 'report --from=2s' 'slowest --tree' open; do
+	for view in report timeline 'timeline --format=json' 'report --from=2s' 'slowest --tree' open; do
 		read -ra words <<<"$view"
 		target "tscreport $view" "$(milliseconds tscreport "${words[@]}" -q) / 1000" '<=' 1 s
 	done
@@ -94,7 +94,7 @@ run_pgbench -i
 stop_serving
 
 compare 'PostgreSQL, 2,000 connections, three of its functions' 2000 under_pgbench \
-	-e heap_update@postgres,LWLockAcquire@postgres,XLogFlush@postgres
+	-e heap_insert@postgres,LWLockAcquire@postgres,XLogFlush@postgres
 compare 'PostgreSQL, 1,000 connections, by default' 1000 under_pgbench
 compare "PostgreSQL, 100 connections, '*@postgres'" 100 under_pgbench -e '*@postgres'
 compare 'nginx, 5 seconds, by default' 5 under_wrk
