@@ -48,6 +48,15 @@ void catalog_set_inheritance(struct trace_process *record)
 	record->inherited_stacks = counts.stacks;
 }
 
+bool catalog_has_grown_since(const struct trace_process *record)
+{
+	const struct trace_process before = *record;
+	struct trace_process now = before;
+
+	catalog_set_inheritance(&now);
+	return memcmp(&now, &before, sizeof(now)) != 0;
+}
+
 uint32_t catalog_site_count(void)
 {
 	return counts.sites;

@@ -11,6 +11,9 @@
 /* Tells a new process's record how much of the catalog it was forked with. */
 void catalog_set_inheritance(struct trace_process *record);
 
+/* Whether anything has been numbered beyond what this record inherited. */
+bool catalog_has_grown_since(const struct trace_process *record);
+
 uint32_t catalog_object(struct object *object);
 uint32_t catalog_definition(struct definition *definition);
 

@@ -95,10 +95,7 @@ static void bypass_parent(struct trace_process *child)
 {
 	struct trace_process *held = process_at(child->forked_from);
 
-	if (run.is_attached || !held->forked_from ||
-	    child->inherited_objects != held->inherited_objects ||
-	    child->inherited_definitions != held->inherited_definitions ||
-	    child->inherited_sites != held->inherited_sites)
+	if (run.is_attached || !held->forked_from || catalog_has_grown_since(held))
 		return;
 	child->forked_from = held->forked_from;
 	__atomic_add_fetch(&process_at(child->forked_from)->forks_begun, 1, __ATOMIC_SEQ_CST);
