@@ -31,10 +31,13 @@ assert_accounted() {
 		2>/dev/null)" "$1"
 }
 
-# assert_size_below KIB
+# assert_size_below KIB: a working file that has stayed counts too, but not the hole at its end.
 assert_size_below() {
-	local bytes
+	local bytes file
 	bytes=$(stat -c %s trace.bin)
+	for file in trace.bin.*.work; do
+		[[ ! -e $file ]] || bytes=$((bytes + $(stat -c '%b * %B' "$file")))
+	done
 	((bytes < $1 * 1024)) || fail "trace.bin has $bytes bytes"
 }
 

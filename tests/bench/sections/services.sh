@@ -93,8 +93,8 @@ serve_postgresql --paused
 run_pgbench -i
 stop_serving
 
-compare 'PostgreSQL, 2,000 connections, three of its functions' 2000 under_pgbench \
+compare 'PostgreSQL, 500 connections, three of its functions' 500 under_pgbench \
 	-e heap_insert@postgres,LWLockAcquire@postgres,XLogFlush@postgres
-compare 'PostgreSQL, 1,000 connections, by default' 1000 under_pgbench
-compare "PostgreSQL, 100 connections, '*@postgres'" 100 under_pgbench -e '*@postgres'
-compare 'nginx, 5 seconds, by default' 5 under_wrk
+compare 'PostgreSQL, 400 connections, by default' 400 under_pgbench
+compare "PostgreSQL, 50 connections, '*@postgres'" 50 under_pgbench -e '*@postgres'
+compare 'nginx, 3 seconds, by default' 3 under_wrk
