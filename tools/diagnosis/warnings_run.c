@@ -136,7 +136,7 @@ static const struct obstacle {
 	{ LAUNCH_NO_VARIABLES, "started without the run's LD_PRELOAD or TSCPROF_RUN variables",
 	  "have the parent pass on LD_PRELOAD and every TSCPROF_ variable, as `env NAME;` does in nginx.conf" },
 	{ LAUNCH_OTHER_SETTINGS, "given other TSCPROF_ settings or an MPI rank",
-	  "such a program writes a trace of its own" },
+	  "such a program writes a trace of its own, so to include it, have the parent pass on every TSCPROF_ variable" },
 	{ LAUNCH_NO_LIBRARY, "started as a user, or in a root, that cannot read libtscprof.so",
 	  "install tscprof where it can" },
 	{ LAUNCH_NO_ACCESS, "started without access to the trace",
