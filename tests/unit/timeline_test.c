@@ -191,6 +191,28 @@ TEST(a_window_has_its_own_durations_and_shares)
 	assert_exactly(profile_window(profile).to_ns, 6 * MOMENT_NS);
 }
 
+TEST(a_blip_among_few_calls_weighs_less_than_a_change_among_many)
+{
+	static const struct {
+		double timed;
+		double median;
+	} steps[] = { { 50000, 1000 }, { 50000, 3000 }, { 8, 20000 } };
+	AUTO_INTERVALS interval_array intervals = { 0 };
+	const struct figures figures = { 0 };
+
+	for (size_t i = 0; i < COUNT_OF(steps); i++) {
+		double timed = steps[i].timed, median = steps[i].median;
+		struct interval *added = ARRAY_ADD(&intervals, (struct interval){ .timed = timed });
+
+		histogram_add(&added->histogram,
+			      (struct bin){ timed, timed * median, median, .max = median }, 0);
+		histogram_finish(&added->histogram);
+	}
+	assert_true(step_at(&intervals, 2, &figures).factor > 6);
+	assert_true(step_at(&intervals, 1, &figures).weight >
+		    step_at(&intervals, 2, &figures).weight);
+}
+
 TEST(a_drawing_breaks_where_the_median_steps)
 {
 	AUTO_INTERVALS interval_array intervals = { 0 };
@@ -423,6 +445,7 @@ int main(void)
 		BUILT_TEST(so_they_do_past_the_budget),
 		BUILT_TEST(histories_on_whole_paths_stop_growing_past_the_budget),
 		BUILT_TEST(a_window_has_its_own_durations_and_shares),
+		cmocka_unit_test(a_blip_among_few_calls_weighs_less_than_a_change_among_many),
 		BUILT_TEST(a_drawing_breaks_where_the_median_steps),
 		BUILT_TEST(skipped_calls_lie_where_their_draws_noted_them),
 		BUILT_TEST(calls_that_return_on_another_thread_are_counted_once),

@@ -1,5 +1,6 @@
 #include "profile/timeline.h"
 #include "base/apportion.h"
+#include "base/map.h"
 #include "shared/format/time_grid.h"
 #include <math.h>
 
@@ -84,15 +85,15 @@ static void add_part(const struct timeline_part *part, const interval_array *int
 	}
 }
 
-/* The bins that can be added up come together. */
-static int compare_parts(const void *left_part, const void *right_part)
-{
-	const struct timeline_part *left = *(const struct timeline_part *const *)left_part;
-	const struct timeline_part *right = *(const struct timeline_part *const *)right_part;
+struct ranked_part {
+	uint64_t bin; /* the same for parts whose durations can be added up */
+	const struct timeline_part *part;
+};
 
-	return COMPARE(left->run->index, right->run->index)
-		       ?: COMPARE(cell_key_bucket(left->series.key),
-				  cell_key_bucket(right->series.key));
+static int compare_parts(const void *left, const void *right)
+{
+	return COMPARE(((const struct ranked_part *)left)->bin,
+		       ((const struct ranked_part *)right)->bin);
 }
 
 static void empty_bins(interval_array *intervals, struct share *share)
@@ -106,16 +107,24 @@ static void empty_bins(interval_array *intervals, struct share *share)
 	}
 }
 
+/* A row's histories lie all over the trace, so each is fetched this many parts ahead. */
+#define PARTS_AHEAD 4
+
 static void gather(const struct row *row, interval_array *intervals, struct share *shares)
 {
-	AUTO_ARRAY ARRAY(const struct timeline_part *) parts = { 0 };
+	AUTO_ARRAY ARRAY(struct ranked_part) parts = { 0 };
 
 	ARRAY_EACH(part, &row->timeline)
-		ARRAY_ADD(&parts, part);
+		ARRAY_ADD(&parts,
+			  (struct ranked_part){
+				  map_pair(part->run->index, cell_key_bucket(part->series.key)),
+				  part });
 	ARRAY_SORT(&parts, compare_parts);
-	ARRAY_EACH(part, &parts) {
-		add_part(*part, intervals, shares);
-		if (part + 1 == parts.items + parts.count || compare_parts(part, part + 1))
+	for (size_t i = 0; i < parts.count; i++) {
+		if (i + PARTS_AHEAD < parts.count)
+			__builtin_prefetch(parts.items[i + PARTS_AHEAD].part->series.walk.next);
+		add_part(parts.items[i].part, intervals, shares);
+		if (i + 1 == parts.count || parts.items[i].bin != parts.items[i + 1].bin)
 			empty_bins(intervals, shares);
 	}
 }

@@ -29,20 +29,19 @@ struct step step_at(const interval_array *intervals, size_t index, const struct 
 	if (fmax(old, new) < LEAST_STEP_FACTOR * fmin(old, new) || !(fmin(old, new) > 0) ||
 	    figures_cannot_resolve(figures, fabs(new - old)))
 		return (struct step){ 0 };
-	return (struct step){ before, new / old };
+	/* The newest intervals are short, and a blip in one must not hide a change that lasted. */
+	return (struct step){ before, new / old,
+			      fabs(log(new / old)) * log(fmin(before->timed, after->timed)) };
 }
 
-/* Marks the intervals at which the largest steps lead to a new stretch. */
+/* Marks the intervals at which the weightiest steps lead to a new stretch. */
 static void find_steps(const interval_array *intervals, const struct figures *figures, size_t limit,
 		       bool *begins_stretch)
 {
 	AUTO_FREE double *sizes = memory_zeroed(intervals->count, sizeof(*sizes));
 
-	for (size_t i = 0; i < intervals->count; i++) {
-		struct step step = step_at(intervals, i, figures);
-
-		sizes[i] = step.before ? fabs(log(step.factor)) : 0;
-	}
+	for (size_t i = 0; i < intervals->count; i++)
+		sizes[i] = step_at(intervals, i, figures).weight;
 	for (size_t i = 0; i < intervals->count; i++) {
 		size_t larger = 0;
 

@@ -5,7 +5,7 @@
 #include "profile/timeline.h"
 
 /*
- * Stretches are as equal as the intervals allow, except that none goes across one of the largest
+ * Stretches are as equal as the intervals allow, except that none goes across one of the weightiest
  * steps of the median. Free them with timeline_deinit().
  */
 void stretches_join(const interval_array *intervals, const struct figures *figures, size_t limit,
@@ -15,9 +15,10 @@ void stretches_join(const interval_array *intervals, const struct figures *figur
 double interval_quantile(const struct interval *interval, double share);
 
 struct step {
-	const struct interval
-		*before; /* the last that had enough calls; NULL if there is no step */
-	double factor;	 /* of the median: above 1 if it became slower */
+	/* The last that had enough calls; NULL if there is no step. */
+	const struct interval *before;
+	double factor; /* of the median: above 1 if it became slower */
+	double weight; /* for choosing among steps; 0 if there is none */
 };
 
 /* Whether the median is clearly different from that of the intervals just before. */

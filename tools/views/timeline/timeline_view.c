@@ -1,5 +1,6 @@
 #include "views/timeline/timeline_view.h"
 #include "base/now.h"
+#include "base/parallel.h"
 #include "base/wall_time.h"
 #include "table/bar.h"
 #include "table/numbers.h"
@@ -132,12 +133,12 @@ static void tell_largest_step(const struct profile *profile, const interval_arra
 			      const struct figures *figures, struct document *document)
 {
 	const struct interval *after = NULL;
-	struct step largest = { .factor = 1 };
+	struct step largest = { 0 };
 
 	for (size_t i = 0; i < stretches->count; i++) {
 		struct step step = step_at(stretches, i, figures);
 
-		if (step.before && fabs(log(step.factor)) > fabs(log(largest.factor))) {
+		if (step.weight > largest.weight) {
 			largest = step;
 			after = &stretches->items[i];
 		}
@@ -180,37 +181,78 @@ static const struct column interval_columns[] = {
 	{ .key = "p99" },      { .key = "max" },    { .key = "estimated" },
 };
 
+/* Dividing takes most of the time, so each core does that for some rows before they are printed. */
+#define ROWS_PER_BATCH 32
+
+struct batch {
+	const struct row_view *view;
+	size_t first;
+	size_t count;
+	interval_array intervals[ROWS_PER_BATCH];
+};
+
+static void *divide_batch(void *item)
+{
+	struct batch *batch = item;
+
+	for (size_t i = 0; i < batch->count; i++)
+		timeline_divide(batch->view->profile, batch->view->rows.items[batch->first + i],
+				&batch->intervals[i]);
+	return NULL;
+}
+
+typedef ARRAY(struct words) words_array;
+
+/* All rows have the same intervals, and so share `start_times`. */
+static void list_row(const struct profile *profile, const struct row *row,
+		     const interval_array *intervals, words_array *start_times,
+		     struct labelled_table *table)
+{
+	labelled_table_choose(table, row);
+	for (size_t i = 0; i < intervals->count; i++) {
+		const struct interval *interval = &intervals->items[i];
+
+		if (i == start_times->count)
+			ARRAY_ADD(start_times, wall_time_iso(run_wall_ns(&profile->runs.items[0],
+									 interval->span.from_ns)));
+		labelled_table_add(table, (struct datum[COUNT_OF(interval_columns)]){
+						  datum_number(round(interval->span.from_ns)),
+						  datum_number(round(interval->span.to_ns)),
+						  datum_text(start_times->items[i].text),
+						  datum_count(interval->calls),
+						  datum_number(interval->total),
+						  datum_number(interval_quantile(interval, 0.5)),
+						  datum_number(interval_quantile(interval, 0.99)),
+						  datum_number(interval_quantile(interval, 1)),
+						  datum_boolean(row->figures.is_estimate),
+					  });
+	}
+}
+
 void timeline_view_list(const struct row_view *view, struct document *document)
 {
-	const struct run *run = &view->profile->runs.items[0];
-	AUTO_ARRAY ARRAY(struct words) start_times = { 0 };
+	const size_t core_count = parallel_core_count();
+	AUTO_ARRAY words_array start_times = { 0 };
 	struct labelled_table table;
 
 	labelled_table_begin(&table, view, TABLE("intervals", interval_columns), document);
-	ARRAY_EACH(row, &view->rows) {
-		AUTO_INTERVALS interval_array intervals = { 0 };
+	for (size_t next = 0; next < view->rows.count;) {
+		AUTO_ARRAY ARRAY(struct batch) batches = { 0 };
 
-		timeline_divide(view->profile, *row, &intervals);
-		labelled_table_choose(&table, *row);
-		for (size_t i = 0; i < intervals.count; i++) {
-			const struct interval *interval = &intervals.items[i];
+		while (next < view->rows.count && batches.count < core_count) {
+			size_t left = view->rows.count - next;
+			size_t count = left < ROWS_PER_BATCH ? left : ROWS_PER_BATCH;
 
-			/* All rows have the same intervals. */
-			if (i == start_times.count)
-				ARRAY_ADD(&start_times,
-					  wall_time_iso(run_wall_ns(run, interval->span.from_ns)));
-			labelled_table_add(&table,
-					   (struct datum[COUNT_OF(interval_columns)]){
-						   datum_number(round(interval->span.from_ns)),
-						   datum_number(round(interval->span.to_ns)),
-						   datum_text(start_times.items[i].text),
-						   datum_count(interval->calls),
-						   datum_number(interval->total),
-						   datum_number(interval_quantile(interval, 0.5)),
-						   datum_number(interval_quantile(interval, 0.99)),
-						   datum_number(interval_quantile(interval, 1)),
-						   datum_boolean((*row)->figures.is_estimate),
-					   });
+			ARRAY_ADD(&batches, (struct batch){ view, next, .count = count });
+			next += count;
+		}
+		parallel_run(divide_batch, batches.items, batches.count, sizeof(*batches.items));
+		ARRAY_EACH(batch, &batches) {
+			for (size_t i = 0; i < batch->count; i++) {
+				list_row(view->profile, view->rows.items[batch->first + i],
+					 &batch->intervals[i], &start_times, &table);
+				timeline_deinit(&batch->intervals[i]);
+			}
 		}
 	}
 	labelled_table_end(&table);
