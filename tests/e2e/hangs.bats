@@ -35,8 +35,8 @@ BOTH_LOCKS='["pthread_mutex_lock","pthread_mutex_lock"]'
 	assert_equal "$(report '[.calls[].name] | sort | join(" ")' open)" \
 		'next_job next_job pause poll poll pthread_mutex_lock pthread_mutex_lock transfer transfer'
 	assert_equal "$(report '.calls[:2] | [map([.name, .enclosing, .thread_name, .overdue, .age_ns > 3e8])[0],
-		(map(.thread) | unique | length), (.[0].value - .[1].value | fabs | . < 100 and . > 0)]' open)" \
-		'[["pthread_mutex_lock","transfer","teller",true,true],2,true]'
+		(map(.thread) | unique | length), (map(.value) | sort)]' open)" \
+		'[["pthread_mutex_lock","transfer","teller",true,true],2,["locks","locks+0x28"]]'
 	assert_equal "$(report '[.calls[].name]' open pause)" '["pause"]'
 	assert_equal "$(tscreport open --format=csv --top=1 2>/dev/null | cut -d, -f1,4 | xargs)" \
 		'name,overdue pthread_mutex_lock,true'
@@ -50,7 +50,7 @@ BOTH_LOCKS='["pthread_mutex_lock","pthread_mutex_lock"]'
 		for view in report slowest; do
 			assert_equal "$(report "$OVERDUE" "$view")" "$BOTH_LOCKS"
 			run tscreport "$view"
-			assert_contains "$output" 'overdue: pthread_mutex_lock has been open for'
+			assert_contains "$output" 'overdue: pthread_mutex_lock(locks'
 			assert_equal "$(grep -c overdue: <<<"$output")" 1
 		done
 		assert_contains "$(tscreport --format=csv 2>&1 >/dev/null)" 'overdue: pthread_mutex_lock'
