@@ -115,10 +115,9 @@ static void gather(const struct row *row, interval_array *intervals, struct shar
 	AUTO_ARRAY ARRAY(struct ranked_part) parts = { 0 };
 
 	ARRAY_EACH(part, &row->timeline)
-		ARRAY_ADD(&parts,
-			  (struct ranked_part){
-				  map_pair(part->run->index, cell_key_bucket(part->series.key)),
-				  part });
+		ARRAY_ADD(&parts, (struct ranked_part){ map_pair(part->run->index,
+								 cell_key_bucket(part->series.key)),
+							part });
 	ARRAY_SORT(&parts, compare_parts);
 	for (size_t i = 0; i < parts.count; i++) {
 		if (i + PARTS_AHEAD < parts.count)

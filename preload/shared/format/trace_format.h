@@ -354,11 +354,11 @@ struct trace_header {
 
 	uint64_t merge_log; /* offset of the struct trace_log that journals merges, or 0 */
 	/* Only writers use the rest. */
-	uint64_t taken_bytes;	 /* all that has been handed out, anew or again */
-	uint64_t surveyed_bytes; /* That was the figure when the last round of merges began, */
-	uint64_t merged_bytes;	 /* and when the last that came to its end did. */
+	uint64_t taken_bytes;	     /* all that has been handed out, anew or again */
+	uint64_t surveyed_bytes;     /* That was the figure when the last round of merges began, */
+	uint64_t merged_bytes;	     /* and when the last that came to its end did. */
 	uint64_t round_worked_ticks; /* when a round that is not over was last worked on, or 0 */
-	uint64_t round_bytes; /* The next round is due when this much more has been taken. */
+	uint64_t round_bytes;	     /* The next round is due when this much more has been taken. */
 	uint64_t summaries_drawn_bytes; /* They have a budget of their own. */
 	uint64_t meetings; /* offset of TRACE_MEETING_SLOTS words, or 0: see arrival.c */
 	uint64_t free_parts[TRACE_PART_SIZES];
