@@ -55,15 +55,15 @@ static struct summary *list(struct scratch_array *summaries, uint64_t reference,
 
 bool summaries_list(struct scratch_array *summaries, const struct survey *survey)
 {
-	SURVEY_EACH_PROCESS(process, survey)
-	{
+	SURVEY_EACH_PROCESS(process, survey) {
 		if (process->is_summary &&
 		    !list(summaries, process->reference, 0, process_at(process->reference)->title))
 			return false;
 		SURVEY_EACH_THREAD(thread, survey, process)
-		if (thread->is_summary && !list(summaries, thread->offset, process->reference,
-						thread_at(thread->offset)->name))
-			return false;
+			if (thread->is_summary &&
+			    !list(summaries, thread->offset, process->reference,
+				  thread_at(thread->offset)->name))
+				return false;
 	}
 	return true;
 }

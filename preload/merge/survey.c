@@ -190,14 +190,12 @@ static void choose_cheapest(struct worth *first, size_t count, size_t stride)
 static void choose(struct survey *survey)
 {
 	SURVEY_EACH_PROCESS(process, survey)
-	spare_if_recent(&process->worth, &process_at(process->reference)->tenancy,
-			&run.header->processes);
+		spare_if_recent(&process->worth, &process_at(process->reference)->tenancy,
+				&run.header->processes);
 	choose_cheapest(&survey_process(survey, 0)->worth, survey->processes.count,
 			sizeof(struct surveyed_process));
-	SURVEY_EACH_PROCESS(process, survey)
-	{
-		SURVEY_EACH_THREAD(thread, survey, process)
-		{
+	SURVEY_EACH_PROCESS(process, survey) {
+		SURVEY_EACH_THREAD(thread, survey, process) {
 			thread->worth.is_chosen = process->worth.is_chosen;
 			if (process->worth.is_chosen || process->ended_threads <= FEW_THREADS)
 				thread->worth.is_candidate = false;
@@ -209,8 +207,8 @@ static void choose(struct survey *survey)
 		choose_cheapest(&survey_thread(survey, 1)->worth, survey->threads.count,
 				sizeof(struct surveyed_thread));
 	SURVEY_EACH_PROCESS(process, survey)
-	SURVEY_EACH_THREAD(thread, survey, process)
-	process->has_chosen_threads |= thread->worth.is_chosen;
+		SURVEY_EACH_THREAD(thread, survey, process)
+			process->has_chosen_threads |= thread->worth.is_chosen;
 }
 
 bool survey_step(struct survey *survey)

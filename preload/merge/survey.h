@@ -64,11 +64,11 @@ static inline struct surveyed_thread *survey_thread(const struct survey *survey,
 	return link ? (struct surveyed_thread *)survey->threads.items + link - 1 : NULL;
 }
 
-#define SURVEY_EACH_PROCESS(process, survey)                               \
-	for (struct surveyed_process *process = survey_process(survey, 0); \
-	     process < survey_process(survey, (survey)->processes.count); process++)
-#define SURVEY_EACH_THREAD(thread, survey, process)                                           \
-	for (struct surveyed_thread *thread = survey_thread(survey, (process)->first_thread); \
-	     thread; thread = survey_thread(survey, thread->next))
+#define SURVEY_EACH_PROCESS(process, survey)                                  \
+	for (struct surveyed_process * (process) = survey_process(survey, 0); \
+	     (process) < survey_process(survey, (survey)->processes.count); (process)++)
+#define SURVEY_EACH_THREAD(thread, survey, process)                                              \
+	for (struct surveyed_thread * (thread) = survey_thread(survey, (process)->first_thread); \
+	     (thread); (thread) = survey_thread(survey, (thread)->next))
 
 #endif

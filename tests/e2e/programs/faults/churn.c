@@ -165,8 +165,9 @@ static void run_interrupted(long task)
 {
 	pid_t child = fork();
 
-	for (long next = 0; !child; next += 2)
-		run_thread(next | 1);
+	if (!child)
+		for (long next = 1;; next += 2)
+			run_thread(next);
 	usleep(random() % MAX_LIFE_US * (task % 8 + 1));
 	kill(child, SIGKILL);
 	assert(waitpid(child, NULL, 0) == child);
