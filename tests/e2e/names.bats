@@ -195,6 +195,8 @@ listed() {
 
 	bounded tscprof --annotate --by=site -e 'other,strtol,*@files.c' ./files
 	bounded tscprof --list -e other ./files
+	bounded tscprof compare --runs=2 -e other,strtol ./files 'sh -c "printenv DEBUGINFOD_URLS >>seen"'
+	assert_equal "$(grep -cxF "$DEBUGINFOD_URLS" seen)" 2
 	bounded tscreport symbols
 	bounded tscreport annotate || true
 	bounded tscreport export --format=html -o page.html

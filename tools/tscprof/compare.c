@@ -1,6 +1,7 @@
 /* `tscprof compare OLD NEW`: runs two commands in turn until the answer is clear. */
 #include "base/progress.h"
 #include "options/request.h"
+#include "symbols/binary.h"
 #include "tscprof/commands.h"
 #include "tscprof/environment.h"
 #include "tscprof/sampling.h"
@@ -238,16 +239,23 @@ static struct error *conclude(struct comparison *comparison, int *exit_status)
 	return document_end(&document, comparison->warnings.items, comparison->warnings.count);
 }
 
+static struct error *compare(struct comparison *comparison, int *exit_status)
+{
+	struct error *error = settle_recording() ?: trial_begin(&trial);
+
+	if (error)
+		return error;
+	binary_forbid_fetching();
+	return run_until_clear(comparison, exit_status) ?: conclude(comparison, exit_status);
+}
+
 struct error *compare_run(char **argv, int *exit_status)
 {
 	struct comparison comparison = { 0 };
 	struct error *error = parse(argv);
 
 	if (!error && !recording.wants_help)
-		error = settle_recording()
-				?: trial_begin(&trial)
-					   ?: run_until_clear(&comparison, exit_status)
-						      ?: conclude(&comparison, exit_status);
+		error = compare(&comparison, exit_status);
 	comparison_deinit(&comparison);
 	gate_deinit(&gate);
 	launch_options_deinit(&recording);

@@ -69,12 +69,23 @@ static struct error *make_directory(struct trial *trial)
 	return NULL;
 }
 
+static char **copy_environment(void)
+{
+	size_t count = 0;
+
+	while (environ[count])
+		count++;
+	return memcpy(memory_zeroed(count + 1, sizeof(*environ)), environ,
+		      count * sizeof(*environ));
+}
+
 struct error *trial_begin(struct trial *trial)
 {
 	struct error *error = NULL;
 
 	for (enum side side = 0; side < SIDE_COUNT && !error; side++)
 		error = command_words_split(trial->commands[side], &trial->words[side]);
+	trial->environment = copy_environment();
 	catch_signals();
 	return error ?: make_directory(trial);
 }
@@ -85,7 +96,8 @@ static char *errors_path(const struct trial *trial, enum side side)
 }
 
 /* Returns 0 or an errno value. */
-static int run_launcher(char *const *words, const char *errors, int *wait_status)
+static int run_launcher(char *const *words, char *const *environment, const char *errors,
+			int *wait_status)
 {
 	posix_spawn_file_actions_t actions;
 	pid_t pid = 0;
@@ -96,7 +108,7 @@ static int run_launcher(char *const *words, const char *errors, int *wait_status
 	posix_spawn_file_actions_addopen(&actions, STDERR_FILENO, errors,
 					 O_WRONLY | O_CREAT | O_TRUNC, DEFFILEMODE);
 
-	int failure = posix_spawn(&pid, "/proc/self/exe", &actions, NULL, words, environ);
+	int failure = posix_spawn(&pid, "/proc/self/exe", &actions, NULL, words, environment);
 
 	posix_spawn_file_actions_destroy(&actions);
 	if (failure)
@@ -168,7 +180,8 @@ static struct error *run_side(const struct trial *trial, enum run_kind kind, enu
 		ARRAY_ADD(&words, *word);
 	ARRAY_ADD(&words, NULL);
 
-	int failure = run_launcher((char *const *)words.items, errors, &result->wait_status);
+	int failure = run_launcher((char *const *)words.items, trial->environment, errors,
+				   &result->wait_status);
 
 	if (failure)
 		return error_from_errno(failure, "cannot run '%s'", trial->commands[side]);
@@ -240,6 +253,7 @@ void trial_end(struct trial *trial)
 	if (trial->directory && !trial->kept_in)
 		remove_directory(trial->directory);
 	free(trial->directory);
+	free(trial->environment);
 	for (enum side side = 0; side < SIDE_COUNT; side++) {
 		strings_free(&trial->words[side]);
 		for (enum run_kind kind = 0; kind < KIND_COUNT; kind++)

@@ -18,6 +18,7 @@ struct trial {
 	bool selects_all;
 
 	string_array words[SIDE_COUNT];
+	char **environment; /* as it was at the beginning */
 	char *directory;
 	size_t pairs[KIND_COUNT]; /* of runs that have been made */
 	string_array traces[KIND_COUNT][SIDE_COUNT];
