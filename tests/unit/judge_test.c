@@ -129,7 +129,8 @@ static void the_main_function_cannot_go_against_its_program(void **state)
 {
 	(void)state;
 	JUDGE(VERDICT_INCONCLUSIVE, BASIS_LATENCY, .latency = 1.48, .program = 0.5);
-	assert_true(function->program_disagrees);
+	assert_true(function->program_disagrees && function->latency_disagrees);
+	assert_int_equal(gate.reasons.count + gate.undecided, 0);
 }
 
 static void a_change_in_latency_stands_where_samples_are_too_noisy(void **state)

@@ -72,7 +72,8 @@ static void find_slower(struct gate *gate, const struct comparison *comparison)
 		if (fails(gate, &function->change))
 			word_list_add(&slower, "%s%s", function->name,
 				      qualifier_of(comparison, function));
-		gate->undecided += is_undecided(gate, &function->change);
+		gate->undecided +=
+			is_undecided(gate, &function->change) && !function->program_disagrees;
 	}
 	add_list(gate, words_format("more than %g%% slower", 100 * gate->limit).text, &slower);
 }

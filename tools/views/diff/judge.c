@@ -196,6 +196,8 @@ static void judge_function(const struct comparison *comparison, struct compared_
 		judge_total(function, risk);
 	function->program_disagrees = (tests_cost || comparison_has_native_runs(comparison)) &&
 				      program_disagrees(comparison, function);
+	function->latency_disagrees |=
+		function->program_disagrees && function->basis == BASIS_LATENCY;
 	/* A side that ended early has not done the job that was to be compared. */
 	if (function->program_disagrees ||
 	    (comparison->judges_totals && comparison->program.ending_difference))
