@@ -12,6 +12,7 @@ offers() {
 	assert_equal "$(offers tscprof --fence =)" 'full none cpuid'
 	assert_equal "$(offers tscprof -e ns :: f --keep = a)" all
 	assert_equal "$(offers tscprof --clock m)" monotonic
+	assert_equal "$(offers tscprof compare --fail)" --fail-above=
 	assert_equal "$(offers tscreport --unit = t)" ticks
 }
 

@@ -92,7 +92,10 @@ _tscprof() {
 	commands=$(_tscprof_commands "$help")
 	program=$(_tscprof_program_index "$flags")
 
-	if [[ -z $program ]]; then
+	if ((COMP_CWORD > 1)) && [[ ${COMP_WORDS[1]} == compare ]]; then
+		help=$("${1/#\~/$HOME}" compare --help 2>/dev/null)
+		_tscprof_complete_flag "$(_tscprof_flags "$help")" || true
+	elif [[ -z $program ]]; then
 		_tscprof_complete_flag "$flags" || true
 	elif ((program == COMP_CWORD)); then
 		((program > 1)) || _tscprof_offer "$commands" "$current"
