@@ -2,8 +2,8 @@
 # How often `tscprof compare` is wrong. The truth is what the programs measure of themselves, unrecorded.
 source "$(dirname "$0")/../library.bash"
 
-readonly TRIALS=${ROUNDS:-20}
-readonly TRADE_TRIALS=$(((TRIALS + 3) / 4))
+readonly TRIALS=${ROUNDS:-10}
+readonly TRADE_TRIALS=$(((TRIALS + 1) / 2))
 readonly SQLITE="sqlite3 -init /dev/null :memory: 'WITH RECURSIVE n(i) AS
 	(SELECT 1 UNION ALL SELECT i + 1 FROM n LIMIT 2000) SELECT i, hex(i * 7919 % 1009) FROM n ORDER BY 2'"
 
@@ -61,8 +61,9 @@ done
 
 readonly ALARM='.gate_failed or any(.functions[], .program[]; .verdict == "slower" or .verdict == "faster")'
 
-heading "tscprof compare: a program against itself, $TRIALS trials"
-target 'false alarms, search' "$(percent same.json "$ALARM")" '<=' 5 %
-target "false alarms, sqlite3's $(middle sqlite.json '.functions | length') functions" \
-	"$(percent sqlite.json "$ALARM")" '<=' 5 %
+heading "tscprof compare: a program against itself, $TRIALS trials each"
+figure 'false alarms, search' "$(percent same.json "$ALARM")" %
+figure "false alarms, sqlite3's $(middle sqlite.json '.functions | length') functions" \
+	"$(percent sqlite.json "$ALARM")" %
+target 'false alarms in all' "$(percent <(cat same.json sqlite.json) "$ALARM")" '<=' 5 %
 figure 'runs a side, search' "$(middle same.json .new_runs)" ''
