@@ -9,5 +9,6 @@ make_random_program() {
 
 # Prints what trace.bin holds of each call, in the form of `passed`.
 recorded_values() {
+	# shellcheck disable=SC2016
 	report '.calls[] | .name as $name | .values // {} | to_entries[] | "\($name):\(.key) \(.value)"' calls | sort
 }

@@ -1,5 +1,6 @@
 #!/usr/bin/env bats
 # Parameters and fields by name, which the launcher looks up in debug information.
+# shellcheck disable=SC2154
 
 load helpers
 load value_helpers
@@ -88,6 +89,7 @@ kept() {
 @test "C++ has this, references, bases, strings, overloads and classes that stay in memory" {
 	require clang++
 	for compiler in 'g++ -O0' 'g++ -O2 -fno-ipa-sra' 'clang++ -O0 -fstandalone-debug'; do
+		# shellcheck disable=SC2086
 		CXX=${compiler%% *} build_program values/classes ${compiler#* }
 		record "$(printf 'shop::Basket::add:%s,' times 'this->'{owner,size,price})shop::wrap:note,shop::wrap:layers,shop::Basket::add(shop::Item const&, int):item.price" ./classes
 		assert_equal "$compiler $stderr$(kept 'shop::*')" "$compiler "'{"times":3,"this->owner":"Ada","this->size":200,"this->price":12,"item.price":12}
