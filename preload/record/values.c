@@ -12,7 +12,7 @@
 struct capture {
 	const struct probe_frame *frame;
 	uintptr_t readable_page; /* the last that the kernel vouched for, during this call */
-	uint32_t word_count;
+	uint64_t word_count;
 	uint32_t string_room_bytes;
 	uint64_t sequence; /* of the segment that holds the first word */
 };
@@ -111,15 +111,18 @@ static void put_string(struct capture *capture, const struct value_recipe *recip
 
 	if (!may_read(capture, recipe, start, 0))
 		return;
-	for (;; bytes++) {
-		if (page_floor(start + bytes) == start + bytes &&
-		    check_page(capture, start + bytes) != MEMORY_READABLE)
-			break;
-		if (!string[bytes])
+	/* The byte after the last that is kept tells whether the string was cut. */
+	do {
+		const size_t page_end = page_floor(start + bytes) + page_bytes - start;
+		const size_t end = page_end <= most ? page_end : most + 1;
+
+		while (bytes < end && string[bytes])
+			bytes++;
+		if (bytes < end)
 			kind = FIELD_STRING;
-		if (!string[bytes] || bytes == most)
-			break;
-	}
+	} while (kind != FIELD_STRING && bytes <= most &&
+		 check_page(capture, start + bytes) == MEMORY_READABLE);
+	bytes = bytes < most ? bytes : most;
 	if (recipe->needs_no_nul && bytes == recipe->bytes)
 		kind = FIELD_STRING;
 	capture->string_room_bytes -= bytes;
@@ -173,7 +176,7 @@ static bool read_source(struct capture *capture, const struct value_recipe *reci
 	const struct probe_frame *frame = capture->frame;
 	const bool is_result = recipe->source == VALUE_SOURCE_RETURN;
 
-	if (recipe->kind == FIELD_FLOAT && !recipe->read_count)
+	if (recipe->kind == FIELD_FLOAT && !recipe->read_count && !recipe->is_in_integer_register)
 		*word = arch_float_register(is_result ? 0 : recipe->source - 1);
 	else if (is_result)
 		*word = frame->result;

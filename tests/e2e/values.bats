@@ -116,6 +116,11 @@ assert_row() {
 	assert_equal "$(rows lookup)" '(not read under seccomp)=1 constant=1'
 }
 
+@test "a string may cross a page at any byte" {
+	pass lookup:arg1/str8 straddling
+	assert_equal "$(rows lookup)" '12345678=12 12345678…=12 1234567=12'
+}
+
 @test "a string is cut at its stated length" {
 	for bytes in '' 1 8 1024; do
 		pass "lookup:arg1/str$bytes" long_keys=3000

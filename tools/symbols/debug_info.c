@@ -135,21 +135,25 @@ static const code_range_array *functions_of(struct debug_info *info, Dwarf_Die *
 	return index;
 }
 
-bool debug_info_function(struct debug_info *info, uint64_t start, Dwarf_Die *function,
-			 Dwarf_Addr *entry)
+bool debug_info_function(struct debug_info *info, const struct code_symbol *symbol,
+			 Dwarf_Die *function, Dwarf_Addr *entry)
 {
-	const struct code_range *unit = unit_of(info, start);
+	/* On aarch64, gcc leaves out the padding with which a patchable function begins. */
+	const uint64_t last = symbol->end - 1;
+	const struct code_range *unit = unit_of(info, last);
 
 	if (!unit)
 		return false;
-	*entry = start - info->bias;
 
 	Dwarf_Die unit_die = unit->die;
-	const struct code_range *found = code_ranges_find(functions_of(info, &unit_die), *entry);
+	const struct code_range *found =
+		code_ranges_find(functions_of(info, &unit_die), last - info->bias);
 
-	if (found)
-		*function = found->die;
-	return found && found->start == *entry;
+	if (!found || found->start < symbol->start - info->bias)
+		return false;
+	*function = found->die;
+	*entry = found->start;
+	return true;
 }
 
 void debug_info_list_units(struct debug_info *info, die_array *units)

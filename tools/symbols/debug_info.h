@@ -35,9 +35,9 @@ void debug_info_list_inlined(struct debug_info *info, name_array *names);
 /* The rest is for files that read the entries themselves. Those last as long as the binary. */
 struct debug_info *binary_debug_info(struct binary *binary);
 
-/* Finds the function that begins at a link-time address, and what its entries call that address. */
-bool debug_info_function(struct debug_info *info, uint64_t start, Dwarf_Die *function,
-			 Dwarf_Addr *entry);
+/* Finds a symbol's function, and the first address that its entries describe. */
+bool debug_info_function(struct debug_info *info, const struct code_symbol *symbol,
+			 Dwarf_Die *function, Dwarf_Addr *entry);
 void debug_info_list_units(struct debug_info *info, die_array *units);
 
 #endif

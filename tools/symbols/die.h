@@ -8,9 +8,11 @@
 
 typedef ARRAY(Dwarf_Die) die_array;
 
+/* NOLINTBEGIN(bugprone-macro-parentheses): `child` is a name that it declares. */
 #define DIE_EACH_CHILD(child, parent)                                                      \
 	for (Dwarf_Die child, *child##_more = dwarf_child(parent, &child) ? NULL : &child; \
 	     child##_more; child##_more = dwarf_siblingof(&child, &child) ? NULL : &child)
+/* NOLINTEND(bugprone-macro-parentheses) */
 
 /* These three also look in the entry that this one completes. */
 

@@ -49,11 +49,11 @@ static struct error *read_word(struct walk *walk, char **word)
 	if (!piece)
 		return error_create("is not passed " SPAN_FORMAT ": it was optimised out",
 				    SPAN_WORDS(walk->taken));
-	if (piece->is_float != (walk->type.kind == TYPE_FLOAT))
-		return error_create("gets " SPAN_FORMAT
-				    " in a register that it shares with another kind of number",
+	if (piece->is_float && walk->type.kind != TYPE_FLOAT)
+		return error_create("gets " SPAN_FORMAT " in a floating-point register",
 				    SPAN_WORDS(walk->taken));
-	*word = walk->is_result ? memory_copy_string("ret") : memory_format("arg%u", piece->number);
+	*word = walk->is_result ? memory_copy_string("ret")
+				: memory_format(piece->is_float ? "arg%u" : "@%u", piece->number);
 	return NULL;
 }
 
@@ -113,7 +113,7 @@ static struct error *begin(struct walk *walk, struct binary *binary,
 	Dwarf_Addr entry;
 
 	if (symbol->is_indirect ||
-	    !debug_info_function(binary_debug_info(binary), symbol->start, &function, &entry))
+	    !debug_info_function(binary_debug_info(binary), symbol, &function, &entry))
 		return error_create("%s", binary_debug_fault(binary) ?: "has no debug information");
 	if (source == VALUE_SOURCE_RETURN) {
 		walk->is_result = true;

@@ -6,7 +6,7 @@
 #include "symbols/binary.h"
 
 /*
- * For `request->length`, the expression may be `arg1->12/u32`. The caller frees it. An error's
+ * For `request->length`, the expression may be `@1->12/u32`. The caller frees it. An error's
  * words follow the function's name.
  */
 struct error *named_value_resolve(struct binary *binary, const struct code_symbol *function,

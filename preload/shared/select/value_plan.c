@@ -9,6 +9,7 @@ static bool is_same(const struct value_recipe *left, const struct value_recipe *
 {
 	return left->source == right->source && left->kind == right->kind &&
 	       left->read_count == right->read_count && left->first_bit == right->first_bit &&
+	       left->is_in_integer_register == right->is_in_integer_register &&
 	       !memcmp(left->offsets, right->offsets, sizeof(left->offsets));
 }
 

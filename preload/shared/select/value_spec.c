@@ -86,23 +86,30 @@ bool value_spec_set_type(struct value_recipe *recipe, struct span type)
 #define EXPECTED_VALUE \
 	"expected FUNCTION:arg1 to FUNCTION:arg16, FUNCTION:ret, FUNCTION:errno or FUNCTION:PARAMETER"
 
-static const char *parse_base(struct span word, struct value_item *item)
+static const char *parse_base(struct span *text, struct value_item *item)
 {
+	const bool is_raw = span_take(text, "@");
+	const struct span word = span_take_while(text, ascii_is_word);
 	struct span digits = word;
 	uint32_t number;
 
+	if ((is_raw || take_any_case(&digits, "arg")) && read_number(digits, MAX_OFFSET, &number)) {
+		item->recipe.source = number;
+		item->recipe.is_in_integer_register = is_raw;
+		return number >= 1 && number <= VALUE_MAX_ARGUMENT ? NULL : EXPECTED_VALUE;
+	}
+	if (is_raw) {
+		item->recipe.source = VALUE_SOURCE_STACK;
+		return span_is_empty(word) ? NULL : EXPECTED_VALUE;
+	}
 	if (span_equals_any_case(word, span_of("ret")))
 		item->recipe.source = VALUE_SOURCE_RETURN;
 	else if (span_equals_any_case(word, span_of("errno")))
 		item->recipe.source = VALUE_SOURCE_ERRNO;
 	else if (span_is_empty(word) || ascii_is_digit(*word.at))
 		return EXPECTED_VALUE;
-	else if (!take_any_case(&digits, "arg") || !read_number(digits, MAX_OFFSET, &number))
-		item->has_names = true;
-	else if (number < 1 || number > VALUE_MAX_ARGUMENT)
-		return EXPECTED_VALUE;
 	else
-		item->recipe.source = number;
+		item->has_names = true;
 	return NULL;
 }
 
@@ -114,9 +121,8 @@ static const char *parse_step(struct span *text, struct value_item *item)
 	struct span word = span_take_while(text, ascii_is_word);
 	uint32_t number;
 
-	if ((reads || sign == '.') && !span_is_empty(word) && !ascii_is_digit(*word.at))
-		item->has_names = true;
-	else if (sign == '[' && read_number(word, MAX_OFFSET, &number) && span_take(text, "]"))
+	if (((reads || sign == '.') && !span_is_empty(word) && !ascii_is_digit(*word.at)) ||
+	    (sign == '[' && read_number(word, MAX_OFFSET, &number) && span_take(text, "]")))
 		item->has_names = true;
 	else if (!(reads || sign == '+') || !read_number(word, MAX_OFFSET, &number))
 		return "expected ->FIELD, .FIELD, [INDEX], ->OFFSET or +OFFSET after the value";
@@ -149,12 +155,8 @@ static const char *parse_expression(struct span text, struct value_item *item)
 	while (span_take(&text, "*"))
 		stars++;
 
-	const char *fault = NULL;
+	const char *fault = parse_base(&text, item);
 
-	if (span_take(&text, "@"))
-		recipe->source = VALUE_SOURCE_STACK;
-	else
-		fault = parse_base(span_take_while(&text, ascii_is_word), item);
 	while (!fault && !span_is_empty(text) && *text.at != '%')
 		fault = parse_step(&text, item);
 	if (!fault && span_take(&text, "%"))

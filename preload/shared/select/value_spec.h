@@ -3,10 +3,12 @@
  *
  *	PATTERN:[LABEL=][*...]BASE[STEP...][%FIRST_BIT%BITS][/TYPE]
  *
- * A base is argN, ret, errno, or `@` for the address of the arguments on the stack. A step is +N,
- * or ->N to read the word at that offset. A parameter's name as the base, and the steps ->FIELD,
- * .FIELD and [INDEX], are for the launcher. It puts members before such an item: one for each
- * function, without names, and with `=` and a value_member_key() in hexadecimal as its pattern.
+ * A base is argN, ret or errno. `@` is the address of the arguments on the stack, and `@N` is the
+ * integer register of argN, even for a float. A step is +N, or ->N to read the word at that offset.
+ *
+ * Names of parameters, and the steps ->FIELD, .FIELD and [INDEX], are for the launcher. It puts
+ * members before such an item: one for each function, without names, and with `=` and a
+ * value_member_key() in hexadecimal as its pattern.
  */
 #ifndef TSCPROF_SHARED_SELECT_VALUE_SPEC_H
 #define TSCPROF_SHARED_SELECT_VALUE_SPEC_H
@@ -26,7 +28,8 @@ struct value_recipe {
 	uint8_t kind;	/* enum trace_field_kind */
 	uint16_t bytes; /* of a number, or 0 if unknown; the most of a string */
 	bool is_unsigned;
-	bool needs_no_nul; /* A string that fills its bytes is whole. */
+	bool needs_no_nul;	     /* A string that fills its bytes is whole. */
+	bool is_in_integer_register; /* whatever its type */
 	uint8_t first_bit;
 	uint8_t bit_count; /* 0 unless the number is only a part of its word */
 	uint8_t read_count;

@@ -87,6 +87,21 @@ static void bad(long count)
 	assert(errno == EDOM);
 }
 
+static void straddling(long count)
+{
+	const size_t page = getpagesize();
+	char *pages = aligned_alloc(page, 2 * page);
+
+	(void)count;
+	for (int before = 0; before < 12; before++) {
+		for (int bytes = 7; bytes <= 9; bytes++) {
+			snprintf(pages + page - before, page, "%.*s", bytes, "123456789");
+			lookup(pages + page - before, 0);
+		}
+	}
+	free(pages);
+}
+
 static void nasty(long count)
 {
 	(void)count;
@@ -185,6 +200,7 @@ static void programs(long count)
 static void on_alarm(int number)
 {
 	(void)number;
+	/* NOLINTNEXTLINE(bugprone-signal-handler,cert-sig30-c) */
 	around("in the handler, and long enough for several words", (void (*)(long))distinct, 0);
 }
 
@@ -243,7 +259,7 @@ int main(int argc, char **argv)
 		       SCENE(bad),	SCENE(nasty),	 SCENE(long_keys), SCENE(distinct),
 		       SCENE(slow),	SCENE(nested),	 SCENE(killed),	   SCENE(threads),
 		       SCENE(task),	SCENE(programs), SCENE(signals),   SCENE(jail),
-		       SCENE(requests), SCENE(reads) };
+		       SCENE(requests), SCENE(reads),	 SCENE(straddling) };
 
 	for (int i = 1; i < argc; i++) {
 		const char *name = strsep(&argv[i], "=");

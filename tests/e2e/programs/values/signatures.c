@@ -12,7 +12,7 @@
 #define MOST_PARTS 5
 #define COUNT_OF(array) (sizeof(array) / sizeof(*(array)))
 
-/* A part is a letter for its kind, and then its path. `h` is a float that may share a register. */
+/* A part is a letter for its kind, and then its path. */
 static const struct shape {
 	const char *type;
 	const char *parts[MOST_PARTS];
@@ -28,7 +28,7 @@ static const struct shape {
 	{ "struct { long a; double b; }", { "s.a", "f.b" } },
 	{ "struct { double a; short b; char c; }", { "f.a", "s.b", "u.c" } },
 	{ "struct { float a, b, c; }", { "f.a", "f.b", "f.c" } },
-	{ "struct { float a; int b; }", { "h.a", "s.b" } },
+	{ "struct { float a; int b; }", { "f.a", "s.b" } },
 	{ "struct { double a[2][2]; }", { "f.a[0][0]", "f.a[0][1]", "f.a[1][0]", "f.a[1][1]" } },
 	{ "struct { long a, b; }", { "s.a", "s.b" } },
 	{ "struct { long a; struct { int b, c; } d; float e; }",
@@ -49,13 +49,13 @@ static void write_argument(int function, unsigned parameter, unsigned shape, uns
 {
 	fprintf(source, "\tt%u f%d_%u;\n", shape, function, parameter);
 	for (const char *const *part = shapes[shape].parts; *part; part++) {
-		const bool is_float = **part == 'f' || **part == 'h';
+		const bool is_float = **part == 'f';
 		const double value = (1 + below(100) + (is_float ? 0.5 : 0)) *
 				     (**part != 'u' && below(2) ? -1 : 1);
 
 		fprintf(source, "\tf%d_%u%s = %g%s;\n", function, parameter, *part + 1, value,
 			below(2) ? " + zero" : "");
-		if (**part != 'h' && below(2) && ++*listed <= MOST_VALUES)
+		if (below(2) && ++*listed <= MOST_VALUES)
 			printf("f%d:p%u%s %g\n", function, parameter, *part + 1, value);
 	}
 }
