@@ -34,9 +34,11 @@ static void observe(observation_array sides[SIDE_COUNT], size_t runs, double val
 		    double noise, struct random *random)
 {
 	for (size_t i = 0; factor > 0 && i < SIDE_COUNT * runs; i++) {
-		double seen = value * (i % SIDE_COUNT ? factor : 1) * exp(noise * random_normal(random));
+		double seen =
+			value * (i % SIDE_COUNT ? factor : 1) * exp(noise * random_normal(random));
 
-		ARRAY_ADD(&sides[i % SIDE_COUNT], (struct observation){ seen, 1e-9, .steady = seen });
+		ARRAY_ADD(&sides[i % SIDE_COUNT],
+			  (struct observation){ seen, 1e-9, .steady = seen });
 	}
 }
 
@@ -63,7 +65,8 @@ static void tell(struct story story, size_t runs, size_t looks, uint32_t seed)
 	random_fill(&seeds, randoms, sizeof(randoms));
 	forget(NULL);
 	comparison.looks = looks;
-	function = INTERN(&comparison.functions, &(struct compared_function){ .name = "f" }, runs, NULL);
+	function = INTERN(&comparison.functions, &(struct compared_function){ .name = "f" }, runs,
+			  NULL);
 	function->is_fenced = story.is_fenced;
 	function->eludes_samples = story.eludes_samples;
 	for (enum side side = 0; side < SIDE_COUNT; side++) {
@@ -81,8 +84,9 @@ static void tell(struct story story, size_t runs, size_t looks, uint32_t seed)
 	};
 
 	for (size_t i = 0; i < SERIES_COUNT; i++)
-		observe(function->runs[i], runs, i < USUAL_METRIC_COUNT ? LATENCY : COST, factors[i],
-			i == SERIES_SAMPLES ? story.samples_noise ?: noise : noise, &randoms[i]);
+		observe(function->runs[i], runs, i < USUAL_METRIC_COUNT ? LATENCY : COST,
+			factors[i], i == SERIES_SAMPLES ? story.samples_noise ?: noise : noise,
+			&randoms[i]);
 	for (size_t i = 0; i < PROGRAM_FIGURE_COUNT; i++)
 		observe(comparison.program.runs[i], runs, COST * CALLS, story.program, noise,
 			&randoms[SERIES_COUNT + i]);
@@ -122,7 +126,8 @@ static void a_partial_figure_needs_a_second_witness(void **state)
 	(void)state;
 	JUDGE(VERDICT_FASTER, BASIS_COST, .latency = 1.48, .total = 0.5, .program = 0.5);
 	JUDGE(VERDICT_SLOWER, BASIS_LATENCY, .latency = 1.48, .total = 0.5);
-	JUDGE(VERDICT_SLOWER, BASIS_LATENCY, .latency = 1.48, .samples = 0.5, .eludes_samples = true);
+	JUDGE(VERDICT_SLOWER, BASIS_LATENCY, .latency = 1.48, .samples = 0.5,
+	      .eludes_samples = true);
 }
 
 static void the_main_function_cannot_go_against_its_program(void **state)
@@ -139,7 +144,8 @@ static void a_change_in_latency_stands_where_samples_are_too_noisy(void **state)
 
 	(void)state;
 	for (uint32_t seed = 0; seed < TRIALS / 10; seed++) {
-		tell((struct story){ .latency = 1.5, .samples = 1.5, .samples_noise = 0.4 }, RUNS, 0, seed);
+		tell((struct story){ .latency = 1.5, .samples = 1.5, .samples_noise = 0.4 }, RUNS,
+		     0, seed);
 		stood += function->change.verdict == VERDICT_SLOWER;
 		assert_false(function->basis == BASIS_LATENCY && gate_is_clear(&gate, &comparison));
 	}
@@ -171,14 +177,17 @@ static void stopping_early_raises_no_more_alarms(void **state)
 
 	(void)state;
 	for (size_t i = 0; i < COUNT_OF(noises); i++) {
-		struct story same = { .latency = 1, .samples = 1, .program = 1, .noise = noises[i] };
+		struct story same = {
+			.latency = 1, .samples = 1, .program = 1, .noise = noises[i]
+		};
 		int alarms = 0;
 
 		for (uint32_t seed = 0; seed < TRIALS; seed++) {
 			tell_until_clear(same, seed);
-			alarms += change_is_decisive(&function->change) ||
-				  change_is_decisive(&comparison.program.changes[PROGRAM_CPU_TIME]) ||
-				  change_is_decisive(&comparison.program.changes[PROGRAM_ELAPSED]);
+			alarms +=
+				change_is_decisive(&function->change) ||
+				change_is_decisive(&comparison.program.changes[PROGRAM_CPU_TIME]) ||
+				change_is_decisive(&comparison.program.changes[PROGRAM_ELAPSED]);
 		}
 		assert_in_range(alarms, 0, TRIALS * CHANGE_RISK);
 	}

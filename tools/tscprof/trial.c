@@ -33,9 +33,14 @@ static void pass_on(int number)
 static void catch_signals(void)
 {
 	signal(SIGCHLD, SIG_DFL);
-	for (size_t i = 0; i < COUNT_OF(ending_signals); i++)
-		if (signal(ending_signals[i], pass_on) == SIG_IGN)
-			signal(ending_signals[i], SIG_IGN);
+	for (size_t i = 0; i < COUNT_OF(ending_signals); i++) {
+		struct sigaction action;
+
+		if (sigaction(ending_signals[i], NULL, &action) || action.sa_handler == SIG_IGN)
+			continue;
+		action = (struct sigaction){ .sa_handler = pass_on, .sa_flags = SA_RESTART };
+		sigaction(ending_signals[i], &action, NULL);
+	}
 }
 
 bool trial_is_interrupted(void)

@@ -7,6 +7,10 @@
 #include <string.h>
 #include <time.h>
 
+#ifndef VERSION
+#define VERSION 0
+#endif
+
 #define KEPT __attribute__((noinline))
 #define OPAQUE(value) __asm__ volatile("" : "+r"(value))
 
