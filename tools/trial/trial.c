@@ -1,7 +1,7 @@
-#include "tscprof/trial.h"
+#include "trial/trial.h"
 #include "base/words.h"
-#include "tscprof/command_words.h"
-#include "tscprof/commands.h"
+#include "table/document.h"
+#include "trial/command_words.h"
 #include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
@@ -135,8 +135,10 @@ static void tell_errors(const struct trial *trial, enum side side)
 
 	if (file && fseek(file, -SHOWN_ERROR_BYTES, SEEK_END))
 		rewind(file);
-	while (file && fgets(line, sizeof(line), file))
-		launcher_say("%s said: %.*s", side_names[side], (int)strcspn(line, "\n"), line);
+	while (file && fgets(line, sizeof(line), file)) {
+		line[strcspn(line, "\n")] = '\0';
+		print_diagnostic(words_format("%s said", side_names[side]).text, line);
+	}
 }
 
 /* The ranks of a job write STEM.RANK.bin, and whoever compares mpirun is asking about those. */
@@ -238,7 +240,9 @@ void trial_tell_failures(const struct trial *trial)
 		if (trial->wait_statuses[side])
 			tell_errors(trial, side);
 	if (status && !trial_is_broken(trial))
-		launcher_say("both commands exit with status %d", WEXITSTATUS(status));
+		print_diagnostic(
+			NULL, words_format("both commands exit with status %d", WEXITSTATUS(status))
+				      .text);
 }
 
 static void remove_directory(const char *path)

@@ -1,7 +1,7 @@
 /* wordexp() would expand variables and globs, and buildargv() drops backslashes within quotes. */
-#include "tscprof/command_words.h"
+#include "trial/command_words.h"
 #include "base/memory.h"
-#include "tscprof/commands.h"
+#include "table/document.h"
 #include <string.h>
 
 #define BLANKS " \t\r\n"
@@ -51,8 +51,8 @@ struct error *command_words_split(const char *command, string_array *words)
 	if (words->items[0][strspn(words->items[0], VARIABLE_LETTERS)] == '=')
 		return error_create("there is no shell to set a variable; write 'env %s'", command);
 	if (has_operator)
-		launcher_say(
-			"there is no shell, so pipes and redirections are plain arguments in '%s'; use sh -c",
+		print_diagnostic(
+			"there is no shell, so without sh -c, pipes and redirections are plain arguments",
 			command);
 	return NULL;
 }

@@ -1,6 +1,6 @@
 /* The runs of `tscprof compare`. Each is recorded by a launcher of its own, out of sight. */
-#ifndef TSCPROF_TOOLS_TSCPROF_TRIAL_H
-#define TSCPROF_TOOLS_TSCPROF_TRIAL_H
+#ifndef TSCPROF_TOOLS_TRIAL_TRIAL_H
+#define TSCPROF_TOOLS_TRIAL_TRIAL_H
 
 #include "base/error.h"
 #include "views/diff/change.h"

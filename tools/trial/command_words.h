@@ -1,6 +1,6 @@
 /* A command line as words, with a shell's quoting and nothing else of a shell. */
-#ifndef TSCPROF_TOOLS_TSCPROF_COMMAND_WORDS_H
-#define TSCPROF_TOOLS_TSCPROF_COMMAND_WORDS_H
+#ifndef TSCPROF_TOOLS_TRIAL_COMMAND_WORDS_H
+#define TSCPROF_TOOLS_TRIAL_COMMAND_WORDS_H
 
 #include "base/array.h"
 #include "base/error.h"
