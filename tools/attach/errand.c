@@ -1,6 +1,7 @@
 /* tscprof's half of what boot.S does. */
 #include "attach/errand.h"
 #include "attach/boot.h"
+#include "attach/handout.h"
 #include "attach/safe_point.h"
 #include "shared/format/kernel.h"
 #include <dlfcn.h>
@@ -32,6 +33,7 @@ struct visit {
 	struct boot_block block;
 	uint64_t block_address;
 	int socket;
+	int files[ATTACH_FILE_COUNT];
 };
 
 /* ---- The orders ---- */
@@ -115,14 +117,14 @@ static struct error *send_files(struct visit *visit)
 		(visit->block.request.errand == ATTACH_START ? ATTACH_FILE_COUNT : 0) * sizeof(int);
 	union {
 		struct cmsghdr header;
-		char room[CMSG_SPACE(sizeof(visit->kit->files))];
+		char room[CMSG_SPACE(sizeof(visit->files))];
 	} control = { .header = { CMSG_LEN(bytes), SOL_SOCKET, SCM_RIGHTS } };
 	struct msghdr message = { .msg_iov = &(struct iovec){ "", 1 },
 				  .msg_iovlen = 1,
 				  .msg_control = &control,
 				  .msg_controllen = bytes ? CMSG_SPACE(bytes) : 0 };
 
-	memcpy(CMSG_DATA(&control.header), visit->kit->files, bytes);
+	memcpy(CMSG_DATA(&control.header), visit->files, bytes);
 	if (sendmsg(visit->socket, &message, MSG_NOSIGNAL | MSG_DONTWAIT) < 0)
 		return error_from_errno(errno, "it cannot be given the trace");
 	return NULL;
@@ -377,12 +379,12 @@ struct error *errand_run(struct image *image, const struct errand_kit *kit,
 			 enum attach_errand errand, uint64_t turn)
 {
 	struct visit visit = { .image = image, .kit = kit, .socket = -1 };
+	struct error *error =
+		errand == ATTACH_START ? handout_choose(image, kit->files, visit.files) : NULL;
 
 	prepare_block(&visit, errand, turn);
 	threads_hurry(true);
-
-	struct error *error = safe_point_borrow(image, &visit.thread);
-
+	error = error ?: safe_point_borrow(image, &visit.thread);
 	if (!error) {
 		visit.original = visit.thread.registers;
 		finish_block(&visit);

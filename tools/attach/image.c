@@ -113,8 +113,9 @@ static bool read_object(const struct target *target, const struct mapping *first
 	    !target_read(target, first->range.start + header.e_phoff, segments,
 			 header.e_phnum * sizeof(*segments)))
 		return false;
-	*object =
-		(struct loaded_object){ .extent.start = first->range.start, .inode = first->inode };
+	*object = (struct loaded_object){ .extent.start = first->range.start,
+					  .inode = first->inode,
+					  .first_mapping_bytes = first->range.bytes };
 	for (const Elf64_Phdr *at = segments; at < segments + header.e_phnum; at++) {
 		if (at->p_type == PT_LOAD && !object->extent.bytes)
 			object->bias = first->range.start - (at->p_vaddr & PAGE_MASK);
@@ -280,7 +281,7 @@ struct error *image_read(struct image *image, const struct target *target)
 		image->list = find_list(image, first_mapping(&mappings, loader));
 		is_whole = read_list(image, &mappings);
 	}
-	if (target_is_gone(target))
+	if (target_is_gone(target) || !target_auxiliary_value(target, AT_PHDR))
 		return error_create("it has exited, or executed another program");
 	if (!is_whole)
 		return error_create("its list of libraries cannot be read");

@@ -21,6 +21,7 @@ struct loaded_object {
 	uint64_t bias;
 	char *path; /* as /proc/PID/maps has it */
 	uint64_t inode;
+	uint64_t first_mapping_bytes;
 	uint64_t symbols;
 	uint64_t strings;
 	uint64_t gnu_hash;

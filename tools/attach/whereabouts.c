@@ -134,7 +134,10 @@ static int find_elf(Dwfl_Module *module, void **data, const char *name, Dwarf_Ad
 	const struct loaded_object *object = image_object_at(image, base);
 	AUTO_FREE char *rooted = memory_format("/proc/%d/root%s", image->target->pid, name);
 	AUTO_FREE char *program = memory_format("/proc/%d/exe", image->target->pid);
-	const char *paths[] = { rooted, name, program };
+	AUTO_FREE char *mapped =
+		memory_format("/proc/%d/map_files/%" PRIx64 "-%" PRIx64, image->target->pid, base,
+			      base + object->first_mapping_bytes);
+	const char *paths[] = { mapped, rooted, name, program };
 
 	for (size_t i = 0; i < COUNT_OF(paths); i++) {
 		int descriptor = open_same_file(paths[i], object->inode);
@@ -295,6 +298,14 @@ static int take_frame(Dwfl_Frame *frame, void *context)
 	Dwarf_Addr address;
 	bool is_interrupted;
 
+	/* That settles every question, and libdw 0.188 crashes on the rule for moved instructions.
+	 */
+	if (dwfl_frame_pc(frame, &address, NULL) && zones_at(walker, address) & IN_PROFILER &&
+	    !range_holds(walker->site_stubs, address)) {
+		walker->found |= IN_PROFILER;
+		walker->depth++;
+		return DWARF_CB_ABORT;
+	}
 	if (!dwfl_frame_pc(frame, &address, &is_interrupted))
 		return DWARF_CB_ABORT;
 	address -= !is_interrupted;
