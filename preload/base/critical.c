@@ -28,13 +28,35 @@ static __thread unsigned depth;
 static __thread uint64_t program_mask;
 static uint32_t open_sections;
 static uint32_t *locks;
+static bool expects_children;
+
+void critical_expect_children(void)
+{
+	expects_children = true;
+}
+
+/*
+ * The kernel drops an ignored SIGCHLD unless the parent thread blocks it. If it does, some other
+ * thread is woken for nothing, and its epoll_wait fails.
+ */
+static uint64_t signals_without_effect(void)
+{
+	struct {
+		uintptr_t handler;
+		uint64_t rest[3];
+	} action = { .handler = UINTPTR_MAX };
+
+	if (expects_children && !sandbox_filter_count())
+		sys(SYS_rt_sigaction, SIGCHLD, NULL, &action, sizeof(uint64_t));
+	return action.handler == (uintptr_t)SIG_DFL ? SIGNAL_BIT(SIGCHLD) : 0;
+}
 
 /* Returns the mask to restore. */
 static uint64_t block_signals(void)
 {
 	/* The kernel kills a program that raises one of these while it is blocked. */
 	const uint64_t blocked = ~(SIGNAL_BIT(SIGSEGV) | SIGNAL_BIT(SIGBUS) | SIGNAL_BIT(SIGTRAP) |
-				   SIGNAL_BIT(SIGSYS));
+				   SIGNAL_BIT(SIGSYS) | signals_without_effect());
 	uint64_t mask = MASK_UNCHANGED;
 	const long restoring[SANDBOX_ARGUMENTS] = { SIG_SETMASK, (long)&mask, 0, sizeof(mask) };
 

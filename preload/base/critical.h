@@ -21,6 +21,9 @@ void critical_leave(void);
  */
 bool critical_is_active(void);
 
+/* From now on, sections leave SIGCHLD unblocked while it has no handler. */
+void critical_expect_children(void);
+
 /* Inside a section: waits, for half a second at most, until no other thread is in one. */
 void critical_drain(void);
 

@@ -131,6 +131,7 @@ uint8_t launch_prepare(char **envp)
 {
 	static char *empty[1];
 
+	critical_expect_children();
 	if (run.is_attached)
 		return LAUNCH_NO_VARIABLES;
 	if (envp && !untrusted_are_strings((uintptr_t)envp))

@@ -35,6 +35,7 @@ static void before_fork(void)
 	loader_before_fork();
 	if (run_is_closed)
 		return;
+	critical_expect_children();
 	title_refresh();
 	process_before_fork();
 	family_expect_child();

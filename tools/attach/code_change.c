@@ -1,5 +1,5 @@
 #include "attach/code_change.h"
-#include "attach/thread.h"
+#include "attach/standstill.h"
 #include "base/map.h"
 #include "shared/text/text.h"
 #include <errno.h>
@@ -11,10 +11,6 @@
 #define BATCH_EDITS 256
 #define REST_US 500
 
-/* If some thread takes longer than this to stop, the others go on meanwhile. It doubles each time.
- */
-#define FIRST_WAIT_NS (2 * NS_PER_MS)
-
 /* How far above a stack pointer a signal's frame is looked for, and on how many stacks. */
 #define SEARCHED_BYTES (256 << 10)
 #define SEARCHED_STACKS 2
@@ -23,7 +19,7 @@
 struct surgery {
 	const struct image *image;
 	enum code_change change;
-	ARRAY(struct held_thread) threads;
+	struct standstill standstill;
 	struct attach_edit edits[BATCH_EDITS]; /* one that is not to be made has no bytes */
 	size_t edit_count;
 	struct map detours; /* where a thread at some address is to go on instead */
@@ -32,82 +28,9 @@ struct surgery {
 
 static void surgery_deinit(struct surgery *surgery)
 {
-	ARRAY_EACH(thread, &surgery->threads)
-		thread_release(thread);
-	threads_hurry(false);
-	ARRAY_FREE(&surgery->threads);
+	standstill_end(&surgery->standstill);
 	map_deinit(&surgery->detours);
 	free(surgery->stack);
-}
-
-/* ---- Stopping every thread ---- */
-
-/* Sets `has_new` if there was a thread that it had not asked before. */
-static struct error *interrupt_others(struct surgery *surgery, bool *has_new)
-{
-	AUTO_ARRAY pid_array tids = { 0 };
-	AUTO_MAP struct map asked = { 0 };
-	size_t first = surgery->threads.count;
-	struct error *error = NULL;
-
-	target_threads(surgery->image->target, &tids);
-	ARRAY_EACH(thread, &surgery->threads)
-		map_set(&asked, thread->tid, thread->state != THREAD_GONE);
-	ARRAY_EACH(tid, &tids)
-		if (!error && !map_get(&asked, *tid))
-			error = thread_seize(
-				ARRAY_ADD(&surgery->threads, (struct held_thread){ 0 }),
-				surgery->image, *tid);
-	for (size_t i = first; i < surgery->threads.count; i++)
-		thread_interrupt(&surgery->threads.items[i]);
-	*has_new = first < surgery->threads.count;
-	return error;
-}
-
-/* Returns one that has not stopped by then, or NULL. */
-static struct held_thread *await_all(struct surgery *surgery, uint64_t deadline_ns)
-{
-	struct held_thread *slow = NULL;
-
-	ARRAY_EACH(thread, &surgery->threads)
-		if (thread_await(thread, deadline_ns) == THREAD_RUNNING)
-			slow = thread;
-	return slow;
-}
-
-/* Waits for one of the slow threads, and holds none of the others for longer than a moment. */
-static bool await_alone(struct surgery *surgery, struct held_thread *slow, uint64_t deadline_ns)
-{
-	do {
-		ARRAY_EACH(thread, &surgery->threads)
-			if (thread != slow && thread_await(thread, 0) == THREAD_HELD)
-				thread_release(thread);
-		threads_release_latecomers();
-	} while (thread_await(slow, now_ns() + FIRST_WAIT_NS) == THREAD_RUNNING &&
-		 now_ns() < deadline_ns);
-	return slow->state != THREAD_RUNNING;
-}
-
-static struct error *stop_all(struct surgery *surgery)
-{
-	uint64_t deadline_ns = now_ns() + PATIENCE_NS;
-	uint64_t wait_ns = FIRST_WAIT_NS;
-
-	threads_hurry(true);
-	for (bool has_new = true; has_new;) {
-		struct error *error = interrupt_others(surgery, &has_new);
-		struct held_thread *slow = await_all(surgery, now_ns() + wait_ns);
-
-		if (error)
-			return error;
-		if (!slow)
-			continue;
-		if (!await_alone(surgery, slow, deadline_ns))
-			return thread_explain_delay(slow);
-		wait_ns *= 2;
-		has_new = true;
-	}
-	return NULL;
 }
 
 /* ---- Choosing the edits ---- */
@@ -240,14 +163,14 @@ static struct error *change_batch(const struct image *image, enum code_change ch
 				   .change = change,
 				   .edit_count = count,
 				   .stack = memory_resize(NULL, SEARCHED_BYTES, 1) };
-	struct error *error = stop_all(&surgery);
+	struct error *error = standstill_begin(&surgery.standstill, image);
 
 	if (error)
 		return error;
 	if (!target_read(image->target, edits, surgery.edits, count * sizeof(*surgery.edits)))
 		return error_create("its list of patches cannot be read");
 	choose_edits(&surgery);
-	ARRAY_EACH(thread, &surgery.threads)
+	ARRAY_EACH(thread, &surgery.standstill.threads)
 		if (thread->state == THREAD_HELD && surgery.detours.table.count)
 			move_thread(&surgery, thread);
 	return write_edits(&surgery);

@@ -1,4 +1,5 @@
 #include "attach/safe_point.h"
+#include "attach/standstill.h"
 #include "attach/whereabouts.h"
 #include <linux/futex.h>
 #include <string.h>
@@ -8,8 +9,6 @@
 #define FIRST_REST_US 50
 #define LONGEST_REST_US 500
 #define MAX_THREAD_BYTES 4096
-/* Stopping a thread can disturb some calls a little, so for this long only others are tried. */
-#define CHOOSY_NS (20 * NS_PER_MS)
 
 struct search {
 	struct image *image;
@@ -59,6 +58,12 @@ enum rank {
 	RANK_SLEEPS, /* in a call that the kernel resumes where it was */
 	RANK_RUNS,
 	RANK_SENSITIVE, /* in one whose timeout would begin again, or that may be half done */
+	RANK_PARENT,	/* see standstill.h */
+};
+
+/* Stopping these can disturb the program a little, so for this long only better ones are tried. */
+static const uint64_t choosy_ns[] = {
+	[RANK_SENSITIVE] = 20 * NS_PER_MS, [RANK_PARENT] = 200 * NS_PER_MS
 };
 
 struct candidate {
@@ -128,6 +133,9 @@ static bool list_candidates(struct search *search, candidate_array *candidates)
 	ARRAY_EACH(tid, &tids)
 		if (ARRAY_ADD(candidates, consider(search, *tid))->holds_allocator)
 			return false;
+	ARRAY_EACH(candidate, candidates)
+		if (thread_parenthood(search->image->target, candidate->tid))
+			candidate->rank = RANK_PARENT;
 	ARRAY_SORT(candidates, compare_candidates);
 	return true;
 }
@@ -149,32 +157,19 @@ static bool can_borrow(const struct search *search, const struct held_thread *th
 	return !(whereabouts & AT_LIBC) || thread_was_asleep(thread);
 }
 
-static struct error *hold_and_walk(struct search *search, struct held_thread *thread, pid_t tid,
-				   unsigned *whereabouts)
-{
-	struct error *error = thread_hold(thread, search->image, tid);
-
-	*whereabouts =
-		thread->state == THREAD_HELD ? whereabouts_of_held(search->walker, thread) : 0;
-	if (!error && !(*whereabouts & IN_NEW_OBJECT))
-		return NULL;
-	thread_release(thread);
-	return error ?: search_refresh(search);
-}
-
 /* Leaves the thread held if it will do. */
 static struct error *try_thread(struct search *search, struct held_thread *thread, pid_t tid)
 {
-	unsigned whereabouts;
-	struct error *error = hold_and_walk(search, thread, tid, &whereabouts);
+	struct error *error = thread_hold(thread, search->image, tid);
+	unsigned whereabouts = 0;
 
-	if (thread->state != THREAD_HELD)
-		return error;
-	if (thread->is_group_stopped)
+	if (thread->state == THREAD_HELD && thread->is_group_stopped)
 		error = error_create("it is stopped; `kill -CONT` it first");
-	if (error || !can_borrow(search, thread, whereabouts))
-		thread_release(thread);
-	return error;
+	if (thread->state == THREAD_HELD && !error &&
+	    can_borrow(search, thread, whereabouts = whereabouts_of_held(search->walker, thread)))
+		return NULL;
+	thread_release(thread);
+	return error ?: whereabouts & IN_NEW_OBJECT ? search_refresh(search) : NULL;
 }
 
 struct error *safe_point_borrow(struct image *image, struct held_thread *thread)
@@ -187,10 +182,13 @@ struct error *safe_point_borrow(struct image *image, struct held_thread *thread)
 		if (!list_candidates(&search, &candidates))
 			continue;
 		ARRAY_EACH(candidate, &candidates) {
-			if (candidate->rank == RANK_SENSITIVE &&
-			    candidates.items->rank != RANK_SENSITIVE &&
-			    now_ns() - search.start_ns < CHOOSY_NS)
+			if (candidate->rank > candidates.items->rank &&
+			    now_ns() - search.start_ns < choosy_ns[candidate->rank])
 				break;
+			/* It may have forked since the list was made. */
+			if (candidate->rank != RANK_PARENT &&
+			    thread_parenthood(image->target, candidate->tid))
+				continue;
 
 			struct error *error = try_thread(&search, thread, candidate->tid);
 
@@ -204,8 +202,15 @@ struct error *safe_point_borrow(struct image *image, struct held_thread *thread)
 
 /* ---- Waiting for the library to be empty ---- */
 
-/* The loader counts too, since a first call that it is resolving may be reading our tables. */
-#define MAY_NEED_LIBRARY (IN_PROFILER | IN_LOADER | IN_NEW_OBJECT)
+/* A first call that the loader is resolving may be reading our tables. That sleeps only for a lock.
+ */
+static bool may_need_library(const struct held_thread *thread, unsigned whereabouts)
+{
+	bool may_resolve = !thread_was_asleep(thread) ||
+			   waits_for_lock((long)thread->registers.orig_rax, thread->registers.rsi);
+
+	return whereabouts & (IN_PROFILER | IN_NEW_OBJECT | (may_resolve ? IN_LOADER : 0));
+}
 
 static void renew_storage(const struct held_thread *thread)
 {
@@ -225,6 +230,20 @@ static void renew_storage(const struct held_thread *thread)
 			     attachment.thread_bytes);
 }
 
+static struct error *try_to_clear(struct search *search, pid_t tid, bool *is_clear)
+{
+	struct standstill standstill = { 0 };
+	struct held_thread *thread;
+	struct error *error = standstill_begin_for(&standstill, search->image, tid, &thread);
+	unsigned whereabouts = thread ? whereabouts_of_held(search->walker, thread) : 0;
+
+	*is_clear = !thread || !may_need_library(thread, whereabouts);
+	if (thread && *is_clear)
+		renew_storage(thread);
+	standstill_end(&standstill);
+	return error ?: whereabouts & IN_NEW_OBJECT ? search_refresh(search) : NULL;
+}
+
 struct error *safe_point_clear_library(struct image *image)
 {
 	CLEANUP(search_deinit) struct search search = search_begin(image);
@@ -235,17 +254,13 @@ struct error *safe_point_clear_library(struct image *image)
 		size_t kept = 0;
 
 		ARRAY_EACH(tid, &waiting) {
-			struct held_thread thread;
-			unsigned whereabouts;
-			struct error *error = hold_and_walk(&search, &thread, *tid, &whereabouts);
+			bool is_clear;
+			struct error *error = try_to_clear(&search, *tid, &is_clear);
 
 			if (error)
 				return error;
-			if (whereabouts & MAY_NEED_LIBRARY)
+			if (!is_clear)
 				waiting.items[kept++] = *tid;
-			else if (thread.state == THREAD_HELD)
-				renew_storage(&thread);
-			thread_release(&thread);
 		}
 		waiting.count = kept;
 	} while (waiting.count && search_rest(&search));

@@ -1,5 +1,5 @@
 #include "attach/seccomp.h"
-#include "attach/thread.h"
+#include "attach/standstill.h"
 #include "shared/format/kernel.h"
 #include <linux/audit.h>
 #include <linux/seccomp.h>
@@ -220,10 +220,11 @@ struct error *seccomp_check(const struct image *image, pid_t tid, const char *st
 		return error_create(
 			"it is in seccomp's strict mode, which would kill it; start the program with tscprof");
 	if (prctl(PR_GET_SECCOMP) == SECCOMP_MODE_DISABLED) {
-		CLEANUP(thread_release) struct held_thread thread;
-		struct error *error = thread_hold(&thread, image, tid);
+		CLEANUP(standstill_end) struct standstill standstill = { 0 };
+		struct held_thread *thread;
+		struct error *error = standstill_begin_for(&standstill, image, tid, &thread);
 
-		if (thread.state != THREAD_HELD || read_filters(&thread, &error))
+		if (!thread || read_filters(thread, &error))
 			return error;
 	} else if (is_inherited_by_both(image->target->pid,
 					status_number(status, "Seccomp_filters"))) {

@@ -8,6 +8,7 @@
 #include <inttypes.h>
 #include <poll.h>
 #include <string.h>
+#include <sys/file.h>
 #include <sys/stat.h>
 
 #define MODULE_FILE "libtscprof-patch.so"
@@ -156,13 +157,8 @@ static void list_children(const struct target *parent, pid_array *children)
 	AUTO_ARRAY pid_array tids = { 0 };
 
 	target_threads(parent, &tids);
-	ARRAY_EACH(tid, &tids) {
-		AUTO_FREE char *list = target_file(parent, NULL, "task/%d/children", *tid);
-		char *rest = list;
-
-		for (pid_t pid; rest && (pid = (pid_t)strtol(rest, &rest, 10)) > 0;)
-			ARRAY_ADD(children, pid);
-	}
+	ARRAY_EACH(tid, &tids)
+		thread_children(parent, *tid, children);
 }
 
 /* Parents come first, so that whatever they fork from then on is recorded from its birth. */
@@ -290,5 +286,8 @@ bool session_detach(struct session *session)
 	}
 	threads_release_latecomers();
 	session->host->end_run();
+	/* Processes that are exiting, or were forked with the descriptor, share this very lock. */
+	if (is_free && session->trace_inode)
+		flock(session->kit.files[ATTACH_TRACE], LOCK_UN);
 	return is_free && next == session->targets.count;
 }

@@ -229,6 +229,26 @@ void target_threads(const struct target *target, pid_array *tids)
 			ARRAY_ADD(tids, *tid);
 }
 
+void thread_children(const struct target *target, pid_t tid, pid_array *children)
+{
+	AUTO_FREE char *list = target_file(target, NULL, "task/%d/children", tid);
+	char *rest = list;
+
+	for (pid_t pid; rest && (pid = (pid_t)strtol(rest, &rest, 10)) > 0;)
+		ARRAY_ADD(children, pid);
+}
+
+enum parenthood thread_parenthood(const struct target *target, pid_t tid)
+{
+	/* In this order, a fork cannot slip between the two looks unless it begins there too. */
+	bool may_be_forking = thread_stat(target, tid, STAT_CHILDREN_FAULTS) &&
+			      thread_stat(target, tid, STAT_STATE) != 'S';
+	AUTO_ARRAY pid_array children = { 0 };
+
+	thread_children(target, tid, &children);
+	return children.count ? PARENT_YES : may_be_forking ? PARENT_MAYBE : PARENT_NO;
+}
+
 uint64_t target_auxiliary_value(const struct target *target, uint64_t type)
 {
 	size_t bytes = 0;

@@ -44,6 +44,7 @@ enum stat_field {
 	STAT_STATE = 3,
 	STAT_PARENT = 4,
 	STAT_FLAGS = 9,
+	STAT_CHILDREN_FAULTS = 11,
 	STAT_START_TIME = 22,
 };
 
@@ -53,6 +54,17 @@ uint64_t thread_stat(const struct target *target, pid_t tid, enum stat_field fie
 
 /* Replaces the array's contents with the threads that can run the program's code. */
 void target_threads(const struct target *target, pid_array *tids);
+
+/* Adds the children that this thread has made, and that nobody has waited for. */
+void thread_children(const struct target *target, pid_t tid, pid_array *children);
+
+enum parenthood {
+	PARENT_NO,
+	PARENT_MAYBE, /* It may be in the middle of a fork, and its process has forked before. */
+	PARENT_YES,
+};
+
+enum parenthood thread_parenthood(const struct target *target, pid_t tid);
 
 /* Adds the numbers that name a directory's entries. */
 void pids_list(int parent, const char *directory, pid_array *pids);
