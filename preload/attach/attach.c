@@ -70,11 +70,10 @@ static bool finish_binding(void)
 
 static const char *join_and_bind(struct attach_request *request)
 {
-	struct trace_cpu_time first = cpu_time_of_process();
-
 	if (!system_init() || !ledger_begin() || !locks_init())
 		return NO_MEMORY;
 	attachment.ledger = ledger;
+	critical_expect_children();
 	sites_recall();
 
 	char **argv = split_command(request->command);
@@ -89,7 +88,8 @@ static const char *join_and_bind(struct attach_request *request)
 	if (!start_recording(request->main_thread_pointer))
 		return NO_MEMORY;
 	attachment.state = ATTACH_RECORDING;
-	cpu_time_note_start(first);
+	/* The binding is over before the recording begins, and so is no part of its slow-down. */
+	cpu_time_note_start(cpu_time_of_process());
 	return loader_run_locked(finish_binding) ? NULL : NO_MEMORY;
 }
 
@@ -197,7 +197,8 @@ static bool begin_run(char **envp, uint64_t file_bytes, struct attach_run *begun
 static void end_run(void)
 {
 	critical_enter();
-	calibrate_at_end();
+	/* Not a whole round, which would follow offsets that the processes may have written. */
+	calibrate_note_rate();
 	space_trim();
 	critical_leave();
 }

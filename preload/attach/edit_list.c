@@ -54,9 +54,14 @@ bool edit_list_publish(struct attachment *attachment)
 		if (patches_of(object))
 			count += object->patches->result.edits->count;
 
-	struct attach_edit *list = count ? memory_map(count * sizeof(*list)) : NULL;
+	if (!count) {
+		attachment->edit_count = 0;
+		return true;
+	}
 
-	if (count && !list)
+	struct attach_edit *list = memory_map(count * sizeof(*list));
+
+	if (!list)
 		return false;
 	attachment->edits = list;
 	attachment->edit_count = count;

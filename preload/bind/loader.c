@@ -215,6 +215,28 @@ static void visit_in_detour(struct visit *visit)
 		detour_run(visit_loader, visit);
 }
 
+static int note_address(struct dl_phdr_info *object, size_t bytes, void *address)
+{
+	(void)bytes;
+	*(uintptr_t *)address = (uintptr_t)object->dlpi_phdr;
+	return 0;
+}
+
+/*
+ * Before glibc 2.35, nothing says whether an object has been relocated. But a look-up waits for any
+ * dlopen that is under way, so those that were listed before it are ready.
+ */
+static uintptr_t await_loading(void)
+{
+	uintptr_t newest = 0;
+
+	if (system_functions.find_object || !system_functions.describe_address)
+		return 0;
+	system_functions.iterate_objects(note_address, &newest);
+	system_functions.describe_address((const void *)newest, &(Dl_info){ 0 }, NULL, NULL);
+	return newest;
+}
+
 void loader_bind_at_start(const struct tscprof_hooks_ *hooks)
 {
 	region_hooks = hooks;
@@ -223,7 +245,8 @@ void loader_bind_at_start(const struct tscprof_hooks_ *hooks)
 	/* In a running process, another thread's dlopen may get to the binding first. */
 	__atomic_store_n(&run_is_closed, false, __ATOMIC_SEQ_CST);
 	visit_loader(&(struct visit){
-		.relocated = { .all = run.is_starting, .through_address = (uintptr_t)hooks } });
+		.relocated = { .all = run.is_starting,
+			       .through_address = run.is_starting ? 0 : await_loading() } });
 	lock_take(LOCK_BINDING);
 	run.is_starting = run.is_attaching = false;
 	lock_release(LOCK_BINDING);

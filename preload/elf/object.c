@@ -170,6 +170,9 @@ bool object_replace_word(struct object *object, uintptr_t address, uintptr_t old
 
 	if (!segment || address % sizeof(new) || segment->p_flags & PF_X)
 		return false;
+	/* The object may have been loaded afresh, and the loader still needs to write to it. */
+	if (*(const uintptr_t *)address != old)
+		return true;
 	if (!(segment->p_flags & PF_W)) {
 		struct pages page = { page_floor(address), page_floor(address) + page_bytes };
 

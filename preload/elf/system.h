@@ -5,6 +5,7 @@
 #ifndef TSCPROF_ELF_SYSTEM_H
 #define TSCPROF_ELF_SYSTEM_H
 
+#include <dlfcn.h>
 #include <link.h>
 #include <stdbool.h>
 #include <sys/time.h>
@@ -13,6 +14,7 @@
 struct system_functions {
 	int (*iterate_objects)(int (*visit)(struct dl_phdr_info *, size_t, void *), void *context);
 	int (*find_object)(void *address, void *result); /* NULL before glibc 2.35 */
+	int (*describe_address)(const void *address, Dl_info *info, void *map, void *symbol);
 	int (*at_exit)(void (*handler)(void *argument, int status), void *argument, void *owner);
 	int (*at_fork)(void (*before)(void), void (*parent)(void), void (*child)(void),
 		       void *owner);

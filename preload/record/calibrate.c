@@ -160,10 +160,15 @@ void calibrate_if_due(void)
 	lock_release(LOCK_CALIBRATION);
 }
 
+void calibrate_note_rate(void)
+{
+	store(NEWEST_SLOT, (struct trace_calibration){ 0 });
+}
+
 void calibrate_at_end(void)
 {
 	calibrate_if_due();
-	store(NEWEST_SLOT, (struct trace_calibration){ 0 });
+	calibrate_note_rate();
 }
 
 void calibrate_outer_costs(uint32_t outer_ticks_q16[OUTER_COUNT])

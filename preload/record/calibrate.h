@@ -16,6 +16,8 @@ void calibrate_if_due(void);
 
 /* The same, and the rate of the clock over the whole run in any case. */
 void calibrate_at_end(void);
+/* Only the part of that which pairs the clock with the kernel's. */
+void calibrate_note_rate(void);
 
 /* The current estimates, for the fold. */
 void calibrate_outer_costs(uint32_t outer_ticks_q16[OUTER_COUNT]);

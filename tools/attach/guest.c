@@ -201,6 +201,8 @@ struct error *guest_detach(const struct target *target, const struct errand_kit 
 	struct attachment attachment;
 	AUTO_ERROR struct error *unreadable = image_read(&image, target);
 
+	if (unreadable && thread_stat(target, target->pid, STAT_STATE) == 'Z')
+		return error_create("its main thread has exited");
 	if (unreadable || !image_attachment(&image, &attachment) || !is_ours(&attachment, kit))
 		return NULL;
 	return check_threads(&image, false) ?: leave(&image, kit, &attachment);

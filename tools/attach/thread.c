@@ -96,7 +96,9 @@ static void mend_transfer(struct held_thread *thread)
 	uint64_t transferred = boot_transferred_in(thread->image->boot);
 	uint64_t done = registers->rax;
 
-	if ((long)done <= 0 || done >= registers->rdx || !insists(thread))
+	/* If the kernel has just rewound the thread for a restart, rax is the call's number. */
+	if (registers->rip != registers->rcx || (long)done <= 0 || done >= registers->rdx ||
+	    !insists(thread))
 		return;
 	if (registers->rip != transferred) {
 		struct boot_transfer frame = { registers->rsi, registers->rdx, registers->rip };
