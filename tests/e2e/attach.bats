@@ -1,5 +1,7 @@
 #!/usr/bin/env bats
 # `tscprof -p`: what it records, what it leaves behind, and what it refuses.
+# The helpers set $subject and $recorder, and a quoted $ or ` is meant for another reader.
+# shellcheck disable=SC2016,SC2030,SC2031,SC2154
 load helpers
 load attach_helpers
 
@@ -62,13 +64,13 @@ has_library() {
 	obedient
 	order hash
 	local before
-	before="$(said hash) $(ls "/proc/$subject/fd" "/proc/$subject/task") $(grep ^Sig[BIC] "/proc/$subject/status")"
+	before="$(said hash) $(ls "/proc/$subject/fd" "/proc/$subject/task") $(grep '^Sig[BIC]' "/proc/$subject/status")"
 	attach --all
 	order hash
 	[[ $before != "$(said hash)"* ]]
 	detach
 	order hash
-	assert_equal "$(said hash) $(ls "/proc/$subject/fd" "/proc/$subject/task") $(grep ^Sig[BIC] "/proc/$subject/status")" "$before"
+	assert_equal "$(said hash) $(ls "/proc/$subject/fd" "/proc/$subject/task") $(grep '^Sig[BIC]' "/proc/$subject/status")" "$before"
 	finish_subject
 }
 
@@ -97,10 +99,10 @@ has_library() {
 }
 
 @test "attach after attach takes no more memory, and no more sites" {
-	local sizes=() i
+	local sizes=()
 	obedient
 	order block
-	for i in {1..12}; do
+	for _ in {1..12}; do
 		attach -q --all
 		order call 10
 		order fork 5
@@ -348,6 +350,8 @@ retired_sites() {
 	detach
 	assert_rounds 100005
 	assert_equal "$(stat -c '%u %a' trace.bin)" '0 600'
+	assert_contains "$(<"/proc/$inner/maps")" memfd:libtscprof.so
+	refute_contains "$(<"/proc/$inner/maps")" "$PRELOAD"
 	refute_contains "$(ls -l "/proc/$inner/fd")" trace.bin
 	assert_left_alone "$inner"
 	finish_subject
@@ -355,26 +359,25 @@ retired_sites() {
 
 @test "a user attaches to their own process, and is told why not to root's" {
 	((EUID == 0)) || skip 'needs root'
-	local home AS='setpriv --reuid=65534 --regid=65534 --clear-groups'
+	local home as=(setpriv --reuid=65534 --regid=65534 --clear-groups)
 	home=$(mktemp -d /tmp/tscprof-test.XXXXXX)
 	cp "$BUILD"/{tscprof,tscreport,libtscprof.so,libtscprof-patch.so} "$home"
 	chown 65534 "$home"
 	cd "$home"
 	PATH=$home:$PATH
-	run -2 $AS tscprof -p $$
+	run -2 "${as[@]}" tscprof -p $$
 	assert_contains "$output" 'belongs to another user; run tscprof as root'
-	# shellcheck disable=SC2086 # several words
-	obedient $AS
+	obedient "${as[@]}"
 	if [[ $(cat /proc/sys/kernel/yama/ptrace_scope 2>/dev/null || echo 0) == 0 ]]; then
 		attach -e $NAMES
 		order call 12
 		detach
 		assert_rounds 12
 		order filter
-		run -2 $AS tscprof -p "$subject"
+		run -2 "${as[@]}" tscprof -p "$subject"
 		assert_contains "$output" 'seccomp filter that might kill it; run tscprof as root'
 	else
-		run -2 $AS tscprof -p "$subject"
+		run -2 "${as[@]}" tscprof -p "$subject"
 		assert_contains "$output" kernel.yama.ptrace_scope
 	fi
 	finish_subject
@@ -396,6 +399,13 @@ retired_sites() {
 	order filter 2
 	refused 'seccomp filter might kill it for calling socketpair'
 	finish_subject
+}
+
+@test "a filter is checked for each system call that the library can make there" {
+	# The rest make or deliver a trace, are guarded, or are only made when the program makes them.
+	assert_equal "$(grep -rhoP '\bSYS_\K[a-z]\w*' "$ROOT/preload" | sort -u |
+		grep -vxFf <(grep -oP 'CALL\(\K\w+' "$ROOT/tools/attach/seccomp.c") | xargs)" \
+		"arch_prctl exit_group fchmod fcntl fstatfs get_robust_list getdents64 getuid ioctl mlock mlock2 mlockall munlock munlockall perf_event_open pwrite64 renameat renameat2 rt_sigtimedwait seccomp uname unlinkat write"
 }
 
 @test "a filter that binds tscprof too is tried out" {

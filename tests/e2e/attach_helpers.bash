@@ -1,14 +1,26 @@
 # shellcheck shell=bash
 # For the tests of `tscprof -p`. A subject reads orders from its standard input and ends with it.
 
+# A test may set this to a command that runs tscprof as another user.
+as=()
+
 setup() {
 	enter_scratch
 	[[ $(uname -m) == x86_64 ]] || skip 'for x86-64 only'
 	may_trace_siblings || skip 'Yama forbids attaching here'
 }
 
+# kill_jobs SIGNAL: only those that still run, since the pid of any other may be a stranger's by now.
+kill_jobs() {
+	local job
+	for job in $(jobs -rp); do
+		kill "-$1" "$job" || true
+	done
+	wait
+} 2>/dev/null
+
 teardown() {
-	kill -KILL "${subject:-}" "${recorder:-}" 2>/dev/null || true
+	kill_jobs KILL
 }
 
 # start_subject COMMAND...: sets $subject, once it has printed "ready" to ./subject.out.
@@ -53,7 +65,7 @@ is_recording() {
 attach() {
 	rm -f tscprof.err
 	[[ " $* " == *' -p '* ]] || set -- -p "$subject" "$@"
-	${AS:-} tscprof "$@" 2>tscprof.err 3>&- 8>&- &
+	"${as[@]}" tscprof "$@" 2>tscprof.err 3>&- 8>&- &
 	recorder=$!
 	eventually is_recording
 	assert_contains "$(<tscprof.err)" 'attached to'

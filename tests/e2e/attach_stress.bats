@@ -1,6 +1,7 @@
 #!/usr/bin/env bats
 # Cycles of attach and detach against a process that checks all its results. `make test-attaches`
 # sets CYCLES.
+# shellcheck disable=SC2154 # The helpers set $subject.
 load helpers
 load attach_helpers
 
@@ -29,9 +30,10 @@ choose_settings() {
 
 cycle() {
 	choose_settings "$1"
-	bounded tscprof -q -p "$subject" --duration=$((1 + RANDOM % 20))ms "${settings[@]}" 2>tscprof.err 8>&- &&
-		! grep -v 'attached to' tscprof.err ||
+	if ! bounded tscprof -q -p "$subject" --duration=$((1 + RANDOM % 20))ms "${settings[@]}" 2>tscprof.err 8>&- ||
+		grep -v 'attached to' tscprof.err; then
 		fail "cycle $1, ${settings[*]}: $(<tscprof.err) $(<subject.out)"
+	fi
 }
 
 # kill_cycle NUMBER WHOM: kills the launcher, or all of tscprof, within the time of a cycle.
@@ -45,9 +47,9 @@ kill_cycle() {
 	local keeper=
 	[[ $2 == launcher ]] || read -r keeper _ 2>/dev/null <"/proc/$recorder/task/$recorder/children" || true
 	# shellcheck disable=SC2086 # There may be no keeper yet.
-	kill -KILL $keeper "$recorder" 2>/dev/null && landed=$((landed + 1))
-	wait "$recorder" 2>/dev/null || true
-	kill -0 "$subject" || fail "cycle $1, ${settings[*]}: $(<subject.out)"
+	[[ $(jobs -rp) != *"$recorder"* ]] || kill -KILL $keeper "$recorder" || true
+	wait "$recorder" 2>/dev/null || (($? != 137)) || landed=$((landed + 1))
+	kill -0 "$subject"
 }
 
 kill_cycles() {
@@ -55,9 +57,12 @@ kill_cycles() {
 	for i in 0 1 2; do cycle $i; done
 	cycle_us=$(((${EPOCHREALTIME/./} - start) / 3))
 	((cycle_us < 1000000)) || cycle_us=999999
-	for ((i = 0; i < CYCLES; i++)); do kill_cycle $i "$1"; done
-	((landed > 0))
-	echo "# $landed of $CYCLES kills found tscprof running" >&3
+	# A kill that comes after tscprof has finished does not count.
+	for ((i = 0; landed < CYCLES; i++)); do
+		((i < 20 * CYCLES))
+		kill_cycle $i "$1" 2>/dev/null ||
+			{ wait "$subject" || fail "cycle $i, ${settings[*]}: status $?: $(<subject.out)"; }
+	done
 	rm -f trace.bin*
 	cycle 0
 	assert_left_alone

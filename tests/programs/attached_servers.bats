@@ -8,10 +8,7 @@ POSTGRESQL=$(printf '%s\n' /usr/lib/postgresql/*/bin | sort -V | tail -n 1)
 REQUESTS=1000
 
 teardown() {
-	touch enough
-	kill -KILL "${recorder:-}" 2>/dev/null || true
-	kill -TERM "${subject:-}" 2>/dev/null || true
-	wait
+	kill_jobs TERM
 	rm -rf "${open:-}"
 }
 
