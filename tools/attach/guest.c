@@ -1,5 +1,6 @@
 #include "attach/guest.h"
 #include "attach/code_change.h"
+#include "attach/headroom.h"
 #include "attach/safe_point.h"
 #include "attach/seccomp.h"
 #include "shared/format/liveness.h"
@@ -63,6 +64,11 @@ static struct error *check_threads(const struct image *image, bool is_arriving)
 				*tid);
 	}
 	return error;
+}
+
+static struct error *check_arrival(const struct image *image)
+{
+	return headroom_check(image) ?: check_threads(image, true);
 }
 
 static bool is_ours(const struct attachment *attachment, const struct errand_kit *kit)
@@ -140,7 +146,7 @@ struct error *guest_check(const struct target *target, const struct errand_kit *
 	AUTO_IMAGE struct image image = { 0 };
 	struct attachment attachment = { 0 };
 
-	return inspect(&image, target, kit, &attachment) ?: check_threads(&image, true);
+	return inspect(&image, target, kit, &attachment) ?: check_arrival(&image);
 }
 
 /* ---- Arriving and leaving ---- */
@@ -189,7 +195,7 @@ struct error *guest_attach(const struct target *target, const struct errand_kit 
 	}
 	if (error || is_ours(&attachment, kit))
 		return error ?: patch(&image);
-	error = check_threads(&image, true);
+	error = check_arrival(&image);
 	if (!error && attachment.state > ATTACH_IDLE)
 		error = leave(&image, kit, &attachment);
 	return error ?: request(&image, kit, ATTACH_START, &attachment) ?: patch(&image);
