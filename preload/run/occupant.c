@@ -117,7 +117,8 @@ static enum occupant identify_contents(int fd, const char *path, const struct st
 		return OCCUPANT_FOREIGN;
 	if (header->version != TRACE_VERSION)
 		return OCCUPANT_FINISHED_TRACE;
-	if (!header->first_process || !header->run_id)
+	/* The placeholder of an attached run is written before any process has joined. */
+	if (!(header->first_process || header->flags & RUN_ATTACHED) || !header->run_id)
 		return sys_clock_ns(CLOCK_REALTIME) - timespec_ns(status->st_mtim) < START_UP_NS
 			       ? OCCUPANT_LIVE_TRACE
 			       : OCCUPANT_FINISHED_TRACE;
