@@ -131,6 +131,9 @@ static bool may_ask_kernel(void)
 		MAY_NOT
 	} answer;
 
+	/* In a process that was running before us, each thread may have a filter of its own. */
+	if (run.is_attached)
+		return !filter_list_is_incomplete();
 	if (answer == NOT_KNOWN)
 		answer = filter_list_is_incomplete() ? MAY_NOT : MAY;
 	return answer == MAY;
