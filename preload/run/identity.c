@@ -4,6 +4,8 @@
 #include "base/sys.h"
 #include "elf/system.h"
 #include "run/run.h"
+#include "shared/select/system_path.h"
+#include "shared/text/span.h"
 #include "shared/text/text.h"
 #include <limits.h>
 #include <string.h>
@@ -39,7 +41,11 @@ static const char *executable_path(void)
 	if (bytes <= 0)
 		return file_absolute_path(
 			(const char *)system_functions.auxiliary_value(AT_EXECFN));
-	path[bytes] = '\0';
+
+	struct span name = span_over(path, bytes);
+
+	span_take_suffix(&name, PATH_DELETED_SUFFIX);
+	path[span_bytes(name)] = '\0';
 	return memory_keep_string(path);
 }
 

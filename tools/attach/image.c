@@ -17,34 +17,20 @@
 #define GNU_HASH_FACTOR 33
 #define CODE_ALIGNMENT 16
 
-struct mapping {
-	struct range range;
-	uint64_t offset;
-	uint64_t inode;
-	const char *path;
-};
-
 typedef ARRAY(struct mapping) mapping_array;
 
 static void parse_maps(char *maps, mapping_array *mappings)
 {
-	for (char *line; maps && *(line = strsep(&maps, "\n"));) {
-		struct mapping mapping = { .range.start = strtoull(line, &line, 16) };
-
-		mapping.range.bytes = strtoull(line + 1, &line, 16) - mapping.range.start;
-		mapping.offset = strtoull(line + strlen(" rwxp"), &line, 16);
-		mapping.inode = strtoull(strchrnul(line + 1, ' '), &line, 10);
-		mapping.path = line + strspn(line, " ");
-		ARRAY_ADD(mappings, mapping);
-	}
+	for (char *line; maps && *(line = strsep(&maps, "\n"));)
+		ARRAY_ADD(mappings, mapping_parse(line));
 }
 
 static int compare_to_mapping(const void *key, const void *item)
 {
 	uint64_t address = *(const uint64_t *)key;
-	struct range range = ((const struct mapping *)item)->range;
+	const struct mapping *mapping = item;
 
-	return range_holds(range, address) ? 0 : COMPARE(address, range.start);
+	return address < mapping->start ? -1 : address >= mapping->end;
 }
 
 /* The mapping that begins the file which is mapped at this address, or NULL. */
@@ -108,17 +94,15 @@ static bool read_object(const struct target *target, const struct mapping *first
 	Elf64_Ehdr header;
 	struct range dynamic = { 0 };
 
-	if (!first || !target_read(target, first->range.start, &header, sizeof(header)) ||
+	if (!first || !target_read(target, first->start, &header, sizeof(header)) ||
 	    memcmp(header.e_ident, ELFMAG, SELFMAG) != 0 || header.e_phnum > MAX_SEGMENTS ||
-	    !target_read(target, first->range.start + header.e_phoff, segments,
+	    !target_read(target, first->start + header.e_phoff, segments,
 			 header.e_phnum * sizeof(*segments)))
 		return false;
-	*object = (struct loaded_object){ .extent.start = first->range.start,
-					  .inode = first->inode,
-					  .first_mapping_bytes = first->range.bytes };
+	*object = (struct loaded_object){ .extent.start = first->start, .first_mapping = *first };
 	for (const Elf64_Phdr *at = segments; at < segments + header.e_phnum; at++) {
 		if (at->p_type == PT_LOAD && !object->extent.bytes)
-			object->bias = first->range.start - (at->p_vaddr & PAGE_MASK);
+			object->bias = first->start - (at->p_vaddr & PAGE_MASK);
 
 		uint64_t end = object->bias + at->p_vaddr + at->p_memsz;
 
@@ -131,7 +115,7 @@ static bool read_object(const struct target *target, const struct mapping *first
 			object->spare = (struct range){ end, -end % PAGE_SIZE };
 	}
 	read_dynamic(target, object, dynamic);
-	object->path = memory_copy_string(first->path);
+	object->first_mapping.name = object->path = memory_copy_string(first->name);
 	return true;
 }
 
@@ -249,7 +233,7 @@ static void find_roles(struct image *image)
 	for (size_t i = image->loader ? image->loader - image->objects.items + 1 : 0; i--;) {
 		const struct loaded_object *object = &image->objects.items[i];
 
-		if (!image->boot && object->inode && object->spare.bytes >= boot_bytes())
+		if (!image->boot && object->first_mapping.inode && object->spare.bytes >= boot_bytes())
 			image->boot = object->spare.start;
 	}
 }
@@ -281,8 +265,11 @@ struct error *image_read(struct image *image, const struct target *target)
 		image->list = find_list(image, first_mapping(&mappings, loader));
 		is_whole = read_list(image, &mappings);
 	}
-	if (target_is_gone(target) || !target_auxiliary_value(target, AT_PHDR))
-		return error_create("it has exited, or executed another program");
+
+	struct error *error = target_check_present(target);
+
+	if (error)
+		return error;
 	if (!is_whole)
 		return error_create("its list of libraries cannot be read");
 	image->loader = image_object_at(image, loader);
@@ -317,8 +304,11 @@ void image_deinit(struct image *image)
 {
 	ARRAY_EACH(object, &image->objects)
 		free(object->path);
-	ARRAY_FREE(&image->objects);
+
+	void *objects = image->objects.items;
+
 	*image = (struct image){ .target = image->target };
+	free(objects);
 }
 
 bool image_attachment(const struct image *image, struct attachment *attachment)

@@ -4,6 +4,7 @@
 
 #include "attach/target.h"
 #include "shared/format/attachment.h"
+#include "symbols/mapped_files.h"
 
 struct range {
 	uint64_t start;
@@ -20,8 +21,7 @@ struct loaded_object {
 	struct range spare; /* what is left of the last page of its code */
 	uint64_t bias;
 	char *path; /* as /proc/PID/maps has it */
-	uint64_t inode;
-	uint64_t first_mapping_bytes;
+	struct mapping first_mapping;
 	uint64_t symbols;
 	uint64_t strings;
 	uint64_t gnu_hash;

@@ -87,6 +87,14 @@ bool target_is_gone(const struct target *target)
 	return !state || state == 'Z' || state == 'X';
 }
 
+struct error *target_check_present(const struct target *target)
+{
+	/* A process that is exiting loses its auxiliary vector before its memory. */
+	return target_is_gone(target) || !target_auxiliary_value(target, AT_PHDR)
+		       ? error_create("it has exited, or executed another program")
+		       : NULL;
+}
+
 bool target_read(const struct target *target, uint64_t address, void *into, size_t bytes)
 {
 	return pread(target->memory, into, bytes, (off_t)address) == (ssize_t)bytes;

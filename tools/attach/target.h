@@ -26,6 +26,7 @@ void target_close(struct target *target);
 
 /* Whether it has exited, or has executed another program. */
 bool target_is_gone(const struct target *target);
+struct error *target_check_present(const struct target *target);
 
 /* Both move all of the bytes, or fail. A write also reaches read-only code. */
 bool target_read(const struct target *target, uint64_t address, void *into, size_t bytes);

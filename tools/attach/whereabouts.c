@@ -114,15 +114,14 @@ static void add_profiler(struct walker *walker)
 
 /* ---- What libdw asks of us ---- */
 
-static int open_same_file(const char *path, uint64_t inode)
+static int open_regular_file(const char *path)
 {
 	/* The process chooses the path, and opening a device may do harm. */
 	AUTO_CLOSE int place = open(path, O_PATH | O_CLOEXEC);
 	AUTO_FREE char *again = memory_format("/proc/self/fd/%d", place);
 	struct stat status;
 
-	if (place < 0 || fstat(place, &status) || !S_ISREG(status.st_mode) ||
-	    status.st_ino != inode)
+	if (place < 0 || fstat(place, &status) || !S_ISREG(status.st_mode))
 		return -1;
 	return open(again, O_RDONLY | O_CLOEXEC);
 }
@@ -132,19 +131,12 @@ static int find_elf(Dwfl_Module *module, void **data, const char *name, Dwarf_Ad
 {
 	const struct image *image = *data;
 	const struct loaded_object *object = image_object_at(image, base);
-	AUTO_FREE char *rooted = memory_format("/proc/%d/root%s", image->target->pid, name);
-	AUTO_FREE char *program = memory_format("/proc/%d/exe", image->target->pid);
-	AUTO_FREE char *mapped =
-		memory_format("/proc/%d/map_files/%" PRIx64 "-%" PRIx64, image->target->pid, base,
-			      base + object->first_mapping_bytes);
-	const char *paths[] = { mapped, rooted, name, program };
+	AUTO_FREE char *path = mapping_find_file(image->target->pid, &object->first_mapping);
+	int descriptor = path ? open_regular_file(path) : -1;
 
-	for (size_t i = 0; i < COUNT_OF(paths); i++) {
-		int descriptor = open_same_file(paths[i], object->inode);
-
-		if (descriptor >= 0)
-			return descriptor;
-	}
+	(void)name;
+	if (descriptor >= 0)
+		return descriptor;
 
 	/* Under this name, libdw reads an object from the process's memory. */
 	AUTO_FREE char *in_memory = memory_format("[vdso: %d]", image->target->pid);
@@ -298,8 +290,7 @@ static int take_frame(Dwfl_Frame *frame, void *context)
 	Dwarf_Addr address;
 	bool is_interrupted;
 
-	/* That settles every question, and libdw 0.188 crashes on the rule for moved instructions.
-	 */
+	/* This settles every question, and libdw 0.188 crashes on the rules of moved code. */
 	if (dwfl_frame_pc(frame, &address, NULL) && zones_at(walker, address) & IN_PROFILER &&
 	    !range_holds(walker->site_stubs, address)) {
 		walker->found |= IN_PROFILER;

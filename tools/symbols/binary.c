@@ -1,4 +1,5 @@
 #include "symbols/binary.h"
+#include "symbols/mapped_files.h"
 #include "base/intern.h"
 #include "base/map.h"
 #include "base/now.h"
@@ -442,8 +443,8 @@ static enum binary_state attach(struct binary *binary, const char *path,
 									    : BINARY_REBUILT;
 }
 
-struct binary *binary_open(const char *path, const struct trace_file_identity *identity,
-			   enum binary_state *state)
+static struct binary *open_file(const char *path, const struct trace_file_identity *identity,
+				enum binary_state *state)
 {
 	struct binary *binary = memory_zeroed(1, sizeof(*binary));
 
@@ -456,6 +457,21 @@ struct binary *binary_open(const char *path, const struct trace_file_identity *i
 	binary->debug_info =
 		(struct debug_info){ .session = binary->session, .module = binary->module };
 	return binary;
+}
+
+struct binary *binary_open(const char *path, const struct trace_file_identity *identity,
+			   enum binary_state *state)
+{
+	/* With nothing to check it by, the file at this path may be a mere namesake. */
+	struct binary *binary = identity ? open_file(path, identity, state) : NULL;
+	AUTO_ARRAY string_array mapped = { 0 };
+
+	if (!binary)
+		mapped_files_find(path, identity, &mapped);
+	ARRAY_EACH(each, &mapped)
+		if (!binary && (binary = open_file(*each, identity, &(enum binary_state){ 0 })))
+			*state = BINARY_FOUND;
+	return binary || identity ? binary : open_file(path, NULL, state);
 }
 
 void binary_close(struct binary *binary)

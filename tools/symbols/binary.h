@@ -26,7 +26,10 @@ struct binary;
 void binary_forbid_fetching(void);
 struct error *binary_check_fetching(void);
 
-/* Returns NULL unless it is found. Without an identity, any file at the path will do. */
+/*
+ * Returns NULL unless it is found, at the path or among the mapped files. Without an identity, any
+ * file of that name will do.
+ */
 struct binary *binary_open(const char *path, const struct trace_file_identity *identity,
 			   enum binary_state *state);
 void binary_close(struct binary *binary);

@@ -1,4 +1,5 @@
 #include "trace/trace.h"
+#include "symbols/mapped_files.h"
 #include "base/now.h"
 #include "shared/format/reference.h"
 #include "trace/annex.h"
@@ -150,6 +151,8 @@ struct error *trace_open(const char *path, struct trace *trace)
 	trace->symbols = trace_file_read_text(&trace->file, trace->header.symbols, NULL);
 	trace->args = trace_file_read_text(&trace->file, trace->header.args, NULL);
 	trace->counter_list = trace_file_read_text(&trace->file, trace->header.counter_list, NULL);
+	for (size_t i = 0; i < TRACE_FILE_HOLDERS && trace->header.file_holders[i]; i++)
+		mapped_files_add((pid_t)trace->header.file_holders[i], NULL);
 	read_counters(trace);
 	read_processes(trace);
 	read_annexed_processes(trace);

@@ -1,5 +1,5 @@
 #include "tscprof/loaded_files.h"
-#include "base/words.h"
+#include "symbols/mapped_files.h"
 #include <fcntl.h>
 #include <link.h>
 #include <spawn.h>
@@ -48,8 +48,7 @@ static void add_once(string_array *paths, const char *path)
 	ARRAY_EACH(known, paths)
 		if (!strcmp(*known, absolute))
 			return;
-	if (!access(absolute, R_OK))
-		ARRAY_ADD(paths, TAKE(absolute));
+	ARRAY_ADD(paths, TAKE(absolute));
 }
 
 /* A line is `name => path (address)` or `path (address)`. Nothing in the loader can be selected. */
@@ -62,7 +61,7 @@ static void add_listed(string_array *paths, char *line, const char *loader)
 	if (!address || address == path || !strchr(path, '/'))
 		return;
 	address[-1] = '\0';
-	if (strcmp(path, loader) != 0)
+	if (strcmp(path, loader) != 0 && !access(path, R_OK))
 		add_once(paths, path);
 }
 
@@ -82,21 +81,13 @@ static void add_program(string_array *paths, const char *program)
 		waitpid(pid, NULL, 0);
 }
 
-/* Its files are reached through its own root, which may be a container's. */
 static void add_process(string_array *paths, pid_t pid)
 {
-	AUTO_FCLOSE FILE *maps = fopen(words_format("/proc/%d/maps", pid).text, "re");
-	AUTO_FREE char *line = NULL;
+	CLEANUP(strings_free) string_array names = { 0 };
 
-	for (size_t capacity = 0; maps && getline(&line, &capacity, maps) > 0;) {
-		const char *file = strstr(line, " r-xp ") ? strchr(line, '/') : NULL;
-		AUTO_FREE char *path = file ? memory_format("/proc/%d/root%.*s", pid,
-							    (int)strcspn(file, "\n"), file)
-					    : NULL;
-
-		if (path)
-			add_once(paths, path);
-	}
+	mapped_files_add(pid, &names);
+	ARRAY_EACH(name, &names)
+		add_once(paths, *name);
 }
 
 void loaded_files_find(struct file_owners owners, const struct pattern_list *patterns,
@@ -110,7 +101,7 @@ void loaded_files_find(struct file_owners owners, const struct pattern_list *pat
 	     at < patterns->patterns + patterns->count; at++) {
 		AUTO_FREE char *named = memory_copy_prefix(at->library ?: "", at->library_bytes);
 
-		if (strchr(named, '/') && !at->is_source)
+		if (strchr(named, '/') && !at->is_source && !access(named, R_OK))
 			add_once(paths, named);
 	}
 }

@@ -270,6 +270,8 @@ struct trace_pool {
 };
 TRACE_ASSERT_SIZE(trace_pool, 16);
 
+#define TRACE_FILE_HOLDERS 8
+
 struct trace_header {
 	char magic[TRACE_MAGIC_BYTES];
 	uint32_t version;
@@ -347,7 +349,9 @@ struct trace_header {
 	uint32_t keeper_boottime_seconds;
 	struct trace_text stacks; /* the patterns whose calls all get a stack; set at the start */
 	uint64_t drawn_stacks;	  /* see stack_budget.h; only writers use it */
-	uint64_t spare[26];
+	/* Some of its processes, by the keeper's pid namespace, through which files are found. */
+	uint32_t file_holders[TRACE_FILE_HOLDERS];
+	uint64_t spare[22];
 	uint64_t last_thread; /* offset of the newest struct trace_thread */
 	struct trace_pool processes;
 	struct trace_pool threads;

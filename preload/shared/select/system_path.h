@@ -8,4 +8,7 @@
 bool path_is_system(const char *path);
 bool path_is_glibc(const char *path);
 
+/* What /proc adds to the path of a file that has been removed or replaced. */
+#define PATH_DELETED_SUFFIX " (deleted)"
+
 #endif
