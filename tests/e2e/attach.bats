@@ -187,6 +187,75 @@ retired_sites() {
 	finish_subject
 }
 
+@test "one of several processes may end before its turn" {
+	obedient
+	true &
+	local gone=$!
+	wait "$gone"
+	attach -p "$gone,$subject" -e $NAMES
+	assert_contains "$(<tscprof.err)" "cannot attach to $gone: there is no such process"
+	order call 3
+	finish_subject
+	wait "$recorder"
+	assert_rounds 3
+	run -2 tscprof -p "$gone,$subject"
+}
+
+@test "a process that executes a program while its threads are being stopped runs on" {
+	build_program attach/restless
+	sleep 1000 3>&- 8>&- &
+	local other=$!
+	# On a busy machine it may miss its moment.
+	for _ in {1..3}; do
+		start_subject ./restless
+		attach -q -p "$other,$subject" -e own_rest
+		finish_subject
+		kill "$recorder"
+		wait "$recorder"
+	done
+}
+
+@test "a stranger who gets the pid of a recorded process is not touched" {
+	((EUID == 0)) || skip 'needs root'
+	can_contain "$BATS_TEST_TMPDIR/overlay" || skip 'containers cannot be made here'
+	bounded unshare --pid --fork --kill-child --mount-proc bash -ec '
+		asleep() { until grep -qs "sleep) S" /proc/$1/stat; do sleep 0.01; done; }
+		sleep 1000 & first=$!
+		sleep 1000 & second=$!
+		asleep $first; asleep $second
+		tscprof -q -p $first,$second 2>tscprof.err & recorder=$!
+		until grep -qs "attached to 2" tscprof.err; do sleep 0.01; done
+		kill $first; wait $first || true
+		echo $((first - 1)) >/proc/sys/kernel/ns_last_pid
+		sleep 1000 &
+		(($! == first)); asleep $first
+		before=$(grep ^voluntary_ctxt /proc/$first/status)
+		kill $recorder; wait $recorder
+		[[ $(grep ^voluntary_ctxt /proc/$first/status) == "$before" ]]'
+}
+
+@test "another run leaves the trace alone, however long the attach has lasted" {
+	obedient
+	attach -e $NAMES
+	touch -d '1 hour ago' trace.bin
+	run -0 tscprof -q true
+	assert_contains "$output" 'is still being written'
+	order call 3
+	detach
+	assert_rounds 3
+}
+
+@test "names are found in a program that was replaced on disk" {
+	obedient
+	rm obedient
+	cp "$BATS_FILE_TMPDIR/sleeper" obedient
+	attach -e 'own_tick@obedient.cpp'
+	order call 3
+	detach
+	assert_calls own_tick 3
+	assert_contains "$(field own_tick site --by=site)" obedient.cpp:
+}
+
 @test "forks that are merged into a summary keep their counts, also at a second attach" {
 	obedient
 	for _ in 1 2; do
@@ -268,9 +337,9 @@ retired_sites() {
 	finish_subject
 }
 
-@test "a sleeping call returns what it would have" {
+@test "a sleeping call returns what it would have, and keeps the registers" {
 	local call
-	for call in epoll_wait handler mutex write recv sigwaitinfo sigsuspend timed-read; do
+	for call in epoll_wait handler mutex write recv sigwaitinfo sigsuspend timed-read registers; do
 		start_subject "$BATS_FILE_TMPDIR/sleeper" $call
 		eventually grep -q '^State:.S' "/proc/$subject/status"
 		for _ in 1 2; do
@@ -314,6 +383,7 @@ retired_sites() {
 	before=$(said hash)
 	attach -e $NAMES
 	order call 6
+	run ! pgrep -P "$recorder" tscprof
 	kill -KILL "$recorder"
 	eventually assert_left_alone
 	assert_rounds 6
@@ -342,13 +412,14 @@ retired_sites() {
 		exec chroot --userspec=65534:65534 root /obedient'
 	local inner
 	read -r inner _ <"/proc/$subject/task/$subject/children" || true
-	attach -p "$inner" -e $NAMES
+	attach -p "$inner" -e getppid,own_tick@obedient.cpp
 	order call 100000
 	order start-child 1
 	order child 5
 	assert_contains "$(report .warnings)" 'still running'
 	detach
 	assert_rounds 100005
+	assert_contains "$(field own_tick site --by=site)" obedient.cpp:
 	assert_equal "$(stat -c '%u %a' trace.bin)" '0 600'
 	assert_contains "$(<"/proc/$inner/maps")" memfd:libtscprof.so
 	refute_contains "$(<"/proc/$inner/maps")" "$PRELOAD"
@@ -398,6 +469,18 @@ retired_sites() {
 	assert_contains "$output" 'cannot make a socket: Operation not permitted'
 	order filter 2
 	refused 'seccomp filter might kill it for calling socketpair'
+	finish_subject
+}
+
+@test "a thread with a filter of its own opens no counters" {
+	((EUID == 0)) || skip 'needs root'
+	obedient
+	order block-under-filter
+	attach -e $NAMES --counters=page-faults
+	order call 4
+	order unblock
+	detach
+	assert_rounds 6
 	finish_subject
 }
 
@@ -458,6 +541,26 @@ retired_sites() {
 	run -2 bounded tscprof -p "$subject"
 	assert_contains "$output" 'Too many open files'
 	assert_equal "$(echo trace.bin*)" 'trace.bin*'
+	finish_subject
+}
+
+@test "a process with little room below its limits is refused, and the remedy works" {
+	obedient prlimit --as=$((64 << 20)):unlimited
+	refused 'MiB that it is limited to'
+	local remedy=${output#*\`}
+	run ! has_library
+	${remedy%\`}
+	attach -e $NAMES
+	order call 4
+	detach
+	assert_rounds 4
+}
+
+@test "a process that locks all its memory is refused unless it may lock enough" {
+	((EUID == 0)) || skip 'needs root'
+	start_subject prlimit --memlock=$((8 << 20)) setpriv --bounding-set=-ipc_lock \
+		"$BATS_FILE_TMPDIR/sleeper" locked
+	refused --memlock=
 	finish_subject
 }
 

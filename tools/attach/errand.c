@@ -383,7 +383,6 @@ struct error *errand_run(struct image *image, const struct errand_kit *kit,
 		errand == ATTACH_START ? handout_choose(image, kit->files, visit.files) : NULL;
 
 	prepare_block(&visit, errand, turn);
-	threads_hurry(true);
 	error = error ?: safe_point_borrow(image, &visit.thread);
 	if (!error) {
 		visit.original = visit.thread.registers;

@@ -105,12 +105,11 @@ static struct error *check_library(const struct image *image, const struct erran
 			"it was started with libtscprof.so, and is being recorded already; read that trace with tscreport");
 	if (!is_taken(attachment, kit))
 		return NULL;
-	return error_create("it is being recorded already, by process %" PRIu64
-			    "%s; end that tscprof first",
-			    attachment->owner.pid,
-			    attachment->owner.pid_namespace == kit->owner.pid_namespace
-				    ? ""
-				    : " of another pid namespace");
+	return error_create(
+		"it is being recorded already, by process %" PRIu64 "%s", attachment->owner.pid,
+		attachment->owner.pid_namespace == kit->owner.pid_namespace
+			? "; end that tscprof first"
+			: " of another pid namespace; end that tscprof, or if it was killed, attach from that namespace");
 }
 
 /*

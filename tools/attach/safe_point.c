@@ -1,6 +1,7 @@
 #include "attach/safe_point.h"
 #include "attach/standstill.h"
 #include "attach/whereabouts.h"
+#include "base/map.h"
 #include <linux/futex.h>
 #include <string.h>
 #include <sys/syscall.h>
@@ -9,6 +10,8 @@
 #define FIRST_REST_US 50
 #define LONGEST_REST_US 500
 #define MAX_THREAD_BYTES 4096
+/* While all threads are held for the sake of one, others are seen to for this long. */
+#define SHARED_STOP_NS (NS_PER_MS / 2)
 
 struct search {
 	struct image *image;
@@ -169,6 +172,7 @@ static struct error *try_thread(struct search *search, struct held_thread *threa
 	    can_borrow(search, thread, whereabouts = whereabouts_of_held(search->walker, thread)))
 		return NULL;
 	thread_release(thread);
+	threads_hurry(false);
 	return error ?: whereabouts & IN_NEW_OBJECT ? search_refresh(search) : NULL;
 }
 
@@ -202,8 +206,7 @@ struct error *safe_point_borrow(struct image *image, struct held_thread *thread)
 
 /* ---- Waiting for the library to be empty ---- */
 
-/* A first call that the loader is resolving may be reading our tables. That sleeps only for a lock.
- */
+/* The loader may read our tables as it resolves a first call. It then sleeps only for a lock. */
 static bool may_need_library(const struct held_thread *thread, unsigned whereabouts)
 {
 	bool may_resolve = !thread_was_asleep(thread) ||
@@ -230,16 +233,33 @@ static void renew_storage(const struct held_thread *thread)
 			     attachment.thread_bytes);
 }
 
-static struct error *try_to_clear(struct search *search, pid_t tid, bool *is_clear)
+/* Returns its whereabouts. */
+static unsigned clear_held(struct search *search, const struct held_thread *thread,
+			   struct map *cleared)
+{
+	unsigned whereabouts = whereabouts_of_held(search->walker, thread);
+
+	if (!may_need_library(thread, whereabouts)) {
+		renew_storage(thread);
+		map_set(cleared, thread->tid, true);
+	}
+	return whereabouts;
+}
+
+static struct error *try_to_clear(struct search *search, pid_t tid, struct map *cleared)
 {
 	struct standstill standstill = { 0 };
 	struct held_thread *thread;
 	struct error *error = standstill_begin_for(&standstill, search->image, tid, &thread);
-	unsigned whereabouts = thread ? whereabouts_of_held(search->walker, thread) : 0;
+	uint64_t deadline_ns = now_ns() + SHARED_STOP_NS;
+	unsigned whereabouts = thread ? clear_held(search, thread, cleared) : 0;
 
-	*is_clear = !thread || !may_need_library(thread, whereabouts);
-	if (thread && *is_clear)
-		renew_storage(thread);
+	if (!thread)
+		map_set(cleared, tid, true);
+	ARRAY_EACH(other, &standstill.threads)
+		if (other != thread && other->state == THREAD_HELD &&
+		    !map_get(cleared, other->tid) && now_ns() < deadline_ns)
+			whereabouts |= clear_held(search, other, cleared);
 	standstill_end(&standstill);
 	return error ?: whereabouts & IN_NEW_OBJECT ? search_refresh(search) : NULL;
 }
@@ -248,18 +268,20 @@ struct error *safe_point_clear_library(struct image *image)
 {
 	CLEANUP(search_deinit) struct search search = search_begin(image);
 	AUTO_ARRAY pid_array waiting = { 0 };
+	AUTO_MAP struct map cleared = { 0 };
 
 	target_threads(image->target, &waiting);
 	do {
 		size_t kept = 0;
 
 		ARRAY_EACH(tid, &waiting) {
-			bool is_clear;
-			struct error *error = try_to_clear(&search, *tid, &is_clear);
+			struct error *error = map_get(&cleared, *tid)
+						      ? NULL
+						      : try_to_clear(&search, *tid, &cleared);
 
 			if (error)
 				return error;
-			if (!is_clear)
+			if (!map_get(&cleared, *tid))
 				waiting.items[kept++] = *tid;
 		}
 		waiting.count = kept;

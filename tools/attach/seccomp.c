@@ -173,7 +173,9 @@ static bool read_filters(const struct held_thread *thread, struct error **verdic
 static long filter_count_of(pid_t pid)
 {
 	struct target process;
-	AUTO_ERROR struct error *error = target_open(&process, pid);
+
+	error_destroy(target_open(&process, pid));
+
 	AUTO_FREE char *status = target_file(&process, NULL, "status");
 
 	target_close(&process);

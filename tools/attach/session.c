@@ -17,7 +17,8 @@
 /* A family that keeps starting other programs would never be complete. */
 #define ATTACH_PASSES 3
 #define DETACH_PASSES 100
-#define EXIT_MS 200
+#define EXIT_NS (200 * NS_PER_MS)
+#define EXIT_POLL_US 1000
 #define WATCH_NS (20 * NS_PER_MS)
 
 static struct error *about(const char *verb, pid_t pid, struct error *cause)
@@ -29,12 +30,22 @@ static struct error *about(const char *verb, pid_t pid, struct error *cause)
 	return error;
 }
 
+/* An exit or an exec takes a moment, in which nothing works any more. It may be waiting for us. */
+static bool is_going(const struct target *target)
+{
+	for (uint64_t deadline_ns = now_ns() + EXIT_NS; now_ns() < deadline_ns;
+	     usleep(EXIT_POLL_US)) {
+		threads_release_latecomers();
+		if (target_is_gone(target))
+			return true;
+	}
+	return false;
+}
+
 /* Whatever went wrong in a process that has ended since then is of no interest. */
 static bool warn_of(const struct session *session, const struct target *target, struct error *error)
 {
-	/* An exit takes a moment, in which nothing works any more. */
-	bool matters = error && !poll(&(struct pollfd){ target->handle, POLLIN, 0 }, 1, EXIT_MS) &&
-		       !target_is_gone(target);
+	bool matters = error && !is_going(target);
 
 	if (matters)
 		session->warn(error->message);
@@ -50,6 +61,27 @@ static bool is_known(const struct session *session, pid_t pid)
 	return false;
 }
 
+static bool has_named_process(const struct session *session)
+{
+	for (size_t i = 0; i < session->named_count; i++)
+		if (!target_is_gone(&session->targets.items[i]))
+			return true;
+	return false;
+}
+
+/* Of the workers that pgrep has listed, one may well end before its turn. The others then do. */
+static struct error *excuse_if_gone(const struct session *session, const struct target *target,
+				    struct error *cause)
+{
+	struct error *error = about("attach to", target->pid, cause);
+
+	if (!error || session->named_count == 1 || !is_going(target) || !has_named_process(session))
+		return error;
+	session->warn(error->message);
+	error_destroy(error);
+	return NULL;
+}
+
 /* ---- Getting ready ---- */
 
 struct error *session_check(struct session *session, const pid_array *pids)
@@ -60,19 +92,26 @@ struct error *session_check(struct session *session, const pid_array *pids)
 	session->kit.owner = (struct attach_owner){ getpid(), pid_stat(getpid(), STAT_START_TIME),
 						    namespace.st_ino };
 	session->kit.library_path = session->library_path;
-	ARRAY_EACH(pid, pids) {
-		if (is_known(session, *pid))
-			continue;
 
-		struct target *target = ARRAY_ADD(&session->targets, (struct target){ 0 });
-		struct error *error =
-			target_open(target, *pid) ?: guest_check(target, &session->kit);
+	AUTO_ARRAY ARRAY(struct error *) failures = { 0 };
+	struct error *error = NULL;
+
+	ARRAY_EACH(pid, pids)
+		if (!is_known(session, *pid))
+			ARRAY_ADD(&failures,
+				  target_open(ARRAY_ADD(&session->targets, (struct target){ 0 }),
+					      *pid));
+	session->named_count = session->targets.count;
+	for (size_t i = 0; i < failures.count; i++) {
+		const struct target *target = &session->targets.items[i];
 
 		if (error)
-			return about("attach to", *pid, error);
+			error_destroy(failures.items[i]);
+		else
+			error = excuse_if_gone(session, target,
+					       failures.items[i] ?: guest_check(target, &session->kit));
 	}
-	session->named_count = session->targets.count;
-	return NULL;
+	return error;
 }
 
 /* What is missing becomes /dev/null, and the report then says why nothing was patched. */
@@ -178,16 +217,28 @@ static bool take_children(struct session *session)
 	return has_news;
 }
 
+/* Workers come and go, so the first processes are the likeliest to outlive the recording. */
+static void name_file_holders(const struct session *session)
+{
+	size_t count = 0;
+
+	ARRAY_EACH(target, &session->targets)
+		if (count < TRACE_FILE_HOLDERS && !target_is_gone(target))
+			session->run.header->file_holders[count++] = target->pid;
+}
+
 struct error *session_attach(struct session *session)
 {
 	struct error *error = begin_run(session);
 
 	ARRAY_EACH(target, &session->targets)
-		if (!error)
-			error = about("attach to", target->pid,
-				      guest_attach(target, &session->kit, true, &(bool){ 0 }));
+		if (!error && (!target_is_gone(target) || !has_named_process(session)))
+			error = excuse_if_gone(session, target,
+					       guest_attach(target, &session->kit, true, &(bool){ 0 }));
 	for (int pass = 0; !error && pass < ATTACH_PASSES && take_children(session); pass++)
 		continue;
+	if (!error)
+		name_file_holders(session);
 	return error;
 }
 
@@ -213,14 +264,6 @@ size_t session_process_count(const struct session *session)
 void session_set_paused(struct session *session, bool is_paused)
 {
 	pause_set(session->run.header, is_paused, now_ns());
-}
-
-static bool has_named_process(const struct session *session)
-{
-	for (size_t i = 0; i < session->named_count; i++)
-		if (!target_is_gone(&session->targets.items[i]))
-			return true;
-	return false;
 }
 
 void session_wait(const struct session *session, uint64_t deadline_ns, const int stops[2])

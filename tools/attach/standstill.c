@@ -89,16 +89,16 @@ struct error *standstill_begin(struct standstill *standstill, const struct image
 {
 	uint64_t deadline_ns = now_ns() + PATIENCE_NS;
 
-	threads_hurry(true);
 	for (uint64_t wait_ns = FIRST_WAIT_NS;;) {
 		AUTO_ARRAY newcomer_array next = { 0 };
 
 		list_newcomers(standstill, image->target, &next);
+		threads_hurry(true);
 
 		struct error *error = interrupt(standstill, image, &next);
 		struct held_thread *slow = await_all(standstill, now_ns() + wait_ns);
 
-		if (error || (!slow && !next.count))
+		if (error || (error = target_check_present(image->target)) || (!slow && !next.count))
 			return error;
 		if (slow && !await_alone(standstill, slow, deadline_ns))
 			return thread_explain_delay(slow);
@@ -109,8 +109,6 @@ struct error *standstill_begin(struct standstill *standstill, const struct image
 struct error *standstill_begin_for(struct standstill *standstill, const struct image *image,
 				   pid_t tid, struct held_thread **thread)
 {
-	threads_hurry(true);
-
 	struct error *error =
 		thread_parenthood(image->target, tid)
 			? standstill_begin(standstill, image)

@@ -4,11 +4,13 @@
 #include <fcntl.h>
 #include <linux/rseq.h>
 #include <sched.h>
+#include <setjmp.h>
 #include <signal.h>
 #include <string.h>
 #include <sys/ptrace.h>
 #include <sys/stat.h>
 #include <sys/syscall.h>
+#include <sys/time.h>
 #include <sys/uio.h>
 #include <sys/wait.h>
 #include <sys/xattr.h>
@@ -25,6 +27,7 @@
 #define PROTOCOL_NAME_BYTES 64
 #define EVENT_SHIFT 8
 #define LOOK_AGAIN_NS (10 * NS_PER_MS)
+#define SEIZE_WAIT_US 20000
 
 static ARRAY(struct held_thread) latecomers;
 
@@ -133,18 +136,73 @@ static bool is_dead(const struct held_thread *thread)
 	return !state || state == 'Z' || state == 'X';
 }
 
+/* `tid` is traced by us, or else this does nothing. */
+static void add_latecomer(pid_t pid, pid_t tid)
+{
+	struct held_thread late = { .pid = pid,
+				    .tid = tid,
+				    .state = THREAD_RUNNING,
+				    .resumption = PTRACE_CONT };
+
+	thread_interrupt(ARRAY_ADD(&latecomers, late));
+}
+
+static sigjmp_buf seizing;
+
+static void give_up_seizing(int number)
+{
+	(void)number;
+	siglongjmp(seizing, true);
+}
+
+/* Returns 0 or an errno value. The kernel would restart the request after a handler that returns. */
+static int seize_in_time(pid_t tid)
+{
+	sigset_t alarm;
+
+	if (sigsetjmp(seizing, true))
+		return ETIMEDOUT;
+	sigemptyset(&alarm);
+	sigaddset(&alarm, SIGALRM);
+	signal(SIGALRM, give_up_seizing);
+	setitimer(ITIMER_REAL, &(struct itimerval){ .it_value.tv_usec = SEIZE_WAIT_US }, NULL);
+	sigprocmask(SIG_UNBLOCK, &alarm, NULL);
+
+	/* Without this option, a thread that we left at a system call would die of SIGTRAP. */
+	int failure = ptrace(PTRACE_SEIZE, tid, NULL, PTRACE_O_TRACESYSGOOD) ? errno : 0;
+
+	setitimer(ITIMER_REAL, &(struct itimerval){ 0 }, NULL);
+	sigprocmask(SIG_BLOCK, &alarm, NULL);
+	return failure;
+}
+
+static void collect_dead(const struct target *target)
+{
+	AUTO_ARRAY pid_array tids = { 0 };
+
+	pids_list(target->directory, "task", &tids);
+	ARRAY_EACH(tid, &tids)
+		if (thread_stat(target, *tid, STAT_STATE) == 'Z')
+			waitid(P_PID, *tid, &(siginfo_t){ 0 }, WEXITED | WNOHANG | __WALL);
+}
+
 struct error *thread_seize(struct held_thread *thread, const struct image *image, pid_t tid)
 {
-	*thread = (struct held_thread){ image, tid, THREAD_GONE, .resumption = PTRACE_CONT };
+	*thread = (struct held_thread){ image, image->target->pid, tid, THREAD_GONE,
+					.resumption = PTRACE_CONT };
 	if (!is_own_thread(thread))
 		return NULL;
-	/* Without this option, a thread that we left at a system call would die of SIGTRAP. */
-	if (!ptrace(PTRACE_SEIZE, tid, NULL, PTRACE_O_TRACESYSGOOD)) {
+
+	int failure;
+
+	/* The request waits for an exec, which waits for us to collect the threads that we trace. */
+	while ((failure = seize_in_time(tid)) == ETIMEDOUT)
+		collect_dead(image->target);
+	if (!failure) {
 		thread->state = THREAD_RUNNING;
 		return NULL;
 	}
 
-	int failure = errno;
 	AUTO_FREE char *status = target_file(image->target, NULL, "task/%d/status", tid);
 	long tracer = status_number(status, "TracerPid");
 
@@ -203,6 +261,9 @@ static bool look(struct held_thread *thread)
 
 	if (waitid(P_PID, thread->tid, &news, options | WNOWAIT)) {
 		thread->state = THREAD_GONE;
+		/* An exec gives a thread the id of its process, and we are still its tracer. */
+		if (thread->tid != thread->pid)
+			add_latecomer(thread->pid, thread->pid);
 	} else if (news.si_code == CLD_TRAPPED) {
 		take_stop(thread, news.si_status);
 	} else if (news.si_pid) {
@@ -256,6 +317,8 @@ struct error *thread_explain_delay(const struct held_thread *thread)
 
 struct error *thread_hold(struct held_thread *thread, const struct image *image, pid_t tid)
 {
+	threads_hurry(true);
+
 	struct error *error = thread_seize(thread, image, tid);
 
 	thread_interrupt(thread);
@@ -310,11 +373,8 @@ void thread_release(struct held_thread *thread)
 {
 	if (thread->state == THREAD_GONE)
 		return;
-	if (thread->state == THREAD_RUNNING || ptrace(PTRACE_DETACH, thread->tid, NULL, NULL)) {
-		thread_interrupt(thread);
-		ARRAY_ADD(&latecomers, (struct held_thread){ NULL, thread->tid, THREAD_RUNNING,
-							     PTRACE_CONT, .is_stop_wanted = true });
-	}
+	if (thread->state == THREAD_RUNNING || ptrace(PTRACE_DETACH, thread->tid, NULL, NULL))
+		add_latecomer(thread->pid, thread->tid);
 	thread->state = THREAD_GONE;
 }
 
@@ -322,15 +382,18 @@ void threads_release_latecomers(void)
 {
 	size_t kept = 0;
 
-	ARRAY_EACH(thread, &latecomers) {
-		while (thread->state == THREAD_RUNNING && look(thread))
+	/* A look may add another. */
+	for (size_t i = 0; i < latecomers.count; i++) {
+		struct held_thread thread = latecomers.items[i];
+
+		while (thread.state == THREAD_RUNNING && look(&thread))
 			continue;
-		if (thread->state == THREAD_RUNNING)
-			latecomers.items[kept++] = *thread;
-		if (thread->state != THREAD_HELD)
+		if (thread.state == THREAD_RUNNING)
+			latecomers.items[kept++] = thread;
+		if (thread.state != THREAD_HELD)
 			continue;
-		mend_failure(thread);
-		ptrace(PTRACE_DETACH, thread->tid, NULL, NULL);
+		mend_failure(&thread);
+		ptrace(PTRACE_DETACH, thread.tid, NULL, NULL);
 	}
 	latecomers.count = kept;
 }

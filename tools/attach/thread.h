@@ -23,6 +23,7 @@ enum thread_state {
 
 struct held_thread {
 	const struct image *image;
+	pid_t pid;
 	pid_t tid;
 	enum thread_state state;
 	int resumption; /* the ptrace request that passes a signal on */

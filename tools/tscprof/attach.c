@@ -31,6 +31,7 @@ struct error *attach_run(const struct launch_options *options, int *exit_status)
 #include <poll.h>
 #include <signal.h>
 #include <string.h>
+#include <sys/prctl.h>
 #include <sys/resource.h>
 #include <sys/signalfd.h>
 #include <sys/socket.h>
@@ -39,6 +40,9 @@ struct error *attach_run(const struct launch_options *options, int *exit_status)
 /* The file is sparse until it is used, and is cut to size in the end. */
 #define FILE_BYTES (1ULL << 30)
 #define FILE_BYTES_FOR_ALL_CALLS (256ULL << 30)
+
+/* Under another name, it survives `pkill -9 tscprof` for long enough to detach. */
+#define KEEPER_NAME "tsc-keeper"
 
 struct attach {
 	const struct launch_options *options;
@@ -118,6 +122,7 @@ static _Noreturn void keep(const struct attach *attach)
 	sigset_t all;
 
 	setsid();
+	prctl(PR_SET_NAME, KEEPER_NAME);
 	sigfillset(&all);
 	sigprocmask(SIG_SETMASK, &all, NULL);
 	raise_descriptor_limit();

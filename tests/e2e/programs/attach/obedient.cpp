@@ -234,13 +234,13 @@ static void lock_malloc(long)
 
 /* ---- The rest ---- */
 
-/* The filter fails socketpair with 1, kills for it with 2, and otherwise kills only for acct. */
+/* The filter fails socketpair with 1, and otherwise kills for one call. */
 static void filter(long kind)
 {
+	const unsigned calls[] = { SYS_acct, SYS_socketpair, SYS_socketpair, SYS_perf_event_open };
 	sock_filter steps[] = {
 		BPF_STMT(BPF_LD | BPF_W | BPF_ABS, offsetof(seccomp_data, nr)),
-		BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_K, (unsigned)(kind ? SYS_socketpair : SYS_acct), 0,
-			 1),
+		BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_K, calls[kind], 0, 1),
 		BPF_STMT(BPF_RET | BPF_K,
 			 kind == 1 ? SECCOMP_RET_ERRNO | 1 : SECCOMP_RET_KILL_PROCESS),
 		BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_ALLOW),
@@ -301,6 +301,11 @@ static const struct {
 	{ "lock-loader", lock_loader },
 	{ "lock-malloc", lock_malloc },
 	{ "filter", filter },
+	{ "block-under-filter",
+	  [](long) {
+		  start_helper([](long) { filter(3), pause_here(), call(2); }, 0);
+		  sem_wait(&arrived);
+	  } },
 	{ "hash", show_hash },
 	{ "use-up-descriptors", use_up_descriptors },
 	{ "system", [](long) { CHECK(!system("true")); } },

@@ -11,6 +11,7 @@
 #include <sys/epoll.h>
 #include <sys/mman.h>
 #include <sys/socket.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
 #define DATA_BYTES (4 << 20)
@@ -51,6 +52,33 @@ static void wait_in_handler(int number)
 	signals = number && read(ends[0], data, 1) == 1;
 }
 
+/* The result is 0 if one byte was read, and the direction flag and the x87 stack were kept. */
+static bool sleep_with_full_registers(void)
+{
+	static unsigned char before[16 * 32];
+	static unsigned char after[sizeof(before)];
+	const unsigned rounding_up = 0x5f80;
+	unsigned control = rounding_up;
+	long result = SYS_read;
+
+	for (size_t i = 0; i < sizeof(before); i++)
+		before[i] = i % 251 + 1;
+	errno = EDOM;
+	__asm__ volatile(".irp n, 0,1,2,3,4,5,6,7,8,9,10,11,12,13,14,15\n"
+			 "vmovdqu \\n * 32(%[before]), %%ymm\\n\n.endr\n"
+			 "ldmxcsr %[control]\n fldpi\n std\n syscall\n"
+			 "lea -128(%%rsp), %%rsp\n pushfq\n pop %%rcx\n lea 128(%%rsp), %%rsp\n"
+			 "cld\n bt $10, %%rcx\n sbb $0, %%rax\n"
+			 "fldpi\n fucomip\n fstp %%st\n jnp 1f\n dec %%rax\n1: stmxcsr %[control]\n"
+			 ".irp n, 0,1,2,3,4,5,6,7,8,9,10,11,12,13,14,15\n"
+			 "vmovdqu %%ymm\\n, \\n * 32(%[after])\n.endr\n"
+			 : "+a"(result), [control] "+m"(control)
+			 : "D"(ends[0]), "S"(data), "d"(1), [before] "r"(before), [after] "r"(after)
+			 : "rcx", "r11", "memory", "cc");
+	return !result && control == rounding_up && errno == EDOM &&
+	       !memcmp(before, after, sizeof(before));
+}
+
 static bool sleep_in(const char *kind, const sigset_t *wanted)
 {
 	struct epoll_event event = { .events = EPOLLIN };
@@ -63,6 +91,8 @@ static bool sleep_in(const char *kind, const sigset_t *wanted)
 		return epoll_wait(events, &event, 1, -1) == 1;
 	if (is_kind(kind, "handler"))
 		return signal(SIGUSR2, wait_in_handler) != SIG_ERR && !raise(SIGUSR2) && signals;
+	if (is_kind(kind, "registers") && __builtin_cpu_supports("avx"))
+		return sleep_with_full_registers();
 	if (is_kind(kind, "mutex"))
 		return !pthread_mutex_lock(mutex);
 	if (is_kind(kind, "write"))
@@ -99,6 +129,8 @@ int main(int argc, char **argv)
 	if (!fork())
 		return wake(argv[1]);
 	if (read(ends[0], data, 1) != 1)
+		return 2;
+	if (is_kind(argv[1], "locked") && mlockall(MCL_CURRENT | MCL_FUTURE))
 		return 2;
 	puts("ready");
 	fflush(stdout);
