@@ -350,6 +350,19 @@ retired_sites() {
 	done
 }
 
+@test "the timeout of epoll_wait goes on where it was, and never ends early" {
+	[[ -e /proc/self/sched ]] || skip 'this kernel does not say when a thread last ran'
+	local start_us=${EPOCHREALTIME/./} cpu call
+	cpu=$(awk '{ print $39 }' /proc/self/stat)
+	start_subject taskset -c "$cpu" "$BATS_FILE_TMPDIR/sleeper" timeout
+	sleep 0.5
+	bounded tscprof -q -p "$subject" --no-children --duration=1ms
+	eventually grep -q '^232 ' "/proc/$subject/syscall"
+	read -r -a call <"/proc/$subject/syscall"
+	((100000 - call[4] > 20 && 100000 - call[4] <= (${EPOCHREALTIME/./} - start_us) / 1000))
+	finish_subject
+}
+
 @test "a thread that holds the loader's lock only delays the attach" {
 	obedient
 	order lock-loader

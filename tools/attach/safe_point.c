@@ -92,30 +92,13 @@ static enum rank rank_of(long number)
 	return RANK_SENSITIVE;
 }
 
-/* For a sleeper, the kernel tells the call's number, six arguments, stack pointer and address. */
 static struct candidate consider(struct search *search, pid_t tid)
 {
-	enum {
-		OPERATION = 1,
-		STACK_POINTER = 6,
-		ADDRESS,
-		WORDS
-	};
-	AUTO_FREE char *line = target_file(search->image->target, NULL, "task/%d/syscall", tid);
-	char *rest = line;
-	long number = line ? strtol(line, &rest, 10) : -1;
-	uint64_t words[WORDS];
+	struct sleeping_call call = thread_sleeping_call(search->image->target, tid);
 
-	if (rest == line || number < 0)
+	if (call.number < 0)
 		return (struct candidate){ tid, RANK_RUNS, false };
-	for (size_t i = 0; i < WORDS; i++)
-		words[i] = strtoull(rest, &rest, 16);
-	return (struct candidate){ tid, rank_of(number),
-				   !waits_for_lock(number, words[OPERATION]) &&
-					   whereabouts_of_sleeper(search->walker,
-								  words[STACK_POINTER],
-								  words[ADDRESS]) &
-						   IN_ALLOCATION };
+	return (struct candidate){ tid, rank_of(call.number), !waits_for_lock(call.number, call.arguments[1]) && whereabouts_of_sleeper(search->walker, call.stack_pointer, call.address) & IN_ALLOCATION };
 }
 
 /* The main thread comes last, since most signals are meant for it. */

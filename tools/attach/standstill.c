@@ -9,6 +9,7 @@
 struct newcomer {
 	pid_t tid;
 	enum parenthood parenthood;
+	struct timed_sleep sleep;
 };
 
 typedef ARRAY(struct newcomer) newcomer_array;
@@ -29,13 +30,18 @@ static void list_newcomers(const struct standstill *standstill, const struct tar
 	target_threads(target, &tids);
 	ARRAY_EACH(thread, &standstill->threads)
 		map_set(&asked, thread->tid, thread->state != THREAD_GONE);
-	ARRAY_EACH(tid, &tids)
-		if (!map_get(&asked, *tid))
-			ARRAY_ADD(newcomers,
-				  (struct newcomer){ *tid, thread_parenthood(target, *tid)
-								   ?: *tid == target->pid
-								      ? PARENT_MAYBE
-								      : PARENT_NO });
+	ARRAY_EACH(tid, &tids) {
+		if (map_get(&asked, *tid))
+			continue;
+
+		struct newcomer *newcomer = ARRAY_ADD(newcomers, (struct newcomer){ .tid = *tid });
+
+		newcomer->parenthood = thread_parenthood(target, *tid);
+		if (!newcomer->parenthood && *tid == target->pid)
+			newcomer->parenthood = PARENT_MAYBE;
+		if (!standstill->threads.count)
+			newcomer->sleep = timeout_observe(target, *tid);
+	}
 	ARRAY_SORT(newcomers, compare_newcomers);
 }
 
@@ -50,6 +56,7 @@ static struct error *interrupt(struct standstill *standstill, const struct image
 
 		if (error)
 			return error;
+		thread->sleep = newcomer->sleep;
 		thread_interrupt(thread);
 	}
 	return NULL;

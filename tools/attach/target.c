@@ -182,6 +182,21 @@ uint64_t thread_stat(const struct target *target, pid_t tid, enum stat_field fie
 	return stat_number(stat, field);
 }
 
+struct sleeping_call thread_sleeping_call(const struct target *target, pid_t tid)
+{
+	AUTO_FREE char *line = target_file(target, NULL, "task/%d/syscall", tid);
+	char *rest = line;
+	struct sleeping_call call = { .number = line ? strtol(line, &rest, 10) : -1 };
+
+	if (rest == line || call.number < 0)
+		return (struct sleeping_call){ .number = -1 };
+	for (size_t i = 0; i < SYSTEM_CALL_ARGUMENTS; i++)
+		call.arguments[i] = strtoull(rest, &rest, 16);
+	call.stack_pointer = strtoull(rest, &rest, 16);
+	call.address = strtoull(rest, &rest, 16);
+	return call;
+}
+
 void pids_list(int parent, const char *directory, pid_array *pids)
 {
 	int descriptor = openat(parent, directory, O_RDONLY | O_DIRECTORY | O_CLOEXEC);

@@ -53,6 +53,17 @@ enum stat_field {
 uint64_t pid_stat(pid_t pid, enum stat_field field);
 uint64_t thread_stat(const struct target *target, pid_t tid, enum stat_field field);
 
+#define SYSTEM_CALL_ARGUMENTS 6
+
+struct sleeping_call {
+	long number; /* negative if the thread is not asleep in any */
+	uint64_t arguments[SYSTEM_CALL_ARGUMENTS];
+	uint64_t stack_pointer;
+	uint64_t address;
+};
+
+struct sleeping_call thread_sleeping_call(const struct target *target, pid_t tid);
+
 /* Replaces the array's contents with the threads that can run the program's code. */
 void target_threads(const struct target *target, pid_array *tids);
 

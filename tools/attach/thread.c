@@ -300,12 +300,15 @@ enum thread_state thread_await(struct held_thread *thread, uint64_t deadline_ns)
 	if (thread->state != THREAD_HELD || thread->is_group_stopped)
 		return thread->state;
 	mend_failure(thread);
-	/* Until this point it could be a new program, or even a stranger who got the id just now.
-	 */
-	if (is_own_thread(thread) && !target_is_gone(thread->image->target))
-		mend_transfer(thread);
-	else
+	/* Until now it could be a new program, or even a stranger who has just got the id. */
+	if (!is_own_thread(thread) || target_is_gone(thread->image->target)) {
 		thread_release(thread);
+		return thread->state;
+	}
+	mend_transfer(thread);
+	if (thread_was_asleep(thread) &&
+	    timeout_shorten(thread->image, thread->tid, thread->sleep, &thread->registers))
+		thread_store_registers(thread);
 	return thread->state;
 }
 
@@ -317,10 +320,13 @@ struct error *thread_explain_delay(const struct held_thread *thread)
 
 struct error *thread_hold(struct held_thread *thread, const struct image *image, pid_t tid)
 {
+	struct timed_sleep sleep = timeout_observe(image->target, tid);
+
 	threads_hurry(true);
 
 	struct error *error = thread_seize(thread, image, tid);
 
+	thread->sleep = sleep;
 	thread_interrupt(thread);
 	if (error || thread_await(thread, now_ns() + PATIENCE_NS) != THREAD_RUNNING)
 		return error;

@@ -5,7 +5,7 @@
 #ifndef TSCPROF_TOOLS_ATTACH_THREAD_H
 #define TSCPROF_TOOLS_ATTACH_THREAD_H
 
-#include "attach/image.h"
+#include "attach/timeout.h"
 #include "base/now.h"
 #include <sys/user.h>
 
@@ -29,6 +29,7 @@ struct held_thread {
 	int resumption; /* the ptrace request that passes a signal on */
 	bool is_stop_wanted;
 	bool is_group_stopped; /* by SIGSTOP or its kin */
+	struct timed_sleep sleep; /* as it was seen before the stop */
 	struct user_regs_struct registers;
 };
 

@@ -89,6 +89,8 @@ static bool sleep_in(const char *kind, const sigset_t *wanted)
 	epoll_ctl(events, EPOLL_CTL_ADD, ends[0], &event);
 	if (is_kind(kind, "epoll_wait"))
 		return epoll_wait(events, &event, 1, -1) == 1;
+	if (is_kind(kind, "timeout"))
+		return epoll_wait(events, &event, 1, 100000) == 1;
 	if (is_kind(kind, "handler"))
 		return signal(SIGUSR2, wait_in_handler) != SIG_ERR && !raise(SIGUSR2) && signals;
 	if (is_kind(kind, "registers") && __builtin_cpu_supports("avx"))
