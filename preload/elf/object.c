@@ -29,7 +29,8 @@ void object_parse(struct object *object, uintptr_t load_bias, const Elf64_Phdr *
 	object_for_each_segment(object, PT_LOAD, segment) {
 		if (!object->image_bytes)
 			object->image_start = load_bias + segment->p_vaddr;
-		object->image_bytes = load_bias + segment->p_vaddr + segment->p_memsz - object->image_start;
+		object->image_bytes =
+			load_bias + segment->p_vaddr + segment->p_memsz - object->image_start;
 		if (!(segment->p_flags & PF_X))
 			continue;
 		if (!object->code_start)

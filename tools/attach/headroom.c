@@ -39,10 +39,10 @@ static struct error *check_limit(const struct target *target, const char *status
 
 	if (wanted <= limit)
 		return NULL;
-	return error_create("tscprof would use up to %" PRIu64 " of the %" PRIu64
-			    " MiB that it is limited to; raise that, as with `prlimit -p %d --%s=%" PRIu64
-			    ":`",
-			    taken, limit, target->pid, option, wanted << 20);
+	return error_create(
+		"tscprof would use up to %" PRIu64 " of the %" PRIu64
+		" MiB that it is limited to; raise that, as with `prlimit -p %d --%s=%" PRIu64 ":`",
+		taken, limit, target->pid, option, wanted << 20);
 }
 
 struct error *headroom_check(const struct image *image)

@@ -233,7 +233,8 @@ static void find_roles(struct image *image)
 	for (size_t i = image->loader ? image->loader - image->objects.items + 1 : 0; i--;) {
 		const struct loaded_object *object = &image->objects.items[i];
 
-		if (!image->boot && object->first_mapping.inode && object->spare.bytes >= boot_bytes())
+		if (!image->boot && object->first_mapping.inode &&
+		    object->spare.bytes >= boot_bytes())
 			image->boot = object->spare.start;
 	}
 }

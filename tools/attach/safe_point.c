@@ -98,7 +98,12 @@ static struct candidate consider(struct search *search, pid_t tid)
 
 	if (call.number < 0)
 		return (struct candidate){ tid, RANK_RUNS, false };
-	return (struct candidate){ tid, rank_of(call.number), !waits_for_lock(call.number, call.arguments[1]) && whereabouts_of_sleeper(search->walker, call.stack_pointer, call.address) & IN_ALLOCATION };
+	return (struct candidate){
+		tid, rank_of(call.number),
+		!waits_for_lock(call.number, call.arguments[1]) &&
+			whereabouts_of_sleeper(search->walker, call.stack_pointer, call.address) &
+				IN_ALLOCATION
+	};
 }
 
 /* The main thread comes last, since most signals are meant for it. */

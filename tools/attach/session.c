@@ -109,7 +109,8 @@ struct error *session_check(struct session *session, const pid_array *pids)
 			error_destroy(failures.items[i]);
 		else
 			error = excuse_if_gone(session, target,
-					       failures.items[i] ?: guest_check(target, &session->kit));
+					       failures.items[i]
+						       ?: guest_check(target, &session->kit));
 	}
 	return error;
 }
@@ -233,8 +234,9 @@ struct error *session_attach(struct session *session)
 
 	ARRAY_EACH(target, &session->targets)
 		if (!error && (!target_is_gone(target) || !has_named_process(session)))
-			error = excuse_if_gone(session, target,
-					       guest_attach(target, &session->kit, true, &(bool){ 0 }));
+			error = excuse_if_gone(
+				session, target,
+				guest_attach(target, &session->kit, true, &(bool){ 0 }));
 	for (int pass = 0; !error && pass < ATTACH_PASSES && take_children(session); pass++)
 		continue;
 	if (!error)

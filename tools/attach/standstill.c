@@ -105,7 +105,8 @@ struct error *standstill_begin(struct standstill *standstill, const struct image
 		struct error *error = interrupt(standstill, image, &next);
 		struct held_thread *slow = await_all(standstill, now_ns() + wait_ns);
 
-		if (error || (error = target_check_present(image->target)) || (!slow && !next.count))
+		if (error || (error = target_check_present(image->target)) ||
+		    (!slow && !next.count))
 			return error;
 		if (slow && !await_alone(standstill, slow, deadline_ns))
 			return thread_explain_delay(slow);

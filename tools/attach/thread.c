@@ -139,10 +139,9 @@ static bool is_dead(const struct held_thread *thread)
 /* `tid` is traced by us, or else this does nothing. */
 static void add_latecomer(pid_t pid, pid_t tid)
 {
-	struct held_thread late = { .pid = pid,
-				    .tid = tid,
-				    .state = THREAD_RUNNING,
-				    .resumption = PTRACE_CONT };
+	struct held_thread late = {
+		.pid = pid, .tid = tid, .state = THREAD_RUNNING, .resumption = PTRACE_CONT
+	};
 
 	thread_interrupt(ARRAY_ADD(&latecomers, late));
 }
@@ -155,7 +154,8 @@ static void give_up_seizing(int number)
 	siglongjmp(seizing, true);
 }
 
-/* Returns 0 or an errno value. The kernel would restart the request after a handler that returns. */
+/* Returns 0 or an errno value. The kernel would restart the request after a handler that returns.
+ */
 static int seize_in_time(pid_t tid)
 {
 	sigset_t alarm;
@@ -195,7 +195,8 @@ struct error *thread_seize(struct held_thread *thread, const struct image *image
 
 	int failure;
 
-	/* The request waits for an exec, which waits for us to collect the threads that we trace. */
+	/* The request waits for an exec, which waits for us to collect the threads that we trace.
+	 */
 	while ((failure = seize_in_time(tid)) == ETIMEDOUT)
 		collect_dead(image->target);
 	if (!failure) {

@@ -28,7 +28,7 @@ struct held_thread {
 	enum thread_state state;
 	int resumption; /* the ptrace request that passes a signal on */
 	bool is_stop_wanted;
-	bool is_group_stopped; /* by SIGSTOP or its kin */
+	bool is_group_stopped;	  /* by SIGSTOP or its kin */
 	struct timed_sleep sleep; /* as it was seen before the stop */
 	struct user_regs_struct registers;
 };

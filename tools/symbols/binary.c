@@ -1,10 +1,10 @@
 #include "symbols/binary.h"
-#include "symbols/mapped_files.h"
 #include "base/intern.h"
 #include "base/map.h"
 #include "base/now.h"
 #include "shared/select/pattern.h"
 #include "symbols/debug_info.h"
+#include "symbols/mapped_files.h"
 #include "symbols/section.h"
 #include "symbols/unwind_entry.h"
 #include <dlfcn.h>

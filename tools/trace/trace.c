@@ -1,7 +1,7 @@
 #include "trace/trace.h"
-#include "symbols/mapped_files.h"
 #include "base/now.h"
 #include "shared/format/reference.h"
+#include "symbols/mapped_files.h"
 #include "trace/annex.h"
 #include "trace/header.h"
 #include "trace/lists.h"
