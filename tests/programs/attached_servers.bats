@@ -1,6 +1,6 @@
 #!/usr/bin/env bats
 # `tscprof -p` on real servers, which listen only on sockets in a directory of the test's.
-
+# shellcheck disable=SC2034 # The helpers read $subject.
 load helpers
 load ../e2e/attach_helpers
 

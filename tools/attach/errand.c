@@ -171,7 +171,7 @@ static struct error *name_descriptor(struct visit *visit)
 	else
 		block->request.turn = NO_ERRAND;
 	if (!has_all)
-		strcpy(block->paths[0], block->paths[1]);
+		memcpy(block->paths[0], block->paths[1], BOOT_PATH_BYTES);
 	target_write(target, visit->block_address + BOOT_PATHS, block->paths,
 		     offsetof(struct boot_block, request.errand) - BOOT_PATHS);
 	return has_all ? NULL : error_create("it has too few free descriptors; it needs five");

@@ -305,11 +305,8 @@ void image_deinit(struct image *image)
 {
 	ARRAY_EACH(object, &image->objects)
 		free(object->path);
-
-	void *objects = image->objects.items;
-
-	*image = (struct image){ .target = image->target };
-	free(objects);
+	free(image->objects.items);
+	memset(image, 0, sizeof(*image));
 }
 
 bool image_attachment(const struct image *image, struct attachment *attachment)

@@ -17,7 +17,7 @@ long leaf(long n);
 
 static long latest_ns;
 
-__attribute__((noipa)) long own_step(long n)
+__attribute__((noinline)) long own_step(long n)
 {
 	return leaf(n) + 1;
 }

@@ -3,6 +3,7 @@
  * standard input ends. Then it prints "ok". Each job has a thread, or with "alone" they take turns.
  * With "patient", a wait may fail with EINTR, as it may if all of tscprof is killed at once.
  */
+#include "../annotate/burn.h"
 #include <dlfcn.h>
 #include <errno.h>
 #include <poll.h>
@@ -20,7 +21,6 @@
 #include <unistd.h>
 
 #define CHECK(condition) ((condition) ? (void)0 : fail(#condition))
-#define OWN __attribute__((noipa))
 #define COUNT_OF(array) (sizeof(array) / sizeof(*(array)))
 #define MS 1000000
 #define BLOCKS 64
@@ -40,12 +40,12 @@ static void fail(const char *condition)
 	_exit(1);
 }
 
-OWN uint64_t own_mix(uint64_t value)
+APART uint64_t own_mix(uint64_t value)
 {
 	return value * 6364136223846793005ULL + 1442695040888963407ULL;
 }
 
-OWN double own_halve(double value, int times)
+APART double own_halve(double value, int times)
 {
 	while (times--)
 		value /= 2;

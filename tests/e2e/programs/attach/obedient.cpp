@@ -1,4 +1,5 @@
 /* Carries out one order from each line of its input, and answers "done". See `orders` below. */
+#include "../annotate/burn.h"
 #include <dlfcn.h>
 #include <fcntl.h>
 #include <link.h>
@@ -20,7 +21,7 @@
 #include <unistd.h>
 
 #define CHECK(condition) ((condition) ? (void)0 : (printf("failed: %s\n", #condition), exit(1)))
-#define OWN extern "C" __attribute__((noipa))
+#define OWN extern "C" APART
 
 static sem_t arrived, released;
 static pthread_t helper;
@@ -276,7 +277,7 @@ static void use_up_descriptors(long)
 		continue;
 }
 
-static const struct {
+static constexpr struct {
 	const char *name;
 	void (*carry_out)(long);
 } orders[] = {
@@ -321,7 +322,7 @@ int main()
 	puts("ready");
 	while (fgets(line, sizeof(line), stdin)) {
 		char *name = strtok(line, " \n");
-		long number = atol(strtok(NULL, "\n") ?: "0");
+		long number = strtol(strtok(NULL, "\n") ?: "0", NULL, 10);
 
 		for (auto &order : orders)
 			if (!strcmp(name, order.name))

@@ -1,8 +1,9 @@
 /* What hammer.c loads and unloads. Its calls into libc are bound lazily. */
+#include "../annotate/burn.h"
 #include <stdlib.h>
 #include <string.h>
 
-static __attribute__((noipa)) long own_double(long value)
+static APART long own_double(long value)
 {
 	char *copy = strdup("2");
 	long factor = strtol(copy, NULL, 10);

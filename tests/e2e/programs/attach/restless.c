@@ -2,6 +2,7 @@
  * One of its many threads executes the program anew as soon as a tracer holds two others, and so
  * while that is still on its way to the rest. The new program says "ok" when its input ends.
  */
+#include "../annotate/burn.h"
 #include <fcntl.h>
 #include <pthread.h>
 #include <stdbool.h>
@@ -14,7 +15,7 @@
 static _Atomic int statuses[THREADS];
 static char *program;
 
-__attribute__((noipa)) void *own_rest(void *status)
+APART void *own_rest(void *status)
 {
 	*(_Atomic int *)status = open("/proc/thread-self/status", O_RDONLY | O_CLOEXEC);
 	for (;;)
