@@ -67,7 +67,8 @@ static void walk(struct look *look, const struct definition *entered, struct sta
 
 		look->outermost = call_stack_pointer(&cursor);
 		if (timed) {
-			if (wrapper && site_wrapper(timed)->definition->address != running)
+			if (wrapper && !timed->is_retired &&
+			    site_wrapper(timed)->definition->address != running)
 				glimpse(look, wrapper, &cursor);
 			return;
 		}

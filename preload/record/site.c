@@ -157,8 +157,22 @@ static struct site_plan plan_site(const struct wrapper *wrapper, uintptr_t retur
 	return plan;
 }
 
+/*
+ * A tail call from a call that an earlier attach left open cannot be timed. That site records no
+ * exit, and no exception gets through a second stub in the same frame.
+ */
+static bool is_retired_stub(uintptr_t return_address)
+{
+	const struct site *base = site_of_stub(return_address);
+
+	return base && __atomic_load_n(&base->is_retired, __ATOMIC_ACQUIRE);
+}
+
 bool site_would_record(const struct wrapper *wrapper, uintptr_t return_address)
 {
+	if (is_retired_stub(return_address))
+		return true;
+
 	const struct site *site = site_index_find(wrapper - wrappers, return_address);
 
 	return (site ? site->route : plan_site(wrapper, return_address).route) != ROUTE_UNRECORDED;
@@ -285,7 +299,7 @@ struct site *site_for(const struct wrapper *wrapper, uintptr_t return_address)
 
 	const struct patch_rules *rules = wrapper->definition->patch_rules;
 
-	if (critical_is_active() || sites_are_full() ||
+	if (critical_is_active() || sites_are_full() || is_retired_stub(return_address) ||
 	    is_known_to_stay_untimed(wrapper, return_address) ||
 	    (rules && rules->keeps_return_address(return_address)))
 		return NULL;
@@ -302,6 +316,8 @@ enum trace_cause site_why_none(const struct wrapper *wrapper, uintptr_t return_a
 
 	if (wrapper->definition->reads_caller)
 		return CAUSE_CALLEE;
+	if (is_retired_stub(return_address))
+		return CAUSE_CALLER;
 	if (critical_is_active())
 		return CAUSE_RING_IN_USE;
 	if (sites_are_full())

@@ -324,6 +324,43 @@ retired_sites() {
 	finish_subject
 }
 
+@test "a call that an earlier attach left open makes calls and a tail call, with any settings" {
+	local flag
+	obedient
+	for flag in --sample=1 --sample=8 '--stacks=own_tick' '--args=own_tick:arg1,own_tick:ret'; do
+		attach -q -e '*' --all
+		order block-before-calls 20000
+		detach
+		attach -q -e own_tick "$flag"
+		order unblock
+		detach
+		assert_calls own_tick 20001
+		[[ $flag == --sample=8 ]] || assert_equal "$(field own_tick timed)" 20000
+		refute_contains "$(report .warnings)" 'in flight'
+	done
+	attach -q -e own_resume
+	order block-before-calls 0
+	detach
+	attach -q -e own_throw
+	order unblock
+	detach
+	assert_calls own_throw 1
+	finish_subject
+}
+
+@test "stacks lead through calls that were open before the attach" {
+	obedient
+	attach -q -e own_resume
+	order block-before-calls 5
+	detach
+	attach -q --stacks=own_tick -e getppid
+	order unblock
+	detach
+	assert_contains "$(tscreport export -q --format=folded -e own_tick)" ';own_resume;'
+	assert_contains "$(tscreport export -q --format=chrome | jq ".traceEvents[].args.stack")" own_resume
+	finish_subject
+}
+
 @test "a thread inside the bytes that a patch takes goes on, also from under a signal handler" {
 	local in_handler
 	obedient
@@ -498,10 +535,10 @@ retired_sites() {
 }
 
 @test "a filter is checked for each system call that the library can make there" {
-	# The rest make or deliver a trace, are guarded, or are only made when the program makes them.
+	# The rest make or deliver a trace, are guarded, or are only ever made by the program.
 	assert_equal "$(grep -rhoP '\bSYS_\K[a-z]\w*' "$ROOT/preload" | sort -u |
 		grep -vxFf <(grep -oP 'CALL\(\K\w+' "$ROOT/tools/attach/seccomp.c") | xargs)" \
-		"arch_prctl exit_group fchmod fcntl fstatfs get_robust_list getdents64 getuid ioctl mlock mlock2 mlockall munlock munlockall perf_event_open pwrite64 renameat renameat2 rt_sigtimedwait seccomp uname unlinkat write"
+		"arch_prctl exit_group fchmod fcntl fstatfs get_robust_list getdents64 getuid ioctl mlock mlock2 mlockall munlock munlockall perf_event_open pwrite64 renameat renameat2 rt_sigreturn rt_sigtimedwait seccomp uname unlinkat write"
 }
 
 @test "a filter that binds tscprof too is tried out" {

@@ -15,7 +15,7 @@ SETTINGS=(
 	'-e *@hammer,*@libplugin*,malloc@libc --args=malloc:arg1,own_mix:ret'
 	'--sample=4 --counters=page-faults'
 	'-e own_*@hammer,sigtimedwait --fence=none --keep=all'
-	'-e malloc,own_mix,usleep,strtol --stacks=*'
+	'-e malloc,usleep,strtol --stacks=own_mix,free,strdup --args=malloc:arg1,malloc:ret'
 )
 
 start_hammer() {

@@ -239,7 +239,7 @@ loads_module() {
 	build_program patch/generated_caller
 	profile TSCPROF_SYMBOLS=runtime_entry ./generated_caller
 	assert_calls runtime_entry 10
-	assert_contains "$(report .warnings)" 'because the caller is generated code or lacks unwind information:'
+	assert_contains "$(report .warnings)" 'because the caller is generated code or lacks unwind information'
 }
 
 @test "a deleted object counts once under its destructor" {

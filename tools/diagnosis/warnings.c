@@ -172,7 +172,7 @@ static void warn_of_oddity(struct profile *profile, const struct oddity *oddity)
 static const char *const cause_words[] = {
 	"the trace or the profiler's memory was full",
 	"the process has more call sites than the profiler has stubs",
-	"the caller is generated code or lacks unwind information",
+	"the caller is generated code or lacks unwind information, or began in an earlier attach",
 	"the function may read its return address, which timing would change",
 	"the thread was inside the profiler, or has no thread storage of its own from glibc",
 	"too many calls were open at once",

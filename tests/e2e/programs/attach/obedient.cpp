@@ -142,6 +142,35 @@ static void block(long throws)
 	sem_wait(&arrived);
 }
 
+OWN long own_throw(long value)
+{
+	if (!value)
+		throw 7;
+	return value;
+}
+
+/* Makes calls, and then a tail call. Without any of the first, that one throws. */
+OWN long own_resume(long count)
+{
+	pause_here();
+	call(count);
+	return count ? own_tick(count) : own_throw(count);
+}
+
+static void block_before_calls(long count)
+{
+	auto work = [](long count) {
+		try {
+			CHECK(own_resume(count) == count * 3 + 1 && count);
+		} catch (int value) {
+			CHECK(value == 7 && !count);
+		}
+	};
+
+	start_helper(work, count);
+	sem_wait(&arrived);
+}
+
 static void unblock(long)
 {
 	sem_post(&released);
@@ -294,6 +323,7 @@ static constexpr struct {
 	{ "open", open_plugin },
 	{ "plugin", call_plugin },
 	{ "block", block },
+	{ "block-before-calls", block_before_calls },
 	{ "unblock", unblock },
 	{ "suspend", suspend },
 	{ "resume", resume },
