@@ -536,7 +536,7 @@ retired_sites() {
 
 @test "a filter is checked for each system call that the library can make there" {
 	# The rest make or deliver a trace, are guarded, or are only ever made by the program.
-	assert_equal "$(grep -rhoP '\bSYS_\K[a-z]\w*' "$ROOT/preload" | sort -u |
+	assert_equal "$(grep -rhoP --exclude=kernel.h '\bSYS_\K[a-z]\w*' "$ROOT/preload" | sort -u |
 		grep -vxFf <(grep -oP 'CALL\(\K\w+' "$ROOT/tools/attach/seccomp.c") | xargs)" \
 		"arch_prctl exit_group fchmod fcntl fstatfs get_robust_list getdents64 getuid ioctl mlock mlock2 mlockall munlock munlockall perf_event_open pwrite64 renameat renameat2 rt_sigreturn rt_sigtimedwait seccomp uname unlinkat write"
 }

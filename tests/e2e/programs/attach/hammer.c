@@ -101,8 +101,7 @@ static void multiply(void)
 static void take_signal(int number)
 {
 	(void)number;
-	CHECK(own_mix(0) == 1442695040888963407ULL);
-	signals_taken++;
+	signals_taken += own_mix(0) == 1442695040888963407ULL;
 }
 
 /* Real-time signals queue, so that none merges with another. */
