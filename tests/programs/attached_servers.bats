@@ -63,9 +63,9 @@ examine() {
 
 @test "PostgreSQL, as another user, with a new backend for each client" {
 	make_open_directory
-	local as=(setpriv --reuid=nobody --regid=nogroup --clear-groups)
-	"${as[@]}" "$POSTGRESQL/initdb" --no-sync -D "$open/db" >/dev/null 2>&1
-	serve "${as[@]}" "$POSTGRESQL/postgres" -D "$open/db" -k "$open" -c listen_addresses= -c autovacuum=off
+	local as_nobody=(setpriv --reuid=nobody --regid=nogroup --clear-groups)
+	"${as_nobody[@]}" "$POSTGRESQL/initdb" --no-sync -D "$open/db" >/dev/null 2>&1
+	serve "${as_nobody[@]}" "$POSTGRESQL/postgres" -D "$open/db" -k "$open" -c listen_addresses= -c autovacuum=off
 	eventually "$POSTGRESQL/pg_isready" -q -h "$open"
 	"$POSTGRESQL/psql" -q -h "$open" -U nobody -c 'CREATE TABLE t (n int)' postgres
 	echo 'INSERT INTO t VALUES (1)' >script.sql

@@ -13,6 +13,7 @@
 #define FIRST_FILE_BYTES 4096
 
 /* From the kernel's sched.h. */
+#define TASK_IS_EXITING 0x4
 #define TASK_IS_IO_WORKER 0x10
 #define TASK_IS_KERNEL_THREAD 0x200000
 
@@ -82,9 +83,8 @@ bool target_is_gone(const struct target *target)
 	if (target->memory >= 0)
 		return pread(target->memory, &(char){ 0 }, 1, (off_t)target->probe) == 0;
 
-	uint64_t state = thread_stat(target, target->pid, STAT_STATE);
-
-	return !state || state == 'Z' || state == 'X';
+	return thread_stat(target, target->pid, STAT_FLAGS) & TASK_IS_EXITING ||
+	       !thread_stat(target, target->pid, STAT_STATE);
 }
 
 struct error *target_check_present(const struct target *target)
