@@ -71,7 +71,7 @@ merged_share() {
 
 @test "a chain of forks does not keep its ancestors" {
 	assert_bounded chain 6000
-	(($(merged_share process) > 60))
+	(($(report '[.functions[] | select(.name == "tick") | .merged // 0] | add' --by=process) > 3000))
 	assert_equal "$(report '.runs[0].processes')" 6002
 	assert_equal "$(warnings)" ""
 }

@@ -46,7 +46,7 @@ done
 heading 'Short threads and processes, one after another'
 "${COMPILER[@]}" -O2 -fPIC -shared -fsemantic-interposition -o libticks.so "$FAULTS/ticks.c"
 "${COMPILER[@]}" -O2 -D_GNU_SOURCE -pthread -o churn "$FAULTS/churn.c" -L. -lticks -Wl,-rpath,\$ORIGIN
-for kind in threads forks chain killed failed-execs chroot namespaces; do
+for kind in threads forks killed failed-execs chroot namespaces; do
 	[[ $EUID == 0 || $kind != @(chroot|namespaces) ]] || continue
 	for tasks in 10000 100000; do
 		rm -f trace.bin*
