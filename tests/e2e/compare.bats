@@ -181,6 +181,9 @@ dense() {
 	tscprof -q -e step -o log-new ./versions 3000 400
 	assert_equal "$(field step judged diff log-base log-new --metric=p50)" latency
 	assert_contains "$(tscreport diff log-base log-new --metric=p50)" 'slower in latency'
+	cp log-base log-copy
+	tscprof -q -e step -o log-base ./versions 3000 20
+	assert_contains "$(tscreport diff log-base log-copy --metric=p50)" ' in latency'
 }
 
 @test "--native only samples" {

@@ -63,8 +63,7 @@ struct compared_function {
 /* Such a verdict must not be shown without the words "in latency". */
 static inline bool compared_only_in_latency(const struct compared_function *function)
 {
-	return function->basis == BASIS_LATENCY &&
-	       (change_is_decisive(&function->change) || function->change.verdict == VERDICT_SAME);
+	return function->basis == BASIS_LATENCY && !isnan(function->change.estimate);
 }
 
 enum program_figure {
