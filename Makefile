@@ -1,7 +1,7 @@
 # Plain `make` writes below $(BUILD) and nowhere else. `make help` lists the other goals.
 BUILD ?= build
 PREFIX ?= /usr/local
-VERSION := 0.1.0
+VERSION := 0.2.0
 
 CFLAGS ?= -O2 -g
 WARNINGS := -Wall -Wextra
