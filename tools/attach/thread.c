@@ -407,7 +407,12 @@ void threads_release_latecomers(void)
 
 void threads_hurry(bool is_urgent)
 {
+	static int usual_policy = -1;
+	static struct sched_param usual;
+
+	if (usual_policy < 0 && !sched_getparam(0, &usual))
+		usual_policy = sched_getscheduler(0);
 	/* Only root may, and others make do. */
-	sched_setscheduler(0, is_urgent ? SCHED_FIFO : SCHED_OTHER,
-			   &(struct sched_param){ is_urgent });
+	sched_setscheduler(0, is_urgent ? SCHED_FIFO : usual_policy,
+			   &(struct sched_param){ usual.sched_priority + is_urgent });
 }
