@@ -17,6 +17,7 @@ CARRIED_ZYDIS := $(if $(SYSTEM_HAS_ZYDIS)$(filter zydis,$(WITHOUT)),,$(if \
 HAVE_ZYDIS := $(SYSTEM_HAS_ZYDIS)$(CARRIED_ZYDIS)
 ZYDIS_FLAGS := $(if $(CARRIED_ZYDIS),$(ZYDIS_INCLUDES))
 ZYDIS_LIBS = $(or $(CARRIED_ZYDIS),$(if $(HAVE_ZYDIS),-lZydis $(call run_path,libZydis.so)))
+ZYDIS_LICENCES := $(if $(CARRIED_ZYDIS),$(patsubst %,$(ZYDIS_DIRECTORY)/%/LICENSE,zydis zycore-c))
 
 PACKAGES_BUILD += $(if $(CARRIED_ZYDIS),,libzydis-dev) $(if $(HAVE_ZYDIS),,curl)
 

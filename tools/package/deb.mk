@@ -19,6 +19,6 @@ deb: all
 	$(MAKE) install PREFIX=/usr DESTDIR=$(DEB_STAGE)
 	mv $(DEB_STAGE)/usr/lib/pkgconfig $(DEB_STAGE)/usr/share
 	cp -R README.md CHANGELOG.md docs $(DEB_TREE)
-	cp LICENSE $(DEB_TREE)/debian/copyright
+	cat LICENSE $(ZYDIS_LICENCES) >$(DEB_TREE)/debian/copyright
 	cd $(DEB_TREE) && MAKEFLAGS= DEB_BUILD_OPTIONS=noautodbgsym DEB_RULES_REQUIRES_ROOT=no \
 		debian/rules binary
