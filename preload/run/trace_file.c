@@ -163,12 +163,13 @@ int trace_file_create_working(const char **path)
 
 int trace_file_mark(int fd)
 {
-	const struct {
+	struct {
 		char magic[TRACE_MAGIC_BYTES];
 		uint32_t version;
 		uint32_t header_bytes;
-	} start = { TRACE_MAGIC, TRACE_VERSION, sizeof(struct trace_header) };
+	} start = { .version = TRACE_VERSION, .header_bytes = sizeof(struct trace_header) };
 
+	memcpy(start.magic, TRACE_MAGIC, TRACE_MAGIC_BYTES);
 	return sys_write_at(fd, &start, sizeof(start), 0);
 }
 

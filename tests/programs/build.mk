@@ -11,7 +11,8 @@ DEMO_TRACE := $(BUILD)/demo/trace.bin
 
 .PHONY: demo test-programs
 # Many systems' sqlite3 has SQLite built in, and then the table holds its calls into libc.
-demo: $(if $(filter-out demo,$(MAKECMDGOALS)),all)
+# It builds by a quiet, parallel make of its own, which must not race with other goals.
+demo: $(CARRIED_ZYDIS) $(if $(filter-out demo zydis,$(MAKECMDGOALS)),all)
 	@echo 'Building in $(BUILD)/ ...'
 	@$(MAKE) -s $(if $(filter -j%,$(MAKEFLAGS)),,-j$$(nproc)) all
 	@mkdir -p $(dir $(DEMO_TRACE)) && rm -f $(DEMO_TRACE)
