@@ -24,7 +24,7 @@ static __attribute__((noinline)) void call(void)
 	__asm__ volatile("");
 }
 
-static void take_step(const char *step, char *first_argument)
+static void take_step(char *step, char *first_argument)
 {
 	char *text = strchr(step, '=') ? strchr(step, '=') + 1 : "";
 	pthread_t thread;
