@@ -36,7 +36,8 @@ compile() {
 		source+=pp compiler=$CXX
 	fi
 	$compiler -O2 -g -Wall -Wextra -Werror -D_GNU_SOURCE -pthread -I"$ROOT/include" \
-		-o "$output" "$source" -Wl,-L.,-rpath,\$ORIGIN "$@"
+		-o "$output" "$source" -Wl,-L.,-rpath,\$ORIGIN "$@" \
+		-Wl,--push-state,--as-needed -ldl -lrt -lutil -Wl,--pop-state # apart before glibc 2.34
 }
 
 # build_program NAME [FLAG...] makes ./NAME. The flag -lOTHER links a library built here.
