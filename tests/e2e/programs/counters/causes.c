@@ -11,6 +11,8 @@
 #include <tscprof.h>
 #include <unistd.h>
 
+#include "../../../transparency/common/older_systems.h"
+
 #define CALLS 100
 #define PAGES 10
 #define MANY_CALLS 200000

@@ -8,6 +8,8 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "../../../transparency/common/older_systems.h"
+
 #define CHILD_ARGUMENT "ticks=7"
 #define NOBODY 65534
 #define STACK_BYTES (256 << 10)

@@ -18,6 +18,8 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "../../../transparency/common/older_systems.h"
+
 #define SLOW_MICROSECONDS 30000
 
 static void files(long count)

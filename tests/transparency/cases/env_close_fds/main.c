@@ -4,6 +4,8 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
+#include "../../common/older_systems.h"
+
 extern long step_calls;
 long step(long n);
 

@@ -7,6 +7,8 @@
 #include <sys/mman.h>
 #include <sys/wait.h>
 
+#include "../../common/older_systems.h"
+
 enum {
 	CALLS = 10000,
 	BLOCK_BYTES = 64 << 10,

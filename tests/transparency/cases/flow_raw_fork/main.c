@@ -1,6 +1,7 @@
 #include <signal.h>
 #include <sys/syscall.h>
 
+#include "../../common/older_systems.h"
 #include "../../common/workers.h"
 
 static pid_t fork_by_system_call(void)

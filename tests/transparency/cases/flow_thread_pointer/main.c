@@ -15,6 +15,8 @@ long step(long n);
 #ifdef __x86_64__
 #include <asm/prctl.h>
 
+#include "../../common/older_systems.h"
+
 int arch_prctl(int option, void *address);
 
 static void set_inline(void *pointer)
