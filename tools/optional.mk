@@ -42,7 +42,7 @@ missing-libraries: preload tools
 	@: ; $(call unless,$(HAVE_ZYDIS),built without Zydis 4: on x86-64 it cannot time functions \
 		that a program calls directly or annotate them. `make zydis` fetches it.) \
 	$(call unless,$(HAVE_CAPSTONE),built without Capstone: it cannot annotate aarch64 code.) \
-	$(call unless,$(HAVE_LIBIBERTY),built without libiberty: C++ and Rust names may lack \
-		their parameters and template arguments.) \
+	$(call unless,$(HAVE_LIBIBERTY),built without libiberty: parameters and template \
+		arguments may be missing from C++ and Rust names and not match in patterns.) \
 	$(call unless,$(call linker_finds,libpfm.so.4),without libpfm4 --counters knows only the \
 		generic and the raw event names. Installing it needs no rebuild.)
