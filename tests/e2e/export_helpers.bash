@@ -24,5 +24,6 @@ assert_near() {
 
 # visit URL SCRIPT [INPUT]: see browser/visit.mjs.
 visit() {
+	node -e 'null ?? 0' 2>/dev/null || skip 'node is older than 14'
 	bounded node "$ROOT/tests/e2e/browser/visit.mjs" "$@"
 }

@@ -11,7 +11,7 @@
 #endif
 
 #if !__GLIBC_PREREQ(2, 34)
-#define execveat(...) syscall(SYS_execveat, __VA_ARGS__)
+#define execveat(directory, path, argv, envp, flags) execve(path, argv, envp)
 
 static inline pid_t _Fork(void)
 {
