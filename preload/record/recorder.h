@@ -16,7 +16,7 @@
 
 #define CACHE_LINE_PAIR_BYTES 128
 
-#define RECORDER_ENTRY_COUNT 128
+#define RECORDER_ENTRY_COUNT 32
 
 /* See stack_capture.c. */
 struct stack_taker {

@@ -11,6 +11,7 @@
 #include "record/stack_capture.h"
 #include "run/clock.h"
 #include "run/process.h"
+#include "run/run.h"
 
 /*
  * At first, every call is among the slowest so far, and so is each that a deep recursion returns
@@ -23,10 +24,18 @@
 #define FIRST_ALLOWANCES_PER_MS 4
 #define PARTS_OF_LIFE 128
 
+/*
+ * A process's first walk costs it a dozen page faults, which a run of many short processes cannot
+ * pay for each. So only so many get that allowance, and later ones at the same rate. The others
+ * leave all but their long calls alone, until they have lived or called enough.
+ */
+#define FIRST_ALLOWANCES 8
+#define LONG_CALLS_PER_MS 4
+#define YOUTH_MS 8
+#define YOUTH_EXITS 2048
+
 /* They cover a megabyte of stack, and are paged in only as far as that is used. */
 #define LARGE_ENTRY_COUNT (1 << 16)
-
-static uint64_t spent_ticks;
 
 /* A thread's first event gives it a ring, and tells it where its stack is. */
 static bool has_ring(void)
@@ -129,23 +138,48 @@ static uint32_t least_floor(const struct site *site)
 
 /* ---- Exits ---- */
 
-static bool can_afford(uint64_t now)
+static uint64_t allowance_ticks(void)
 {
-	const struct process *process = process_if_registered();
-
-	return process && __atomic_load_n(&spent_ticks, __ATOMIC_RELAXED) <
-				  calibrate_ticks_per_ms() / FIRST_ALLOWANCES_PER_MS +
-					  (now - process->record->start_ticks) / PARTS_OF_LIFE;
+	return calibrate_ticks_per_ms() / FIRST_ALLOWANCES_PER_MS;
 }
 
-static void note_exit(const struct probe_frame *frame, bool is_charged)
+static bool draw_allowance(uint64_t now)
+{
+	uint64_t *drawn = &run.header->stack_allowances;
+	uint64_t earned = (now - run.header->start_ticks) / PARTS_OF_LIFE / (allowance_ticks() ?: 1);
+
+	return __atomic_load_n(drawn, __ATOMIC_RELAXED) < FIRST_ALLOWANCES + earned &&
+	       __atomic_add_fetch(drawn, 1, __ATOMIC_RELAXED);
+}
+
+static bool is_too_young(struct process *process, uint64_t now)
+{
+	uint32_t exits = __atomic_load_n(&process->slow_exits, __ATOMIC_RELAXED);
+
+	if (process->has_stack_allowance || exits >= YOUTH_EXITS)
+		return false;
+	__atomic_store_n(&process->slow_exits, exits + 1, __ATOMIC_RELAXED);
+	if (!exits && (process->has_stack_allowance = draw_allowance(now)))
+		return false;
+	return now - process->record->start_ticks < YOUTH_MS * calibrate_ticks_per_ms();
+}
+
+static bool can_afford(const struct process *process, uint64_t now)
+{
+	return __atomic_load_n(&process->stack_ticks, __ATOMIC_RELAXED) <
+	       process->has_stack_allowance * allowance_ticks() +
+		       (now - process->record->start_ticks) / PARTS_OF_LIFE;
+}
+
+/* `payer` is NULL if the call can bear the cost itself. */
+static void note_exit(const struct probe_frame *frame, struct process *payer)
 {
 	const uint64_t discounted_ticks = current_recorder->discounted_ticks;
 	uint32_t stack;
 
 	recorder_owe(capture(frame, CLAIM_SLOW_STACK, &stack));
-	if (is_charged)
-		__atomic_add_fetch(&spent_ticks,
+	if (payer)
+		__atomic_add_fetch(&payer->stack_ticks,
 				   current_recorder->discounted_ticks - discounted_ticks,
 				   __ATOMIC_RELAXED);
 	if (stack)
@@ -178,38 +212,57 @@ static void enlarge_entries(void *context)
 	recorder->entry_mask = mask_for(LARGE_ENTRY_COUNT);
 }
 
+/* Brings the site's copy up to date. */
+static uint32_t renew_floor(struct site *site)
+{
+	const uint32_t floor_ticks = least_floor(site);
+
+	if (floor_ticks != __atomic_load_n(&site->usual_ticks, __ATOMIC_RELAXED))
+		__atomic_store_n(&site->usual_ticks, floor_ticks, __ATOMIC_RELAXED);
+	return floor_ticks;
+}
+
+static bool lasted(uint64_t raw_ticks, unsigned calls_per_ms)
+{
+	return raw_ticks >= calibrate_ticks_per_ms() / calls_per_ms;
+}
+
 void stacks_consider_exit(const struct probe_frame *frame, uint64_t tag, uint64_t ticks)
 {
 	struct recorder *recorder = current_recorder;
 	struct site *site = &sites[event_site(tag)];
-	const uint32_t floor_ticks = least_floor(site);
-	const struct trace_event *entry = *stacks_entry_of(tag);
-	const bool is_known = entry && entry->tag + EVENT_EXIT == tag;
+	struct definition *definition = site_wrapper(site)->definition;
+	struct process *process = process_if_registered();
 
-	if (floor_ticks != __atomic_load_n(&site->usual_ticks, __ATOMIC_RELAXED))
-		__atomic_store_n(&site->usual_ticks, floor_ticks, __ATOMIC_RELAXED);
-	if (!recorder->ring.log || !recorder->cursor || critical_is_active() ||
+	if (site_wrapper(site)->role == ROLE_CALIBRATION)
+		renew_floor(site);
+	if (!process || !recorder->ring.log || !recorder->cursor || critical_is_active() ||
 	    ticks <= EVENT_SKIPPED)
 		return;
 
+	const struct trace_event *entry = *stacks_entry_of(tag);
+	const bool is_known = entry && entry->tag + EVENT_EXIT == tag;
 	/* Unless its place was taken, an entry that has gone is thousands of calls old. */
 	const uint64_t raw_ticks = is_known ? ticks - entry->ticks : UINT64_MAX;
 	const bool is_leaf =
 		is_known && entry + 1 == recorder->cursor && entry->ticks > EVENT_SKIPPED;
-	const bool is_free =
-		raw_ticks >= calibrate_ticks_per_ms() / SHORT_CALLS_PER_MS &&
-		(is_leaf ||
-		 recorder->stack_bounds.own_end - arch_stack_pointer(frame) < SHALLOW_BYTES);
 
+	if (is_too_young(process, ticks) && !(is_known && lasted(raw_ticks, LONG_CALLS_PER_MS)))
+		return;
 	if (entry && !is_known && !recorder->has_asked_for_entries) {
 		recorder->has_asked_for_entries = true;
 		detour_run_before_exit(enlarge_entries, recorder);
 	}
-	if (raw_ticks <= floor_ticks ||
-	    (floor_ticks == UINT32_MAX && site_wrapper(site)->definition->has_stacks))
+
+	const uint32_t floor_ticks = renew_floor(site);
+
+	if (raw_ticks <= floor_ticks || (floor_ticks == UINT32_MAX && definition->has_stacks))
 		return;
 	if (is_leaf)
-		offer_leaf(site_wrapper(site)->definition, saturated(raw_ticks));
-	if (is_free || can_afford(ticks))
-		note_exit(frame, !is_free);
+		offer_leaf(definition, saturated(raw_ticks));
+	if (lasted(raw_ticks, SHORT_CALLS_PER_MS) &&
+	    (is_leaf || recorder->stack_bounds.own_end - arch_stack_pointer(frame) < SHALLOW_BYTES))
+		note_exit(frame, NULL);
+	else if (can_afford(process, ticks))
+		note_exit(frame, process);
 }

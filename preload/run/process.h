@@ -26,6 +26,11 @@ struct process {
 	uint64_t next_cpu_ticks; /* See cpu_time_note_if_older(). */
 	uint32_t slow_cpu_readings;
 
+	/* These are for stacks.c. Threads race on them. */
+	bool has_stack_allowance;
+	uint32_t slow_exits;
+	uint64_t stack_ticks;
+
 	/* Under LOCK_LOGS. */
 	struct recorder *recorders;
 	struct recorder *next_to_check;

@@ -1,4 +1,4 @@
-PACKAGES_BENCH += gdb uftrace ltrace jq time clang sqlite3 python3 perl linux-perf g++ postgresql nginx wrk
+PACKAGES_BENCH += gdb uftrace ltrace heaptrack jq time clang sqlite3 python3 perl linux-perf g++ postgresql nginx wrk
 
 .PHONY: bench
 bench: all

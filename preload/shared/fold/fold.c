@@ -1689,47 +1689,122 @@ static always_inline struct valued_leaf valued_leaf_at(const struct trace_event 
 	return (struct valued_leaf){ entry, note, event[2].ticks - entry->ticks };
 }
 
+/* What one leaf after another from the same place need not look up again. */
+struct leaf_place {
+	uint32_t site;
+	uint32_t definition;
+	unsigned probe;
+	uint32_t parent;
+	struct value_span span;
+	uint64_t values; /* the offset of their cell */
+};
+
+/* Returns false if such leaves are not for this loop. */
+static always_inline bool find_leaf_place(const struct quick *quick, uint64_t tag,
+					  uint8_t needed_flags, struct leaf_place *place)
+{
+	struct fold *fold = quick->fold;
+
+	if (tag >= quick->tag_limit)
+		return false;
+
+	const struct fold_site site = fold->host->describe_site(fold, event_site(tag));
+
+	*place = (struct leaf_place){ .site = event_site(tag),
+				      .definition = site.definition,
+				      .probe = site.flags & SITE_PROBE_MASK,
+				      .parent = path_of_callers(fold, frames_top(fold), tag) };
+	return (site.flags & (SITE_MIGRATES | needed_flags)) == needed_flags &&
+	       !paths_is_cut(fold, place->parent);
+}
+
+static always_inline bool add_leaf_on_path(struct quick *quick, const struct leaf_place *place,
+					   uint32_t path, uint64_t ticks)
+{
+	uint64_t leaf = word_table_find(&quick->fold->index,
+					cell_key(path, place->site, CELL_LEAF, cell_bucket(ticks)));
+
+	if (!only_adds(quick, leaf, ticks))
+		return false;
+	add_leaves(quick, leaf | place->probe, ticks, 1);
+	return true;
+}
+
+static always_inline bool add_valued_leaf(struct quick *quick, struct leaf_place *place,
+					  uint32_t parent, struct valued_leaf call)
+{
+	int64_t value = (int64_t)event_note_value(*call.note);
+
+	if (!place->span.path || value < place->span.first || value > place->span.last) {
+		place->span = paths_find_value(quick->fold, parent, place->definition, value);
+		place->values = word_table_find(
+			&quick->fold->index, cell_key(place->span.path, place->site, CELL_VALUES, 0));
+	}
+	if (!place->span.path || !place->values || !is_of_epoch(quick, place->values) ||
+	    !add_leaf_on_path(quick, place, place->span.path, call.ticks))
+		return false;
+	add_to_cell(quick, place->values, 1, value);
+	cell_widen_signed(cell_at(quick, place->values), value);
+	return true;
+}
+
 /* Returns the event after the leaves that were folded, which may be none. */
 static __attribute__((noinline)) const struct trace_event *
 fold_valued_leaves(struct quick *lent, const struct trace_event *event,
 		   const struct trace_event *end)
 {
 	struct quick quick = *lent;
-	struct fold *fold = quick.fold;
 	struct valued_leaf call = valued_leaf_at(event, end);
+	struct leaf_place place;
 
-	if (!call.entry || call.entry->tag >= quick.tag_limit)
+	if (!call.entry || !find_leaf_place(&quick, call.entry->tag, 0, &place))
 		return event;
+	for (const uint64_t tag = call.entry->tag;
+	     call.entry && call.entry->tag == tag && quick.pen.count <= JOURNAL_NEARLY_FULL &&
+	     add_valued_leaf(&quick, &place, place.parent, call);)
+		call = valued_leaf_at(event += VALUED_LEAF_EVENTS, end);
+	*lent = quick;
+	return event;
+}
 
-	const uint64_t tag = call.entry->tag;
-	const uint32_t site = event_site(tag);
-	const struct fold_site described = fold->host->describe_site(fold, site);
-	const unsigned probe = described.flags & SITE_PROBE_MASK;
-	const uint32_t parent = path_of_callers(fold, frames_top(fold), tag);
-	struct value_span span = { 0 };
-	uint64_t values = 0;
+/* A stack's note comes before all the rest of a leaf, which need not have a value. */
+static always_inline struct valued_leaf stacked_leaf_at(const struct trace_event *event,
+							const struct trace_event *end)
+{
+	if (end - event < VALUED_LEAF_EVENTS || !event_is_note(*event++, NOTE_STACK))
+		return (struct valued_leaf){ 0 };
+	if (event_kind(event->tag) == EVENT_ENTER && event_is_leaf(event, end))
+		return (struct valued_leaf){ event, NULL, event[1].ticks - event->ticks };
+	return valued_leaf_at(event, end);
+}
 
-	if (described.flags & SITE_MIGRATES || paths_is_cut(fold, parent))
+/* The same for those. */
+static __attribute__((noinline)) const struct trace_event *
+fold_stacked_leaves(struct quick *lent, const struct trace_event *event,
+		    const struct trace_event *end)
+{
+	struct quick quick = *lent;
+	struct valued_leaf call = stacked_leaf_at(event, end);
+	struct leaf_place place;
+	uint32_t stack = 0;
+	uint32_t path = 0;
+
+	if (!call.entry || !find_leaf_place(&quick, call.entry->tag, SITE_HAS_STACKS, &place))
 		return event;
-	for (; call.entry && call.entry->tag == tag && quick.pen.count <= JOURNAL_NEARLY_FULL;
-	     call = valued_leaf_at(event += VALUED_LEAF_EVENTS, end)) {
-		int64_t value = (int64_t)event_note_value(*call.note);
+	for (const uint64_t tag = call.entry->tag;
+	     call.entry && call.entry->tag == tag && quick.pen.count <= JOURNAL_NEARLY_FULL;
+	     call = stacked_leaf_at(event += VALUED_LEAF_EVENTS + !!call.note, end)) {
+		const uint64_t noted = event_note_value(*event);
 
-		if (!span.path || value < span.first || value > span.last) {
-			span = paths_find_value(fold, parent, described.definition, value);
-			values = word_table_find(&fold->index,
-						 cell_key(span.path, site, CELL_VALUES, 0));
+		if (noted % TRACE_MAX_STACKS != stack) {
+			stack = noted % TRACE_MAX_STACKS;
+			path = paths_find_stack(quick.fold, place.parent, stack);
+			place.span.path = 0;
 		}
-
-		uint64_t leaf = word_table_find(&fold->index, cell_key(span.path, site, CELL_LEAF,
-								       cell_bucket(call.ticks)));
-
-		if (!span.path || !values || !is_of_epoch(&quick, values) ||
-		    !only_adds(&quick, leaf, call.ticks))
+		if (!path || !(call.note ? add_valued_leaf(&quick, &place, path, call)
+					 : add_leaf_on_path(&quick, &place, path, call.ticks)))
 			break;
-		add_leaves(&quick, leaf | probe, call.ticks, 1);
-		add_to_cell(&quick, values, 1, value);
-		cell_widen_signed(cell_at(&quick, values), value);
+		quick.sums.overhead_ticks_q16 += Q16(noted >> STACK_NOTE_TICKS_SHIFT);
 	}
 	*lent = quick;
 	return event;
@@ -1838,7 +1913,9 @@ fold_step(struct quick *quick, const struct trace_event *event, const struct tra
 	if (unlikely(event_kind(event->tag) == EVENT_NOTE ||
 		     (event + 1 < end && event_kind(event[1].tag) == EVENT_NOTE))) {
 		struct quick lent = *quick;
-		const struct trace_event *next = fold_valued_leaves(&lent, event, end);
+		const struct trace_event *next = event_is_note(*event, NOTE_STACK)
+							 ? fold_stacked_leaves(&lent, event, end)
+							 : fold_valued_leaves(&lent, event, end);
 
 		*quick = lent;
 		if (next != event)

@@ -349,9 +349,10 @@ struct trace_header {
 	uint32_t keeper_boottime_seconds;
 	struct trace_text stacks; /* the patterns whose calls all get a stack; set at the start */
 	uint64_t drawn_stacks;	  /* see stack_budget.h; only writers use it */
+	uint64_t stack_allowances; /* see stacks.c; the same */
 	/* Some of its processes, by the keeper's pid namespace, through which files are found. */
 	uint32_t file_holders[TRACE_FILE_HOLDERS];
-	uint64_t spare[22];
+	uint64_t spare[21];
 	uint64_t last_thread; /* offset of the newest struct trace_thread */
 	struct trace_pool processes;
 	struct trace_pool threads;
