@@ -50,10 +50,10 @@ static const char *with_members(const char *symbols)
 }
 
 /* Whoever asks for a function's arguments or stacks wants that function timed. */
-static const char *full_selection(const struct settings *settings)
+static const char *full_selection(const struct settings *settings, const char *stacks)
 {
 	const char *symbols = with_members(settings->symbols);
-	bool adds_stacks = take_selections(settings->stacks, NULL);
+	bool adds_stacks = take_selections(stacks, NULL);
 	bool adds_args = settings->args[0] &&
 			 (settings->all || adds_stacks || take_selections(symbols, NULL) ||
 			  value_spec_has_names(settings->args));
@@ -61,7 +61,7 @@ static const char *full_selection(const struct settings *settings)
 	if (!adds_args && !adds_stacks && !settings->all)
 		return symbols;
 
-	size_t capacity = strlen(symbols) + strlen(settings->args) + strlen(settings->stacks) +
+	size_t capacity = strlen(symbols) + strlen(settings->args) + strlen(stacks) +
 			  sizeof(PATTERN_ALL ",,,");
 	char *list = memory_keep(capacity);
 
@@ -73,7 +73,7 @@ static const char *full_selection(const struct settings *settings)
 	if (settings->all)
 		text_add(&text, symbols[0] ? PATTERN_ALL "," : PATTERN_ALL);
 	text_add(&text, symbols);
-	take_selections(settings->stacks, &text);
+	take_selections(stacks, &text);
 	if (adds_args) {
 		text_add(&text, ",");
 		value_spec_patterns(settings->args, list + text.length);
@@ -129,9 +129,11 @@ int header_fill(struct trace_header *header, const struct settings *settings,
 	header->run_id = new_run_id(header->start_realtime_ns, host);
 	pause_set(header, settings->paused, header->start_monotonic_ns);
 
-	if (!space_store_text(&header->symbols, full_selection(settings)) ||
+	const char *stacks = *settings->stacks ? with_members(settings->stacks) : "";
+
+	if (!space_store_text(&header->symbols, full_selection(settings, stacks)) ||
 	    !space_store_text(&header->args, full_values(settings->args)) ||
-	    !space_store_text(&header->stacks, settings->stacks) ||
+	    !space_store_text(&header->stacks, stacks) ||
 	    !space_store_text(&header->counter_list, settings->counters) ||
 	    !counter_trial_run(header, settings->counters))
 		return -header->space_error;

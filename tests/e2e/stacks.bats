@@ -56,6 +56,16 @@ slowest_stack() {
 	assert_equal "$(field often 'stack[:2]' --by=stack)" '["plain","main"]'
 }
 
+@test "--stacks takes any pattern, and its exclusions leave a function timed" {
+	bounded tscprof --stacks='s*@climber.c,often' -e plain ./climber plain
+	assert_equal "$(report '[.functions[] | [.name, .stack[0]]] | sort' --by=stack)" \
+		'[["often","plain"],["plain",null],["seldom","plain"]]'
+	climb TSCPROF_STACKS='often,seldom,!often' -- plain
+	assert_equal "$(report '[.functions[] | [.name, .stack[0]]] | sort' --by=stack)" \
+		'[["often",null],["seldom","plain"]]'
+	assert_contains "$(tscprof --list --stacks=often ./climber)" often
+}
+
 @test "stacks pass through signal frames, on either stack" {
 	with_stacks signals
 	assert_stacks 'handler (signal) interrupted signals main=2'
@@ -173,6 +183,11 @@ slowest_stack() {
 		climb TSCPROF_SYMBOLS=nap "TSCPROF_$setting" -- spike 2
 		assert_equal "$setting $(slowest_stack)" "$setting unlucky spike main"
 	done
+}
+
+@test "the last of many short processes has the stack of its spike" {
+	climb TSCPROF_SYMBOLS=nap -- late 100
+	assert_equal "$(slowest_stack)" 'unlucky forks main'
 }
 
 @test "a call in flight has its stack if that was asked for" {

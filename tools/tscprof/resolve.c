@@ -257,31 +257,50 @@ static bool may_need_help(const struct pattern *pattern)
 	       (!pattern->excludes && pattern_asks_for_patch(pattern, "", true));
 }
 
+/* Makes the directory, unless that has been done. Returns 0 or an errno value. */
+static int resolve_if_needed(struct resolution resolution, struct file_owners owners,
+			     char *directory, bool *is_made)
+{
+	resolution.directory = directory;
+	resolution.is_attaching = !owners.program;
+	selection_add(&resolution.selection, resolution.symbols);
+	if (resolution.has_all)
+		selection_add(&resolution.selection, PATTERN_ALL);
+
+	const struct pattern_list *list = &resolution.selection.list;
+	int failure = 0;
+
+	if (any_pattern(list, may_need_help) || resolution.args) {
+		*is_made = *is_made || mkdtemp(directory);
+		failure = *is_made ? resolve_apart(&resolution, owners) : errno;
+	}
+	if (failure && (any_pattern(list, needs_members) ||
+			(resolution.args && value_spec_has_names(resolution.args))))
+		launcher_say("cannot look up names in %s: %s", directory, strerror(failure));
+	selection_deinit(&resolution.selection);
+	return failure;
+}
+
 char *resolve_names(struct file_owners owners, const struct settings *settings, bool may_fetch)
 {
-	struct resolution resolution = { .symbols = settings->symbols,
-					 .is_attaching = !owners.program,
-					 .has_all = settings->all,
-					 .may_fetch = may_fetch };
+	struct resolution timed = {
+		.symbols = settings->symbols,
+		.args = resolve_values_is_needed(settings->args) ? settings->args : NULL,
+		.has_all = settings->all,
+		.may_fetch = may_fetch,
+	};
+	struct resolution stacks = { .symbols = settings->stacks, .may_fetch = may_fetch };
 	const char *temporary = getenv("TMPDIR");
 	char *directory = memory_format("%s/tscprof-names-XXXXXX",
 					temporary && *temporary == '/' ? temporary : P_tmpdir);
 
+	bool is_made = false;
+
 	unsetenv(SETTINGS_RUN_NAMES_VARIABLE);
-	selection_add(&resolution.selection, settings->symbols);
-	if (settings->all)
-		selection_add(&resolution.selection, PATTERN_ALL);
-	resolution.directory = directory;
-	resolution.args = resolve_values_is_needed(settings->args) ? settings->args : NULL;
 
-	const struct pattern_list *list = &resolution.selection.list;
-	int failure = !any_pattern(list, may_need_help) && !resolution.args ? 0
-		      : mkdtemp(directory) ? resolve_apart(&resolution, owners)
-					   : errno;
+	int failure = resolve_if_needed(timed, owners, directory, &is_made)
+			      ?: resolve_if_needed(stacks, owners, directory, &is_made);
 
-	if (failure && (any_pattern(list, needs_members) || value_spec_has_names(settings->args)))
-		launcher_say("cannot look up names in %s: %s", directory, strerror(failure));
-	selection_deinit(&resolution.selection);
 	/* Only a directory that holds something fails to go in this way. */
 	if (failure || !rmdir(directory) || errno == ENOENT)
 		resolve_remove(&directory);

@@ -305,10 +305,11 @@ FRAME void threads(void *(*work)(void *))
 	pthread_join(thread, NULL);
 }
 
-FRAME void forks(void)
+FRAME void forks(bool is_unlucky)
 {
 	if (!fork()) {
 		plain(NULL);
+		(is_unlucky ? unlucky : usual)();
 		_exit(0);
 	}
 	wait(NULL);
@@ -346,7 +347,8 @@ int main(int argc, char **argv)
 	SCENE("obey") obey();
 	for (long i = 0; i < count; i++) {
 		SCENE("threads") threads(plain);
-		SCENE("forks") (i ? forks : often)();
+		SCENE("forks") i ? forks(false) : often();
+		SCENE("late") forks(i == count - 1);
 		SCENE("plugins") visit_plugin(i % 2 ? "./libsecond.so" : "./libfirst.so");
 	}
 	SCENE("damage") {
