@@ -131,7 +131,7 @@ void discount_begin(struct discount *discount)
 	mark_counts(discount);
 }
 
-uint64_t discount_measure(const struct discount *discount)
+static uint64_t ticks_since(const struct discount *discount)
 {
 	exclude_counts(discount);
 
@@ -142,9 +142,18 @@ uint64_t discount_measure(const struct discount *discount)
 		       : 0;
 }
 
+uint64_t discount_measure(const struct discount *discount)
+{
+	uint64_t ticks = ticks_since(discount);
+
+	if (ticks)
+		excuse_wait(discount->start_ticks, discount->start_ticks + ticks);
+	return ticks;
+}
+
 uint64_t discount_end_before_exit(const struct discount *discount)
 {
-	uint64_t ticks = discount_measure(discount);
+	uint64_t ticks = ticks_since(discount);
 
 	if (ticks)
 		recorder_owe(ticks);

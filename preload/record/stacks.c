@@ -146,7 +146,8 @@ static uint64_t allowance_ticks(void)
 static bool draw_allowance(uint64_t now)
 {
 	uint64_t *drawn = &run.header->stack_allowances;
-	uint64_t earned = (now - run.header->start_ticks) / PARTS_OF_LIFE / (allowance_ticks() ?: 1);
+	uint64_t earned =
+		(now - run.header->start_ticks) / PARTS_OF_LIFE / (allowance_ticks() ?: 1);
 
 	return __atomic_load_n(drawn, __ATOMIC_RELAXED) < FIRST_ALLOWANCES + earned &&
 	       __atomic_add_fetch(drawn, 1, __ATOMIC_RELAXED);

@@ -50,12 +50,15 @@ IGNORED='^(libc[.]|libm[.]|ld-|libtscprof)'
 stacks_of_gdb() {
 	code_of_files >code
 	awk -v ignored="$IGNORED" '
-		function finish() { if (is_recorded) print text; text = ""; frames = is_recorded = 0 }
+		function finish() { if (is_recorded) print text; text = before = ""; frames = is_recorded = 0 }
 		NR == FNR { start[NR] = $1; end[NR] = $2; bias[NR] = $3; name[NR] = $4; next }
 		$1 == "stack" { finish() }
 		$1 == "at" && frames++ {
 			for (i in start) if ($2 >= start[i] && $2 < end[i]) {
 				if (frames == 2) is_recorded = name[i] ~ /^libtscprof/
+				# A hook makes its call from a `ret` that it borrows, which is no real caller.
+				if (name[i] ~ /^libtscprof/) text = before
+				before = text
 				if (name[i] !~ ignored) text = text sprintf(" %.5s+0x%x", name[i], $2 - bias[i])
 			}
 		}

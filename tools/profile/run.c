@@ -34,6 +34,7 @@ void run_describe(struct run *run, const struct trace *trace, struct registry *r
 	run->cpu = registry_string(registry, header->cpu);
 	run->clocksource = registry_string(registry, header->clocksource);
 	run->args = registry_string(registry, trace->args);
+	run->stacks = registry_string(registry, trace->stacks);
 	run->counter_list = registry_string(registry, trace->counter_list);
 	run->moved_to = registry_string(registry, trace->moved_to);
 	run->patterns = registry_pattern_set(registry, trace->symbols, header->version <= 2);

@@ -137,6 +137,7 @@ struct run {
 	const char *cpu;
 	const char *clocksource;
 	const char *args;
+	const char *stacks;
 	const char *counter_list;
 	const char *moved_to;
 	const struct pattern_set *patterns;

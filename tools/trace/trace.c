@@ -150,6 +150,7 @@ struct error *trace_open(const char *path, struct trace *trace)
 		return error;
 	trace->symbols = trace_file_read_text(&trace->file, trace->header.symbols, NULL);
 	trace->args = trace_file_read_text(&trace->file, trace->header.args, NULL);
+	trace->stacks = trace_file_read_text(&trace->file, trace->header.stacks, NULL);
 	trace->counter_list = trace_file_read_text(&trace->file, trace->header.counter_list, NULL);
 	for (size_t i = 0; i < TRACE_FILE_HOLDERS && trace->header.file_holders[i]; i++)
 		mapped_files_add((pid_t)trace->header.file_holders[i], NULL);
@@ -174,6 +175,7 @@ void trace_close(struct trace *trace)
 	free(trace->annex_path);
 	free(trace->symbols);
 	free(trace->args);
+	free(trace->stacks);
 	free(trace->counter_list);
 	free(trace->moved_to);
 	trace_file_close(&trace->file);

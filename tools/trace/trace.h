@@ -16,6 +16,7 @@ struct trace {
 	struct clock clock;
 	char *symbols; /* These four are the header's texts, and never NULL. */
 	char *args;
+	char *stacks;
 	char *counter_list;
 	char *moved_to; /* empty unless the real trace is elsewhere and could not be opened */
 	struct trace_counter counters[TRACE_MAX_COUNTERS];

@@ -1737,8 +1737,9 @@ static always_inline bool add_valued_leaf(struct quick *quick, struct leaf_place
 
 	if (!place->span.path || value < place->span.first || value > place->span.last) {
 		place->span = paths_find_value(quick->fold, parent, place->definition, value);
-		place->values = word_table_find(
-			&quick->fold->index, cell_key(place->span.path, place->site, CELL_VALUES, 0));
+		place->values =
+			word_table_find(&quick->fold->index,
+					cell_key(place->span.path, place->site, CELL_VALUES, 0));
 	}
 	if (!place->span.path || !place->values || !is_of_epoch(quick, place->values) ||
 	    !add_leaf_on_path(quick, place, place->span.path, call.ticks))

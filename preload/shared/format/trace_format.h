@@ -347,8 +347,8 @@ struct trace_header {
 	/* In an attached run, the tscprof process that ends it; as in struct trace_process. */
 	uint32_t keeper_pid;
 	uint32_t keeper_boottime_seconds;
-	struct trace_text stacks; /* the patterns whose calls all get a stack; set at the start */
-	uint64_t drawn_stacks;	  /* see stack_budget.h; only writers use it */
+	struct trace_text stacks;  /* the patterns whose calls all get a stack; set at the start */
+	uint64_t drawn_stacks;	   /* see stack_budget.h; only writers use it */
 	uint64_t stack_allowances; /* see stacks.c; the same */
 	/* Some of its processes, by the keeper's pid namespace, through which files are found. */
 	uint32_t file_holders[TRACE_FILE_HOLDERS];

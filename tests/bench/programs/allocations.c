@@ -1,4 +1,5 @@
-/* allocations COUNT: allocates and frees so many times, always from one stack of about 22 frames. */
+/* allocations COUNT: allocates and frees so many times, always from one stack of about 22 frames.
+ */
 #include <stdlib.h>
 
 #define LEVELS 18

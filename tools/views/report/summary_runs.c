@@ -93,6 +93,7 @@ static void add_settings(struct facts *facts, const struct run *run)
 
 	add_text(facts, "symbols", "symbols", run->patterns->text);
 	add_text(facts, "args", "args", args);
+	add_text(facts, "stacks", "stacks", run->stacks);
 	add_text(facts, "counters", "counters", run->counter_list);
 	add(facts, "sample", "sample period", STYLE_PLAIN, datum_count(run->sample_period));
 	add_text(facts, "keep", "calls kept", run->flags & RUN_KEEP_ALL ? "all" : "recent");

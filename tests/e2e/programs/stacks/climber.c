@@ -93,12 +93,12 @@ static bool is_quiet;
 
 static void wander(size_t length, int level);
 
-#define WANDERER(name, preparation)                                                \
-	FRAME void name(size_t length, int level)                                  \
-	{                                                                          \
-		preparation;                                                       \
-		wander(stpcpy(trail + length, ";" #name) - trail, level + 1);      \
-		STAY();                                                            \
+#define WANDERER(name, preparation)                                           \
+	FRAME void name(size_t length, int level)                             \
+	{                                                                     \
+		preparation;                                                  \
+		wander(stpcpy(trail + length, ";" #name) - trail, level + 1); \
+		STAY();                                                       \
 	}
 
 #define USE(pointer) __asm__ volatile("" ::"r"(pointer) : "memory")
@@ -260,8 +260,8 @@ static FRAME void damage_often(void)
 static void run_on_foreign_stack(void (*work)(void))
 {
 	const size_t page = getpagesize();
-	char *memory = mmap(NULL, STACK_BYTES + 2 * page, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS,
-			    -1, 0);
+	char *memory =
+		mmap(NULL, STACK_BYTES + 2 * page, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
 	ucontext_t own, other;
 
 	mprotect(memory + page, STACK_BYTES, PROT_READ | PROT_WRITE);
@@ -351,12 +351,14 @@ int main(int argc, char **argv)
 		SCENE("late") forks(i == count - 1);
 		SCENE("plugins") visit_plugin(i % 2 ? "./libsecond.so" : "./libfirst.so");
 	}
-	SCENE("damage") {
+	SCENE("damage")
+	{
 		run_on_foreign_stack(damage_often);
 		damage_often();
 		often();
 	}
-	SCENE("killed") {
+	SCENE("killed")
+	{
 		plain(NULL);
 		unlucky();
 		raise(SIGKILL);
