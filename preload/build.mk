@@ -1,7 +1,7 @@
 PACKAGES_BUILD += gcc make libc6-dev
 
 CPU := $(firstword $(subst -, ,$(shell $(CC) -dumpmachine 2>/dev/null || uname -m)))
-PRELOAD_SOURCES := $(wildcard $(patsubst %,preload/%/*.c,shared/* arch/$(CPU) base elf counters space run merge \
+PRELOAD_SOURCES := $(wildcard $(patsubst %,preload/%/*.c,shared/* arch/$(CPU) base elf counters space run merge stacks \
 	record choose patch bind entry $(if $(filter x86_64,$(CPU)),attach)))
 PRELOAD_ASSEMBLY := $(wildcard preload/arch/*.S preload/arch/$(CPU)/*.S)
 PRELOAD_OBJECTS := $(patsubst %,$(BUILD)/obj/%.o,$(PRELOAD_SOURCES) $(PRELOAD_ASSEMBLY))

@@ -57,7 +57,7 @@ static const struct wrapper *skipping_wrapper(uintptr_t called)
 static void walk(struct look *look, const struct definition *entered, struct stack_cursor cursor)
 {
 	uintptr_t running = entered->address;
-	struct stack_bounds *bounds = &current_recorder->stack_bounds;
+	struct stack_bounds *bounds = &current_recorder->stack_taker.bounds;
 	struct stack_reads reads;
 
 	stack_walk_begin(bounds, &cursor);

@@ -8,22 +8,15 @@
 #include "arch/arch.h"
 #include "arch/layout.h"
 #include "counters/counters.h"
-#include "elf/stack_walk.h"
 #include "record/pacer.h"
 #include "record/ring.h"
 #include "record/spell.h"
 #include "shared/format/event.h"
+#include "stacks/capture.h"
 
 #define CACHE_LINE_PAIR_BYTES 128
 
 #define RECORDER_ENTRY_COUNT 32
-
-/* See stack_capture.c. */
-struct stack_taker {
-	struct stack_memory *memory;
-	uintptr_t walker; /* the stack pointer of a walk that is under way, or 0 */
-	uint64_t turn;
-};
 
 /* A forked child finds its recorders zeroed, so that it never writes to its parent's rings. */
 struct recorder {
@@ -40,7 +33,6 @@ struct recorder {
 	uint32_t tid;	 /* 0 if a vfork child was the first to record */
 	uint64_t number; /* as in struct trace_thread */
 	const struct trace_event *entries[RECORDER_ENTRY_COUNT];
-	struct stack_bounds stack_bounds;
 	struct stack_taker stack_taker;
 	uintptr_t thread_pointer;
 	uint64_t next_search_ticks; /* It does not look for migrants again before this. */

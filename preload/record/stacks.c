@@ -8,10 +8,10 @@
 #include "base/critical.h"
 #include "base/memory.h"
 #include "record/calibrate.h"
-#include "record/stack_capture.h"
 #include "run/clock.h"
 #include "run/process.h"
 #include "run/run.h"
+#include "stacks/capture.h"
 
 /*
  * At first, every call is among the slowest so far, and so is each that a deep recursion returns
@@ -53,7 +53,7 @@ static inline uint64_t capture(const struct probe_frame *frame, enum stack_claim
 	struct discount discount;
 
 	discount_begin(&discount);
-	*stack = stack_capture(frame, claim);
+	*stack = stack_capture(&current_recorder->stack_taker, frame, claim);
 	/* Any detour on the way is owed already. */
 	discount.start_ticks += current_recorder->discounted_ticks - discounted_ticks;
 	return discount_measure(&discount);
@@ -194,10 +194,11 @@ static uintptr_t mask_for(size_t entry_count)
 
 void stacks_begin_thread(struct recorder *recorder, uintptr_t own_stack_top)
 {
+	static const struct stack_host host = { site_true_caller, detour_run_before_exit };
+
 	if (!recorder->entry_shift)
 		recorder->entry_mask = mask_for(RECORDER_ENTRY_COUNT);
-	recorder->stack_bounds = stack_bounds_from_top(own_stack_top);
-	stack_capture_begin_thread(&recorder->stack_taker);
+	stack_capture_begin_thread(&recorder->stack_taker, &host, own_stack_top);
 }
 
 static void enlarge_entries(void *context)
@@ -262,7 +263,8 @@ void stacks_consider_exit(const struct probe_frame *frame, uint64_t tag, uint64_
 	if (is_leaf)
 		offer_leaf(definition, saturated(raw_ticks));
 	if (lasted(raw_ticks, SHORT_CALLS_PER_MS) &&
-	    (is_leaf || recorder->stack_bounds.own_end - arch_stack_pointer(frame) < SHALLOW_BYTES))
+	    (is_leaf ||
+	     recorder->stack_taker.bounds.own_end - arch_stack_pointer(frame) < SHALLOW_BYTES))
 		note_exit(frame, NULL);
 	else if (can_afford(process, ticks))
 		note_exit(frame, process);

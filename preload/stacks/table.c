@@ -1,4 +1,4 @@
-#include "record/stack_table.h"
+#include "stacks/table.h"
 #include "base/memory.h"
 #include "run/catalog.h"
 

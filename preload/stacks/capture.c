@@ -4,13 +4,12 @@
  * remembered frame beyond which all those words are unchanged. Unlike the steps of a walk, those
  * loads do not wait for one another.
  */
-#include "record/stack_capture.h"
+#include "stacks/capture.h"
 #include "base/critical.h"
 #include "base/memory.h"
 #include "elf/objects.h"
-#include "record/site.h"
-#include "record/stack_table.h"
 #include "run/catalog.h"
+#include "stacks/table.h"
 
 /* Most stacks fit in the first. Beyond the second, the outer frames are cut. */
 #define FIRST_FRAMES 48
@@ -83,6 +82,7 @@ static bool enlarge_memory(struct stack_taker *taker)
 /* ---- Walking ---- */
 
 struct walk {
+	const struct stack_host *host;
 	struct stack_memory *memory;
 	struct stack_bounds *bounds;
 	struct stack_cursor cursor;
@@ -153,7 +153,7 @@ static void walk_up(struct walk *walk)
 	stack_walk_begin(walk->bounds, cursor);
 	for (;;) {
 		if (!cursor->signal_context)
-			cursor->return_address = site_true_caller(cursor->return_address);
+			cursor->return_address = walk->host->true_caller(cursor->return_address);
 		if (has_reached_remembered(walk))
 			return;
 		if ((walk->is_too_deep = walk->new_count == walk->memory->capacity))
@@ -313,6 +313,7 @@ static void number_in_detour(void *context)
 /* ---- One attempt, and signal handlers ---- */
 
 struct attempt {
+	struct stack_taker *taker;
 	const struct probe_frame *frame;
 	enum stack_claim claim;
 	uint32_t number;
@@ -327,8 +328,9 @@ struct attempt {
 static void attempt_walk(void *context)
 {
 	struct attempt *attempt = context;
-	struct stack_taker *taker = &current_recorder->stack_taker;
-	struct walk walk = { .bounds = &current_recorder->stack_bounds,
+	struct stack_taker *taker = attempt->taker;
+	struct walk walk = { .host = taker->host,
+			     .bounds = &taker->bounds,
 			     .cursor = stack_cursor_of_probe(attempt->frame) };
 	const uintptr_t stack_pointer = walk.cursor.stack_pointer;
 	const bool is_nested = taker->walker && (stack_pointer < taker->walker ||
@@ -358,7 +360,7 @@ static void attempt_walk(void *context)
 		};
 
 		if (!(job.number = last->number ?: stack_table_find(last->hash)))
-			detour_run_before_exit(number_in_detour, &job);
+			taker->host->run_detour(number_in_detour, &job);
 		last->number = attempt->number = job.number;
 		__atomic_signal_fence(__ATOMIC_SEQ_CST);
 		attempt->is_final = taker->turn == turn;
@@ -385,10 +387,10 @@ static void attempt_until_final(void *context)
 		attempt_walk(attempt);
 }
 
-uint32_t stack_capture(const struct probe_frame *frame, enum stack_claim claim)
+uint32_t stack_capture(struct stack_taker *taker, const struct probe_frame *frame,
+		       enum stack_claim claim)
 {
-	struct stack_taker *taker = &current_recorder->stack_taker;
-	struct attempt attempt = { .frame = frame, .claim = claim };
+	struct attempt attempt = { .taker = taker, .frame = frame, .claim = claim };
 
 	if (critical_is_active() || (!taker->memory && !enlarge_memory(taker)))
 		return 0;
@@ -398,8 +400,11 @@ uint32_t stack_capture(const struct probe_frame *frame, enum stack_claim claim)
 	return attempt.is_final ? attempt.number : 0;
 }
 
-void stack_capture_begin_thread(struct stack_taker *taker)
+void stack_capture_begin_thread(struct stack_taker *taker, const struct stack_host *host,
+				uintptr_t own_stack_top)
 {
+	taker->host = host;
+	taker->bounds = stack_bounds_from_top(own_stack_top);
 	taker->walker = 0;
 	if (taker->memory)
 		taker->memory->count = 0;

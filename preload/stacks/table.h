@@ -2,8 +2,8 @@
  * Numbers this process's stacks. They form a tree in its catalog, so callers that several stacks
  * share are stored once. 64 bits of hash stand for a stack.
  */
-#ifndef TSCPROF_RECORD_STACK_TABLE_H
-#define TSCPROF_RECORD_STACK_TABLE_H
+#ifndef TSCPROF_STACKS_TABLE_H
+#define TSCPROF_STACKS_TABLE_H
 
 #include "elf/object.h"
 #include "shared/fold/index.h"
