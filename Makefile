@@ -52,7 +52,7 @@ make dist            build an archive in $(BUILD)/ that runs from any directory 
 make test            run the tests; TESTS=word runs the files with that word in their path
 make test-programs   compare large real programs with their native runs
 make platforms       try the README's commands on other systems, in chroots; needs root
-make lint            check the layers; run clang-format, clang-tidy and shellcheck on FILES=...
+make lint            check the layers; run clang-format, clang-tidy, shellcheck and eslint on FILES=...
 make fuzz            fuzz the parsers, each for FUZZ_SECONDS
 make bench           measure cost and accuracy; SECTIONS=... chooses sections
 make clean           remove $(BUILD)/

@@ -143,15 +143,10 @@ build_placed() {
 	done
 }
 
-@test "the HTML report shows a timed function's instructions in its pane" {
+@test "the HTML report shows the hot functions, and a timed function's instructions" {
 	require chromium node
-	build_program annotate/burner
-	sample -e in_main ./burner
+	build_program annotate/late
+	sample -e late_loop ./late
 	tscreport export -o page.html
-	visit "file://$PWD/page.html" '
-		document.querySelector("#functions td").click();
-		return document.body.innerText;' >seen.json
-	for words in ASSEMBLY 'block 1:' clock_gettime@plt burner.c: 'Sampling skids'; do
-		grep -qiF "$words" seen.json || fail "the pane lacks: $words"
-	done
+	check_pages chromium sample_checks.mjs
 }

@@ -27,3 +27,17 @@ visit() {
 	node -e 'null ?? 0' 2>/dev/null || skip 'node is older than 14'
 	bounded node "$ROOT/tests/e2e/browser/visit.mjs" "$@"
 }
+
+# check_pages chromium|firefox CHECKS: see browser/check.mjs. One browser runs many checks.
+check_pages() {
+	TIMEOUT_SECONDS=$((10 * TIMEOUT_SECONDS)) bounded node "$ROOT/tests/e2e/browser/check.mjs" "$@"
+}
+
+# unpacked FILE: any export, so that its names can be searched for. Of a page, they are a JSON list.
+unpacked() {
+	if grep -qa 'id="data/texts"' "$1"; then
+		grep -oP 'id="data/texts">\K[^<]*' "$1" | base64 -d | zcat
+	else
+		zcat -f "$1"
+	fi
+}

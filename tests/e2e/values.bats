@@ -2,6 +2,7 @@
 # Several values of a call, and values that are no integers.
 
 load helpers
+load export_helpers
 
 setup_file() {
 	cd "$BATS_FILE_TMPDIR" || return
@@ -39,10 +40,12 @@ assert_row() {
 	pass open:arg1,open:ret files
 	assert_equal "$(rows open)" '/dev/null=2 /no/such=1'
 	assert_equal "$(kept open | jq -c '.[1], .[2].errno')" $'{"arg1":"/no/such","ret":-1,"errno":"ENOENT"}\nnull'
-	for view in slowest calls 'slowest --tree' 'export --format=html -o -'; do
+	for view in slowest calls 'slowest --tree'; do
 		# shellcheck disable=SC2086
-		assert_contains "$(tscreport $view -e open | sed 's/\\"/"/g')" 'open("/no/such") = -1 ENOENT'
+		assert_contains "$(tscreport $view -e open)" 'open("/no/such") = -1 ENOENT'
 	done
+	tscreport export -e open -o page.html
+	assert_contains "$(unpacked page.html | jq -r '.[]')" 'open("/no/such") = -1 ENOENT'
 	assert_equal "$(tscreport export --format=chrome -o - |
 		jq -c '.traceEvents[] | select(.args.errno).args | [.arg1, .ret, .errno]')" '["/no/such",-1,"ENOENT"]'
 }
@@ -140,7 +143,6 @@ assert_row() {
 		refute_contains "$output" $'\e'
 		refute_contains "$output" $'\xff'
 	done
-	refute_contains "$(tscreport export --format=html -o -)" '</script>\\xff'
 }
 
 @test "a costly value gets a row after many others, and the trace stays small" {

@@ -1,4 +1,4 @@
-PACKAGES_LINT += clang clang-format clang-tidy shellcheck libc6-dev-arm64-cross libcmocka-dev g++ libjansson-dev
+PACKAGES_LINT += clang clang-format clang-tidy eslint shellcheck libc6-dev-arm64-cross libcmocka-dev g++ libjansson-dev
 
 # `make lint FILES=...` checks only those files and directories.
 FILES ?= $(wildcard preload include tools tests .ci)
@@ -11,6 +11,7 @@ SCRIPTS := $(sort $(filter %.sh %.bash %.bats,$(LINT_FILES)) \
 	$(shell grep -lIE '^.!/.*\<(ba)?sh$$' /dev/null $(LINT_FILES)))
 endif
 C_FILES := $(filter %.c %.cpp %.h,$(LINT_FILES))
+JS_FILES := $(filter tools/%.js tests/e2e/browser/%.mjs tests/bench/%.mjs,$(LINT_FILES))
 TIDY_GOALS := $(addprefix tidy/,$(filter-out %.h,$(C_FILES)))
 
 # Each file is read with the flags that build it. A header is checked where it is included.
@@ -25,8 +26,8 @@ $(AARCH64_TIDY_GOALS): TIDY_FLAGS = --target=aarch64-linux-gnu $(COMMON_FLAGS) \
 	-isystem /usr/aarch64-linux-gnu/include -idirafter /usr/include \
 	$(subst x86_64,aarch64,$(filter -I% -D%,$(PRELOAD_FLAGS) $(TOOLS_FLAGS)))
 
-.PHONY: lint lint-layers lint-format lint-tidy lint-shell $(TIDY_GOALS)
-lint: lint-layers lint-format lint-shell lint-tidy
+.PHONY: lint lint-layers lint-format lint-tidy lint-shell lint-js $(TIDY_GOALS)
+lint: lint-layers lint-format lint-shell lint-js lint-tidy
 
 lint-layers:
 	@tests/lint/check-layers preload tools
@@ -36,6 +37,10 @@ lint-format:
 
 lint-shell:
 	@$(if $(SCRIPTS),shellcheck --external-sources --source-path=SCRIPTDIR $(SCRIPTS))
+
+# Only Debian's own node looks for Debian's modules unasked.
+lint-js:
+	@$(if $(JS_FILES),NODE_PATH=/usr/share/nodejs eslint --format=unix --no-eslintrc -c tests/lint/eslint.json $(JS_FILES))
 
 lint-tidy: $(TIDY_GOALS)
 

@@ -34,6 +34,11 @@ NEVER_NULL void *array_grow(void *items, size_t count, size_t *capacity, size_t 
 		&array_->items[array_->count++];                                            \
 	})
 
+/* The later items move up. */
+#define ARRAY_REMOVE(array, index)                                      \
+	memmove((array)->items + (index), (array)->items + (index) + 1, \
+		(--(array)->count - (index)) * sizeof(ARRAY_ITEM_TYPE(array)))
+
 #define ARRAY_FREE(array) \
 	(free((array)->items), (array)->items = NULL, (array)->count = (array)->capacity = 0)
 

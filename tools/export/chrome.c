@@ -1,5 +1,6 @@
 /* The Trace Event Format, with one event for each kept call, and for the slowest calls and those
  * inside them. */
+#include "base/digits.h"
 #include "base/map.h"
 #include "base/now.h"
 #include "base/words.h"
@@ -163,31 +164,11 @@ static const char *head_of(struct chrome_events *events, const struct definition
 	return head;
 }
 
-static char *put_digits(char *out, uint64_t number, size_t count)
-{
-	for (size_t i = count; i--; number /= 10)
-		out[i] = (char)('0' + number % 10);
-	return out + count;
-}
-
-/* printf() would take most of the export's time. */
-static char *put_integer(char *out, int64_t number)
-{
-	uint64_t size = number < 0 ? -(uint64_t)number : (uint64_t)number;
-	size_t count = 1;
-
-	if (number < 0)
-		*out++ = '-';
-	for (uint64_t limit = 10; size >= limit; limit *= 10)
-		count++;
-	return put_digits(out, size, count);
-}
-
 static char *put_microseconds(char *out, int64_t ns)
 {
-	out = put_integer(out, ns / NS_PER_US);
+	out = digits_put(out, ns / NS_PER_US);
 	*out++ = '.';
-	return put_digits(out, ns % NS_PER_US, US_DECIMALS);
+	return digits_put_padded(out, ns % NS_PER_US, US_DECIMALS);
 }
 
 static int64_t whole(double amount)
@@ -217,7 +198,7 @@ static char *put_times(const struct chrome_events *events, char *out, const stru
 
 	out = stpcpy(out, ",\"ph\":\"X\",\"dur\":");
 	out = put_microseconds(out, slice.end - slice.start);
-	return put_integer(stpcpy(out, events->duration_key.text), whole(call->duration));
+	return digits_put(stpcpy(out, events->duration_key.text), whole(call->duration));
 }
 
 static void write_values(const struct chrome_events *events, const struct call *call)
@@ -240,7 +221,7 @@ static void write_counts(const struct chrome_events *events, const double *count
 		if (isnan(counts[i]))
 			continue;
 		fputs_unlocked(events->event_keys[i], events->stream);
-		fwrite_unlocked(number, 1, put_integer(number, whole(counts[i])) - number,
+		fwrite_unlocked(number, 1, digits_put(number, whole(counts[i])) - number,
 				events->stream);
 	}
 }
@@ -300,7 +281,7 @@ static void write_call(struct chrome_events *events, struct chrome_thread *threa
 	char *end = put_times(events, stpcpy(tail, keys_of_lane(events, thread, lane)), call);
 
 	if (left_out_calls > 0)
-		end = put_integer(stpcpy(end, ",\"left_out_calls\":"), whole(left_out_calls));
+		end = digits_put(stpcpy(end, ",\"left_out_calls\":"), whole(left_out_calls));
 	fputs_unlocked(head_of(events, call->site->definition), events->stream);
 	fwrite_unlocked(tail, 1, end - tail, events->stream);
 	if (call->has_value || call->values)

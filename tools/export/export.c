@@ -63,3 +63,11 @@ char *export_thread_name(const struct thread *thread, bool has_id)
 		append_id(&name, "tid", thread->tid, thread->tid_reuses);
 	return name;
 }
+
+char *export_thread_name_among(const struct profile *profile, const struct thread *thread)
+{
+	AUTO_FREE char *run = export_run_name(thread->process->run);
+	AUTO_FREE char *name = export_thread_name(thread, true);
+
+	return profile->runs.count > 1 ? memory_format("%s: %s", run, name) : TAKE(name);
+}

@@ -11,8 +11,9 @@ struct export_job {
 	const char *weight;		/* or NULL */
 	FILE *stream;			/* Write errors are for its owner to find. */
 
-	/* The exporter sets these, and the caller shows the warnings and frees both. */
+	/* The exporter sets these, and the caller shows the warnings and frees all. */
 	struct profile *profile;
+	string_array warnings; /* in place of the profile's, if it has kept none */
 	char *remark;
 };
 
@@ -40,5 +41,7 @@ char *export_run_name(const struct run *run);
 char *export_process_name(const struct profile *profile, const struct process *process,
 			  bool has_id);
 char *export_thread_name(const struct thread *thread, bool has_id);
+/* With its id, and its run if there are several. */
+char *export_thread_name_among(const struct profile *profile, const struct thread *thread);
 
 #endif

@@ -18,11 +18,7 @@ static const void *run_of(const struct origin *origin)
 
 static char *name_thread(const struct profile *profile, const void *group)
 {
-	const struct thread *thread = group;
-	AUTO_FREE char *run = export_run_name(thread->process->run);
-	AUTO_FREE char *name = export_thread_name(thread, true);
-
-	return profile->runs.count > 1 ? memory_format("%s: %s", run, name) : TAKE(name);
+	return export_thread_name_among(profile, group);
 }
 
 static char *name_process(const struct profile *profile, const void *group)
@@ -57,9 +53,10 @@ static const struct tree_split *tree_split_for(const struct split *by, bool want
 	return NULL;
 }
 
-struct error *stacks_load(const struct export_job *job, bool wants_sites, struct profile **profile)
+struct error *stacks_options(const struct export_job *job, bool wants_sites,
+			     struct profile_options *options)
 {
-	struct profile_options options = {
+	*options = (struct profile_options){
 		.unit = job->options.unit,
 		.is_raw = job->options.is_raw,
 		.window = job->options.window,
@@ -71,8 +68,16 @@ struct error *stacks_load(const struct export_job *job, bool wants_sites, struct
 		.wants_lines = job->options.wants_lines,
 	};
 
-	if (!options.tree_split || job->options.by.count > 1)
+	if (!options->tree_split || job->options.by.count > 1)
 		return error_create(
 			"--by: stacks are grouped by one of thread, process, rank or arg");
-	return profile_load(job->traces, job->trace_count, &options, profile);
+	return NULL;
+}
+
+struct error *stacks_load(const struct export_job *job, bool wants_sites, struct profile **profile)
+{
+	struct profile_options options;
+
+	return stacks_options(job, wants_sites, &options)
+		       ?: profile_load(job->traces, job->trace_count, &options, profile);
 }

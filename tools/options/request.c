@@ -13,6 +13,15 @@ static struct error *set_format(const struct option_row *row, const char *value)
 			      : error_create("--format: '%s' is not text, json or csv", value);
 }
 
+static struct error *set_format_or_page(const struct option_row *row, const char *value)
+{
+	request.wants_page = !strcasecmp(value, "html");
+
+	AUTO_ERROR struct error *error = request.wants_page ? NULL : set_format(row, value);
+
+	return error ? error_create("--format: '%s' is not text, json, csv or html", value) : NULL;
+}
+
 static struct error *set_unit(const struct option_row *row, const char *value)
 {
 	(void)row;
@@ -120,6 +129,9 @@ const struct option_row option_no_from = OPTION("from", 0, "TIME", NULL, refuse_
 const struct option_row option_no_to = OPTION("to", 0, "TIME", NULL, refuse_window);
 const struct option_row option_format = OPTION(
 	"format", 0, "text|json|csv", "for people (the default) or for programs", set_format);
+const struct option_row option_format_or_page =
+	OPTION("format", 0, "text|json|csv|html",
+	       "for people (the default), for programs, or a web page", set_format_or_page);
 const struct option_row option_unit = OPTION(
 	"unit", 0, "cycles|ticks|ns", "core cycles (the default), clock ticks, or time", set_unit);
 const struct option_row option_select = OPTION(
@@ -133,8 +145,8 @@ const struct option_row option_by =
 	OPTION("by", 0, "site|stack|thread|process|rank|library|arg",
 	       "split each function's row; keys combine", option_read_split);
 const struct option_row option_stack_depth =
-	OPTION("depth", 0, "N", "like --by=stack, but only as far as N callers",
-	       set_stack_depth, .count = &request.profile.stack_depth);
+	OPTION("depth", 0, "N", "like --by=stack, but only as far as N callers", set_stack_depth,
+	       .count = &request.profile.stack_depth);
 const struct option_row option_lines =
 	OPTION("lines", 0, NULL, "show each call's whole stack, with lines", option_read_flag,
 	       .flag = &request.profile.wants_lines);

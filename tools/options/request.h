@@ -10,6 +10,7 @@ struct request {
 	name_array operands;
 	const char *function; /* an operand that has gone into the selection */
 	const struct format *format;
+	bool wants_page; /* in place of that */
 	struct selection selection;
 	struct profile_options profile;
 	struct view_options view;
@@ -19,7 +20,7 @@ struct request {
 
 extern struct request request;
 
-extern const struct option_row option_format;
+extern const struct option_row option_format, option_format_or_page;
 extern const struct option_row option_unit;
 extern const struct option_row option_select;
 extern const struct option_row option_debuginfod;

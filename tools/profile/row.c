@@ -72,20 +72,31 @@ static void merge_spread(struct spread *into, const struct spread *later)
 		into->end_run = later->end_run;
 }
 
-void row_merge(struct row *into, struct row *from)
+static void merge_all_but_figures(struct row *into, const struct row *from)
 {
-	if (into->figures.calls) {
-		figures_merge(&into->figures, &from->figures);
-	} else {
-		figures_deinit(&into->figures);
-		into->figures = from->figures;
-		from->figures = (struct figures){ 0 };
-	}
 	merge_spread(&into->spread, &from->spread);
 	ARRAY_EACH(call, &from->slowest)
 		row_offer_slow_call(into, call);
 	ARRAY_EACH(part, &from->timeline)
 		ARRAY_ADD(&into->timeline, *part);
+}
+
+void row_add(struct row *into, const struct row *from)
+{
+	figures_merge(&into->figures, &from->figures);
+	merge_all_but_figures(into, from);
+}
+
+void row_merge(struct row *into, struct row *from)
+{
+	if (into->figures.calls) {
+		row_add(into, from);
+		return;
+	}
+	figures_deinit(&into->figures);
+	into->figures = from->figures;
+	from->figures = (struct figures){ 0 };
+	merge_all_but_figures(into, from);
 }
 
 void row_table_merge(struct row_table *into, struct row_table *from)

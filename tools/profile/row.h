@@ -87,6 +87,8 @@ void row_table_end_run(struct row_table *table, uint32_t run);
 /* Empties `from`, whose runs must all come after those of `into`. */
 void row_table_merge(struct row_table *into, struct row_table *from);
 void row_merge(struct row *into, struct row *from);
+/* The same for a row that is needed again. It may be finished. */
+void row_add(struct row *into, const struct row *from);
 
 void row_table_finish(struct row_table *table, uint32_t run_count);
 

@@ -19,6 +19,7 @@ struct document;
 /* A new format is one of these, and a row in document.c. Any function may be NULL. */
 struct format {
 	const char *name;
+	bool is_for_people; /* It gets fewer columns than a program does, and more words. */
 	void (*begin)(struct document *document);
 	void (*line)(struct document *document, const char *text);
 	void (*field)(struct document *document, const char *key, struct datum datum);

@@ -399,6 +399,7 @@ static void text_table_end(struct document *document)
 
 const struct format format_text = {
 	.name = "text",
+	.is_for_people = true,
 	.line = line,
 	.begin_table = text_table_begin,
 	.row = text_table_row,

@@ -48,7 +48,8 @@ static void put_string(FILE *stream, const char *text)
 static void begin_item(struct json_writer *writer, const char *key)
 {
 	if (writer->needs_comma)
-		fputs_unlocked(writer->needs_newline ? "," : ", ", writer->stream);
+		fputs_unlocked(writer->needs_newline || writer->is_tight ? "," : ", ",
+			       writer->stream);
 	if (writer->needs_newline)
 		fputc_unlocked('\n', writer->stream);
 	writer->needs_newline = false;
@@ -98,6 +99,12 @@ void json_put(struct json_writer *writer, const char *key, struct datum datum)
 	} else {
 		put_simple(writer, key, datum);
 	}
+}
+
+void json_put_literal(struct json_writer *writer, const char *key, const char *text)
+{
+	begin_item(writer, key);
+	fputs_unlocked(text, writer->stream);
 }
 
 void json_break(struct json_writer *writer)

@@ -7,6 +7,7 @@
 
 struct json_writer {
 	FILE *stream;
+	bool is_tight; /* no spaces */
 	bool needs_comma;
 	bool needs_newline;
 };
@@ -15,6 +16,8 @@ struct json_writer {
 void json_open(struct json_writer *writer, const char *key, char bracket);
 void json_close(struct json_writer *writer, char bracket);
 void json_put(struct json_writer *writer, const char *key, struct datum datum);
+/* For a number that is text already. */
+void json_put_literal(struct json_writer *writer, const char *key, const char *text);
 
 /* Starts the next item on a line of its own. */
 void json_break(struct json_writer *writer);

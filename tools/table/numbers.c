@@ -1,4 +1,5 @@
 #include "table/numbers.h"
+#include "base/digits.h"
 #include "table/list.h"
 #include <inttypes.h>
 #include <string.h>
@@ -31,8 +32,13 @@ struct words number_plain(const struct datum *datum)
 {
 	if (datum->kind == DATUM_BOOLEAN)
 		return words_format("%s", datum->boolean ? "true" : "false");
-	if (datum->kind == DATUM_INTEGER)
-		return words_format("%" PRId64, datum->integer);
+	if (datum->kind == DATUM_INTEGER ||
+	    (datum->kind == DATUM_UNSIGNED && datum->count <= INT64_MAX)) {
+		struct words words;
+
+		*digits_put(words.text, datum->integer) = '\0';
+		return words;
+	}
 	if (datum->kind == DATUM_UNSIGNED)
 		return words_format("%" PRIu64, datum->count);
 

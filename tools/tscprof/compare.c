@@ -1,5 +1,6 @@
 /* `tscprof compare OLD NEW`: runs two commands in turn until the answer is clear. */
 #include "base/progress.h"
+#include "export/html/comparison.h"
 #include "options/request.h"
 #include "symbols/binary.h"
 #include "trial/trial.h"
@@ -34,7 +35,8 @@ static const struct option_row own_rows[] = {
 	OPTION("help", 'h', NULL, "print this", option_read_flag, .flag = &recording.wants_help),
 };
 
-static const struct option_row *const shared_rows[] = { &option_top, &option_unit, &option_format };
+static const struct option_row *const shared_rows[] = { &option_top, &option_unit,
+							&option_format_or_page };
 
 static void take_command(const char *operand)
 {
@@ -233,6 +235,9 @@ static struct error *conclude(struct comparison *comparison, int *exit_status)
 			&comparison->warnings,
 			memory_copy_string(
 				"instructions cannot be sampled here, so the cost of short functions is only bounded; `tscprof --annotate` says why"));
+	if (request.wants_page)
+		return html_print_comparison(comparison, &gate, trial.commands, request.view.top,
+					     exit_status);
 	document_begin(&document, request.format, stdout, comparison->unit);
 	diff_view_print(comparison, rows_to_show(comparison), &document);
 	*exit_status = gate_print(&gate, &document);

@@ -1,3 +1,4 @@
+#include "export/html/comparison.h"
 #include "tscreport/command.h"
 #include "views/diff/diff_view.h"
 #include "views/diff/gate.h"
@@ -69,6 +70,24 @@ static struct error *check_metric(void)
 			    comparison.metrics->name, names);
 }
 
+static char *name_side(enum side side)
+{
+	const name_array *paths = &comparison.paths[side];
+
+	if (paths->count == 1)
+		return memory_copy_string(paths->items[0]);
+	return memory_format("%s and %zu more", paths->items[0], paths->count - 1);
+}
+
+static struct error *print_page(void)
+{
+	AUTO_FREE char *base = name_side(SIDE_BASE);
+	AUTO_FREE char *new = name_side(SIDE_NEW);
+
+	return html_print_comparison(&comparison, &gate, (const char *[]){ base, new },
+				     request.view.top, &request.exit_status);
+}
+
 static struct error *compare(void)
 {
 	struct error *error = choose_sides();
@@ -80,6 +99,8 @@ static struct error *compare(void)
 	gate_apply(&gate, &comparison);
 	if (!isnan(gate.limit) && !comparison.judged)
 		return gate_refuse_empty(&gate);
+	if (request.wants_page)
+		return print_page();
 	document_begin(&document, request.format, stdout, comparison.unit);
 	diff_view_print(&comparison, request.view.top, &document);
 	request.exit_status = gate_print(&gate, &document);
@@ -139,7 +160,7 @@ static const struct option_row *const option_rows[] = {
 	&option_top,
 	&option_unit,
 	&option_raw,
-	&option_format,
+	&option_format_or_page,
 	NULL,
 };
 

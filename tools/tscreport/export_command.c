@@ -41,6 +41,7 @@ static struct error *check_options(void)
 static void export_job_deinit(struct export_job *job)
 {
 	profile_destroy(job->profile);
+	strings_free(&job->warnings);
 	free(job->remark);
 }
 
@@ -66,7 +67,7 @@ static struct error *run(void)
 		return error;
 	if (job.remark)
 		print_diagnostic(NULL, job.remark);
-	ARRAY_EACH(warning, &job.profile->warnings)
+	ARRAY_EACH(warning, job.profile ? &job.profile->warnings : &job.warnings)
 		if (!warnings_are_dropped)
 			print_diagnostic("warning", *warning);
 	return NULL;

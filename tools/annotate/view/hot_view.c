@@ -20,7 +20,7 @@ static const struct column untimed_columns[] = {
 
 static struct datum name_of(const struct hot_function *function, const struct document *document)
 {
-	if (function->name || document->format != &format_text)
+	if (function->name || !document->format->is_for_people)
 		return datum_text(function->name);
 	return datum_text(function->ranked->file ? "(unknown)" : "(generated code)");
 }
@@ -29,7 +29,7 @@ static struct datum object_of(const struct hot_function *function, const struct 
 {
 	const char *path = function->ranked->file ? function->ranked->file->path : NULL;
 
-	return datum_text(path && document->format == &format_text ? basename(path) : path);
+	return datum_text(path && document->format->is_for_people ? basename(path) : path);
 }
 
 void hot_print(const struct hot *hot, size_t top, struct document *document)

@@ -1,58 +1,95 @@
-// Fills the page and connects its parts.
+// Starts the page, and runs the controls that every kind of page has.
+import { Comparison } from './comparison.js';
+import { about, chunk } from './data.js';
+import { byId, element, fill } from './dom.js';
+import { closePane, isPaneInTheWay, scrollClearOfPane, showWhetherPaneIsOpen } from './pane.js';
+import { Report } from './report.js';
+import { change, searchTest, selectedSubject, selecting, state, UNITS, watchState } from './state.js';
+import { showSummary } from './summary.js';
+import { prepareTablesForPaper } from './table.js';
 
-function showSummary() {
-	const [command, ...facts] = valueOf(data.run).split(' · ');
-	const started = new Date(data.startSeconds * 1000).toLocaleString([], { dateStyle: 'medium', timeStyle: 'long' });
+const UNIT_LABELS = { cycles: 'Cycles', ns: 'Time', ticks: 'Ticks' };
 
-	document.title = `${command} · tscprof`;
-	byId('command').textContent = command;
-	byId('facts').append(...facts.map(fact => element('li', {}, fact)));
-	byId('clock').textContent = valueOf(data.clock);
-	byId('warnings').append(...data.warnings.map(warning => element('li', {}, valueOf(warning))));
-	byId('origin').textContent =
-		[`Recorded ${started}`, valueOf(data.cpu), `tscprof ${valueOf(data.version)}`].filter(Boolean).join(' · ');
+const view = about.kind === 'comparison' ? new Comparison() : new Report();
+let shownUnit = null;
+let showing = null;
+let isOutdated = false;
+
+async function showState() {
+	byId('units').querySelector(`[value=${state.unit}]`).checked = true;
+	byId('search').value = state.search;
+	byId('all-columns').checked = Boolean(state.columns);
+	showWhetherPaneIsOpen();
+	if (state.unit !== shownUnit) {
+		shownUnit = state.unit;
+		showSummary(await chunk(shownUnit));
+	}
+	await view.show();
+	scrollClearOfPane();
 }
 
-function search(table, flame) {
-	const words = byId('search').value.toLowerCase().split(/\s+/);
-	const matches = name => words.every(word => name.toLowerCase().includes(word));
-
-	table.filter = row => matches(fieldOf(row, 'name'));
-	table.draw();
-	flame.matches = matches;
-	flame.draw();
-	byId('table-status').textContent =
-		(table.shownRows.length < table.rows.length ? `${whole(table.shownRows.length)} of ` : '') +
-		counted(table.rows.length, 'function') + (unit === 'ns' ? '' : ` · times in ${unit}`);
-	if (table.shownRows.length && !table.shownRows.includes(table.chosen))
-		table.choose(table.shownRows[0]);
+async function showUntilCurrent() {
+	document.body.ariaBusy = true;
+	try {
+		while (isOutdated) {
+			isOutdated = false;
+			await showState();
+		}
+	} finally {
+		showing = null;
+		document.body.ariaBusy = false;
+	}
 }
 
-function main() {
-	const table = new Table(byId('functions'), data.columns, data.functions, showDetail);
-	const flame = new Flame(name => {
-		const row = data.functions.find(each => fieldOf(each, 'name') === name);
+/** Changes that come while a chunk is being unpacked are shown together afterwards. */
+function showSoon() {
+	isOutdated = true;
+	showing = showing ?? showUntilCurrent();
+	return showing;
+}
 
-		if (row)
-			table.choose(row);
-	});
+/** A selection that the search does not find gives way to the first function that it does. */
+function search(words) {
+	const selected = selectedSubject();
 
-	showSummary();
-	table.sortBy(table.columns.find(column => column.key === 'total') ?? table.columns[0]);
-	search(table, flame);
-	byId('search').oninput = () => search(table, flame);
-	byId('all-columns').onchange = event => {
-		table.showsExtras = event.target.checked;
-		table.draw();
-	};
+	state.search = words;
+	change(selected && !searchTest()(selected.name) ? { ...selecting(null), zoom: null } : {});
+}
+
+function stepBack() {
+	if (isPaneInTheWay())
+		closePane();
+	else
+		change({ zoom: null });
+}
+
+function prepareForPaper(isPrinted) {
+	prepareTablesForPaper(isPrinted);
+	for (const details of document.querySelectorAll('#notices details, #functions details'))
+		details.open = isPrinted;
+}
+
+function connectControls() {
+	fill(byId('units'), UNITS.map(unit => element('label', {},
+		element('input', { type: 'radio', name: 'unit', value: unit, onchange: () => change({ unit }) }), UNIT_LABELS[unit])));
+	byId('units').hidden = UNITS.length < 2;
+	byId('search').oninput = event => search(event.target.value);
+	byId('all-columns').onchange = event => change({ columns: event.target.checked ? 'all' : null });
+	byId('pane-close').onclick = closePane;
+	window.onbeforeprint = () => prepareForPaper(true);
+	window.onafterprint = () => prepareForPaper(false);
 	document.onkeydown = event => {
+		if (event.target === byId('search'))
+			return;
 		if (event.key === 'Escape')
-			flame.zoom(flame.root);
-		if (event.key === '/' && event.target !== byId('search')) {
+			stepBack();
+		if (event.key === '/') {
 			event.preventDefault();
-			byId('search').focus();
+			byId('search').select();
 		}
 	};
 }
 
-main();
+connectControls();
+await watchState(showSoon);
+byId('waiting').remove();

@@ -1,116 +1,221 @@
-// A sortable table that makes its rows only as they are scrolled to.
+// A table that sorts, and in which a row can be chosen. Only the rows in sight become elements.
+import { markOf, valueOf } from './data.js';
+import { clamp, element, fill, keyHandler, reveal } from './dom.js';
+import { describeColumn, MARK_WORDS } from './glossary.js';
+import { nameElement } from './names.js';
+import { cellText } from './numbers.js';
+import { isText, nextOrder, parseOrder, sortedRows } from './order.js';
 
-const ROWS_AT_A_TIME = 100;
+/** As --row-height. */
+const ROW_PIXELS = 24;
+/** Rows are made in blocks, with one to spare on either side of those in sight. */
+const BLOCK_ROWS = 20;
+const ROWS_PER_PAGE_KEY = 10;
+const MEASURED_ROWS = 200;
+const STRETCHED_COLUMNS = ['name', 'caller', 'site', 'arg', 'stack'];
 const CODE_COLUMNS = ['address', 'assembly'];
-const collator = new Intl.Collator('en', { numeric: true });
 
-function compareValues(left, right) {
-	if (typeof left === 'string' || typeof right === 'string')
-		return collator.compare(left, right);
-	return left - right;
+const tablesByBox = new WeakMap();
+let tableCount = 0;
+
+function isEmptyCell(cell) {
+	return (valueOf(cell) ?? '') === '';
 }
 
-class Table {
-	/** Each row has `cells`. With `onChoose`, a row can be chosen by mouse or keyboard. */
-	constructor(box, columns, rows, onChoose) {
-		Object.assign(this, { box, rows, onChoose, showsExtras: false, filter: () => true });
-		this.columns = columns
-			.map((column, index) => ({ ...column, index, key: valueOf(column.key) }))
-			.filter(({ index }) => !rows.length || rows.some(row => (valueOf(row.cells[index]) ?? '') !== ''));
-		box.onscroll = () => {
-			if (box.scrollHeight - box.scrollTop < 3 * box.clientHeight)
-				this.addRows();
-		};
+function cellElement(cell, column) {
+	const text = cellText(cell, column.style);
+	const isName = isText(column) && column.style !== 'sentence' && !CODE_COLUMNS.includes(column.key);
+	const made = element('td', {
+		class: column.classes,
+		title: isName && cell !== null ? text : MARK_WORDS[markOf(cell)],
+	}, isName ? nameElement(text) : text);
+
+	made.classList.toggle('quiet', cell === null || markOf(cell) === '~');
+	if (column.key === 'percent' && !isEmptyCell(cell))
+		made.style.setProperty('--share', `${Math.min(valueOf(cell), 100)}%`);
+	if (column.key === 'verdict' || column.key === 'overdue')
+		made.dataset.word = text.split(' ')[0];
+	return made;
+}
+
+export class Table {
+	/**
+	 * Options:
+	 *   label      what it is, for a screen reader
+	 *   kind       its name in the glossary, if that is not its key
+	 *   hidden     the keys of columns to leave out
+	 *   isFixed    The order of its rows is their meaning, so it does not sort.
+	 *   onChoose   is given the row that was clicked, or reached by a key
+	 *   onOpen     is called for Enter
+	 *   onSort     is given a new order. Without it, the table keeps its own.
+	 */
+	constructor(data, options) {
+		Object.assign(this, { data, options, order: '', chosen: null, id: `table${++tableCount}` });
+		this.columns = this.describeColumns();
+		this.sorted = this.rows = data.rows;
+		this.body = element('tbody', {});
+		this.headings = this.columns.map(column => this.headingElement(column));
+		this.grid = element('table', { 'aria-label': options.label },
+			element('thead', {}, element('tr', {}, this.headings)), this.body, this.sizerElement());
+		this.box = element('div.scroll', { onscroll: () => this.drawRows() }, this.grid);
+		if (options.onChoose)
+			this.allowChoosing();
+		tablesByBox.set(this.box, this);
+		this.drawRows(true);
 	}
 
-	/** Numbers go from large to small and names from A to Z, or the other way the second time. */
-	sortBy(column) {
-		this.direction = column === this.sorted ? -this.direction : column.style === 'text' ? 1 : -1;
-		this.sorted = column;
-		this.rows = [...this.rows].sort((leftRow, rightRow) => {
-			const left = valueOf(leftRow.cells[column.index]);
-			const right = valueOf(rightRow.cells[column.index]);
+	describeColumns() {
+		const { rows, columns, key: tableKey } = this.data;
+		const shown = columns.filter(({ key, index }) => !this.options.hidden?.includes(key) &&
+			(!rows.length || rows.some(row => !isEmptyCell(row[index]))));
 
-			if (left === null || right === null)
-				return (left === null) - (right === null);
-			return this.direction * compareValues(left, right);
+		return shown.map(column => ({
+			...column,
+			...describeColumn(this.options.kind ?? tableKey, column),
+			classes: [
+				isText(column) && 'text',
+				isText(column) && STRETCHED_COLUMNS.includes(column.key) && 'stretched',
+				CODE_COLUMNS.includes(column.key) && 'code',
+				column.key === 'percent' && 'share',
+			].filter(Boolean).join(' '),
+		}));
+	}
+
+	/** The headings are one stop for Tab, and the arrow keys move along them. */
+	headingElement(column) {
+		const position = this.columns.indexOf(column);
+		const move = step => this.headings[position + step]?.firstChild.focus();
+		const button = !this.options.isFixed && element('button', {
+			tabindex: position ? -1 : 0,
+			onclick: () => {
+				const order = nextOrder(this.order, column.key);
+
+				return this.options.onSort ? this.options.onSort(order) : this.arrange(order);
+			},
+			onkeydown: keyHandler({ ArrowLeft: () => move(-1), ArrowRight: () => move(1) }),
+		}, column.heading);
+
+		return element('th', { class: column.classes, title: column.explanation }, button || column.heading);
+	}
+
+	/** An unseen row of wide cells, which keeps the columns still while rows come and go. */
+	sizerElement() {
+		const { rows } = this.data;
+		const widest = ({ index, style }) => {
+			const greatest = rows.reduce((most, row) => valueOf(row[index]) > valueOf(most[index]) ? row : most);
+
+			return [greatest, ...rows.slice(0, MEASURED_ROWS)].map(row => row[index]).reduce((most, cell) =>
+				cellText(cell, style).length > cellText(most, style).length ? cell : most);
+		};
+
+		return rows.length > BLOCK_ROWS && element('tfoot', { 'aria-hidden': true },
+			element('tr', {}, this.columns.map(column => cellElement(widest(column), column))));
+	}
+
+	allowChoosing() {
+		const goTo = place => this.rows.length && this.options.onChoose(this.rows[clamp(place, 0, this.rows.length - 1)]);
+		const move = step => goTo(this.rows.indexOf(this.chosen) + step);
+
+		this.box.tabIndex = -1; // or Firefox would stop at it as well
+		this.grid.role = 'grid';
+		this.grid.tabIndex = 0;
+		this.grid.onkeydown = keyHandler({
+			ArrowUp: () => move(-1),
+			ArrowDown: () => move(1),
+			PageUp: () => move(-ROWS_PER_PAGE_KEY),
+			PageDown: () => move(ROWS_PER_PAGE_KEY),
+			Home: () => goTo(0),
+			End: () => goTo(Infinity),
 		});
-		this.draw();
-	}
-
-	draw() {
-		this.shownColumns = this.columns.filter(column => this.showsExtras || !column.isExtra);
-		this.shownRows = this.rows.filter(this.filter);
-		this.body = element('tbody');
-		this.box.replaceChildren(element('table', {},
-			element('thead', {}, element('tr', {}, ...this.shownColumns.map(this.heading, this))),
-			this.body));
-		this.box.scrollTop = 0;
-		this.addRows();
-	}
-
-	heading(column, position) {
-		const onclick = () => {
-			this.sortBy(column);
-			this.box.querySelectorAll('th button')[position].focus();
-		};
-		const heading = element('th', { className: column.style },
-			element('button', { onclick }, valueOf(column.heading)));
-
-		if (column === this.sorted)
-			heading.ariaSort = this.direction > 0 ? 'ascending' : 'descending';
-		return heading;
-	}
-
-	addRows() {
-		const first = this.body.children.length;
-
-		for (const row of this.shownRows.slice(first, first + ROWS_AT_A_TIME)) {
-			const line = element('tr', {},
-				...this.shownColumns.map(column => this.cell(row.cells[column.index], column)));
-
-			line.classList.toggle('chosen', row === this.chosen);
-			if (this.onChoose)
-				this.makeChoosable(line, row);
-			this.body.append(line);
-		}
-	}
-
-	makeChoosable(line, row) {
-		line.tabIndex = 0;
-		line.onclick = () => this.choose(row);
-		line.onkeydown = event => {
-			const target = { Enter: line, ArrowDown: line.nextSibling, ArrowUp: line.previousSibling }[event.key];
-
-			if (target) {
-				event.preventDefault();
-				target.focus();
-				target.click();
-			}
+		this.grid.onkeypress = event => {
+			if (event.key === 'Enter' && event.target === this.grid)
+				this.options.onOpen?.();
 		};
 	}
 
-	cell(cell, column) {
-		const value = valueOf(cell);
-		const made = element('td', {
-			className: CODE_COLUMNS.includes(column.key) ? 'code' : column.style,
-			title: value ?? '',
-		}, element('bdi', {}, cellText(cell, column.style)));
+	/** Shows the rows that pass the test, in this order. */
+	arrange(order, passes = () => true) {
+		const { column, ascends } = parseOrder(this.data, order) ?? {};
 
-		made.classList.toggle('marked', value === null || Boolean(cell.m));
-		made.classList.toggle('keeps-end', column.key === 'site');
-		if (column.key === 'percent') {
-			made.classList.add('share');
-			made.style.setProperty('--fill', `${Math.min(value, 100)}%`);
+		if (order !== this.order) {
+			this.order = order;
+			this.sorted = sortedRows(this.data, order);
+			this.box.scrollTop = 0;
 		}
-		return made;
+		this.headings.forEach((heading, position) => {
+			const direction = ascends ? 'ascending' : 'descending';
+
+			heading.ariaSort = this.columns[position].key === column?.key ? direction : null;
+		});
+		this.rows = this.sorted.filter(passes);
+		this.drawRows(true);
 	}
 
+	/** Marks the row, or none. A new one is brought into sight. */
 	choose(row) {
+		const isNew = row !== this.chosen;
+
 		this.chosen = row;
-		this.body.querySelector('.chosen')?.classList.remove('chosen');
-		this.body.children[this.shownRows.indexOf(row)]?.classList.add('chosen');
-		this.onChoose(row);
+		if (isNew)
+			this.reveal(row);
+		this.drawRows(true);
+	}
+
+	reveal(row) {
+		const place = this.rows.indexOf(row);
+
+		if (place >= 0)
+			reveal(this.box, (place + 1) * ROW_PIXELS, ROW_PIXELS, ROW_PIXELS);
+	}
+
+	rowElement(row, place) {
+		return element('tr', {
+			'id': `${this.id}-${place}`,
+			'aria-rowindex': place + 2,
+			'aria-selected': row === this.chosen || null,
+			'onclick': this.options.onChoose && (() => this.options.onChoose(row)),
+		}, this.columns.map(column => cellElement(row[column.index], column)));
+	}
+
+	drawRows(isStale = false) {
+		const count = this.rows.length;
+		const blockAt = pixels => Math.floor(pixels / ROW_PIXELS / BLOCK_ROWS);
+		const top = Math.min(this.box.scrollTop, count * ROW_PIXELS);
+		const first = this.isPrinted ? 0 : Math.max(blockAt(top) - 1, 0) * BLOCK_ROWS;
+		const end = this.isPrinted ? count : Math.min((blockAt(top + innerHeight) + 1) * BLOCK_ROWS, count);
+		const gap = rows => rows > 0 && element('tr.gap', { 'style': `height: ${rows * ROW_PIXELS}px`, 'aria-hidden': true });
+
+		if (!isStale && first === this.first && end === this.end)
+			return;
+		Object.assign(this, { first, end });
+		fill(this.body, [
+			gap(first),
+			this.rows.slice(first, end).map((row, index) => this.rowElement(row, first + index)),
+			gap(count - end),
+		]);
+		this.grid.ariaRowCount = count + 1;
+		this.grid.setAttribute('aria-activedescendant', this.body.querySelector('[aria-selected]')?.id ?? '');
+	}
+
+	/** For readers who cannot point at a heading: those on a phone, a keyboard or paper. */
+	legendElement() {
+		const marks = Object.entries(MARK_WORDS).filter(([mark]) =>
+			this.data.rows.some(row => this.columns.some(({ index }) => markOf(row[index]) === mark)));
+		const entries = [...this.columns.map(({ heading, explanation }) => [heading, explanation]), ...marks];
+
+		return element('details.legend', {}, element('summary', {}, 'What the columns mean'),
+			element('dl', {}, entries.flatMap(([term, words]) => [element('dt', {}, term), element('dd', {}, words)])));
 	}
 }
 
+/** Paper gets every row. */
+export function prepareTablesForPaper(isPrinted) {
+	for (const box of document.querySelectorAll('.scroll')) {
+		const table = tablesByBox.get(box);
+
+		if (table) {
+			table.isPrinted = isPrinted;
+			table.drawRows(true);
+		}
+	}
+}

@@ -63,7 +63,7 @@ char *call_text(const struct call *call)
 
 static bool is_text(const struct call_cell *cell)
 {
-	return cell->table->document->format == &format_text;
+	return cell->table->document->format->is_for_people;
 }
 
 static struct datum name_with_values(const struct call_cell *cell)
@@ -292,7 +292,7 @@ static bool is_shown(const struct call_table *table, const struct call_column *c
 {
 	if (column->read == start_time && !table->profile->options.shows_wall_clock)
 		return false;
-	if (table->document->format != &format_text)
+	if (!table->document->format->is_for_people)
 		return column->in_data & table->order;
 	return column->in_text & table->order &&
 	       (!column->is_of_interest || column->is_of_interest(table->profile));
@@ -337,12 +337,28 @@ void call_table_deinit(struct call_table *table)
 	ARRAY_FREE(&table->texts);
 }
 
+void call_table_drop(struct call_table *table, const char *key)
+{
+	for (size_t i = 0; i < table->readers.count; i++) {
+		if (!strcmp(table->columns.items[i].key, key)) {
+			ARRAY_REMOVE(&table->columns, i);
+			ARRAY_REMOVE(&table->readers, i);
+			return;
+		}
+	}
+}
+
+void call_table_open(const struct call_table *table, const char *key)
+{
+	document_begin_table(table->document, (struct table){ key, table->columns.items,
+							      table->columns.count, false });
+}
+
 void call_table_begin(struct call_table *table, const char *key, struct profile *profile,
 		      enum call_order order, struct document *document)
 {
 	call_table_init(table, profile, order, document);
-	document_begin_table(
-		document, (struct table){ key, table->columns.items, table->columns.count, false });
+	call_table_open(table, key);
 }
 
 void call_table_read(const struct call_table *table, struct call_cell cell, struct datum *data,

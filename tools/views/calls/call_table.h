@@ -65,6 +65,10 @@ void call_table_read(const struct call_table *table, struct call_cell cell, stru
 		     string_array *texts);
 void call_table_deinit(struct call_table *table);
 
+/* For columns that serve many tables, each of which ends with document_end_table(). */
+void call_table_drop(struct call_table *table, const char *key);
+void call_table_open(const struct call_table *table, const char *key);
+
 static inline void call_table_add_open(struct call_table *table, const struct judged_call *judged)
 {
 	call_table_add(table, (struct call_cell){ .call = &judged->open->call, .judged = judged });

@@ -1,4 +1,5 @@
 #include "views/calls/inside_view.h"
+#include "diagnosis/warnings.h"
 #include "profile/inside.h"
 #include "views/calls/call_table.h"
 
@@ -110,25 +111,23 @@ static char *label_of(const struct line *line, bool has_more[DRAWN_LEVELS + 1])
 	return label;
 }
 
-static void draw_calls(struct profile *profile, const struct inside *inside,
-		       struct document *document)
+static void draw_calls(struct call_table *table, const struct inside *inside)
 {
 	AUTO_ARRAY line_array lines = { 0 };
 	bool has_more[DRAWN_LEVELS + 1] = { 0 };
-	struct call_table table;
 
 	lay_out(inside, &lines);
-	call_table_begin(&table, "inside", profile, AS_TREE, document);
+	call_table_open(table, "inside");
 	ARRAY_EACH(line, &lines) {
 		AUTO_FREE char *label = label_of(line, has_more);
 
-		call_table_add(&table, (struct call_cell){ .call = &line->inner->call,
-							   .inner = line->inner,
-							   .outermost = &inside->calls.items->call,
-							   .label = label,
-							   .is_rest = line->is_rest });
+		call_table_add(table, (struct call_cell){ .call = &line->inner->call,
+							  .inner = line->inner,
+							  .outermost = &inside->calls.items->call,
+							  .label = label,
+							  .is_rest = line->is_rest });
 	}
-	call_table_end(&table);
+	document_end_table(table->document);
 }
 
 static void draw_sums(const struct inside *inside, struct document *document)
@@ -143,10 +142,19 @@ static void draw_sums(const struct inside *inside, struct document *document)
 	document_end_table(document);
 }
 
+void inside_view_draw(struct call_table *table, const struct inside *inside)
+{
+	draw_calls(table, inside);
+	draw_sums(inside, table->document);
+}
+
 static void print_text(struct profile *profile, const slow_call_array *calls,
 		       struct document *document)
 {
+	struct call_table table;
+
 	slowest_print(profile, calls, document);
+	call_table_init(&table, profile, AS_TREE, document);
 	ARRAY_EACH(slow, calls) {
 		const struct call *call = slow->call;
 		const struct inside *inside = call->inside;
@@ -160,9 +168,10 @@ static void print_text(struct profile *profile, const slow_call_array *calls,
 			      is_empty ? ": no timed calls inside" : "");
 		if (is_empty && !inside->calls.items->call.counts)
 			continue;
-		draw_calls(profile, inside, document);
-		draw_sums(inside, document);
+		inside_view_draw(&table, inside);
 	}
+	warn_of_binaries(profile);
+	call_table_deinit(&table);
 }
 
 /* ---- Data ---- */

@@ -9,4 +9,7 @@
 void inside_view_print(struct profile *profile, const slow_call_array *calls,
 		       struct document *document);
 
+/* The tables "inside" and "left_out" of one call, for people. The columns are those of AS_TREE. */
+void inside_view_draw(struct call_table *table, const struct inside *inside);
+
 #endif

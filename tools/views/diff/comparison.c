@@ -271,6 +271,19 @@ double comparison_share_of(const struct comparison *comparison,
 		    function->total[SIDE_NEW] / time[SIDE_NEW]);
 }
 
+void comparison_init_like(struct comparison *comparison, const struct comparison *other)
+{
+	*comparison = (struct comparison){ 0 };
+	memcpy(comparison, other, offsetof(struct comparison, unit));
+	for (enum side side = 0; side < SIDE_COUNT; side++) {
+		comparison->paths[side] = comparison->native_paths[side] = (name_array){ 0 };
+		ARRAY_EACH(path, &other->native_paths[side])
+			ARRAY_ADD(&comparison->native_paths[side], *path);
+		ARRAY_EACH(path, &other->paths[side])
+			ARRAY_ADD(&comparison->paths[side], *path);
+	}
+}
+
 void comparison_deinit(struct comparison *comparison)
 {
 	for (enum side side = 0; side < SIDE_COUNT; side++) {

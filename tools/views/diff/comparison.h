@@ -129,6 +129,8 @@ static inline bool comparison_has_native_runs(const struct comparison *compariso
 	return comparison->native_paths[SIDE_BASE].count;
 }
 
+/* Sets what the caller of the other has set. */
+void comparison_init_like(struct comparison *comparison, const struct comparison *other);
 struct error *comparison_run(struct comparison *comparison);
 void comparison_deinit(struct comparison *comparison);
 

@@ -126,14 +126,20 @@ static void draw_row(const struct comparison *comparison, const struct compared_
 			       });
 }
 
+enum style diff_view_style(const struct metric *metric)
+{
+	if (metric->kind != METRIC_EVENT)
+		return STYLE_MEAN;
+	return counts_event_is_time(metric->name) ? STYLE_NS : STYLE_RATIO;
+}
+
 static void draw_table(const struct comparison *comparison, size_t rows, struct document *document)
 {
 	struct column columns[COUNT_OF(text_columns)];
 
 	memcpy(columns, text_columns, sizeof(columns));
-	if (comparison->metrics->kind == METRIC_EVENT)
-		columns[BASE_COLUMN].style = columns[NEW_COLUMN].style =
-			counts_event_is_time(comparison->metrics->name) ? STYLE_NS : STYLE_RATIO;
+	columns[BASE_COLUMN].style = columns[NEW_COLUMN].style =
+		diff_view_style(comparison->metrics);
 	document_begin_table(document, TABLE("functions", columns));
 	for (size_t i = 0; i < rows; i++)
 		draw_row(comparison, comparison->functions.items.items[i], document);
@@ -281,7 +287,7 @@ static void print_method(const struct comparison *comparison, struct document *d
 	document_field(document, "new_runs", datum_count(comparison->run_counts[SIDE_NEW]));
 }
 
-static void print_verdict_counts(const struct comparison *comparison, struct document *document)
+void diff_view_print_counts(const struct comparison *comparison, struct document *document)
 {
 	struct word_list counts = { 0 };
 
@@ -381,14 +387,19 @@ static void list_program(const struct compared_program *program, struct document
 	document_end_table(document);
 }
 
-void diff_view_print(const struct comparison *comparison, size_t top, struct document *document)
+void diff_view_print_heading(const struct comparison *comparison, struct document *document)
 {
-	bool is_text = document->format == &format_text;
+	print_method(comparison, document);
+	print_windows(comparison, document);
+}
+
+void diff_view_print_tables(const struct comparison *comparison, size_t top,
+			    struct document *document)
+{
+	bool is_text = document->format->is_for_people;
 	size_t count = comparison->functions.items.count;
 	size_t shown = top && top < count ? top : count;
 
-	print_method(comparison, document);
-	print_windows(comparison, document);
 	if (comparison->judges_totals && document->format != &format_csv)
 		(is_text ? draw_program : list_program)(&comparison->program, document);
 	(is_text ? draw_table : list_table)(comparison, shown, document);
@@ -396,5 +407,11 @@ void diff_view_print(const struct comparison *comparison, size_t top, struct doc
 		document_line(document, "%s not shown",
 			      words_count(count - shown, "more row").text);
 	print_legend(comparison, shown, document);
-	print_verdict_counts(comparison, document);
+}
+
+void diff_view_print(const struct comparison *comparison, size_t top, struct document *document)
+{
+	diff_view_print_heading(comparison, document);
+	diff_view_print_tables(comparison, top, document);
+	diff_view_print_counts(comparison, document);
 }

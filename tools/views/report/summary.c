@@ -8,7 +8,7 @@
 #define CONTINUATION_MASK 0xc0
 #define CONTINUATION_BITS 0x80
 
-static void add_command(char **line, const struct profile *profile)
+char *summary_command(const struct profile *profile)
 {
 	const struct process *first = profile->runs.items[0].first_process;
 	const char *command = first && *first->command ? first->command : "unknown program";
@@ -16,10 +16,17 @@ static void add_command(char **line, const struct profile *profile)
 
 	while (bytes && (command[bytes] & CONTINUATION_MASK) == CONTINUATION_BITS)
 		bytes--;
-	words_append(line, "%.*s%s", (int)bytes, command, command[bytes] ? "…" : "");
+
+	char *line = memory_format("%.*s%s", (int)bytes, command, command[bytes] ? "…" : "");
+
 	/* A script given on the command line reads better on one line than with escapes. */
-	for (char *space = *line; (space = strpbrk(space, "\n\t"));)
+	for (char *space = line; (space = strpbrk(space, "\n\t"));)
 		*space = ' ';
+	return line;
+}
+
+static void add_ranks(char **line, const struct profile *profile)
+{
 	if (profile->runs.count > 1)
 		words_append(line, SUMMARY_SEPARATOR "%s",
 			     words_count(profile->runs.count, profile->has_ranks ? "rank" : "trace")
@@ -140,13 +147,13 @@ char *summary_run_line(const struct profile *profile)
 {
 	uint64_t processes = 0;
 	uint64_t threads = 0;
-	char *line = NULL;
+	char *line = summary_command(profile);
 
 	ARRAY_EACH(run, &profile->runs) {
 		processes += run->pid_count;
 		threads += run->tid_count;
 	}
-	add_command(&line, profile);
+	add_ranks(&line, profile);
 	add_duration(&line, profile);
 	/* Without the preload, nothing counts processes, threads or calls. */
 	if (profile->runs.items[0].flags & RUN_ONLY_SAMPLED && !profile->calls) {

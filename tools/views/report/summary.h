@@ -11,6 +11,12 @@
 char *summary_run_line(const struct profile *profile);
 char *summary_clock_line(const struct profile *profile);
 
+/* The start of the first line, which is the only part of either that comes from the program. */
+char *summary_command(const struct profile *profile);
+/* The item of the second that says by how much the run was slowed: empty, and NAN, if unknown. */
+struct words summary_slowdown(const struct profile *profile);
+double summary_slowdown_percent(const struct profile *profile);
+
 /* Those lines as text, or the table "runs" as JSON. CSV gets nothing. */
 void summary_print(const struct profile *profile, struct document *document);
 

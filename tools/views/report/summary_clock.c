@@ -140,23 +140,26 @@ static void add_duration(char **line, const char *label, struct range range, enu
 		words_append(line, " ±%s", styled(range.uncertainty, STYLE_MEAN, unit).text);
 }
 
-static void add_slowdown(char **line, const struct profile *profile)
+double summary_slowdown_percent(const struct profile *profile)
 {
-	double percent = range_of(profile, slowdown).most;
+	return range_of(profile, slowdown).most;
+}
+
+struct words summary_slowdown(const struct profile *profile)
+{
+	double percent = summary_slowdown_percent(profile);
 	bool is_bound = false;
 
 	ARRAY_EACH(run, &profile->runs)
 		is_bound |= run->slowdown_is_bound;
+	if (isnan(percent))
+		return (struct words){ 0 };
 	if (round(percent) >= 100 * (SURE_SLOWDOWN_FACTOR - 1))
-		words_append(line, SUMMARY_SEPARATOR "run slowed %d times or more",
-			     SURE_SLOWDOWN_FACTOR);
-	else if (is_bound && !isnan(percent))
-		words_append(line, SUMMARY_SEPARATOR "run slowed by at least %.0f%%",
-			     floor(percent));
-	else if (percent >= 1)
-		words_append(line, SUMMARY_SEPARATOR "run slowed by about %.0f%%", percent);
-	else if (!isnan(percent))
-		words_append(line, SUMMARY_SEPARATOR "run slowed by under 1%%");
+		return words_format("run slowed %d times or more", SURE_SLOWDOWN_FACTOR);
+	if (is_bound)
+		return words_format("run slowed by at least %.0f%%", floor(percent));
+	return percent >= 1 ? words_format("run slowed by about %.0f%%", percent)
+			    : words_format("run slowed by under 1%%");
 }
 
 static void add_marks(char **line, const struct profile *profile)
@@ -187,7 +190,8 @@ char *summary_clock_line(const struct profile *profile)
 	add_duration(&line, "clock step", range_of(profile, step), profile->unit);
 	add_duration(&line, "probe cost", range_of(profile, probe_cost), profile->unit);
 	words_append(&line, profile->options.is_raw ? ", not subtracted" : ", subtracted");
-	add_slowdown(&line, profile);
+	if (*summary_slowdown(profile).text)
+		words_append(&line, SUMMARY_SEPARATOR "%s", summary_slowdown(profile).text);
 	add_marks(&line, profile);
 	return line;
 }

@@ -45,7 +45,7 @@ static void find_steps(const interval_array *intervals, const struct figures *fi
 	for (size_t i = 0; i < intervals->count; i++) {
 		size_t larger = 0;
 
-		for (size_t other = 0; other < intervals->count; other++)
+		for (size_t other = 0; other < intervals->count && sizes[i] > 0; other++)
 			larger +=
 				sizes[other] > sizes[i] || (sizes[other] == sizes[i] && other < i);
 		begins_stretch[i] = sizes[i] > 0 && larger < limit;

@@ -175,6 +175,40 @@ void timeline_view_draw(const struct row_view *view, size_t line_limit, struct d
 			      words_count(view->rows_left_out, "more timeline").text);
 }
 
+static const struct column plot_columns[] = {
+	COLUMN("start", "START", STYLE_PLAIN, 0), COLUMN("length_ns", "LENGTH", STYLE_NS, 0),
+	COLUMN("calls", "CALLS", STYLE_COUNT, 0), COLUMN("rate", "CALLS/S", STYLE_AMOUNT, 0),
+	COLUMN("p50", "P50", STYLE_DURATION, 0),  COLUMN("p99", "P99", STYLE_DURATION, 0),
+	COLUMN("max", "MAX", STYLE_DURATION, 0),
+};
+
+void timeline_view_plot(const struct profile *profile, const struct row *row, size_t stretch_limit,
+			struct document *document)
+{
+	AUTO_INTERVALS interval_array intervals = { 0 };
+	AUTO_INTERVALS interval_array stretches = { 0 };
+
+	timeline_divide(profile, row, &intervals);
+	stretches_join(&intervals, &row->figures, stretch_limit, &stretches);
+	tell_largest_step(profile, &stretches, &row->figures, document);
+	document_begin_table(document, TABLE("stretches", plot_columns));
+	ARRAY_EACH(stretch, &stretches) {
+		struct words start = start_words(profile, stretch->span.from_ns);
+
+		document_row(document,
+			     (struct datum[COUNT_OF(plot_columns)]){
+				     datum_text(start.text),
+				     datum_number(stretch->span.to_ns - stretch->span.from_ns),
+				     datum_count(stretch->calls),
+				     datum_number(rate_of(stretch)),
+				     quantile(stretch, 0.5, &row->figures),
+				     quantile(stretch, 0.99, &row->figures),
+				     quantile(stretch, 1, &row->figures),
+			     });
+	}
+	document_end_table(document);
+}
+
 static const struct column interval_columns[] = {
 	{ .key = "start_ns" }, { .key = "end_ns" }, { .key = "start_time" },
 	{ .key = "calls" },    { .key = "total" },  { .key = "p50" },

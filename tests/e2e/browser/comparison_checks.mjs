@@ -1,0 +1,41 @@
+// The pages of `tscreport diff` and `tscprof compare`: see export_html.bats.
+import assert from 'node:assert/strict';
+import { assertExplainsHeadings, assertHas, assertShows, tscreportJson } from './expected.mjs';
+
+export default {
+	async 'a diff has its figures and verdicts in either unit'(reader) {
+		await reader.open('diff.html');
+		for (const unit of ['cycles', 'ns']) {
+			const { functions } = tscreportJson('diff', 'base.bin', 'new.bin', `--unit=${unit}`);
+
+			await reader.click(`#units [value=${unit}]`);
+
+			const rows = await reader.rows('#functions');
+
+			assert.deepEqual(rows.map(row => row.FUNCTION), functions.map(({ name }) => name.replace('\n', '\\x0a')));
+			rows.forEach((row, index) => {
+				assertHas(row.VERDICT, functions[index].verdict);
+				if (functions[index].new !== null)
+					assertShows(row.NEW, functions[index].new);
+			});
+		}
+		assert.equal(await reader.text('#title'), 'base.bin → new.bin');
+		await assertExplainsHeadings(reader);
+	},
+
+	async 'a failed gate stands out, with its reason'(reader) {
+		await reader.open('gate.html');
+		assert.match(await reader.text('.notice.alarm'), /^Gate failed: .*phase 2/m);
+	},
+
+	async 'compare shows the program, and each run of the selected function'(reader) {
+		await reader.open('compare.html');
+		assertHas(await reader.text('#title'), './export_nesting → ./export_nesting x');
+		assert.equal((await reader.rows('#program')).length, 2);
+		await reader.click('#functions td', 'outer');
+		await reader.openAddress(await reader.address());
+		assert.equal(await reader.text('#pane-name'), 'outer');
+		assert.deepEqual(await reader.run(() => all('.runs .side').map(side => side.querySelectorAll('i').length)), [2, 2, 2, 2]);
+		await assertExplainsHeadings(reader);
+	},
+};
