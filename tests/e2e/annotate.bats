@@ -148,5 +148,8 @@ build_placed() {
 	build_program annotate/late
 	sample -e late_loop ./late
 	tscreport export -o page.html
+	build_program annotate/burner
+	sample -o other.bin -e in_main ./burner
+	tscreport export -o both.html trace.bin other.bin
 	check_pages chromium sample_checks.mjs
 }

@@ -1,4 +1,5 @@
-// The page of programs/export_page.cpp, and those of other runs: see export_html.bats.
+// The page of programs/export_page.cpp, and those of other runs: see export_html.bats. Where a
+// frame must be wide, the width is that of calls, which no load on the machine can change.
 import assert from 'node:assert/strict';
 import { execFileSync } from 'node:child_process';
 import { assertExplainsHeadings, assertHas, assertShows, tscreport, tscreportJson } from './expected.mjs';
@@ -79,7 +80,7 @@ export default {
 	},
 
 	async 'a rank has the figures of its own trace, and events have their columns'(reader) {
-		await reader.open('ranks.html', 'columns=all');
+		await reader.open('ranks.html', 'columns=all&width=calls');
 		assertHas(await reader.text('#functions thead'), '%IMBALANCE', 'PAGE-FAULTS');
 		assertHas(await reader.text('#flame'), 'rank 0 on');
 		await assertExplainsHeadings(reader, 'page-faults', 'task-clock', 'off-cpu');
@@ -120,7 +121,7 @@ export default {
 	},
 
 	async 'a frame, a row and the pane show one selection'(reader) {
-		await reader.open('page.html');
+		await reader.open('page.html', 'width=calls');
 		await reader.press('/', ...'step');
 		assert.match(await reader.text('#pane-name'), /^step \d+$/);
 		await reader.click(frame('look up'));
@@ -159,7 +160,8 @@ export default {
 			await reader.press(key);
 			assert(await reader.sees(CHOSEN_NAME), `the row is hidden after ${key}`);
 		}
-		await assertSelected(reader, 'serve');
+		await assertSelected(reader, tscreportJson().functions[0].name);
+		await reader.click('#functions td', 'serve');
 		await tabTo('pane');
 		await reader.press('ArrowRight');
 		assert.match(await reader.text('.histogram .readout'), / to .*: \d+ calls?/);
@@ -199,6 +201,7 @@ export default {
 		assertHas(await reader.text('#flame-status'), 'sum of values: 43,200');
 		assertHas(await reader.text(`${section('Slowest calls')} .opened`), 'serve(', 'export_page.cpp:');
 		assert.deepEqual((await reader.rows(section('By stack'))).map(row => Number(row.CALLS)).sort(), [65, 65, 7, 7]);
+		assert(await reader.run(() => all('td').every(cell => cell.scrollWidth <= cell.clientWidth + 1)), 'cells overprint');
 		await assertExplainsHeadings(reader);
 
 		await reader.pick('#scope', '– 29 calls');
@@ -242,7 +245,7 @@ export default {
 
 		for (const scheme of ['light', 'dark']) {
 			await reader.driver.setWindow(1280, 800, scheme);
-			await reader.open('page.html', 'search=u');
+			await reader.open('page.html', 'search=u&width=calls');
 			assert(await reader.sees('#flame .dimmed .name', 'serve'));
 
 			const looks = await reader.run(() => all('#flame > div').map(each => getComputedStyle(each))

@@ -16,6 +16,16 @@ export default {
 		await assertExplainsHeadings(reader);
 	},
 
+	async 'a trace that is chosen has its own samples'(reader) {
+		await reader.open('both.html', 'function=in_main');
+		assertHas(await reader.text('#hot'), 'in_main', 'late_loop');
+		await reader.pick('#scope', 'other.bin');
+		assert.doesNotMatch(await reader.text('#hot-card'), /late_loop|not divided/);
+		assertHas(await reader.text(INSTRUCTIONS), 'burner.c:');
+		await reader.pick('#scope', 'trace.bin');
+		assert.equal(await reader.text(INSTRUCTIONS), '');
+	},
+
 	async 'the instructions open at the hottest'(reader) {
 		const { instructions } = tscreportJson('annotate', 'late_loop');
 		const hottest = instructions.reduce((most, each) => each.samples > most.samples ? each : most);

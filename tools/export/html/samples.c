@@ -2,10 +2,14 @@
 #include "annotate/view/hot_view.h"
 #include "annotate/view/listing_cells.h"
 #include "annotate/view/listing_view.h"
+#include "export/html/scope.h"
+#include "load/load.h"
 
 /* These keep the page small enough for a browser. The hottest functions come first. */
 #define MOST_INSTRUCTIONS 100000
-#define MOST_HOT_FUNCTIONS 1000
+#define MOST_HOT_FUNCTIONS 200
+/* The binaries are read anew for each. */
+#define MOST_RUNS_APART 64
 
 /* Some code, under the name that the page selects it by. */
 struct named_body {
@@ -85,7 +89,8 @@ static void add_listing(struct document *document, const struct listing *listing
 }
 
 /* A section for each function, with its name as the key. */
-static void add_listings(struct page *page, const struct profile *profile, struct sample_set *set)
+static void add_listings(struct page *page, const struct profile *profile, struct sample_set *set,
+			 size_t most_instructions)
 {
 	AUTO_ARRAY named_body_array bodies = { 0 };
 	AUTO_MAP struct map added = { 0 };
@@ -96,7 +101,7 @@ static void add_listings(struct page *page, const struct profile *profile, struc
 	ARRAY_EACH(named, &bodies) {
 		if (map_get(&added, (uintptr_t)named->name))
 			continue;
-		if (instructions > MOST_INSTRUCTIONS) {
+		if (instructions > most_instructions) {
 			ARRAY_ADD(
 				&set->warnings,
 				memory_format(
@@ -128,7 +133,8 @@ static bool was_sampled(const struct profile *profile)
 	return false;
 }
 
-void samples_add(struct page *page, const struct profile *profile, string_array *warnings)
+static void add_scope(struct page *page, const struct profile *profile, const char *scope,
+		      size_t most_instructions, string_array *warnings)
 {
 	AUTO_HOT struct hot hot = { 0 };
 
@@ -144,19 +150,42 @@ void samples_add(struct page *page, const struct profile *profile, string_array 
 						  error->message));
 		return;
 	}
-	/* With -e, the page names no other function. */
-	if (!profile->options.selection->text && hot.samples) {
-		page_begin_chunk(page, "hot");
+	page_begin_chunk(page, "samples/%s", scope);
+	/* With -e, the page lists no other function. */
+	if (!profile->options.selection->text && hot.samples)
 		hot_print(&hot, MOST_HOT_FUNCTIONS, &page->document);
-		page_end_chunk(page);
-	}
+	page_end_chunk(page);
 	/* Light samples are too few to say much of single instructions. */
 	if (!hot.set.is_light) {
-		page_begin_chunk(page, "instructions");
-		add_listings(page, profile, &hot.set);
+		page_begin_chunk(page, "instructions/%s", scope);
+		add_listings(page, profile, &hot.set, most_instructions);
 		page_end_chunk(page);
 	}
 	hot_warn_of_unread(&hot);
 	ARRAY_EACH(warning, &hot.set.warnings)
 		ARRAY_ADD(warnings, TAKE(*warning));
+}
+
+void samples_add(struct page *page, const struct profile *profile, string_array *warnings)
+{
+	const struct profile_options options = { .selection = profile->options.selection,
+						 .is_quiet = true };
+	const size_t runs = profile->runs.count;
+
+	add_scope(page, profile, "all", MOST_INSTRUCTIONS, warnings);
+	if (runs == 1 || runs > MOST_RUNS_APART || window_is_set(&profile->options.window))
+		return;
+	ARRAY_EACH(run, &profile->runs) {
+		AUTO_PROFILE struct profile *alone = NULL;
+		AUTO_ERROR struct error *error =
+			trace_was_sampled(run->path) ? profile_load(&run->path, 1, &options, &alone)
+						     : NULL;
+
+		if (alone)
+			add_scope(page, alone,
+				  scope_key(&(struct scope){ .id.run = run->index + 1 }).text,
+				  MOST_INSTRUCTIONS / runs, warnings);
+		else if (error)
+			ARRAY_ADD(warnings, memory_copy_string(error->message));
+	}
 }

@@ -5,7 +5,7 @@
 #include "export/html/page.h"
 #include "profile/profile.h"
 
-/* The chunks "hot" and "instructions", as far as there are samples. */
+/* The chunks samples/SCOPE and instructions/SCOPE, for "all" and for each of a few traces. */
 void samples_add(struct page *page, const struct profile *profile, string_array *warnings);
 
 #endif

@@ -1,7 +1,7 @@
 // What the pane says of one function of a report.
 import { slowestCallsPart, stacksPart } from './calls.js';
 import { histogramElement, timelineElement } from './charts.js';
-import { chunk } from './data.js';
+import { chunk, hasChunk } from './data.js';
 import { element, paragraphs } from './dom.js';
 import { rowOf } from './functions.js';
 import { counted, listed, unitRemark, whole } from './numbers.js';
@@ -12,9 +12,21 @@ import { Table } from './table.js';
 const KEY_FIGURES = ['calls', 'total', 'self', 'percent', 'mean', 'p50', 'p99', 'max'];
 const SPLIT_TITLES = { values: 'By value', sites: 'Call sites' };
 
-/** Samples know nothing of threads. */
+/** Samples know only which trace they are in. */
+function sampledScope() {
+	const [run] = /^r\d+/.exec(state.scope) ?? [];
+
+	return hasChunk(`samples/${run}`) ? run : 'all';
+}
+
+export function samplesChunk() {
+	return chunk(`samples/${sampledScope()}`);
+}
+
 export function samplesRemark() {
-	return state.scope === 'all' ? [] : ['Samples do not say which thread they came from, so these are of the whole run.'];
+	if (sampledScope() === state.scope)
+		return [];
+	return [`Samples are not divided this finely, so these are of the whole ${sampledScope() === 'all' ? 'run' : 'trace'}.`];
 }
 
 function splitElement(details, key) {
@@ -31,7 +43,7 @@ function chartElements(details, data, row) {
 	return [
 		buckets && paneSection('Durations',
 			histogramElement(buckets, ['p50', 'p99', 'max'].map(key => [key, data.value(row, key)]))),
-		timeline && paneSection('Over time', timeline.lines.map(line => element('p.notice.warning', {}, line)),
+		timeline && paneSection('Over time', timeline.lines.map(line => element('p', {}, line)),
 			timelineElement(timeline.table('stretches'))),
 	];
 }
@@ -61,7 +73,7 @@ export async function fetchDetails(sheet, subject) {
 	const perChunk = sheet.fields.details_per_chunk;
 	const [batch, listings] = await Promise.all([
 		row && chunk(`${sheet.key}/${Math.floor(place / perChunk)}`),
-		subject && !subject.isRegion ? chunk('instructions') : null,
+		subject && !subject.isRegion ? chunk(`instructions/${sampledScope()}`) : null,
 	]);
 
 	return { subject, data, row, details: batch?.sections[place % perChunk], listing: listings?.section(subject.name) };

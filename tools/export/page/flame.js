@@ -1,5 +1,5 @@
 // The flame graph, outermost calls on top. Only frames wide enough to see become elements.
-import { valueOf } from './data.js';
+import { markOf, valueOf } from './data.js';
 import { byId, cssShare, element, fill, keyHandler, reveal } from './dom.js';
 import { nameElement } from './names.js';
 import { cellWords, counted, listed, percentWords } from './numbers.js';
@@ -150,16 +150,20 @@ export class Flame {
 	subjectWords() {
 		let outermost = null;
 		let weight = 0;
+		let mark = '';
 
 		for (const frame of this.marked) {
 			if (!outermost || !isWithin(frame, outermost)) {
 				outermost = frame;
 				weight += this.weight(frame);
+				mark = mark || markOf(frame.row[this.measure.index]);
 			}
 		}
 		if (this.marked.length === 1)
 			return this.frameWords(outermost);
-		return outermost ? listed(this.shareWords(weight), `in ${counted(this.marked.length, 'place')}`) : 'not in this graph';
+		if (!outermost)
+			return 'not in this graph';
+		return listed(this.shareWords([mark, weight]), `in ${counted(this.marked.length, 'place')}`);
 	}
 
 	/** A frame, or with null the selected function. */

@@ -15,7 +15,7 @@ function sortKeyOf(cell, column) {
 	if (typeof value !== 'string')
 		return value === null ? null : Number(value);
 	// A change is a percentage or, if it is large, a factor.
-	if (!isText(column) && /^[-+×]?[\d,.]+(%|$| →)/.test(value))
+	if (!isText(column) && /^[-+×]?[\d,.]+(e\+\d+)?(%|$| →)/.test(value))
 		return value.startsWith('×') ? 100 * (parseFloat(value.slice(1)) - 1) : parseFloat(value.replaceAll(',', ''));
 	if (!isText(column) && value === '-')
 		return null;

@@ -1,6 +1,6 @@
 // The page of one run: connects its parts to the state.
 import { chunk, hasChunk } from './data.js';
-import { fetchDetails, samplesRemark, showDetails } from './details.js';
+import { fetchDetails, samplesChunk, samplesRemark, showDetails } from './details.js';
 import { byId, element, fill, paragraphs } from './dom.js';
 import { Flame } from './flame.js';
 import { FunctionList, rowOf, selectingOptions } from './functions.js';
@@ -79,7 +79,7 @@ export class Report {
 			state.scope = 'all';
 
 		const [sheet, scopes, hot] =
-			await Promise.all([`${state.unit}/${state.scope}`, `${state.unit}/scopes`, 'hot'].map(chunk));
+			await Promise.all([chunk(`${state.unit}/${state.scope}`), chunk(`${state.unit}/scopes`), samplesChunk()]);
 		const isNewSheet = sheet !== this.sheet;
 		const subject = this.functions.show(sheet.table('functions'), {
 			usualOrder: 'total',

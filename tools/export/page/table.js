@@ -12,7 +12,7 @@ const ROW_PIXELS = 24;
 const BLOCK_ROWS = 20;
 const ROWS_PER_PAGE_KEY = 10;
 const MEASURED_ROWS = 200;
-const STRETCHED_COLUMNS = ['name', 'caller', 'site', 'arg', 'stack'];
+const STRETCHED_COLUMNS = ['name', 'caller', 'site', 'arg'];
 const CODE_COLUMNS = ['address', 'assembly'];
 
 const tablesByBox = new WeakMap();
@@ -69,6 +69,8 @@ export class Table {
 		const shown = columns.filter(({ key, index }) => !this.options.hidden?.includes(key) &&
 			(!rows.length || rows.some(row => !isEmptyCell(row[index]))));
 
+		// A sentence is never cut, so it must not push the figures out of sight.
+		shown.sort((left, right) => (left.style === 'sentence') - (right.style === 'sentence'));
 		return shown.map(column => ({
 			...column,
 			...describeColumn(this.options.kind ?? tableKey, column),
@@ -77,6 +79,7 @@ export class Table {
 				isText(column) && STRETCHED_COLUMNS.includes(column.key) && 'stretched',
 				CODE_COLUMNS.includes(column.key) && 'code',
 				column.key === 'percent' && 'share',
+				column.key === 'site' && 'site',
 			].filter(Boolean).join(' '),
 		}));
 	}
