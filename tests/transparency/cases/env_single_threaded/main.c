@@ -2,8 +2,13 @@
 #include <dirent.h>
 #include <errno.h>
 #include <stdio.h>
-#include <sys/single_threaded.h>
 #include <sys/wait.h>
+
+#if __GLIBC_PREREQ(2, 32)
+#include <sys/single_threaded.h>
+#else
+#define __libc_single_threaded 1
+#endif
 
 extern long step_calls;
 long step(long n);
