@@ -44,8 +44,9 @@ bool stack_bounds_allow(struct stack_bounds *bounds, uintptr_t address, size_t b
 
 static inline bool read_word(struct stack_bounds *bounds, uintptr_t address, uintptr_t *word)
 {
-	if (address % WORD_BYTES || (!stack_bounds_hold(bounds, address) &&
-				     !stack_bounds_allow(bounds, address, WORD_BYTES)))
+	if (!address || address % WORD_BYTES ||
+	    (!stack_bounds_hold(bounds, address) &&
+	     !stack_bounds_allow(bounds, address, WORD_BYTES)))
 		return false;
 	*word = *(const uintptr_t *)address;
 	return true;

@@ -60,7 +60,7 @@ static bool push_memory(struct machine *machine, size_t bytes)
 	uintptr_t address = pop(machine);
 	uintptr_t value = 0;
 
-	if (bytes > sizeof(value) || !stack_bounds_allow(input->bounds, address, bytes))
+	if (!address || bytes > sizeof(value) || !stack_bounds_allow(input->bounds, address, bytes))
 		return false;
 	input->read_count++;
 	input->last_read = address;

@@ -194,7 +194,7 @@ static bool renumber_callers(struct summary_catalog *catalog, const struct catal
 	       (entry = catalog_index_find(source, RECORD_STACK,
 					   ((const struct trace_stack *)entry->record)->callers)) &&
 	       !is_renumbered(catalog, entry))
-		if ((item = scratch_array_add(&pending, &scratch, sizeof(*item))))
+		if ((item = scratch_array_add(&pending, &scratch, sizeof(void *))))
 			*item = entry;
 
 	bool is_done = item;

@@ -18,10 +18,10 @@ climb() {
 	profile "${variables[@]}" ./climber "${@:2}"
 }
 
-# stacks [OPTION...]: a line for each stack of summit(), with its calls. It leaves out libc's frames.
+# Prints a line for each stack of summit(), with its calls. It leaves out libc's frames.
 stacks() {
 	report '[.functions[] | {calls, text: ([.stack[] | select(test("^_|raise|pthread_kill|clone|start_thread|thread_start|libc.so") | not)] | join(" "))}] |
-		group_by(.text)[] | "\(.[0].text)=\(map(.calls) | add)"' --by=stack -e summit "$@"
+		group_by(.text)[] | "\(.[0].text)=\(map(.calls) | add)"' --by=stack -e summit
 }
 
 # assert_stacks LINE...

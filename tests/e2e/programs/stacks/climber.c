@@ -332,8 +332,8 @@ FRAME void obey(void)
 
 int main(int argc, char **argv)
 {
-	count = argc > 2 ? atol(argv[2]) : 1;
-	random_state = argc > 3 ? atol(argv[3]) : 1;
+	count = argc > 2 ? strtol(argv[2], NULL, 10) : 1;
+	random_state = argc > 3 ? strtol(argv[3], NULL, 10) : 1;
 	is_quiet = argc > 4;
 	SCENE("plain") plain(NULL);
 	SCENE("stubs") stubs();

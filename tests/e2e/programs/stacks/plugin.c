@@ -1,6 +1,10 @@
 /* Built twice, with two names for INNER and frames of two sizes. */
 #include "summit.h"
 
+#ifndef ROOM
+#define ROOM 16
+#endif
+
 FRAME void INNER(void)
 {
 	volatile char room[ROOM];
