@@ -8,6 +8,9 @@
 
 /* A record as the summary would hold it, with its text still in the original. */
 struct draft {
+	size_t fixed_bytes;
+	const char *text;
+	size_t text_bytes;
 	union {
 		struct trace_record record;
 		struct trace_object object;
@@ -17,9 +20,6 @@ struct draft {
 		struct trace_finding finding;
 		struct trace_unrecorded unrecorded;
 	};
-	size_t fixed_bytes;
-	const char *text;
-	size_t text_bytes;
 };
 
 static struct draft draft_of(const struct trace_record *record)
