@@ -13,6 +13,7 @@ static void export_as(const struct exporter *exporter, const char *path)
 	AUTO_ERROR struct error *error = exporter->write(&job);
 
 	profile_destroy(job.profile);
+	strings_free(&job.warnings);
 	free(job.remark);
 	if (error || exporter != &exporter_chrome)
 		return;

@@ -87,7 +87,7 @@ struct error *option_read_split(const struct option_row *row, const char *value)
 struct error *option_read_time_point(const struct option_row *row, const char *value)
 {
 	struct time_point *point = (struct time_point *)row->data;
-	double ns;
+	double ns = 0;
 	AUTO_ERROR struct error *no_length = option_read_time(
 		&(struct option_row){ .name = row->name, .number = &ns }, value + (*value == '-'));
 

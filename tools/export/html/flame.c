@@ -13,11 +13,13 @@ static const struct column frame_columns[] = {
 /* The nodes at one place of several trees. */
 struct frame {
 	size_t depth;
-	size_t first; /* in the list of all nodes */
-	size_t end;
+	node_array nodes;
+	const struct tree_node *example; /* NULL at the root */
 	double calls;
 	double total[MAX_QUANTITIES]; /* by measure */
 };
+
+typedef ARRAY(struct frame) frame_array;
 
 /* The quantities that frames can be as wide as. */
 struct measures {
@@ -56,17 +58,13 @@ static void begin_table(const struct tree *tree, const struct measures *measures
 	document_begin_table(document, (struct table){ "frames", columns, count, false });
 }
 
-static struct frame frame_of(const struct measures *measures, const node_array *nodes, size_t first,
-			     size_t end, size_t depth)
+static void frame_add(struct frame *frame, const struct measures *measures,
+		      const struct tree_node *node)
 {
-	struct frame frame = { .depth = depth, .first = first, .end = end };
-
-	for (size_t at = first; at < end; at++) {
-		frame.calls += nodes->items[at]->self[QUANTITY_CALLS];
-		for (size_t i = 0; i < measures->count; i++)
-			frame.total[i] += nodes->items[at]->total[measures->quantities[i]];
-	}
-	return frame;
+	ARRAY_ADD(&frame->nodes, node);
+	frame->calls += node->self[QUANTITY_CALLS];
+	for (size_t i = 0; i < measures->count; i++)
+		frame->total[i] += node->total[measures->quantities[i]];
 }
 
 static bool is_region(const struct tree_node *node)
@@ -82,8 +80,9 @@ static const char *kind_of(const struct tree_node *node)
 }
 
 static void print_frame(const struct measures *measures, const struct frame *frame,
-			const struct tree_node *node, struct document *document)
+			struct document *document)
 {
+	const struct tree_node *node = frame->example;
 	struct datum data[MOST_COLUMNS] = {
 		datum_count(frame->depth),
 		datum_text(node ? node->name : "all recorded calls"),
@@ -127,46 +126,49 @@ static void list_all_nodes(const node_array *roots, node_array *nodes)
 			ARRAY_ADD(nodes, *child);
 }
 
+static void add_children(const struct measures *measures, const struct frame *frame,
+			 frame_array *pending)
+{
+	AUTO_ARRAY node_array children = { 0 };
+	struct frame *last = NULL;
+
+	ARRAY_EACH(node, &frame->nodes)
+		ARRAY_EACH(child, &(*node)->children)
+			ARRAY_ADD(&children, *child);
+	ARRAY_SORT(&children, compare_nodes);
+	ARRAY_EACH(child, &children) {
+		if (!last || compare_nodes(&last->example, child))
+			last = ARRAY_ADD(pending, (struct frame){ .depth = frame->depth + 1,
+								  .example = *child });
+		frame_add(last, measures, *child);
+	}
+}
+
 void flame_print(const struct tree *tree, const node_array *roots, size_t most_frames,
 		 struct document *document)
 {
-	AUTO_ARRAY ARRAY(struct frame) pending = { 0 };
-	AUTO_ARRAY node_array nodes = { 0 };
+	AUTO_ARRAY frame_array pending = { 0 };
+	AUTO_ARRAY node_array all_nodes = { 0 };
 	struct column columns[MOST_COLUMNS];
+	struct frame root = { 0 };
 
-	list_all_nodes(roots, &nodes);
+	list_all_nodes(roots, &all_nodes);
 
-	const struct measures measures = measures_of(tree, &nodes);
-	const double least_share = nodes.count > most_frames ? 1.0 / (double)most_frames : 0;
-	const struct frame root = frame_of(&measures, roots, 0, roots->count, 0);
+	const struct measures measures = measures_of(tree, &all_nodes);
+	const double least_share = all_nodes.count > most_frames ? 1.0 / (double)most_frames : 0;
 
-	/* From here on, the list gets each frame's children in the order of their names. */
-	nodes.count = roots->count;
-	begin_table(tree, &measures, columns, document);
+	ARRAY_EACH(node, roots)
+		frame_add(&root, &measures, *node);
 	ARRAY_ADD(&pending, root);
+	begin_table(tree, &measures, columns, document);
 	while (pending.count) {
-		const struct frame frame = pending.items[--pending.count];
-		size_t first = nodes.count;
+		struct frame frame = pending.items[--pending.count];
 
-		print_frame(&measures, &frame, frame.depth ? nodes.items[frame.first] : NULL,
-			    document);
-		for (size_t at = frame.first; at < frame.end; at++)
-			ARRAY_EACH(child, &nodes.items[at]->children)
-				ARRAY_ADD(&nodes, *child);
-		if (nodes.count > first)
-			qsort(&nodes.items[first], nodes.count - first, sizeof(*nodes.items),
-			      compare_nodes);
-		for (size_t end = first; first < nodes.count; first = end) {
-			while (end < nodes.count &&
-			       !compare_nodes(&nodes.items[first], &nodes.items[end]))
-				end++;
-
-			struct frame child =
-				frame_of(&measures, &nodes, first, end, frame.depth + 1);
-
-			if (is_wide(&measures, &child, &root, least_share))
-				ARRAY_ADD(&pending, child);
+		if (!frame.depth || is_wide(&measures, &frame, &root, least_share)) {
+			print_frame(&measures, &frame, document);
+			add_children(&measures, &frame, &pending);
 		}
+		ARRAY_FREE(&frame.nodes);
 	}
 	document_end_table(document);
 }

@@ -136,6 +136,7 @@ static bool was_sampled(const struct profile *profile)
 static void add_scope(struct page *page, const struct profile *profile, const char *scope,
 		      size_t most_instructions, string_array *warnings)
 {
+	const struct selection *selection = profile->options.selection;
 	AUTO_HOT struct hot hot = { 0 };
 
 	if (!was_sampled(profile))
@@ -152,7 +153,7 @@ static void add_scope(struct page *page, const struct profile *profile, const ch
 	}
 	page_begin_chunk(page, "samples/%s", scope);
 	/* With -e, the page lists no other function. */
-	if (!profile->options.selection->text && hot.samples)
+	if (!(selection && selection->text) && hot.samples)
 		hot_print(&hot, MOST_HOT_FUNCTIONS, &page->document);
 	page_end_chunk(page);
 	/* Light samples are too few to say much of single instructions. */

@@ -178,6 +178,10 @@ char *scope_name(const struct scopes *scopes, const struct scope *scope)
 {
 	const struct profile *profile = reading_main(&scopes->reading);
 
+	if (scope->thread && scope->thread->is_summary)
+		return memory_format(
+			"%s (%s)", scope->thread->name,
+			words_count(scope->thread->merged.count, "merged thread").text);
 	if (scope->thread)
 		return export_thread_name_among(profile, scope->thread);
 	return scope->process ? export_process_name(profile, scope->process, true)

@@ -94,15 +94,17 @@ static void add_scopes(struct page *page, struct scopes *scopes, struct map *add
 	ARRAY_EACH(scope, &scopes->distinct)
 		ARRAY_ADD(&busiest, *scope);
 	ARRAY_SORT(&busiest, compare_busiest_first);
-	for (size_t left = busiest.count < MOST_SCOPES ? busiest.count : MOST_SCOPES; left;
-	     left--) {
+
+	const size_t count = busiest.count < MOST_SCOPES ? busiest.count : MOST_SCOPES;
+
+	for (size_t left = count; left; left--) {
 		const struct scope *scope = busiest.items[left - 1];
 		double share = ((double)end_bytes - (double)page_bytes(page)) / (double)left;
 
 		scopes_enter(scopes, scope);
 		add_sheet(page,
 			  &(struct sheet){ &scopes->reading, scope, &scope->roots, &open_calls,
-					   fmax(share, (double)ALL_SCOPES_BYTES / MOST_SCOPES) });
+					   fmax(share, (double)ALL_SCOPES_BYTES / (double)count) });
 		map_set(added, (uintptr_t)scope, true);
 	}
 }

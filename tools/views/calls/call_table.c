@@ -189,12 +189,13 @@ static struct datum whereabouts(const struct call_cell *cell)
 {
 	const struct caller *callers =
 		cell->table->profile->options.wants_lines ? NULL : callers_of(cell);
+	bool is_enclosed = cell->call->enclosing;
 
 	enclosing(cell);
 	if (callers && list_major_from(&callers->item)) {
 		AUTO_FREE char *brief = list_brief(&callers->item);
 
-		words_append(cell->buffer, "%sfrom %s", **cell->buffer ? "; " : "", brief);
+		words_append(cell->buffer, "%sfrom %s", is_enclosed ? "; " : "", brief);
 	}
 	return datum_text(*cell->buffer);
 }
