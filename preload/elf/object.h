@@ -26,8 +26,8 @@ struct object {
 	const char *loaded_as; /* the loader's name for it */
 	const char *path;      /* absolute */
 	struct trace_file_identity identity;
-	uint64_t *seen;	 /* its entry in the trace's seen_objects, or NULL */
-	uint32_t number; /* in the catalog; 0 until it is written there */
+	uint64_t *seen;	    /* its entry in the trace's seen_objects, or NULL */
+	uint32_t number;    /* in the catalog; 0 until it is written there */
 	uint64_t tuple_key; /* 0 until some value has pointed into it */
 
 	bool is_executable;

@@ -80,12 +80,13 @@ events() {
 	assert_contains "$output" 'were counted without reading the clock'
 }
 
-# crossings [EXPORT-ARGUMENT...]: how many slices start inside another of their track, and outlast it.
+# How many slices start inside another of their track, and outlast it.
+# shellcheck disable=SC2016 # The variable is jq's.
 crossings() {
 	events 'map(select(.ph == "X") | {tid, from: (.ts * 1000 | round), to: ((.ts + .dur) * 1000 | round)}) |
 		[group_by(.tid)[] | sort_by(.from, -.to) | reduce .[] as $slice ({open: [], crossed: 0};
 			.open |= map(select(. > $slice.from)) |
-			if any(.open[]; . < $slice.to) then .crossed += 1 else .open += [$slice.to] end) | .crossed] | add' "$@"
+			if any(.open[]; . < $slice.to) then .crossed += 1 else .open += [$slice.to] end) | .crossed] | add'
 }
 
 tracks() {

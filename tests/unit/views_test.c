@@ -18,7 +18,9 @@ static void assert_walk(bool is_bottom_up, const char *expected)
 {
 	AUTO_FREE char *text = NULL;
 
-	branches_walk(profile, &(struct branch_walk){ .is_bottom_up = is_bottom_up, .visit = describe_branch, .context = &text });
+	branches_walk(profile, &(struct branch_walk){ .is_bottom_up = is_bottom_up,
+						      .visit = describe_branch,
+						      .context = &text });
 	assert_string_equal(text, expected);
 }
 

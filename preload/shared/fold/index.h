@@ -21,7 +21,7 @@ struct fold_definition {
 	uint32_t slow_count;
 	uint32_t value_count;
 	int64_t largest_value; /* No value that is kept exactly exceeds it. */
-	uint64_t rest_ticks; /* These three are explained in costly.c. */
+	uint64_t rest_ticks;   /* These three are explained in costly.c. */
 	uint32_t tuple_count;
 	uint32_t ballots; /* the position of its own, from 1 */
 	bool has_slow_values;

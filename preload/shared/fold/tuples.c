@@ -170,7 +170,8 @@ uint64_t tuples_adopt(struct fold *fold, const struct trace_tuple *tuple)
 	return store(fold, tuple->words, tuple->record.id);
 }
 
-/* ---- Sweeping. A number that happens to equal a key merely keeps its tuple a little longer. ---- */
+/* ---- Sweeping. A number that happens to equal a key merely keeps its tuple a little longer. ----
+ */
 
 static void mark(struct fold *fold, uint64_t key)
 {

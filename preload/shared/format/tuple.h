@@ -22,7 +22,8 @@ static inline const struct trace_field *tuple_next(const struct trace_tuple *tup
 						   const struct trace_field *previous)
 {
 	const uint64_t *end = tuple->words + tuple->record.id;
-	const uint64_t *at = previous ? previous->data + field_words(previous->bytes) : tuple->words;
+	const uint64_t *at =
+		previous ? previous->data + field_words(previous->bytes) : tuple->words;
 	const struct trace_field *field = (const struct trace_field *)at;
 
 	return at < end && field_words(field->bytes) < end - at ? field : NULL;
@@ -54,9 +55,11 @@ static inline uint64_t tuple_key(const uint64_t *words, uint32_t count)
 }
 
 /* How a pointer names the object that it leads into, in whichever process. */
-static inline uint64_t tuple_object_key(const char *path, const struct trace_file_identity *identity)
+static inline uint64_t tuple_object_key(const char *path,
+					const struct trace_file_identity *identity)
 {
-	return text_hash(text_hash(TEXT_HASH_SEED, identity, sizeof(*identity)), path, strlen(path)) |
+	return text_hash(text_hash(TEXT_HASH_SEED, identity, sizeof(*identity)), path,
+			 strlen(path)) |
 	       1;
 }
 
