@@ -32,12 +32,3 @@ visit() {
 check_pages() {
 	TIMEOUT_SECONDS=$((10 * TIMEOUT_SECONDS)) bounded node "$ROOT/tests/e2e/browser/check.mjs" "$@"
 }
-
-# unpacked FILE: any export, so that its names can be searched for. Of a page, they are a JSON list.
-unpacked() {
-	if grep -qa 'id="data/texts"' "$1"; then
-		grep -oP 'id="data/texts">\K[^<]*' "$1" | base64 -d | zcat
-	else
-		zcat -f "$1"
-	fi
-}

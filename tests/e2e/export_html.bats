@@ -50,9 +50,21 @@ check_report() {
 	check_pages chromium comparison_checks.mjs
 }
 
+@test "the first screen is there by the load event, when a headless browser takes its picture" {
+	require chromium node
+	record_nesting
+	tscreport export -o page.html
+	sed -i 's|</body>|<script>onload = () => { document.title = document.body.innerText; }</script>&|' page.html
+	visit "file://$PWD/page.html" 'return document.title' >seen
+	for words in 'all recorded calls' '6 functions' 'Slowest calls'; do
+		assert_contains "$(<seen)" "$words"
+	done
+	refute_contains "$(<seen)" 'Opening the report'
+}
+
 @test "a page that is exported with -e names no other function" {
 	record_nesting
 	tscreport export -e inner -o page.html
-	assert_contains "$(unpacked page.html)" '"inner"'
-	refute_contains "$(unpacked page.html)" '"recurse"'
+	assert_contains "$(<page.html)" '"inner"'
+	refute_contains "$(<page.html)" '"recurse"'
 }

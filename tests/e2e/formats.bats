@@ -2,7 +2,6 @@
 # Traces that a release wrote read whole in every later one. They are in tests/formats/VERSION/.
 
 load helpers
-load export_helpers
 load ../formats/figures
 
 FORMATS=$ROOT/tests/formats
@@ -41,7 +40,7 @@ incomplete_outputs() {
 		# shellcheck disable=SC2086 # A view is several words.
 		bounded tscreport $view -e "$name" trace*.bin >shown 2>errors ||
 			echo "$view failed: $(<errors)"
-		unpacked shown | grep -aF "$name" >/dev/null || echo "$view lacks $name"
+		zgrep -qF "$name" shown || echo "$view lacks $name"
 	done
 }
 

@@ -2,7 +2,6 @@
 # Several values of a call, and values that are no integers.
 
 load helpers
-load export_helpers
 
 setup_file() {
 	cd "$BATS_FILE_TMPDIR" || return
@@ -45,7 +44,7 @@ assert_row() {
 		assert_contains "$(tscreport $view -e open)" 'open("/no/such") = -1 ENOENT'
 	done
 	tscreport export -e open -o page.html
-	assert_contains "$(unpacked page.html | jq -r '.[]')" 'open("/no/such") = -1 ENOENT'
+	assert_contains "$(sed 's/\\"/"/g' page.html)" 'open("/no/such") = -1 ENOENT'
 	assert_equal "$(tscreport export --format=chrome -o - |
 		jq -c '.traceEvents[] | select(.args.errno).args | [.arg1, .ret, .errno]')" '["/no/such",-1,"ENOENT"]'
 }

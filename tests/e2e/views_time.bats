@@ -2,7 +2,6 @@
 # The timeline, and windows on the other views. The program says when its phases were.
 
 load helpers
-load export_helpers
 load views
 
 setup_file() {
@@ -50,7 +49,7 @@ after() {
 		jq '[.traceEvents[] | select(.name == "usleep")] | length')" "$calls"
 	for format in html callgrind pprof; do
 		bounded tscreport export --format="$format" -o out "${window[@]}"
-		unpacked out | grep -aF 'only 0.00 s to' >/dev/null
+		zgrep -qaF 'only 0.00 s to' out
 	done
 }
 

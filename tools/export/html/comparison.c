@@ -47,7 +47,7 @@ static void add_observations(struct page *page, const struct comparison *compari
 				 function->runs[SERIES_TOTAL]);
 		page_close_section(page);
 	}
-	page_end_chunk(page);
+	page_end_chunk(page, CHUNK_FIRST_SEEN);
 }
 
 static void add_unit(struct compared_page *compared, const struct comparison *comparison)
@@ -68,11 +68,11 @@ static void add_unit(struct compared_page *compared, const struct comparison *co
 	compared->exit_status = gate_print(compared->gate, document);
 	page_close_section(page);
 	page_add_lines(page, "warnings", &comparison->warnings);
-	page_end_chunk(page);
+	page_end_chunk(page, CHUNK_FIRST_SEEN);
 
 	page_begin_chunk(page, "%s/all", unit_names[comparison->unit]);
 	diff_view_print_tables(comparison, compared->top, document);
-	page_end_chunk(page);
+	page_end_chunk(page, CHUNK_FIRST_SEEN);
 	add_observations(page, comparison);
 }
 

@@ -180,8 +180,8 @@ static void add_function(struct details *details, const struct row *row)
 	page_close_section(page);
 }
 
-void details_add(struct page *page, const char *name, const struct reading *reading,
-		 const struct row_view *functions, size_t end_bytes)
+void details_add(struct page *page, const char *name, enum chunk_form first_form,
+		 const struct reading *reading, const struct row_view *functions, size_t end_bytes)
 {
 	struct details details = { .page = page, .profile = reading_main(reading) };
 	size_t count = functions->rows.count;
@@ -197,7 +197,7 @@ void details_add(struct page *page, const char *name, const struct reading *read
 		do
 			add_function(&details, functions->rows.items[next++]);
 		while (next < count && next % DETAILS_PER_CHUNK && page_bytes(page) < end_bytes);
-		page_end_chunk(page);
+		page_end_chunk(page, next <= DETAILS_PER_CHUNK ? first_form : CHUNK_PACKED);
 	}
 	call_table_deinit(&details.slowest);
 	call_table_deinit(&details.inside);

@@ -13,7 +13,7 @@
  * The chunks NAME/0, NAME/1 and so on, with a section for each row of the view in turn. They end
  * early once the page has `end_bytes`.
  */
-void details_add(struct page *page, const char *name, const struct reading *reading,
-		 const struct row_view *functions, size_t end_bytes);
+void details_add(struct page *page, const char *name, enum chunk_form first_form,
+		 const struct reading *reading, const struct row_view *functions, size_t end_bytes);
 
 #endif

@@ -6,6 +6,8 @@
 #include "table/list.h"
 #include "table/numbers.h"
 
+#define LARGE_CHUNK_BYTES (1 << 20)
+
 /* JavaScript holds no larger integer exactly. */
 #define LARGEST_EXACT (1LL << 53)
 /* The page shows three digits of a smaller number, and all of a larger one up to the second. */
@@ -226,7 +228,7 @@ void page_begin(struct page *page, FILE *stream, const char *kind, enum unit uni
 	field(&page->document, "kind", datum_text(kind));
 	field(&page->document, "unit", datum_text(unit_names[unit]));
 	field(&page->document, "version", datum_text(TSCPROF_VERSION));
-	page_end_chunk(page);
+	page_end_chunk(page, CHUNK_PLAIN);
 }
 
 void page_begin_chunk(struct page *page, const char *name_format, ...)
@@ -243,14 +245,18 @@ void page_begin_chunk(struct page *page, const char *name_format, ...)
 	json_open(&page->document.json, NULL, '[');
 }
 
-void page_end_chunk(struct page *page)
+void page_end_chunk(struct page *page, enum chunk_form form)
 {
 	struct json_writer *json = &page->document.json;
 
 	json_close(json, ']');
 	if (ferror(json->stream) || fclose(TAKE(json->stream)))
 		memory_exhausted();
-	shell_add_chunk(page->stream, page->chunk_name, page->chunk, page->chunk_bytes);
+	if (form == CHUNK_PLAIN ||
+	    (form == CHUNK_FIRST_SEEN && page->chunk_bytes <= LARGE_CHUNK_BYTES))
+		shell_add_plain(page->stream, page->chunk_name, page->chunk);
+	else
+		shell_add_packed(page->stream, page->chunk_name, page->chunk, page->chunk_bytes);
 	page->earlier_bytes += page->chunk_bytes;
 	map_deinit(&page->recent_layouts);
 	page->recent_layouts = (struct map){ 0 };
@@ -284,6 +290,7 @@ void page_add_lines(struct page *page, const char *key, const string_array *line
 	page_close_section(page);
 }
 
+/* They stay plain, so that a name can be found in the file. */
 static void put_list(struct page *page, const char *name, struct page_list *list)
 {
 	page_begin_chunk(page, "%s", name);
@@ -292,7 +299,7 @@ static void put_list(struct page *page, const char *name, struct page_list *list
 
 		json_put(&page->document.json, NULL, datum_text(escaped));
 	}
-	page_end_chunk(page);
+	page_end_chunk(page, CHUNK_PLAIN);
 	page_list_deinit(list);
 }
 

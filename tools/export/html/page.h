@@ -41,7 +41,16 @@ void page_begin(struct page *page, FILE *stream, const char *kind, enum unit uni
 void page_end(struct page *page);
 
 void page_begin_chunk(struct page *page, const char *name_format, ...) PRINTF_LIKE(2);
-void page_end_chunk(struct page *page);
+
+/* Unpacking ends after the page has loaded, which is too late for a browser that takes a picture.
+ */
+enum chunk_form {
+	CHUNK_PACKED,
+	CHUNK_FIRST_SEEN, /* packed only if it is large */
+	CHUNK_PLAIN,
+};
+
+void page_end_chunk(struct page *page, enum chunk_form form);
 
 void page_open_section(struct page *page, const char *key);
 void page_close_section(struct page *page);

@@ -48,7 +48,7 @@ static void add_summary(struct page *page, struct profile *profile)
 	overdue_print(profile, document);
 	page_close_section(page);
 	page_add_lines(page, "warnings", &profile->warnings);
-	page_end_chunk(page);
+	page_end_chunk(page, CHUNK_FIRST_SEEN);
 }
 
 static void warn_once(struct profile *profile, const string_array *warnings)

@@ -136,6 +136,7 @@ static bool was_sampled(const struct profile *profile)
 static void add_scope(struct page *page, const struct profile *profile, const char *scope,
 		      size_t most_instructions, string_array *warnings)
 {
+	const enum chunk_form form = strcmp(scope, "all") ? CHUNK_PACKED : CHUNK_FIRST_SEEN;
 	const struct selection *selection = profile->options.selection;
 	AUTO_HOT struct hot hot = { 0 };
 
@@ -155,12 +156,12 @@ static void add_scope(struct page *page, const struct profile *profile, const ch
 	/* With -e, the page lists no other function. */
 	if (!(selection && selection->text) && hot.samples)
 		hot_print(&hot, MOST_HOT_FUNCTIONS, &page->document);
-	page_end_chunk(page);
+	page_end_chunk(page, form);
 	/* Light samples are too few to say much of single instructions. */
 	if (!hot.set.is_light) {
 		page_begin_chunk(page, "instructions/%s", scope);
 		add_listings(page, profile, &hot.set, most_instructions);
-		page_end_chunk(page);
+		page_end_chunk(page, form);
 	}
 	hot_warn_of_unread(&hot);
 	ARRAY_EACH(warning, &hot.set.warnings)

@@ -42,6 +42,7 @@ static void add_sheet(struct page *page, const struct sheet *sheet)
 {
 	const struct profile *profile = reading_main(sheet->reading);
 	const size_t end_bytes = page_bytes(page) + sheet->bytes;
+	const enum chunk_form form = sheet->scope ? CHUNK_PACKED : CHUNK_FIRST_SEEN;
 	struct document *document = &page->document;
 	struct words name = words_format("%s/%s", unit_names[profile->unit],
 					 sheet->scope ? scope_key(sheet->scope).text : "all");
@@ -60,8 +61,8 @@ static void add_sheet(struct page *page, const struct sheet *sheet)
 	document_field(document, "details_per_chunk", datum_count(DETAILS_PER_CHUNK));
 	flame_print(&profile->tree, sheet->roots, sheet->bytes / BYTES_PER_FRAME, document);
 	add_open_calls(sheet, document);
-	page_end_chunk(page);
-	details_add(page, name.text, sheet->reading, &view, end_bytes);
+	page_end_chunk(page, form);
+	details_add(page, name.text, form, sheet->reading, &view, end_bytes);
 }
 
 static void add_whole(struct page *page, const struct reading *whole)
@@ -156,7 +157,7 @@ struct error *sheets_add(struct page *page, const struct reading *whole)
 	add_scopes(page, &scopes, &added);
 	page_begin_chunk(page, "%s/scopes", unit_names[reading_main(whole)->unit]);
 	list_scopes(&scopes, &added, &page->document);
-	page_end_chunk(page);
+	page_end_chunk(page, CHUNK_FIRST_SEEN);
 	warn_of_missing_scopes(&scopes, reading_main(whole));
 	return NULL;
 }

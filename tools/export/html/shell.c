@@ -41,7 +41,18 @@ void shell_begin(FILE *stream)
 	write_until(stream, markup, DATA_MARK);
 }
 
-void shell_add_chunk(FILE *stream, const char *name, const char *bytes, size_t count)
+/* Only a < can end a script or begin a comment in it, and in JSON it lies inside a string. */
+void shell_add_plain(FILE *stream, const char *name, const char *json)
+{
+	fprintf(stream, "<script type=\"application/json\" id=\"data/%s\">", name);
+	for (const char *end; *(end = strchrnul(json, '<')); json = end + 1) {
+		fwrite(json, 1, end - json, stream);
+		fputs("\\u003c", stream);
+	}
+	fprintf(stream, "%s</script>\n", json);
+}
+
+void shell_add_packed(FILE *stream, const char *name, const char *bytes, size_t count)
 {
 	z_stream gzip = { .next_in = (const Bytef *)bytes, .avail_in = count };
 

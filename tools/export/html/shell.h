@@ -6,8 +6,9 @@
 
 void shell_begin(FILE *stream);
 
-/* The name is one of our own. The bytes are gzipped and in base64, so none can be markup. */
-void shell_add_chunk(FILE *stream, const char *name, const char *bytes, size_t count);
+/* Each takes JSON under a name of our own. Packed, it is gzipped and in base64. */
+void shell_add_plain(FILE *stream, const char *name, const char *json);
+void shell_add_packed(FILE *stream, const char *name, const char *bytes, size_t count);
 void shell_end(FILE *stream);
 
 #endif

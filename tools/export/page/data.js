@@ -4,7 +4,12 @@ import { byId } from './dom.js';
 const CHUNKS_KEPT = 16;
 
 async function unpack(name) {
-	const letters = atob(byId(`data/${name}`).textContent);
+	const { type, textContent } = byId(`data/${name}`);
+
+	if (type === 'application/json')
+		return JSON.parse(textContent);
+
+	const letters = atob(textContent);
 	const bytes = new Uint8Array(letters.length);
 
 	for (let i = 0; i < letters.length; i++)
