@@ -178,6 +178,14 @@ slowest_stack() {
 	assert_contains "$(report .warnings --by=stack)" 'only the slowest calls have stacks'
 }
 
+@test "a stack that is only the caller is not repeated beside it" {
+	printf '%s\n' '#include <unistd.h>' 'int main(void) { return usleep(1000) + 1 < 0; }' >direct.c
+	$CC -o direct direct.c
+	profile TSCPROF_SYMBOLS=usleep ./direct
+	assert_equal "$(report '.calls[0] | [.caller, .stack[0]]' slowest)" '["main","main"]'
+	assert_equal "$(tscreport slowest | grep ^usleep | grep -ow main)" main
+}
+
 @test "a slow call has its stack on each clock, and with calls inside it" {
 	for setting in CLOCK=monotonic FENCE=none SYMBOLS='*' ARGS=nap:ret; do
 		climb TSCPROF_SYMBOLS=nap "TSCPROF_$setting" -- spike 2

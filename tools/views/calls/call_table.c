@@ -195,7 +195,9 @@ static struct datum whereabouts(const struct call_cell *cell)
 	if (callers && list_major_from(&callers->item)) {
 		AUTO_FREE char *brief = list_brief(&callers->item);
 
-		words_append(cell->buffer, "%sfrom %s", is_enclosed ? "; " : "", brief);
+		/* The caller has a column of its own. */
+		if (!cell->place->caller || strcmp(brief, cell->place->caller) != 0)
+			words_append(cell->buffer, "%sfrom %s", is_enclosed ? "; " : "", brief);
 	}
 	return datum_text(*cell->buffer);
 }
