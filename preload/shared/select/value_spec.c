@@ -203,7 +203,7 @@ static const char *parse_item(struct value_item *item)
 		item->type = (struct span){ slash + 1, text.end };
 		text.end = slash;
 		if (!value_spec_set_type(&item->recipe, item->type))
-			return "expected one of the types /i8, /i16, /i32, /i64, /u8, /u16, /u32, /id, /id32, /ptr, /f32, /f64, /str, /str1 to /str1024, or /char1 to /char1024";
+			return "expected one of the types /i8, /i16, /i32, /i64, /u8, /u16, /u32, /id, /id32, /uid, /ptr, /f32, /f64, /str, /str1 to /str1024, or /char1 to /char1024";
 	}
 
 	const char *equals = last_of(text, '=');
