@@ -161,12 +161,15 @@ struct fold_site catalog_index_describe(const struct catalog_index *index, uint3
 
 	if (!site || !(entry = catalog_index_find(index, RECORD_DEFINITION, site->definition)))
 		return (struct fold_site){ 0 };
+
+	const uint32_t source = ((const struct trace_definition *)entry->record)->value_source;
+
 	return (struct fold_site){
 		.definition = site->definition,
 		.base_site = site->base_site,
 		.flags = site->record.flags,
 		.definition_flags = entry->record->flags,
-		.has_tuples = value_is_tuple(
-			((const struct trace_definition *)entry->record)->value_source),
+		.has_tuples = value_is_tuple(source),
+		.has_no_entry_value = value_is_never_at_entry(source),
 	};
 }

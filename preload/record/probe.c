@@ -85,12 +85,12 @@ static const struct site *site_to_record(const struct wrapper *wrapper,
 static inline bool record_entry(const struct site *site, const struct probe_frame *frame)
 {
 	struct definition *definition = site_wrapper(site)->definition;
+	const uint32_t stack = definition->has_stacks ? stacks_note_entry(frame) : 0;
 
-	if (definition->has_stacks)
-		stacks_note_entry(frame);
 	if (definition->value_plan) {
-		if (definition->value_plan->argument_count)
-			values_append(definition->value_plan, frame, BEFORE_CALL);
+		/* A signal handler's call meanwhile has used up the stack's note. */
+		if (!values_append(definition->value_plan, frame, BEFORE_CALL) && stack)
+			recorder_append(event_note(NOTE_STACK, stack));
 		recorder_settle();
 	} else if (definition->value_source != VALUE_SOURCE_NONE && !site->leaves_in_c) {
 		append_value(definition,

@@ -10,6 +10,7 @@
 #include "run/catalog.h"
 #include "run/run.h"
 #include "shared/format/event.h"
+#include "shared/format/value_type.h"
 
 #if ARCH_COUNTDOWN_STUB_BYTES != ARCH_WRAPPER_STUB_BYTES
 _Static_assert(ARCH_COUNTDOWN_STUB_BYTES == TRACE_COUNTDOWN_STUB_BYTES,
@@ -396,6 +397,8 @@ struct fold_site site_describe(uint32_t number)
 		.flags = record->record.flags,
 		.definition_flags = site_wrapper(&sites[number])->definition->flags,
 		.has_tuples = site_wrapper(&sites[number])->definition->value_plan,
+		.has_no_entry_value = value_is_never_at_entry(
+			site_wrapper(&sites[number])->definition->value_source),
 	};
 }
 

@@ -59,18 +59,19 @@ static inline uint64_t capture(const struct probe_frame *frame, enum stack_claim
 	return discount_measure(&discount);
 }
 
-void stacks_note_entry(const struct probe_frame *frame)
+uint32_t stacks_note_entry(const struct probe_frame *frame)
 {
 	uint32_t stack;
 
 	if (!has_ring())
-		return;
+		return 0;
 
 	uint64_t ticks = capture(frame, CLAIM_ANY_STACK, &stack);
 
 	current_recorder->discounted_ticks += ticks;
 	recorder_append(event_note(NOTE_STACK, ticks << STACK_NOTE_TICKS_SHIFT | stack));
 	recorder_settle();
+	return stack;
 }
 
 /* ---- Floors ---- */

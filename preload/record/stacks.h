@@ -8,7 +8,8 @@
 #include "record/recorder.h"
 #include "record/site.h"
 
-void stacks_note_entry(const struct probe_frame *frame);
+/* Returns the stack's number, or 0. */
+uint32_t stacks_note_entry(const struct probe_frame *frame);
 
 void stacks_begin_thread(struct recorder *recorder, uintptr_t own_stack_top);
 

@@ -264,7 +264,7 @@ static void put_all(struct capture *capture, const struct value_plan *plan, enum
  * signal handler's. If either may mislead it, the tuple is noted again, which replaces the first.
  */
 static bool try_to_append(const struct value_plan *plan, const struct probe_frame *frame,
-			  enum call_side side)
+			  enum call_side side, uint64_t *event_count)
 {
 	static __thread volatile uint32_t attempts;
 	const uint32_t attempt = ++attempts;
@@ -274,22 +274,33 @@ static bool try_to_append(const struct value_plan *plan, const struct probe_fram
 
 	put_all(&capture, plan, side);
 	recorder_append(event_note(NOTE_TUPLE, capture.word_count));
+	*event_count = capture.word_count + 1;
 	return attempts == attempt && capture.sequence == current_sequence();
 }
 
-void values_append(const struct value_plan *plan, const struct probe_frame *frame,
+bool values_append(const struct value_plan *plan, const struct probe_frame *frame,
 		   enum call_side side)
 {
+	/* The empty tuple replaces that of any call which this one has interrupted. */
+	if (side == BEFORE_CALL && !plan->argument_count) {
+		recorder_append(event_note(NOTE_TUPLE, 0));
+		return true;
+	}
+
+	const uintptr_t start = (uintptr_t)current_recorder->cursor;
 	const uint64_t discounted_ticks = current_recorder->discounted_ticks;
 	unsigned failures = 0;
+	uint64_t event_count = 0;
 	struct discount discount;
 
 	discount_begin(&discount);
-	while (failures < MOST_ATTEMPTS && !try_to_append(plan, frame, side))
+	while (failures < MOST_ATTEMPTS && !try_to_append(plan, frame, side, &event_count))
 		failures++;
 	if (failures == MOST_ATTEMPTS)
 		recorder_append(event_note(NOTE_TUPLE, 0));
 	/* Any detour on the way has been discounted already. */
 	discount.start_ticks += current_recorder->discounted_ticks - discounted_ticks;
 	discount_end_before_exit(&discount);
+	return (uintptr_t)current_recorder->cursor ==
+	       start + event_count * sizeof(struct trace_event);
 }

@@ -200,3 +200,20 @@ assert_row() {
 lookup in the main loop, and as long as the other one is"
 	assert_calls lookup 300000 --by=arg
 }
+
+@test "a signal handler's call does not take a value that was noted for another" {
+	for values in lookup:arg1/str lookup:arg2 lookup:ret; do
+		profile TSCPROF_SYMBOLS=around TSCPROF_ARGS=$values ./passer signals=1000000
+		assert_equal "$values $(report '[.functions[].value_max]' --by=arg -e around)" "$values [null]"
+	done
+	pass lookup:arg1/str,around:ret/id signals=300000
+	assert_equal "$(report '[.functions[].values // {} | keys[]] | unique' --by=arg -e around)" '["ret"]'
+}
+
+@test "a call that a handler interrupts while its values are read keeps its stack" {
+	local handled cut
+	profile TSCPROF_SYMBOLS=around TSCPROF_STACKS=lookup TSCPROF_ARGS=lookup:arg1/str ./passer signals=500000
+	handled=$(report '.functions[0].calls' -e around)
+	cut=$(report '[.functions[] | select(.arg and .stack[-1] == "(callers cut)").calls] | add // 0' --by=arg,stack)
+	((cut < handled / 4)) || fail "$handled signals cut $cut stacks"
+}

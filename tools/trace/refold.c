@@ -29,6 +29,7 @@ static struct fold_site describe_site(struct fold *fold, uint32_t number)
 		.flags = site->record.flags,
 		.definition_flags = function->record.flags,
 		.has_tuples = value_is_tuple(function->value_source),
+		.has_no_entry_value = value_is_never_at_entry(function->value_source),
 	};
 }
 

@@ -1334,7 +1334,7 @@ static inline struct entry place(struct fold *fold, struct trace_event event)
 	return entry;
 }
 
-static void take_notes(const struct fold *fold, struct trace_frame *frame)
+static void take_notes(struct fold *fold, struct trace_frame *frame)
 {
 	const struct trace_fold_state *state = &fold->state;
 	uint32_t count = fold->host->reading_count;
@@ -1346,7 +1346,9 @@ static void take_notes(const struct fold *fold, struct trace_frame *frame)
 		frame->flags |= FRAME_LOOKED;
 		frame->first_look = 0;
 	}
-	if (state->pending_mask & PENDING_VALUE) {
+	/* A signal handler's call may have come between a note and its event. */
+	if (state->pending_mask & PENDING_VALUE &&
+	    !fold->host->describe_site(fold, frame->site).has_no_entry_value) {
 		frame->value = state->pending_value;
 		frame->flags |= FRAME_HAS_VALUE;
 	}

@@ -18,6 +18,7 @@ struct fold_site {
 	uint8_t flags; /* enum trace_site_flags */
 	uint8_t definition_flags;
 	bool has_tuples; /* The values of its calls are their keys. */
+	bool has_no_entry_value;
 };
 
 /* One call, for hosts that want more than statistics. */

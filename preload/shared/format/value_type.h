@@ -13,6 +13,11 @@ static inline _Bool value_is_tuple(uint32_t source)
 	return (source & VALUE_SOURCE_MASK) == VALUE_SOURCE_TUPLE;
 }
 
+static inline _Bool value_is_never_at_entry(uint32_t source)
+{
+	return source == VALUE_SOURCE_NONE || (source & VALUE_SOURCE_MASK) == VALUE_SOURCE_RETURN;
+}
+
 /* Returns 0 if no type was given. */
 static inline unsigned value_bytes(uint32_t source)
 {
