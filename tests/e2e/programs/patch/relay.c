@@ -27,7 +27,7 @@ __attribute__((noinline)) int calls_plainly(void)
 int main(void)
 {
 	void *(*const volatile ways[])(void) = { asks_for_caller, relays, relays_twice };
-	void *first = 0;
+	void *volatile first = 0; /* or gcc 10 gives the first round a call of its own */
 
 	/* All three return to one place. */
 	for (volatile int i = 0; i < 3; i++) {
