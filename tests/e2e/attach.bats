@@ -11,7 +11,7 @@ setup_file() {
 	cd "$BATS_FILE_TMPDIR" || return
 	[[ $(uname -m) == x86_64 ]] || return 0
 	build_library attach/plugin -Wl,-z,lazy
-	build_program attach/obedient -Wl,-z,now
+	build_program attach/obedient -std=gnu++17 -Wl,-z,now
 	build_program attach/sleeper
 }
 
