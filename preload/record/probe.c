@@ -179,9 +179,10 @@ void probe_leave(struct probe_frame *frame, uint64_t ticks)
 	/* The call has changed the thread pointer, and so stays open. */
 	if (foreign_is_caller())
 		return;
+	probe_begin_exit();
 	stacks_before_exit(frame, tag, ticks);
 	/* The site may have been retired since the look above, or revived just before it. */
 	if (definition_has_result(site_wrapper(site)->definition))
 		append_result(site_wrapper(site)->definition, frame);
-	probe_record_exit(tag, ticks);
+	probe_finish_exit(tag, ticks);
 }

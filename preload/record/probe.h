@@ -48,12 +48,23 @@ static inline bool probe_record_entry(uint64_t tag)
 	return true;
 }
 
-static inline void probe_record_exit(uint64_t tag, uint64_t ticks)
+/* An exit has two halves, so that what is noted between them is in none of the call's counts. */
+static inline void probe_begin_exit(void)
 {
 	if (__builtin_expect(reading_count, 0))
 		recorder_append_counters(AFTER_CALL);
+}
+
+static inline void probe_finish_exit(uint64_t tag, uint64_t ticks)
+{
 	recorder_append((struct trace_event){ tag, ticks });
 	recorder_settle();
+}
+
+static inline void probe_record_exit(uint64_t tag, uint64_t ticks)
+{
+	probe_begin_exit();
+	probe_finish_exit(tag, ticks);
 }
 
 #endif

@@ -247,8 +247,8 @@ void stacks_consider_exit(const struct probe_frame *frame, uint64_t tag, uint64_
 	const bool is_known = entry && entry->tag + EVENT_EXIT == tag;
 	/* Unless its place was taken, an entry that has gone is thousands of calls old. */
 	const uint64_t raw_ticks = is_known ? ticks - entry->ticks : UINT64_MAX;
-	const bool is_leaf =
-		is_known && entry + 1 == recorder->cursor && entry->ticks > EVENT_SKIPPED;
+	const bool is_leaf = is_known && entry + 1 + reading_count == recorder->cursor &&
+			     entry->ticks > EVENT_SKIPPED;
 
 	if (is_too_young(process, ticks) && !(is_known && lasted(raw_ticks, LONG_CALLS_PER_MS)))
 		return;
