@@ -118,7 +118,9 @@ static bool add_thread(struct survey *survey, uint64_t offset)
 		return false;
 	*thread = (struct surveyed_thread){
 		.offset = offset,
-		.worth = { record->cost_ticks, record->results_bytes, !thread_is_summary(record) },
+		.worth = { .cost_ticks = record->cost_ticks,
+			   .bytes = record->results_bytes,
+			   .is_candidate = !thread_is_summary(record) },
 		.next = process->first_thread,
 		.is_summary = thread_is_summary(record),
 	};
