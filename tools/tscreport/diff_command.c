@@ -153,7 +153,7 @@ static const struct option_row *const option_rows[] = {
 		   "exit with 1 if a function is slower by more, or a side is broken",
 		   option_read_share, .number = &gate.limit),
 	OWN_OPTION("metric", 0, "trimmed_mean|p50|mean|total|self|min|p90|p99|p999|max",
-		   "only this, or an event per call; not the first three", set_metric),
+		   "only this or an event per call; default: the first three", set_metric),
 	&option_select,
 	&option_from,
 	&option_to,
