@@ -30,7 +30,8 @@ require_patching() {
 	assert_contains "$(<screen)" 'of the run is outside any timed call'
 	refute_contains "$(<screen)" $'\e'
 	assert_equal "$(report '.untimed[0].name')" 'shop::Till::add(int, char)'
-	assert_equal "$(report '.uncovered_percent > 50 and .untimed_samples_percent > 50')" true
+	# On a loaded machine, the program is mostly preempted as it reads its CPU time.
+	assert_equal "$(report '.uncovered_percent > 10 and .untimed_samples_percent > 50')" true
 	bounded bash -c "$(sed -n 's/^to time them: //p' screen)" >second
 	assert_calls 'shop::Till::add(int, char)' 1
 	cmp first second

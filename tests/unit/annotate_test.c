@@ -131,8 +131,8 @@ TEST(skylake_gives_every_hardware_column)
 
 TEST(ice_lake_gives_every_hardware_column)
 {
-	/* cycles, instructions, slots, retired, front end, back end */
-	assert_hardware_columns(ice_lake, (uint64_t[]){ 1000, 2000, 4000, 1000, 2000, 500 });
+	/* cycles, instructions, slots, retired, front end, back end, dropped */
+	assert_hardware_columns(ice_lake, (uint64_t[]){ 1000, 2000, 4000, 1000, 2200, 500, 200 });
 }
 
 TEST(shares_that_were_not_measured_have_no_column)
