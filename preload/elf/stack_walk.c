@@ -222,6 +222,11 @@ void stack_walk_prepare(void)
 
 void stack_walk_forget(void)
 {
+	struct place_cache *places = __atomic_load_n(&cache, __ATOMIC_ACQUIRE);
+
+	/* The misses that follow are no sign that the cache is too small. */
+	if (places)
+		places->misses = 0;
 	__atomic_add_fetch(&stack_walk_epoch, 1, __ATOMIC_RELAXED);
 }
 
