@@ -84,6 +84,23 @@ static void add_allocators(struct walker *walker)
 	}
 }
 
+/* Before glibc 2.34, libpthread has functions of libc's over again, and either may be in use. */
+static void add_libc(struct walker *walker)
+{
+	const struct image *image = walker->image;
+
+	ARRAY_EACH(object, &image->objects) {
+		if (!object->is_libc)
+			continue;
+		for (size_t i = 0; i < COUNT_OF(locking_functions); i++)
+			add_zone(walker, image_symbol(image, object, locking_functions[i]),
+				 IN_LOCKING_CALL);
+		for (size_t i = 0; i < COUNT_OF(waiting_functions); i++)
+			add_zone(walker, image_symbol(image, object, waiting_functions[i]),
+				 IN_WAITING_CALL);
+	}
+}
+
 /* The library's mappings include the islands through which patches jump. */
 static void add_profiler(struct walker *walker)
 {
@@ -230,10 +247,7 @@ struct walker *walker_create(const struct image *image)
 
 	walker->image = image;
 	add_allocators(walker);
-	for (size_t i = 0; i < COUNT_OF(locking_functions); i++)
-		add_zone(walker, image_libc_symbol(image, locking_functions[i]), IN_LOCKING_CALL);
-	for (size_t i = 0; i < COUNT_OF(waiting_functions); i++)
-		add_zone(walker, image_libc_symbol(image, waiting_functions[i]), IN_WAITING_CALL);
+	add_libc(walker);
 	add_zone(walker, image->loader->extent, IN_LOADER);
 	add_profiler(walker);
 	begin_unwinding(walker);
