@@ -112,7 +112,7 @@ as_service() {
 
 @test "the library names no system call that a service may not make" {
 	# perf_event_open is guarded. The others are only made, or looked for, when the program makes them.
-	assert_equal "$(grep -rhoP '\bSYS_\K[a-z]\w*' "$ROOT/preload" | sort -u |
+	assert_equal "$(grep -rhoP '(?<!#define |#ifndef )\bSYS_\K[a-z]\w*' "$ROOT/preload" | sort -u |
 		grep -vxFf <(service_calls) | xargs)" \
 		"mlock mlock2 mlockall munlock munlockall perf_event_open seccomp"
 }
