@@ -118,7 +118,8 @@ static void only_mangled_patterns_see_mangled_text(void **state)
 static void a_backslash_quotes_any_character(void **state)
 {
 	(void)state;
-	for (char c = ' '; c <= '~'; c++) {
+	for (int code = ' '; code <= '~'; code++) {
+		const char c = (char)code;
 		char symbols[][4] = { { 'a', c, 'b' }, { c, 'b' } };
 		char texts[][5] = { { 'a', '\\', c, 'b' }, { '\\', c, 'b' } };
 

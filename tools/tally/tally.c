@@ -1116,8 +1116,7 @@ struct function_link {
 static struct function_fit *function_fit_of(struct intern_table *fits,
 					    const struct function *function)
 {
-	return function ? INTERN(fits, &(struct function_fit){ .function = function }, ticks, NULL)
-			: NULL;
+	return INTERN(fits, &(struct function_fit){ .function = function }, ticks, NULL);
 }
 
 static void link_functions(const struct tally *tally, const struct step *steps,
@@ -1127,7 +1126,7 @@ static void link_functions(const struct tally *tally, const struct step *steps,
 		const struct step *around = &steps[group->call_path];
 
 		*link = (struct function_link){
-			function_fit_of(fits, around->function),
+			around->function ? function_fit_of(fits, around->function) : NULL,
 			function_fit_of(fits, group->site->definition->function),
 			1 - around->unreturned_share,
 		};

@@ -189,7 +189,7 @@ long defaulted(long x = [] { return 5; }())
 {
 	return x;
 }
-thread_local std::string per_thread = "six";
+thread_local std::string per_thread = "six"; // NOLINT(cert-err58-cpp): its initialiser has a name
 
 namespace
 {
@@ -290,15 +290,16 @@ long operators()
 {
 	Value v{ 1 };
 	long total = (v, 1L) + *v + v * 2L + (v *= 3L) + v / 1L + Value{ 1 }->*1L + v->*1L + v->v +
-		     (v < v) + (v << 1) + (v > 1) + *static_cast<const char *>(v) +
+		     (v < Value{ 1 }) + (v << 1) + (v > 1) + *static_cast<const char *>(v) +
 		     v.operator std::vector<int>().size() + static_cast<Value::Pointer>(v)(1) +
 		     static_cast<unsigned long long>(v) + 1_km;
 
 	delete[] new Value[2];
+	// it
 #if __cpp_explicit_this_parameter
 	total += v.self() + v.any() + v(1L, 2L) + v[1L, 2L];
 #endif
-	return total;
+	return total; // NOLINT(clang-analyzer-cplusplus.NewDeleteLeaks): the class frees it
 }
 
 long library()
