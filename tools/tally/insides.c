@@ -12,7 +12,7 @@ struct reading {
 };
 
 static struct call translate(const struct reading *reading, const struct fold_call *folded,
-			     double counts[REGISTRY_MAX_EVENTS])
+			     double *counts)
 {
 	struct call call = translation_whole_call(reading->translation, reading->results->catalog,
 						  folded, counts);

@@ -273,8 +273,7 @@ double translation_reading(const struct translation *translation, uint8_t site_f
 }
 
 static void take_counts(const struct translation *translation, uint8_t site_flags,
-			const struct fold_call *folded, const struct call *call,
-			double counts[REGISTRY_MAX_EVENTS])
+			const struct fold_call *folded, const struct call *call, double *counts)
 {
 	const struct run *run = translation->run;
 	double elapsed_ns = call->duration / run->unit_per_tick / run->clock.ticks_per_ns.value;
@@ -297,8 +296,7 @@ static void take_counts(const struct translation *translation, uint8_t site_flag
 }
 
 struct call translation_whole_call(struct translation *translation, const struct catalog *catalog,
-				   const struct fold_call *folded,
-				   double counts[REGISTRY_MAX_EVENTS])
+				   const struct fold_call *folded, double *counts)
 {
 	const struct trace_site *site = catalog_site(catalog, folded->site);
 	struct call call = translation_call(translation, catalog, site, folded);

@@ -66,10 +66,10 @@ static inline double translation_probe_ticks(const struct translation *translati
 struct call translation_call(struct translation *translation, const struct catalog *catalog,
 			     const struct trace_site *site, const struct fold_call *folded);
 
-/* Also gives it its site, and its counts if it has readings. Those are put in `counts`. */
+/* Also gives it its site, and its counts if it has readings. Those are put in `counts`, which has
+ * REGISTRY_MAX_EVENTS places. */
 struct call translation_whole_call(struct translation *translation, const struct catalog *catalog,
-				   const struct fold_call *folded,
-				   double counts[REGISTRY_MAX_EVENTS]);
+				   const struct fold_call *folded, double *counts);
 
 /* The sum of a reading over some calls, less their own probes' share and that of nested ones. */
 double translation_reading(const struct translation *translation, uint8_t site_flags,
