@@ -7,6 +7,8 @@ RUN_TESTS = BUILD=$(BUILD) CC='$(CC)' CXX='$(CXX)' WARNINGS='$(WARNINGS)' tests/
 
 UNIT_SUPPORT := $(patsubst %.c,$(BUILD)/%.o,$(wildcard tests/unit/support/*.c))
 UNIT_PROGRAMS := $(patsubst %.c,$(BUILD)/%,$(wildcard tests/unit/*_test.c))
+# It stops after every instruction, which takes half an hour where each is instrumented.
+UNIT_PROGRAMS := $(filter-out $(if $(findstring -fsanitize,$(CFLAGS)),%/fold_kill_test),$(UNIT_PROGRAMS))
 UNIT_FLAGS = $(TOOLS_FLAGS) -Itests/unit
 
 UNIT_TESTS := $(call chosen,$(UNIT_PROGRAMS))
