@@ -149,9 +149,14 @@ static bool can_borrow(const struct search *search, const struct held_thread *th
 }
 
 /* Leaves the thread held if it will do. */
-static struct error *try_thread(struct search *search, struct held_thread *thread, pid_t tid)
+static struct error *try_thread(struct search *search, struct held_thread *thread,
+				const struct candidate *candidate)
 {
-	struct error *error = thread_hold(thread, search->image, tid);
+	bool is_parent;
+	struct error *error = candidate->rank == RANK_PARENT
+				      ? thread_hold(thread, search->image, candidate->tid)
+				      : standstill_hold_childless(thread, search->image,
+								  candidate->tid, &is_parent);
 	unsigned whereabouts = 0;
 
 	if (thread->state == THREAD_HELD && thread->is_group_stopped)
@@ -177,12 +182,8 @@ struct error *safe_point_borrow(struct image *image, struct held_thread *thread)
 			if (candidate->rank > candidates.items->rank &&
 			    now_ns() - search.start_ns < choosy_ns[candidate->rank])
 				break;
-			/* It may have forked since the list was made. */
-			if (candidate->rank != RANK_PARENT &&
-			    thread_parenthood(image->target, candidate->tid))
-				continue;
 
-			struct error *error = try_thread(&search, thread, candidate->tid);
+			struct error *error = try_thread(&search, thread, candidate);
 
 			if (error || thread->state == THREAD_HELD)
 				return error;

@@ -114,15 +114,36 @@ struct error *standstill_begin(struct standstill *standstill, const struct image
 	}
 }
 
+struct error *standstill_hold_childless(struct held_thread *thread, const struct image *image,
+					pid_t tid, bool *is_parent)
+{
+	/* The look must not grow old while we wait for a CPU. */
+	threads_hurry(true);
+	thread->state = THREAD_GONE;
+	if ((*is_parent = thread_parenthood(image->target, tid)))
+		return NULL;
+
+	struct error *error = thread_hold(thread, image, tid);
+	AUTO_ARRAY pid_array children = { 0 };
+
+	/* It may have forked since, and must then be let go before that child can exit. */
+	thread_children(image->target, tid, &children);
+	if ((*is_parent = !error && children.count))
+		thread_release(thread);
+	return error;
+}
+
 struct error *standstill_begin_for(struct standstill *standstill, const struct image *image,
 				   pid_t tid, struct held_thread **thread)
 {
-	struct error *error =
-		thread_parenthood(image->target, tid)
-			? standstill_begin(standstill, image)
-			: thread_hold(ARRAY_ADD(&standstill->threads, (struct held_thread){ 0 }),
-				      image, tid);
+	bool is_parent;
+	struct error *error = standstill_hold_childless(
+		ARRAY_ADD(&standstill->threads, (struct held_thread){ 0 }), image, tid, &is_parent);
 
+	if (is_parent) {
+		standstill->threads.count--;
+		error = standstill_begin(standstill, image);
+	}
 	*thread = NULL;
 	ARRAY_EACH(each, &standstill->threads)
 		if (!error && each->tid == tid && each->state == THREAD_HELD)

@@ -19,6 +19,10 @@ struct standstill {
 struct error *standstill_begin(struct standstill *standstill, const struct image *image);
 void standstill_end(struct standstill *standstill);
 
+/* As thread_hold(), but one that may have children is left alone, and reads as gone. */
+struct error *standstill_hold_childless(struct held_thread *thread, const struct image *image,
+					pid_t tid, bool *is_parent);
+
 /*
  * Holds one thread, and the others too if it may have children. `thread` lasts until the end, and
  * is NULL after an error or if the thread has gone.
