@@ -21,7 +21,8 @@ assert_four_ranks() {
 	assert_equal "$(echo trace.*.bin)" 'trace.0.bin trace.1.bin trace.2.bin trace.3.bin'
 	assert_equal "$(field MPI_Allreduce ' | [.rank, .calls]' --by=rank trace.*.bin | sort | xargs)" \
 		"[0,$1] [1,$1] [2,$1] [3,$1]"
-	assert_equal "$(report .warnings trace.*.bin)" '[]'
+	# A newer MPICH also has functions that cannot be timed.
+	assert_equal "$(report .warnings -e MPI_Allreduce trace.*.bin)" '[]'
 }
 
 @test "under the launcher, each rank writes a trace and prints nothing" {

@@ -137,7 +137,7 @@ listed() {
 		assert_equal "$(listed -e "$patterns" ./files)" "$(report '[.functions[].name] | sort | join(" ")')"
 	done
 	# The loader has such functions too, and libc has slots for its own.
-	assert_equal "$(listed -e 'strtol,strncasecmp,strcspn,*@ld-linux*' ./files)" strtol
+	assert_equal "$(listed -e 'strtod,strncasecmp,strcspn,*@ld-linux*' ./files)" strtod
 	run -0 bounded tscprof --list -e absent ./files
 	assert_contains "$output" "'absent' selects no function"
 }
@@ -150,9 +150,9 @@ listed() {
 	xz mini
 	strip files
 	objcopy --add-section .gnu_debugdata=mini.xz files
-	record -e other,strtol ./files
+	record -e other,strtod ./files
 	assert_calls other 10
-	assert_equal "$(field strtol caller --by=site)" helper
+	assert_equal "$(field strtod caller --by=site)" helper
 	profile TSCPROF_SYMBOLS=other ./files
 	assert_contains "$(warnings)" 'tscprof reads its MiniDebugInfo'
 }
@@ -163,8 +163,8 @@ listed() {
 		$CC -O2 -g -gsplit-dwarf -c "$PROGRAMS/names/$name.c"
 	done
 	$CC -o files files.o other_file.o
-	record -e strtol ./files
-	assert_equal "$(field strtol caller --by=site)" leaf
+	record -e strtod ./files
+	assert_equal "$(field strtod caller --by=site)" leaf
 	assert_equal "$(warnings --by=site)" ''
 	rm files.dwo
 	assert_contains "$(warnings --by=site)" 'files.dwo is missing'
@@ -175,8 +175,8 @@ listed() {
 @test "sections compressed with zstd are read, or said not to be" {
 	build_files
 	objcopy --compress-debug-sections=zstd files || skip "objcopy has no zstd"
-	record -e strtol,absent ./files
-	[[ $(field strtol caller --by=site) == leaf ]] ||
+	record -e strtod,absent ./files
+	[[ $(field strtod caller --by=site) == leaf ]] ||
 		assert_contains "$(warnings --by=site)" 'compressed with zstd'
 	refute_contains "$(warnings)" 'with -g'
 }
@@ -193,20 +193,20 @@ listed() {
 	DEBUGINFOD_URLS=http://127.0.0.1:$(grep -oP 'port \K[0-9]+' requests)
 	export DEBUGINFOD_URLS DEBUGINFOD_CACHE_PATH=$PWD/cache no_proxy=127.0.0.1
 
-	bounded tscprof --annotate --by=site -e 'other,strtol,*@files.c' ./files
+	bounded tscprof --annotate --by=site -e 'other,strtod,*@files.c' ./files
 	bounded tscprof --list -e other ./files
-	bounded tscprof compare --runs=2 -e other,strtol ./files 'sh -c "printenv DEBUGINFOD_URLS >>seen"'
+	bounded tscprof compare --runs=2 -e other,strtod ./files 'sh -c "printenv DEBUGINFOD_URLS >>seen"'
 	assert_equal "$(grep -cxF "$DEBUGINFOD_URLS" seen)" 2
 	bounded tscreport symbols
 	bounded tscreport annotate || true
 	bounded tscreport export --format=html -o page.html
-	assert_equal "$(field strtol caller --by=site)" null
+	assert_equal "$(field strtod caller --by=site)" null
 	assert_equal "$(bounded tscprof -q -o other.bin -e 'x*' printenv DEBUGINFOD_URLS)" "$DEBUGINFOD_URLS"
 	refute_contains "$(<requests)" GET
 
 	run bounded tscreport --debuginfod
 	[[ $output != *'needs libdebuginfod'* ]] || skip "libdebuginfod is not installed"
-	assert_equal "$(field strtol caller --by=site --debuginfod)" leaf
+	assert_equal "$(field strtod caller --by=site --debuginfod)" leaf
 	assert_contains "$(<requests)" 'GET /buildid/0123456789abcdef/debuginfo'
 	record --debuginfod -e 'other,helper@files.c' ./files
 	assert_equal "$(rows --debuginfod)" 'helper 10, other 10'

@@ -42,7 +42,8 @@ has_ticks() {
 		run -0 bounded tscprof -q $way
 		assert_equal "$output" ''
 		assert_calls tick 7
-		assert_equal "$(warnings)$(annexes)" ''
+		# A newer PAM starts a setgid helper, which cannot be recorded.
+		assert_equal "$(warnings | grep -v unix_chkpwd)$(annexes)" ''
 		assert_equal "$(report '[(.runs | length), .runs[0].exit_status]')" '[1,0]'
 		assert_equal "$(stat -c '%U %a' trace.bin)" 'root 600'
 		assert_trimmed

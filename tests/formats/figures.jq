@@ -56,6 +56,8 @@ def sum_by(labels; figure): keyed(labels) | map_values(map(figure) | add);
 def lasting($run_all_timed):
 	(.view | split(" ")[0]) as $command
 	| .output
+	# A site in libc has its line only where that very libc is installed, with its debug file.
+	| (.functions, .calls | arrays[] | .site | strings | select(test("^libc[._]"))) |= "libc"
 	| if $command == "info" then
 		{runs: (.runs | map(lasting_run)), damaged: any(.warnings[]; test("damaged|truncated"))}
 	elif $command == "symbols" then

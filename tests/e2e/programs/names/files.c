@@ -14,7 +14,7 @@ long other(long x);
 
 static inline __attribute__((always_inline)) long leaf(const char *digits)
 {
-	return strtol(digits, NULL, 10) + 1;
+	return (long)strtod(digits, NULL) + 1;
 }
 
 KEPT static long helper(const char *digits)
