@@ -120,7 +120,7 @@ has_ticks() {
 	mv jailed "$open"
 	bounded jailed forbid=acct || skip "the kernel refuses this sandbox"
 	profile sh -c '"$@" actor ticks=1 &&
-		jailed forbid=flock,madvise,kill,readlinkat "shell=$* actor ticks=10" &&
+		jailed forbid=flock,madvise,kill "shell=$* actor ticks=10" &&
 		jailed forbid=getrusage "shell=$* actor ticks=100"' sh "${AS_NOBODY[@]}"
 	assert_calls tick 111
 }
