@@ -41,7 +41,8 @@ serve_postgresql() {
 }
 
 run_pgbench() {
-	"${as_user[@]}" pgbench -h "$open" "$@" postgres >pgbench.log 2>&1
+	"${as_user[@]}" pgbench -h "$open" "$@" postgres >pgbench.log 2>&1 ||
+		{ tail pgbench.log server.log >&2 && return 1; }
 }
 
 # under_pgbench CONNECTIONS [FLAG...]: each makes one transaction, which inserts one row.
