@@ -84,16 +84,26 @@ static void load(void)
 	CHECK(complaint && strstr(complaint, "absent"));
 }
 
+/*
+ * glibc 2.41 blocks signals inside fork(). A child that exits by then has its SIGCHLD queued, not
+ * dropped, which interrupts another thread even natively. So this one waits.
+ */
 static void multiply(void)
 {
+	int gate[2];
+
+	CHECK(!pipe(gate));
+
 	pid_t child = fork();
 	int status = 0;
 
 	CHECK(child >= 0);
 	if (!child) {
 		free(strdup("child"));
+		CHECK(!close(gate[1]) && read(gate[0], &(char){ 0 }, 1) == 0);
 		_exit(own_halve(56, 3) == 7 ? 7 : 1);
 	}
+	CHECK(!close(gate[0]) && !close(gate[1]));
 	CHECK(waitpid(child, &status, 0) == child);
 	CHECK(WIFEXITED(status) && WEXITSTATUS(status) == 7);
 }
