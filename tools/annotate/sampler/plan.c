@@ -3,6 +3,7 @@
 #include "base/now.h"
 #include <errno.h>
 #include <linux/seccomp.h>
+#include <sys/ioctl.h>
 #include <sys/prctl.h>
 #include <sys/syscall.h>
 
@@ -108,7 +109,6 @@ int plan_open_event(const struct planned_event *event, struct perf_event_attr at
 			    PERF_FLAG_FD_CLOEXEC);
 }
 
-/* The last member joins a group that may have run without it, so its own count is what tells. */
 static bool comes_to_run(int descriptor)
 {
 	struct {
@@ -129,13 +129,17 @@ bool plan_gets_counters(const struct plan *plan)
 	size_t opened = 0;
 
 	for (; opened < plan->count; opened++) {
+		/* A member that joins a running group may not start until the next switch. */
+		attributes.disabled = !opened;
 		descriptors[opened] =
 			plan_open_event(&plan->events[opened], attributes, 0, -1, descriptors[0]);
 		if (descriptors[opened] < 0)
 			break;
 	}
 
-	bool runs = opened && opened == plan->count && comes_to_run(descriptors[opened - 1]);
+	bool runs = opened && opened == plan->count &&
+		    !ioctl(descriptors[0], PERF_EVENT_IOC_ENABLE, 0) &&
+		    comes_to_run(descriptors[opened - 1]);
 
 	while (opened)
 		close(descriptors[--opened]);
