@@ -24,9 +24,7 @@ static bool is_foreign(const struct target *target, pid_t tid)
 	uint64_t deadline_ns = now_ns() + NEW_THREAD_WAIT_NS;
 
 	while (!thread_robust_list(tid) && thread_robust_list(target->pid)) {
-		uint64_t state = thread_stat(target, tid, STAT_STATE);
-
-		if (!state || state == 'Z' || state == 'X')
+		if (thread_is_dead(target, tid))
 			return false;
 		if (now_ns() > deadline_ns)
 			return true;

@@ -234,10 +234,7 @@ static bool runs_program(const struct target *target, pid_t tid)
 {
 	if (thread_robust_list(tid))
 		return true;
-
-	uint64_t state = thread_stat(target, tid, STAT_STATE);
-
-	return state && state != 'Z' && state != 'X' &&
+	return !thread_is_dead(target, tid) &&
 	       !(thread_stat(target, tid, STAT_FLAGS) & TASK_IS_IO_WORKER);
 }
 
@@ -259,6 +256,13 @@ void thread_children(const struct target *target, pid_t tid, pid_array *children
 
 	for (pid_t pid; rest && (pid = (pid_t)strtol(rest, &rest, 10)) > 0;)
 		ARRAY_ADD(children, pid);
+}
+
+bool thread_is_dead(const struct target *target, pid_t tid)
+{
+	uint64_t state = thread_stat(target, tid, STAT_STATE);
+
+	return !state || state == 'Z' || state == 'X';
 }
 
 enum parenthood thread_parenthood(const struct target *target, pid_t tid)

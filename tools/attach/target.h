@@ -52,6 +52,7 @@ enum stat_field {
 /* The state is given as its letter. Returns 0 for a task that has gone. */
 uint64_t pid_stat(pid_t pid, enum stat_field field);
 uint64_t thread_stat(const struct target *target, pid_t tid, enum stat_field field);
+bool thread_is_dead(const struct target *target, pid_t tid);
 
 #define SYSTEM_CALL_ARGUMENTS 6
 

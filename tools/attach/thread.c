@@ -129,13 +129,6 @@ static bool is_own_thread(const struct held_thread *thread)
 	return !faccessat(thread->image->target->directory, name, F_OK, 0);
 }
 
-static bool is_dead(const struct held_thread *thread)
-{
-	uint64_t state = thread_stat(thread->image->target, thread->tid, STAT_STATE);
-
-	return !state || state == 'Z' || state == 'X';
-}
-
 /* `tid` is traced by us, or else this does nothing. */
 static void add_latecomer(pid_t pid, pid_t tid)
 {
@@ -207,7 +200,7 @@ struct error *thread_seize(struct held_thread *thread, const struct image *image
 	AUTO_FREE char *status = target_file(image->target, NULL, "task/%d/status", tid);
 	long tracer = status_number(status, "TracerPid");
 
-	if (is_dead(thread))
+	if (thread_is_dead(thread->image->target, thread->tid))
 		return NULL;
 	if (tracer && tracer != getpid())
 		return error_create("process %ld is tracing it; detach that debugger first",
@@ -295,7 +288,7 @@ enum thread_state thread_await(struct held_thread *thread, uint64_t deadline_ns)
 
 		/* The kernel keeps quiet about a main thread that exits before the others. */
 		if (sigtimedwait(&child, NULL, &(struct timespec){ .tv_nsec = (long)ns }) < 0 &&
-		    is_dead(thread) && !look(thread))
+		    thread_is_dead(thread->image->target, thread->tid) && !look(thread))
 			thread->state = THREAD_GONE;
 	}
 	if (thread->state != THREAD_HELD || thread->is_group_stopped)

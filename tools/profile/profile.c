@@ -99,6 +99,14 @@ uint64_t profile_skipped_calls(const struct profile *profile)
 	return calls;
 }
 
+bool profile_is_live(const struct profile *profile)
+{
+	ARRAY_EACH(run, &profile->runs)
+		if (run_is_live(run))
+			return true;
+	return false;
+}
+
 bool profile_was_paused(const struct profile *profile)
 {
 	ARRAY_EACH(run, &profile->runs)

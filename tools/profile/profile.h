@@ -86,6 +86,9 @@ void profile_warn(struct profile *profile, const char *format, ...) PRINTF_LIKE(
 /* Adds "LEAD: a, b and 3 more" unless the list is empty, and empties it. */
 void profile_warn_of_list(struct profile *profile, const char *lead, struct word_list *list);
 
+/* Whether some run is still going on. */
+bool profile_is_live(const struct profile *profile);
+
 /* Whether some run has been paused, so that calls may have begun unseen. */
 bool profile_was_paused(const struct profile *profile);
 

@@ -94,11 +94,16 @@ struct error *document_end(struct document *document, char *const *warnings, siz
 	if (document->format->end)
 		document->format->end(document, warnings, count);
 	else
-		for (size_t i = 0; i < count; i++)
-			print_diagnostic("warning", warnings[i]);
+		print_warnings(warnings, count);
 	if (fflush(document->stream) || ferror(document->stream))
 		return error_from_errno(errno, "cannot write the report");
 	return NULL;
+}
+
+void print_warnings(char *const *warnings, size_t count)
+{
+	for (size_t i = 0; i < count && !warnings_are_dropped; i++)
+		print_diagnostic("warning", warnings[i]);
 }
 
 void print_diagnostic(const char *kind, const char *message)

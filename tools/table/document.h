@@ -85,4 +85,7 @@ void print_diagnostic(const char *kind, const char *message);
 /* Set by -q, for every document of the process. */
 extern bool warnings_are_dropped;
 
+/* On stderr, unless they are dropped. */
+void print_warnings(char *const *warnings, size_t count);
+
 #endif

@@ -1,4 +1,5 @@
 #include "trial/trial.h"
+#include "base/directory.h"
 #include "base/words.h"
 #include "table/document.h"
 #include "trial/command_words.h"
@@ -245,22 +246,10 @@ void trial_tell_failures(const struct trial *trial)
 				      .text);
 }
 
-static void remove_directory(const char *path)
-{
-	DIR *files = opendir(path);
-
-	if (!files)
-		return;
-	for (const struct dirent *file; (file = readdir(files));)
-		unlinkat(dirfd(files), file->d_name, 0);
-	closedir(files);
-	rmdir(path);
-}
-
 void trial_end(struct trial *trial)
 {
 	if (trial->directory && !trial->kept_in)
-		remove_directory(trial->directory);
+		directory_remove(trial->directory);
 	free(trial->directory);
 	free(trial->environment);
 	for (enum side side = 0; side < SIDE_COUNT; side++) {

@@ -1,4 +1,5 @@
 #include "tscprof/resolve.h"
+#include "base/directory.h"
 #include "base/map.h"
 #include "base/words.h"
 #include "profile/selection.h"
@@ -11,7 +12,6 @@
 #include "symbols/symbol_file.h"
 #include "tscprof/commands.h"
 #include "tscprof/resolve_values.h"
-#include <dirent.h>
 #include <errno.h>
 #include <inttypes.h>
 #include <limits.h>
@@ -137,11 +137,6 @@ static bool any_pattern(const struct pattern_list *list, bool (*holds)(const str
 	return false;
 }
 
-static bool is_source(const struct pattern *pattern)
-{
-	return pattern->is_source;
-}
-
 static bool is_patched(const struct pattern_list *list, const char *path, bool is_executable)
 {
 	for (const struct pattern *at = list->patterns; at < list->patterns + list->count; at++)
@@ -174,7 +169,7 @@ static void examine(struct resolution *resolution, const char *path, bool is_exe
 		if (needs_members(&list->patterns[i]))
 			(list->patterns[i].is_source ? add_by_source : add_by_signature)(
 				&resolution->members[i], &list->patterns[i], binary, path);
-	if (any_pattern(list, is_source) &&
+	if (resolution->selection.has_sources &&
 	    (is_executable || (!resolution->is_attaching && !path_is_system(path))) &&
 	    (!binary_has_debug_info(binary) || binary_debug_fault(binary)))
 		word_list_add(&resolution->without_lines, "%s %s", basename(path),
@@ -312,12 +307,7 @@ char *resolve_names(struct file_owners owners, const struct settings *settings, 
 void resolve_remove(char **directory)
 {
 	AUTO_FREE char *path = TAKE(*directory);
-	DIR *files = path ? opendir(path) : NULL;
 
-	if (!files)
-		return;
-	for (const struct dirent *file; (file = readdir(files));)
-		unlinkat(dirfd(files), file->d_name, 0);
-	closedir(files);
-	rmdir(path);
+	if (path)
+		directory_remove(path);
 }

@@ -67,9 +67,10 @@ static struct error *run(void)
 		return error;
 	if (job.remark)
 		print_diagnostic(NULL, job.remark);
-	ARRAY_EACH(warning, job.profile ? &job.profile->warnings : &job.warnings)
-		if (!warnings_are_dropped)
-			print_diagnostic("warning", *warning);
+
+	const string_array *warnings = job.profile ? &job.profile->warnings : &job.warnings;
+
+	print_warnings(warnings->items, warnings->count);
 	return NULL;
 }
 

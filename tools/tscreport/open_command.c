@@ -19,13 +19,9 @@ static void warn_of_doubts(struct profile *profile, const judged_call_array *cal
 
 static void print_count(const struct profile *profile, size_t count, struct document *document)
 {
-	bool is_running = false;
-
-	ARRAY_EACH(each, &profile->runs)
-		is_running |= run_is_live(each);
 	document_paragraph(document);
 	document_line(document, "%s known to be in flight%s%s", words_count(count, "call").text,
-		      is_running ? "" : " at the end",
+		      profile_is_live(profile) ? "" : " at the end",
 		      profile_was_paused(profile) ? "; any that began during a pause is unknown"
 						  : "");
 }

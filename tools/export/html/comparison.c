@@ -120,9 +120,7 @@ struct error *html_print_comparison(const struct comparison *comparison, const s
 		error = add_other_unit(&compared, comparison, unit);
 	page_end(&compared.page);
 	*exit_status = compared.exit_status;
-	ARRAY_EACH(warning, &comparison->warnings)
-		if (!warnings_are_dropped)
-			print_diagnostic("warning", *warning);
+	print_warnings(comparison->warnings.items, comparison->warnings.count);
 	ARRAY_EACH(reason, &gate->reasons)
 		print_diagnostic("gate failed", *reason);
 	return error ?: destination_commit(&destination);

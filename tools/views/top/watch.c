@@ -23,14 +23,6 @@ static bool has_same_runs(const struct profile *now, const struct profile *befor
 	return true;
 }
 
-static bool is_live(const struct profile *profile)
-{
-	ARRAY_EACH(run, &profile->runs)
-		if (run_is_live(run))
-			return true;
-	return false;
-}
-
 /* A trace dates only its last pauses, but two readings tell how long all those between them were.
  */
 static double active_ns(const struct run *run, const struct run *before)
@@ -59,7 +51,7 @@ static uint32_t next_moment(const struct run *run, bool was_followed)
 static void take(struct watch *watch, struct profile *now, const struct profile *before)
 {
 	watch->is_since_start = !before;
-	watch->is_live = is_live(now);
+	watch->is_live = profile_is_live(now);
 	watch->is_paused = true;
 	watch->interval_ns = 0;
 	watch->end_ns = profile_window(now).to_ns;
@@ -105,7 +97,7 @@ struct error *watch_advance(struct watch *watch, bool *has_moved)
 
 	struct time_span span = profile_window(now);
 
-	*has_moved = span.to_ns > span.from_ns || !is_live(now);
+	*has_moved = span.to_ns > span.from_ns || !profile_is_live(now);
 	if (*has_moved)
 		take(watch, TAKE(now), watch->latest);
 	return NULL;
