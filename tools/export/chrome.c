@@ -246,7 +246,7 @@ static struct chrome_thread *thread_of(struct chrome_events *events, const struc
 
 	if (thread)
 		return thread;
-	thread = *ARRAY_ADD(&events->threads, memory_check(calloc(1, sizeof(*thread))));
+	thread = *ARRAY_ADD(&events->threads, memory_zeroed(1, sizeof(*thread)));
 	thread->thread = call->thread;
 	map_set_pointer(&events->thread_index, (uintptr_t)call->thread, thread);
 	return thread;

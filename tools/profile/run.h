@@ -6,6 +6,12 @@
 #include "trace/records.h"
 #include "trace/trace.h"
 
+/* In the unit of its arguments; 0 if the end is not after the start. */
+static inline double time_between(uint64_t start, uint64_t end)
+{
+	return end > start ? (double)(end - start) : 0;
+}
+
 struct inside;
 struct open_call;
 struct run;
@@ -54,9 +60,7 @@ static inline double thread_life_ticks(const struct thread *thread)
 {
 	if (thread->is_summary)
 		return (double)thread->merged.life_ticks;
-	return thread->last_ticks > thread->start_ticks
-		       ? (double)(thread->last_ticks - thread->start_ticks)
-		       : 0;
+	return time_between(thread->start_ticks, thread->last_ticks);
 }
 
 /* What became of the program that began the run, after any execs that were followed. */
@@ -227,12 +231,6 @@ static inline double run_moment_ns(const struct run *run)
 static inline bool run_is_live(const struct run *run)
 {
 	return run->ending.outcome == OUTCOME_RUNNING || run->ending.running;
-}
-
-/* In the unit of its arguments; 0 if the end is not after the start. */
-static inline double time_between(uint64_t start, uint64_t end)
-{
-	return end > start ? (double)(end - start) : 0;
 }
 
 #endif

@@ -180,10 +180,7 @@ static const char *name_of(Dwarf_Die *die)
 
 static bool enter_scope(Dwarf_Die *scope, Dwarf_Addr address)
 {
-	Dwarf_Die child;
-
-	for (int ended = dwarf_child(scope, &child); !ended;
-	     ended = dwarf_siblingof(&child, &child)) {
+	DIE_EACH_CHILD(child, scope) {
 		if (dwarf_haspc(&child, address) > 0) {
 			*scope = child;
 			return true;
@@ -388,12 +385,9 @@ static void add_inlined(struct search *search, Dwarf_Die *die)
 /* Only a function's own classes can hold code, so all others are stepped over. */
 static void search_scope(struct search *search, Dwarf_Die *scope, bool is_in_function, int depth)
 {
-	Dwarf_Die child;
-
 	if (depth == MAX_NESTED_SCOPES)
 		return;
-	for (int ended = dwarf_child(scope, &child); !ended;
-	     ended = dwarf_siblingof(&child, &child)) {
+	DIE_EACH_CHILD(child, scope) {
 		int tag = dwarf_tag(&child);
 		bool is_namespace = tag == DW_TAG_namespace || tag == DW_TAG_module;
 
