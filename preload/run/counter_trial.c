@@ -93,10 +93,13 @@ static bool is_user_access_off(void)
 
 static bool needs_kernel_to_read(const struct counters *counters)
 {
-	for (unsigned i = counters->ends[SOURCE_HITS]; i < counters->ends[SOURCE_GROUP]; i++)
-		if (counter_page_forbids_reading(counters->pages[i]) || is_user_access_off())
+	const unsigned first = counters->ends[SOURCE_HITS];
+	const unsigned end = counters->ends[SOURCE_GROUP];
+
+	for (unsigned i = first; i < end; i++)
+		if (counter_page_forbids_reading(counters->pages[i]))
 			return !counters->doorbell;
-	return false;
+	return first < end && !counters->doorbell && is_user_access_off();
 }
 
 /* Returns false after changing the list, which then needs another try. */
