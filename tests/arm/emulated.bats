@@ -2,23 +2,13 @@
 # The header, clocks and unwinding on aarch64. `make test-arm` sets CC, CXX, GUEST_PRELOAD and EMULATOR.
 load ../e2e/helpers
 load ../e2e/value_helpers
-read -ra QEMU <<<"$EMULATOR"
-
-# emulate [VARIABLE=VALUE...] -- PROGRAM...
-emulate() {
-	local variables=()
-	while [[ $1 != -- ]]; do
-		variables+=("$1")
-		shift
-	done
-	bounded env QEMU_SET_ENV="LD_PRELOAD=$GUEST_PRELOAD" "${variables[@]}" "${QEMU[@]}" "${@:2}"
-}
+load emulation
 
 @test "the header compiles cleanly as C and as C++, and its regions are recorded" {
 	for compiler in "$CC -std=c11" "$CXX -xc++ -std=c++11"; do
 		$compiler -O2 -Wall -Wextra -pedantic -Werror -I"$ROOT/include" -Wl,--gc-sections \
 			-o everywhere "$PROGRAMS"/header/{everywhere,elsewhere}.c
-		emulate -- ./everywhere
+		profile ./everywhere
 		assert_equal "$(field last timed) $(field inline timed)" '3 2'
 	done
 }
@@ -26,8 +16,8 @@ emulate() {
 @test "values of every type are read" {
 	build_library values/subjects
 	build_program values/passer -lsubjects -lm -U_FORTIFY_SOURCE
-	emulate TSCPROF_SYMBOLS=main TSCPROF_ARGS="$(echo open:{arg1,ret} scale:{arg1/i32,arg1/f64,arg2/f32,ret/f64} \
-		many:arg{8,10} touch:arg1/ptr lookup:arg1/str)" -- ./passer files floats sizes pointers bad
+	profile TSCPROF_SYMBOLS=main TSCPROF_ARGS="$(echo open:{arg1,ret} scale:{arg1/i32,arg1/f64,arg2/f32,ret/f64} \
+		many:arg{8,10} touch:arg1/ptr lookup:arg1/str)" ./passer files floats sizes pointers bad
 	run -0 tscreport calls
 	for call in 'open("/no/such") = -1 ENOENT' 'scale(3, 0.25, 1.5) = 2.25' 'many(8, 10)' \
 		'touch(buckets+0x2a8)' 'lookup("xxx"…)' 'lookup((bad pointer 0x8))'; do
@@ -55,7 +45,7 @@ emulate() {
 @test "regions and calls are counted on each clock, with each fence, and under sampling" {
 	build_program header/regions
 	for setting in CLOCK={counter,monotonic,gettimeofday} FENCE={none,cpuid} SAMPLE=8; do
-		emulate "TSCPROF_$setting" -- ./regions nested
+		profile "TSCPROF_$setting" ./regions nested
 		assert_calls outer 20000
 		assert_calls getppid 20000
 		assert_equal "$setting $(field getppid 'timed > 1000 and .max < 1e10' --unit=ns)" "$setting true"
@@ -66,7 +56,7 @@ emulate() {
 @test "a signal at any instruction of the probes can unwind to main" {
 	$CC -O2 -fPIC -shared -o libstep.so "$ROOT/tests/transparency/common/step.c"
 	$CC -O2 -fno-plt -Wl,-z,now -o unwind "$ROOT/tests/arm/unwind_anywhere.c" -L. -lstep -Wl,-rpath,.
-	run -0 emulate QEMU_SINGLESTEP=1 QEMU_ONE_INSN_PER_TB=1 TSCPROF_SYMBOLS=step -- ./unwind
+	run -0 profile QEMU_SINGLESTEP=1 QEMU_ONE_INSN_PER_TB=1 TSCPROF_SYMBOLS=step ./unwind
 	assert_equal "$output" '3000 of 3000'
 	assert_equal "$(field step 'timed > 0')" true
 }
@@ -76,13 +66,13 @@ emulate() {
 	$CXX -O2 -o loader "$ROOT/tests/arm/throwing_plugin.cpp"
 	native=$(bounded "${QEMU[@]}" ./loader)
 	assert_contains "$native" caught
-	assert_equal "$(emulate TSCPROF_SYMBOLS=dlopen -- ./loader)" "$native"
+	assert_equal "$(profile TSCPROF_SYMBOLS=dlopen ./loader)" "$native"
 	assert_calls dlopen 1
 }
 
 @test "a function that reads its return address is refused, padding or not" {
 	build_program patch/relay -fpatchable-function-entry=2
-	emulate TSCPROF_SYMBOLS=asks_for_caller,calls_plainly -- ./relay
+	profile TSCPROF_SYMBOLS=asks_for_caller,calls_plainly ./relay
 	assert_contains "$(report .warnings)" 'it reads its own return address'
 	assert_calls calls_plainly 1
 }

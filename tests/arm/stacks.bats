@@ -4,16 +4,6 @@ load ../e2e/helpers
 load ../e2e/stacks_helpers
 load emulation
 
-setup_file() {
-	cd "$BATS_FILE_TMPDIR" || return
-	build_climber
-}
-
-setup() {
-	enter_scratch
-	cp "$BATS_FILE_TMPDIR"/{climber,lib*.so} .
-}
-
 @test "a random walk has exactly its own stacks" {
 	assert_wanders 2000 "${TEST_SEED:-1}"
 }

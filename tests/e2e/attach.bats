@@ -216,7 +216,7 @@ retired_sites() {
 }
 
 @test "a stranger who gets the pid of a recorded process is not touched" {
-	((EUID == 0)) || skip 'needs root'
+	require_root
 	can_contain "$BATS_TEST_TMPDIR/overlay" || skip 'containers cannot be made here'
 	bounded unshare --pid --fork --kill-child --mount-proc bash -ec '
 		asleep() { until grep -qs "sleep) S" /proc/$1/stat; do sleep 0.01; done; }
@@ -451,7 +451,7 @@ retired_sites() {
 }
 
 @test "root attaches to another user's process in a container that cannot see our files" {
-	((EUID == 0)) || skip 'needs root'
+	require_root
 	can_contain "$BATS_TEST_TMPDIR/overlay" || skip 'containers cannot be made here'
 	mkdir -p root/{usr,proc}
 	cp -P /lib /lib64 root/
@@ -479,7 +479,7 @@ retired_sites() {
 }
 
 @test "a user attaches to their own process, and is told why not to root's" {
-	((EUID == 0)) || skip 'needs root'
+	require_root
 	local home as=(setpriv --reuid=65534 --regid=65534 --clear-groups)
 	home=$(mktemp -d /tmp/tscprof-test.XXXXXX)
 	cp "$BUILD"/{tscprof,tscreport,libtscprof.so,libtscprof-patch.so} "$home"
@@ -506,7 +506,7 @@ retired_sites() {
 }
 
 @test "a seccomp filter is read: a harmless one is no obstacle, and one that kills is" {
-	((EUID == 0)) || skip 'needs root'
+	require_root
 	obedient
 	order filter 0
 	attach -e $NAMES
@@ -523,7 +523,7 @@ retired_sites() {
 }
 
 @test "a thread with a filter of its own opens no counters" {
-	((EUID == 0)) || skip 'needs root'
+	require_root
 	obedient
 	order block-under-filter
 	attach -e $NAMES --counters=page-faults
@@ -607,7 +607,7 @@ retired_sites() {
 }
 
 @test "a process that locks all its memory is refused unless it may lock enough" {
-	((EUID == 0)) || skip 'needs root'
+	require_root
 	start_subject prlimit --memlock=$((8 << 20)) setpriv --bounding-set=-ipc_lock \
 		"$BATS_FILE_TMPDIR/sleeper" locked
 	refused --memlock=

@@ -4,10 +4,14 @@
 # A test may set this to a command that runs tscprof as another user.
 as=()
 
-setup() {
-	enter_scratch
+require_attaching() {
 	[[ $(uname -m) == x86_64 ]] || skip 'for x86-64 only'
 	may_trace_siblings || skip 'Yama forbids attaching here'
+}
+
+setup() {
+	enter_scratch
+	require_attaching
 }
 
 # kill_jobs SIGNAL: only those that still run, since the pid of any other may be a stranger's by now.

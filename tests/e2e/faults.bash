@@ -64,7 +64,3 @@ release() {
 	wait "$held"
 	rm gate
 }
-
-require_root() {
-	((EUID == 0)) || skip "needs root"
-}

@@ -119,6 +119,10 @@ require() {
 	done
 }
 
+require_root() {
+	((EUID == 0)) || skip "needs root"
+}
+
 require_strace() {
 	require strace
 	strace -o /dev/null true || skip "ptrace is not permitted"

@@ -5,16 +5,6 @@ load helpers
 load attach_helpers
 load stacks_helpers
 
-setup_file() {
-	cd "$BATS_FILE_TMPDIR" || return
-	build_climber
-}
-
-setup() {
-	enter_scratch
-	cp "$BATS_FILE_TMPDIR"/{climber,lib*.so} .
-}
-
 # with_stacks SCENE...
 with_stacks() {
 	climb TSCPROF_STACKS=summit TSCPROF_ARGS=summit:arg1 -- "$@"
@@ -149,8 +139,7 @@ slowest_stack() {
 }
 
 @test "each attach has stacks" {
-	[[ $(uname -m) == x86_64 ]] || skip 'for x86-64 only'
-	may_trace_siblings || skip 'Yama forbids attaching here'
+	require_attaching
 	start_subject ./climber obey
 	for _ in first second; do
 		attach -e nap --stacks=summit

@@ -1,11 +1,17 @@
 # shellcheck shell=bash
 # For the tests of stacks, on either CPU.
 
-build_climber() {
+setup_file() {
+	cd "$BATS_FILE_TMPDIR" || return
 	build_library stacks/summit
 	build_program stacks/climber -lsummit
 	compile libfirst.so stacks/plugin -fPIC -shared -lsummit -DINNER=first -DROOM=16
 	compile libsecond.so stacks/plugin -fPIC -shared -lsummit -DINNER=second -DROOM=80
+}
+
+setup() {
+	enter_scratch
+	cp "$BATS_FILE_TMPDIR"/{climber,lib*.so} .
 }
 
 # climb [VARIABLE=VALUE...] -- SCENE...

@@ -14,7 +14,7 @@ teardown() {
 
 # Bats's own directories are closed to other users.
 make_open_directory() {
-	((EUID == 0)) || skip "needs root"
+	require_root
 	open=$(TMPDIR='' mktemp -d)
 	chown nobody "$open"
 	chmod 755 "$open"

@@ -8,7 +8,7 @@ POSTGRESQL=$(printf '%s\n' /usr/lib/postgresql/*/bin | sort -V | tail -n 1)
 
 # Bats's own directories are closed to other users, and the build tree may be.
 setup() {
-	((EUID == 0)) || skip "needs root"
+	require_root
 	enter_scratch
 	open=$(TMPDIR='' mktemp -d)
 	chmod 755 "$open"
