@@ -1801,7 +1801,7 @@ fold_stacked_leaves(struct quick *lent, const struct trace_event *event,
 
 		if (noted % TRACE_MAX_STACKS != stack) {
 			stack = noted % TRACE_MAX_STACKS;
-			path = paths_find_stack(quick.fold, place.parent, stack);
+			path = paths_find(quick.fold, place.parent, PATH_STACK, stack);
 			place.span.path = 0;
 		}
 		if (!path || !(call.note ? add_valued_leaf(&quick, &place, path, call)

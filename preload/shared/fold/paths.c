@@ -199,7 +199,7 @@ uint64_t paths_cut_key(struct fold *fold, uint64_t key)
 
 	if ((cut || is_outermost) && caller != whole)
 		cut = paths_get(fold, cut, last.kind, last.subject);
-	return cut || is_outermost ? key - cell_key(whole, 0, 0, 0) + cell_key(cut, 0, 0, 0) : key;
+	return cut || is_outermost ? cell_key_with_path(key, cut) : key;
 }
 
 static uint32_t definition_at(struct fold *fold, uint32_t index)
@@ -272,14 +272,9 @@ uint32_t paths_note_cut_entry(struct fold *fold, uint32_t parent, uint32_t defin
 
 /* ---- Stacks ---- */
 
-uint32_t paths_find_stack(const struct fold *fold, uint32_t parent, uint32_t stack)
-{
-	return word_table_find(&fold->index, path_key(parent, PATH_STACK, stack));
-}
-
 uint32_t paths_with_stack(struct fold *fold, uint32_t parent, uint32_t stack)
 {
-	uint32_t path = stack ? paths_find_stack(fold, parent, stack) : parent;
+	uint32_t path = stack ? paths_find(fold, parent, PATH_STACK, stack) : parent;
 
 	if (path || !stack || budget_room(fold) == ROOM_NONE ||
 	    fold->paths.count >= MAX_WHOLE_PATHS)

@@ -105,9 +105,6 @@ bool paths_is_recursive(const struct fold *fold, const struct trace_frame *frame
 /* Returns `parent` itself for the stack 0, and for a new one past the budget. */
 uint32_t paths_with_stack(struct fold *fold, uint32_t parent, uint32_t stack);
 
-/* Returns 0 where that would have to add a path. */
-uint32_t paths_find_stack(const struct fold *fold, uint32_t parent, uint32_t stack);
-
 /* Whether the value has a path of its own. It gets one unless the function has too many. */
 bool paths_keep_exactly(struct fold *fold, uint32_t definition, uint64_t value);
 
