@@ -39,8 +39,9 @@ bool system_init(void)
 		return false;
 	found->iterate_objects = dynamic_find_address(&tables, "dl_iterate_phdr");
 	found->find_object = dynamic_find_address(&tables, "_dl_find_object");
-	found->describe_address = dynamic_find_address(&tables, "_dl_addr")
-					  ?: dynamic_find_address(&tables, "dladdr1");
+	if (!found->find_object)
+		found->describe_address = dynamic_find_address(&tables, "_dl_addr")
+						  ?: dynamic_find_address(&tables, "dladdr1");
 	found->at_exit = dynamic_find_address(&tables, "__cxa_atexit");
 	found->at_fork = dynamic_find_address(&tables, "__register_atfork");
 	found->auxiliary_value = dynamic_find_address(&tables, "getauxval");
