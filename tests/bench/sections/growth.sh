@@ -22,7 +22,7 @@ heading 'Calls that nearly all have a path of their own, all timed'
 for calls in 1000000 10000000; do
 	resident=$(profiled_kib "$STEPS" TSCPROF_SAMPLE=1 ./growing paths "$calls")
 	target "$calls calls: resident set" "$resident / 1024" '<=' 192 MiB
-	target "$calls calls: trace" "$(trace_kib) / 1024" '<=' 96 MiB
+	target "$calls calls: trace" "$(trace_kib) / 1024" '<=' 64 MiB
 done
 
 heading '8,000 threads at once, with 10 calls each'
@@ -34,13 +34,15 @@ target 'trace for a thread' "$(trace_kib) / 8000" '<=' 32 KiB
 
 # An interrupt is billed to whichever thread it meets, so the least of several runs counts.
 heading "The longest pause, in a thread's CPU time"
-for load in 'paths 2000000' 'depth 1000000' 'coroutines 50000' 'threads 8000' 'successors 1000000'; do
+for load in 'paths 10000000' 'depth 1000000' 'coroutines 50000' 'threads 8000' 'successors 1000000'; do
 	read -ra words <<<"$load"
 	variant timed profile "$STEPS" TSCPROF_SAMPLE=1 ./growing "${words[@]}"
 	variant skipping profile "$STEPS" TSCPROF_SAMPLE=8 ./growing "${words[@]}"
+	variant default profile "$STEPS" ./growing "${words[@]}"
 	measure 3
 	target "$load, all timed" "${least[timed]}" '<=' 1 ms
 	target "$load, one in 8 timed" "${least[skipping]}" '<=' 1 ms
+	target "$load, by default" "${least[default]}" '<=' 1 ms
 done
 
 heading 'Short threads and processes, one after another'
