@@ -1,6 +1,15 @@
 #include "base/directory.h"
 #include <dirent.h>
+#include <stdio.h>
+#include <stdlib.h>
 #include <unistd.h>
+
+const char *directory_temporary(void)
+{
+	const char *directory = getenv("TMPDIR");
+
+	return directory && *directory ? directory : P_tmpdir;
+}
 
 void directory_remove(const char *path)
 {

@@ -2,6 +2,9 @@
 #ifndef TSCPROF_TOOLS_BASE_DIRECTORY_H
 #define TSCPROF_TOOLS_BASE_DIRECTORY_H
 
+/* Where to make them: $TMPDIR, unless that is unset or empty. */
+const char *directory_temporary(void);
+
 /* Removes it with the files in it. It must hold no directory. */
 void directory_remove(const char *path);
 

@@ -1,4 +1,5 @@
 #include "base/sorter.h"
+#include "base/directory.h"
 #include <errno.h>
 #include <string.h>
 
@@ -13,22 +14,15 @@ void sorter_deinit(struct sorter *sorter)
 	free(sorter->batch);
 }
 
-static const char *temporary_directory(void)
-{
-	const char *directory = getenv("TMPDIR");
-
-	return directory && *directory ? directory : P_tmpdir;
-}
-
 static struct error *file_error(void)
 {
-	return error_from_errno(errno, "cannot sort in %s (TMPDIR)", temporary_directory());
+	return error_from_errno(errno, "cannot sort in %s (TMPDIR)", directory_temporary());
 }
 
 /* tmpfile() would ignore TMPDIR, and /tmp is often too small. */
 static FILE *open_temporary_file(void)
 {
-	AUTO_FREE char *path = memory_format("%s/tscreport.XXXXXX", temporary_directory());
+	AUTO_FREE char *path = memory_format("%s/tscreport.XXXXXX", directory_temporary());
 	int descriptor = mkstemp(path);
 
 	if (descriptor < 0)

@@ -52,11 +52,9 @@ bool trial_is_interrupted(void)
 /* Traces of an earlier comparison would pass for this one's, so the directory must be empty. */
 static struct error *make_directory(struct trial *trial)
 {
-	const char *temporary = getenv("TMPDIR");
 	AUTO_FREE char *path =
 		trial->kept_in ? memory_copy_string(trial->kept_in)
-			       : memory_format("%s/tscprof-compare-XXXXXX",
-					       temporary && *temporary ? temporary : P_tmpdir);
+			       : memory_format("%s/tscprof-compare-XXXXXX", directory_temporary());
 
 	if (trial->kept_in ? mkdir(path, ACCESSPERMS) && errno != EEXIST : !mkdtemp(path))
 		return error_from_errno(errno, "cannot make the directory %s", path);

@@ -1,5 +1,6 @@
 #include "tscprof/companions.h"
 #include "base/array.h"
+#include "base/directory.h"
 #include "shared/text/text.h"
 #include <errno.h>
 #include <inttypes.h>
@@ -57,9 +58,9 @@ static struct error *make_own_directory(const char *path)
  */
 static struct error *make_alias(const char *library, char **alias)
 {
-	const char *temporary = getenv("TMPDIR");
+	const char *temporary = directory_temporary();
 
-	if (!temporary || *temporary != '/' || strpbrk(temporary, PRELOAD_SPECIALS))
+	if (*temporary != '/' || strpbrk(temporary, PRELOAD_SPECIALS))
 		temporary = P_tmpdir;
 
 	AUTO_FREE char *home = memory_format("%s/tscprof-%u", temporary, geteuid());

@@ -285,9 +285,9 @@ char *resolve_names(struct file_owners owners, const struct settings *settings, 
 		.may_fetch = may_fetch,
 	};
 	struct resolution stacks = { .symbols = settings->stacks, .may_fetch = may_fetch };
-	const char *temporary = getenv("TMPDIR");
-	char *directory = memory_format("%s/tscprof-names-XXXXXX",
-					temporary && *temporary == '/' ? temporary : P_tmpdir);
+	const char *temporary = directory_temporary();
+	char *directory =
+		memory_format("%s/tscprof-names-XXXXXX", *temporary == '/' ? temporary : P_tmpdir);
 
 	bool is_made = false;
 
