@@ -81,6 +81,13 @@ listed() {
 	assert_equal "$(ls "$TMPDIR")" ''
 }
 
+@test "a directory for names that the launcher did not make is neither used nor removed" {
+	mkdir "$TMPDIR/tscprof-names-XXXXXX"
+	touch "$TMPDIR/tscprof-names-XXXXXX/kept"
+	run -1 tscprof -q printenv TSCPROF_RUN_NAMES
+	assert_equal "$(ls "$TMPDIR/tscprof-names-XXXXXX")" kept
+}
+
 @test "a source file goes by its whole path, wherever the compiler ran" {
 	mkdir src out
 	cp "$PROGRAMS"/names/{files,other_file}.c src

@@ -288,7 +288,6 @@ char *resolve_names(struct file_owners owners, const struct settings *settings, 
 	const char *temporary = directory_temporary();
 	char *directory =
 		memory_format("%s/tscprof-names-XXXXXX", *temporary == '/' ? temporary : P_tmpdir);
-
 	bool is_made = false;
 
 	unsetenv(SETTINGS_RUN_NAMES_VARIABLE);
@@ -296,8 +295,10 @@ char *resolve_names(struct file_owners owners, const struct settings *settings, 
 	int failure = resolve_if_needed(timed, owners, directory, &is_made)
 			      ?: resolve_if_needed(stacks, owners, directory, &is_made);
 
+	if (!is_made)
+		free(TAKE(directory));
 	/* Only a directory that holds something fails to go in this way. */
-	if (failure || !rmdir(directory) || errno == ENOENT)
+	else if (failure || !rmdir(directory) || errno == ENOENT)
 		resolve_remove(&directory);
 	else if (setenv(SETTINGS_RUN_NAMES_VARIABLE, directory, true))
 		memory_exhausted();
