@@ -74,12 +74,6 @@ static void fold_slots(struct replay *replay, const struct trace_event *events, 
 		fold_events(&replay->refold->fold, replay->sequence, events, first, end);
 }
 
-static bool is_thread_note(struct trace_event event)
-{
-	return event_kind(event.tag) == EVENT_NOTE && event_note_type(event) == NOTE_THREAD &&
-	       event.ticks != EVENT_UNSTAMPED;
-}
-
 static void replay_segment(struct replay *replay, uint64_t sequence, uint64_t thread,
 			   const struct trace_event *events, uint32_t count)
 {
@@ -93,7 +87,7 @@ static void replay_segment(struct replay *replay, uint64_t sequence, uint64_t th
 	replay->sequence = sequence;
 	switch_thread(replay, thread);
 	for (uint32_t i = 0; i < count; i++) {
-		if (!is_thread_note(events[i]))
+		if (!event_is_note(events[i], NOTE_THREAD))
 			continue;
 		fold_slots(replay, events, first, i);
 		switch_thread(replay, event_note_value(events[i]));

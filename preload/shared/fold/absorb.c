@@ -97,11 +97,6 @@ bool absorb_survey(struct absorption *absorption, const struct trace_record *rec
 	       absorb_path(absorption, (const struct trace_path *)record);
 }
 
-static uint32_t definition_of(struct fold *fold, uint32_t site)
-{
-	return fold->host->describe_site(fold, site).definition;
-}
-
 /* A tuple that finds no favour joins the others. */
 static void judge_tuple(struct absorption *absorption, uint32_t number, uint32_t site)
 {
@@ -113,7 +108,7 @@ static void judge_tuple(struct absorption *absorption, uint32_t number, uint32_t
 	if (path->is_judged)
 		return;
 
-	const uint32_t definition = definition_of(absorption->fold, site);
+	const uint32_t definition = fold_definition_at(absorption->fold, site);
 
 	path->is_judged = true;
 	costly_offer(absorption->fold, definition, path->subject, path->net_ticks);
@@ -154,7 +149,7 @@ static uint32_t with_value(struct fold *fold, uint32_t parent, const struct abso
 			   uint32_t site)
 {
 	if (last->kind == PATH_VALUE)
-		return paths_for_value(fold, parent, definition_of(fold, site), last->subject);
+		return paths_for_value(fold, parent, fold_definition_at(fold, site), last->subject);
 	return path_is_value(last->kind)
 		       ? paths_get_grouping(fold, parent, last->kind, last->subject)
 		       : parent;
@@ -200,7 +195,7 @@ static uint64_t translate_key(struct absorption *absorption, uint64_t key)
 
 	/* The calls that have no caller to name stay on the empty path. */
 	path = caller ? paths_cut(fold, path_at(absorption, caller)->subject,
-				  lies_inside(absorption, caller, definition_of(fold, site)))
+				  lies_inside(absorption, caller, fold_definition_at(fold, site)))
 		      : 0;
 	if (caller && !path)
 		return 0;
@@ -308,7 +303,7 @@ static bool move_loose_event(struct absorption *absorption, uint64_t offset)
 	if (!key)
 		return false;
 	empty_word(fold, offset + offsetof(struct trace_loose, pairing));
-	if (fold->host->describe_site(fold, cell_key_site(key)).flags & SITE_MIGRATES)
+	if (fold_describe(fold, cell_key_site(key)).flags & SITE_MIGRATES)
 		keep_loose_event(absorption, &loose, key);
 	else if (loose.record.flags == LOOSE_IN_FLIGHT)
 		cells_add(
@@ -363,7 +358,7 @@ static bool recall_cell(struct fold *fold, uint64_t offset)
 	uint64_t key = ((const struct trace_cell *)fold_at(fold, offset))->key;
 
 	if (paths_node(fold, cell_key_path(key))->kind == PATH_VALUE)
-		paths_keep_exactly(fold, definition_of(fold, cell_key_site(key)),
+		paths_keep_exactly(fold, fold_definition_at(fold, cell_key_site(key)),
 				   word_table_find(&fold->index, subject_key(cell_key_path(key))));
 	costly_recall(fold, fold_at(fold, offset));
 	return cells_recall(fold, offset) && add_group(fold, key);

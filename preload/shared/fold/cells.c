@@ -175,17 +175,12 @@ static bool has_cells(const struct fold *fold, const struct fold_call *call, uin
 	       (call->kind != CELL_NET || has_cell(fold, call, path, CELL_RAW, call->raw_ticks));
 }
 
-static uint32_t definition_of(struct fold *fold, const struct fold_call *call)
-{
-	return fold->host->describe_site(fold, call->site).definition;
-}
-
 static uint32_t grouped_path(struct fold *fold, const struct fold_call *call, uint32_t parent)
 {
 	if (!call->has_value)
 		return parent;
 
-	struct fold_site site = fold->host->describe_site(fold, call->site);
+	struct fold_site site = fold_describe(fold, call->site);
 
 	return (site.has_tuples ? costly_path : paths_for_value)(fold, parent, site.definition,
 								 call->value);
@@ -211,5 +206,6 @@ uint32_t cells_path(struct fold *fold, const struct fold_call *call, uint32_t pa
 	    (budget_room(fold) != ROOM_NONE || has_cells(fold, call, path) || is_trunk(fold, call)))
 		return path;
 	return cells_uncut_path(fold, call,
-				paths_cut_for(fold, parent, definition_of(fold, call)) ?: parent);
+				paths_cut_for(fold, parent, fold_definition_at(fold, call->site))
+					?: parent);
 }

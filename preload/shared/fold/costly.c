@@ -122,7 +122,7 @@ void costly_recall(struct fold *fold, const struct trace_cell *cell)
 	if (node.kind != PATH_TUPLE && node.kind != PATH_OTHER_TUPLES)
 		return;
 
-	uint32_t definition = fold->host->describe_site(fold, cell_key_site(cell->key)).definition;
+	uint32_t definition = fold_definition_at(fold, cell_key_site(cell->key));
 	struct fold_definition *entry = index_definition(fold, definition);
 
 	if (entry && node.kind == PATH_OTHER_TUPLES)

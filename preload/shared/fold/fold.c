@@ -216,8 +216,7 @@ static uint32_t path_around(struct fold *fold, uint32_t parent, uint32_t own, ui
 {
 	if (likely(!paths_is_cut(fold, own)))
 		return parent;
-	return paths_note_cut_entry(fold, parent, fold->host->describe_site(fold, site).definition,
-				    position);
+	return paths_note_cut_entry(fold, parent, fold_definition_at(fold, site), position);
 }
 
 #define OUTERMOST_STACK event_stack(UINT64_MAX)
@@ -302,15 +301,15 @@ static struct fold_call call_of(const struct fold *fold, const struct trace_fram
 
 static bool has_tuple(struct fold *fold, const struct fold_call *call)
 {
-	return unlikely(call->has_value) && fold->host->describe_site(fold, call->site).has_tuples;
+	return unlikely(call->has_value) && fold_describe(fold, call->site).has_tuples;
 }
 
 /* Call it once for each call, before its path is chosen. */
 static void offer_tuple(struct fold *fold, const struct fold_call *call)
 {
 	if (has_tuple(fold, call) && !fold->host->only_reports)
-		costly_offer(fold, fold->host->describe_site(fold, call->site).definition,
-			     call->value, call->net_ticks);
+		costly_offer(fold, fold_definition_at(fold, call->site), call->value,
+			     call->net_ticks);
 }
 
 static void report_call(struct fold *fold, const struct fold_call *call)
@@ -951,7 +950,7 @@ static void reroot(struct fold *fold, uint32_t first)
 		floor = may_begin_stack(fold, i) ? i : floor;
 
 		uint32_t parent_path = may_begin_stack(fold, i) ? root : path;
-		uint32_t definition = fold->host->describe_site(fold, frame->site).definition;
+		uint32_t definition = fold_definition_at(fold, frame->site);
 
 		if (!(path = paths_enter(fold, parent_path, definition)))
 			return;
@@ -1118,7 +1117,7 @@ static bool find_edge(struct fold *fold, uint32_t parent, uint32_t site, bool is
 	if (quick_find_edge(fold, parent, site, edge))
 		return true;
 
-	struct fold_site described = fold->host->describe_site(fold, site);
+	struct fold_site described = fold_describe(fold, site);
 
 	if (!described.definition)
 		return false;
@@ -1270,7 +1269,7 @@ struct entry {
 
 static struct entry place_tail_call(struct fold *fold, struct trace_event event)
 {
-	uint32_t base_site = fold->host->describe_site(fold, event_site(event.tag)).base_site;
+	uint32_t base_site = fold_describe(fold, event_site(event.tag)).base_site;
 	struct entry entry = {
 		.pairing = (call_pairing(event.tag) & ~EVENT_SITE_FIELD) |
 			   event_tag(0, base_site % TRACE_MAX_SITES, EVENT_ENTER),
@@ -1305,8 +1304,7 @@ static struct entry place_region(struct fold *fold, struct trace_event event)
 		top = frames_top(fold);
 	}
 	return (struct entry){
-		.pairing = region_pairing(
-			fold->host->describe_site(fold, event_site(event.tag)).definition),
+		.pairing = region_pairing(fold_definition_at(fold, event_site(event.tag))),
 		.stack = top ? top->stack : OUTERMOST_STACK,
 		.parent = top,
 		.chain = region_chain(top),
@@ -1348,7 +1346,7 @@ static void take_notes(struct fold *fold, struct trace_frame *frame)
 	}
 	/* A signal handler's call may have come between a note and its event. */
 	if (state->pending_mask & PENDING_VALUE &&
-	    !fold->host->describe_site(fold, frame->site).has_no_entry_value) {
+	    !fold_describe(fold, frame->site).has_no_entry_value) {
 		frame->value = state->pending_value;
 		frame->flags |= FRAME_HAS_VALUE;
 	}
@@ -1414,7 +1412,7 @@ static void pairing_enter(struct fold *fold, struct trace_event event, bool is_l
 
 void fold_mark_migrating(struct fold *fold, uint32_t site)
 {
-	struct fold_site described = fold->host->describe_site(fold, site);
+	struct fold_site described = fold_describe(fold, site);
 
 	if (!described.definition || described.definition_flags & DEFINITION_RETURNS_TWICE ||
 	    (described.flags & SITE_MIGRATES && fold->has_migrants))
@@ -1433,8 +1431,7 @@ static void count_stray_exit(struct fold *fold, struct trace_event event)
 	};
 
 	/* Where entries went without frames, their exits say nothing about other threads. */
-	if (thread_has(fold, THREAD_LOST_FRAMES) ||
-	    !fold->host->describe_site(fold, stray.site).definition)
+	if (thread_has(fold, THREAD_LOST_FRAMES) || !fold_definition_at(fold, stray.site))
 		return;
 	if (fold->host->count_threads && fold->host->count_threads(fold) > 1 &&
 	    !thread_has(fold, THREAD_BEGAN_INSIDE_CALLS))
@@ -1446,7 +1443,7 @@ static void count_stray_exit(struct fold *fold, struct trace_event event)
 static void end_region(struct fold *fold, struct trace_event event)
 {
 	uint32_t site = event_site(event.tag);
-	uint32_t definition = fold->host->describe_site(fold, site).definition;
+	uint32_t definition = fold_definition_at(fold, site);
 	uint64_t pairing = region_pairing(definition);
 	uint32_t depth = fold->state.depth;
 
@@ -1470,7 +1467,7 @@ static void end_region(struct fold *fold, struct trace_event event)
 
 static bool site_migrates(struct fold *fold, uint64_t tag)
 {
-	return fold->host->describe_site(fold, event_site(tag)).flags & SITE_MIGRATES;
+	return fold_describe(fold, event_site(tag)).flags & SITE_MIGRATES;
 }
 
 static void pairing_exit(struct fold *fold, struct trace_event event)
@@ -1710,7 +1707,7 @@ static always_inline bool find_leaf_place(const struct quick *quick, uint64_t ta
 	if (tag >= quick->tag_limit)
 		return false;
 
-	const struct fold_site site = fold->host->describe_site(fold, event_site(tag));
+	const struct fold_site site = fold_describe(fold, event_site(tag));
 
 	*place = (struct leaf_place){ .site = event_site(tag),
 				      .definition = site.definition,
@@ -1833,7 +1830,7 @@ static __attribute__((noinline)) void make_region(struct fold *fold, struct trac
 {
 	const struct trace_frame *below = fold->state.depth > 1 ? frame - 1 : NULL;
 
-	frame->pairing = region_pairing(fold->host->describe_site(fold, frame->site).definition);
+	frame->pairing = region_pairing(fold_definition_at(fold, frame->site));
 	frame->stack = below ? below->stack : OUTERMOST_STACK;
 	frame->chain = region_chain(below);
 	frame->flags = FRAME_REGION;
@@ -1970,7 +1967,7 @@ static void quick_learn_leaf(struct fold *fold, const struct trace_event *entry)
 	if (paths_is_cut(fold, path) || word_table_find(&fold->shortcuts, key))
 		return;
 
-	uint8_t flags = fold->host->describe_site(fold, site).flags;
+	uint8_t flags = fold_describe(fold, site).flags;
 	uint64_t offset = word_table_find(&fold->index, key);
 	struct trace_cell *cell = fold_at(fold, offset);
 
@@ -2003,7 +2000,7 @@ static const struct trace_event *report_leaves(struct fold *fold, const struct t
 
 	for (; event < end && is_timed_leaf(event, end, tag_limit); event += 2) {
 		if (event_site(event->tag) != call.site)
-			site = fold->host->describe_site(fold, call.site = event_site(event->tag));
+			site = fold_describe(fold, call.site = event_site(event->tag));
 		if (!site.definition || site.flags & SITE_MIGRATES)
 			break;
 		call.start_ticks = event->ticks;
@@ -2022,7 +2019,7 @@ static const struct trace_event *report_leaves(struct fold *fold, const struct t
 
 static void count_stub_cost(struct fold *fold, uint32_t site, uint64_t cost)
 {
-	if (fold->host->only_reports || !fold->host->describe_site(fold, site).definition)
+	if (fold->host->only_reports || !fold_definition_at(fold, site))
 		return;
 	cells_add(fold,
 		  cell_key(0, site, CELL_STUB_COST, cell_bucket(cost) / BUCKETS_PER_STUB_COST),
@@ -2031,7 +2028,7 @@ static void count_stub_cost(struct fold *fold, uint32_t site, uint64_t cost)
 
 static void count_skip_note(struct fold *fold, uint32_t site, uint64_t calls)
 {
-	if (!fold->host->only_reports && fold->host->describe_site(fold, site).definition)
+	if (!fold->host->only_reports && fold_definition_at(fold, site))
 		cells_add(fold, cell_key(0, site, CELL_SKIP_NOTES, 0), calls);
 }
 
@@ -2432,7 +2429,7 @@ static bool is_sound(struct fold *fold, const struct trace_frame *frame)
 	return frame->pairing && frame->site < TRACE_MAX_SITES &&
 	       (!(frame->flags & FRAME_GLIMPSED) || frame->own_path <= fold->paths.count) &&
 	       frame->path <= fold->paths.count && frame->parent_path <= fold->paths.count &&
-	       fold->host->describe_site(fold, frame->site).definition;
+	       fold_definition_at(fold, frame->site);
 }
 
 bool fold_adopt_frame(struct fold *fold, const struct trace_frame *frame, bool parked)

@@ -220,6 +220,16 @@ void fold_adopt_state(struct fold *fold, const struct trace_fold_state *state);
 /* To carry on a dead process's fold in its own log, pass each path of its last thread in order. */
 bool fold_recall_path(struct fold *fold, const struct trace_path *path);
 
+static inline struct fold_site fold_describe(struct fold *fold, uint32_t site)
+{
+	return fold->host->describe_site(fold, site);
+}
+
+static inline uint32_t fold_definition_at(struct fold *fold, uint32_t site)
+{
+	return fold_describe(fold, site).definition;
+}
+
 static inline size_t fold_inner_bytes(uint32_t reading_count)
 {
 	return sizeof(struct trace_inner) + reading_count * sizeof(uint64_t);

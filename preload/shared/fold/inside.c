@@ -295,7 +295,7 @@ static struct kept_inside call_of(struct fold *fold, const struct trace_inside *
 	return (struct kept_inside){
 		.start_ticks = inside->start_ticks,
 		.net_ticks = ((const struct trace_inner *)inside->data)->net_ticks,
-		.definition = fold->host->describe_site(fold, site).definition,
+		.definition = fold_definition_at(fold, site),
 	};
 }
 

@@ -281,7 +281,7 @@ static void add_to_sums(struct fold *fold, struct ranking *sums, struct ranked n
 	if (!(added.flags & INNER_SUM))
 		turn_into_sum(&added, 1, 0);
 	/* What was counted stays apart from what was sampled. */
-	note.order = 2ULL * fold->host->describe_site(fold, added.site).definition + !added.samples;
+	note.order = 2ULL * fold_definition_at(fold, added.site) + !added.samples;
 	sums->items[sums->count] = note;
 	while (sum->order != note.order || sum->level != note.level)
 		sum++;

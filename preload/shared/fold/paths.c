@@ -194,8 +194,7 @@ uint64_t paths_cut_key(struct fold *fold, uint64_t key)
 
 	/* An outermost call only loses its stack. */
 	const bool is_outermost = !paths_without_stack(fold, caller);
-	uint32_t cut = paths_cut_for(
-		fold, caller, fold->host->describe_site(fold, cell_key_site(key)).definition);
+	uint32_t cut = paths_cut_for(fold, caller, fold_definition_at(fold, cell_key_site(key)));
 
 	if ((cut || is_outermost) && caller != whole)
 		cut = paths_get(fold, cut, last.kind, last.subject);
@@ -204,7 +203,7 @@ uint64_t paths_cut_key(struct fold *fold, uint64_t key)
 
 static uint32_t definition_at(struct fold *fold, uint32_t index)
 {
-	return fold->host->describe_site(fold, fold_frame(fold, index)->site).definition;
+	return fold_definition_at(fold, fold_frame(fold, index)->site);
 }
 
 /* Returns whether a frame of the same function lies below this one. */

@@ -74,14 +74,9 @@ static bool enter_top(struct fold_definition *definition, uint64_t net_ticks)
 	return true;
 }
 
-static uint32_t definition_of(struct fold *fold, uint64_t key)
-{
-	return fold->host->describe_site(fold, cell_key_site(key)).definition;
-}
-
 uint64_t slowest_offer(struct fold *fold, uint64_t key, const struct fold_call *call)
 {
-	uint32_t number = definition_of(fold, key);
+	uint32_t number = fold_definition_at(fold, cell_key_site(key));
 	struct fold_definition *definition = index_definition(fold, number);
 
 	if (!definition)
@@ -103,7 +98,8 @@ bool slowest_recall(struct fold *fold, uint64_t offset)
 	if (!slow->key)
 		return true;
 
-	struct fold_definition *definition = index_definition(fold, definition_of(fold, slow->key));
+	struct fold_definition *definition =
+		index_definition(fold, fold_definition_at(fold, cell_key_site(slow->key)));
 
 	if (!definition)
 		return false;
@@ -117,7 +113,8 @@ bool slowest_recall(struct fold *fold, uint64_t offset)
 
 bool slowest_would_keep(struct fold *fold, uint64_t key, uint64_t net_ticks)
 {
-	const struct fold_definition *definition = find_definition(fold, definition_of(fold, key));
+	const struct fold_definition *definition =
+		find_definition(fold, fold_definition_at(fold, cell_key_site(key)));
 
 	return !definition || definition->slow_count < TRACE_SLOW_CALLS ||
 	       net_ticks > definition->slow_floor_ticks;
@@ -126,7 +123,8 @@ bool slowest_would_keep(struct fold *fold, uint64_t key, uint64_t net_ticks)
 void slowest_absorb(struct fold *fold, uint64_t key, const struct trace_slow *from)
 {
 	struct fold_definition *definition =
-		from->key ? index_definition(fold, definition_of(fold, key)) : NULL;
+		from->key ? index_definition(fold, fold_definition_at(fold, cell_key_site(key)))
+			  : NULL;
 
 	if (definition)
 		keep(fold, definition, key,
