@@ -94,7 +94,6 @@ void look_and_append(const struct wrapper *wrapper, const struct probe_frame *fr
 		     struct draw draw)
 {
 	struct look look = { .pacer = &current_recorder->pacer };
-	uint64_t discounted_ticks = current_recorder->discounted_ticks;
 	struct discount discount;
 
 	discount_begin(&discount);
@@ -112,9 +111,10 @@ void look_and_append(const struct wrapper *wrapper, const struct probe_frame *fr
 			pacing_watch_of(event_stack(tag) << EVENT_STACK_DROPPED_BITS);
 		recorder_append(event_note(NOTE_GLIMPSE, tag));
 	}
-	/* Any detour on the way has been discounted already, and was no cost of this draw. */
-	discount.start_ticks += current_recorder->discounted_ticks - discounted_ticks;
-	discounted_ticks = current_recorder->discounted_ticks;
+
+	/* Any detour on the way was no cost of this draw. */
+	const uint64_t discounted_ticks = current_recorder->discounted_ticks;
+
 	discount_end(&discount);
 	/* Folding the notes will take about as long as the look did. */
 	look.pacer->spent_ticks += 2 * (current_recorder->discounted_ticks - discounted_ticks) +

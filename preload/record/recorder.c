@@ -127,19 +127,24 @@ void detour_run(void (*work)(void *context), void *context)
 
 void discount_begin(struct discount *discount)
 {
+	discount->earlier_ticks = current_recorder->discounted_ticks;
 	discount->start_ticks = clock_now();
 	mark_counts(discount);
+}
+
+static uint64_t own_start_ticks(const struct discount *discount)
+{
+	return discount->start_ticks + current_recorder->discounted_ticks - discount->earlier_ticks;
 }
 
 static uint64_t ticks_since(const struct discount *discount)
 {
 	exclude_counts(discount);
 
+	uint64_t start_ticks = own_start_ticks(discount);
 	uint64_t now = clock_now();
 
-	return current_recorder->ring.log && now > discount->start_ticks
-		       ? now - discount->start_ticks
-		       : 0;
+	return current_recorder->ring.log && now > start_ticks ? now - start_ticks : 0;
 }
 
 uint64_t discount_measure(const struct discount *discount)
@@ -147,7 +152,7 @@ uint64_t discount_measure(const struct discount *discount)
 	uint64_t ticks = ticks_since(discount);
 
 	if (ticks)
-		excuse_wait(discount->start_ticks, discount->start_ticks + ticks);
+		excuse_wait(own_start_ticks(discount), own_start_ticks(discount) + ticks);
 	return ticks;
 }
 

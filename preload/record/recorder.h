@@ -98,9 +98,13 @@ static inline void recorder_settle(void)
 /* Notes the counters' readings for the entry or exit that follows. The run must have some. */
 void recorder_append_counters(enum call_side side);
 
-/* The start of work whose time and counts belong to no function. */
+/*
+ * The start of work whose time and counts belong to no function. A detour on the way discounts
+ * itself, and so is left out of this.
+ */
 struct discount {
 	uint64_t start_ticks;
+	uint64_t earlier_ticks; /* the recorder's `discounted_ticks` at the start */
 	struct counter_mark counts;
 };
 

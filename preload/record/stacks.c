@@ -49,13 +49,10 @@ static bool has_ring(void)
 static inline uint64_t capture(const struct probe_frame *frame, enum stack_claim claim,
 			       uint32_t *stack)
 {
-	const uint64_t discounted_ticks = current_recorder->discounted_ticks;
 	struct discount discount;
 
 	discount_begin(&discount);
 	*stack = stack_capture(&current_recorder->stack_taker, frame, claim);
-	/* Any detour on the way is owed already. */
-	discount.start_ticks += current_recorder->discounted_ticks - discounted_ticks;
 	return discount_measure(&discount);
 }
 

@@ -288,7 +288,6 @@ bool values_append(const struct value_plan *plan, const struct probe_frame *fram
 	}
 
 	const uintptr_t start = (uintptr_t)current_recorder->cursor;
-	const uint64_t discounted_ticks = current_recorder->discounted_ticks;
 	unsigned failures = 0;
 	uint64_t event_count = 0;
 	struct discount discount;
@@ -298,8 +297,6 @@ bool values_append(const struct value_plan *plan, const struct probe_frame *fram
 		failures++;
 	if (failures == MOST_ATTEMPTS)
 		recorder_append(event_note(NOTE_TUPLE, 0));
-	/* Any detour on the way has been discounted already. */
-	discount.start_ticks += current_recorder->discounted_ticks - discounted_ticks;
 	discount_end_before_exit(&discount);
 	return (uintptr_t)current_recorder->cursor ==
 	       start + event_count * sizeof(struct trace_event);
