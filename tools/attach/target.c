@@ -155,18 +155,6 @@ long status_number(const char *status, const char *name)
 	return strtol(status_field(status, name), NULL, 10);
 }
 
-/* The program's name comes before the state, and may hold any character. */
-static uint64_t stat_number(const char *stat, enum stat_field field)
-{
-	const char *at = stat ? strrchr(stat, ')') : NULL;
-
-	for (unsigned i = STAT_STATE; at && i <= field; i++)
-		at = strchr(at + 1, ' ');
-	if (!at)
-		return 0;
-	return field == STAT_STATE ? (uint8_t)at[1] : strtoull(at, NULL, 10);
-}
-
 uint64_t pid_stat(pid_t pid, enum stat_field field)
 {
 	AUTO_FREE char *path = memory_format("/proc/%d/stat", pid);

@@ -7,6 +7,7 @@
 
 #include "base/array.h"
 #include "base/error.h"
+#include "shared/text/proc_stat.h"
 #include <stdbool.h>
 #include <stdint.h>
 
@@ -39,15 +40,6 @@ char *target_file(const struct target *target, size_t *bytes, const char *format
 /* The text after "NAME:\t" in a status file, or "". Either may be given a NULL file. */
 const char *status_field(const char *status, const char *name);
 long status_number(const char *status, const char *name);
-
-/* Fields of a stat file, numbered as in proc(5). */
-enum stat_field {
-	STAT_STATE = 3,
-	STAT_PARENT = 4,
-	STAT_FLAGS = 9,
-	STAT_CHILDREN_FAULTS = 11,
-	STAT_START_TIME = 22,
-};
 
 /* The state is given as its letter. Returns 0 for a task that has gone. */
 uint64_t pid_stat(pid_t pid, enum stat_field field);
