@@ -1,6 +1,7 @@
 #include "views/calls/inside_view.h"
 #include "diagnosis/warnings.h"
 #include "profile/inside.h"
+#include "table/twig.h"
 #include "views/calls/call_table.h"
 
 /* ---- What was left out, by function ---- */
@@ -36,7 +37,6 @@ static void read_sums(const struct inside *inside, datum_array *data)
 
 /* ---- Text ---- */
 
-/* Deeper levels are numbered instead of drawn, so that their names keep some room. */
 #define DRAWN_LEVELS 12
 
 /* A row of the drawing: a call, or else what is left out inside one. */
@@ -83,20 +83,12 @@ static void lay_out(const struct inside *inside, line_array *lines)
 	}
 }
 
-static char *label_of(const struct line *line, bool has_more[DRAWN_LEVELS + 1])
+static char *label_of(const struct line *line, struct twigs *twigs)
 {
 	const struct inner_call *inner = line->inner;
 	AUTO_FREE char *text = call_text(&inner->call);
-	char *label = memory_copy_string("");
+	char *label = memory_copy_string(twigs_next(twigs, line->level, line->is_last).text);
 
-	for (uint32_t level = 1; level < line->level && level < DRAWN_LEVELS; level++)
-		words_append(&label, "%s", has_more[level] ? "│ " : "  ");
-	if (line->level > DRAWN_LEVELS) {
-		words_append(&label, "[%u] ", line->level);
-	} else if (line->level) {
-		words_append(&label, "%s", line->is_last ? "└ " : "├ ");
-		has_more[line->level] = !line->is_last;
-	}
 	if (!line->is_rest)
 		words_append(&label, "%s%s", text,
 			     inner->call.kind == CELL_UNFINISHED ? " (did not return)" : "");
@@ -114,12 +106,12 @@ static char *label_of(const struct line *line, bool has_more[DRAWN_LEVELS + 1])
 static void draw_calls(struct call_table *table, const struct inside *inside)
 {
 	AUTO_ARRAY line_array lines = { 0 };
-	bool has_more[DRAWN_LEVELS + 1] = { 0 };
+	struct twigs twigs = { .drawn_levels = DRAWN_LEVELS };
 
 	lay_out(inside, &lines);
 	call_table_open(table, "inside");
 	ARRAY_EACH(line, &lines) {
-		AUTO_FREE char *label = label_of(line, has_more);
+		AUTO_FREE char *label = label_of(line, &twigs);
 
 		call_table_add(table, (struct call_cell){ .call = &line->inner->call,
 							  .inner = line->inner,

@@ -1,19 +1,15 @@
 #include "views/tree/tree_view.h"
-#include "base/words.h"
+#include "base/memory.h"
 #include "symbols/abbreviate.h"
+#include "table/twig.h"
 
-/* Deeper levels are numbered instead of drawn, so that their names keep some room. */
-#define DRAWN_LEVELS 32
 #define TERMINAL_COLUMNS_PER_LEVEL 8
 
 struct tree_view {
 	const struct profile *profile;
 	struct document *document;
-	size_t drawn_levels;
+	struct twigs twigs;
 	bool shows_weight;
-
-	bool has_more[DRAWN_LEVELS +
-		      1]; /* whether the open branch at each depth has a next sibling */
 };
 
 static const struct column text_columns[] = {
@@ -41,25 +37,13 @@ static struct datum percent(const struct tree_view *view, const struct branch *b
 
 static char *drawn_name(struct tree_view *view, const struct branch *branch)
 {
-	char lines[DRAWN_LEVELS * sizeof("│ ")] = "";
-	char *end = lines;
-	struct words level = { 0 };
-
-	for (size_t depth = 1; depth < branch->depth && depth < view->drawn_levels; depth++)
-		end = stpcpy(end, view->has_more[depth] ? "│ " : "  ");
-	if (branch->depth > view->drawn_levels) {
-		level = words_format("[%zu] ", branch->depth);
-	} else if (branch->depth) {
-		stpcpy(end, branch->is_last ? "└ " : "├ ");
-		view->has_more[branch->depth] = !branch->is_last;
-	}
-
 	/* Stacks are full of templates. */
 	AUTO_FREE char *shorter =
 		branch->location ? abbreviate(branch->name, WITHOUT_TEMPLATE_ARGUMENTS) : NULL;
 
-	return memory_format("%s%s%s%s", lines, level.text, shorter ?: branch->name,
-			     branch->is_recursive ? " (recursive)" : "");
+	return memory_format("%s%s%s",
+			     twigs_next(&view->twigs, branch->depth, branch->is_last).text,
+			     shorter ?: branch->name, branch->is_recursive ? " (recursive)" : "");
 }
 
 static struct datum marked(struct datum datum, bool is_estimate, bool is_bound)
@@ -114,7 +98,7 @@ static void print_data(void *context, const struct branch *branch)
 uint64_t tree_view_print(const struct profile *profile, struct branch_walk walk,
 			 struct document *document)
 {
-	struct tree_view view = { profile, document, .drawn_levels = DRAWN_LEVELS,
+	struct tree_view view = { profile, document, .twigs.drawn_levels = MOST_DRAWN_LEVELS,
 				  .shows_weight = walk.quantity > QUANTITY_CALLS };
 	bool is_text = document->format == &format_text;
 	struct column columns[COUNT_OF(text_columns)];
@@ -126,8 +110,8 @@ uint64_t tree_view_print(const struct profile *profile, struct branch_walk walk,
 	if (!profile->tree.has_stacks)
 		columns[SITE_COLUMN].heading = "";
 
-	if (document->width && document->width / TERMINAL_COLUMNS_PER_LEVEL < DRAWN_LEVELS)
-		view.drawn_levels = document->width / TERMINAL_COLUMNS_PER_LEVEL;
+	if (document->width && document->width / TERMINAL_COLUMNS_PER_LEVEL < MOST_DRAWN_LEVELS)
+		view.twigs.drawn_levels = document->width / TERMINAL_COLUMNS_PER_LEVEL;
 
 	walk.visit = is_text ? print_text : print_data;
 	walk.context = &view;
