@@ -16,6 +16,19 @@ load views
 	assert_equal "$(field spin verdict diff quick.bin quick.bin --fail-above=5)" inconclusive
 }
 
+@test "a gate that passes for want of evidence says so in every format" {
+	local doubt='gate passed, but these may be more than 5% slower: spin'
+	drive spin=200
+	run -0 tscreport diff trace.bin trace.bin -e spin --fail-above=5%
+	assert_contains "$output" "$doubt"
+	run -0 tscreport diff trace.bin trace.bin -e spin --fail-above=5% --format=csv
+	assert_contains "$output" "$doubt"
+	assert_equal "$(report '[.gate_failed, .gate_undecided]' \
+		diff trace.bin trace.bin -e spin --fail-above=5%)" '[false,1]'
+	run -0 tscreport diff -q trace.bin trace.bin -e spin --fail-above=100000000% --metric=p50
+	assert_equal "${lines[-1]}" 'gate passed'
+}
+
 @test "functions on one side only, and changed counts, are shown" {
 	drive TSCPROF_OUTPUT=a.bin leaf=10 rest=0
 	drive TSCPROF_OUTPUT=b.bin leaf=25 spin=1

@@ -160,6 +160,25 @@ static void more_calls_are_slower_in_total(void **state)
 	JUDGE(VERDICT_FASTER, BASIS_COST, .latency = 2, .calls = 0.1, .is_long = true);
 }
 
+static void a_pass_names_what_may_be_above_the_limit(void **state)
+{
+	(void)state;
+	JUDGE(VERDICT_FASTER, BASIS_COST, .latency = 0.5, .program = 0.5, .is_long = true);
+	assert_int_equal(gate.undecided, 0);
+
+	/* The estimate is below the limit, and the interval reaches above it. */
+	JUDGE(VERDICT_INCONCLUSIVE, BASIS_COST, .latency = 0.9, .program = 0.1, .noise = 0.3,
+	      .is_long = true);
+	assert_true(function->change.estimate < gate.limit);
+	assert_int_equal(gate.reasons.count, 0);
+	assert_int_equal(gate.undecided, 1);
+	assert_string_equal(gate.undecided_names, "f");
+
+	JUDGE(VERDICT_FASTER, BASIS_LATENCY, .latency = 0.5, .program = 0.5, .is_fenced = true);
+	assert_int_equal(gate.undecided, 1);
+	assert_string_equal(gate.undecided_names, "f (only its latency is known)");
+}
+
 /* Returns the runs a side that it took. */
 static size_t tell_until_clear(struct story story, uint32_t seed)
 {
@@ -233,6 +252,7 @@ int main(void)
 		cmocka_unit_test(the_main_function_cannot_go_against_its_program),
 		cmocka_unit_test(a_change_in_latency_stands_where_samples_are_too_noisy),
 		cmocka_unit_test(more_calls_are_slower_in_total),
+		cmocka_unit_test(a_pass_names_what_may_be_above_the_limit),
 		cmocka_unit_test(stopping_early_raises_no_more_alarms),
 		cmocka_unit_test(only_a_clear_answer_stops_early),
 		cmocka_unit_test(a_warning_is_not_repeated_for_each_run),

@@ -38,11 +38,6 @@ static bool fails(const struct gate *gate, const struct change *change)
 	return change->estimate > gate->limit && change->verdict == VERDICT_SLOWER;
 }
 
-static bool is_undecided(const struct gate *gate, const struct change *change)
-{
-	return change->estimate > gate->limit && change->verdict == VERDICT_INCONCLUSIVE;
-}
-
 static const char *qualifier_of(const struct comparison *comparison,
 				const struct compared_function *function)
 {
@@ -62,20 +57,69 @@ static void find_slower(struct gate *gate, const struct comparison *comparison)
 
 		if (fails(gate, change) && !slower.count)
 			word_list_add(&slower, "the program's %s", program_figure_names[figure]);
-		gate->undecided += is_undecided(gate, change);
 	}
 	INTERN_EACH(const struct compared_function, function, &comparison->functions) {
-		if (function->is_minor) {
-			gate->ignored += fails(gate, &function->change);
+		if (!fails(gate, &function->change))
 			continue;
-		}
-		if (fails(gate, &function->change))
+		if (function->is_minor)
+			gate->ignored++;
+		else
 			word_list_add(&slower, "%s%s", function->name,
 				      qualifier_of(comparison, function));
-		gate->undecided +=
-			is_undecided(gate, &function->change) && !function->program_disagrees;
 	}
 	add_list(gate, words_format("more than %g%% slower", 100 * gate->limit).text, &slower);
+}
+
+static bool is_within(const struct gate *gate, const struct change *change)
+{
+	return change->high <= gate->limit;
+}
+
+/* Returns what to say after the name, or NULL if the function raises no doubt. */
+static const char *doubt_about(const struct gate *gate, const struct comparison *comparison,
+			       const struct compared_function *function)
+{
+	const struct change *change = &function->change;
+	bool timed_in_base = !isnan(change->typical[SIDE_BASE]);
+	bool timed_in_new = !isnan(change->typical[SIDE_NEW]);
+
+	if (function->is_minor || fails(gate, change) || change->verdict == VERDICT_ONLY_BASE ||
+	    change->verdict == VERDICT_ONLY_NEW)
+		return NULL;
+	if (function->program_disagrees)
+		return is_within(gate, &comparison->program.changes[PROGRAM_CPU_TIME]) ? NULL : "";
+	/* Some functions, such as exit(), are never timed. */
+	if (isnan(change->estimate))
+		return function->is_named || timed_in_base || timed_in_new
+			       ? " (not timed on both sides)"
+			       : NULL;
+	if (!is_within(gate, change))
+		return "";
+	/* Whoever chose a metric has asked about the timed calls. */
+	return compared_only_in_latency(function) && comparison->metric_count == USUAL_METRIC_COUNT
+		       ? " (only its latency is known)"
+		       : NULL;
+}
+
+static void find_undecided(struct gate *gate, const struct comparison *comparison)
+{
+	struct word_list undecided = { 0 };
+
+	for (enum program_figure figure = 0;
+	     comparison->judges_totals && figure < PROGRAM_FIGURE_COUNT; figure++) {
+		const struct change *change = &comparison->program.changes[figure];
+
+		if (!fails(gate, change) && !is_within(gate, change))
+			word_list_add(&undecided, "the program's %s", program_figure_names[figure]);
+	}
+	INTERN_EACH(const struct compared_function, function, &comparison->functions) {
+		const char *remark = doubt_about(gate, comparison, function);
+
+		if (remark)
+			word_list_add(&undecided, "%s%s", function->name, remark);
+	}
+	gate->undecided = undecided.count;
+	gate->undecided_names = word_list_take(&undecided);
 }
 
 void gate_apply(struct gate *gate, const struct comparison *comparison)
@@ -84,6 +128,7 @@ void gate_apply(struct gate *gate, const struct comparison *comparison)
 		return;
 	find_breakage(gate, comparison);
 	find_slower(gate, comparison);
+	find_undecided(gate, comparison);
 }
 
 static bool is_clear(const struct gate *gate, const struct change *change)
@@ -138,11 +183,28 @@ static void list_reasons(const struct gate *gate, struct document *document)
 	document_end_table(document);
 }
 
+static void print_pass(const struct gate *gate, struct document *document)
+{
+	if (!gate->undecided) {
+		document_line(document, "gate passed");
+		return;
+	}
+
+	AUTO_FREE char *line =
+		memory_format("gate passed, but these may be more than %g%% slower: %s",
+			      100 * gate->limit, gate->undecided_names);
+
+	document_line(document, "%s", line);
+	if (document->format == &format_csv)
+		print_warnings(&line, 1);
+}
+
 int gate_print(const struct gate *gate, struct document *document)
 {
 	if (isnan(gate->limit))
 		return EXIT_SUCCESS;
 	document_field(document, "gate_failed", datum_boolean(gate->reasons.count));
+	document_field(document, "gate_undecided", datum_count(gate->undecided));
 	if (document->format == &format_json)
 		list_reasons(gate, document);
 	if (gate->ignored)
@@ -157,16 +219,12 @@ int gate_print(const struct gate *gate, struct document *document)
 	}
 	if (gate->reasons.count)
 		return EXIT_GATE_FAILED;
-	if (gate->undecided)
-		document_line(document,
-			      "gate passed, but %s above %g%% could not be told from noise",
-			      words_count(gate->undecided, "change").text, 100 * gate->limit);
-	else
-		document_line(document, "gate passed");
+	print_pass(gate, document);
 	return EXIT_SUCCESS;
 }
 
 void gate_deinit(struct gate *gate)
 {
 	strings_free(&gate->reasons);
+	free(gate->undecided_names);
 }

@@ -9,8 +9,9 @@ struct gate {
 	double limit; /* a share; NAN if no gate was asked for. The caller zeroes the rest. */
 
 	string_array reasons; /* for failing, as sentences */
-	size_t undecided;     /* changes above the limit that may be noise */
-	size_t ignored;	      /* minor functions that would have failed */
+	size_t undecided;     /* figures that neither fail nor are shown to be within the limit */
+	char *undecided_names;
+	size_t ignored; /* minor functions that would have failed */
 };
 
 void gate_apply(struct gate *gate, const struct comparison *comparison);
