@@ -120,6 +120,17 @@ assert_no_litter() {
 	assert_no_litter
 }
 
+@test "a crash that a script hides ends the runs early" {
+	compare 1 --fail-above=5% --format=json "sh -c './versions 1 1; :'" "sh -c './versions 1 1 abort; :'"
+	assert_equal "$(json .new_runs)" 5
+}
+
+@test "a gate whose patterns select nothing stops early, and says why" {
+	compare 2 --fail-above=100000000% -e absent "sh -c 'printf A >>log'" "sh -c 'printf B >>log'"
+	assert_equal "$(cat log)" ABABAB
+	assert_contains "$stderr" "'absent' matched no function"
+}
+
 @test "a named function that is inlined fails the gate" {
 	compare 1 --runs=1 --fail-above=100000000% -e step './versions 9 1' './inlined 9 1'
 	assert_contains "$output" 'missing from the new runs (inlined, renamed or not called): step'

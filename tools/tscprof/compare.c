@@ -15,6 +15,9 @@
 #define MOST_RUNS 1000
 /* Timing fewer calls than this adds under a millisecond, however close together they come. */
 #define DENSE_CALLS 10000
+/* A child that is killed at random has at most one chance in 1,000 of matching the sides so long.
+ */
+#define RUNS_TO_BLAME_CHILD 5
 #define HELP_COLUMN 26
 
 static struct launch_options recording;
@@ -184,13 +187,22 @@ static struct error *run_until(size_t pairs, int *exit_status)
 	return error;
 }
 
+/* More runs would bring no verdict, or none that could let the gate pass. */
+static bool is_futile(const struct comparison *comparison)
+{
+	if (comparison->program.ending_difference)
+		return trial.pairs[KIND_RECORDED] >= RUNS_TO_BLAME_CHILD;
+	return !isnan(gate.limit) && has_patterns && !comparison->functions.items.count;
+}
+
 static struct error *run_until_clear(struct comparison *comparison, int *exit_status)
 {
 	struct error *error = run_first(comparison, exit_status);
 
 	for (size_t i = 0; i < LOOK_COUNT && !error; i++) {
 		error = run_until(fixed_runs ?: runs_at_look[i], exit_status) ?: look(comparison);
-		if (fixed_runs || must_stop() || (!error && gate_is_clear(&gate, comparison)))
+		if (error || fixed_runs || must_stop() || is_futile(comparison) ||
+		    gate_is_clear(&gate, comparison))
 			break;
 	}
 	return error;
@@ -207,9 +219,11 @@ static struct error *apply_gate(const struct comparison *comparison)
 	if (isnan(gate.limit))
 		return NULL;
 	gate_apply(&gate, comparison);
-
-	return has_patterns && !comparison->judged && !gate.reasons.count ? gate_refuse_empty(&gate)
-									  : NULL;
+	if (!has_patterns || comparison->judged || gate.reasons.count)
+		return NULL;
+	/* They say why, as of a pattern that matched nothing. */
+	print_warnings(comparison->warnings.items, comparison->warnings.count);
+	return gate_refuse_empty(&gate);
 }
 
 static size_t rows_to_show(const struct comparison *comparison)
