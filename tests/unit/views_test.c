@@ -128,12 +128,49 @@ TEST(a_slower_tail_is_not_trimmed_away)
 	comparison_deinit(&comparison);
 }
 
+/* One run a side. `cpu_ns` includes `profiler_ns`. */
+static enum verdict judge_cpu_time(const uint64_t cpu_ns[SIDE_COUNT],
+				   const uint64_t profiler_ns[SIDE_COUNT])
+{
+	CLEANUP(comparison_deinit)
+	struct comparison comparison = { .metrics = metrics,
+					 .metric_count = USUAL_METRIC_COUNT,
+					 .judges_totals = true };
+	struct built_trace *runs[SIDE_COUNT];
+
+	for (enum side side = 0; side < SIDE_COUNT; side++) {
+		runs[side] = built_trace_create();
+
+		struct trace_process *record =
+			built_process_add(runs[side], FIXTURE_PID, NULL)->record;
+
+		record->last_cpu.own_ns = record->waited_cpu_ns = cpu_ns[side];
+		record->other_cpu_ns = profiler_ns[side];
+		ARRAY_ADD(&comparison.paths[side], built_trace_save(runs[side]));
+	}
+	assert_null(comparison_run(&comparison));
+	for (enum side side = 0; side < SIDE_COUNT; side++)
+		built_trace_destroy(runs[side]);
+	return comparison.program.changes[PROGRAM_CPU_TIME].verdict;
+}
+
+TEST(a_wait_inside_the_profiler_is_no_change_of_cpu_time)
+{
+	const uint64_t waited[] = { 60000000, 15000000 };
+
+	assert_int_equal(judge_cpu_time((uint64_t[]){ 70000000, 70000000 }, waited),
+			 VERDICT_INCONCLUSIVE);
+	assert_int_equal(judge_cpu_time((uint64_t[]){ 70000000, 700000000 }, waited),
+			 VERDICT_SLOWER);
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
 		BUILT_TEST(recursion_counts_once_in_either_direction),
 		BUILT_TEST(each_call_lies_in_its_bucket),
 		BUILT_TEST(a_slower_tail_is_not_trimmed_away),
+		BUILT_TEST(a_wait_inside_the_profiler_is_no_change_of_cpu_time),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);

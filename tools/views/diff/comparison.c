@@ -133,6 +133,17 @@ static void add_row(struct comparison *comparison, enum side side, struct own_sa
 	}
 }
 
+/*
+ * The profiler's part is measured by the clock. So if it waited for a CPU, too much is taken from
+ * the run's CPU time, and the truth may be anything up to the whole.
+ */
+static void allow_for_waits(struct observation *cpu_time, const struct profile *profile)
+{
+	ARRAY_EACH(run, &profile->runs)
+		cpu_time->doubt += run->own_cpu_ns * run->slowdown;
+	cpu_time->steady += cpu_time->doubt;
+}
+
 static void add_program(struct comparison *comparison, enum side side,
 			const struct profile *profile, const struct profile *native)
 {
@@ -151,15 +162,16 @@ static void add_program(struct comparison *comparison, enum side side,
 	endings_add(&program->endings, side, profile);
 	if (window_is_set(&comparison->windows[side]))
 		return;
-	for (enum program_figure figure = 0; figure < PROGRAM_FIGURE_COUNT; figure++)
-		if (ns[figure] > 0)
-			ARRAY_ADD(&program->runs[figure][side],
-				  (struct observation){
-					  .value = ns[figure],
-					  .resolution = PROGRAM_DOUBT_NS,
-					  .steady = ns[figure],
-					  .doubt = figure == PROGRAM_ELAPSED ? INTERRUPTION_NS : 0,
-				  });
+	for (enum program_figure figure = 0; figure < PROGRAM_FIGURE_COUNT; figure++) {
+		struct observation seen = { ns[figure], PROGRAM_DOUBT_NS, .steady = ns[figure] };
+
+		if (figure == PROGRAM_ELAPSED)
+			seen.doubt = INTERRUPTION_NS;
+		else if (comparison->judges_totals && !native)
+			allow_for_waits(&seen, profile);
+		if (seen.value > 0)
+			ARRAY_ADD(&program->runs[figure][side], seen);
+	}
 }
 
 static struct error *read_repeat(struct comparison *comparison, enum side side,
