@@ -120,6 +120,12 @@ assert_no_litter() {
 	assert_no_litter
 }
 
+@test "without a gate or warnings, the result still says why nothing is judged" {
+	compare 0 -q './versions 1 1' './versions 1 1 3'
+	assert_contains "$output" 'Nothing is judged, because the sides ended differently (base: exit 0; new: exit 3)'
+	refute_contains "$output" 'Too few runs'
+}
+
 @test "a crash that a script hides ends the runs early" {
 	compare 1 --fail-above=5% --format=json "sh -c './versions 1 1; :'" "sh -c './versions 1 1 abort; :'"
 	assert_equal "$(json .new_runs)" 5

@@ -129,6 +129,12 @@ static inline bool comparison_has_native_runs(const struct comparison *compariso
 	return comparison->native_paths[SIDE_BASE].count;
 }
 
+/* A side that ended early has not done the job that was to be compared. */
+static inline bool comparison_is_void(const struct comparison *comparison)
+{
+	return comparison->judges_totals && comparison->program.ending_difference;
+}
+
 /* Sets what the caller of the other has set. */
 void comparison_init_like(struct comparison *comparison, const struct comparison *other);
 struct error *comparison_run(struct comparison *comparison);

@@ -265,8 +265,11 @@ static void print_method(const struct comparison *comparison, struct document *d
 		      comparison->metrics->name, is_event ? "per call" : "in ",
 		      is_event ? "" : unit_names[comparison->unit], confidence,
 		      words_count(comparison->judged, "function").text);
-	if (comparison->run_counts[SIDE_BASE] + comparison->run_counts[SIDE_NEW] <
-	    CHANGE_LEAST_RUNS)
+	if (comparison_is_void(comparison))
+		document_line(document, "Nothing is judged, because %s.",
+			      comparison->program.ending_difference);
+	else if (comparison->run_counts[SIDE_BASE] + comparison->run_counts[SIDE_NEW] <
+		 CHANGE_LEAST_RUNS)
 		document_line(
 			document,
 			"Too few runs to measure their noise, so %g%% is assumed and only a gross change shows.%s",

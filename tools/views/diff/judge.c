@@ -198,9 +198,7 @@ static void judge_function(const struct comparison *comparison, struct compared_
 				      program_disagrees(comparison, function);
 	function->latency_disagrees |=
 		function->program_disagrees && function->basis == BASIS_LATENCY;
-	/* A side that ended early has not done the job that was to be compared. */
-	if (function->program_disagrees ||
-	    (comparison->judges_totals && comparison->program.ending_difference))
+	if (function->program_disagrees || comparison_is_void(comparison))
 		function->change.verdict = VERDICT_INCONCLUSIVE;
 	if (function->calls[SIDE_BASE] == 0)
 		function->change.verdict = VERDICT_ONLY_NEW;
