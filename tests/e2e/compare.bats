@@ -92,6 +92,11 @@ assert_no_litter() {
 		'[true,"total","slower"]'
 }
 
+@test "a factor of thousands is written out" {
+	compare 0 --runs=1 -e step './versions 1 1' './versions 200 400000'
+	refute_contains "$output" 'e+0'
+}
+
 @test "a faster program passes the gate" {
 	compare 0 --fail-above=5% --format=json -e step './versions 200 400000' './versions 200 10000'
 	assert_equal "$(json '[.gate_failed, .program[0].verdict]')" '[false,"faster"]'

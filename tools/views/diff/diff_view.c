@@ -6,6 +6,9 @@
 
 /* Past this share, a percentage is harder to read than a factor. */
 #define FACTOR_FROM 9.995
+/* Between these, a factor is written out, where three digits would need an exponent. */
+#define WHOLE_FACTOR_FROM 999.5
+#define MOST_WHOLE_FACTOR 1e9
 
 enum {
 	BASE_COLUMN = 1,
@@ -27,7 +30,9 @@ static struct words change_words(double share)
 {
 	struct words words = { "-" };
 
-	if (share >= FACTOR_FROM)
+	if (1 + share >= WHOLE_FACTOR_FROM && share < MOST_WHOLE_FACTOR)
+		words = words_format("×%s", words_number(llround(1 + share)).text);
+	else if (share >= FACTOR_FROM)
 		words = words_format("×%.3g", 1 + share);
 	else if (!isnan(share))
 		words = words_format("%+.*f%%", fabs(share) < 1, 100 * share);
