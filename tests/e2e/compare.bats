@@ -85,6 +85,11 @@ assert_no_litter() {
 	assert_no_litter
 }
 
+@test "a directory's name holds no placeholders" {
+	compare 0 --runs=1 -o 'kept%p%%' true true
+	[[ -s kept%p%%/base.1.bin && -s kept%p%%/new.1.bin ]]
+}
+
 @test "more calls of an unchanged function fail the gate" {
 	compare 1 --fail-above=5% --format=json -e step './versions 200 20000' './versions 6000 20000'
 	assert_contains "$(json '.gate_reasons[].reason')" 'step (in total, with more calls)'

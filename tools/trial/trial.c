@@ -158,6 +158,17 @@ static bool find_traces(const char *stem, string_array *traces)
 	return traces->count;
 }
 
+/* A % in the directory is no placeholder. */
+static char *output_flag(const char *stem)
+{
+	char *flag = memory_copy_string("--output=");
+
+	for (; *stem; stem++)
+		words_append(&flag, *stem == '%' ? "%%%c" : "%c", *stem);
+	words_append(&flag, ".bin");
+	return flag;
+}
+
 /* What one run leaves. */
 struct result {
 	string_array traces;
@@ -170,7 +181,7 @@ static struct error *run_side(const struct trial *trial, enum run_kind kind, enu
 	AUTO_FREE char *stem =
 		memory_format("%s/%s%s.%zu", trial->directory, kind == KIND_NATIVE ? "native-" : "",
 			      side_names[side], trial->pairs[kind] + 1);
-	AUTO_FREE char *output = memory_format("--output=%s.bin", stem);
+	AUTO_FREE char *output = output_flag(stem);
 	AUTO_FREE char *errors = errors_path(trial, side);
 	AUTO_ARRAY name_array words = { 0 };
 	const char *const flags[] = { "tscprof", "--no-report", "--annotate", output };
