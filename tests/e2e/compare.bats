@@ -252,6 +252,15 @@ assert_ended_by() {
 	assert_no_litter
 }
 
+@test "Ctrl-C in the first pair says why there is no result" {
+	printf xx >log
+	start_stuck 'echo $$ >log-pid; exec sleep 100'
+	kill -INT -- "-$comparer"
+	assert_ended_by INT
+	assert_contains "$(cat log-errors)" 'interrupted before both commands had run'
+	assert_no_litter
+}
+
 @test "a signal to compare alone reaches the program" {
 	start_stuck 'echo $$ >log-pid; exec sleep 100'
 	kill -TERM "$comparer"

@@ -275,6 +275,9 @@ struct error *compare_run(char **argv, int *exit_status)
 
 	if (!error && !recording.wants_help)
 		error = compare(&comparison, exit_status);
+	/* The signal ends this process before main() could say it. */
+	if (error && trial_is_interrupted())
+		launcher_say("%s", error->message);
 	comparison_deinit(&comparison);
 	gate_deinit(&gate);
 	launch_options_deinit(&recording);
