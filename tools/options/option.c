@@ -74,17 +74,6 @@ struct error *options_parse(const struct option_syntax *syntax, char ***argv)
 	return error;
 }
 
-char *option_usage(const struct option_row *row)
-{
-	char *usage =
-		row->letter ? memory_format("-%c, ", row->letter) : memory_copy_string("    ");
-
-	words_append(&usage, "--%s", row->name);
-	if (row->value_name)
-		words_append(&usage, row->value_is_optional ? "[=%s]" : "=%s", row->value_name);
-	return usage;
-}
-
 struct error *option_read_flag(const struct option_row *row, const char *value)
 {
 	(void)value;

@@ -45,9 +45,6 @@ struct option_syntax {
 /* Reads the words after argv[0], and leaves `*argv` at the first that it did not take. */
 struct error *options_parse(const struct option_syntax *syntax, char ***argv);
 
-/* "-e, --symbols=PATTERNS", for a help text. The caller frees it. */
-char *option_usage(const struct option_row *row);
-
 /* Sets `flag`. */
 struct error *option_read_flag(const struct option_row *row, const char *value);
 /* Sets `text`. */

@@ -1,6 +1,7 @@
 /* `tscprof compare OLD NEW`: runs two commands in turn until the answer is clear. */
 #include "base/progress.h"
 #include "export/html/comparison.h"
+#include "options/help.h"
 #include "options/request.h"
 #include "symbols/binary.h"
 #include "trial/trial.h"
@@ -18,7 +19,6 @@
 /* A child that is killed at random has at most one chance in 1,000 of matching the sides so long.
  */
 #define RUNS_TO_BLAME_CHILD 5
-#define HELP_COLUMN 26
 
 static struct launch_options recording;
 static struct trial trial;
@@ -52,11 +52,8 @@ static void print_help(const struct option_syntax *syntax, size_t rows)
 	     "Runs two commands in turn, and says what became slower or faster. Each is split\n"
 	     "into words, with no shell. Their output is dropped. Where calls are dense, each\n"
 	     "also runs as often without the profiler.\n");
-	for (size_t i = 0; i < rows; i++) {
-		AUTO_FREE char *usage = option_usage(syntax->rows.items[i]);
-
-		printf("  %-*s %s\n", HELP_COLUMN, usage, syntax->rows.items[i]->help);
-	}
+	for (size_t i = 0; i < rows; i++)
+		help_print_option(syntax->rows.items[i], "");
 	puts("\nThe recording flags of tscprof --help apply too. Without -e, --all is implied.");
 }
 

@@ -1,13 +1,12 @@
 /* The launcher's flags: one for each setting, those it passes to tscreport, and its own. */
 #include "tscprof/launch_options.h"
 #include "annotate/sampler/plan.h"
+#include "options/help.h"
 #include "options/request.h"
 #include "shared/text/spelling.h"
 #include "tscprof/commands.h"
 #include <string.h>
 
-#define HELP_COLUMN 28
-#define HELP_WIDTH 80
 #define LONGEST_DURATION_NS (366 * 24 * 3600 * 1e9)
 
 static struct launch_options parsed;
@@ -155,35 +154,6 @@ void launch_options_deinit(struct launch_options *options)
 	ARRAY_FREE(&options->pids);
 }
 
-/* Fills the right-hand column, on a line that is already `column` wide. */
-static void print_description(int column, const char *words)
-{
-	bool starts_line = true;
-
-	for (; *words; words += strspn(words, " ")) {
-		int width = (int)strcspn(words, " ");
-
-		if (starts_line ? column + 2 > HELP_COLUMN : column + 1 + width > HELP_WIDTH) {
-			putchar('\n');
-			column = 0;
-		}
-		column += printf("%*s%.*s", column < HELP_COLUMN ? HELP_COLUMN - column : 1, "",
-				 width, words);
-		starts_line = false;
-		words += width;
-	}
-	putchar('\n');
-}
-
-static void print_flag(const struct option_row *flag, const char *default_value)
-{
-	AUTO_FREE char *usage = option_usage(flag);
-	AUTO_FREE char *help = memory_format(*default_value ? "%s (default: %s)" : "%s%s",
-					     flag->help, default_value);
-
-	print_description(printf("  %s", usage), help);
-}
-
 void launcher_print_help(void)
 {
 	puts("Usage: tscprof [FLAG...] [--] PROGRAM [ARGUMENT...]\n"
@@ -193,12 +163,14 @@ void launcher_print_help(void)
 	     "standard error.\n"
 	     "\nCommands:");
 	for (const struct launcher_command *each = launcher_commands; each->name; each++)
-		print_description(printf("  %s %s", each->name, each->operands), each->summary);
+		help_print_entry(words_format("%s %s", each->name, each->operands).text,
+				 each->summary);
 	puts("\nRecording (--sample=64 is TSCPROF_SAMPLE=64, and sample = 64 in a config file):");
 	for (size_t i = 0; i < COUNT_OF(flags); i++) {
 		if (i == SETTING_ID_COUNT)
 			puts("\nAttaching, sampling, reporting and help:");
-		print_flag(&flags[i], i < SETTING_ID_COUNT ? setting_table[i].default_value : "");
+		help_print_option(&flags[i],
+				  i < SETTING_ID_COUNT ? setting_table[i].default_value : "");
 	}
 	puts("\nExample: tscprof -e 'malloc,sqlite3_*' -- ./app\n"
 	     "The exit status is the program's own. tscreport shows other views of the trace.");

@@ -1,4 +1,5 @@
 /* Finds the command, reads its options and runs it. */
+#include "options/help.h"
 #include "tscreport/command.h"
 #include <malloc.h>
 #include <string.h>
@@ -7,7 +8,6 @@
 #define KEPT_FREE_BYTES (8 << 20)
 #define LARGEST_HEAP_BLOCK_BYTES (1 << 20)
 
-#define OPTION_WIDTH 28
 #define COMMAND_WIDTH 10
 
 static const struct command *const commands[] = {
@@ -81,16 +81,6 @@ static const struct command *take_command_word(int argc, char **argv)
 	return commands[0];
 }
 
-static void print_option(const struct option_row *row)
-{
-	AUTO_FREE char *usage = option_usage(row);
-
-	if (strlen(usage) < OPTION_WIDTH)
-		printf("  %-*s%s\n", OPTION_WIDTH, usage, row->help);
-	else
-		printf("  %s\n  %*s%s\n", usage, OPTION_WIDTH, "", row->help);
-}
-
 static void print_help(const struct option_syntax *syntax)
 {
 	bool is_default = command == commands[0];
@@ -99,7 +89,7 @@ static void print_help(const struct option_syntax *syntax)
 	       is_default ? "[COMMAND]" : command->name, command->operands, command->summary);
 	ARRAY_EACH(row, &syntax->rows)
 		if ((*row)->help)
-			print_option(*row);
+			help_print_option(*row, "");
 	if (!is_default)
 		return;
 	printf("\nCommands, each with a --help of its own:\n");
