@@ -42,6 +42,8 @@ load views
 	drive TSCPROF_OUTPUT=a.bin leaf=1
 	drive TSCPROF_OUTPUT=b.bin spin=1
 	refused 'no function was timed on both sides' diff a.bin b.bin --fail-above=5%
+	drive TSCPROF_OUTPUT=b.bin TSCPROF_SYMBOLS=absent spin=1
+	refused "'absent' matched no function" diff a.bin b.bin --fail-above=5%
 }
 
 @test "a run counts once, and so does a job of several ranks" {

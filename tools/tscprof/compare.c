@@ -218,9 +218,7 @@ static struct error *apply_gate(const struct comparison *comparison)
 	gate_apply(&gate, comparison);
 	if (!has_patterns || comparison->judged || gate.reasons.count)
 		return NULL;
-	/* They say why, as of a pattern that matched nothing. */
-	print_warnings(comparison->warnings.items, comparison->warnings.count);
-	return gate_refuse_empty(&gate);
+	return gate_refuse_empty(&gate, comparison);
 }
 
 static size_t rows_to_show(const struct comparison *comparison)

@@ -98,7 +98,7 @@ static struct error *compare(void)
 		return error;
 	gate_apply(&gate, &comparison);
 	if (!isnan(gate.limit) && !comparison.judged)
-		return gate_refuse_empty(&gate);
+		return gate_refuse_empty(&gate, &comparison);
 	if (request.wants_page)
 		return print_page();
 	document_begin(&document, request.format, stdout, comparison.unit);

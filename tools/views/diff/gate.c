@@ -164,10 +164,12 @@ bool gate_is_clear(const struct gate *gate, const struct comparison *comparison)
 	return true;
 }
 
-struct error *gate_refuse_empty(const struct gate *gate)
+struct error *gate_refuse_empty(const struct gate *gate, const struct comparison *comparison)
 {
 	AUTO_FREE char *reasons = memory_copy_string("");
 
+	/* They say why, as of a pattern that matched nothing. */
+	print_warnings(comparison->warnings.items, comparison->warnings.count);
 	ARRAY_EACH(reason, &gate->reasons)
 		words_append(&reasons, "; %s", *reason);
 	return error_create("--fail-above: no function was timed on both sides%s", reasons);

@@ -19,8 +19,9 @@ void gate_apply(struct gate *gate, const struct comparison *comparison);
 /* Whether more runs would add little, to the verdicts that matter or to the gate. */
 bool gate_is_clear(const struct gate *gate, const struct comparison *comparison);
 
-/* A gate that had no function to look at must not pass. This is the error for it. */
-struct error *gate_refuse_empty(const struct gate *gate);
+/* A gate that had no function to look at must not pass. This prints the warnings, and returns the
+ * error. */
+struct error *gate_refuse_empty(const struct gate *gate, const struct comparison *comparison);
 
 /* Returns the exit status. Without a gate, it prints nothing. */
 int gate_print(const struct gate *gate, struct document *document);
