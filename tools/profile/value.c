@@ -1,5 +1,6 @@
 #include "profile/value.h"
 #include "base/words.h"
+#include "profile/errno_name.h"
 #include "symbols/demangle.h"
 #include <float.h>
 #include <inttypes.h>
@@ -63,17 +64,6 @@ static char *float_text(const struct value *value)
 	return memory_copy_string(text.text);
 }
 
-/* Both CPUs number their errors alike. */
-static char *errno_text(int number)
-{
-	const char *name = NULL;
-
-#if __GLIBC_PREREQ(2, 32)
-	name = strerrorname_np(number);
-#endif
-	return name ? memory_copy_string(name) : memory_format("errno %d", number);
-}
-
 /* Returns NULL for an integer, and for the errno of a call that succeeded. */
 static char *bare_text(const struct value *value)
 {
@@ -87,7 +77,7 @@ static char *bare_text(const struct value *value)
 	case FIELD_CUT_STRING:
 		return memory_format("%s" CUT_MARK, value->string);
 	case FIELD_ERRNO:
-		return value->word ? errno_text((int)value->word) : NULL;
+		return value->word ? errno_name((int)value->word) : NULL;
 	case FIELD_BAD_POINTER:
 		return value->word ? memory_format("(bad pointer %#" PRIx64 ")", value->word)
 				   : memory_copy_string("(bad pointer NULL)");
