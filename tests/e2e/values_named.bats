@@ -41,6 +41,19 @@ kept() {
 	assert_equal "$(report '.runs[0].args | .[:22]')" 'handle:arg1->path/str3'
 }
 
+@test "an unsigned word has no sign, alone, among others or behind a pointer" {
+	build_passer
+	for values in count count,handle:deadline 'request->serial/u64' count/id arg2/u64; do
+		record "handle:$values" ./passer large
+		for view in calls --by=arg 'calls --format=json' '--by=arg --format=csv' 'export --format=chrome'; do
+			# shellcheck disable=SC2086
+			assert_contains "$values $view $(tscreport $view | tr -d ,)" 18446744073709551614
+		done
+	done
+	record 'handle:request->serial' ./passer large
+	assert_equal "$(kept handle)" '{"request->serial":-2}'
+}
+
 @test "a name that cannot be found is explained, and the rest is recorded" {
 	build_passer
 	record 'handle:size,handle:request->lenght,handle:*count,handle:deadline/i32,nowhere:size,handle:count' ./passer requests

@@ -207,7 +207,8 @@ static void write_values(const struct chrome_events *events, const struct call *
 	const struct fields *fields = call->values ? value_fields(call->values) : NULL;
 
 	if (call->has_value)
-		json_put(&json, call->site->definition->value_label, datum_integer(call->value));
+		json_put(&json, call->site->definition->value_label,
+			 value_of_call(call->site->definition, call->value));
 	for (size_t i = 0; fields && i < fields->count; i++)
 		if (fields->items[i].datum.kind != DATUM_NONE)
 			json_put(&json, fields->items[i].key, fields->items[i].datum);

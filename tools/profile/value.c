@@ -15,14 +15,15 @@ const struct value *registry_value(struct registry *registry, struct value ident
 }
 
 /* A range has the values from its own up to twice as far from zero. */
-static char *range_text(int64_t near)
+static char *range_text(int64_t near, bool is_large)
 {
 	if ((near >= -1 && near <= 1) || near == INT64_MIN)
 		return NULL;
 
 	int64_t far = near + (near > 0 ? near - 1 : near + 1);
 
-	return memory_format("%" PRId64 "..%" PRId64, near > 0 ? near : far, near > 0 ? far : near);
+	return memory_format(is_large ? "%" PRIu64 "..%" PRIu64 : "%" PRId64 "..%" PRId64,
+			     near > 0 ? near : far, near > 0 ? far : near);
 }
 
 static char *pointer_text(const struct value *value)
@@ -84,7 +85,7 @@ static char *bare_text(const struct value *value)
 	case FIELD_UNCHECKED:
 		return memory_copy_string("(not read under seccomp)");
 	case VALUE_RANGE:
-		return range_text((int64_t)value->word);
+		return range_text((int64_t)value->word, value->is_large);
 	case VALUE_OTHERS:
 		return memory_copy_string("(other values)");
 	default:
@@ -96,8 +97,9 @@ static struct datum datum_of(const struct value *value)
 {
 	char *text = bare_text(value);
 
-	return text || value->kind == FIELD_ERRNO ? datum_text(text)
-						  : datum_integer((int64_t)value->word);
+	if (text || value->kind == FIELD_ERRNO)
+		return datum_text(text);
+	return value->is_large ? datum_count(value->word) : datum_integer((int64_t)value->word);
 }
 
 /* Control characters are left to each format's own escaping. */
@@ -114,7 +116,7 @@ static void print_in_list(FILE *out, const struct value *value, struct datum dat
 	} else if (datum.kind == DATUM_TEXT) {
 		fputs(datum.text, out);
 	} else {
-		fprintf(out, "%" PRId64, datum.integer);
+		fprintf(out, value->is_large ? "%" PRIu64 : "%" PRId64, value->word);
 	}
 }
 

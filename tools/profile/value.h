@@ -20,7 +20,8 @@ struct value {
 		*object; /* that a pointer leads into; the word is then a link-time address */
 	uint64_t word;
 	uint16_t kind;
-	uint16_t bytes; /* of a floating-point number */
+	uint8_t bytes; /* of a floating-point number */
+	bool is_large; /* The word has no sign, and its top bit is set. */
 	uint32_t source;
 
 	struct fields *fields; /* See value_fields(). */
@@ -45,6 +46,18 @@ static inline struct datum value_first(const struct value *list)
 static inline struct datum value_brief(const struct value *list)
 {
 	return list->next ? datum_text(value_fields(list)->text) : value_first(list);
+}
+
+/* Of a function's first value. */
+static inline bool value_is_large(const struct definition *definition, uint64_t word)
+{
+	return definition->value_source & VALUE_IS_UNSIGNED && (int64_t)word < 0;
+}
+
+/* A call's only value, where that is an integer. */
+static inline struct datum value_of_call(const struct definition *definition, int64_t word)
+{
+	return value_is_large(definition, word) ? datum_count(word) : datum_integer(word);
 }
 
 void value_deinit(struct value *value);

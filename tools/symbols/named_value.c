@@ -237,8 +237,7 @@ static struct words natural_type(struct type type, bool may_be_text)
 
 	switch (type.kind) {
 	case TYPE_INTEGER:
-		return words_format("%c%u", type.is_unsigned && type.bytes < WORD_BYTES ? 'u' : 'i',
-				    bits);
+		return words_format("%c%u", type.is_unsigned ? 'u' : 'i', bits);
 	case TYPE_ENUM:
 		return words_format("id");
 	case TYPE_FLOAT:

@@ -18,23 +18,39 @@ static const char *label_of(struct registry *registry, const struct value_item *
 	return registry_string(registry, label);
 }
 
+/* Returns false if the run's list has no sound item there. */
+static bool item_at(const struct translation *translation, uint16_t place, struct value_item *item)
+{
+	struct span rest = span_of(translation->run->args);
+
+	for (uint16_t i = 0; value_spec_take(&rest, item); i++)
+		if (i == place)
+			return !item->fault;
+	return false;
+}
+
 static const char *label_at(struct translation *translation, uint16_t place, bool with_type)
 {
 	const uint64_t key = 1 + 2 * (uint64_t)place + with_type;
 	const char *label = map_get_pointer(&translation->labels, key);
-	struct span rest = span_of(translation->run->args);
 	struct value_item item;
 
 	if (label)
 		return label;
-	for (uint16_t i = 0; !label && value_spec_take(&rest, &item); i++)
-		if (i == place && !item.fault)
-			label = label_of(translation->registry, &item, with_type);
-	label = label
-			?: registry_string(translation->registry,
-					   place == FIELD_NO_ITEM ? "errno" : "?");
+	label = item_at(translation, place, &item)
+			? label_of(translation->registry, &item, with_type)
+			: registry_string(translation->registry,
+					  place == FIELD_NO_ITEM ? "errno" : "?");
 	map_set_pointer(&translation->labels, key, label);
 	return label;
+}
+
+static bool is_large(const struct translation *translation, const struct trace_field *field)
+{
+	struct value_item item;
+
+	return field->kind <= FIELD_ID && (int64_t)field_word(field) < 0 &&
+	       item_at(translation, field->item, &item) && item.recipe.is_unsigned;
 }
 
 const char *values_label(struct translation *translation, const struct definition *definition)
@@ -93,6 +109,7 @@ static struct value translate_field(struct translation *translation,
 		return value;
 	}
 	value.word = field_word(field);
+	value.is_large = is_large(translation, field);
 	if (field->kind == FIELD_FLOAT)
 		value.bytes = field->bytes;
 	if (field->kind == FIELD_POINTER && field_words(field->bytes) > 1)
@@ -150,6 +167,7 @@ const struct value *values_of_path(struct translation *translation,
 	} else {
 		value.kind = kind == PATH_VALUE ? FIELD_SIZE : VALUE_RANGE;
 		value.word = path->subject;
+		value.is_large = value_is_large(definition, value.word);
 		value.source = definition->value_source & VALUE_SOURCE_MASK;
 		value.source = value_is_tuple(value.source) ? 1 : value.source;
 	}

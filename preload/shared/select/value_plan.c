@@ -1,4 +1,5 @@
 #include "shared/select/value_plan.h"
+#include "shared/format/value_type.h"
 #include "shared/select/pattern.h"
 #include "shared/select/prototypes.h"
 
@@ -40,11 +41,14 @@ static uint32_t source_of(const struct value_plan *plan)
 
 	if (!plan->count)
 		return VALUE_SOURCE_NONE;
+
+	/* A tuple that tells only one size is kept as that size, and so needs the sign too. */
+	const uint32_t sign = only->is_unsigned ? VALUE_IS_UNSIGNED : 0;
+
 	if (plan->count > 1 || only->kind != FIELD_SIZE || !value_recipe_is_direct(only) ||
 	    (only->source > MAX_PLAIN_ARGUMENT && only->source != VALUE_SOURCE_RETURN))
-		return VALUE_SOURCE_TUPLE;
-	return only->source | only->bytes << VALUE_BYTES_SHIFT |
-	       (only->is_unsigned ? VALUE_IS_UNSIGNED : 0);
+		return VALUE_SOURCE_TUPLE | sign;
+	return only->source | only->bytes << VALUE_BYTES_SHIFT | sign;
 }
 
 /* A clone's arguments are not the source's, and only debug information tells where they went. */
@@ -86,7 +90,7 @@ uint32_t value_plan_make(const char *list, struct value_subject subject, struct 
 
 	uint32_t source = source_of(plan);
 
-	if (source == VALUE_SOURCE_TUPLE && subject.is_glibc &&
+	if (value_is_tuple(source) && subject.is_glibc &&
 	    prototype_apply(subject.symbol, &plan->result) && has_result &&
 	    prototype_sets_errno(subject.symbol))
 		add(plan,

@@ -15,7 +15,7 @@ struct value_plan {
 
 /*
  * Returns the function's `value_source`, as in struct trace_definition. The plan is needed only if
- * that is VALUE_SOURCE_TUPLE.
+ * that is a tuple.
  */
 uint32_t value_plan_make(const char *list, struct value_subject subject, struct value_plan *plan);
 

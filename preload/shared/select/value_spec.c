@@ -52,6 +52,7 @@ static const struct value_type {
 	{ "i32", FIELD_SIZE, false, 4 },
 	{ "u32", FIELD_SIZE, true, 4 },
 	{ "i64", FIELD_SIZE, false, 8 },
+	{ "u64", FIELD_SIZE, true, 8 },
 	{ "id", FIELD_ID, false, 0 },
 	{ "id32", FIELD_ID, false, 4 },
 	{ "uid", FIELD_ID, true, 8 },
@@ -203,7 +204,7 @@ static const char *parse_item(struct value_item *item)
 		item->type = (struct span){ slash + 1, text.end };
 		text.end = slash;
 		if (!value_spec_set_type(&item->recipe, item->type))
-			return "expected one of the types /i8, /i16, /i32, /i64, /u8, /u16, /u32, /id, /id32, /uid, /ptr, /f32, /f64, /str, /str1 to /str1024, or /char1 to /char1024";
+			return "expected one of the types /i8, /i16, /i32, /i64, /u8, /u16, /u32, /u64, /id, /id32, /uid, /ptr, /f32, /f64, /str, /str1 to /str1024, or /char1 to /char1024";
 	}
 
 	const char *equals = last_of(text, '=');

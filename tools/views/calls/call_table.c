@@ -76,7 +76,9 @@ static struct datum value(const struct call_cell *cell)
 {
 	if (cell->call->values)
 		return is_text(cell) ? datum_text("") : value_first(cell->call->values);
-	return cell->call->has_value ? datum_integer(cell->call->value) : DATUM_NULL;
+	return cell->call->has_value
+		       ? value_of_call(cell->call->site->definition, cell->call->value)
+		       : DATUM_NULL;
 }
 
 static struct datum values(const struct call_cell *cell)
@@ -90,7 +92,8 @@ static struct datum values(const struct call_cell *cell)
 
 	*cell->buffer = (char *)fields;
 	fields->items[fields->count++] =
-		(struct field){ call->site->definition->value_label, datum_integer(call->value) };
+		(struct field){ call->site->definition->value_label,
+				value_of_call(call->site->definition, call->value) };
 	return datum_fields(fields);
 }
 

@@ -247,6 +247,14 @@ static void requests(long count)
 	by_value(first, 6);
 }
 
+static void large(long count)
+{
+	struct request request = { .serial = -2 };
+
+	(void)count;
+	handle(0, &request, SIZE_MAX - 1);
+}
+
 #define SCENE(name)         \
 	{                   \
 #name, name \
@@ -257,11 +265,11 @@ int main(int argc, char **argv)
 	static const struct {
 		const char *name;
 		void (*play)(long count);
-	} scenes[] = { SCENE(files),	SCENE(floats),	 SCENE(sizes),	   SCENE(pointers),
-		       SCENE(bad),	SCENE(nasty),	 SCENE(long_keys), SCENE(distinct),
-		       SCENE(slow),	SCENE(nested),	 SCENE(killed),	   SCENE(threads),
-		       SCENE(task),	SCENE(programs), SCENE(signals),   SCENE(jail),
-		       SCENE(requests), SCENE(reads),	 SCENE(straddling) };
+	} scenes[] = { SCENE(files),	SCENE(floats),	 SCENE(sizes),	    SCENE(pointers),
+		       SCENE(bad),	SCENE(nasty),	 SCENE(long_keys),  SCENE(distinct),
+		       SCENE(slow),	SCENE(nested),	 SCENE(killed),	    SCENE(threads),
+		       SCENE(task),	SCENE(programs), SCENE(signals),    SCENE(jail),
+		       SCENE(requests), SCENE(reads),	 SCENE(straddling), SCENE(large) };
 
 	for (int i = 1; i < argc; i++) {
 		const char *name = strsep(&argv[i], "=");
