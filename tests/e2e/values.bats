@@ -88,6 +88,15 @@ assert_row() {
 	assert_equal "$(kept halve)" '[{"arg1":"0.1","ret":"0.05"}]'
 }
 
+@test "libm's arguments go by their places, whichever registers hold them" {
+	pass ldexp:arg1,ldexp:arg2,jn:arg1,jn:arg2,lround:arg1,lround:ret floats
+	assert_equal "$(kept ldexp)" '[{"arg1":"0.5","arg2":3}]'
+	assert_equal "$(kept jn)" '[{"arg1":2,"arg2":"0.5"}]'
+	assert_equal "$(kept lround)" '[{"arg1":"1.5","ret":2}]'
+	pass ldexp:arg2 floats
+	assert_equal "$(kept ldexp)" '[{"arg2":3}]'
+}
+
 @test "a size behind a pointer has ranges, like any other" {
 	pass 'multiply:*arg1/i32,many:arg10' sizes=128
 	assert_equal "$(rows multiply)" \

@@ -22,7 +22,7 @@ static void each_function_gets_its_source(void **state)
 	(void)state;
 	assert_null(value_spec_check(LIST));
 	assert_int_equal(source_in(LIST, "memcpy", NULL), 3);
-	assert_int_equal(source_in(LIST, "read", "libc.so.6"), VALUE_SOURCE_RETURN);
+	assert_int_equal(source_in(LIST, "read", "libc.so.6"), source_in("f:ret/i64", "f", NULL));
 	assert_int_equal(source_in(LIST, "read", "app"), VALUE_SOURCE_NONE);
 	assert_int_equal(source_in(LIST, "_ZN2ns5TableIiiE4findEi", NULL), 2);
 	assert_int_equal(source_in(LIST, "strlen", NULL), 1);
@@ -107,8 +107,16 @@ static void only_libc_has_known_prototypes(void **state)
 	assert_int_equal(plan.recipes[0].kind, FIELD_STRING);
 	assert_int_equal(plan.recipes[2].kind, FIELD_ERRNO);
 	assert_int_equal(source_in("open:arg1", "open", "app"), 1);
-	assert_int_equal(source_in("memcpy:arg3", "memcpy", "libc.so.6"), 3);
+	assert_int_equal(source_in("memcpy:arg3", "memcpy", "libc.so.6"),
+			 source_in("f:arg3/i64", "f", NULL));
 	assert_int_equal(source_in("open:arg1/i64", "open", "libc.so.6") & VALUE_SOURCE_MASK, 1);
+}
+
+static void a_size_just_below_4_gib_is_no_error_code(void **state)
+{
+	(void)state;
+	assert_int_equal(value_of_word(source_in("malloc:arg1", "malloc", "libc.so.6"), UINT32_MAX),
+			 UINT32_MAX);
 }
 
 static void names_are_left_to_the_launcher(void **state)
@@ -154,6 +162,7 @@ int main(void)
 		cmocka_unit_test(without_a_type_only_error_codes_are_ints),
 		cmocka_unit_test(several_values_are_ordered_by_when_they_are_read),
 		cmocka_unit_test(only_libc_has_known_prototypes),
+		cmocka_unit_test(a_size_just_below_4_gib_is_no_error_code),
 		cmocka_unit_test(names_are_left_to_the_launcher),
 		cmocka_unit_test(a_member_replaces_its_item_for_one_function),
 		cmocka_unit_test(the_patterns_form_a_list),

@@ -67,7 +67,7 @@ const char *values_label(struct translation *translation, const struct definitio
 	value_plan_make(translation->run->args, subject, &plan);
 	/* Up to version 2, only one of those listed was recorded. */
 	for (unsigned i = 0; i < plan.count; i++)
-		if (value_is_tuple(source) ||
+		if (value_is_tuple(source) || plan.count == 1 ||
 		    plan.recipes[i].source == (source & VALUE_SOURCE_MASK))
 			return label_at(translation, plan.recipes[i].item, false);
 	return registry_string(translation->registry, "value");

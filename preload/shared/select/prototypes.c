@@ -5,11 +5,11 @@
  * `!` if errno says why a call failed or else `:`, and a letter for each argument:
  *
  *	z a size or an offset    n an int that counts    i an int that identifies    p a pointer
- *	s a string               d a double              f a float                   - unknown
+ *	u an unsigned long       s a string              d a double                  f a float
+ *	- unknown
  *
- * A buffer that need not end in a NUL, or that the call has yet to fill, is only a pointer. No row
- * mixes integer and floating-point arguments, which argN counts separately. The table is one
- * string, because pointers would need relocating in every process.
+ * A buffer that need not end in a NUL, or that the call has yet to fill, is only a pointer. The
+ * table is one string, because pointers would need relocating in every process.
  */
 static const char table[] =
 	"i!sii open open64 __open_2 __open64_2 creat creat64 access chmod chown lchown mkdir "
@@ -73,7 +73,9 @@ static const char table[] =
 	"p:ps strcpy stpcpy strcat\n"
 	"p:si strdup strchr strrchr\n"
 	"p:ss strstr strpbrk\n"
-	"z:spn strtol strtoul strtoll strtoull\n"
+	"z:spn strtol strtoll atol atoll\n"
+	"u:spn strtoul strtoull\n"
+	"f:sp strtof\n"
 	"d:sp strtod atof\n"
 	"-:pzzp qsort\n"
 	"i:ppp pthread_mutex_lock pthread_mutex_trylock pthread_mutex_timedlock "
@@ -85,12 +87,24 @@ static const char table[] =
 	"i:pppp pthread_create\n"
 	"d:ddd sin cos tan asin acos atan atan2 sinh cosh tanh asinh acosh atanh exp exp2 exp10 "
 	"expm1 log log2 log10 log1p pow sqrt cbrt hypot erf erfc lgamma tgamma fmod remainder "
-	"floor ceil round trunc rint nearbyint fma fmin fmax j0 j1 y0 y1\n"
+	"floor ceil round trunc rint nearbyint fma fmin fmax j0 j1 y0 y1 fabs copysign fdim logb nextafter roundeven\n"
 	"f:fff sinf cosf tanf asinf acosf atanf atan2f sinhf coshf tanhf asinhf acoshf atanhf expf "
 	"exp2f exp10f expm1f logf log2f log10f log1pf powf sqrtf cbrtf hypotf erff erfcf lgammaf "
-	"tgammaf fmodf remainderf floorf ceilf roundf truncf rintf nearbyintf fmaf fminf fmaxf\n"
-	"-:d sincos\n"
-	"-:f sincosf\n";
+	"tgammaf fmodf remainderf floorf ceilf roundf truncf rintf nearbyintf fmaf fminf fmaxf j0f j1f y0f y1f fabsf copysignf fdimf logbf nextafterf roundevenf\n"
+	"-:dpp sincos\n"
+	"-:fpp sincosf\n"
+	"d:dn ldexp scalbn\n"
+	"f:fn ldexpf scalbnf\n"
+	"d:dp frexp modf lgamma_r\n"
+	"f:fp frexpf modff lgammaf_r\n"
+	"d:ddp remquo\n"
+	"f:ffp remquof\n"
+	"d:nd jn yn\n"
+	"f:nf jnf ynf\n"
+	"z:d lround llround lrint llrint\n"
+	"z:f lroundf llroundf lrintf llrintf\n"
+	"n:d ilogb\n"
+	"n:f ilogbf\n";
 
 #define ERRNO_MARK_AT 1
 
@@ -116,6 +130,10 @@ static struct span signature_of(const char *symbol)
 static const char *type_of(char letter)
 {
 	switch (letter) {
+	case 'z':
+		return "i64";
+	case 'u':
+		return "u64";
 	case 'n':
 		return "i32";
 	case 'i':
@@ -133,13 +151,24 @@ static const char *type_of(char letter)
 	}
 }
 
+static bool is_float(char letter)
+{
+	return letter == 'd' || letter == 'f';
+}
+
 bool prototype_apply(const char *symbol, struct value_recipe *recipe)
 {
-	size_t at = recipe->source == VALUE_SOURCE_RETURN ? 0 : ERRNO_MARK_AT + recipe->source;
-	char letter = span_peek(signature_of(symbol), at);
+	const struct span signature = signature_of(symbol);
+	const size_t at =
+		recipe->source == VALUE_SOURCE_RETURN ? 0 : ERRNO_MARK_AT + recipe->source;
+	const char letter = span_peek(signature, at);
 
-	/* An untyped integer is right for a size. */
-	return letter == 'z' || value_spec_set_type(recipe, span_of(type_of(letter)));
+	if (!value_spec_set_type(recipe, span_of(type_of(letter))))
+		return false;
+	/* Integer and floating-point arguments have registers of their own. */
+	for (size_t earlier = ERRNO_MARK_AT + 1; earlier < at; earlier++)
+		recipe->source -= is_float(signature.at[earlier]) != is_float(letter);
+	return true;
 }
 
 bool prototype_sets_errno(const char *symbol)

@@ -4,7 +4,10 @@
 
 #include "shared/select/value_spec.h"
 
-/* Gives the recipe the type of its source. Returns false if that is unknown. */
+/*
+ * Takes the recipe's source for a place in the prototype, and gives it that type and register.
+ * Returns false if the type is unknown.
+ */
 bool prototype_apply(const char *symbol, struct value_recipe *recipe);
 
 /* Whether errno is known to say why it returned -1 or NULL. */

@@ -47,6 +47,7 @@ static void floats(long count)
 
 	(void)count;
 	assert(fabs(sin(half) - 0.4794) < 0.001);
+	assert(ldexp(half, 3) == 4 && jn(2, half) > 0 && lround(3 * half) == 2);
 	assert(scale(3, 0.25, 1.5F) == 2.25 && halve(0.1F) == 0.05F);
 }
 
