@@ -28,6 +28,18 @@ static void each_function_gets_its_source(void **state)
 	assert_int_equal(source_in(LIST, "strlen", NULL), 1);
 }
 
+static void spaces_may_stand_beside_the_colon(void **state)
+{
+	const char *const list = "memcpy: arg3 read :ret, ns::find\t:  arg2 ::strlen:arg1";
+
+	(void)state;
+	assert_int_equal(source_in(list, "memcpy", NULL), 3);
+	assert_int_equal(source_in(list, "read", NULL), VALUE_SOURCE_RETURN);
+	assert_int_equal(source_in(list, "_ZN2ns4findEi", NULL), 2);
+	assert_int_equal(source_in(list, "strlen", NULL), 1);
+	assert_non_null(value_spec_check("memcpy: , arg3"));
+}
+
 static void faults_are_found(void **state)
 {
 	static const char *const lists[] = {
@@ -157,6 +169,7 @@ int main(void)
 {
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(each_function_gets_its_source),
+		cmocka_unit_test(spaces_may_stand_beside_the_colon),
 		cmocka_unit_test(faults_are_found),
 		cmocka_unit_test(a_type_drops_the_undefined_bits),
 		cmocka_unit_test(without_a_type_only_error_codes_are_ints),

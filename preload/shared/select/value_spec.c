@@ -191,13 +191,13 @@ static const char *parse_item(struct value_item *item)
 
 	if (!colon || colon == item->text.at || colon[-1] == ':')
 		return EXPECTED_VALUE;
-	item->pattern.end = colon;
+	item->pattern = span_trim((struct span){ item->text.at, colon });
 	if (span_starts_with(item->pattern, PATTERN_MEMBER) &&
 	    text_read_number(item->pattern.at + strlen(PATTERN_MEMBER), 16, &item->member_key) !=
 		    colon)
 		return EXPECTED_VALUE;
 
-	struct span text = { colon + 1, item->text.end };
+	struct span text = span_trim((struct span){ colon + 1, item->text.end });
 	const char *slash = last_of(text, '/');
 
 	if (slash) {
@@ -222,10 +222,22 @@ static const char *parse_item(struct value_item *item)
 	return fault ?: check_recipe(item);
 }
 
+/* Spaces part the items of a list, but not where they stand beside an item's colon. */
+static bool goes_on(struct span text, struct span rest)
+{
+	if (span_is_empty(text) || span_is_empty(span_take_while(&rest, ascii_is_space)))
+		return false;
+	return span_peek(rest, 0) == ':'
+		       ? span_peek(rest, 1) != ':'
+		       : text.end[-1] == ':' && !span_is_empty(rest) && *rest.at != ',';
+}
+
 bool value_spec_take(struct span *list, struct value_item *item)
 {
 	struct span text = pattern_take_item(list);
 
+	while (goes_on(text, *list))
+		text.end = pattern_take_item(list).end;
 	*item = (struct value_item){ .text = text, .pattern = text };
 	item->fault = parse_item(item);
 	return !span_is_empty(text);
