@@ -46,6 +46,10 @@ check_report() {
 	tscreport diff --format=html base.bin new.bin >diff.html
 	run -1 bash -c 'tscreport diff --format=html --fail-above=5% -e outer -e "phase 2" base.bin new.bin >gate.html'
 	assert_contains "$output" 'gate failed: '
+	record_nesting TSCPROF_SYMBOLS=recurse
+	cp trace.bin first.bin
+	record_nesting TSCPROF_SYMBOLS=recurse
+	tscreport diff --format=html -e recurse first.bin trace.bin >namesakes.html
 	bounded tscprof compare -q --format=html --runs=2 -e write ./export_nesting './export_nesting x' >compare.html
 	check_pages chromium comparison_checks.mjs
 }

@@ -23,6 +23,16 @@ export default {
 		await assertExplainsHeadings(reader);
 	},
 
+	async 'a region and a function of one name can each be selected'(reader) {
+		await reader.open('namesakes.html');
+		assert.deepEqual(await reader.texts('#functions tbody td:first-child'), ['recurse', 'recurse']);
+		for (const place of [2, 1]) {
+			await reader.click(`#functions tbody tr:nth-child(${place})`);
+			await reader.openAddress(await reader.address());
+			assert(await reader.sees(`#functions tbody tr:nth-child(${place})[aria-selected]`));
+		}
+	},
+
 	async 'a failed gate stands out, with its reason'(reader) {
 		await reader.open('gate.html');
 		assert.match(await reader.text('.notice.alarm'), /^Gate failed: .*phase 2/m);

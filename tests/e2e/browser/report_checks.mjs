@@ -135,6 +135,20 @@ export default {
 		assert(await reader.sees(MARKED_FRAMES));
 	},
 
+	async 'open calls share the selection, and rows of one name are told apart'(reader) {
+		const markedRanks = () => reader.run(() => all('#open tbody tr').map(row => row.ariaSelected === 'true'));
+
+		await reader.open('ranks.html', 'region=unfinished');
+		assert.deepEqual(await markedRanks(), [true, false]);
+		await reader.click('#functions td', 'outer');
+		assert.deepEqual(await markedRanks(), [false, false]);
+		await reader.click('#open td', 'unfinished');
+		await reader.press('ArrowDown');
+		assert.deepEqual(await markedRanks(), [false, true]);
+		assert.deepEqual(await reader.texts(CHOSEN_NAME), ['unfinished']);
+		assertHas(await reader.address(), 'region=unfinished');
+	},
+
 	async 'the keyboard reaches frames, rows and the pane in a few steps'(reader) {
 		const focus = () => reader.run(() => document.activeElement.closest('#flame, #functions table[role], #pane')?.id);
 		const tabTo = async id => {

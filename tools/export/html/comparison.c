@@ -50,6 +50,17 @@ static void add_observations(struct page *page, const struct comparison *compari
 	page_end_chunk(page, CHUNK_FIRST_SEEN);
 }
 
+static void add_subjects(struct page *page, const struct comparison *comparison, size_t top)
+{
+	page_begin_subjects(page);
+	for (size_t i = 0; i < comparison->functions.items.count && (!top || i < top); i++) {
+		const struct compared_function *function = comparison->functions.items.items[i];
+
+		page_add_subject(page, function->name, function->is_region);
+	}
+	document_end_table(&page->document);
+}
+
 static void add_unit(struct compared_page *compared, const struct comparison *comparison)
 {
 	struct page *page = &compared->page;
@@ -72,6 +83,7 @@ static void add_unit(struct compared_page *compared, const struct comparison *co
 
 	page_begin_chunk(page, "%s/all", unit_names[comparison->unit]);
 	diff_view_print_tables(comparison, compared->top, document);
+	add_subjects(page, comparison, compared->top);
 	page_end_chunk(page, CHUNK_FIRST_SEEN);
 	add_observations(page, comparison);
 }

@@ -290,6 +290,20 @@ void page_add_lines(struct page *page, const char *key, const string_array *line
 	page_close_section(page);
 }
 
+void page_begin_subjects(struct page *page)
+{
+	static const struct column columns[] = { COLUMN("name", "", STYLE_TEXT, 0),
+						 COLUMN("region", "", STYLE_PLAIN, 0) };
+
+	document_begin_table(&page->document, TABLE("subjects", columns));
+}
+
+void page_add_subject(struct page *page, const char *name, bool is_region)
+{
+	document_row(&page->document,
+		     (struct datum[]){ datum_text(name), datum_boolean(is_region) });
+}
+
 /* They stay plain, so that a name can be found in the file. */
 static void put_list(struct page *page, const char *name, struct page_list *list)
 {

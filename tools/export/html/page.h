@@ -1,6 +1,6 @@
 /*
  * A web page as a document, so that the views can print into it. page/data.js reads what they
- *print.
+ * print.
  *
  *	page_begin, { page_begin_chunk, blocks..., page_end_chunk }..., page_end
  *
@@ -57,6 +57,13 @@ void page_close_section(struct page *page);
 
 /* A section of lines. */
 void page_add_lines(struct page *page, const char *key, const string_array *lines);
+
+/*
+ * Tells the page which function or region each row of the table just before is of, where that
+ * table does not say. It needs one subject for each row, and ends with document_end_table().
+ */
+void page_begin_subjects(struct page *page);
+void page_add_subject(struct page *page, const char *name, bool is_region);
 
 /* Of all the data so far, before it is packed. */
 size_t page_bytes(const struct page *page);

@@ -22,17 +22,26 @@ struct sheet {
 	size_t bytes;
 };
 
-static void add_open_calls(const struct sheet *sheet, struct document *document)
+static void add_open_calls(struct page *page, const struct sheet *sheet)
 {
+	AUTO_ARRAY ARRAY(const struct function *) listed = { 0 };
+	struct document *document = &page->document;
 	struct call_table table;
 	size_t count = 0;
 
 	call_table_init(&table, reading_main(sheet->reading), OLDEST_FIRST, document);
 	call_table_open(&table, "open");
-	ARRAY_EACH(judged, sheet->open_calls)
+	ARRAY_EACH(judged, sheet->open_calls) {
 		if ((!sheet->scope || scope_holds(sheet->scope, judged->open->call.thread)) &&
-		    count++ < MOST_OPEN_CALLS)
+		    count++ < MOST_OPEN_CALLS) {
 			call_table_add_open(&table, judged);
+			ARRAY_ADD(&listed, judged->open->call.site->definition->function);
+		}
+	}
+	document_end_table(document);
+	page_begin_subjects(page);
+	ARRAY_EACH(function, &listed)
+		page_add_subject(page, (*function)->name, (*function)->is_region);
 	document_end_table(document);
 	document_field(document, "open_calls", datum_count(count));
 	call_table_deinit(&table);
@@ -60,7 +69,7 @@ static void add_sheet(struct page *page, const struct sheet *sheet)
 	document_field(document, "run_time", datum_number(profile->active_time));
 	document_field(document, "details_per_chunk", datum_count(DETAILS_PER_CHUNK));
 	flame_print(&profile->tree, sheet->roots, sheet->bytes / BYTES_PER_FRAME, document);
-	add_open_calls(sheet, document);
+	add_open_calls(page, sheet);
 	page_end_chunk(page, form);
 	details_add(page, name.text, form, sheet->reading, &view, end_bytes);
 }

@@ -49,7 +49,7 @@ export class Comparison {
 
 		const runs = (await chunk(`${state.unit}/runs`)).sections[data.rows.indexOf(row)];
 
-		return fillPane(subject, listed(data.value(row, 'remarks'), unitRemark()), [
+		return fillPane(subject, listed(subject.isRegion && 'region', data.value(row, 'remarks'), unitRemark()), [
 			verdictElement(data.value(row, 'verdict')),
 			figuresElement('comparison', data, row, COMPARED_FIGURES),
 			runs?.tables.map(runsSection),

@@ -46,6 +46,13 @@ class Rows {
 		this.columnsByKey = new Map(this.columns.map(column => [column.key, column]));
 	}
 
+	/** Takes on columns that column() finds, before any of its own, but that are never shown. */
+	addUnseen({ columns, rows }) {
+		for (const column of columns)
+			this.columnsByKey.set(column.key, { ...column, index: this.columns.length + column.index });
+		this.rows.forEach((row, place) => row.push(...rows[place]));
+	}
+
 	column(key) {
 		return this.columnsByKey.get(key);
 	}
@@ -66,6 +73,7 @@ class Section {
 		this.fields = Object.fromEntries(ofKind('field').map(block => [texts[block[1]], valueOf(block[2])]));
 		this.tables = ofKind('table').map(block => new Rows(block[1], block.slice(2)));
 		this.sections = ofKind('section').map(block => new Section(texts[block[1]], block.slice(2)));
+		this.tables.forEach((table, place) => table.key === 'subjects' && this.tables[place - 1].addUnseen(table));
 	}
 
 	table(key) {

@@ -12,9 +12,8 @@ export function rowOf(data, subject) {
 	return data.rows.find(row => isSameSubject(subjectOf(data, row), subject)) ?? null;
 }
 
-/** The options by which a table of functions selects one. */
-export function selectingOptions(data, select) {
-	return { onChoose: row => select(subjectOf(data, row)), onOpen: () => byId('pane').focus() };
+export function focusPane() {
+	byId('pane').focus();
 }
 
 export class FunctionList {
@@ -32,7 +31,8 @@ export class FunctionList {
 			kind: this.kind,
 			hidden: state.columns ? [] : hidden,
 			onSort: sort => change({ sort }),
-			...selectingOptions(data, this.select),
+			onChoose: row => this.select(subjectOf(data, row)),
+			onOpen: focusPane,
 		});
 		fill(byId('functions'), [this.table.box, this.table.legendElement()]);
 		if (hadFocus)

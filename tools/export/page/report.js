@@ -3,7 +3,7 @@ import { chunk, hasChunk } from './data.js';
 import { fetchDetails, samplesChunk, samplesRemark, showDetails } from './details.js';
 import { byId, element, fill, paragraphs } from './dom.js';
 import { Flame } from './flame.js';
-import { FunctionList, rowOf, selectingOptions } from './functions.js';
+import { focusPane, FunctionList, rowOf, subjectOf } from './functions.js';
 import { counted, unitRemark, whole } from './numbers.js';
 import { change, isSameSubject, searchTest, selecting, state } from './state.js';
 import { Table } from './table.js';
@@ -27,18 +27,28 @@ class SideList {
 		Object.assign(this, { kind, label, select });
 	}
 
+	makeTable(data) {
+		const onChoose = row => {
+			this.picked = row;
+			return this.select(subjectOf(data, row));
+		};
+
+		this.picked = null;
+		this.table = new Table(data, { label: this.label, kind: this.kind, onChoose, onOpen: focusPane });
+		fill(byId(this.kind), [this.table.box, this.table.legendElement()]);
+	}
+
 	show(data, subject, remarks) {
 		const isFound = searchTest();
 
 		byId(`${this.kind}-card`).hidden = !data?.rows.length;
 		if (!data?.rows.length)
 			return;
-		if (data !== this.table?.data) {
-			this.table = new Table(data, { label: this.label, kind: this.kind, ...selectingOptions(data, this.select) });
-			fill(byId(this.kind), [this.table.box, this.table.legendElement()]);
-		}
+		if (data !== this.table?.data)
+			this.makeTable(data);
 
-		const chosen = rowOf(data, subject);
+		// Several rows can have one name, and the arrow keys must get past the first.
+		const chosen = this.picked && isSameSubject(subjectOf(data, this.picked), subject) ? this.picked : rowOf(data, subject);
 
 		this.table.arrange(this.table.order, row => row === chosen || isFound(data.value(row, 'name')));
 		this.table.choose(chosen);
@@ -53,6 +63,7 @@ export class Report {
 		this.flame = new Flame();
 		this.functions = new FunctionList('functions', select);
 		this.hot = new SideList('hot', 'Hot functions', select);
+		this.open = new SideList('open', 'Calls that had not returned', select);
 		byId('scope').onchange = event => change({ scope: event.target.value, zoom: null, call: null, stack: null });
 	}
 
@@ -65,13 +76,11 @@ export class Report {
 		byId('scope').classList.toggle('narrowed', state.scope !== 'all');
 	}
 
-	showOpenCalls(sheet) {
+	showOpenCalls(sheet, subject) {
 		const data = sheet.table('open');
-		const table = new Table(data, { label: 'Calls that had not returned' });
 		const leftOut = sheet.fields.open_calls - data.rows.length;
 
-		byId('open-card').hidden = !data.rows.length;
-		fill(byId('open'), [table.box, paragraphs(leftOut ? [`${whole(leftOut)} more not shown`] : []), table.legendElement()]);
+		this.open.show(data, subject, leftOut ? [`${whole(leftOut)} more not shown`] : []);
 	}
 
 	async show() {
@@ -91,8 +100,7 @@ export class Report {
 		this.showScopes(scopes);
 		this.flame.show(sheet, subject);
 		this.hot.show(hot?.tables[0], subject, [...hot?.lines ?? [], ...samplesRemark()]);
-		if (isNewSheet)
-			this.showOpenCalls(sheet);
+		this.showOpenCalls(sheet, subject);
 		if (isNewSheet || !subject || !isSameSubject(subject, this.subject))
 			this.paneParts = showDetails(await fetchDetails(sheet, subject));
 		this.subject = subject;
