@@ -51,6 +51,8 @@ check_report() {
 	record_nesting TSCPROF_SYMBOLS=recurse
 	tscreport diff --format=html -e recurse first.bin trace.bin >namesakes.html
 	bounded tscprof compare -q --format=html --runs=2 -e write ./export_nesting './export_nesting x' >compare.html
+	bounded tscprof compare -q --format=html --runs=2 -e write 'dd if=/dev/zero of=/dev/null count=1' \
+		'dd if=/dev/zero of=/dev/null count=50' >more_calls.html
 	check_pages chromium comparison_checks.mjs
 }
 

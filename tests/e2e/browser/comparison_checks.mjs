@@ -38,6 +38,24 @@ export default {
 		assert.match(await reader.text('.notice.alarm'), /^Gate failed: .*phase 2/m);
 	},
 
+	async 'the dots are of the figure that was judged'(reader) {
+		await reader.open('more_calls.html', 'function=write');
+
+		const [row] = (await reader.rows('#functions')).filter(each => each.FUNCTION === 'write');
+
+		assertHas(row.VERDICT, '(total)');
+		assert.equal((await reader.texts('#pane h3'))[0], 'TOTAL in each run');
+	},
+
+	async 'a phone shows the verdicts'(reader) {
+		await reader.driver.setWindow(390, 800, 'light');
+		await reader.open('compare.html');
+		for (const table of ['#program', '#functions']) {
+			await reader.run(sought => one(sought).scrollIntoView({ block: 'center' }), table);
+			assert(await reader.sees(`${table} td[data-word]`), table);
+		}
+	},
+
 	async 'compare shows the program, and each run of the selected function'(reader) {
 		await reader.open('compare.html');
 		assertHas(await reader.text('#title'), './export_nesting → ./export_nesting x');

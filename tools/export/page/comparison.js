@@ -16,17 +16,21 @@ const VERDICT_WORDS = {
 	faster: 'The difference is too large to be noise.',
 	same: 'Any difference is within 5%.',
 	inconclusive: 'These runs can neither show a difference nor rule one out.',
-	only: 'It was timed on just one side. It may have been added, removed, renamed or inlined.',
+	only: 'It was called on just one side. It may have been added, removed, renamed or inlined.',
 };
+
+const LATENCY_WORDS = 'This is of calls that were timed one at a time. Short calls overlap when they are left alone, ' +
+	'so it says nothing of the program\'s speed.';
 
 function verdictElement(verdict) {
 	const [word] = verdict.split(' ');
 
-	return element('p.verdict', {}, element('strong', { 'data-word': word }, verdict), ` ${VERDICT_WORDS[word] ?? ''}`);
+	return element('p.verdict', {}, element('strong', { 'data-word': word }, verdict),
+		` ${VERDICT_WORDS[word]}`, verdict.includes(' in latency') && ` ${LATENCY_WORDS}`);
 }
 
 function runsSection(runs) {
-	const { heading, explanation } = describeColumn('functions', { key: runs.key, heading: runs.key.toUpperCase() });
+	const { heading, explanation } = describeColumn('runs', { key: runs.key, heading: runs.key.toUpperCase().replace('_', ' ') });
 
 	return runs.rows.length && paneSection(`${heading} in each run`, runsElement(runs), paragraphs([explanation]));
 }
@@ -59,9 +63,10 @@ export class Comparison {
 	async show() {
 		const sheet = await chunk(`${state.unit}/all`);
 		const data = sheet.table('functions');
+		const isOfEvent = data.column('base').style !== 'mean';
 
 		this.showProgram(sheet.table('program'));
 		fill(byId('functions-notes'), paragraphs(sheet.lines));
-		await this.showFunction(data, this.functions.show(data, { extraColumns: [], remarks: [unitRemark()] }));
+		await this.showFunction(data, this.functions.show(data, { extraColumns: [], remarks: [!isOfEvent && unitRemark()] }));
 	}
 }

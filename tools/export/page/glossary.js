@@ -76,11 +76,14 @@ const COLUMN_WORDS = {
 	'comparison.calls': [null, 'How often it was called in a run, before and after.'],
 	'change': [null, 'How much more, or less, NEW is than BASE.'],
 	'interval': [null, 'The range in which the true change lies, given how much the runs vary.'],
-	'verdict': [null, '"slower" or "faster" if the interval leaves out 0, and "same" if all of it is within 5%.'],
+	'verdict': [null, '"slower" or "faster" if the interval leaves out 0, "same" if all of it is within 5%, and ' +
+		'"inconclusive" if the runs do not tell. Brackets name the figure, where it is not the usual one.'],
 	'remarks': ['NOTE', 'Other evidence, and counted events.'],
 	'program.name': [null, 'A figure of the whole run.'],
 	'program.base': [null, 'The typical run before the change.'],
 	'program.new': [null, 'The typical run after it.'],
+	'runs.samples': [null, 'The time for which the CPU was found in its own instructions, for each call.'],
+	'runs.cost': [null, 'Its estimated total time, divided by its calls.'],
 
 	'samples': [null, 'How often the CPU was found here when it was looked at.'],
 	'hot.percent': ['% OF SAMPLES', 'Its share of the CPU time, without what it calls and without waiting.'],

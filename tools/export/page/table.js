@@ -22,6 +22,13 @@ function isEmptyCell(cell) {
 	return (valueOf(cell) ?? '') === '';
 }
 
+/** A narrow window shows only the first columns. A sentence is never cut, so it would hide all after it. */
+function urgencyOf({ index, key, style }) {
+	if (style === 'sentence')
+		return -1;
+	return Number(index === 0 || key === 'verdict');
+}
+
 function cellElement(cell, column) {
 	const text = cellText(cell, column.style);
 	const isName = isText(column) && column.style !== 'sentence' && !CODE_COLUMNS.includes(column.key);
@@ -69,8 +76,7 @@ export class Table {
 		const shown = columns.filter(({ key, index }) => !this.options.hidden?.includes(key) &&
 			(!rows.length || rows.some(row => !isEmptyCell(row[index]))));
 
-		// A sentence is never cut, so it must not push the figures out of sight.
-		shown.sort((left, right) => (left.style === 'sentence') - (right.style === 'sentence'));
+		shown.sort((left, right) => urgencyOf(right) - urgencyOf(left));
 		return shown.map(column => ({
 			...column,
 			...describeColumn(this.options.kind ?? tableKey, column),
