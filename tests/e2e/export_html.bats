@@ -18,6 +18,8 @@ make_pages() {
 	tscreport export -q -o slowed.html
 	profile TSCPROF_STACKS=usleep TSCPROF_ARGS=usleep:arg1 ./export_page
 	tscreport export -q -o stacks.html
+	profile TSCPROF_SYMBOLS=access TSCPROF_ARGS=access:arg1/str,access:ret ./export_page
+	tscreport export -q -o tuples.html
 	profile TSCPROF_SYMBOLS='usleep,access,std::*basic_string*@libstdc++' TSCPROF_ARGS=access:arg1/str \
 		./export_page 'a · exit 9 · b'
 	tscreport export -q -o page.html

@@ -254,6 +254,18 @@ export default {
 		assert(!await reader.sees('#pane-name'));
 	},
 
+	async 'the pane shows the function\'s own name, however long its class\'s, and the ends of paths'(reader) {
+		const shortNames = selector => reader.run(sought => all(`${sought} .name`).map(name => name.dataset.short).join(), selector);
+
+		await reader.open('page.html', 'search=basic_string+::append');
+		assertHas(await shortNames('#pane-name'), '::append(');
+		assert(await reader.sees('#pane-whole-name', await reader.text('#pane-name')));
+
+		await reader.open('tuples.html', 'function=access');
+		assertHas(await shortNames(section('By value')), 'child.conf") = -1 ENOENT');
+		assert.equal(await reader.text('.opened .whole-name'), (await reader.rows(section('Slowest calls')))[0].CALL);
+	},
+
 	async 'every frame can be read, dimmed or not, in light and dark'(reader) {
 		const backgrounds = new Set();
 

@@ -37,6 +37,15 @@ export default {
 		assertHas(await reader.text(INSTRUCTIONS), 'ASSEMBLY', 'block ', 'late.c:', 'Sampling skids');
 	},
 
+	async 'a call of a long name leaves the samples in sight'(reader) {
+		for (const width of [1280, 390]) {
+			await reader.driver.setWindow(width, 800, 'light');
+			await reader.open('page.html', 'function=late_loop');
+			await reader.run(sought => one(sought).scrollIntoView({ block: 'center' }), `${INSTRUCTIONS} [aria-selected]`);
+			assert(await reader.sees(`${INSTRUCTIONS} [aria-selected] .percent`), `at ${width} pixels`);
+		}
+	},
+
 	async 'addresses sort as numbers'(reader) {
 		await reader.open('page.html', 'function=late_loop');
 		await reader.click(`${INSTRUCTIONS} th button`, 'ADDRESS');

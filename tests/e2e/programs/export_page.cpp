@@ -37,7 +37,8 @@ static void use_strings(const char *text)
 int main(int, char **argv)
 {
 	if (!fork()) {
-		serve("child", 7, "for the child");
+		serve("child", 7,
+		      "/a/path/that/is/far/too/long/for/a/column/of/the/pane/child.conf");
 		return 0;
 	}
 	wait(nullptr);

@@ -46,6 +46,7 @@ export function slowestCallsPart(details, subject) {
 
 	return new OpenableTable('Slowest calls', 'call', details, data, hasValues ? [] : ['name'], (call, row) => [
 		element('h4', {}, 'The marked call'),
+		hasValues && element('p.whole-name', {}, data.value(row, 'name')),
 		paragraphs([`Made by ${data.value(row, 'caller') ?? 'code'} at ${data.value(row, 'site')}`]),
 		insideElements(call),
 		fixedTable(call, 'enclosing', 'The recorded calls around it')?.box,

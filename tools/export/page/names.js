@@ -2,6 +2,7 @@
 import { element } from './dom.js';
 
 const LEAST_PART_LETTERS = 3;
+const LEAST_STRING_LETTERS = 8;
 
 /** Its namespaces and classes, the function's own name with its ::, and its arguments. */
 function partsOf(name) {
@@ -41,15 +42,32 @@ function cut(text, room, startShare) {
 	return [...letters.slice(0, fromStart), '…', ...letters.slice(letters.length - kept + fromStart)].join('');
 }
 
-/** The lines that draw a tree stay, and then the function's own name. The rest share what is left. */
-function shorten(name, room) {
-	const [lines] = /^[│├└ ]*/.exec(name);
+/** Recorded strings are often paths, which differ at their ends. */
+function withShortStrings(name, room) {
+	let excess = [...name].length - room;
+
+	return name.replace(/(?<=[( ]")([^"\\]|\\.)*(?=")/g, text => {
+		const { length } = [...text];
+		const kept = Math.min(Math.max(length - excess, LEAST_STRING_LETTERS), length);
+
+		excess -= length - kept;
+		return cut(text, kept, 0);
+	});
+}
+
+/**
+ * The lines that draw a tree stay, as does an instruction's mnemonic, and then the function's own
+ * name. The rest share what is left.
+ */
+function shorten(wholeName, room) {
+	const name = withShortStrings(wholeName, room);
+	const [lines] = /^ +[a-z][\w.]* |^[│├└ ]*/.exec(name);
 	const [wholeScope, own, rest] = partsOf(name.slice(lines.length));
 	const scope = withoutTemplateArguments(wholeScope);
 	const left = room - lines.length - own.length;
 
 	if (left < LEAST_PART_LETTERS)
-		return lines + cut(own.replace(/^::/, '') + (rest && '…'), room - lines.length, 1 / 2);
+		return lines + cut(own.replace(/^::/, '') + (rest && '…'), room - lines.length, 1 / 2).replace('……', '…');
 
 	const shortScope = cut(scope, Math.max(left - rest.length, Math.ceil(left / 2)), 0);
 

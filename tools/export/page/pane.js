@@ -2,6 +2,7 @@
 import { markOf } from './data.js';
 import { byId, element, fill } from './dom.js';
 import { describeColumn, MARK_WORDS } from './glossary.js';
+import { nameElement } from './names.js';
 import { cellText } from './numbers.js';
 import { change, selectedSubject, selecting } from './state.js';
 
@@ -59,7 +60,8 @@ export function fillPane(subject, remark, parts) {
 
 	if (byId('pane-name').textContent !== name)
 		byId('pane').scrollTop = 0;
-	byId('pane-name').textContent = name;
+	fill(byId('pane-name'), [nameElement(name)]);
+	byId('pane-whole-name').textContent = name;
 	byId('pane-remark').textContent = remark;
 	fill(byId('pane-parts'), parts);
 }

@@ -13,7 +13,8 @@ const BLOCK_ROWS = 20;
 const ROWS_PER_PAGE_KEY = 10;
 const MEASURED_ROWS = 200;
 const STRETCHED_COLUMNS = ['name', 'caller', 'site', 'arg'];
-const CODE_COLUMNS = ['address', 'assembly'];
+/** Each has a class of its own name. */
+const STYLED_COLUMNS = ['address', 'assembly', 'percent', 'site'];
 
 const tablesByBox = new WeakMap();
 let tableCount = 0;
@@ -31,7 +32,7 @@ function urgencyOf({ index, key, style }) {
 
 function cellElement(cell, column) {
 	const text = cellText(cell, column.style);
-	const isName = isText(column) && column.style !== 'sentence' && !CODE_COLUMNS.includes(column.key);
+	const isName = isText(column) && column.style !== 'sentence';
 	const made = element('td', {
 		class: column.classes,
 		title: isName && cell !== null ? text : MARK_WORDS[markOf(cell)],
@@ -83,9 +84,8 @@ export class Table {
 			classes: [
 				isText(column) && 'text',
 				isText(column) && STRETCHED_COLUMNS.includes(column.key) && 'stretched',
-				CODE_COLUMNS.includes(column.key) && 'code',
-				column.key === 'percent' && 'share',
-				column.key === 'site' && 'site',
+				STYLED_COLUMNS.includes(column.key) && column.key,
+				column.style === 'data' && 'values',
 			].filter(Boolean).join(' '),
 		}));
 	}
