@@ -16,6 +16,9 @@ make_pages() {
 	build_program export_page -O0
 	profile TSCPROF_SYMBOLS='*' TSCPROF_SAMPLE=1 ./export_page
 	tscreport export -q -o slowed.html
+	tscreport export -q -o raw.html --raw --from="$(date -d '1 hour ago' '+%FT%T')"
+	profile TSCPROF_SYMBOLS=usleep TSCPROF_SAMPLE=4 ./export_page
+	tscreport export -q -o skipped.html
 	profile TSCPROF_STACKS=usleep TSCPROF_ARGS=usleep:arg1 ./export_page
 	tscreport export -q -o stacks.html
 	profile TSCPROF_SYMBOLS=access TSCPROF_ARGS=access:arg1/str,access:ret ./export_page
@@ -68,6 +71,14 @@ check_report() {
 		assert_contains "$(<seen)" "$words"
 	done
 	refute_contains "$(<seen)" 'Opening the report'
+}
+
+@test "a warning about the rows of sites says that it is about those" {
+	build_program export_nesting -O0
+	record_nesting TSCPROF_SYMBOLS=recurse
+	run -0 tscreport export -o page.html
+	assert_contains "$output" 'in the tables of sites: these call themselves'
+	assert_equal "$(grep -c 'these call themselves' <<<"$output")" 1
 }
 
 @test "a page that is exported with -e names no other function" {

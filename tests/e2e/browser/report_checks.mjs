@@ -83,7 +83,7 @@ export default {
 		await reader.open('ranks.html', 'columns=all&width=calls');
 		assertHas(await reader.text('#functions thead'), '%IMBALANCE', 'PAGE-FAULTS');
 		assertHas(await reader.text('#flame'), 'rank 0 on');
-		await assertExplainsHeadings(reader, 'page-faults', 'task-clock', 'off-cpu');
+		await assertExplainsHeadings(reader, 'page-faults');
 		await reader.pick('#scope', 'rank 1');
 		await assertFigures(reader, tscreportJson('--unit=ns', 'rank.1.bin').functions);
 		await reader.pick('#flame-measure', 'page-faults');
@@ -204,6 +204,22 @@ export default {
 		assert(await reader.sees('.notice.alarm'));
 	},
 
+	async 'the explanations hold for raw figures, times by the clock, and stacks'(reader) {
+		await reader.open('raw.html', 'function=usleep');
+		assertHas(await reader.text('.notice.alarm'), 'is left in the figures');
+		assert.match((await reader.rows(section('Slowest calls')))[0].START, /\d\d:\d\d:\d\d/);
+		await assertExplainsHeadings(reader);
+		assert(await reader.run(() => one('#flame-stacks').hidden));
+
+		await reader.open('stacks.html');
+		assertHas(await reader.run(() => one('#flame-card').innerText), 'can be less than their TOTAL');
+	},
+
+	async 'a share in the flame graph has the mark of its figure'(reader) {
+		await reader.open('skipped.html', 'function=usleep');
+		assert.match(await reader.text('#flame-status'), /[*<][\d.]+% of the run/);
+	},
+
 	async 'a slow call shows what lay around and inside it'(reader) {
 		await reader.open('page.html', 'region=look+up');
 		assertHas(await reader.text('#pane .opened'), 'INSIDEserve', '├ usleep', '└ access("');
@@ -255,7 +271,7 @@ export default {
 	},
 
 	async 'the pane shows the function\'s own name, however long its class\'s, and the ends of paths'(reader) {
-		const shortNames = selector => reader.run(sought => all(`${sought} .name`).map(name => name.dataset.short).join(), selector);
+		const shortNames = part => reader.run(sought => all(sought).map(name => name.dataset.short).join(), `${part} .name`);
 
 		await reader.open('page.html', 'search=basic_string+::append');
 		assertHas(await shortNames('#pane-name'), '::append(');

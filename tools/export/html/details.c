@@ -11,9 +11,9 @@ static const struct {
 	const char *columns;
 	size_t most_rows;
 } splits[ASPECT_COUNT] = {
-	[ASPECT_SITES] = { "calls,total,mean,p99,max", 25 },
-	[ASPECT_VALUES] = { "calls,total,mean,p99,max,per_unit", 100 },
-	[ASPECT_STACKS] = { "calls,total,max", 10 },
+	[ASPECT_SITES] = { "calls,total,mean,p99,max,self", 25 },
+	[ASPECT_VALUES] = { "calls,total,mean,p99,max,per_unit,self", 100 },
+	[ASPECT_STACKS] = { "calls,total,max,self", 10 },
 };
 
 /* The rows of one aspect, with those of each function together. */
@@ -191,6 +191,10 @@ void details_add(struct page *page, const char *name, enum chunk_form first_form
 			split_view_init(&details, reading->profiles[aspect], aspect);
 	call_table_init(&details.slowest, details.profile, SLOWEST_FIRST, &page->document);
 	call_table_drop(&details.slowest, "whereabouts");
+	/* The page gives "start" the unit of seconds. */
+	ARRAY_EACH(column, &details.slowest.columns)
+		if (details.profile->options.shows_wall_clock && !strcmp(column->key, "start"))
+			column->key = "start_time";
 	call_table_init(&details.inside, details.profile, AS_TREE, &page->document);
 	for (size_t next = 0; next < count && (!next || page_bytes(page) < end_bytes);) {
 		page_begin_chunk(page, "%s/%zu", name, next / DETAILS_PER_CHUNK);

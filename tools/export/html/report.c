@@ -42,6 +42,7 @@ static void add_summary(struct page *page, struct profile *profile)
 	document_field(
 		document, "slowdown_is_notable",
 		datum_boolean(summary_slowdown_percent(profile) >= NOTABLE_SLOWDOWN_PERCENT));
+	document_field(document, "is_raw", datum_boolean(profile->options.is_raw));
 	add_items(page, "facts", run_line + strlen(command));
 	add_items(page, "method", clock_line);
 	page_open_section(page, "alarms");
@@ -51,12 +52,27 @@ static void add_summary(struct page *page, struct profile *profile)
 	page_end_chunk(page, CHUNK_FIRST_SEEN);
 }
 
-static void warn_once(struct profile *profile, const string_array *warnings)
+static bool has_warning(const struct profile *profile, const char *warning)
 {
-	ARRAY_EACH(warning, warnings)
-		if (names_find((const char *const *)profile->warnings.items,
-			       profile->warnings.count, *warning) < 0)
-			profile_warn(profile, "%s", *warning);
+	return profile && names_find((const char *const *)profile->warnings.items,
+				     profile->warnings.count, warning) >= 0;
+}
+
+/*
+ * Only the other profiles have looked for the binaries, and at the values. What they say of rows is
+ * untrue of the table of functions, so each warning names its tables.
+ */
+static void take_warnings(const struct reading *reading, enum aspect aspect)
+{
+	ARRAY_EACH(warning, &reading->profiles[aspect]->warnings) {
+		bool is_known = false;
+
+		for (enum aspect earlier = ASPECT_FUNCTIONS; earlier < aspect; earlier++)
+			is_known |= has_warning(reading->profiles[earlier], *warning);
+		if (!is_known)
+			profile_warn(reading_main(reading), "in the tables of %s: %s",
+				     aspect_names[aspect], *warning);
+	}
 }
 
 static struct error *add_unit(struct page *page, const struct reading *reading,
@@ -70,11 +86,12 @@ static struct error *add_unit(struct page *page, const struct reading *reading,
 
 	if (error)
 		return error;
-	/* Only the other profiles have looked for the binaries, and at the values. */
 	for (enum aspect aspect = ASPECT_SITES; aspect < ASPECT_COUNT; aspect++)
 		if (reading->profiles[aspect])
-			warn_once(profile, &reading->profiles[aspect]->warnings);
-	warn_once(profile, sample_warnings);
+			take_warnings(reading, aspect);
+	ARRAY_EACH(warning, sample_warnings)
+		if (!has_warning(profile, *warning))
+			profile_warn(profile, "%s", *warning);
 	add_summary(page, profile);
 	return NULL;
 }

@@ -72,6 +72,7 @@ export class Flame {
 
 		if (data !== this.data) {
 			Object.assign(this, { data, frames: readFrames(data), runTime: sheet.fields.run_time, cursor: null });
+			byId('flame-stacks').hidden = !this.frames.some(frame => frame.kind === 'caller');
 			fill(byId('flame-measure'), measures.map(({ key }) => element('option', { value: key }, measureWords(key))));
 		}
 		this.subject = subject;
@@ -138,7 +139,7 @@ export class Flame {
 		if (key !== 'time')
 			return listed(`${measureWords(key)}: ${cellWords(cell, style)}`, `${ofRecorded} of all that was recorded`);
 		return listed(cellWords(cell, style), `${ofRecorded} of the time in recorded calls`,
-			`${percentWords(weight, this.runTime)} of the run`);
+			`${markOf(cell)}${percentWords(weight, this.runTime)} of the run`);
 	}
 
 	frameWords(frame) {

@@ -32,6 +32,9 @@ const COLUMN_WORDS = {
 	'value_max': [null, 'The greatest recorded value.'],
 
 	'off-cpu': [null, 'The time in its calls during which the thread was not running.'],
+	'off-cpu/call': [null, 'The time in an average call during which the thread was not running.'],
+	'task-clock': [null, 'The time in its calls during which the thread was running.'],
+	'task-clock/call': [null, 'The time in an average call during which the thread was running.'],
 	'cpi': [null, 'Cycles for each instruction.'],
 	'retiring': [null, 'The share of the CPU\'s capacity that did useful work.'],
 	'bad_speculation': [null, 'The share that was lost on wrongly predicted branches.'],
@@ -51,7 +54,8 @@ const COLUMN_WORDS = {
 	'caller': [null, 'The function that made the call.'],
 	'site': [null, 'Where the call is: a source line, or else a file and an offset.'],
 	'inlined_into': [null, 'The functions that the compiler merged the caller into.'],
-	'start': ['START (s)', 'When it began: in seconds since the start of the run, or by the clock.'],
+	'start': ['START (s)', 'When it began, in seconds since the start of the run.'],
+	'start_time': [null, 'When it began, by the clock.'],
 	'duration': [null, 'How long the call took.'],
 	'times_p50': [null, 'How many times as long as the median call.'],
 	'offset': [null, 'When it began, after the start of the slow call.'],
@@ -86,7 +90,7 @@ const COLUMN_WORDS = {
 	'runs.cost': [null, 'Its estimated total time, divided by its calls.'],
 
 	'samples': [null, 'How often the CPU was found here when it was looked at.'],
-	'hot.percent': ['% OF SAMPLES', 'Its share of the CPU time, without what it calls and without waiting.'],
+	'hot.percent': ['% OF SAMPLES', 'Its share of the CPU time in user mode, without what it calls and without waiting.'],
 	'hot.calls': [null, 'How often it was called, if its calls were recorded.'],
 	'instructions.percent': [null, 'The share of this function\'s samples.'],
 	'address': [null, 'The instruction\'s address in its file.'],

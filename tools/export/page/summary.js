@@ -6,8 +6,10 @@ import { counted, listed } from './numbers.js';
 /** More would push the figures out of sight. */
 const OPEN_WARNINGS = 2;
 
-const SLOWDOWN_WORDS = 'The profiler\'s own time is taken out of the figures, but a run that is so much slower ' +
-	'may behave differently. Recording fewer functions gives a truer picture.';
+function slowdownWords(isRaw) {
+	return `The profiler's own time is ${isRaw ? 'left in the figures, and' : 'taken out of the figures, but'} ` +
+		'a run that is so much slower may behave differently. Recording fewer functions gives a truer picture.';
+}
 
 function capitalised(text) {
 	return text[0].toUpperCase() + text.slice(1);
@@ -28,7 +30,7 @@ function warningElements(warnings) {
 }
 
 export function showSummary(summary) {
-	const { title, cpu, start_seconds: startSeconds, slowdown, slowdown_is_notable: isSlowed } = summary.fields;
+	const { title, cpu, start_seconds: startSeconds, slowdown, slowdown_is_notable: isSlowed, is_raw: isRaw } = summary.fields;
 	const started = startSeconds && new Date(startSeconds * 1000).toLocaleString([], { dateStyle: 'medium', timeStyle: 'long' });
 
 	document.title = `${title} · tscprof`;
@@ -38,7 +40,7 @@ export function showSummary(summary) {
 	fill(byId('notices'), [
 		summary.linesOf('assurances').map(words => noticeElement('assurance', capitalised(words))),
 		summary.linesOf('alarms').map(alarm => noticeElement('alarm', capitalised(alarm))),
-		isSlowed && noticeElement('alarm', element('strong', {}, `${capitalised(slowdown)}. `), SLOWDOWN_WORDS),
+		isSlowed && noticeElement('alarm', element('strong', {}, `${capitalised(slowdown)}. `), slowdownWords(isRaw)),
 		warningElements(summary.linesOf('warnings')),
 	]);
 	byId('method').textContent = listed(...summary.linesOf('method').filter(item => item !== slowdown));
