@@ -58,6 +58,14 @@ check_report() {
 	bounded tscprof compare -q --format=html --runs=2 -e write ./export_nesting './export_nesting x' >compare.html
 	bounded tscprof compare -q --format=html --runs=2 -e write 'dd if=/dev/zero of=/dev/null count=1' \
 		'dd if=/dev/zero of=/dev/null count=50' >more_calls.html
+	{
+		printf 'void f%d(void) {}\n' {0..5000}
+		echo 'int main(void) {' && printf 'f%d();\n' {0..5000} && echo '}'
+	} >many.c
+	"$CC" many.c -o many
+	profile TSCPROF_SYMBOLS='f[0-9]*' TSCPROF_OUTPUT=first.bin ./many
+	profile TSCPROF_SYMBOLS='f[0-9]*' ./many
+	tscreport diff -q --format=html first.bin trace.bin >many.html
 	check_pages chromium comparison_checks.mjs
 }
 

@@ -47,6 +47,13 @@ export default {
 		assert.equal((await reader.texts('#pane h3'))[0], 'TOTAL in each run');
 	},
 
+	async 'a function whose runs are left out says so'(reader) {
+		await reader.open('many.html');
+		await reader.click('#functions tbody td');
+		await reader.press('End');
+		assertHas(await reader.text('#pane'), 'it has no dots');
+	},
+
 	async 'a phone shows the verdicts'(reader) {
 		await reader.driver.setWindow(390, 800, 'light');
 		await reader.open('compare.html');

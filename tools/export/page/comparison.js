@@ -56,7 +56,8 @@ export class Comparison {
 		return fillPane(subject, listed(subject.isRegion && 'region', data.value(row, 'remarks'), unitRemark()), [
 			verdictElement(data.value(row, 'verdict')),
 			figuresElement('comparison', data, row, COMPARED_FIGURES),
-			runs?.tables.map(runsSection),
+			runs?.tables.map(runsSection) ??
+				paragraphs(['To keep this page small, it has no dots for the runs of this function.']),
 		]);
 	}
 
