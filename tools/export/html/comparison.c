@@ -30,21 +30,6 @@ static void add_runs(struct document *document, const char *key, enum style styl
 	document_end_table(document);
 }
 
-/* The series that the verdict is on is the one that gives its typical figures. */
-static size_t judged_series(const struct comparison *comparison,
-			    const struct compared_function *function)
-{
-	for (size_t series = 1; series < SERIES_COUNT && function->metric != comparison->metrics;
-	     series++) {
-		struct change change = change_judge(function->runs[series], CHANGE_RISK);
-
-		if (change.typical[SIDE_BASE] == function->change.typical[SIDE_BASE] &&
-		    change.typical[SIDE_NEW] == function->change.typical[SIDE_NEW])
-			return series;
-	}
-	return 0;
-}
-
 /* A section for each function in turn, with a table for the figure that was judged. */
 static void add_observations(struct page *page, const struct comparison *comparison)
 {
@@ -53,14 +38,13 @@ static void add_observations(struct page *page, const struct comparison *compari
 	     i++) {
 		const struct compared_function *function = comparison->functions.items.items[i];
 		const struct metric *metric = function->metric;
-		size_t series = judged_series(comparison, function);
 
 		page_open_section(page, "function");
 		add_runs(&page->document, metric->name, diff_view_style(metric),
-			 function->runs[series]);
+			 function->runs[function->series]);
 		/* The total is from timed calls, so it can contradict a verdict on other evidence.
 		 */
-		if (series < USUAL_METRIC_COUNT && strcmp(metric->name, "total") != 0)
+		if (function->series < USUAL_METRIC_COUNT && strcmp(metric->name, "total") != 0)
 			add_runs(&page->document, "total", STYLE_DURATION,
 				 function->runs[SERIES_TOTAL]);
 		page_close_section(page);

@@ -51,6 +51,7 @@ struct compared_function {
 	bool is_minor; /* It is passed over, by the gate and in the order. */
 
 	const struct metric *metric; /* the one that the change is of */
+	size_t series;		     /* of `runs`, that the verdict is on */
 	enum basis basis;
 	struct change change;
 	bool change_is_of_bounds;

@@ -96,6 +96,7 @@ static void judge_latency(const struct comparison *comparison, struct compared_f
 
 		if (!i || says_more(&change, &function->change)) {
 			function->metric = &comparison->metrics[i];
+			function->series = i;
 			function->change = change;
 		}
 	}
@@ -134,8 +135,8 @@ static void judge_cost(const struct comparison *comparison, struct compared_func
 {
 	const struct change *program = &comparison->program.changes[PROGRAM_CPU_TIME];
 	bool is_sampled = has_samples(function);
-	struct change cost =
-		change_judge(function->runs[is_sampled ? SERIES_SAMPLES : SERIES_COST], risk);
+	size_t series = is_sampled ? SERIES_SAMPLES : SERIES_COST;
+	struct change cost = change_judge(function->runs[series], risk);
 
 	if (!is_believed(function, &cost, program)) {
 		function->awaits_cost = is_sampled && only_blurs(&cost, &function->latency);
@@ -143,6 +144,7 @@ static void judge_cost(const struct comparison *comparison, struct compared_func
 	}
 	function->metric = is_sampled ? &metric_samples : &metric_cost;
 	function->basis = BASIS_COST;
+	function->series = series;
 	function->change = cost;
 	function->change_is_of_bounds = !is_sampled && function->is_bound;
 }
@@ -155,14 +157,15 @@ static double growth_of_calls(const struct compared_function *function)
 static void judge_total(struct compared_function *function, double risk)
 {
 	bool is_sampled = function->metric == &metric_samples;
-	struct change total =
-		change_judge(function->runs[is_sampled ? SERIES_ALL_SAMPLES : SERIES_TOTAL], risk);
+	size_t series = is_sampled ? SERIES_ALL_SAMPLES : SERIES_TOTAL;
+	struct change total = change_judge(function->runs[series], risk);
 
 	/* With more calls, a function is not the same or faster just because each call is. */
 	if (!change_is_decisive(&total) &&
 	    (growth_of_calls(function) < 0 || function->change.verdict == VERDICT_SLOWER))
 		return;
 	function->metric = metric_named("total");
+	function->series = series;
 	function->change = total;
 	function->change_is_of_bounds = !is_sampled && function->is_bound;
 }
