@@ -215,6 +215,20 @@ retired_sites() {
 	done
 }
 
+@test "a thread that forks just as it is stopped is let go, so that its child's end wakes no other" {
+	build_program attach/forker
+	build_library attach/untimely
+	start_subject ./forker
+	local thread
+	for thread in "/proc/$subject/task"/*; do
+		eventually grep -q '^State:.S' "$thread/status"
+	done
+	run bounded env LD_PRELOAD=./libuntimely.so tscprof -q -p "$subject" --no-children --duration=1ms
+	assert_contains "$output" 'the child has ended'
+	finish_subject
+	assert_equal "$status" 0
+}
+
 @test "a stranger who gets the pid of a recorded process is not touched" {
 	require_root
 	can_contain "$BATS_TEST_TMPDIR/overlay" || skip 'containers cannot be made here'
