@@ -294,6 +294,24 @@ retired_sites() {
 	assert_contains "$(report .warnings)" 'started after the attach'
 }
 
+@test "a process that maps another file with the trace's inode number is not counted" {
+	require_root
+	unshare --mount mount -t tmpfs none "$TMPDIR" || skip 'mounting is not permitted'
+	mkdir ours theirs
+	# Each new tmpfs numbers its files from the same start.
+	bounded unshare --mount bash -ec '
+		mount -t tmpfs none ours; mount -t tmpfs none theirs
+		trap "kill \$(jobs -p)" EXIT
+		mkdir theirs/{1..4}; touch ours/{1..4}
+		for i in 1 2 3 4; do
+			cp "$(command -v sleep)" theirs/$i/sleep
+			theirs/$i/sleep 100 &
+			until grep -qs "sleep) S" /proc/$!/stat; do sleep 0.01; done
+		done
+		tscprof -q -p $$ --no-children --duration=1ms -o ours/trace.bin 2>tscprof.err'
+	assert_contains "$(<tscprof.err)" 'attached to 1 process;'
+}
+
 @test "a library is followed whether it was opened before or after, also through an old pointer" {
 	obedient
 	attach -e plugin_work,own_double,strtol

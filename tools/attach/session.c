@@ -5,7 +5,6 @@
 #include <dlfcn.h>
 #include <errno.h>
 #include <fcntl.h>
-#include <inttypes.h>
 #include <poll.h>
 #include <string.h>
 #include <sys/file.h>
@@ -142,7 +141,6 @@ static struct error *begin_run(struct session *session)
 	AUTO_FREE char *path = memory_format(ATTACH_PATH_PREFIX "%s", session->library_path);
 	void *library = dlopen(path, RTLD_NOW);
 	int *files = session->kit.files;
-	struct stat status;
 
 	if (!library)
 		return error_create("%s", dlerror());
@@ -155,11 +153,11 @@ static struct error *begin_run(struct session *session)
 	if (!session->host->begin_run(environ, session->file_bytes, &session->run))
 		return error_create("there is no trace, so nothing was attached to");
 	session->has_begun = true;
+	session->trace_id = file_id_of_own_mapping(session->run.header);
 	files[ATTACH_LIBRARY] = open_for_guests(session->library_path);
 	files[ATTACH_TRACE] = open(session->run.working_path, O_RDWR | O_CLOEXEC | O_NOFOLLOW);
-	if (files[ATTACH_TRACE] < 0 || fstat(files[ATTACH_TRACE], &status))
+	if (files[ATTACH_TRACE] < 0)
 		return error_from_errno(errno, "cannot open %s", session->run.working_path);
-	session->trace_inode = status.st_ino;
 	open_patcher(session);
 	return NULL;
 }
@@ -248,10 +246,7 @@ struct error *session_attach(struct session *session)
 
 static bool maps_trace(const struct session *session, const struct target *target)
 {
-	AUTO_FREE char *maps = target_file(target, NULL, "maps");
-	AUTO_FREE char *inode = memory_format(" %" PRIu64 " ", session->trace_inode);
-
-	return maps && strstr(maps, inode);
+	return target_maps_file(target, session->trace_id);
 }
 
 size_t session_process_count(const struct session *session)
@@ -332,7 +327,7 @@ bool session_detach(struct session *session)
 	threads_release_latecomers();
 	session->host->end_run();
 	/* Processes that are exiting, or were forked with the descriptor, share this very lock. */
-	if (is_free && session->trace_inode)
+	if (is_free && session->kit.files[ATTACH_TRACE] >= 0)
 		flock(session->kit.files[ATTACH_TRACE], LOCK_UN);
 	return is_free && next == session->targets.count;
 }

@@ -16,7 +16,7 @@ struct session {
 	struct attach_run run;
 	ARRAY(struct target) targets; /* those that were named come first */
 	size_t named_count;
-	uint64_t trace_inode;
+	struct file_id trace_id;
 	bool has_begun;
 };
 

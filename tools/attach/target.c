@@ -1,6 +1,7 @@
 #include "attach/target.h"
 #include "base/small_file.h"
 #include "shared/format/kernel.h"
+#include "symbols/mapped_files.h"
 #include <dirent.h>
 #include <elf.h>
 #include <errno.h>
@@ -8,9 +9,12 @@
 #include <string.h>
 #include <sys/stat.h>
 #include <sys/syscall.h>
+#include <sys/sysmacros.h>
 
 #define YAMA_SCOPE_PATH "/proc/sys/kernel/yama/ptrace_scope"
 #define FIRST_FILE_BYTES 4096
+/* In a line of /proc/PID/maps: the addresses, the permissions and the offset. */
+#define FIELDS_BEFORE_DEVICE 3
 
 /* From the kernel's sched.h. */
 #define TASK_IS_EXITING 0x4
@@ -140,6 +144,40 @@ char *target_file(const struct target *target, size_t *bytes, const char *format
 
 	va_end(arguments);
 	return read_whole(target->directory, name, bytes);
+}
+
+static struct file_id file_id_parse(char *line)
+{
+	for (int field = 0; field < FIELDS_BEFORE_DEVICE; field++)
+		line = strchrnul(line + !!*line, ' ');
+
+	unsigned long major = strtoul(line, &line, 16);
+	unsigned long minor = strtoul(line + !!*line, &line, 16);
+
+	return (struct file_id){ makedev(major, minor), strtoull(line, NULL, 10) };
+}
+
+struct file_id file_id_of_own_mapping(const void *address)
+{
+	AUTO_FREE char *maps = read_whole(AT_FDCWD, "/proc/self/maps", NULL);
+
+	for (char *rest = maps, *line; rest && *(line = strsep(&rest, "\n"));)
+		if ((uintptr_t)address < mapping_parse(line).end)
+			return file_id_parse(line);
+	return (struct file_id){ 0 };
+}
+
+bool target_maps_file(const struct target *target, struct file_id file)
+{
+	AUTO_FREE char *maps = target_file(target, NULL, "maps");
+
+	for (char *rest = maps; rest && file.inode;) {
+		struct file_id found = file_id_parse(strsep(&rest, "\n"));
+
+		if (found.device == file.device && found.inode == file.inode)
+			return true;
+	}
+	return false;
 }
 
 const char *status_field(const char *status, const char *name)

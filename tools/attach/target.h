@@ -37,6 +37,15 @@ bool target_write(const struct target *target, uint64_t address, const void *fro
 char *target_file(const struct target *target, size_t *bytes, const char *format, ...)
 	PRINTF_LIKE(3);
 
+/* A file as /proc/PID/maps has it. On btrfs and overlayfs, stat() may give other numbers. */
+struct file_id {
+	dev_t device;
+	uint64_t inode;
+};
+
+struct file_id file_id_of_own_mapping(const void *address);
+bool target_maps_file(const struct target *target, struct file_id file);
+
 /* The text after "NAME:\t" in a status file, or "". Either may be given a NULL file. */
 const char *status_field(const char *status, const char *name);
 long status_number(const char *status, const char *name);
