@@ -294,6 +294,35 @@ retired_sites() {
 	assert_contains "$(report .warnings)" 'started after the attach'
 }
 
+@test "a child that was left out is free for another tscprof" {
+	obedient
+	order start-child
+	local child
+	child=$(said child)
+	attach -q --no-children
+	bounded tscprof -q -p "$child" --duration=1ms -o child.bin
+	detach
+	kill -STOP "$child"
+	eventually grep -q '^State:.T' "/proc/$child/status"
+	attach -q
+	kill -CONT "$child"
+	assert_contains "$(<tscprof.err)" "cannot attach to the child $child: it is stopped"
+	bounded tscprof -q -p "$child" --duration=1ms -o child.bin
+	finish_subject
+}
+
+@test "a program that a recorded process has executed is free for another tscprof" {
+	start_subject bash -c 'echo ready; read -r; exec sleep 1000'
+	sleep 1000 3>&- 8>&- &
+	local other=$!
+	eventually grep -q 'sleep) S' "/proc/$other/stat"
+	attach -q -p "$other,$subject"
+	echo >&8
+	eventually grep -q 'sleep) S' "/proc/$subject/stat"
+	bounded tscprof -q -p "$subject" --duration=1ms -o next.bin
+	detach
+}
+
 @test "a process that maps another file with the trace's inode number is not counted" {
 	require_root
 	unshare --mount mount -t tmpfs none "$TMPDIR" || skip 'mounting is not permitted'

@@ -138,6 +138,11 @@ static struct error *inspect(struct image *image, const struct target *target,
 	}
 }
 
+void guest_unlock(const struct target *target)
+{
+	flock(target->memory, LOCK_UN);
+}
+
 struct error *guest_check(const struct target *target, const struct errand_kit *kit)
 {
 	AUTO_IMAGE struct image image = { 0 };
@@ -183,8 +188,12 @@ struct error *guest_attach(const struct target *target, const struct errand_kit 
 {
 	AUTO_IMAGE struct image image = { 0 };
 	struct attachment attachment = { 0 };
-	struct error *error = inspect(&image, target, kit, &attachment);
+	/* One that is not to be recorded may be another tscprof's, and is not waited for. */
+	struct error *error =
+		may_start ? inspect(&image, target, kit, &attachment) : image_read(&image, target);
 
+	if (!may_start && !error)
+		image_attachment(&image, &attachment);
 	*is_news = is_ours(&attachment, kit) ? attachment.awaits_edits : may_start;
 	if (!*is_news) {
 		error_destroy(error);

@@ -18,4 +18,7 @@ struct error *guest_attach(const struct target *target, const struct errand_kit 
 /* Does nothing to a process that this tscprof is not recording. */
 struct error *guest_detach(const struct target *target, const struct errand_kit *kit);
 
+/* A check or an attach keeps other tscprofs from the pid, even beyond an exec, until this. */
+void guest_unlock(const struct target *target);
+
 #endif

@@ -19,6 +19,8 @@
 #define EXIT_NS (200 * NS_PER_MS)
 #define EXIT_POLL_US 1000
 #define WATCH_NS (20 * NS_PER_MS)
+/* Well within the time for which another tscprof waits for a lock. */
+#define UNLOCK_NS (500 * NS_PER_MS)
 
 static struct error *about(const char *verb, pid_t pid, struct error *cause)
 {
@@ -179,6 +181,8 @@ static bool take_child(struct session *session, pid_t parent, pid_t pid)
 
 	if (is_child && !error)
 		error = guest_attach(&child, &session->kit, session->takes_children, &is_news);
+	if (error)
+		guest_unlock(&child);
 	if (is_child && session->takes_children)
 		warn_of(session, &child, about("attach to the child", pid, error));
 	else
@@ -263,14 +267,26 @@ void session_set_paused(struct session *session, bool is_paused)
 	pause_set(session->run.header, is_paused, now_ns());
 }
 
+static void unlock_new_programs(const struct session *session)
+{
+	ARRAY_EACH(target, &session->targets)
+		if (target_is_gone(target))
+			guest_unlock(target);
+}
+
 void session_wait(const struct session *session, uint64_t deadline_ns, const int stops[2])
 {
 	struct pollfd watched[] = { { stops[0], POLLIN, 0 }, { stops[1], POLLIN, 0 } };
+	uint64_t unlock_ns = 0;
 
 	for (uint64_t now; (now = now_ns()) < deadline_ns && has_named_process(session);) {
 		uint64_t ns = deadline_ns - now < WATCH_NS ? deadline_ns - now : WATCH_NS;
 
 		threads_release_latecomers();
+		if (now >= unlock_ns) {
+			unlock_new_programs(session);
+			unlock_ns = now + UNLOCK_NS;
+		}
 		if (ppoll(watched, COUNT_OF(watched), &(struct timespec){ .tv_nsec = (long)ns },
 			  NULL) > 0)
 			return;
