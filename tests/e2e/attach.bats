@@ -141,6 +141,22 @@ retired_sites() {
 	assert_rounds 4
 }
 
+@test "a hangup ends the recording, except under nohup" {
+	obedient
+	local as=(env --default-signal=HUP)
+	attach -q
+	kill -HUP "$recorder"
+	eventually has_ended "$recorder"
+	wait "$recorder"
+	as=(env --ignore-signal=HUP)
+	attach -q -e $NAMES
+	kill -HUP "$recorder"
+	sleep 0.3
+	order call 3
+	detach
+	assert_rounds 3
+}
+
 @test "views, pause and resume work meanwhile" {
 	obedient
 	attach -e $NAMES --paused

@@ -162,13 +162,16 @@ static _Noreturn void keep(const struct attach *attach)
 
 static struct error *start_keeper(struct attach *attach, pid_t *keeper)
 {
+	struct sigaction hangup;
 	sigset_t endings;
 	int ends[2];
 
 	sigemptyset(&endings);
 	sigaddset(&endings, SIGINT);
 	sigaddset(&endings, SIGTERM);
-	sigaddset(&endings, SIGHUP);
+	/* A blocked signal would come even under nohup. */
+	if (sigaction(SIGHUP, NULL, &hangup) || hangup.sa_handler != SIG_IGN)
+		sigaddset(&endings, SIGHUP);
 	sigprocmask(SIG_BLOCK, &endings, NULL);
 	/* While SIGCHLD is ignored, the kernel tells a tracer of no stop. */
 	signal(SIGCHLD, SIG_DFL);
