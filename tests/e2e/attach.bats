@@ -683,6 +683,17 @@ retired_sites() {
 	assert_rounds 4
 }
 
+@test "the remedy raises the hard limit too, where that is in the way" {
+	obedient prlimit --as=$((64 << 20))
+	refused 'raise that as root'
+	local remedy=${output#*\`}
+	# Not every root may raise a hard limit, so a new process gets the same option.
+	remedy=${remedy%\`}
+	assert_equal "$(prlimit "${remedy##* }" prlimit --as --noheadings --output=SOFT,HARD | xargs)" \
+		"${remedy##*=} ${remedy##*=}"
+	finish_subject
+}
+
 @test "a process that locks all its memory is refused unless it may lock enough" {
 	require_root
 	start_subject prlimit --memlock=$((8 << 20)) setpriv --bounding-set=-ipc_lock \

@@ -7,14 +7,13 @@
 /* glibc keeps the stack of our thread and, with its alignment, the arena that malloc gives it. */
 #define THREAD_MIB (8 + 128)
 
-/* Returns the soft limit, or UINT64_MAX. */
-static uint64_t limit_mib(const char *limits, const char *name)
+/* Reads one column of /proc/PID/limits, and moves past a number. "unlimited" is UINT64_MAX. */
+static uint64_t take_limit_mib(char **column)
 {
-	const char *line = limits ? strstr(limits, name) : NULL;
-	char *end = NULL;
-	uint64_t bytes = line ? strtoull(line + strlen(name), &end, 10) : 0;
+	const char *start = *column;
+	uint64_t bytes = strtoull(start, column, 10);
 
-	return line && end != line + strlen(name) ? bytes >> 20 : UINT64_MAX;
+	return *column != start ? bytes >> 20 : UINT64_MAX;
 }
 
 static uint64_t used_mib(const char *status, const char *name)
@@ -33,16 +32,29 @@ static struct error *check_limit(const struct target *target, const char *status
 				 const char *limit_name, const char *used_name, const char *option)
 {
 	AUTO_FREE char *limits = target_file(target, NULL, "limits");
-	uint64_t limit = limit_mib(limits, limit_name);
+	char *line = limits ? strstr(limits, limit_name) : NULL;
+
+	if (!line)
+		return NULL;
+	line += strlen(limit_name);
+
+	uint64_t limit = take_limit_mib(&line);
+	uint64_t hard_limit = take_limit_mib(&line);
 	uint64_t taken = LIBRARY_MIB + (status_number(status, "Threads") > 1 ? THREAD_MIB : 0);
 	uint64_t wanted = used_mib(status, used_name) + 2 * taken;
 
 	if (wanted <= limit)
 		return NULL;
+
+	/* With a colon, prlimit leaves the hard limit as it is. */
+	bool is_hard = wanted > hard_limit;
+
 	return error_create(
 		"tscprof would use up to %" PRIu64 " of the %" PRIu64
-		" MiB that it is limited to; raise that, as with `prlimit -p %d --%s=%" PRIu64 ":`",
-		taken, limit, target->pid, option, wanted << 20);
+		" MiB that it is limited to; raise that%s, as with `prlimit -p %d --%s=%" PRIu64
+		"%s`",
+		taken, limit, is_hard ? " as root" : "", target->pid, option, wanted << 20,
+		is_hard ? "" : ":");
 }
 
 struct error *headroom_check(const struct image *image)
