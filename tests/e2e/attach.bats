@@ -555,18 +555,27 @@ retired_sites() {
 	finish_subject
 }
 
-@test "a user attaches to their own process, and is told why not to root's" {
+# Sets $as for another user, and $home to a directory with the tools, which the test removes.
+enter_user_home() {
 	require_root
-	local home as=(setpriv --reuid=65534 --regid=65534 --clear-groups)
+	as=(setpriv --reuid=65534 --regid=65534 --clear-groups)
 	home=$(mktemp -d /tmp/tscprof-test.XXXXXX)
 	cp "$BUILD"/{tscprof,tscreport,libtscprof.so,libtscprof-patch.so} "$home"
 	chown 65534 "$home"
-	cd "$home"
+	cd "$home" || return
 	PATH=$home:$PATH
+}
+
+users_may_attach() {
+	[[ $(cat /proc/sys/kernel/yama/ptrace_scope 2>/dev/null || echo 0) == 0 ]]
+}
+
+@test "a user attaches to their own process, and is told why not to root's" {
+	enter_user_home
 	run -2 "${as[@]}" tscprof -p $$
 	assert_contains "$output" 'belongs to another user; run tscprof as root'
 	obedient "${as[@]}"
-	if [[ $(cat /proc/sys/kernel/yama/ptrace_scope 2>/dev/null || echo 0) == 0 ]]; then
+	if users_may_attach; then
 		attach -e $NAMES
 		order call 12
 		detach
@@ -578,6 +587,22 @@ retired_sites() {
 		run -2 "${as[@]}" tscprof -p "$subject"
 		assert_contains "$output" kernel.yama.ptrace_scope
 	fi
+	finish_subject
+	rm -r "$home"
+}
+
+@test "a user is told if their process has become undumpable before the detach" {
+	enter_user_home
+	obedient "${as[@]}"
+	if users_may_attach; then
+		attach -q -e $NAMES
+		order dumpable 0
+		kill "$recorder"
+		wait "$recorder"
+		assert_contains "$(<tscprof.err)" "detaching from $subject: it has changed its user or made itself undumpable"
+	fi
+	bounded tscprof -q -p "$subject" --duration=1ms -o next.bin
+	assert_left_alone
 	finish_subject
 	rm -r "$home"
 }

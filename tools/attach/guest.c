@@ -215,6 +215,8 @@ struct error *guest_detach(const struct target *target, const struct errand_kit 
 
 	if (unreadable && thread_stat(target, target->pid, STAT_STATE) == 'Z')
 		return error_create("its main thread has exited");
+	if (unreadable && target->has_joined)
+		return target_check_allowed(target) ?: TAKE(unreadable);
 	if (unreadable || !image_attachment(&image, &attachment) || !is_ours(&attachment, kit))
 		return NULL;
 	return check_threads(&image, false) ?: leave(&image, kit, &attachment);

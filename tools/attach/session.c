@@ -243,22 +243,19 @@ struct error *session_attach(struct session *session)
 		continue;
 	if (!error)
 		name_file_holders(session);
+	ARRAY_EACH(target, &session->targets)
+		target->has_joined = target_maps_file(target, session->trace_id);
 	return error;
 }
 
 /* ---- Recording ---- */
-
-static bool maps_trace(const struct session *session, const struct target *target)
-{
-	return target_maps_file(target, session->trace_id);
-}
 
 size_t session_process_count(const struct session *session)
 {
 	size_t count = 0;
 
 	ARRAY_EACH(target, &session->targets)
-		count += maps_trace(session, target);
+		count += target->has_joined;
 	return count;
 }
 
@@ -314,7 +311,8 @@ static void find_forks(struct session *session)
 
 		AUTO_ERROR struct error *error = target_open(&fork, *pid);
 
-		if (!error && maps_trace(session, &fork))
+		fork.has_joined = !error && target_maps_file(&fork, session->trace_id);
+		if (fork.has_joined)
 			ARRAY_ADD(&session->targets, fork);
 		else
 			target_close(&fork);

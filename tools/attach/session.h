@@ -26,7 +26,7 @@ struct error *session_check(struct session *session, const pid_array *pids);
 /* Makes the trace by the TSCPROF_ variables, and attaches. The run is then paused. */
 struct error *session_attach(struct session *session);
 
-/* Those that are being recorded. */
+/* Those that were being recorded when session_attach() returned. */
 size_t session_process_count(const struct session *session);
 
 void session_set_paused(struct session *session, bool is_paused);

@@ -50,7 +50,8 @@ struct error *target_open(struct target *target, pid_t pid)
 {
 	AUTO_FREE char *path = memory_format("/proc/%d", pid);
 
-	*target = (struct target){ pid, open(path, O_RDONLY | O_DIRECTORY | O_CLOEXEC), -1, -1, 0 };
+	*target = (struct target){ pid,	 open(path, O_RDONLY | O_DIRECTORY | O_CLOEXEC), -1, -1, 0,
+				   false };
 
 	AUTO_FREE char *status = target_file(target, NULL, "status");
 
@@ -89,6 +90,13 @@ bool target_is_gone(const struct target *target)
 
 	return thread_stat(target, target->pid, STAT_FLAGS) & TASK_IS_EXITING ||
 	       !thread_stat(target, target->pid, STAT_STATE);
+}
+
+struct error *target_check_allowed(const struct target *target)
+{
+	AUTO_CLOSE int memory = openat(target->directory, "mem", O_RDONLY | O_CLOEXEC);
+
+	return memory < 0 && (errno == EACCES || errno == EPERM) ? explain_denial(target) : NULL;
 }
 
 struct error *target_check_present(const struct target *target)

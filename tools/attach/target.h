@@ -16,7 +16,8 @@ struct target {
 	int directory; /* /proc/PID */
 	int handle;    /* a pidfd */
 	int memory;
-	uint64_t probe; /* an address that is mapped until the program ends */
+	uint64_t probe;	 /* an address that is mapped until the program ends */
+	bool has_joined; /* It has been seen to map the trace. */
 };
 
 typedef ARRAY(pid_t) pid_array;
@@ -28,6 +29,8 @@ void target_close(struct target *target);
 /* Whether it has exited, or has executed another program. */
 bool target_is_gone(const struct target *target);
 struct error *target_check_present(const struct target *target);
+/* It may have become undumpable since it was opened, which leaves us only its memory. */
+struct error *target_check_allowed(const struct target *target);
 
 /* Both move all of the bytes, or fail. A write also reaches read-only code. */
 bool target_read(const struct target *target, uint64_t address, void *into, size_t bytes);

@@ -337,6 +337,7 @@ static constexpr struct {
 		  start_helper([](long) { filter(3), pause_here(), call(2); }, 0);
 		  sem_wait(&arrived);
 	  } },
+	{ "dumpable", [](long is_dumpable) { CHECK(!prctl(PR_SET_DUMPABLE, is_dumpable)); } },
 	{ "hash", show_hash },
 	{ "use-up-descriptors", use_up_descriptors },
 	{ "system", [](long) { CHECK(!system("true")); } },
