@@ -36,13 +36,12 @@ static bool is_foreign(const struct target *target, pid_t tid)
 static struct error *check_thread(const struct image *image, pid_t tid)
 {
 	AUTO_FREE char *status = target_file(image->target, NULL, "task/%d/status", tid);
-	long tracer = status_number(status, "TracerPid");
+	struct error *error = thread_check_tracer(status);
 
-	if (tracer && tracer != getpid())
-		return error_create("process %ld is tracing it; detach that debugger first",
-				    tracer);
+	if (error)
+		return error;
 	if (*status_field(status, "State") == 'T')
-		return error_create("it is stopped; `kill -CONT` it first");
+		return thread_explain_stop();
 	if (!strncmp(status_field(status, "x86_Thread_features"), "shstk", strlen("shstk")))
 		return error_create("it runs with a shadow stack; start the program with tscprof");
 	return seccomp_check(image, tid, status);

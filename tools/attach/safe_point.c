@@ -160,7 +160,7 @@ static struct error *try_thread(struct search *search, struct held_thread *threa
 	unsigned whereabouts = 0;
 
 	if (thread->state == THREAD_HELD && thread->is_group_stopped)
-		error = error_create("it is stopped; `kill -CONT` it first");
+		error = thread_explain_stop();
 	if (thread->state == THREAD_HELD && !error &&
 	    can_borrow(search, thread, whereabouts = whereabouts_of_held(search->walker, thread)))
 		return NULL;

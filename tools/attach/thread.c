@@ -179,6 +179,15 @@ static void collect_dead(const struct target *target)
 			waitid(P_PID, *tid, &(siginfo_t){ 0 }, WEXITED | WNOHANG | __WALL);
 }
 
+struct error *thread_check_tracer(const char *status)
+{
+	long tracer = status_number(status, "TracerPid");
+
+	if (!tracer || tracer == getpid())
+		return NULL;
+	return error_create("process %ld is tracing it; detach that debugger first", tracer);
+}
+
 struct error *thread_seize(struct held_thread *thread, const struct image *image, pid_t tid)
 {
 	*thread = (struct held_thread){ image, image->target->pid, tid, THREAD_GONE,
@@ -198,15 +207,12 @@ struct error *thread_seize(struct held_thread *thread, const struct image *image
 	}
 
 	AUTO_FREE char *status = target_file(image->target, NULL, "task/%d/status", tid);
-	long tracer = status_number(status, "TracerPid");
 
 	if (thread_is_dead(thread->image->target, thread->tid))
 		return NULL;
-	if (tracer && tracer != getpid())
-		return error_create("process %ld is tracing it; detach that debugger first",
-				    tracer);
-	if (!tracer)
-		return error_from_errno(failure, "ptrace is refused");
+	if (status_number(status, "TracerPid") != getpid())
+		return thread_check_tracer(status)
+			       ?: error_from_errno(failure, "ptrace is refused");
 	/* It is a latecomer, and the caller's from now on. */
 	ARRAY_EACH(late, &latecomers)
 		if (late->tid == tid)
@@ -310,6 +316,11 @@ struct error *thread_explain_delay(const struct held_thread *thread)
 {
 	return error_create("its thread %d does not stop, so it is frozen or stuck in the kernel",
 			    thread->tid);
+}
+
+struct error *thread_explain_stop(void)
+{
+	return error_create("it is stopped; `kill -CONT` it first");
 }
 
 struct error *thread_hold(struct held_thread *thread, const struct image *image, pid_t tid)

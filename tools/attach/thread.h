@@ -44,6 +44,11 @@ enum thread_state thread_await(struct held_thread *thread, uint64_t deadline_ns)
 struct error *thread_hold(struct held_thread *thread, const struct image *image, pid_t tid);
 struct error *thread_explain_delay(const struct held_thread *thread);
 
+/* Fails if the thread with this status file has a tracer other than us. */
+struct error *thread_check_tracer(const char *status);
+/* For a thread that SIGSTOP or its kin has stopped. */
+struct error *thread_explain_stop(void);
+
 void thread_resume(struct held_thread *thread, bool stops_at_system_calls);
 bool thread_store_registers(const struct held_thread *thread);
 
