@@ -339,6 +339,30 @@ retired_sites() {
 	detach
 }
 
+@test "a program that a fork has executed does not keep the trace running" {
+	start_subject bash -c 'echo ready; read -r; sleep 1000 & echo $! >child; echo done; read -r'
+	attach -q
+	order go
+	eventually grep -q 'sleep) S' "/proc/$(<child)/stat"
+	detach
+	run -0 tscreport
+	kill "$(<child)"
+	refute_contains "$output" 'still running'
+	assert_equal "$(echo trace.bin*)" trace.bin
+}
+
+@test "a trace that was removed meanwhile is an error" {
+	obedient
+	attach
+	rm trace.bin*
+	kill "$recorder"
+	local status=0
+	wait "$recorder" || status=$?
+	assert_equal "$status" 2
+	assert_left_alone
+	finish_subject
+}
+
 @test "a process that maps another file with the trace's inode number is not counted" {
 	require_root
 	unshare --mount mount -t tmpfs none "$TMPDIR" || skip 'mounting is not permitted'

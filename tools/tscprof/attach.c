@@ -144,7 +144,7 @@ static _Noreturn void keep(const struct attach *attach)
 	else
 		record(attach, &session, &sampling);
 	if (!session_detach(&session))
-		warn("recording has ended all the same; the next attach undoes what is left");
+		warn("recording has ended all the same; a later attach, if one is possible, undoes what is left");
 	if (error && session.has_begun) {
 		unlink(session.run.working_path);
 		unlink(session.run.path);
@@ -229,6 +229,8 @@ struct error *attach_run(const struct launch_options *options, int *exit_status)
 		return NULL;
 	signal(SIGPIPE, SIG_IGN);
 	working_file_deliver(path);
+	if (access(path, F_OK))
+		return error_from_errno(errno, "the recording is lost: %s", path);
 	return options->no_report ? NULL : report_print(options, &(char *){ path }, 1);
 }
 

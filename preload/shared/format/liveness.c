@@ -29,7 +29,10 @@ uint64_t liveness_own_birth_ns(const struct liveness_host *host)
 bool liveness_process_runs(const struct liveness_host *host, const struct trace_header *header,
 			   const struct trace_process *process)
 {
-	if ((process->ending != ENDING_NONE && process->ending != ENDING_EXEC) ||
+	/* A new program joins the run, unless that was attached. */
+	bool may_go_on = process->ending == ENDING_EXEC && !(header->flags & RUN_ATTACHED);
+
+	if ((process->ending != ENDING_NONE && !may_go_on) ||
 	    serial_is_vacant(process->tenancy.serial))
 		return false;
 	if (process->pid_namespace != host->pid_namespace)
