@@ -423,6 +423,34 @@ static void a_time_of_day_is_the_last_in_the_run(void **state)
 	assert_exactly(hours_in(&run, "14:00", NULL), 2);
 }
 
+static void a_time_of_day_follows_summer_time(void **state)
+{
+	struct run run = { .clock.ticks_per_ns.value = 1, .elapsed_ns = 0.75 * 3600e9 };
+
+	(void)state;
+	use_zone("CET-1CEST,M3.5.0,M10.5.0/3");
+	/* These clocks showed 02:30 twice. A run may hold either time, or both. */
+	run.start_realtime_ns = wall_time("2027-10-31 02:00+02:00");
+	assert_exactly(hours_in(&run, "02:30", NULL), 0.5);
+	run.start_realtime_ns = wall_time("2027-10-31 02:00+01:00");
+	assert_exactly(hours_in(&run, "02:30", NULL), 0.5);
+	run.start_realtime_ns = wall_time("2027-10-31 02:00+02:00");
+	run.elapsed_ns = 5 * 3600e9;
+	assert_exactly(hours_in(&run, "02:30", NULL), 1.5);
+
+	/* And on the run's second day, not at all. */
+	run.start_realtime_ns = wall_time("2027-03-27 02:00");
+	run.elapsed_ns = 30 * 3600e9;
+	assert_exactly(hours_in(&run, "02:30", NULL), 0.5);
+
+	use_zone("LHST-10:30LHDT-11,M10.1.0,M4.1.0");
+	run.elapsed_ns = 0.4 * 3600e9;
+	run.start_realtime_ns = wall_time("2027-04-04 01:30+11:00");
+	assert_exactly(hours_in(&run, "01:45", NULL), 0.25);
+	run.start_realtime_ns = wall_time("2027-04-04 01:30+10:30");
+	assert_exactly(hours_in(&run, "01:45", NULL), 0.25);
+}
+
 static void the_wall_clock_may_drift(void **state)
 {
 	struct run run = { .clock.ticks_per_ns.value = 2,
@@ -453,6 +481,7 @@ int main(void)
 		BUILT_TEST(a_pause_counts_as_no_time_in_a_window),
 		cmocka_unit_test(wall_times_are_read_as_logs_write_them),
 		cmocka_unit_test(a_time_of_day_is_the_last_in_the_run),
+		cmocka_unit_test(a_time_of_day_follows_summer_time),
 		cmocka_unit_test(the_wall_clock_may_drift),
 	};
 

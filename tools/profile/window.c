@@ -5,22 +5,48 @@
 #include <math.h>
 #include <string.h>
 
+#define MINUTE_NS (60 * (int64_t)NS_PER_SECOND)
+#define MINUTES_PER_DAY 1440
 #define HALF_A_DAY_NS (12 * 3600e9)
 #define WALL_DIGITS 3
 
 /* ---- What was asked for ---- */
 
+/* Summer time ends by setting clocks back one of these steps or two, and they repeat that time. */
+#define SUMMER_STEP_NS (30 * MINUTE_NS)
+#define MOST_SUMMER_STEPS 2
+/* One day either way is not enough, since clocks skip some times as summer time begins. */
+#define DAYS_AROUND_END 2
+
+static bool clocks_showed(int64_t wall_ns, int64_t clock_ns)
+{
+	int64_t shown_ns;
+
+	return wall_time_read_clock(wall_time_clock(wall_ns, 0).text, &shown_ns) &&
+	       shown_ns / MINUTE_NS == clock_ns / MINUTE_NS % MINUTES_PER_DAY;
+}
+
 /* The last time that clocks showed this in the run, or else the time that is nearest to the run. */
 static double time_of_day_ns(int64_t clock_ns, const struct run *run, double after_ns)
 {
 	const double end_ns = run->start_ns + run->elapsed_ns;
-	double earlier_ns = 0;
-	double later_ns = 0;
+	double earlier_ns = -INFINITY;
+	double later_ns = INFINITY;
 
-	for (int days = -1; days <= 1 && (days < 0 || later_ns <= end_ns); days++) {
-		earlier_ns = later_ns;
-		later_ns = run_time_of_wall(
-			run, wall_time_on_day(run_wall_ns(run, end_ns), days, clock_ns));
+	for (int days = -DAYS_AROUND_END; days <= DAYS_AROUND_END; days++) {
+		int64_t on_day_ns = wall_time_on_day(run_wall_ns(run, end_ns), days, clock_ns);
+
+		for (int steps = -MOST_SUMMER_STEPS; steps <= MOST_SUMMER_STEPS; steps++) {
+			int64_t wall_ns = on_day_ns + steps * SUMMER_STEP_NS;
+			double ns = run_time_of_wall(run, wall_ns);
+
+			if (!clocks_showed(wall_ns, clock_ns))
+				continue;
+			if (ns <= end_ns)
+				earlier_ns = fmax(earlier_ns, ns);
+			else
+				later_ns = fmin(later_ns, ns);
+		}
 	}
 
 	bool is_later_nearer = later_ns - end_ns < run->start_ns - earlier_ns;
