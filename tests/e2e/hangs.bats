@@ -42,6 +42,12 @@ BOTH_LOCKS='["pthread_mutex_lock","pthread_mutex_lock"]'
 		'name,overdue pthread_mutex_lock,true'
 }
 
+@test "a call in flight overlaps every window since it began" {
+	hang deadlock
+	assert_equal "$(report '[.calls[].name]' calls pthread_mutex_lock --from=-10ms)" "$BOTH_LOCKS"
+	assert_equal "$(report '[.calls[].name]' calls pthread_mutex_lock --to=0)" '[]'
+}
+
 @test "a deadlock is pointed out, whether or not the function has ever returned" {
 	local mode view
 	for mode in deadlock late-deadlock; do

@@ -146,6 +146,9 @@ has_lasted_a_while() {
 	refused 'is not a time' --from=noon
 	refused 'must begin before it ends' --from=1 --to=0.5
 	refused 'outside the run, which went from 0.00 s to' hist --from=1d
+	refused 'must begin before it ends' calls --from=1 --to=0.5
+	refused 'outside the run, which went from 0.00 s to' calls --from=1d
+	refused 'outside the run, which went from 0.00 s to' calls --to=-1d
 	refused 'instruction samples have no times' hot --from=1
 	refused 'instruction samples have no times' annotate --to=1
 	refused 'one trace and --at' diff trace.bin

@@ -209,3 +209,11 @@ struct words window_words(struct dated_span dated)
 			    window_seconds(dated.span.to_ns).text, from.text,
 			    to.text + (strncmp(from.text, to.text, date_bytes) ? 0 : date_bytes));
 }
+
+struct error *window_refuse(bool is_empty, struct dated_span run)
+{
+	if (is_empty)
+		return error_create("the window is empty: it must begin before it ends");
+	return error_create("the window lies outside the run, which went from %s",
+			    window_words(run).text);
+}

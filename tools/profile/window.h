@@ -2,6 +2,7 @@
 #ifndef TSCPROF_TOOLS_PROFILE_WINDOW_H
 #define TSCPROF_TOOLS_PROFILE_WINDOW_H
 
+#include "base/error.h"
 #include "base/words.h"
 #include "profile/run.h"
 
@@ -72,6 +73,9 @@ static inline struct dated_span window_dated(struct time_span span, const struct
 
 /* 2.00 s to 4.00 s (2027-01-02 16:04:12.345 to 16:04:14.345) */
 struct words window_words(struct dated_span dated);
+
+/* The error for a window that is empty, or else lies outside this run. */
+struct error *window_refuse(bool is_empty, struct dated_span run);
 
 /* A time since the start, as --from and --to take it, and with no more digits than intervals need.
  */

@@ -1,4 +1,5 @@
 #include "views/calls/call_sequence.h"
+#include "views/calls/call_window.h"
 #include <math.h>
 
 #define CALLS_IN_MEMORY (1 << 16)
@@ -22,7 +23,7 @@ struct level {
 struct sequencer {
 	const struct call_sequence_options *options;
 	struct call_sequence *sequence;
-	struct time_span span;
+	struct call_window window;
 	ARRAY(struct level) levels;
 	struct error *error;
 };
@@ -65,7 +66,7 @@ static bool take_call(void *context, const struct call *call)
 		return true;
 	}
 	if ((options->tid && call->thread->tid != options->tid) ||
-	    !call_overlaps(call, sequencer->span))
+	    !call_window_overlaps(&sequencer->window, call))
 		return true;
 
 	struct entry entry;
@@ -82,9 +83,7 @@ struct error *call_sequence_read(struct profile *profile,
 				 const struct call_sequence_options *options,
 				 struct call_sequence *sequence)
 {
-	struct sequencer sequencer = { .options = options,
-				       .sequence = sequence,
-				       .span = profile_window_asked(profile, &options->window) };
+	struct sequencer sequencer = { .options = options, .sequence = sequence };
 	struct call_visitor visitor = { .begin = begin_stretch,
 					.call = take_call,
 					.context = &sequencer,
@@ -101,8 +100,10 @@ struct error *call_sequence_read(struct profile *profile,
 	ROW_EACH(row, &profile->rows)
 		sequence->made += row->figures.calls;
 
-	struct error *error = profile_visit_calls(profile, &visitor, &sequence->kept);
+	struct error *error = call_window_init(&sequencer.window, profile, &options->window)
+				      ?: profile_visit_calls(profile, &visitor, &sequence->kept);
 
+	call_window_deinit(&sequencer.window);
 	ARRAY_FREE(&sequencer.levels);
 	/* A live trace has grown since it was first read. */
 	if (sequence->made < sequence->kept.calls)
