@@ -114,3 +114,11 @@ BOTH_LOCKS='["pthread_mutex_lock","pthread_mutex_lock"]'
 		refute_contains "$output" 'never called'
 	done
 }
+
+@test "a timeline does not pass a pause off as a time without calls" {
+	hang idle
+	refute_contains "$(tscreport timeline poll)" 'Recording was paused'
+	bounded tscprof pause
+	assert_contains "$(tscreport timeline poll)" 'Recording was paused'
+	refute_contains "$(tscreport timeline poll --to=0.2)" 'Recording was paused'
+}

@@ -122,6 +122,12 @@ after() {
 	((first <= $(calls_of 1) && first > $(calls_of 1) - 200000))
 }
 
+@test "a drawing marks durations that come from a sample" {
+	profile TSCPROF_SYMBOLS=usleep TSCPROF_SAMPLE=2 ./phases 200 0 >/dev/null
+	bounded tscreport timeline usleep --unit=ns --lines=1 >drawn
+	assert_equal "$(grep '^0.00 s ' drawn | grep -o '\*[0-9]' | wc -l)" 3
+}
+
 has_lasted_a_while() {
 	[[ $(report '.intervals | length > 8' timeline abs 2>/dev/null) == true ]]
 }

@@ -59,6 +59,13 @@ static inline bool window_holds(const struct run *run, uint32_t moment)
 	return moment >= run->window.first_moment && moment < run->window.end_moment;
 }
 
+/* Whether recording was paused in the run's window, as far as its trace can tell. */
+static inline bool window_may_hold_pause(const struct run *run)
+{
+	return run->window.paused_ns >= 1 ||
+	       (run->window.may_hide_pauses && run->window.to_ns > run->window.from_ns);
+}
+
 struct dated_span {
 	struct time_span span;
 	int64_t from_wall_ns;

@@ -11,6 +11,7 @@
 
 /* What the figures take, with their gaps, but without the start and the bars. */
 #define FIGURES_WIDTH 49
+#define MARKS_WIDTH 3
 #define CALLS_WIDTH 10
 #define NARROWEST_BARS 9
 #define WIDEST_BARS 42
@@ -45,8 +46,12 @@ static struct datum quantile(const struct interval *interval, double share,
 {
 	struct datum datum = datum_number(interval_quantile(interval, share));
 
-	if (datum.kind != DATUM_NONE && figures_cannot_resolve(figures, datum.number))
+	if (datum.kind == DATUM_NONE)
+		return datum;
+	if (figures_cannot_resolve(figures, datum.number))
 		datum.mark = MARK_UNRESOLVED;
+	else if (figures->is_estimate)
+		datum.mark = MARK_ESTIMATE;
 	return datum;
 }
 
@@ -65,9 +70,10 @@ static double bar_scale(const interval_array *stretches, double share)
 	return longest;
 }
 
-static double bars_width(const struct document *document, size_t start_width)
+static double bars_width(const struct document *document, size_t start_width, bool has_marks)
 {
-	double room = (double)document->width - FIGURES_WIDTH - (double)start_width;
+	double room = (double)document->width - FIGURES_WIDTH - (double)start_width -
+		      (has_marks ? MARKS_WIDTH : 0);
 
 	if (!document->width)
 		return WIDEST_BARS;
@@ -93,7 +99,8 @@ static void draw(const struct profile *profile, const interval_array *stretches,
 		 const struct figures *figures, struct document *document)
 {
 	double width = bars_width(document,
-				  strlen(start_words(profile, profile_window(profile).to_ns).text));
+				  strlen(start_words(profile, profile_window(profile).to_ns).text),
+				  figures->is_estimate);
 	double median_width = floor(MEDIAN_BAR_SHARE * width);
 	double p50_scale = bar_scale(stretches, 0.5);
 	double p99_scale = bar_scale(stretches, 0.99);
@@ -157,6 +164,19 @@ static void tell_largest_step(const struct profile *profile, const interval_arra
 		      median_words(after, document->unit).text);
 }
 
+static void tell_of_pauses(const struct profile *profile, struct document *document)
+{
+	ARRAY_EACH(run, &profile->runs) {
+		if (window_may_hold_pause(run)) {
+			document_paragraph(document);
+			document_line(
+				document,
+				"Recording was paused for some of this time. Calls that began then are unknown, so CALLS/S may be too low.");
+			return;
+		}
+	}
+}
+
 void timeline_view_draw(const struct row_view *view, size_t line_limit, struct document *document)
 {
 	ARRAY_EACH(row, &view->rows) {
@@ -173,6 +193,8 @@ void timeline_view_draw(const struct row_view *view, size_t line_limit, struct d
 	if (view->rows_left_out)
 		document_line(document, "%s not shown; choose with -e or --top",
 			      words_count(view->rows_left_out, "more timeline").text);
+	if (view->rows.count)
+		tell_of_pauses(view->profile, document);
 }
 
 static const struct column plot_columns[] = {
