@@ -104,6 +104,19 @@ WAITS='[.inside[] | select(.duration >= 99e6) | .name] | join(" ")'
 		'slow_call,name 1,request 1,handle 1,fetch'
 }
 
+@test "the calls inside have wall-clock times if asked" {
+	spike -- 10 20000
+	assert_equal "$(report '.calls[0] | .inside[0].start_time >= .start_time' \
+		slowest --tree request --wall-clock)" true
+	assert_contains "$(tscreport slowest --tree request --wall-clock --format=csv | head -n 1)" ,start_time,
+}
+
+@test "a slow call of a merged process has no ids" {
+	build_program spikes/crowd
+	profile TSCPROF_SYMBOLS=getppid,usleep ./crowd
+	assert_equal "$(report '[.calls[] | [.process, .thread]] | min' slowest getppid)" '[null,null]'
+}
+
 @test "the timeline has the spike and its inside, and no call twice" {
 	local later
 	for later in 0 20000; do

@@ -25,13 +25,19 @@
 		return expression;                             \
 	}
 
+/* A summary of merged threads or processes has none. */
+static struct datum id_datum(uint32_t id)
+{
+	return id ? datum_count(id) : DATUM_NULL;
+}
+
 READER(name, datum_text(cell->call->site->definition->function->name))
 READER(start, datum_number(cell->call->start_ns))
 READER(times_median, datum_number(cell->times_median))
 READER(depth, datum_count(cell->call->depth))
-READER(thread_id, datum_count(cell->call->thread->tid))
+READER(thread_id, id_datum(cell->call->thread->tid))
 READER(thread_name, datum_text(*cell->call->thread->name ? cell->call->thread->name : NULL))
-READER(process_id, datum_count(cell->call->thread->process->pid))
+READER(process_id, id_datum(cell->call->thread->process->pid))
 READER(trace_path, datum_text(cell->call->thread->process->run->path))
 READER(site, datum_text(cell->place->location))
 READER(caller, datum_text(cell->place->caller))
@@ -259,7 +265,7 @@ const struct call_column call_columns[MAX_CALL_COLUMNS] = {
 	{ COLUMN("max_ns", "MAX", STYLE_NS, 4), usual_max, OLDEST_FIRST, OLDEST_FIRST, NULL },
 	{ COLUMN("start", "START", STYLE_PLAIN, 0), start_in_words, RETURNED, 0, NULL },
 	{ COLUMN("start_ns", "", STYLE_PLAIN, 0), start, 0, ALL, NULL },
-	{ COLUMN("start_time", "", STYLE_PLAIN, 0), start_time, 0, RETURNED, NULL },
+	{ COLUMN("start_time", "", STYLE_PLAIN, 0), start_time, 0, RETURNED | TREES, NULL },
 	{ COLUMN("offset", "AFTER", STYLE_NS, 2), offset, AS_TREE, 0, NULL },
 	{ COLUMN("duration", "DURATION", STYLE_DURATION, 0), duration, RETURNED | TREES,
 	  RETURNED | TREES, NULL },
