@@ -9,6 +9,7 @@ struct windowed {
 };
 
 struct clipping {
+	/* Not an intern_table, which would allocate for each of a large trace's many keys. */
 	ARRAY(struct windowed) sums;
 	struct map positions; /* from 1, by key */
 	/* The families with calls outside the window. Others keep their cells, which are narrower.

@@ -36,6 +36,7 @@ struct reader {
 	struct intern_table skips;
 };
 
+/* Not INTERN, which is slower for a key of one word. This runs for every cell and history. */
 static struct balance *balance_of(struct reader *reader, uint64_t key)
 {
 	uint64_t family = history_family(key);
