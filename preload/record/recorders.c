@@ -145,7 +145,7 @@ static bool close_ring(struct recorder *recorder, uint64_t deadline_ticks)
 
 static bool retire(struct recorder *recorder, uint64_t deadline_ticks)
 {
-	recorder->has_ended = true;
+	recorder->has_ended = recorder->ring.fold.thread_has_exited = true;
 	return catch_up(recorder, deadline_ticks) && close_ring(recorder, deadline_ticks);
 }
 

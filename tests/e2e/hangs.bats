@@ -96,6 +96,13 @@ BOTH_LOCKS='["pthread_mutex_lock","pthread_mutex_lock"]'
 	assert_contains "$(report .warnings open)" 'run to the last thing known'
 }
 
+@test "a call in which its thread was cancelled is not in flight at the exit" {
+	profile TSCPROF_SYMBOLS=$SYMBOLS "$BATS_FILE_TMPDIR/hanging" exit
+	assert_calls fetch 1
+	assert_equal "$(report '[.calls[].name] | unique | join(" ")' open)" \
+		'next_job poll pthread_mutex_lock transfer'
+}
+
 @test "a call that killed its process is not overdue" {
 	profile TSCPROF_SYMBOLS=write env --default-signal=PIPE bash -c 'yes | true; sleep 0.4; true'
 	assert_equal "$(report '[.calls[] | [.name, .overdue]]' open)" '[["write",false]]'

@@ -2330,6 +2330,7 @@ void fold_begin_thread(struct fold *fold, uint64_t thread)
 	fold->paths.count = fold->definitions.count = 0;
 	fold->budget = (struct fold_budget){ 0 };
 	fold->marked_path = 0;
+	fold->thread_has_exited = false;
 	fold->loose_count = fold->suspended_returns = 0;
 	long_calls_begin_thread(fold);
 	inside_begin_thread(fold);
@@ -2384,7 +2385,8 @@ void fold_end_thread(struct fold *fold)
 			continue;
 		}
 		frames_pop(fold);
-		count_unfinished(fold, frame, LOOSE_IN_FLIGHT);
+		count_unfinished(fold, frame,
+				 fold->thread_has_exited ? LOOSE_ENTRY : LOOSE_IN_FLIGHT);
 	}
 
 	bool is_done = !fold->is_paused && count_skipped_calls(fold) && parked_abandon_all(fold);

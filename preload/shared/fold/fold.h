@@ -146,6 +146,7 @@ struct fold {
 	uint32_t loose_count;
 	uint32_t suspended_returns;
 	bool has_migrants;
+	bool thread_has_exited; /* The calls that it left open are then not in flight. */
 	uint32_t unclocked_steps;
 	uint32_t next_abandoned; /* of the parked frames, while the thread is being ended */
 	struct fold_move move;

@@ -1175,7 +1175,7 @@ struct trace_inside {
 TRACE_ASSERT_SIZE(trace_inside, 24);
 
 enum trace_loose_kind {
-	LOOSE_IN_FLIGHT, /* an entry that was on the stack when its thread ended */
+	LOOSE_IN_FLIGHT, /* an entry that was on the stack when its process ended */
 	LOOSE_ENTRY,	 /* any other entry that was left open */
 	LOOSE_EXIT,	 /* an exit without an entry */
 };

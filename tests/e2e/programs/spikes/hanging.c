@@ -1,7 +1,7 @@
 /*
- * Usage: hanging idle|deadlock|late-deadlock|paused-deadlock
+ * Usage: hanging idle|deadlock|late-deadlock|paused-deadlock|exit
  * It always has a thread that was busy and is now idle, one that never had work, and one that was
- * cancelled in a call. Then it creates the file "ready", and never ends.
+ * cancelled in a call. Then it creates the file "ready", and never ends, or soon exits.
  */
 #include "service.h"
 #include "tscprof.h"
@@ -10,6 +10,7 @@
 #include <unistd.h>
 
 #define JOBS 200
+#define LAST_MICROSECONDS 400000
 
 static pthread_mutex_t locks[] = { PTHREAD_MUTEX_INITIALIZER, PTHREAD_MUTEX_INITIALIZER };
 static pthread_barrier_t barrier;
@@ -57,6 +58,8 @@ int main(int argc, char **argv)
 	pthread_cancel(thread);
 	pthread_join(thread, NULL);
 	close(creat("ready", 0600));
+	if (!strcmp(argv[1], "exit"))
+		return usleep(LAST_MICROSECONDS);
 	for (;;)
 		pause();
 }
