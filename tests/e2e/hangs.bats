@@ -46,6 +46,8 @@ BOTH_LOCKS='["pthread_mutex_lock","pthread_mutex_lock"]'
 	hang deadlock
 	assert_equal "$(report '[.calls[].name]' calls pthread_mutex_lock --from=-10ms)" "$BOTH_LOCKS"
 	assert_equal "$(report '[.calls[].name]' calls pthread_mutex_lock --to=0)" '[]'
+	assert_equal "$(tscreport export --format=chrome -e pthread_mutex_lock --from=-10ms |
+		jq -c '[.traceEvents[].name | select(. == "pthread_mutex_lock")]')" "$BOTH_LOCKS"
 }
 
 @test "a deadlock is pointed out, whether or not the function has ever returned" {

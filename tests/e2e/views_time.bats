@@ -155,6 +155,7 @@ has_lasted_a_while() {
 	refused 'must begin before it ends' calls --from=1 --to=0.5
 	refused 'outside the run, which went from 0.00 s to' calls --from=1d
 	refused 'outside the run, which went from 0.00 s to' calls --to=-1d
+	refused 'must begin before it ends' export --format=chrome --from=1 --to=0.5
 	refused 'instruction samples have no times' hot --from=1
 	refused 'instruction samples have no times' annotate --to=1
 	refused 'one trace and --at' diff trace.bin

@@ -12,6 +12,7 @@
 #include "profile/inside.h"
 #include "table/escape.h"
 #include "table/json.h"
+#include "views/calls/call_window.h"
 #include "views/report/summary.h"
 
 /* The processes and threads of a Chrome trace, each with a name and an id of its own. */
@@ -118,7 +119,7 @@ struct chrome_events {
 	char *event_keys[REGISTRY_MAX_EVENTS];
 	struct map heads; /* how the events of a function begin, by definition */
 	string_array texts;
-	struct time_span window;
+	struct call_window window;
 	uint64_t written_calls;
 	uint64_t outside_calls;
 	uint64_t unkept_calls; /* those of both that only the slowest hold */
@@ -271,7 +272,7 @@ static void write_call(struct chrome_events *events, struct chrome_thread *threa
 {
 	char tail[MAX_TAIL_BYTES];
 
-	if (!call_overlaps(call, events->window)) {
+	if (!call_window_overlaps(&events->window, call)) {
 		events->outside_calls++;
 		return;
 	}
@@ -436,6 +437,7 @@ static void chrome_events_deinit(struct chrome_events *events)
 	map_deinit(&events->thread_index);
 	strings_free(&events->texts);
 	map_deinit(&events->heads);
+	call_window_deinit(&events->window);
 	map_deinit(&events->slow_calls);
 	map_deinit(&events->callers);
 	map_deinit(&events->tracks.ids);
@@ -525,7 +527,8 @@ static struct error *write_chrome(struct export_job *job)
 	struct call_span span;
 
 	chrome_events_init(&events, job->profile, job->stream);
-	events.window = profile_window_asked(job->profile, &job->options.window);
+	if ((error = call_window_init(&events.window, job->profile, &job->options.window)))
+		return error;
 	arrange_slow_calls(job->profile);
 	find_callers(&events, job->profile);
 	expect_slow_calls(&events);

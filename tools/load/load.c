@@ -182,14 +182,7 @@ static struct error *check_window(const struct profile *profile)
 	const struct run *run = &profile->runs.items[0];
 	struct time_span asked = window_asked(window, run);
 
-	if (asked.from_ns >= asked.to_ns)
-		return error_create("the window is empty: it must begin before it ends");
-	return error_create(
-		"the window lies outside the run, which went from %s",
-		window_words(window_dated((struct time_span){ run->start_ns,
-							      run->start_ns + run->elapsed_ns },
-					  run))
-			.text);
+	return window_refuse(asked.from_ns >= asked.to_ns, profile_whole_span(profile));
 }
 
 static struct error *load_once(const char *const *paths, size_t count,

@@ -65,6 +65,17 @@ struct time_span profile_window_asked(const struct profile *profile, const struc
 	return window_asked(window, last);
 }
 
+struct dated_span profile_whole_span(const struct profile *profile)
+{
+	struct time_span whole = { INFINITY, -INFINITY };
+
+	ARRAY_EACH(run, &profile->runs) {
+		whole.from_ns = fmin(whole.from_ns, run->start_ns);
+		whole.to_ns = fmax(whole.to_ns, run->start_ns + run->elapsed_ns);
+	}
+	return window_dated(whole, &profile->runs.items[0]);
+}
+
 struct error *profile_check_time_axis(const struct profile *profile)
 {
 	ARRAY_EACH(run, &profile->runs)

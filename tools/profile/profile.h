@@ -106,6 +106,9 @@ static inline struct dated_span profile_dated_window(const struct profile *profi
 /* Exactly as it was given, by the clock of the run that ended last. */
 struct time_span profile_window_asked(const struct profile *profile, const struct window *window);
 
+/* From the start of the first run to the end of the last, whatever the window. */
+struct dated_span profile_whole_span(const struct profile *profile);
+
 /* Fails if a run does not say when its calls were made. */
 struct error *profile_check_time_axis(const struct profile *profile);
 

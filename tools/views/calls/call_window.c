@@ -3,16 +3,11 @@
 
 static struct error *check_span(const struct profile *profile, struct time_span asked)
 {
-	struct time_span whole = { INFINITY, -INFINITY };
+	const struct dated_span whole = profile_whole_span(profile);
 
-	ARRAY_EACH(run, &profile->runs) {
-		whole.from_ns = fmin(whole.from_ns, run->start_ns);
-		whole.to_ns = fmax(whole.to_ns, run->start_ns + run->elapsed_ns);
-	}
-	if (fmax(asked.from_ns, whole.from_ns) <= fmin(asked.to_ns, whole.to_ns))
+	if (fmax(asked.from_ns, whole.span.from_ns) <= fmin(asked.to_ns, whole.span.to_ns))
 		return NULL;
-	return window_refuse(asked.from_ns > asked.to_ns,
-			     window_dated(whole, &profile->runs.items[0]));
+	return window_refuse(asked.from_ns > asked.to_ns, whole);
 }
 
 struct error *call_window_init(struct call_window *window, const struct profile *profile,
