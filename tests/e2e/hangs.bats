@@ -131,3 +131,23 @@ BOTH_LOCKS='["pthread_mutex_lock","pthread_mutex_lock"]'
 	assert_contains "$(tscreport timeline poll)" 'Recording was paused'
 	refute_contains "$(tscreport timeline poll --to=0.2)" 'Recording was paused'
 }
+
+@test "a window within a pause claims neither that nothing was called nor the calls in flight" {
+	hang idle
+	assert_contains "$(tscreport | head -n 1)" 'still open'
+	bounded tscprof pause
+	sleep 1
+	run -0 tscreport --from=-700ms --to=-300ms
+	assert_contains "$output" 'no recorded call of any function ended in this window, but recording was paused'
+	refute_contains "$output" 'still open'
+}
+
+@test "a pause after a killed run's last call lies within the run" {
+	hang idle
+	bounded tscprof pause
+	bounded tscprof resume
+	kill -KILL "$hanging"
+	wait "$hanging" || true
+	# A call had been open for 0.6 s before the pause.
+	assert_equal "$(report '.runs[0].seconds > 0.5')" true
+}

@@ -48,6 +48,19 @@ static void warn_of_hidden_pauses(struct profile *profile)
 	}
 }
 
+static void warn_of_empty_window(struct profile *profile)
+{
+	const struct selection *selection = profile->options.selection;
+	bool has_pause = false;
+
+	ARRAY_EACH(run, &profile->runs)
+		has_pause |= window_may_hold_pause(run);
+	profile_warn(profile, "no %scall of %s ended in this window%s",
+		     has_pause ? "recorded " : "",
+		     selection && selection->text ? "the selected functions" : "any function",
+		     has_pause ? ", but recording was paused in it" : "");
+}
+
 void warn_of_time(struct profile *profile)
 {
 	warn_of_misplaced_calls(profile);
@@ -57,8 +70,5 @@ void warn_of_time(struct profile *profile)
 		return;
 	warn_of_hidden_pauses(profile);
 	if (!row_table_count(&profile->rows) && profile_has_selected_calls(profile))
-		profile_warn(profile, "no call of %s ended in this window",
-			     profile->options.selection && profile->options.selection->text
-				     ? "the selected functions"
-				     : "any function");
+		warn_of_empty_window(profile);
 }

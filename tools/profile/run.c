@@ -44,7 +44,7 @@ void run_describe(struct run *run, const struct trace *trace, struct registry *r
 		ARRAY_ADD(&run->counters, trace->counters[i]);
 }
 
-/* A killed run leaves no time of death, so it lasted until the last sign of life. */
+/* A killed run leaves no time of death, so it lasted until the last sign of life, or pause. */
 static double elapsed_ticks(const struct run *run, const struct trace *trace, uint64_t last_ticks)
 {
 	const struct trace_header *header = &trace->header;
@@ -60,6 +60,9 @@ static double elapsed_ticks(const struct run *run, const struct trace *trace, ui
 		ns = time_between(header->start_monotonic_ns, now_ns());
 	else if (header->has_wait_status && run->ending.outcome != OUTCOME_EXIT)
 		ns = time_between(header->start_monotonic_ns, header->wait_monotonic_ns);
+	else if (run->ending.outcome == OUTCOME_KILLED)
+		ns = time_between(header->start_monotonic_ns,
+				  header->paused ? header->paused_at_ns : header->resumed_at_ns);
 	return fmax(ticks, ns * run->clock.ticks_per_ns.value);
 }
 

@@ -112,6 +112,15 @@ static uint64_t calls_to_tell(const struct profile *profile)
 	return calls;
 }
 
+/* Calls in flight are counted at the end of their run, so a window before that has none of them. */
+static bool tells_of_end(const struct profile *profile)
+{
+	ARRAY_EACH(run, &profile->runs)
+		if (!window_holds(run, run->now) && !profile->options.window.first_moments)
+			return false;
+	return true;
+}
+
 static void add_calls(char **line, const struct profile *profile)
 {
 	uint64_t in_flight = 0;
@@ -130,7 +139,7 @@ static void add_calls(char **line, const struct profile *profile)
 	}
 	words_append(line, SUMMARY_SEPARATOR "%s",
 		     words_count(calls_to_tell(profile), "call").text);
-	if (in_flight)
+	if (in_flight && tells_of_end(profile))
 		words_append(line, " (%s still open)", words_number(in_flight).text);
 	if (untimed)
 		words_append(line, ", %s of them in no total", words_number(untimed).text);
