@@ -97,6 +97,22 @@ listed() {
 	assert_equal "$(report '.symbols[].name' symbols -e '*@other_file.c')" other
 }
 
+@test "a path selects with .. on either side, and --list follows no link that a run would not" {
+	mkdir bin lib
+	$CC -O2 -g -fPIC -shared -o lib/libother.so "$PROGRAMS/names/other_file.c"
+	$CC -O2 -g -o bin/files "$PROGRAMS/names/files.c" -Llib -lother -Wl,-rpath,\$ORIGIN/../lib
+	local path
+	for path in "$PWD/lib/libother.so" ../work/lib/libother.so ../names/other_file.c; do
+		record -e "helper@$path" bin/files
+		assert_equal "$(rows)" 'helper 20'
+		assert_equal "$(listed -e "helper@$path" bin/files)" helper
+	done
+	ln -s libother.so lib/liblink.so
+	record -e other@lib/liblink.so bin/files
+	assert_contains "$(warnings)" 'matched no function'
+	assert_equal "$(listed -e other@lib/liblink.so bin/files)" ''
+}
+
 @test "a name that its source file lacks is not blamed on the file" {
 	build_files
 	record -e othr@other_file.c ./files

@@ -85,6 +85,18 @@ static void a_library_with_a_slash_is_a_path(void **state)
 	assert_false(selects("@/lib/*", "f", LIBC));
 }
 
+static void a_path_may_take_detours(void **state)
+{
+	(void)state;
+	assert_true(selects("@/app/lib/libfoo.so", "f", "/app/bin/../lib/libfoo.so.1"));
+	assert_true(selects("@bin/../lib/libfoo.so", "f", "/app/bin/../lib/libfoo.so.1"));
+	assert_true(selects("@../../lib/libfoo.so", "f", "/app/lib/libfoo.so.1"));
+	assert_true(selects("@/app/a/b/../.././lib//*", "f", "/app/lib/libfoo.so.1"));
+	assert_false(selects("@app/bin/libfoo.so", "f", "/app/bin/../libfoo.so"));
+	assert_false(selects("@../old/libfoo.so", "f", "/app/new/libfoo.so"));
+	assert_false(selects("@/../lib/libfoo.so", "f", "/app/lib/libfoo.so"));
+}
+
 static void an_unknown_object_may_be_selected_but_not_excluded(void **state)
 {
 	(void)state;
@@ -248,6 +260,7 @@ int main(void)
 		cmocka_unit_test(an_exclusion_wins_wherever_it_stands),
 		cmocka_unit_test(a_library_is_named_without_its_version),
 		cmocka_unit_test(a_library_with_a_slash_is_a_path),
+		cmocka_unit_test(a_path_may_take_detours),
 		cmocka_unit_test(an_unknown_object_may_be_selected_but_not_excluded),
 		cmocka_unit_test(clones_go_by_their_source_name),
 		cmocka_unit_test(only_mangled_patterns_see_mangled_text),

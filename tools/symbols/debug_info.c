@@ -1,6 +1,7 @@
 #include "symbols/debug_info.h"
 #include "base/words.h"
 #include "shared/select/plain_name.h"
+#include "shared/select/system_path.h"
 #include "symbols/section.h"
 #include <dwarf.h>
 #include <string.h>
@@ -278,25 +279,6 @@ void debug_info_locate(struct debug_info *info, uint64_t address, const char *sy
 		ARRAY_ADD(frames, outer.items[--outer.count]);
 }
 
-/* Takes out `.` and `..`, as in /src/build/../lib/./parser.c. The files may be on another machine.
- */
-static void simplify_path(char *path)
-{
-	char *end = path;
-
-	for (struct span rest = span_of(path); !span_is_empty(rest);) {
-		if (span_starts_with(rest, "/./")) {
-			span_take(&rest, "/.");
-		} else if (span_starts_with(rest, "/../") && memchr(path, '/', end - path)) {
-			span_take(&rest, "/..");
-			end = memrchr(path, '/', end - path);
-		} else {
-			*end++ = span_next(&rest);
-		}
-	}
-	*end = '\0';
-}
-
 const char *debug_info_source_of(struct debug_info *info, uint64_t start)
 {
 	AUTO_ARRAY source_frame_array frames = { 0 };
@@ -315,7 +297,7 @@ const char *debug_info_source_of(struct debug_info *info, uint64_t start)
 	AUTO_FREE char *path = *file != '/' && directory ? memory_format("%s/%s", directory, file)
 							 : memory_copy_string(file);
 
-	simplify_path(path);
+	path_simplify(span_of(path), path);
 	return intern_string(&info->names, path, SIZE_MAX);
 }
 

@@ -5,6 +5,7 @@
 #include <spawn.h>
 #include <string.h>
 #include <sys/auxv.h>
+#include <sys/stat.h>
 #include <sys/wait.h>
 
 static int find_loader(struct dl_phdr_info *object, size_t bytes, void *path)
@@ -90,6 +91,21 @@ static void add_process(string_array *paths, pid_t pid)
 		add_once(paths, *name);
 }
 
+/* A file is loaded once, so a second path to it would stand for an object that no run has. */
+static void add_named(string_array *paths, const char *path)
+{
+	struct stat named;
+	struct stat other;
+
+	if (access(path, R_OK) || stat(path, &named))
+		return;
+	ARRAY_EACH(known, paths)
+		if (!stat(*known, &other) && other.st_dev == named.st_dev &&
+		    other.st_ino == named.st_ino)
+			return;
+	add_once(paths, path);
+}
+
 void loaded_files_find(struct file_owners owners, const struct pattern_list *patterns,
 		       string_array *paths)
 {
@@ -101,7 +117,7 @@ void loaded_files_find(struct file_owners owners, const struct pattern_list *pat
 	     at < patterns->patterns + patterns->count; at++) {
 		AUTO_FREE char *named = memory_copy_prefix(at->library ?: "", at->library_bytes);
 
-		if (strchr(named, '/') && !at->is_source && !access(named, R_OK))
-			add_once(paths, named);
+		if (strchr(named, '/') && !at->is_source)
+			add_named(paths, named);
 	}
 }

@@ -5,6 +5,9 @@
 #include "shared/select/system_path.h"
 #include "shared/text/spelling.h"
 
+/* A longer path is matched only as it stands. */
+#define MAX_SIMPLIFIED_BYTES 512
+
 /* ---- One pattern ---- */
 
 struct pattern_subject {
@@ -71,6 +74,29 @@ static bool matches_with_any_version(struct span glob, const char *path)
 	}
 }
 
+/* A relative path may begin at any directory. */
+static bool matches_end_of(struct span glob, const char *path)
+{
+	for (const char *tail = path; !matches_with_any_version(glob, tail); tail++)
+		if (!(tail = strchr(tail, '/')))
+			return false;
+	return true;
+}
+
+/*
+ * People type ../lib/libfoo.so, and an rpath of $ORIGIN/../lib loads /app/bin/../lib/libfoo.so.
+ * Only patterns with a path should pay for these buffers, on what may be a small stack.
+ */
+__attribute__((noinline)) static bool matches_simplified(struct span glob, const char *path)
+{
+	char simple_glob[MAX_SIMPLIFIED_BYTES];
+	char simple_path[MAX_SIMPLIFIED_BYTES];
+
+	return span_bytes(glob) < sizeof(simple_glob) && strlen(path) < sizeof(simple_path) &&
+	       matches_end_of(path_simplify(glob, simple_glob),
+			      path_simplify(span_of(path), simple_path).at);
+}
+
 static bool matches_path(const struct pattern *pattern, const char *object_path)
 {
 	if (!pattern->library)
@@ -84,12 +110,8 @@ static bool matches_path(const struct pattern *pattern, const char *object_path)
 	if (!memchr(glob.at, '/', span_bytes(glob)))
 		return matches_with_any_version(glob, last_slash ? last_slash + 1 : object_path);
 
-	/* A relative path may begin at any directory. */
 	span_take(&glob, "./");
-	for (const char *tail = object_path; !matches_with_any_version(glob, tail); tail++)
-		if (!(tail = strchr(tail, '/')))
-			return false;
-	return true;
+	return matches_end_of(glob, object_path) || matches_simplified(glob, object_path);
 }
 
 bool pattern_matches_object(const struct pattern *pattern, const char *object_path)

@@ -33,3 +33,34 @@ bool path_is_glibc(const char *path)
 
 	return slash && text_starts_with_any(slash + 1, files);
 }
+
+static bool is_in_file_name(char c)
+{
+	return c != '/';
+}
+
+struct span path_simplify(struct span path, char *out)
+{
+	char *start = out;
+
+	if (span_take(&path, "/"))
+		*start++ = '/';
+
+	char *end = start;
+
+	for (; !span_is_empty(path); span_take(&path, "/")) {
+		struct span name = span_take_while(&path, is_in_file_name);
+
+		if (span_equals(name, span_of(".."))) {
+			while (end > start && *--end != '/')
+				;
+		} else if (!span_is_empty(name) && !span_equals(name, span_of("."))) {
+			if (end > start)
+				*end++ = '/';
+			while (!span_is_empty(name))
+				*end++ = span_next(&name);
+		}
+	}
+	*end = '\0';
+	return (struct span){ out, end };
+}
