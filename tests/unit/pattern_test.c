@@ -213,6 +213,17 @@ static void globs_agree_with_fnmatch(void **state)
 	}
 }
 
+static void a_wildcard_stands_for_a_whole_character(void **state)
+{
+	(void)state;
+	assert_true(selects("gr??e", "größe", NULL));
+	assert_true(selects("gr[äöü]ße", "größe", NULL));
+	assert_true(selects("[一-龥]?", "計算", NULL));
+	assert_false(selects("gr???e", "größe", NULL));
+	assert_false(selects("gr[ä]*", "größe", NULL));
+	assert_false(selects("*[!ö]", "ö", NULL));
+}
+
 static void the_index_finds_what_a_plain_walk_finds(void **state)
 {
 	struct random random = random_seeded(2);
@@ -269,6 +280,7 @@ int main(void)
 		cmocka_unit_test(members_narrow_a_pattern),
 		cmocka_unit_test(slips_are_counted),
 		cmocka_unit_test(globs_agree_with_fnmatch),
+		cmocka_unit_test(a_wildcard_stands_for_a_whole_character),
 		cmocka_unit_test(the_index_finds_what_a_plain_walk_finds),
 	};
 
