@@ -22,6 +22,17 @@ static void integers_may_be_spelt_as_in_the_source(void **state)
 	assert_false(selects("f(long)", "_Z1fe"));
 }
 
+static void spaces_before_qualifiers_are_free(void **state)
+{
+	(void)state;
+	assert_true(selects("A::f()const", "_ZNK1A1fEv"));
+	assert_true(selects("A::f()  const", "_ZNK1A1fEv"));
+	assert_true(selects("A::f() const&", "_ZNKR1A1fEv"));
+	assert_true(selects("A::f()&&", "_ZNO1A1fEv"));
+	assert_false(selects("A::f()const", "_ZN1A1fEv"));
+	assert_false(selects("A::f()&", "_ZNO1A1fEv"));
+}
+
 static void default_template_arguments_may_be_left_out(void **state)
 {
 	static const char push_back[] = "_ZNSt6vectorIiSaIiEE9push_backERKi";
@@ -61,6 +72,7 @@ int main(void)
 {
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(integers_may_be_spelt_as_in_the_source),
+		cmocka_unit_test(spaces_before_qualifiers_are_free),
 		cmocka_unit_test(default_template_arguments_may_be_left_out),
 		cmocka_unit_test(other_arguments_still_tell_namesakes_apart),
 		cmocka_unit_test(the_last_lists_narrow_a_glob),

@@ -86,13 +86,28 @@ static bool take_group(struct span *written)
 	return true;
 }
 
+/* Only parameters may have one without a space: after `>`, a `&` is part of a type. */
+static bool take_qualifier(struct span *written, bool needs_space)
+{
+	struct span rest = *written;
+
+	if (span_is_empty(span_take_while(&rest, is_blank)) && needs_space)
+		return false;
+	if (!span_take_word(&rest, "const") && !span_take_word(&rest, "volatile") &&
+	    !span_take_word(&rest, "&&") && !span_take_word(&rest, "&"))
+		return false;
+	*written = rest;
+	return true;
+}
+
 /* Takes template arguments, or parameters together with the qualifiers that follow them. */
 static bool take_arguments(struct span *written)
 {
+	bool is_template = span_starts_with(*written, "<");
+
 	if (!take_group(written))
 		return false;
-	while (span_take_word(written, " const") || span_take_word(written, " volatile") ||
-	       span_take_word(written, " &&") || span_take_word(written, " &"))
+	while (take_qualifier(written, is_template))
 		;
 	while (span_take(written, " [clone "))
 		span_skip_past(written, ']');
