@@ -7,6 +7,7 @@
 #include "elf/system.h"
 #include "run/catalog.h"
 #include "run/run.h"
+#include "shared/select/system_path.h"
 #include "shared/text/text.h"
 
 /* Findings per pattern and process, of those that only list names. */
@@ -20,6 +21,7 @@ struct finding_counts {
 	uint32_t listed;
 	uint32_t missed;
 	uint32_t refused;
+	bool has_match; /* A lazy slot is none yet, if its function's object will decide. */
 };
 
 /* One for each pattern, and a last for the default selection. */
@@ -62,6 +64,9 @@ static void add_finding(const struct pattern *pattern, enum trace_finding_status
 	uint32_t limit = pattern && selection_is_everything(pattern) ? MAX_LISTED_FOR_EVERYTHING
 								     : MAX_LISTED;
 
+	if (definer ||
+	    (pattern && !pattern->library && !pattern_list_may_exclude(&run.patterns, name)))
+		counts_of(pattern)->has_match = true;
 	if (++*count <= limit || status == FINDING_REFUSED)
 		write_finding(pattern, status, definer, name, detail, 0);
 	else
@@ -161,6 +166,20 @@ void census_add_definitions(struct object *object)
 	}
 }
 
+static bool is_vdso(const struct object *object)
+{
+	return object_holds_code(object, (uintptr_t)system_functions.vdso_clock_gettime);
+}
+
+/* Whether it is worth telling the user that this object is stripped, if nothing is found. */
+static bool is_meant(const struct pattern *pattern, const struct object *object)
+{
+	if (pattern->library)
+		return pattern_matches_object(pattern, object->path);
+	return object->is_executable || (selection_asks_for_patch(pattern, object) &&
+					 !path_is_system(object->path) && !is_vdso(object));
+}
+
 static void add_nearest_to(const struct pattern *pattern, struct object *object,
 			   const struct symbols *symbols)
 {
@@ -180,36 +199,30 @@ static void add_nearest_to(const struct pattern *pattern, struct object *object,
 		}
 	}
 
-	bool is_meant = pattern->library ? pattern_matches_object(pattern, object->path)
-					 : object->is_executable || pattern->is_all;
-	const char *detail = !is_meant		    ? ""
-			     : symbols->table_count ? NEAREST_HAS_SYMBOLS
-						    : NEAREST_STRIPPED;
+	const char *detail = !is_meant(pattern, object) ? ""
+			     : symbols->table_count	? NEAREST_HAS_SYMBOLS
+							: NEAREST_STRIPPED;
 
 	/* Even without a name, it tells a report whose debug information to search. */
-	if (nearest || symbols->table_count || is_meant)
+	if (nearest || symbols->table_count || *detail)
 		write_finding(pattern, FINDING_NEAREST, object, nearest ? nearest : "", detail,
 			      least);
 }
 
 static bool needs_search(const struct pattern *pattern, const struct object *object)
 {
-	const struct finding_counts *counts = counts_of(pattern);
-
 	if (pattern->owner != pattern || (pattern->is_source && pattern->is_glob) ||
 	    pattern->address)
 		return false;
 	/* A glob has no nearest name, but an object whose own functions it means may be stripped.
 	 */
-	if (pattern->is_glob &&
-	    (!pattern_matches_object(pattern, object->path) ||
-	     !selection_asks_for_patch(pattern, object) ||
-	     object_holds_code(object, (uintptr_t)system_functions.vdso_clock_gettime)))
+	if (pattern->is_glob && (!pattern_matches_object(pattern, object->path) ||
+				 !selection_asks_for_patch(pattern, object) || is_vdso(object)))
 		return false;
 	/* Whoever asks for all of an object must hear of that, whatever was found. */
 	if (pattern->is_everything)
 		return !pattern->excludes;
-	return !pattern->excludes && !counts->listed && !counts->missed && !counts->refused;
+	return !pattern->excludes && !counts_of(pattern)->has_match;
 }
 
 void census_add_nearest(struct object *object)

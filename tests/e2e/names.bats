@@ -279,3 +279,41 @@ listed() {
 	assert_calls other 10
 	assert_contains "$(warnings)" 'files is stripped'
 }
+
+@test "a name that is not found points to the user's library that is stripped, or lacks -g" {
+	build_library names/other_file -s
+	build_program names/files -lother_file
+	record -e absent ./files
+	assert_contains "$(warnings)" 'libother_file.so is stripped'
+	refute_contains "$(warnings)" 'also stripped'
+	build_program names/files -lother_file -s
+	record -e absent ./files
+	assert_contains "$(warnings)" '; files is stripped'
+	[[ $(warnings) == *'also stripped: libother_file.so' ]]
+	build_library names/other_file
+	build_program names/files -lother_file -g0
+	record -e absent ./files
+	[[ $(warnings) == *'no debug information for files' ]]
+}
+
+@test "a name that is excluded is said to be, and not offered again" {
+	build_files -Wl,-z,lazy
+	local patterns
+	for patterns in 'other,!oth*' 'other,!*@other_file.c' "other,!$(address_of files other)" \
+		'strtod,!*@libc'; do
+		record -e "$patterns" ./files
+		assert_contains "$(warnings)" 'an exclusion leaves out'
+		refute_contains "$(warnings)" 'did you mean'
+	done
+	record -e '*,!*@libc' ./files
+	refute_contains "$(bounded tscreport symbols)" strtod
+	record -e strtod@libwrong ./files
+	assert_contains "$(warnings)" "did you mean 'strtod@libc"
+}
+
+@test "the name that is suggested selects every overload" {
+	build_library patterns/shapes
+	build_program patterns/draw -lshapes
+	record -e 'Box::grow' ./draw
+	assert_contains "$(warnings)" "did you mean 'geo::Box::grow'?"
+}

@@ -81,6 +81,7 @@ static void add_patterns(struct coverage *coverage, const struct pattern_set *se
 		struct coverage_pattern *pattern = pattern_for(coverage, set->typed[i]);
 
 		pattern->is_glob = typed->is_glob;
+		pattern->names_object = typed->library;
 		pattern->was_looked_up |= typed->has_members;
 	}
 }
@@ -161,18 +162,25 @@ static bool is_meant(struct registry *registry, const struct finding *finding)
 	return false;
 }
 
+static void add_search(struct coverage_pattern *pattern, const struct finding *finding)
+{
+	if (*finding->symbol &&
+	    (!pattern->nearest || finding->distance < pattern->nearest->distance))
+		pattern->nearest = finding;
+	if (!*finding->detail || !finding->object)
+		return;
+	if (!pattern->names_object && !finding->object->is_executable)
+		ARRAY_ADD(&pattern->libraries, finding);
+	/* A stripped shell that only starts the program is not to blame. */
+	else if (!pattern->searched || is_stripped(pattern->searched))
+		pattern->searched = finding;
+}
+
 static void add_finding(struct coverage *coverage, struct registry *registry,
 			const struct finding *finding)
 {
 	if (finding->status == FINDING_NEAREST) {
-		struct coverage_pattern *pattern = pattern_for(coverage, finding->pattern);
-
-		if (*finding->symbol &&
-		    (!pattern->nearest || finding->distance < pattern->nearest->distance))
-			pattern->nearest = finding;
-		/* A stripped shell that only starts the program is not to blame. */
-		if (*finding->detail && (!pattern->searched || is_stripped(pattern->searched)))
-			pattern->searched = finding;
+		add_search(pattern_for(coverage, finding->pattern), finding);
 		return;
 	}
 	if (!is_meant(registry, finding)) {
@@ -191,9 +199,17 @@ static void add_finding(struct coverage *coverage, struct registry *registry,
 		add_detail(entry, finding);
 }
 
+static bool depends_on_object(struct registry *registry, const struct finding *finding)
+{
+	INTERN_EACH(const struct pattern_set, set, &registry->pattern_sets)
+		if (pattern_list_may_exclude(&set->list, finding->symbol))
+			return true;
+	return finding->pattern && strchr(finding->pattern, '@');
+}
+
 /*
- * A lazy slot is wrapped before we know which object defines the function. For a pattern with
- * @object, such a finding counts only if another finding confirms the object.
+ * A lazy slot is wrapped before we know which object defines the function. Where an @object selects
+ * or excludes it, such a finding counts only if another finding confirms the object.
  */
 static void add_findings(struct coverage *coverage, struct registry *registry)
 {
@@ -204,7 +220,7 @@ static void add_findings(struct coverage *coverage, struct registry *registry)
 			map_set(&located, name_key(finding->pattern, finding->symbol), true);
 	INTERN_EACH(const struct finding, finding, &registry->findings)
 		if (finding->status != FINDING_INLINED &&
-		    (finding->object || !finding->pattern || !strchr(finding->pattern, '@') ||
+		    (finding->object || !depends_on_object(registry, finding) ||
 		     map_get(&located, name_key(finding->pattern, finding->symbol))))
 			add_finding(coverage, registry, finding);
 }
@@ -268,6 +284,25 @@ static void judge(struct coverage_entry *entry)
 	entry->obstacle = obstacle ? obstacle->status : FINDING_WRAPPED;
 }
 
+static bool is_excluded(struct registry *registry, const struct finding *nearest)
+{
+	if (!nearest || nearest->status != FINDING_NEAREST || nearest->distance || !nearest->object)
+		return false;
+
+	const char *path = nearest->object->path;
+
+	INTERN_EACH(const struct pattern_set, set, &registry->pattern_sets) {
+		struct binary *binary =
+			set->list.has_addresses ? registry_binary(nearest->object) : NULL;
+
+		if (pattern_list_excludes(&set->list, nearest->symbol, path) ||
+		    (binary && pattern_list_excludes_address(
+				       &set->list, binary_start_of(binary, nearest->symbol), path)))
+			return true;
+	}
+	return false;
+}
+
 void coverage_init(struct coverage *coverage, struct registry *registry, bool is_thorough)
 {
 	*coverage = (struct coverage){ 0 };
@@ -281,15 +316,11 @@ void coverage_init(struct coverage *coverage, struct registry *registry, bool is
 	INTERN_EACH(const struct finding, finding, &registry->findings)
 		if (finding->status == FINDING_INLINED && is_meant(registry, finding))
 			add_inlined(coverage, registry, finding);
-	INTERN_EACH(const struct coverage_pattern, pattern, &coverage->patterns) {
+	INTERN_EACH(struct coverage_pattern, pattern, &coverage->patterns) {
 		if (pattern->entries.count || !pattern->text)
 			continue;
-
-		struct coverage_entry *entry = entry_for(coverage, registry, pattern->text, NULL);
-
-		entry->nearest = pattern->nearest;
-		entry->searched = pattern->searched;
-		entry->was_looked_up = pattern->was_looked_up;
+		entry_for(coverage, registry, pattern->text, NULL)->absent = pattern;
+		pattern->is_excluded = is_excluded(registry, pattern->nearest);
 	}
 	ARRAY_EACH(entry, &coverage->entries.items)
 		judge(*entry);
@@ -297,8 +328,10 @@ void coverage_init(struct coverage *coverage, struct registry *registry, bool is
 
 void coverage_deinit(struct coverage *coverage)
 {
-	ARRAY_EACH(pattern, &coverage->patterns.items)
-		ARRAY_FREE(&((struct coverage_pattern *)*pattern)->entries);
+	INTERN_EACH(struct coverage_pattern, pattern, &coverage->patterns) {
+		ARRAY_FREE(&pattern->entries);
+		ARRAY_FREE(&pattern->libraries);
+	}
 	ARRAY_EACH(entry, &coverage->entries.items)
 		ARRAY_FREE(&((struct coverage_entry *)*entry)->details);
 	intern_deinit(&coverage->patterns);
@@ -332,25 +365,38 @@ static bool asked_for_patch(const struct coverage_entry *entry)
 	return pattern_asks_for_patch(&pattern, entry->object->path, entry->object->is_executable);
 }
 
-/* Advises `name@object`, which asks for patching, unless the pattern already did. */
-static void add_advice(char **sentence, const struct coverage_entry *entry)
+/* The name that selects the function with all its overloads and instances. */
+static char *name_alone(const char *symbol)
 {
 	char buffer[PLAIN_NAME_BYTES];
 	struct text plain = text_over(buffer, sizeof(buffer));
 
+	return plain_name_of_symbol(plain_name_strip_clone(span_of(symbol)), &plain)
+		       ? memory_copy_string(buffer)
+		       : demangle(symbol);
+}
+
+/* Advises `name@object`, which asks for patching, unless the pattern already did. */
+static void add_advice(char **sentence, const struct coverage_entry *entry)
+{
 	if (!entry->object || asked_for_patch(entry))
 		return;
-	words_append(sentence, "; select '%s@%s' to patch its code",
-		     plain_name_of_symbol(span_of(entry->symbol), &plain) ? buffer : entry->symbol,
-		     entry->object->name);
+
+	AUTO_FREE char *name = name_alone(entry->symbol);
+
+	words_append(sentence, "; select '%s@%s' to patch its code", name, entry->object->name);
 }
 
 static char *suggest(const struct pattern *pattern, const struct finding *nearest)
 {
-	AUTO_FREE char *name = demangle(nearest->symbol);
+	bool has_other_types = pattern->has_details &&
+			       pattern_matches(pattern, nearest->symbol, NULL) &&
+			       !signature_matches(pattern, nearest->symbol);
+	/* Any overload may happen to be the nearest, and its signature would select no other. */
+	AUTO_FREE char *name =
+		has_other_types ? demangle(nearest->symbol) : name_alone(nearest->symbol);
 
-	if (pattern->has_details && pattern_matches(pattern, nearest->symbol, NULL) &&
-	    !signature_matches(pattern, nearest->symbol))
+	if (has_other_types)
 		return memory_format(
 			"its name alone does, so write types as a report does, as in '%s'", name);
 	/* The very name may stand in glibc, or in another object than the pattern's. */
@@ -365,18 +411,55 @@ char *coverage_explain_stripped(const struct object *object)
 		"%s is stripped, so only its exports have names; %s", object->name,
 		registry_binary(object) && binary_file_has_mini_debug_info(object->path)
 			? "tscprof reads its MiniDebugInfo if the program starts with it, or a pattern names it by its path"
-			: "install its debug file, or use an unstripped build, or select by address");
+			: "install its debug file, or use an unstripped build, or select by an address that `tscprof --native` shows");
 }
 
-static char *explain_unknown_inlining(const struct object *object)
+/* Returns NULL if none of the objects that the pattern may mean is stripped. */
+static char *explain_stripping(const struct coverage_pattern *pattern)
 {
-	struct binary *binary =
-		object && !path_is_system(object->path) ? registry_binary(object) : NULL;
+	const struct finding *first =
+		pattern->searched && is_stripped(pattern->searched) ? pattern->searched : NULL;
+	struct word_list others = { 0 };
 
-	return binary && !binary_has_debug_info(binary)
-		       ? memory_copy_string(
-				 "one that was inlined everywhere is only known in a build with -g")
-		       : NULL;
+	ARRAY_EACH(library, &pattern->libraries) {
+		if (is_stripped(*library) && first)
+			word_list_add(&others, "%s", (*library)->object->name);
+		else if (is_stripped(*library))
+			first = *library;
+	}
+
+	char *sentence = first ? coverage_explain_stripped(first->object) : NULL;
+	AUTO_FREE char *names = word_list_take(&others);
+
+	if (*names)
+		words_append(&sentence, "; also stripped: %s", names);
+	return sentence;
+}
+
+static void add_if_without_lines(struct word_list *names, const struct finding *searched)
+{
+	struct binary *binary = searched && !path_is_system(searched->object->path)
+					? registry_binary(searched->object)
+					: NULL;
+
+	if (binary && !binary_has_debug_info(binary))
+		word_list_add(names, "%s", searched->object->name);
+}
+
+static char *explain_unknown_inlining(const struct coverage_pattern *pattern)
+{
+	struct word_list objects = { 0 };
+
+	add_if_without_lines(&objects, pattern->searched);
+	ARRAY_EACH(library, &pattern->libraries)
+		add_if_without_lines(&objects, *library);
+
+	AUTO_FREE char *names = word_list_take(&objects);
+
+	return *names ? memory_format(
+				"one that was inlined everywhere is only known in a build with -g, and there is no debug information for %s",
+				names)
+		      : NULL;
 }
 
 /* For a pattern that does not go by a name alone. */
@@ -385,42 +468,44 @@ static char *explain_place(const struct pattern *pattern, bool was_looked_up)
 	if (pattern->is_source)
 		return memory_copy_string(
 			was_looked_up
-				? "a source file is looked for only in the debug information of the program and the libraries that it starts with"
+				? "a source file selects no function that was inlined everywhere, and is looked for only in the debug information of the program and the libraries that it starts with"
 				: "only the tscprof command can select by source file");
 	if (pattern->address)
 		return memory_format("no function with unwind information lies at that address%s",
-				     pattern->library ? "" : " in the executable; add @library");
+				     pattern->library ? " in any object of that name"
+						      : " in the executable; add @library");
 	return NULL;
 }
 
-static char *explain_absence(const struct coverage_entry *entry)
+static char *explain_absence(const struct coverage_pattern *absent)
 {
-	const struct finding *searched = entry->searched;
-	AUTO_FREE char *plain = memory_zeroed(PATTERN_PLAIN_BYTES(strlen(entry->pattern)), 1);
+	if (absent->is_excluded)
+		return memory_copy_string("an exclusion leaves out the function of that name");
+
+	size_t capacity = PATTERN_PLAIN_BYTES(strlen(absent->text));
+	AUTO_FREE char *plain = memory_zeroed(capacity, 1);
 	struct pattern pattern;
 
-	pattern_parse(span_of(entry->pattern), plain, PATTERN_PLAIN_BYTES(strlen(entry->pattern)),
-		      &pattern);
+	pattern_parse(span_of(absent->text), plain, capacity, &pattern);
 
-	AUTO_FREE char *suggestion = entry->nearest ? suggest(&pattern, entry->nearest)
-						    : explain_place(&pattern, entry->was_looked_up);
+	AUTO_FREE char *suggestion = absent->nearest
+					     ? suggest(&pattern, absent->nearest)
+					     : explain_place(&pattern, absent->was_looked_up);
+	AUTO_FREE char *stripped = explain_stripping(absent);
 
-	if (searched && searched->object && is_stripped(searched)) {
-		AUTO_FREE char *stripped = coverage_explain_stripped(searched->object);
-
-		return memory_format("%s%s%s", suggestion ?: "", suggestion ? " Also, " : "",
+	if (suggestion && stripped)
+		return memory_format("%s%s Also, %s", suggestion,
+				     suggestion[strlen(suggestion) - 1] == '?' ? "" : ".",
 				     stripped);
-	}
-	return searched && !suggestion ? explain_unknown_inlining(searched->object)
-				       : TAKE(suggestion);
+	return TAKE(suggestion) ?: TAKE(stripped) ?: explain_unknown_inlining(absent);
 }
 
 char *coverage_explain(const struct coverage_entry *entry)
 {
 	const struct obstacle *obstacle = obstacle_of(entry);
 
-	if (!entry->symbol)
-		return explain_absence(entry);
+	if (entry->absent)
+		return explain_absence(entry->absent);
 	if (!obstacle)
 		return entry->region
 			       ? memory_format("its inlined calls are timed by its region '%s'",

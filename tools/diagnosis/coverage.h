@@ -24,13 +24,11 @@ struct coverage_entry {
 	/* Why some or all of its calls are not seen; FINDING_WRAPPED if nothing is in the way. */
 	enum trace_finding_status obstacle;
 	ARRAY(const struct finding *) details; /* the findings in which the recorder says more */
-	const struct finding *nearest;	       /* for a pattern that found nothing, or NULL */
-	const struct finding *searched;	       /* the same, from where it was expected */
+	const struct coverage_pattern *absent; /* its pattern, if that found nothing */
 	uint32_t statuses; /* a bit for each enum trace_finding_status that a finding has */
 	/* One that an inlined function marks, which then sees all of its calls. */
 	const char *region;
 	bool is_region;
-	bool was_looked_up; /* as for its pattern, if that found nothing */
 };
 
 struct coverage_pattern {
@@ -38,8 +36,11 @@ struct coverage_pattern {
 
 	bool is_glob;
 	bool was_looked_up; /* by the launcher */
+	bool names_object;
+	bool is_excluded; /* It has the name of `nearest`, which an exclusion leaves out. */
 	const struct finding *nearest;
-	const struct finding *searched;
+	const struct finding *searched; /* in the object that it names, or else in an executable */
+	ARRAY(const struct finding *) libraries; /* the user's own, if it names no object */
 	ARRAY(struct coverage_entry *) entries;
 };
 

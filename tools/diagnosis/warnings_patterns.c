@@ -193,8 +193,7 @@ static void warn_of_stripped_matches(struct verdicts *verdicts,
 {
 	const struct finding *searched = pattern->searched;
 
-	if (!pattern->text || !searched || !searched->object ||
-	    strcmp(searched->detail, NEAREST_STRIPPED) != 0 ||
+	if (!pattern->text || !searched || strcmp(searched->detail, NEAREST_STRIPPED) != 0 ||
 	    (pattern->text[0] != '@' && strncmp(pattern->text, "*@", strlen("*@")) != 0) ||
 	    !pattern->entries.items[0]->symbol ||
 	    !wants_nameless(verdicts->profile, searched->object))

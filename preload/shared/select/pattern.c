@@ -13,6 +13,7 @@
 struct pattern_subject {
 	const char *symbol;
 	const char *object_path;
+	bool is_in_any_object;
 	struct span linked; /* The rest is set by pattern_subject_decode(). */
 	struct span plain;
 	struct span alias;
@@ -26,6 +27,7 @@ static inline void pattern_subject_init(struct pattern_subject *subject, const c
 {
 	subject->symbol = symbol;
 	subject->object_path = object_path;
+	subject->is_in_any_object = false;
 	subject->linked.at = NULL;
 }
 
@@ -183,7 +185,8 @@ static bool matches_name(const struct pattern *pattern, struct pattern_subject *
 
 static bool pattern_matches_subject(const struct pattern *pattern, struct pattern_subject *subject)
 {
-	return matches_name(pattern, subject) && matches_path(pattern, subject->object_path);
+	return matches_name(pattern, subject) &&
+	       (subject->is_in_any_object || matches_path(pattern, subject->object_path));
 }
 
 bool pattern_asks_for_patch(const struct pattern *pattern, const char *object_path,
@@ -417,6 +420,15 @@ bool pattern_list_excludes(const struct pattern_list *list, const char *symbol,
 	struct pattern_subject subject;
 
 	pattern_subject_init(&subject, symbol, object_path);
+	return search(list, &list->exclusions, NULL, &subject);
+}
+
+bool pattern_list_may_exclude(const struct pattern_list *list, const char *symbol)
+{
+	struct pattern_subject subject;
+
+	pattern_subject_init(&subject, symbol, NULL);
+	subject.is_in_any_object = true;
 	return search(list, &list->exclusions, NULL, &subject);
 }
 

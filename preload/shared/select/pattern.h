@@ -80,6 +80,8 @@ bool pattern_matches(const struct pattern *pattern, const char *symbol, const ch
 bool pattern_matches_object(const struct pattern *pattern, const char *object_path);
 bool pattern_list_excludes(const struct pattern_list *list, const char *symbol,
 			   const char *object_path);
+/* Whether it would be excluded in some object. */
+bool pattern_list_may_exclude(const struct pattern_list *list, const char *symbol);
 /* Whether an exclusion names this very link-time address. */
 bool pattern_list_excludes_address(const struct pattern_list *list, uint64_t address,
 				   const char *object_path);
