@@ -317,3 +317,23 @@ listed() {
 	record -e 'Box::grow' ./draw
 	assert_contains "$(warnings)" "did you mean 'geo::Box::grow'?"
 }
+
+@test "a glob that matches only inlined functions is not said to match nothing" {
+	build_program names/inlined
+	record -e 'db::unm*' ./inlined
+	assert_contains "$(warnings)" "1 function matching 'db::unm*' (db::unmarked)"
+}
+
+@test "inlined Fortran procedures are known by the names in the source" {
+	require gfortran
+	gfortran -O2 -g -o inlined "$PROGRAMS/names/inlined.f90"
+	local name
+	for name in hidden solver::hidden tidy; do
+		record -e $name ./inlined
+		assert_contains "$(warnings)" "'$name' is defined but not reachable: it was inlined"
+	done
+	record -e both ./inlined
+	assert_equal "$(report '.functions[].calls')" 1
+	assert_equal "$(report '.symbols | length' symbols)" 1
+	assert_contains "$(warnings)" 'some calls were inlined'
+}

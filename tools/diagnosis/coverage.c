@@ -2,6 +2,7 @@
 #include "base/map.h"
 #include "base/words.h"
 #include "diagnosis/inlining.h"
+#include "shared/select/alias.h"
 #include "shared/select/pattern_syntax.h"
 #include "shared/select/plain_name.h"
 #include "shared/select/system_path.h"
@@ -106,16 +107,28 @@ static uint64_t name_key(const char *pattern, const char *name)
 	return (text_hash(TEXT_HASH_SEED, name, strlen(name)) ^ (uintptr_t)pattern) | 1ULL << 63;
 }
 
+/* The name in the source, which selects the function with all its overloads and instances. */
+static char *name_alone(const char *symbol)
+{
+	char buffer[PLAIN_NAME_BYTES];
+	struct text plain = text_over(buffer, sizeof(buffer));
+	struct span linked = plain_name_strip_clone(span_of(symbol));
+
+	if (plain_name_of_symbol(linked, &plain))
+		return memory_copy_string(buffer);
+
+	/* A contained or nested function is linked with a number, as in `tidy.0`. */
+	struct span name = memchr(linked.at, '.', span_bytes(linked)) ? alias_of(linked) : linked;
+
+	return memory_copy_prefix(name.at, span_bytes(name));
+}
+
 static void index_by_name(struct coverage *coverage)
 {
 	INTERN_EACH(struct coverage_entry, entry, &coverage->entries) {
 		AUTO_FREE char *printed = demangle(entry->symbol);
-		char buffer[PLAIN_NAME_BYTES];
-		struct text plain = text_over(buffer, sizeof(buffer));
-		const char *names[] = { printed,
-					plain_name_of_symbol(span_of(entry->symbol), &plain)
-						? buffer
-						: printed };
+		AUTO_FREE char *alone = name_alone(entry->symbol);
+		const char *names[] = { printed, alone };
 
 		for (size_t i = 0; i < COUNT_OF(names) && !entry->is_region; i++) {
 			uint64_t key = name_key(entry->pattern, names[i]);
@@ -363,17 +376,6 @@ static bool asked_for_patch(const struct coverage_entry *entry)
 
 	pattern_parse(span_of(entry->pattern ?: "*"), plain, sizeof(plain), &pattern);
 	return pattern_asks_for_patch(&pattern, entry->object->path, entry->object->is_executable);
-}
-
-/* The name that selects the function with all its overloads and instances. */
-static char *name_alone(const char *symbol)
-{
-	char buffer[PLAIN_NAME_BYTES];
-	struct text plain = text_over(buffer, sizeof(buffer));
-
-	return plain_name_of_symbol(plain_name_strip_clone(span_of(symbol)), &plain)
-		       ? memory_copy_string(buffer)
-		       : demangle(symbol);
 }
 
 /* Advises `name@object`, which asks for patching, unless the pattern already did. */

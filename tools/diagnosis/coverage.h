@@ -50,7 +50,7 @@ struct coverage {
 	struct map by_name; /* entries, by their pattern and their printed or plain name */
 };
 
-/* Inlining is looked into for the names that were typed, and if `is_thorough` for globs too. */
+/* Inlining is looked into for a glob only if it found nothing, or if `is_thorough`. */
 void coverage_init(struct coverage *coverage, struct registry *registry, bool is_thorough);
 void coverage_deinit(struct coverage *coverage);
 

@@ -19,21 +19,23 @@ struct inlining {
 	struct map regions;    /* by the function that marks them: see key_of() */
 };
 
-static bool is_worthwhile(const struct inlining *inlining, const struct pattern *pattern)
+static bool is_worthwhile(const struct inlining *inlining, const struct pattern *pattern,
+			  const char *typed)
 {
 	return !pattern->is_glob ||
-	       (inlining->with_globs && pattern_asks_for_patch(pattern, "", true));
+	       ((inlining->with_globs || !map_get(&inlining->found, (uintptr_t)typed)) &&
+		pattern_asks_for_patch(pattern, "", true));
 }
 
 static void classify_patterns(struct inlining *inlining)
 {
-	INTERN_EACH(const struct pattern_set, set, &inlining->registry->pattern_sets)
-		for (size_t i = 0; i < set->list.count; i++)
-			if (is_worthwhile(inlining, set->list.patterns[i].owner))
-				map_set(&inlining->worthwhile, (uintptr_t)set->typed[i], true);
 	INTERN_EACH(const struct finding, finding, &inlining->registry->findings)
 		if (finding->pattern && finding->status != FINDING_NEAREST)
 			map_set(&inlining->found, (uintptr_t)finding->pattern, true);
+	INTERN_EACH(const struct pattern_set, set, &inlining->registry->pattern_sets)
+		for (size_t i = 0; i < set->list.count; i++)
+			if (is_worthwhile(inlining, set->list.patterns[i].owner, set->typed[i]))
+				map_set(&inlining->worthwhile, (uintptr_t)set->typed[i], true);
 }
 
 static void add_once(object_array *objects, const struct object *object)

@@ -305,7 +305,7 @@ struct search {
 	struct debug_info *info;
 	name_array *names;
 	struct map listed;
-	bool has_scopes; /* The unit is not C. */
+	int language; /* of the unit */
 };
 
 /* gcc describes a function that it split and joined again as inlined at its own declaration. */
@@ -350,6 +350,40 @@ static const char *scoped_name_of(struct debug_info *info, Dwarf_Die *declaratio
 	return intern_string(&info->names, symbol, SIZE_MAX);
 }
 
+/* A private procedure of a module has no linked name, and a contained one is linked unscoped. */
+static const char *fortran_name_of(struct debug_info *info, Dwarf_Die *declaration)
+{
+	AUTO_FREE Dwarf_Die *scopes = NULL;
+	const char *name = dwarf_diename(declaration);
+
+	if (!name || dwarf_getscopes_die(declaration, &scopes) < 2 ||
+	    dwarf_tag(&scopes[1]) != DW_TAG_module || !dwarf_diename(&scopes[1]))
+		return name;
+
+	AUTO_FREE char *symbol = memory_format("__%s_MOD_%s", dwarf_diename(&scopes[1]), name);
+
+	return intern_string(&info->names, symbol, SIZE_MAX);
+}
+
+/* For a function that has no linked name. */
+static const char *make_linked_name(const struct search *search, Dwarf_Die *declaration)
+{
+	switch (search->language) {
+	case DW_LANG_C89:
+	case DW_LANG_C99:
+	case DW_LANG_C11:
+		return NULL;
+	case DW_LANG_Fortran77:
+	case DW_LANG_Fortran90:
+	case DW_LANG_Fortran95:
+	case DW_LANG_Fortran03:
+	case DW_LANG_Fortran08:
+		return fortran_name_of(search->info, declaration);
+	default:
+		return scoped_name_of(search->info, declaration);
+	}
+}
+
 static void add_inlined(struct search *search, Dwarf_Die *die)
 {
 	Dwarf_Die declaration = declaration_of(*die);
@@ -358,10 +392,8 @@ static void add_inlined(struct search *search, Dwarf_Die *die)
 	    is_rejoined_part(die))
 		return;
 	map_set(&search->listed, (uintptr_t)declaration.addr, true);
-
-	const char *name = linked_name_of(die);
-
-	ARRAY_ADD(search->names, name ?: (search->has_scopes ? scoped_name_of(search->info, &declaration) : NULL) ?: name_of(die));
+	ARRAY_ADD(search->names,
+		  linked_name_of(die) ?: make_linked_name(search, &declaration) ?: name_of(die));
 }
 
 /* Only a function's own classes can hold code, so all others are stepped over. */
@@ -393,10 +425,8 @@ void debug_info_list_inlined(struct debug_info *info, name_array *names)
 		map_set(&searched, (uintptr_t)unit->die.addr, true);
 
 		Dwarf_Die contents = contents_of(info, unit->die);
-		int language = dwarf_srclang(&contents);
 
-		search.has_scopes = language != DW_LANG_C89 && language != DW_LANG_C99 &&
-				    language != DW_LANG_C11;
+		search.language = dwarf_srclang(&contents);
 		search_scope(&search, &contents, false, 0);
 	}
 	map_deinit(&search.listed);
