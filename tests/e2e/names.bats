@@ -165,6 +165,19 @@ listed() {
 	assert_contains "$output" "'absent' selects no function"
 }
 
+@test "--list agrees with a run on what an address excludes" {
+	build_library names/other_file
+	build_program names/files -lother_file
+	local helper other patterns
+	helper=$(address_of libother_file.so helper)@libother_file
+	other=$(address_of libother_file.so other)@libother_file
+	for patterns in "other,!$other" "other,$helper,!$helper" "other,helper@other_file.c,!$helper"; do
+		record -e "$patterns" ./files
+		assert_equal "$(rows)" 'other 10'
+		assert_equal "$(listed -e "$patterns" ./files)" other
+	done
+}
+
 @test "names come from MiniDebugInfo" {
 	require xz
 	build_files

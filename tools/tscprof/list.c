@@ -66,8 +66,13 @@ static bool is_excluded(const struct pattern_list *list, const struct file *file
 		    selection_matches_source(at, symbol->name,
 					     binary_source_of(file->binary, symbol->start)))
 			return true;
-	return pattern_list_excludes(list, symbol->name, file->path) ||
-	       pattern_list_excludes_address(list, symbol->start, file->path);
+	return pattern_list_excludes(list, symbol->name, file->path);
+}
+
+/* An address excludes only a patch, since GOT slots go by name. */
+static bool may_patch(const struct pattern_list *list, const struct file *file, uint64_t address)
+{
+	return !pattern_list_excludes_address(list, address, file->path);
 }
 
 static void consider(struct listing *listing, const struct file *file,
@@ -82,7 +87,7 @@ static void consider(struct listing *listing, const struct file *file,
 	for (const struct pattern *match = NULL;
 	     (match = pattern_list_next_match(list, match, symbol->name, file->path));) {
 		bool is_patched = pattern_asks_for_patch(match, file->path, file->is_executable) &&
-				  !symbol->is_indirect;
+				  !symbol->is_indirect && may_patch(list, file, symbol->start);
 
 		if (is_patched || is_imported)
 			add(listing, symbol->name, file->path, match, is_patched);
@@ -98,6 +103,7 @@ static void consider_place(struct listing *listing, const struct file *file,
 
 	if (pattern->address && pattern_matches_object(pattern, file->path) &&
 	    pattern_asks_for_patch(pattern, file->path, file->is_executable) &&
+	    may_patch(list, file, pattern->address) &&
 	    binary_function_at(file->binary, pattern->address, &function))
 		add(listing, function.name ?: pattern->plain, file->path, pattern, true);
 	if (!pattern->is_source)
@@ -105,7 +111,8 @@ static void consider_place(struct listing *listing, const struct file *file,
 	ARRAY_EACH(symbol, binary_symbols(file->binary))
 		if (selection_matches_source(pattern, symbol->name,
 					     binary_source_of(file->binary, symbol->start)) &&
-		    !code_symbol_is_cold(symbol) && !is_excluded(list, file, symbol))
+		    !code_symbol_is_cold(symbol) && !is_excluded(list, file, symbol) &&
+		    may_patch(list, file, symbol->start))
 			add(listing, symbol->name, file->path, pattern, true);
 }
 
