@@ -329,6 +329,22 @@ listed() {
 	build_program patterns/draw -lshapes
 	record -e 'Box::grow' ./draw
 	assert_contains "$(warnings)" "did you mean 'geo::Box::grow'?"
+	cat >signs.cpp <<-'EOF'
+		struct Row {
+			int operator*() { return 1; }
+			int operator,(int) { return 2; }
+			operator int() { return 3; }
+		};
+		int main() { Row row; return *row + (row, 0) + row - 6; }
+	EOF
+	$CXX -o signs signs.cpp
+	local name
+	for name in 'operator*()' 'operator,()' 'operator int()'; do
+		record -e "$name" ./signs
+		assert_contains "$(warnings)" "did you mean 'Row::$name'?"
+		record -e "Row::$name" ./signs
+		assert_equal "$(report '.functions[].calls')" 1
+	done
 }
 
 @test "a glob that matches only inlined functions is not said to match nothing" {

@@ -378,13 +378,27 @@ static bool asked_for_patch(const struct coverage_entry *entry)
 	return pattern_asks_for_patch(&pattern, entry->object->path, entry->object->is_executable);
 }
 
+/* As name_alone(), in the form in which a user would type it. */
+static char *pattern_of(const char *symbol)
+{
+	AUTO_FREE char *name = name_alone(symbol);
+	struct span rest = span_of(name);
+
+	if (span_take_suffix(&rest, "operator" PLAIN_NAME_CONVERSION))
+		return demangle(symbol);
+	/* Without parentheses, these signs are a wildcard and a separator. */
+	if (span_take_suffix(&rest, "operator*") || span_take_suffix(&rest, "operator,"))
+		words_append(&name, "()");
+	return TAKE(name);
+}
+
 /* Advises `name@object`, which asks for patching, unless the pattern already did. */
 static void add_advice(char **sentence, const struct coverage_entry *entry)
 {
 	if (!entry->object || asked_for_patch(entry))
 		return;
 
-	AUTO_FREE char *name = name_alone(entry->symbol);
+	AUTO_FREE char *name = pattern_of(entry->symbol);
 
 	words_append(sentence, "; select '%s@%s' to patch its code", name, entry->object->name);
 }
@@ -396,7 +410,7 @@ static char *suggest(const struct pattern *pattern, const struct finding *neares
 			       !signature_matches(pattern, nearest->symbol);
 	/* Any overload may happen to be the nearest, and its signature would select no other. */
 	AUTO_FREE char *name =
-		has_other_types ? demangle(nearest->symbol) : name_alone(nearest->symbol);
+		has_other_types ? demangle(nearest->symbol) : pattern_of(nearest->symbol);
 
 	if (has_other_types)
 		return memory_format(
