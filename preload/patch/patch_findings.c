@@ -26,6 +26,9 @@ static void add_target(struct object *object, const struct patch_target *target,
 {
 	const char *name = target->symbol.name;
 
+	/* A glob is not meant for glibc's private functions, which only a debug file names. */
+	if (!target->is_wanted && !detail->is_exported && object_is_glibc(object))
+		return;
 	if (target->is_wanted && target->refusal && detail->is_exported && !object->is_executable)
 		add_joined(FINDING_INTERNAL_MISSED, object, name,
 			   "it was not patched: ", target->refusal);
@@ -35,8 +38,7 @@ static void add_target(struct object *object, const struct patch_target *target,
 		census_add(FINDING_PATCHED, object, name, "");
 	else if (detail->is_called_directly)
 		census_add(FINDING_INTERNAL_MISSED, object, name, "");
-	else if (!detail->is_exported && !target->refusal && target->symbol.bytes &&
-		 !object_is_glibc(object))
+	else if (!detail->is_exported && !target->refusal && target->symbol.bytes)
 		census_add(FINDING_LOCAL, object, name, "");
 	if (target->is_wanted && !target->refusal && object->is_late)
 		census_add(FINDING_EARLY_MISSED, object, name, object->path);

@@ -88,6 +88,13 @@ listed() {
 	assert_equal "$(ls "$TMPDIR/tscprof-names-XXXXXX")" kept
 }
 
+@test "a glob does not miss glibc's private functions, even with its debug file" {
+	build_files
+	record -e 'parse_*,helper' ./files
+	refute_contains "$(warnings)" 'may be missed'
+	assert_equal "$(report '[.symbols[].name | select(. == "parse_tzname")]' symbols)" '[]'
+}
+
 @test "a source file goes by its whole path, wherever the compiler ran" {
 	mkdir src out
 	cp "$PROGRAMS"/names/{files,other_file}.c src
