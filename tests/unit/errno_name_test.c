@@ -1,6 +1,6 @@
 #include "base/cleanup.h"
+#include "base/errno_name.h"
 #include "base/words.h"
-#include "profile/errno_name.h"
 #include "support/unit.h"
 #include <errno.h>
 #include <limits.h>

@@ -1,6 +1,6 @@
 #include "profile/value.h"
+#include "base/errno_name.h"
 #include "base/words.h"
-#include "profile/errno_name.h"
 #include "symbols/demangle.h"
 #include <float.h>
 #include <inttypes.h>

@@ -1,4 +1,4 @@
-#include "profile/errno_name.h"
+#include "base/errno_name.h"
 #include "base/memory.h"
 #include <string.h>
 
