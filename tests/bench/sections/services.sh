@@ -20,9 +20,10 @@ trace_mib() {
 }
 
 # serve PID-FILE ARGUMENT...: runs the launcher until stop_serving.
+launcher=(./tscprof -q)
 serve() {
 	pid_file=$1
-	"${as_user[@]}" ./tscprof -q "${@:2}" </dev/null >server.log 2>&1 &
+	"${as_user[@]}" "${launcher[@]}" "${@:2}" </dev/null >server.log 2>&1 &
 	until [[ -s $pid_file ]]; do
 		kill -0 $!
 		sleep 0.1
@@ -51,6 +52,16 @@ under_pgbench() {
 	run_pgbench -n -C -c 2 -t $(($1 / 2))
 	stop_serving
 	(($# == 1)) || expect_calls heap_insert "$1"
+}
+
+connection_rate() {
+	awk '$1 == "tps" { print $3 }' pgbench.log
+}
+
+# compare_postgresql LABEL CONNECTIONS [FLAG...]
+compare_postgresql() {
+	compare "PostgreSQL, $2 connections, $1" "$2" under_pgbench "${@:3}"
+	target 'native / recorded connections a second' "$native_rate / $(connection_rate)" '<=' 1.5
 }
 
 # under_wrk SECONDS
@@ -94,8 +105,13 @@ serve_postgresql --paused
 run_pgbench -i
 stop_serving
 
-compare 'PostgreSQL, 500 connections, three of its functions' 500 under_pgbench \
+launcher=(env)
+under_pgbench 2000
+native_rate=$(connection_rate)
+launcher=(./tscprof -q)
+
+compare_postgresql 'three of its functions' 500 \
 	-e heap_insert@postgres,LWLockAcquire@postgres,XLogFlush@postgres
-compare 'PostgreSQL, 400 connections, by default' 400 under_pgbench
-compare "PostgreSQL, 50 connections, '*@postgres'" 50 under_pgbench -e '*@postgres'
+compare_postgresql 'by default' 400
+compare_postgresql "'*@postgres'" 50 -e '*@postgres'
 compare 'nginx, 3 seconds, by default' 3 under_wrk
