@@ -48,9 +48,10 @@ visit_if_selected(struct visit *visit, const struct fold *fold, const struct fol
 		return;
 	}
 
-	struct call call = translation_whole_call(translation, visit->catalog, folded, counts);
+	struct call call;
 	uint64_t parent_ticks = fold_parent_start_ticks(fold);
 
+	translation_call(translation, visit->catalog, folded, counts, &call);
 	call.thread = visit->thread;
 	call.parent_start_ns = parent_ticks ? run_time_ns(translation->run, parent_ticks) : NAN;
 	widen(visit->span, &call);

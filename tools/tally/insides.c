@@ -14,9 +14,9 @@ struct reading {
 static struct call translate(const struct reading *reading, const struct fold_call *folded,
 			     double *counts)
 {
-	struct call call = translation_whole_call(reading->translation, reading->results->catalog,
-						  folded, counts);
+	struct call call;
 
+	translation_call(reading->translation, reading->results->catalog, folded, counts, &call);
 	call.thread = reading->slow->thread;
 	return call;
 }

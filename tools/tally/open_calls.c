@@ -80,8 +80,9 @@ static struct call translate_entry(struct translation *translation,
 				    .site = entry->site,
 				    .kind = CELL_UNFINISHED,
 				    .has_value = entry->value_count };
-	struct call call = translation_whole_call(translation, results->catalog, &folded, NULL);
+	struct call call;
 
+	translation_call(translation, results->catalog, &folded, NULL, &call);
 	call.enclosing = translate_path(translation, results, entry->record.id);
 	call.stack = stack_of_call(translation, results->catalog,
 				   catalog_site(results->catalog, entry->site),

@@ -1523,6 +1523,7 @@ static void add_slow_call(struct tally *tally, const struct trace_slow *slow)
 		.raw_ticks = slow->raw_ticks,
 		.net_ticks = slow->net_ticks,
 		.value = slow->value,
+		.site = cell_key_site(slow->key),
 		.depth = group->enclosing ? group->enclosing->depth : 0,
 		.kind = cell_key_kind(slow->key) == CELL_NET ? CELL_NET : CELL_LEAF,
 		.rarity = group->rarity,
@@ -1530,16 +1531,15 @@ static void add_slow_call(struct tally *tally, const struct trace_slow *slow)
 		.tuple = results_tuple(tally->results, slow->value),
 		.nested_probes = slow->record.id,
 	};
-	struct call call = translation_call(&tally->translation, tally->results->catalog,
-					    group->record, &folded);
+	struct call call;
 
+	translation_call(&tally->translation, tally->results->catalog, &folded, NULL, &call);
 	if (folded.kind == CELL_NET && tally->translation.trace->header.version < 3)
 		call.nested_calls = CALLS_UNKNOWN;
 	call.children = call.nested_calls ? NAN : 0;
 	call.duration *= 1 - group->stub_share;
 	call.net *= 1 - group->stub_share;
 	call.thread = tally->thread;
-	call.site = group->site;
 	call.enclosing = group->enclosing;
 	call.stack = stack_of_call(&tally->translation, tally->results->catalog, group->record,
 				   results_slow_stack(slow));

@@ -214,52 +214,6 @@ void translation_add_findings(struct translation *translation, const struct cata
 	}
 }
 
-struct call translation_call(struct translation *translation, const struct catalog *catalog,
-			     const struct trace_site *site, const struct fold_call *folded)
-{
-	const struct run *run = translation->run;
-	struct call call = {
-		.start_ticks = folded->start_ticks,
-		.start_ns = folded->start_ticks > EVENT_SKIPPED
-				    ? run_time_ns(run, folded->start_ticks)
-				    : NAN,
-		.wall_ns = NAN,
-		.duration = NAN,
-		.net = NAN,
-		.children = NAN,
-		.nested_calls = folded->nested_probes,
-		.kind = folded->kind,
-		.is_glimpsed = folded->rarity == RARITY_GLIMPSED,
-		.has_value = folded->has_value,
-		.value = (int64_t)folded->value,
-		.depth = folded->depth,
-	};
-
-	if (call.has_value) {
-		uint32_t source = catalog_definition(catalog, site->definition)->value_source;
-
-		/* A signal handler's call may have taken the note that was meant for another. */
-		call.has_value = source && !value_is_tuple(source);
-		call.values =
-			value_is_tuple(source) ? values_of_tuple(translation, folded->tuple) : NULL;
-	}
-	if (folded->kind != CELL_LEAF && folded->kind != CELL_NET)
-		return call;
-
-	double ticks = (double)folded->net_ticks -
-		       translation_probe_ticks(translation, site->record.flags);
-	double child_ticks =
-		(double)folded->child_ticks -
-		folded->child_calls * translation_probe_ticks(translation, PROBE_PLAIN);
-
-	call.net = ticks > 0 ? ticks * run->unit_per_tick : 0;
-	call.children = child_ticks > 0 ? child_ticks * run->unit_per_tick : 0;
-	call.duration =
-		translation->is_raw ? (double)folded->raw_ticks * run->unit_per_tick : call.net;
-	call.wall_ns = run_time_ns(run, folded->start_ticks + folded->raw_ticks) - call.start_ns;
-	return call;
-}
-
 double translation_reading(const struct translation *translation, uint8_t site_flags,
 			   unsigned reading, double sum, double calls, double nested_probes)
 {
@@ -295,16 +249,58 @@ static void take_counts(const struct translation *translation, uint8_t site_flag
 	}
 }
 
-struct call translation_whole_call(struct translation *translation, const struct catalog *catalog,
-				   const struct fold_call *folded, double *counts)
+static void take_times(const struct translation *translation, uint8_t site_flags,
+		       const struct fold_call *folded, struct call *call)
+{
+	const struct run *run = translation->run;
+	double ticks = (double)folded->net_ticks - translation_probe_ticks(translation, site_flags);
+	double child_ticks =
+		(double)folded->child_ticks -
+		folded->child_calls * translation_probe_ticks(translation, PROBE_PLAIN);
+
+	call->net = ticks > 0 ? ticks * run->unit_per_tick : 0;
+	call->children = child_ticks > 0 ? child_ticks * run->unit_per_tick : 0;
+	call->duration =
+		translation->is_raw ? (double)folded->raw_ticks * run->unit_per_tick : call->net;
+	call->wall_ns = run_time_ns(run, folded->start_ticks + folded->raw_ticks) - call->start_ns;
+}
+
+void translation_call(struct translation *translation, const struct catalog *catalog,
+		      const struct fold_call *folded, double *counts, struct call *call)
 {
 	const struct trace_site *site = catalog_site(catalog, folded->site);
-	struct call call = translation_call(translation, catalog, site, folded);
+	const struct run *run = translation->run;
 
-	call.site = translation_site(translation, catalog, folded->site);
-	if (folded->readings) {
-		take_counts(translation, site->record.flags, folded, &call, counts);
-		call.counts = counts;
+	*call = (struct call){
+		.site = translation_site(translation, catalog, folded->site),
+		.start_ticks = folded->start_ticks,
+		.start_ns = folded->start_ticks > EVENT_SKIPPED
+				    ? run_time_ns(run, folded->start_ticks)
+				    : NAN,
+		.wall_ns = NAN,
+		.duration = NAN,
+		.net = NAN,
+		.children = NAN,
+		.nested_calls = folded->nested_probes,
+		.kind = folded->kind,
+		.is_glimpsed = folded->rarity == RARITY_GLIMPSED,
+		.has_value = folded->has_value,
+		.value = (int64_t)folded->value,
+		.depth = folded->depth,
+	};
+
+	if (call->has_value) {
+		uint32_t source = catalog_definition(catalog, site->definition)->value_source;
+
+		/* A signal handler's call may have taken the note that was meant for another. */
+		call->has_value = source && !value_is_tuple(source);
+		call->values =
+			value_is_tuple(source) ? values_of_tuple(translation, folded->tuple) : NULL;
 	}
-	return call;
+	if (folded->kind == CELL_LEAF || folded->kind == CELL_NET)
+		take_times(translation, site->record.flags, folded, call);
+	if (folded->readings) {
+		take_counts(translation, site->record.flags, folded, call, counts);
+		call->counts = counts;
+	}
 }

@@ -62,14 +62,12 @@ static inline double translation_probe_ticks(const struct translation *translati
 		       : translation->run->clock.inner_ticks[site_flags & SITE_PROBE_MASK].value;
 }
 
-/* Converts a call's times and values, and leaves its other pointers NULL. */
-struct call translation_call(struct translation *translation, const struct catalog *catalog,
-			     const struct trace_site *site, const struct fold_call *folded);
-
-/* Also gives it its site, and its counts if it has readings. Those are put in `counts`, which has
- * REGISTRY_MAX_EVENTS places. */
-struct call translation_whole_call(struct translation *translation, const struct catalog *catalog,
-				   const struct fold_call *folded, double *counts);
+/*
+ * Gives the call its site, times and values, and its counts if it has readings. Those are put in
+ * `counts`, which has REGISTRY_MAX_EVENTS places. Its other pointers are left NULL.
+ */
+void translation_call(struct translation *translation, const struct catalog *catalog,
+		      const struct fold_call *folded, double *counts, struct call *call);
 
 /* The sum of a reading over some calls, less their own probes' share and that of nested ones. */
 double translation_reading(const struct translation *translation, uint8_t site_flags,
