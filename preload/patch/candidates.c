@@ -86,9 +86,29 @@ static bool is_left_to_slots(const struct object *object, const struct symbol *s
 	       dynamic_find_function(&object->dynamic, symbol->name, 0);
 }
 
+static bool is_excluded_by_address(const struct object *object, const struct symbol *symbol)
+{
+	return run.patterns.has_addresses &&
+	       pattern_list_excludes_address(&run.patterns, symbol->address - object->load_bias,
+					     object->path);
+}
+
+static bool is_excluded_by_name(const struct object *object, const struct symbols *symbols,
+				uintptr_t address)
+{
+	if (pattern_index_is_empty(&run.patterns.exclusions))
+		return false;
+	for (struct symbol symbol = { 0 }; symbols_next(symbols, &symbol);)
+		if (symbol.address == address && symbol_is_function(symbol.entry) &&
+		    pattern_list_excludes(&run.patterns, symbol.name, object->path))
+			return true;
+	return false;
+}
+
 /* A function that is selected by an address has that for its name. Unwind tables give its bounds.
  */
-static bool add_by_address(struct candidates *candidates, const struct pattern *pattern)
+static bool add_by_address(struct candidates *candidates, const struct symbols *symbols,
+			   const struct pattern *pattern)
 {
 	const struct object *object = candidates->object;
 	struct unwind_table table = unwind_table_of(object);
@@ -104,20 +124,15 @@ static bool add_by_address(struct candidates *candidates, const struct pattern *
 			    .st_size = start ? rules.code_bytes : 0 };
 	struct symbol symbol = { .entry = &entry, .name = pattern->plain, .address = start };
 
-	return !start || candidates_at(candidates, start) || add(candidates, &symbol, WISH_PATCH);
-}
-
-static bool is_excluded_by_address(const struct object *object, const struct symbol *symbol)
-{
-	return run.patterns.has_addresses &&
-	       pattern_list_excludes_address(&run.patterns, symbol->address - object->load_bias,
-					     object->path);
+	return !start || candidates_at(candidates, start) ||
+	       is_excluded_by_address(object, &symbol) ||
+	       is_excluded_by_name(object, symbols, start) || add(candidates, &symbol, WISH_PATCH);
 }
 
 static bool add_addresses(struct candidates *candidates, const struct symbols *symbols)
 {
 	for (size_t i = 0; i < run.patterns.count; i++)
-		if (!add_by_address(candidates, &run.patterns.patterns[i]))
+		if (!add_by_address(candidates, symbols, &run.patterns.patterns[i]))
 			return false;
 	/* What must not be patched under its name must not be under its address either. */
 	for (struct symbol symbol = { 0 }; symbols_next(symbols, &symbol);) {

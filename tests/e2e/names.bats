@@ -172,13 +172,24 @@ listed() {
 	assert_contains "$output" "'absent' selects no function"
 }
 
+@test "--list says which file lacks the debug information for a source file" {
+	build_files
+	run -0 bounded tscprof --list -e '*@other_file.c' ./files
+	refute_contains "$output" 'no debug information'
+	strip --strip-debug files
+	run -0 bounded tscprof --list -e '*@other_file.c' ./files
+	assert_contains "$output" 'files has no debug information'
+}
+
 @test "--list agrees with a run on what an address excludes" {
 	build_library names/other_file
 	build_program names/files -lother_file
-	local helper other patterns
+	local helper inside other patterns
 	helper=$(address_of libother_file.so helper)@libother_file
 	other=$(address_of libother_file.so other)@libother_file
-	for patterns in "other,!$other" "other,$helper,!$helper" "other,helper@other_file.c,!$helper"; do
+	inside=$(printf '%#x' $((${helper%@*} + 1)))@libother_file
+	for patterns in "other,!$other" "other,$helper,!$helper" "other,helper@other_file.c,!$helper" \
+		"other,$helper,!helper" "other,$inside,!$helper"; do
 		record -e "$patterns" ./files
 		assert_equal "$(rows)" 'other 10'
 		assert_equal "$(listed -e "$patterns" ./files)" other

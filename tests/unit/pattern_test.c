@@ -169,6 +169,7 @@ static void members_narrow_a_pattern(void **state)
 	assert_false(selects("f(int),=_Z1fd", "_Z1fd.isra.0", LIBC));
 	assert_false(selects("f,!f(int),=_Z1fi", "_Z1fi", LIBC));
 	assert_true(selects("f,!f(int),=_Z1fi", "_Z1fd", LIBC));
+	assert_true(selects("f,=g", "g", LIBC));
 	assert_true(selects("*@a.c,=g@app", "g", "/app"));
 	assert_false(selects("*@a.c,=g@app", "g", LIBC));
 }

@@ -3,6 +3,7 @@
 #include "base/map.h"
 #include "base/words.h"
 #include "options/request.h"
+#include "shared/select/system_path.h"
 #include "shared/select/value_spec.h"
 #include "symbols/binary.h"
 #include "symbols/demangle.h"
@@ -103,8 +104,9 @@ static void consider_place(struct listing *listing, const struct file *file,
 
 	if (pattern->address && pattern_matches_object(pattern, file->path) &&
 	    pattern_asks_for_patch(pattern, file->path, file->is_executable) &&
-	    may_patch(list, file, pattern->address) &&
-	    binary_function_at(file->binary, pattern->address, &function))
+	    binary_function_at(file->binary, pattern->address, &function) &&
+	    may_patch(list, file, pattern->address) && may_patch(list, file, function.start) &&
+	    !(function.name && pattern_list_excludes(list, function.name, file->path)))
 		add(listing, function.name ?: pattern->plain, file->path, pattern, true);
 	if (!pattern->is_source)
 		return;
@@ -145,6 +147,12 @@ static void list_file(struct listing *listing, const struct file *file)
 	if (binary_debug_fault(file->binary))
 		ARRAY_ADD(&listing->warnings, memory_format("%s %s", basename(file->path),
 							    binary_debug_fault(file->binary)));
+	else if (listing->selection.has_sources && !binary_has_debug_info(file->binary) &&
+		 (file->is_executable || !path_is_system(file->path)))
+		ARRAY_ADD(&listing->warnings,
+			  memory_format(
+				  "%s has no debug information, so no source file selects from it",
+				  basename(file->path)));
 }
 
 static void add_imports(struct listing *listing, struct binary *binary)

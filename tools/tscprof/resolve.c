@@ -124,11 +124,6 @@ static void add_by_source(struct members *members, const struct pattern *pattern
 	}
 }
 
-static bool needs_members(const struct pattern *pattern)
-{
-	return pattern->is_source || pattern->has_details;
-}
-
 static bool any_pattern(const struct pattern_list *list, bool (*holds)(const struct pattern *))
 {
 	for (size_t i = 0; i < list->count; i++)
@@ -151,7 +146,7 @@ static void examine(struct resolution *resolution, const char *path, bool is_exe
 	const struct pattern_list *list = &resolution->selection.list;
 	bool needs_table = !resolution->is_attaching && is_patched(list, path, is_executable) &&
 			   (resolution->may_fetch || binary_file_has_mini_debug_info(path));
-	struct binary *binary = needs_table || any_pattern(list, needs_members)
+	struct binary *binary = needs_table || any_pattern(list, pattern_takes_members)
 					? binary_open(path, NULL, &(enum binary_state){ 0 })
 					: NULL;
 
@@ -166,7 +161,7 @@ static void examine(struct resolution *resolution, const char *path, bool is_exe
 		finish_file(file);
 	}
 	for (size_t i = 0; i < list->count; i++)
-		if (needs_members(&list->patterns[i]))
+		if (pattern_takes_members(&list->patterns[i]))
 			(list->patterns[i].is_source ? add_by_source : add_by_signature)(
 				&resolution->members[i], &list->patterns[i], binary, path);
 	if (resolution->selection.has_sources &&
@@ -213,7 +208,7 @@ static _Noreturn void resolve(struct resolution *resolution, struct file_owners 
 	loaded_files_find(owners, list, &paths);
 	ARRAY_EACH(path, &paths)
 		examine(resolution, *path, path == paths.items);
-	if (any_pattern(list, needs_members))
+	if (any_pattern(list, pattern_takes_members))
 		write_list(resolution);
 	if (resolution->args) {
 		FILE *file = create_file(resolution, resolution->args, strlen(resolution->args));
@@ -248,7 +243,7 @@ static int resolve_apart(struct resolution *resolution, struct file_owners owner
 
 static bool may_need_help(const struct pattern *pattern)
 {
-	return needs_members(pattern) ||
+	return pattern_takes_members(pattern) ||
 	       (!pattern->excludes && pattern_asks_for_patch(pattern, "", true));
 }
 
@@ -269,7 +264,7 @@ static int resolve_if_needed(struct resolution resolution, struct file_owners ow
 		*is_made = *is_made || mkdtemp(directory);
 		failure = *is_made ? resolve_apart(&resolution, owners) : errno;
 	}
-	if (failure && (any_pattern(list, needs_members) ||
+	if (failure && (any_pattern(list, pattern_takes_members) ||
 			(resolution.args && value_spec_has_names(resolution.args))))
 		launcher_say("cannot look up names in %s: %s", directory, strerror(failure));
 	selection_deinit(&resolution.selection);

@@ -335,7 +335,8 @@ void pattern_list_init(struct pattern_list *list, const char *text, void *storag
 
 		pattern_parse(item, plain, capacity, &patterns[i]);
 		plain += capacity;
-		if (i && span_starts_with(item, PATTERN_MEMBER)) {
+		if (i && span_starts_with(item, PATTERN_MEMBER) &&
+		    pattern_takes_members(patterns[i - 1].owner)) {
 			patterns[i].owner = patterns[i - 1].owner;
 			patterns[i].excludes = patterns[i].owner->excludes;
 			patterns[patterns[i].owner - patterns].has_members = true;
@@ -396,7 +397,7 @@ static const struct pattern *search(const struct pattern_list *list,
 {
 	struct search search = { list, index, previous, NULL, subject };
 
-	if (!index->globs && !index->exact_count)
+	if (pattern_index_is_empty(index))
 		return NULL;
 	/* A name that turns out not to decode goes by its mangled text. */
 	if (!index->initials[(unsigned char)subject->symbol[0]] &&

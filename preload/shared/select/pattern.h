@@ -43,6 +43,11 @@ struct pattern {
 	const struct pattern *next; /* in its chain of a pattern_index, in the order typed */
 };
 
+static inline bool pattern_takes_members(const struct pattern *pattern)
+{
+	return pattern->is_source || pattern->has_details;
+}
+
 /* Finds the few patterns that may match a name. */
 struct pattern_index {
 	bool initials[UINT8_MAX + 1]; /* Some pattern may match a name that begins so. */
@@ -51,6 +56,11 @@ struct pattern_index {
 	size_t bucket_count;
 	size_t exact_count;
 };
+
+static inline bool pattern_index_is_empty(const struct pattern_index *index)
+{
+	return !index->globs && !index->exact_count;
+}
 
 struct pattern_list {
 	struct pattern *patterns; /* in the order typed, which gives each its index */
