@@ -19,11 +19,15 @@ has_waited() {
 	[[ -e ready && $(report '[.calls[] | select(.name == "poll") | .age_ns > 6e8] | any' open) == true ]]
 }
 
+# start MODE VARIABLE=VALUE...
+start() {
+	env LD_PRELOAD="$PRELOAD" "${@:2}" "$BATS_FILE_TMPDIR/hanging" "$1" 3>&- &
+	hanging=$!
+}
+
 # hang MODE: starts the program, and waits until its calls are old.
 hang() {
-	env LD_PRELOAD="$PRELOAD" TSCPROF_SYMBOLS=$SYMBOLS TSCPROF_ARGS=pthread_mutex_lock:arg1 \
-		"$BATS_FILE_TMPDIR/hanging" "$1" 3>&- &
-	hanging=$!
+	start "$1" TSCPROF_SYMBOLS=$SYMBOLS TSCPROF_ARGS=pthread_mutex_lock:arg1
 	eventually has_waited
 }
 
@@ -111,9 +115,7 @@ BOTH_LOCKS='["pthread_mutex_lock","pthread_mutex_lock"]'
 }
 
 @test "a call that began during a pause is not denied" {
-	env LD_PRELOAD="$PRELOAD" TSCPROF_SYMBOLS=pthread_mutex_lock \
-		"$BATS_FILE_TMPDIR/hanging" paused-deadlock 3>&- &
-	hanging=$!
+	start paused-deadlock TSCPROF_SYMBOLS=pthread_mutex_lock
 	eventually test -e ready
 	local view
 	for view in report slowest open symbols; do
