@@ -13,7 +13,8 @@ PRELOAD_FLAGS = $(COMMON_FLAGS) -fPIC -fvisibility=hidden -ftls-model=initial-ex
 	$(PRELOAD_FLAGS_$(CPU))
 # Outlined atomics need libc to have started, and x18 may be the program's shadow stack pointer.
 PRELOAD_FLAGS_aarch64 := -mno-outline-atomics -ffixed-x18
-PRELOAD_REGISTERS = -mgeneral-regs-only
+# For x86-64, clang before 13 ignores -mgeneral-regs-only.
+PRELOAD_REGISTERS = $(if $(filter x86_64,$(CPU)),-mno-sse -mno-mmx -mno-80387,-mgeneral-regs-only)
 $(BUILD)/obj/preload/arch/%/code_scan.c.o: PRELOAD_REGISTERS =
 # Only binding calls it, and the patcher compares whole segments with it.
 $(BUILD)/obj/preload/elf/code_draft.c.o: PRELOAD_REGISTERS =
