@@ -4,6 +4,11 @@
 load helpers
 load patching
 
+setup_file() {
+	$CC -O2 -D_GNU_SOURCE -I"$ROOT/tools" -I"$ROOT/preload" -o "$BATS_FILE_TMPDIR/demangler" \
+		"$WORKLOADS/demangler.c" "$BUILD/libtools.a" -liberty -ldl -lm -pthread
+}
+
 setup() {
 	[[ $(uname -m) == x86_64 ]] || skip 'only x86-64 patches code that has no padding'
 	enter_scratch
@@ -57,20 +62,15 @@ sum_by_name() {
 		LC_ALL=C sort
 }
 
-# c++filt gives a deleting destructor the same name as the others.
-as_cxxfilt() {
-	sed 's/(deleting)$/()/'
-}
-
 # assert_counts_as_callgrind PROGRAM ARGUMENT...: for each function that was not refused.
 assert_counts_as_callgrind() {
 	bounded valgrind --quiet --tool=callgrind --vgdb=no --compress-strings=no --demangle=no \
 		--separate-recs=1 --callgrind-out-file=callgrind.out "$@" >/dev/null
 	profile TSCPROF_SYMBOLS="*@${1##*/}" "$@" >/dev/null
-	callgrind_counts "$1" | c++filt --no-verbose | sum_by_name >expected
-	report '.functions[] | "\(.calls)\t\(.name)"' | as_cxxfilt | sum_by_name >found
+	callgrind_counts "$1" | "$BATS_FILE_TMPDIR/demangler" | sum_by_name >expected
+	report '.functions[] | "\(.calls)\t\(.name)"' | sum_by_name >found
 	report '.symbols[] | select(.note // "" | test("cannot be wrapped|same code")) | .name' \
-		symbols | as_cxxfilt >left-out
+		symbols >left-out
 	local table
 	for table in expected found; do
 		awk -F '\t' 'NR == FNR { out[$0]; next } !($1 in out)' left-out $table >$table.compared
