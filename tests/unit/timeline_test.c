@@ -241,7 +241,7 @@ TEST(a_drawing_breaks_where_the_median_steps)
 			assert_near(step.factor, 3, 0.4);
 		}
 		assert_int_equal(calls, figures_of("f")->calls);
-		assert_int_equal(steps, limit >= 4);
+		assert_int_equal(steps, limit >= 2);
 	}
 }
 

@@ -4,7 +4,7 @@
 #define LEAST_STEP_FACTOR 1.5
 #define LEAST_STEP_CALLS 5
 
-/* Steps take at most one in so many of the stretches, so that noise cannot take them all. */
+/* Each step but the first needs so many stretches, so that noise cannot take them all. */
 #define STRETCHES_PER_STEP 4
 
 double interval_quantile(const struct interval *interval, double share)
@@ -98,7 +98,7 @@ void stretches_join(const interval_array *intervals, const struct figures *figur
 	AUTO_FREE bool *is_step = memory_zeroed(intervals->count, sizeof(*is_step));
 	unsigned length_bits = 0;
 
-	find_steps(intervals, figures, limit / STRETCHES_PER_STEP, is_step);
+	find_steps(intervals, figures, limit / STRETCHES_PER_STEP ?: limit > 1, is_step);
 	while (count_stretches(intervals, is_step, length_bits) > limit)
 		length_bits++;
 	for (size_t i = 0; i < intervals->count; i++) {
