@@ -139,6 +139,17 @@ static void one_run_a_side_shows_only_a_gross_change(void **state)
 		    0.99);
 }
 
+static void a_side_below_its_resolution_is_marked(void **state)
+{
+	(void)state;
+	struct observation runs[SIDE_COUNT] = { { 1, .resolution = 2 }, { 8, .resolution = 2 } };
+	const observation_array sides[SIDE_COUNT] = { { &runs[0], 1, 1 }, { &runs[1], 1, 1 } };
+	struct change change = change_judge(sides, CHANGE_RISK);
+
+	assert_true(change.is_unresolved[SIDE_BASE]);
+	assert_false(change.is_unresolved[SIDE_NEW]);
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -148,6 +159,7 @@ int main(void)
 		cmocka_unit_test(five_runs_a_side_catch_10_percent),
 		cmocka_unit_test(only_quiet_runs_are_called_the_same),
 		cmocka_unit_test(one_run_a_side_shows_only_a_gross_change),
+		cmocka_unit_test(a_side_below_its_resolution_is_marked),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);

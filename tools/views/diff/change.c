@@ -103,6 +103,7 @@ struct change change_judge(const observation_array sides[SIDE_COUNT], double ris
 
 	for (enum side side = 0; side < SIDE_COUNT; side++) {
 		summaries[side] = summarise(&sides[side]);
+		change.is_unresolved[side] = summaries[side].has_unresolved;
 		if (sides[side].count)
 			change.typical[side] = summaries[side].has_unresolved
 						       ? summaries[side].plain_mean

@@ -46,7 +46,8 @@ enum verdict {
 extern const char *const verdict_names[VERDICT_COUNT];
 
 struct change {
-	double typical[SIDE_COUNT]; /* NAN for a side without observations */
+	double typical[SIDE_COUNT];	/* NAN for a side without observations */
+	bool is_unresolved[SIDE_COUNT]; /* Some run lay below its resolution, and counts as that. */
 	/* These three are shares of the base, such as 0.1 for 10% slower, or NAN. */
 	double estimate;
 	double low;

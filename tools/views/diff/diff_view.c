@@ -90,9 +90,18 @@ static char *describe_row(const struct comparison *comparison,
 	return text;
 }
 
+static struct datum typical(const struct change *change, enum side side)
+{
+	struct datum datum = datum_number(change->typical[side]);
+
+	if (change->is_unresolved[side])
+		datum.mark = MARK_UNRESOLVED;
+	return datum;
+}
+
 static struct datum marked(const struct compared_function *function, enum side side)
 {
-	struct datum datum = datum_number(function->change.typical[side]);
+	struct datum datum = typical(&function->change, side);
 
 	if (function->change_is_of_bounds)
 		datum.mark = MARK_BOUND;
@@ -307,7 +316,7 @@ void diff_view_print_counts(const struct comparison *comparison, struct document
 
 	AUTO_FREE char *text = word_list_take(&counts);
 
-	document_line(document, "%s", *text ? text : "no function was called");
+	document_line(document, "%s", *text ? text : "no call was recorded");
 }
 
 static void print_legend(const struct comparison *comparison, size_t rows,
@@ -359,8 +368,8 @@ static void draw_program(const struct compared_program *program, struct document
 
 		document_row(document, (struct datum[COUNT_OF(columns)]){
 					       datum_text(program_figure_names[figure]),
-					       datum_number(change->typical[SIDE_BASE]),
-					       datum_number(change->typical[SIDE_NEW]),
+					       typical(change, SIDE_BASE),
+					       typical(change, SIDE_NEW),
 					       datum_text(estimate.text),
 					       datum_text(interval.text),
 					       datum_text(verdict_names[change->verdict]),
