@@ -403,6 +403,24 @@ retired_sites() {
 	finish_subject
 }
 
+is_overdue() {
+	[[ $(tscreport) == *overdue:* ]]
+}
+
+@test "a call that is overdue at the detach is not said to have seen its process end" {
+	obedient
+	attach -e own_wait
+	order block 0
+	order unblock
+	order block 0
+	eventually is_overdue
+	detach
+	assert_contains "$(tscreport)" 'when tscprof detached'
+	assert_contains "$(tscreport open)" 'any that began before the attach'
+	order unblock
+	finish_subject
+}
+
 @test "a call that is open at a detach returns or throws later, even during another attach" {
 	local throws
 	obedient

@@ -2,6 +2,7 @@
 #include "diagnosis/coverage.h"
 #include "diagnosis/warnings.h"
 #include "shared/select/system_path.h"
+#include "shared/select/value_spec.h"
 #include "symbols/abbreviate.h"
 #include "symbols/demangle.h"
 
@@ -47,8 +48,8 @@ static void say_of_entry(struct verdicts *verdicts, const struct coverage_patter
 	AUTO_FREE char *name =
 		entry->symbol && pattern->entries.count > 1 ? demangle(entry->symbol) : NULL;
 
-	if (state == states[REACH_NEVER_CALLED] && profile_was_paused(verdicts->profile))
-		state = "began no call outside the pauses, as far as can be seen:";
+	if (state == states[REACH_NEVER_CALLED] && profile_unseen_time(verdicts->profile))
+		state = "began no call while it was recorded, as far as can be seen:";
 
 	say(verdicts, pattern,
 	    why ? memory_format("'%s' %s %s", name ?: pattern->text, state, why)
@@ -204,6 +205,47 @@ static void warn_of_stripped_matches(struct verdicts *verdicts,
 	say(verdicts, pattern, memory_format("'%s' misses functions: %s", pattern->text, why));
 }
 
+static bool matches_a_call(const struct registry *registry, const struct pattern *pattern)
+{
+	INTERN_EACH(const struct definition, definition, &registry->definitions)
+		if (definition->calls &&
+		    pattern_matches(pattern, definition->symbol,
+				    definition->object ? definition->object->path : NULL))
+			return true;
+	return false;
+}
+
+/* Under the default selection, `args` selects nothing, so its patterns get no verdict above. */
+static void warn_of_idle_args(struct profile *profile)
+{
+	const struct run *run = &profile->runs.items[0];
+	AUTO_FREE char *patterns = memory_zeroed(strlen(run->args) + 1, 1);
+	struct selection selection = { 0 };
+	struct word_list idle = { 0 };
+	CLEANUP(intern_deinit) struct intern_table seen = { 0 };
+
+	if (run->patterns->list.selects || run->flags & RUN_ONLY_SAMPLED)
+		return;
+	value_spec_patterns(run->args, patterns);
+	selection_add(&selection, patterns);
+	for (size_t i = 0; i < selection.list.count; i++) {
+		const struct pattern *pattern = &selection.list.patterns[i];
+		bool is_new;
+
+		intern_item(&seen, pattern->text, pattern->text_bytes, pattern->text_bytes,
+			    &is_new);
+		if (is_new && !matches_a_call(&profile->registry, pattern) &&
+		    selection_includes(profile->registry.selection, pattern->plain, pattern->plain,
+				       NULL))
+			word_list_add(&idle, "'%.*s'", (int)pattern->text_bytes, pattern->text);
+	}
+	selection_deinit(&selection);
+	profile_warn_of_list(
+		profile,
+		"by default only the executable's calls into libraries are timed, so name these with -e to get their values",
+		&idle);
+}
+
 void warn_of_patterns(struct profile *profile)
 {
 	AUTO_COVERAGE struct coverage coverage;
@@ -217,10 +259,13 @@ void warn_of_patterns(struct profile *profile)
 	}
 	profile_warn_of_list(profile, "`tscreport symbols` also explains what was missed of",
 			     &verdicts.unsaid);
-	profile_warn_of_list(
-		profile,
-		profile_was_paused(profile)
-			? "no call began outside the pauses, and those during one are unknown"
-			: "never called",
-		&verdicts.never_called);
+
+	const char *unseen = profile_unseen_time(profile);
+	AUTO_FREE char *silence =
+		unseen ? memory_format("no call was seen, and those that began %s are unknown",
+				       unseen)
+		       : NULL;
+
+	profile_warn_of_list(profile, silence ?: "never called", &verdicts.never_called);
+	warn_of_idle_args(profile);
 }

@@ -56,9 +56,9 @@ static char *with_calls_in_flight(const struct run *run, char *sentence)
 
 	if (*text)
 		words_append(&sentence, "; in flight, so counted but not timed: %s", text);
-	if (run_was_paused(run))
-		words_append(&sentence,
-			     "; a call that began during a pause is unknown, and may be in flight");
+	if (run_unseen_time(run))
+		words_append(&sentence, "; a call that began %s is unknown, and may be in flight",
+			     run_unseen_time(run));
 	else if (!*text)
 		words_append(&sentence, "; no %scall was in flight",
 			     run->skipped_calls ? "timed " : "");

@@ -118,10 +118,10 @@ bool profile_is_live(const struct profile *profile)
 	return false;
 }
 
-bool profile_was_paused(const struct profile *profile)
+const char *profile_unseen_time(const struct profile *profile)
 {
 	ARRAY_EACH(run, &profile->runs)
-		if (run_was_paused(run))
-			return true;
-	return false;
+		if (run_unseen_time(run))
+			return run_unseen_time(run);
+	return NULL;
 }

@@ -89,8 +89,8 @@ void profile_warn_of_list(struct profile *profile, const char *lead, struct word
 /* Whether some run is still going on. */
 bool profile_is_live(const struct profile *profile);
 
-/* Whether some run has been paused, so that calls may have begun unseen. */
-bool profile_was_paused(const struct profile *profile);
+/* As run_unseen_time(), for any of the runs. */
+const char *profile_unseen_time(const struct profile *profile);
 
 /* Whether a selected function was called at all, if not in the window. */
 bool profile_has_selected_calls(const struct profile *profile);

@@ -200,9 +200,12 @@ void run_find_length(struct run *run, const struct trace *trace, uint64_t last_t
 void run_measure(struct run *run, const struct trace *trace);
 void run_deinit(struct run *run);
 
-static inline bool run_was_paused(const struct run *run)
+/* When calls may have begun unseen, in words; or NULL. */
+static inline const char *run_unseen_time(const struct run *run)
 {
-	return run->is_paused || run->paused_ns > 0;
+	if (run->flags & RUN_ATTACHED)
+		return "before the attach or during a pause";
+	return run->is_paused || run->paused_ns > 0 ? "during a pause" : NULL;
 }
 
 /* A stamp on the profile's time base: nanoseconds of wall-clock time since the earliest start. */

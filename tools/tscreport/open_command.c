@@ -19,11 +19,14 @@ static void warn_of_doubts(struct profile *profile, const judged_call_array *cal
 
 static void print_count(const struct profile *profile, size_t count, struct document *document)
 {
+	AUTO_FREE char *line =
+		memory_format("%s known to be in flight%s", words_count(count, "call").text,
+			      profile_is_live(profile) ? "" : " at the end");
+
+	if (profile_unseen_time(profile))
+		words_append(&line, "; any that began %s is unknown", profile_unseen_time(profile));
 	document_paragraph(document);
-	document_line(document, "%s known to be in flight%s%s", words_count(count, "call").text,
-		      profile_is_live(profile) ? "" : " at the end",
-		      profile_was_paused(profile) ? "; any that began during a pause is unknown"
-						  : "");
+	document_line(document, "%s", line);
 }
 
 static struct error *run(void)

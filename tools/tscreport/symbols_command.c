@@ -17,7 +17,7 @@ static int compare_entries(const void *left_entry, const void *right_entry)
 	       COMPARE(right->calls, left->calls) ?: strcmp(left->symbol, right->symbol);
 }
 
-static void print_entry(const struct coverage_entry *entry, bool was_paused,
+static void print_entry(const struct coverage_entry *entry, const char *unseen_time,
 			struct document *document)
 {
 	AUTO_FREE char *demangled =
@@ -26,12 +26,12 @@ static void print_entry(const struct coverage_entry *entry, bool was_paused,
 	const char *name = demangled ? demangled : entry->symbol;
 	const char *no_pattern = entry->is_region ? "(region)" : "(default)";
 	bool is_text = request.format == &format_text;
-	bool is_in_doubt = was_paused && entry->reach == REACH_NEVER_CALLED;
+	bool is_in_doubt = unseen_time && entry->reach == REACH_NEVER_CALLED;
 
 	if (!coverage_entry_is_in(entry, &request.selection))
 		return;
 	if (is_in_doubt)
-		words_append(&remark, "%scalls during a pause are unknown", remark ? "; " : "");
+		words_append(&remark, "%scalls %s are unknown", remark ? "; " : "", unseen_time);
 	document_row(document,
 		     (struct datum[COUNT_OF(columns)]){
 			     datum_text(entry->pattern || !is_text ? entry->pattern : no_pattern),
@@ -91,7 +91,7 @@ static struct error *run(void)
 	INTERN_EACH(struct coverage_pattern, pattern, &coverage.patterns) {
 		ARRAY_SORT(&pattern->entries, compare_entries);
 		ARRAY_EACH(entry, &pattern->entries)
-			print_entry(*entry, profile_was_paused(profile), &document);
+			print_entry(*entry, profile_unseen_time(profile), &document);
 	}
 	document_end_table(&document);
 	return request_end_document(profile, &document);

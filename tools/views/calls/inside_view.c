@@ -244,9 +244,9 @@ static void warn_of_gaps(struct profile *profile, const slow_call_array *calls)
 			profile,
 			"some calls' insides were not kept: a thread keeps those of each function's %d slowest, as far as it has room, and a short thread only from 1 ms up",
 			TRACE_INSIDE_CALLS);
-	if (profile_was_paused(profile))
-		profile_warn(profile,
-			     "a call that began during a pause is unknown, and is not drawn");
+	if (profile_unseen_time(profile))
+		profile_warn(profile, "a call that began %s is unknown, and is not drawn",
+			     profile_unseen_time(profile));
 }
 
 void inside_view_print(struct profile *profile, const slow_call_array *calls,

@@ -27,7 +27,9 @@ static char *describe(const struct overdue_function *overdue)
 		words_append(&line, " (%s)", thread->name);
 	if (overdue->threads > 1)
 		words_append(&line, " and %s more", words_number(overdue->threads - 1).text);
-	if (!thread->process->is_running)
+	if (thread->process->ending == ENDING_DETACHED)
+		words_append(&line, ", when tscprof detached");
+	else if (!thread->process->is_running)
 		words_append(&line, ", when %s",
 			     open->age_is_estimate
 				     ? "the run ended, unless its process was killed before"

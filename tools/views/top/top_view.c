@@ -87,7 +87,7 @@ static const char *describe_no_rows(const struct profile *profile)
 		ARRAY_EACH(open, &run->open_calls)
 			if (open->call.site->definition->is_selected)
 				return "no call returned; `tscreport open` lists those in flight";
-	return profile_was_paused(profile) ? "no calls seen" : "no calls";
+	return profile_unseen_time(profile) ? "no calls seen" : "no calls";
 }
 
 static struct error *print(const struct watch *watch, const struct row_view *view, const char *keys,
@@ -96,11 +96,11 @@ static struct error *print(const struct watch *watch, const struct row_view *vie
 	print_state(watch, keys, document);
 	overdue_print(watch->latest, document);
 	row_view_print(view, document);
-	if (!view->rows.count)
-		document_line(document, "%s%s", describe_no_rows(watch->latest),
-			      profile_was_paused(watch->latest)
-				      ? "; any that began during a pause is unknown"
-				      : "");
+	if (!view->rows.count && profile_unseen_time(watch->latest))
+		document_line(document, "%s; any that began %s is unknown",
+			      describe_no_rows(watch->latest), profile_unseen_time(watch->latest));
+	else if (!view->rows.count)
+		document_line(document, "%s", describe_no_rows(watch->latest));
 	return document_end(document, watch->latest->warnings.items, warning_count);
 }
 
