@@ -15,4 +15,9 @@
 #define MARK_PUSHED_BIT 7
 #define MARK_OFFSET_MASK ((1 << MARK_PUSHED_BIT) - 1)
 
+#ifndef __ASSEMBLER__
+/* NULL on a CPU whose instructions are never moved. */
+extern char arch_moved_code[] __attribute__((weak, visibility("hidden")));
+#endif
+
 #endif

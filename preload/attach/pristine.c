@@ -9,7 +9,6 @@
 #pragma GCC visibility push(hidden)
 extern const Elf64_Ehdr __ehdr_start;
 extern char __start_lasting[], __stop_lasting[];
-extern char arch_moved_code[];
 #pragma GCC visibility pop
 
 /* The variables that begin as zeros follow those that do not. */

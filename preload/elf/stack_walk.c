@@ -1,4 +1,5 @@
 #include "elf/stack_walk.h"
+#include "arch/moved_code.h"
 #include "base/critical.h"
 #include "base/memory.h"
 #include "base/untrusted.h"
@@ -373,6 +374,24 @@ static void step_by_expressions(void *context)
 	step->has_moved = move_up(cursor, top, step->bounds, reads);
 }
 
+/* A function that was interrupted among its moved instructions is unwound from where they were. */
+static void undo_move(struct stack_cursor *cursor, struct stack_bounds *bounds)
+{
+	const uintptr_t offset = cursor->return_address - (uintptr_t)arch_moved_code;
+	const uintptr_t cell = cursor->return_address - offset % MOVED_CELL_BYTES;
+	uintptr_t origin;
+
+	if (!arch_moved_code || offset >= (uintptr_t)MOVED_CELLS * MOVED_CELL_BYTES ||
+	    offset % MOVED_CELL_BYTES >= MOVED_CODE_BYTES ||
+	    !read_word(bounds, cell + MOVED_ORIGIN, &origin))
+		return;
+
+	const uint8_t mark = ((const uint8_t *)cursor->return_address)[MOVED_CODE_BYTES];
+
+	cursor->return_address = origin + (mark & MARK_OFFSET_MASK);
+	cursor->stack_pointer += (mark >> MARK_PUSHED_BIT) * WORD_BYTES;
+}
+
 /* The handler may have run on another stack, so this step may lead anywhere. */
 static bool step_over_signal(const struct step *step)
 {
@@ -385,6 +404,7 @@ static bool step_over_signal(const struct step *step)
 	    !read_word(step->bounds, slots.stack_pointer, &interrupted.stack_pointer) ||
 	    !read_word(step->bounds, slots.frame_pointer, &interrupted.frame_pointer))
 		return false;
+	undo_move(&interrupted, step->bounds);
 	interrupted.return_address++;
 	*cursor = interrupted;
 	return true;

@@ -1,4 +1,5 @@
 #include "patch/patches.h"
+#include "arch/moved_code.h"
 #include "base/memory.h"
 #include "base/sys.h"
 #include "choose/patch_policy.h"
@@ -19,9 +20,6 @@
 
 /* Any instruction that a patch overwrites ends within this much of a function. */
 #define HIDDEN_BYTES 16
-
-/* A CPU whose patches move no instructions has none. */
-extern char arch_moved_code[] __attribute__((weak, visibility("hidden")));
 
 struct patched_function {
 	struct definition definition;

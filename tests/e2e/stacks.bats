@@ -40,6 +40,32 @@ slowest_stack() {
 	assert_stacks 'allocate often relay stubs main=1' 'leap leaping relay stubs main=1'
 }
 
+@test "of several jumps in a row, the last is the caller in every view" {
+	climb TSCPROF_STACKS=summit TSCPROF_SYMBOLS=vault,leap -- jumps
+	assert_stacks 'leap vaulting main=2'
+	assert_equal "$(field summit caller --by=site)" leap
+	assert_equal "$(field leap caller --by=site)" vault
+	local view
+	for view in slowest calls; do
+		assert_equal "$(report '[.calls[].caller]' $view -e summit)" '["leap","leap"]'
+	done
+}
+
+@test "values that the default selection cannot reach are pointed out" {
+	climb TSCPROF_ARGS=often:arg1,often:ret,summit:arg1 -- plain
+	assert_contains "$(report .warnings)" "to get their values: 'often'\""
+	assert_equal "$(report .warnings -e summit)" '[]'
+}
+
+@test "a negative value takes nothing from a sum or a weight" {
+	local args
+	for args in summit:arg1 summit:arg1,summit:errno; do
+		climb TSCPROF_STACKS=summit TSCPROF_ARGS=$args -- jumps
+		assert_equal "$(report '[.functions[].value_sum] | add' --by=stack)" 1000
+		assert_contains "$(tscreport export --format=folded --weight=value)" ';summit 1000'
+	done
+}
+
 @test "stacks pass through patched functions, which may have stacks too" {
 	climb TSCPROF_STACKS=summit,often TSCPROF_SYMBOLS=plain,allocate -- plain
 	assert_stacks 'allocate inlined seldom plain main=3' 'allocate often plain main=30'
@@ -73,6 +99,14 @@ slowest_stack() {
 	assert_equal "$(sum '^handler .signal. .*storm main$')" "$handled"
 	assert_equal "$(sum '^allocate (inlined seldom|often) plain storm main$')" $((often + seldom - cut))
 	(($(sum '^allocate inlined') <= seldom && $(sum '^allocate often') <= often && cut < handled))
+}
+
+@test "a signal that lands in a patched function's moved instructions cuts no stack" {
+	[[ $(uname -m) == x86_64 ]] || skip 'only x86-64 patches code that has no padding'
+	build_program stacks/faulting -lsummit
+	profile TSCPROF_STACKS=summit TSCPROF_SYMBOLS=trap_at_once ./faulting
+	assert_calls trap_at_once 1
+	assert_stacks 'handler (signal) trap_at_once main=1'
 }
 
 @test "libraries that take turns at one address keep their own frames" {
@@ -205,6 +239,19 @@ slowest_stack() {
 	assert_contains "$(tscreport hist --by=stack)" 'stack allocate < often < plain < main'
 	assert_contains "$(tscreport timeline --by=stack)" 'allocate < often < plain < main'
 	assert_equal "$(report '[.functions[].stack[1]] | sort' --depth=2)" '["inlined","often"]'
+}
+
+@test "--depth looks past the inlined frames of clang's and Rust's libraries" {
+	require clang++ rustc
+	printf '%s\n' '#include <mutex>' 'std::mutex one;' \
+		'int main() { std::lock_guard<std::mutex> guard(one); }' >locking.cpp
+	clang++ -O2 -g -pthread -o locking locking.cpp
+	profile TSCPROF_STACKS=pthread_mutex_lock ./locking
+	assert_contains "$(report '[.functions[].stack_sites[-1]]' --depth=1)" locking.cpp:3
+	echo 'fn main() { std::hint::black_box(vec![1u8; 100]); }' >boxing.rs
+	rustc -O -g boxing.rs
+	profile TSCPROF_STACKS=malloc ./boxing
+	assert_contains "$(report '[.functions[].stack_sites[-1]]' --depth=1)" boxing.rs:1
 }
 
 @test "the bottom-up tree has the real callers, by time, calls or value" {

@@ -50,8 +50,13 @@ visit_if_selected(struct visit *visit, const struct fold *fold, const struct fol
 
 	struct call call;
 	uint64_t parent_ticks = fold_parent_start_ticks(fold);
+	const struct trace_site *parent =
+		site->jumped_from ? catalog_site(visit->catalog, fold_parent_site(fold)) : NULL;
 
 	translation_call(translation, visit->catalog, folded, counts, &call);
+	if (parent)
+		call.site = translation_site_inside(translation, visit->catalog, site,
+						    parent->definition);
 	call.thread = visit->thread;
 	call.parent_start_ns = parent_ticks ? run_time_ns(translation->run, parent_ticks) : NAN;
 	widen(visit->span, &call);

@@ -42,6 +42,7 @@ void value_figures_merge(struct value_figures *into, const struct value_figures 
 		into->max = from->max;
 	into->calls += from->calls;
 	into->sum += from->sum;
+	into->amount += from->amount;
 }
 
 void figures_merge(struct figures *into, const struct figures *from)

@@ -24,7 +24,8 @@ struct counter_figures {
 struct value_figures {
 	double calls;
 	double sum;
-	int64_t min; /* These two mean nothing without calls. */
+	double amount; /* the sum without negative values, such as those of failed calls */
+	int64_t min;   /* These two mean nothing without calls. */
 	int64_t max;
 };
 

@@ -29,8 +29,10 @@ static bool matches(const char *pattern, const char *text)
 
 static bool is_runtime(const struct stack_frame *frame)
 {
-	return matches("/usr/@(include|lib)/*", frame->file) ||
+	return matches("/usr/@(include|lib|bin/../lib)/*", frame->file) ||
+	       matches("@(/rustc|library/@(core|alloc|std)/src)/*", frame->file) ||
 	       matches("@(std|__gnu_cxx)::*", frame->function) ||
+	       matches("?(__rustc::)__@(rdl|rust)_*", frame->function) ||
 	       matches("operator new*", frame->function) ||
 	       (frame->object && matches("@(libc|libstdc++|libc++|libc++abi|libgcc_s|ld-*).so*",
 					 frame->object->name));

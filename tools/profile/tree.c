@@ -126,7 +126,7 @@ double tree_row_inclusive(const struct row *row, size_t quantity)
 	if (quantity == QUANTITY_CALLS)
 		return (double)figures->calls;
 	if (quantity == QUANTITY_VALUE)
-		return figures->values.sum;
+		return figures->values.amount;
 	return figures->counters ? figures->counters->events[quantity - QUANTITY_FIRST_EVENT].sum
 				 : 0;
 }
@@ -165,7 +165,7 @@ static void add_row(struct builder *builder, const struct row *row)
 	own->shown->is_estimate |= row->figures.is_estimate;
 	own->shown->is_bound |= figures_are_bounds(&row->figures);
 	own->shown->self[QUANTITY_CALLS] += (double)row->figures.calls;
-	own->shown->self[QUANTITY_VALUE] += row->figures.values.sum;
+	own->shown->self[QUANTITY_VALUE] += row->figures.values.amount;
 	if (row->figures.values.calls > 0)
 		builder->tree->quantity_names[QUANTITY_VALUE] = "value";
 	if (wants_sites && !own->shown->parent->definition)

@@ -83,9 +83,11 @@ static struct call translate_entry(struct translation *translation,
 	struct call call;
 
 	translation_call(translation, results->catalog, &folded, NULL, &call);
+	call.site = translation_site_inside(translation, results->catalog, call.site,
+					    results_enclosing(results, entry->record.id));
 	call.enclosing = translate_path(translation, results, entry->record.id);
 	call.stack = stack_of_call(translation, results->catalog,
-				   catalog_site(results->catalog, entry->site),
+				   catalog_site(results->catalog, entry->site), call.site,
 				   results_stack(results, entry->record.id));
 	call.depth = call.enclosing ? call.enclosing->depth : 0;
 	return call;

@@ -86,12 +86,12 @@ static const struct stack *translate(struct translation *translation, const stru
 }
 
 const struct stack *stack_of_call(struct translation *translation, const struct catalog *catalog,
-				  const struct trace_site *record, uint64_t number)
+				  const struct trace_site *record, const struct site *site,
+				  uint64_t number)
 {
 	if (!number && !(record->record.flags & SITE_HAS_STACKS))
 		return NULL;
 
-	const struct site *site = translation_site(translation, catalog, record->record.id);
 	const struct stack *stack =
 		with_address(translation, catalog,
 			     translate(translation, catalog, catalog_stack(catalog, number)),

@@ -10,6 +10,7 @@
  * or name nothing. Then it gives NULL, or a cut stack if the call should have had one.
  */
 const struct stack *stack_of_call(struct translation *translation, const struct catalog *catalog,
-				  const struct trace_site *site, uint64_t number);
+				  const struct trace_site *record, const struct site *site,
+				  uint64_t number);
 
 #endif

@@ -1396,7 +1396,7 @@ static const struct stack *stack_of(struct tally *tally, const struct group *gro
 	if (!profile_wants_stacks(tally->options))
 		return NULL;
 	return stack_of_call(&tally->translation, tally->results->catalog, group->record,
-			     results_stack(tally->results, group->path));
+			     group->site, results_stack(tally->results, group->path));
 }
 
 static struct row *tree_row_for(struct tally *tally, const struct definition *definition,
@@ -1489,9 +1489,13 @@ static void add_durations(const struct tally *tally, const struct group *group,
 
 static void add_values(const struct group *group, const struct trace_cell *cell)
 {
-	struct value_figures values = { group->weight * (double)cell->count,
-					group->weight * (double)(int64_t)cell->sum,
-					(int64_t)cell->min, (int64_t)cell->max };
+	double sum = group->weight * (double)(int64_t)cell->sum;
+	/* Values are grouped by their size, so a cell seldom holds both signs. */
+	struct value_figures values = { .calls = group->weight * (double)cell->count,
+					.sum = sum,
+					.amount = fmax(sum, 0),
+					.min = (int64_t)cell->min,
+					.max = (int64_t)cell->max };
 
 	if (group->row)
 		value_figures_merge(&group->row->figures.values, &values);
@@ -1540,9 +1544,10 @@ static void add_slow_call(struct tally *tally, const struct trace_slow *slow)
 	call.duration *= 1 - group->stub_share;
 	call.net *= 1 - group->stub_share;
 	call.thread = tally->thread;
+	call.site = group->site;
 	call.enclosing = group->enclosing;
 	call.stack = stack_of_call(&tally->translation, tally->results->catalog, group->record,
-				   results_slow_stack(slow));
+				   group->site, results_slow_stack(slow));
 	row_offer_slow_call(group->row, &call);
 }
 
@@ -1690,7 +1695,11 @@ static struct group *begin_group(struct tally *tally, uint64_t key)
 {
 	const struct thread_results *results = tally->results;
 	uint32_t path = cell_key_path(key);
-	uint32_t site = cell_key_site(key);
+	uint32_t number = cell_key_site(key);
+	const struct site *site = translation_site_inside(
+		&tally->translation, results->catalog,
+		translation_site(&tally->translation, results->catalog, number),
+		results_enclosing(results, path));
 	uint32_t call_path = results_call_path(results, path);
 	bool is_again = results_path_kind(results, call_path) == PATH_CUT_AGAIN;
 
@@ -1698,9 +1707,8 @@ static struct group *begin_group(struct tally *tally, uint64_t key)
 		call_path = results->paths.items[call_path - 1]->record.id;
 	map_set(&tally->group_positions, group_key(key), tally->groups.count + 1);
 	return ARRAY_ADD(&tally->groups, (struct group){
-						 .site = translation_site(&tally->translation,
-									  results->catalog, site),
-						 .record = catalog_site(results->catalog, site),
+						 .site = site,
+						 .record = catalog_site(results->catalog, number),
 						 .path = path,
 						 .call_path = call_path,
 						 .is_recursive = is_again,

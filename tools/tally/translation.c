@@ -142,6 +142,25 @@ const struct site *translation_site(struct translation *translation, const struc
 	return remember(translation, record, registry_site(translation->registry, identity));
 }
 
+const struct site *translation_site_inside(struct translation *translation,
+					   const struct catalog *catalog, const struct site *site,
+					   uint32_t enclosing)
+{
+	if (!site->jumped_from || !catalog_definition(catalog, enclosing))
+		return site;
+
+	struct site identity = {
+		.definition = site->definition,
+		.object = site->object,
+		.address = site->address,
+		.jumped_from = translation_definition(translation, catalog, enclosing),
+	};
+
+	return identity.jumped_from->function->is_region
+		       ? site
+		       : registry_site(translation->registry, identity);
+}
+
 struct process *translation_process(struct translation *translation, const struct catalog *catalog)
 {
 	struct process *process = map_get_pointer(&translation->processes, catalog->key);

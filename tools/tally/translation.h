@@ -45,6 +45,14 @@ struct definition *translation_definition(struct translation *translation,
 const struct site *translation_site(struct translation *translation, const struct catalog *catalog,
 				    uint32_t number);
 
+/*
+ * The site of a call that was made directly inside one of the function `enclosing`, which may be 0.
+ * All tail calls in a row name the first function's site, so only this tells which one jumped.
+ */
+const struct site *translation_site_inside(struct translation *translation,
+					   const struct catalog *catalog, const struct site *site,
+					   uint32_t enclosing);
+
 /* These add to the run what it does not have yet. Records with one number are one thread. */
 struct process *translation_process(struct translation *translation, const struct catalog *catalog);
 struct thread *translation_thread(struct translation *translation, const struct catalog *catalog,

@@ -78,6 +78,15 @@ static inline uint32_t results_call_path(const struct thread_results *thread, ui
 		       : path;
 }
 
+/* The definition of the innermost open call on a cell's path, or 0. */
+static inline uint32_t results_enclosing(const struct thread_results *thread, uint32_t path)
+{
+	path = results_call_path(thread, path);
+	if (results_path_kind(thread, path) == PATH_CUT_AGAIN)
+		path = thread->paths.items[path - 1]->record.id;
+	return path ? thread->paths.items[path - 1]->subject : 0;
+}
+
 static inline uint64_t results_slow_stack(const struct trace_slow *slow)
 {
 	return record_bytes(&slow->record) >= sizeof(*slow) ? slow->stack : 0;

@@ -2408,6 +2408,13 @@ uint64_t fold_parent_start_ticks(const struct fold *fold)
 	return 0;
 }
 
+uint32_t fold_parent_site(const struct fold *fold)
+{
+	const struct trace_frame *top = frames_top(fold);
+
+	return top ? top->site : 0;
+}
+
 void fold_forget_sites(struct fold *fold)
 {
 	word_table_clear(&fold->shortcuts, &fold->host->scratch);

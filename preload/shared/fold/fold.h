@@ -206,6 +206,9 @@ void fold_mark_migrating(struct fold *fold, uint32_t site);
 /* For on_call: when the innermost stamped call around that one began, or 0 if there is none. */
 uint64_t fold_parent_start_ticks(const struct fold *fold);
 
+/* For on_call: the site of the innermost call around that one, or 0. */
+uint32_t fold_parent_site(const struct fold *fold);
+
 /* Call it when describe_site() has a new answer for a site. */
 void fold_forget_sites(struct fold *fold);
 

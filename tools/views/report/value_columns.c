@@ -19,7 +19,7 @@ static struct datum sum(const struct row_cell *cell)
 {
 	const struct value_figures *values = &cell->row->figures.values;
 
-	return values->calls > 0 ? datum_number(values->sum) : DATUM_NULL;
+	return values->calls > 0 ? datum_number(values->amount) : DATUM_NULL;
 }
 
 static double mean_of(const struct row_cell *cell)

@@ -68,6 +68,13 @@ FRAME void leaping(void)
 	STAY();
 }
 
+FRAME void vaulting(void)
+{
+	vault(1000);
+	vault(-1);
+	STAY();
+}
+
 FRAME void stubs(void)
 {
 	relay(often);
@@ -337,6 +344,7 @@ int main(int argc, char **argv)
 	is_quiet = argc > 4;
 	SCENE("plain") plain(NULL);
 	SCENE("stubs") stubs();
+	SCENE("jumps") vaulting();
 	SCENE("deep") descend(count);
 	SCENE("wander") wander(0, 0);
 	SCENE("signals") signals();

@@ -23,3 +23,8 @@ void leap(long size)
 {
 	summit(size);
 }
+
+void vault(long size)
+{
+	leap(size);
+}
