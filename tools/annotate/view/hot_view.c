@@ -97,7 +97,8 @@ static void print_shares(const struct hot *hot, const struct profile *profile,
 		else if (!function->calls)
 			unknown += function->percent;
 	}
-	if (!isnan(outside))
+	/* "At least 0%" would say nothing. */
+	if (is_bound ? outside >= 1 : !isnan(outside))
 		words_append(&line, "%s%.0f%% of the run is outside any timed call; ",
 			     is_bound ? "at least " : "", outside);
 	words_append(&line, "%s%.0f%% of %s fell in functions that are not timed",

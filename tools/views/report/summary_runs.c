@@ -1,6 +1,7 @@
 /* The table of traces. Each fact is added together with its column, so that the two agree. */
 #include "base/now.h"
 #include "profile/ending.h"
+#include "shared/select/pattern_syntax.h"
 #include "shared/select/value_spec.h"
 #include "views/report/summary.h"
 #include <elf.h>
@@ -84,18 +85,34 @@ static char *args_as_typed(const struct run *run)
 	return text;
 }
 
+/* The launcher's members are left out. */
+static char *patterns_as_typed(const char *patterns)
+{
+	struct span rest = span_of(patterns);
+	char *text = memory_copy_string("");
+
+	for (struct span item; !span_is_empty(item = pattern_take_item(&rest));)
+		if (!span_starts_with(item, PATTERN_MEMBER))
+			words_append(&text, "%s%.*s", *text ? "," : "", (int)span_bytes(item),
+				     item.at);
+	return text;
+}
+
 static void add_settings(struct facts *facts, const struct run *run)
 {
 	static const char *const clocks[TRACE_CLOCK_COUNT] = { "counter", "monotonic",
 							       "gettimeofday" };
 	static const char *const fences[TRACE_FENCE_COUNT] = { "full", "none", "cpuid" };
 	AUTO_FREE char *args = args_as_typed(run);
+	AUTO_FREE char *symbols = patterns_as_typed(run->patterns->text);
+	AUTO_FREE char *stacks = patterns_as_typed(run->stacks);
 
-	add_text(facts, "symbols", "symbols", run->patterns->text);
+	add_text(facts, "symbols", "symbols", symbols);
 	add_text(facts, "args", "args", args);
-	add_text(facts, "stacks", "stacks", run->stacks);
+	add_text(facts, "stacks", "stacks", stacks);
 	add_text(facts, "counters", "counters", run->counter_list);
-	add(facts, "sample", "sample period", STYLE_PLAIN, datum_count(run->sample_period));
+	add(facts, "sample", "sample period, 0 if auto", STYLE_PLAIN,
+	    datum_count(run->sample_period));
 	add_text(facts, "keep", "calls kept", run->flags & RUN_KEEP_ALL ? "all" : "recent");
 	add_text(facts, "fence", "fence", fences[run->fence]);
 	add_text(facts, "clock", "clock", clocks[run->clock_kind]);
