@@ -93,10 +93,12 @@ count_unprivileged() {
 }
 
 @test "folding and the probes inside a call are billed to nobody" {
-	count page-faults,task-clock folds
+	# On a disk, any writeback would make each page of the ring fault once more.
+	in_memory=$(mktemp -d -p /dev/shm)
+	count page-faults,task-clock folds TSCPROF_OUTPUT="$in_memory/"
+	mv "$in_memory/trace.bin" . && rmdir "$in_memory"
 	assert_calls nothing 200000
 	assert_equal "$(field nothing set_aside)" 0
-	# Writeback may make the ring's pages fault once more.
 	assert_within "$(total call_back page-faults)" 0 20
 	assert_within "$(total call_back task-clock)" 0 "$(total call_back task-clock --raw) / 2"
 	assert_within "$(total nothing task-clock)" 0 "$(total nothing task-clock --raw) / 2"
