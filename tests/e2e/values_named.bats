@@ -121,6 +121,80 @@ kept() {
 	done
 }
 
+@test "an array whose shape only the run knows is not indexed" {
+	require gfortran
+	cat >shapes.f90 <<-'EOF'
+		module shapes
+		contains
+		  subroutine scale(row, grid, line)
+		    integer :: row(:), grid(2, 3), line(2)
+		    row = row * grid(1, 2) * line(2)
+		  end subroutine
+		end module
+		use shapes
+		integer :: row(2) = 1
+		call scale(row, reshape([1, 2, 3, 4, 5, 6], [2, 3]), [7, 8])
+		end
+	EOF
+	gfortran -g -o shapes shapes.f90
+	record 'shapes::scale:row[1],shapes::scale:grid[0][1],shapes::scale:line[1]' ./shapes
+	assert_equal "$(grep -c 'is not recorded' <<<"$stderr") $(kept shapes::scale)" '2 {"line[1]":8}'
+
+	echo 'int pick(int n, int grid[n][n]) { return grid[1][0]; }
+		int main(void) { return pick(2, (int[2][2]){ { 1, 2 }, { 0, 4 } }); }' >grid.c
+	$CC -g -o grid grid.c
+	record 'pick:grid[1][1],pick:grid[0][1]' ./grid
+	assert_contains "$stderr" 'has grid with a shape that only the run decides'
+	assert_equal "$(kept pick)" '{"grid[0][1]":2}'
+}
+
+@test "a result or a position that the optimiser may have changed is right or is said to be missing" {
+	require clang
+	for compiler in {gcc,clang}' -O'{0,2}; do
+		$compiler -g -o optimised "$PROGRAMS/values/optimised.c"
+		run --separate-stderr -0 bounded tscprof --no-report -e 'ignored,constant,shifted,plain' \
+			--args=ignored:ret,constant:ret,shifted:arg2,plain:arg1 ./optimised
+		recorded_values >found
+		assert_equal "$compiler $(comm -13 <(sort <<<"$output") found)" "$compiler "
+		assert_equal "$(($(wc -l <found) + $(grep -c 'is not recorded' <<<"$stderr")))" 4
+		assert_contains "$(<found)" plain:arg1
+		[[ $compiler != *-O0 || -z $stderr ]]
+	done
+}
+
+@test "a result that is no number is left out, unless a type asks for its register" {
+	cat >results.c <<-'EOF'
+		struct pair { int first, second; };
+		struct pair paired(void) { return (struct pair){ 7, 8 }; }
+		void nothing(void) {}
+		long number(void) { return 9; }
+		int main(void) { nothing(); return paired().first + number() - 16; }
+	EOF
+	$CC -g -fpatchable-function-entry=5 -o results results.c
+	TSCPROF_SYMBOLS=paired,nothing,number record paired:ret,nothing:ret,number:ret ./results
+	assert_contains "$stderr" 'paired in results returns a struct'
+	assert_contains "$stderr" 'nothing in results returns nothing'
+	assert_equal "$(recorded_values)" 'number:ret 9'
+	TSCPROF_SYMBOLS=paired record paired:ret/i32 ./results
+	assert_equal "$stderr$(recorded_values)" 'paired:ret 7'
+	$CC -g1 -fpatchable-function-entry=5 -o results results.c
+	TSCPROF_SYMBOLS=number record number:ret ./results
+	assert_equal "$stderr$(recorded_values)" 'number:ret 9'
+}
+
+@test "libm's long double is not read as an integer, nor is an emptied block a failure" {
+	cat >odd.c <<-'EOF'
+		#include <errno.h>
+		#include <math.h>
+		#include <stdlib.h>
+		int main(int argc, char **argv) { errno = EACCES; return realloc(malloc(1), 0) || sinl(argc) < 0; }
+	EOF
+	$CC -fno-builtin -o odd odd.c -lm
+	record sinl:arg1,sinl:ret,realloc:arg2,realloc:ret ./odd
+	assert_contains "$stderr" 'sinl:arg1 is not recorded: sinl in libm'
+	assert_equal "$(recorded_values)" $'realloc:arg2 0\nrealloc:ret NULL'
+}
+
 @test "every value of random signatures is found" {
 	require clang
 	make_random_program

@@ -1,5 +1,6 @@
 #include "symbols/named_value.h"
 #include "base/words.h"
+#include "shared/select/value_plan.h"
 #include "symbols/parameters.h"
 #include <inttypes.h>
 #include <limits.h>
@@ -104,27 +105,23 @@ static struct error *begin_at_parameter(struct walk *walk, const struct paramete
 	return error;
 }
 
-static struct error *begin(struct walk *walk, struct binary *binary,
-			   const struct code_symbol *symbol, unsigned source)
+static struct error *begin_at_result(struct walk *walk, struct type type)
 {
-	AUTO_ARRAY parameter_array parameters = { 0 };
-	AUTO_FREE char *names = NULL;
-	Dwarf_Die function;
-	Dwarf_Addr entry;
+	walk->is_result = true;
+	walk->type = type;
+	walk->pieces[0] = (struct piece){ WORD_BYTES, 1, type.kind == TYPE_FLOAT };
+	if (type.kind == TYPE_VOID)
+		return error_create("returns nothing");
+	return type.kind == TYPE_STRUCT ? error_create("returns a struct, which cannot be recorded")
+					: NULL;
+}
 
-	if (symbol->is_indirect ||
-	    !debug_info_function(binary_debug_info(binary), symbol, &function, &entry))
-		return error_create("%s", binary_debug_fault(binary) ?: "has no debug information");
-	if (source == VALUE_SOURCE_RETURN) {
-		walk->is_result = true;
-		walk->type = type_of(binary, &function);
-		walk->pieces[0] = (struct piece){ WORD_BYTES, 1, walk->type.kind == TYPE_FLOAT };
-		return walk->type.kind == TYPE_STRUCT
-			       ? error_create("returns a struct, which cannot be recorded")
-			       : NULL;
-	}
-	parameters_list(binary, symbol, &function, entry, &parameters);
-	ARRAY_EACH(parameter, &parameters) {
+static struct error *begin_among(struct walk *walk, const parameter_array *parameters,
+				 unsigned source)
+{
+	AUTO_FREE char *names = NULL;
+
+	ARRAY_EACH(parameter, parameters) {
 		if (source ? is_argument(parameter, source)
 			   : span_equals(span_of(parameter->name ?: ""), walk->taken))
 			return begin_at_parameter(walk, parameter);
@@ -194,7 +191,10 @@ static struct error *take_element(struct walk *walk, uint64_t index)
 	else
 		error = follow_pointer(walk);
 	walk->first_bit += index * walk->type.bytes * CHAR_BIT;
-	return error ?: index ? check_known(walk) : NULL;
+	if (error || !index || (error = check_known(walk)) || walk->type.bytes)
+		return error;
+	return error_create("has " SPAN_FORMAT " with a shape that only the run decides",
+			    SPAN_WORDS(walk->taken));
 }
 
 static struct error *follow_reference(struct walk *walk)
@@ -310,9 +310,12 @@ static struct error *write_value(struct walk *walk, const struct value_item *ite
 	return error;
 }
 
-struct error *named_value_resolve(struct binary *binary, const struct code_symbol *function,
-				  const struct value_item *item, char **expression)
+/* ---- The whole item ---- */
+
+static struct error *walk_item(const struct value_item *item, struct type result,
+			       const parameter_array *parameters, char **expression)
 {
+	const unsigned source = item->recipe.source;
 	struct span rest = item->label;
 	unsigned stars = 0;
 
@@ -320,9 +323,11 @@ struct error *named_value_resolve(struct binary *binary, const struct code_symbo
 		stars++;
 
 	CLEANUP(walk_deinit) struct walk walk = { .taken = span_take_while(&rest, ascii_is_word) };
-	struct error *error =
-		begin(&walk, binary, function, item->recipe.source) ?: follow_reference(&walk);
+	struct error *error = source == VALUE_SOURCE_RETURN
+				      ? begin_at_result(&walk, result)
+				      : begin_among(&walk, parameters, source);
 
+	error = error ?: follow_reference(&walk);
 	while (!error && !span_is_empty(rest)) {
 		error = take_step(&walk, &rest) ?: follow_reference(&walk);
 		walk.taken.end = rest.at;
@@ -330,4 +335,41 @@ struct error *named_value_resolve(struct binary *binary, const struct code_symbo
 	for (; !error && stars--; walk.taken.at--)
 		error = take_element(&walk, 0);
 	return error ?: write_value(&walk, item, expression);
+}
+
+/* An assembler, or a compiler under -g1, describes a function without its signature. */
+static bool lacks_types(Dwarf_Die *function, struct type result, const parameter_array *parameters)
+{
+	return (result.kind == TYPE_VOID || result.kind == TYPE_UNKNOWN) && !parameters->count &&
+	       !die_flag(function, DW_AT_prototyped);
+}
+
+struct error *named_value_resolve(struct binary *binary, const struct code_symbol *symbol,
+				  const struct value_item *item, char **expression)
+{
+	const struct value_recipe *recipe = &item->recipe;
+	AUTO_ARRAY parameter_array parameters = { 0 };
+	Dwarf_Die function;
+	Dwarf_Addr entry;
+
+	if (symbol->is_indirect ||
+	    !debug_info_function(binary_debug_info(binary), symbol, &function, &entry))
+		return item->has_names ? error_create("%s", binary_debug_fault(binary)
+								    ?: "has no debug information")
+				       : NULL;
+	parameters_list(binary, symbol, &function, entry, &parameters);
+
+	const struct type result = type_of(binary, &function);
+
+	if (recipe->source == VALUE_SOURCE_RETURN && parameters_may_lack_result(symbol, &function))
+		return error_create(VALUE_MAY_LACK_RESULT);
+	if (recipe->source != VALUE_SOURCE_RETURN &&
+	    parameters_may_have_left(&parameters, recipe->source,
+				     recipe->kind == FIELD_FLOAT && !recipe->read_count))
+		return error_create(
+			"may have had its arguments moved by the optimiser; name the parameter");
+	if (value_item_is_by_position(item) ||
+	    (!item->has_names && lacks_types(&function, result, &parameters)))
+		return NULL;
+	return walk_item(item, result, &parameters, expression);
 }

@@ -6,10 +6,10 @@
 #include "symbols/binary.h"
 
 /*
- * For `request->length`, the expression may be `@1->12/u32`. The caller frees it. An error's
- * words follow the function's name.
+ * For `request->length`, the expression may be `@1->12/u32`. The caller frees it. An item
+ * without names gets none if it can stand as it is. An error's words follow the function's name.
  */
-struct error *named_value_resolve(struct binary *binary, const struct code_symbol *function,
+struct error *named_value_resolve(struct binary *binary, const struct code_symbol *symbol,
 				  const struct value_item *item, char **expression);
 
 #endif

@@ -28,6 +28,7 @@ static const struct convention aarch64 = { true, 8, { 0, 1, 2, 3, 4, 5, 6, 7 }, 
 struct assignment {
 	const struct convention *convention;
 	bool has_struct_rules; /* The language passes structs as C does. */
+	bool may_deviate;      /* The compiler was free to ignore the convention. */
 	bool is_lost;	       /* Some parameter went who knows where, and so will the rest. */
 	unsigned integers;
 	unsigned floats;
@@ -280,24 +281,45 @@ static bool lies_in_frame(Dwarf_Die *die)
 	       first[count - 1].atom != DW_OP_piece;
 }
 
+static const char *producer_of(Dwarf_Die *function)
+{
+	Dwarf_Attribute attribute;
+	Dwarf_Die unit;
+
+	if (!dwarf_diecu(function, &unit, NULL, NULL))
+		return "";
+	return dwarf_formstring(dwarf_attr(&unit, DW_AT_producer, &attribute)) ?: "";
+}
+
+static bool is_local_to_llvm(const struct code_symbol *symbol, Dwarf_Die *function)
+{
+	return !symbol->is_exported && !span_starts_with(span_of(producer_of(function)), "GNU");
+}
+
+static bool is_marked_as_changed(Dwarf_Die *function)
+{
+	return die_number(function, DW_AT_calling_convention) > DW_CC_program;
+}
+
 /*
  * gcc renames a function whose parameters it has changed. LLVM does not, and drops whatever a local
  * function leaves unused. It has dropped nothing if every parameter has its place in the frame.
  */
-static bool keeps_convention(const struct code_symbol *symbol, Dwarf_Die *unit,
-			     const die_array *entries)
+static bool keeps_convention(const struct code_symbol *symbol, Dwarf_Die *function)
 {
-	Dwarf_Attribute attribute;
-	const char *producer = dwarf_formstring(dwarf_attr(unit, DW_AT_producer, &attribute));
+	AUTO_ARRAY die_array entries = { 0 };
 
-	if (symbol->name[pattern_symbol_bytes(symbol->name)])
+	if (symbol->name[pattern_symbol_bytes(symbol->name)] || is_marked_as_changed(function))
 		return false;
-	if (symbol->is_exported || span_starts_with(span_of(producer ?: ""), "GNU"))
+	if (!is_local_to_llvm(symbol, function))
 		return true;
-	ARRAY_EACH(die, entries)
+	list_entries(function, &entries);
+	ARRAY_EACH(die, &entries)
 		if (!lies_in_frame(die))
 			return false;
-	return true;
+	/* Only optimised code describes its calls. */
+	return entries.count || (!die_flag(function, DW_AT_call_all_calls) &&
+				 !die_flag(function, DW_AT_GNU_all_call_sites));
 }
 
 static struct parameter find_parameter(struct assignment *used, struct binary *binary,
@@ -319,6 +341,13 @@ static struct parameter find_parameter(struct assignment *used, struct binary *b
 		located.is_indirect || (count == 2 && operations[1].atom == DW_OP_deref);
 	used->is_lost |= !count && !used->has_struct_rules;
 	assign(used, &assigned);
+	if (assigned.passing == PASSED_IN_REGISTERS)
+		assigned.usual_register = located.usual_register = assigned.pieces[0];
+	located.may_be_elsewhere =
+		used->may_deviate &&
+		(!located.passing || located.pieces->number != assigned.pieces->number);
+	if (used->may_deviate)
+		return located;
 	/* A struct's location may leave out the parts that are not used. */
 	return located.passing && (!assigned.passing || located.type.kind != TYPE_STRUCT)
 		       ? located
@@ -338,11 +367,51 @@ void parameters_list(struct binary *binary, const struct code_symbol *symbol, Dw
 	struct assignment used = {
 		.convention = binary_machine(binary) == EM_AARCH64 ? &aarch64 : &x86_64,
 		.has_struct_rules = has_struct_rules(&unit),
-		.is_lost = !keeps_convention(symbol, &unit, &entries) ||
-			   die_number(function, DW_AT_calling_convention) > DW_CC_program,
+		.may_deviate = !keeps_convention(symbol, function),
 	};
 
 	assign_result(&used, type_of(binary, function));
 	ARRAY_EACH(die, &entries)
 		ARRAY_ADD(parameters, find_parameter(&used, binary, die, entry));
+}
+
+/* Parameters keep their order, so one that is in its place vouches for the registers up to the
+ * next. */
+bool parameters_may_have_left(const parameter_array *parameters, unsigned number, bool is_float)
+{
+	bool may_have_left = false;
+
+	ARRAY_EACH(parameter, parameters) {
+		const struct piece *usual = &parameter->usual_register;
+
+		if (usual->number && usual->number <= number && usual->is_float == is_float)
+			may_have_left = parameter->may_be_elsewhere;
+	}
+	return may_have_left;
+}
+
+/* Each of these was the first with LLVM 15, which marks a function whose result it has dropped. */
+static bool marks_changes(const char *producer)
+{
+	static const struct {
+		const char *prefix;
+		long version;
+	} firsts[] = { { "clang version ", 15 }, { "rustc version 1.", 65 } };
+
+	for (size_t i = 0; i < sizeof(firsts) / sizeof(*firsts); i++) {
+		const char *found = strstr(producer, firsts[i].prefix);
+
+		if (found)
+			return strtol(found + strlen(firsts[i].prefix), NULL, 10) >=
+			       firsts[i].version;
+	}
+	return false;
+}
+
+bool parameters_may_lack_result(const struct code_symbol *symbol, Dwarf_Die *function)
+{
+	if (!is_local_to_llvm(symbol, function))
+		return false;
+	return marks_changes(producer_of(function)) ? is_marked_as_changed(function)
+						    : !keeps_convention(symbol, function);
 }

@@ -26,6 +26,8 @@ struct parameter {
 	bool is_indirect; /* What is passed is its address. */
 	uint64_t stack_offset;
 	struct piece pieces[PARAMETER_MAX_PIECES];
+	struct piece usual_register; /* the first that the convention gives it */
+	bool may_be_elsewhere;
 };
 
 typedef ARRAY(struct parameter) parameter_array;
@@ -33,5 +35,11 @@ typedef ARRAY(struct parameter) parameter_array;
 /* `function` and `entry` are what debug_info_function() found for the symbol. */
 void parameters_list(struct binary *binary, const struct code_symbol *symbol, Dwarf_Die *function,
 		     Dwarf_Addr entry, parameter_array *parameters);
+
+/* Whether the register of argN may hold something else than the source's signature implies. */
+bool parameters_may_have_left(const parameter_array *parameters, unsigned number, bool is_float);
+
+/* Whether LLVM may have dropped a result that no caller uses, or that is a constant. */
+bool parameters_may_lack_result(const struct code_symbol *symbol, Dwarf_Die *function);
 
 #endif

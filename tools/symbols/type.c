@@ -105,7 +105,11 @@ static void describe(struct type *type)
 		type->kind = TYPE_REFERENCE;
 		break;
 	case DW_TAG_array_type:
-		type->kind = die_flag(die, DW_AT_GNU_vector) ? TYPE_UNKNOWN : TYPE_ARRAY;
+		/* The second is a descriptor, such as Fortran's for an allocatable array. */
+		type->kind =
+			die_flag(die, DW_AT_GNU_vector) || dwarf_hasattr(die, DW_AT_data_location)
+				? TYPE_UNKNOWN
+				: TYPE_ARRAY;
 		break;
 	default:
 		type->kind = is_struct(die) ? TYPE_STRUCT : TYPE_UNKNOWN;
@@ -126,11 +130,15 @@ struct type type_of(struct binary *binary, Dwarf_Die *typed)
 	return type;
 }
 
-/* Returns 0 if it is not known, as for a flexible array. */
+/* Returns 0 if it is not known, as for a flexible array or one of variable length. */
 static uint64_t length_of(Dwarf_Die *range)
 {
-	return dwarf_hasattr(range, DW_AT_upper_bound) ? die_number(range, DW_AT_upper_bound) + 1
-						       : die_number(range, DW_AT_count);
+	Dwarf_Attribute attribute;
+	Dwarf_Word last;
+
+	return dwarf_formudata(dwarf_attr(range, DW_AT_upper_bound, &attribute), &last)
+		       ? die_number(range, DW_AT_count)
+		       : last + 1;
 }
 
 struct type type_target(struct type type)
@@ -146,6 +154,9 @@ struct type type_target(struct type type)
 	DIE_EACH_CHILD(range, &type.die)
 		if (dimension++ >= type.dimension)
 			type.bytes *= length_of(&range);
+	/* The elements that share a first index do not lie together in Fortran. */
+	if (dwarf_arrayorder(&type.die) == DW_ORD_col_major)
+		type.kind = TYPE_UNKNOWN;
 	return type.dimension < dimension ? type : target;
 }
 

@@ -3,6 +3,8 @@
 #include "base/words.h"
 #include "profile/selection.h"
 #include "shared/select/prototypes.h"
+#include "shared/select/system_path.h"
+#include "shared/select/value_plan.h"
 #include "symbols/demangle.h"
 #include "symbols/named_value.h"
 #include "tscprof/commands.h"
@@ -20,6 +22,7 @@ struct search {
 	struct map seen;	    /* by key, since a function may be in two symbol tables */
 	char *members;
 	char *first_fault;
+	size_t function_count;
 	size_t faults;
 };
 
@@ -28,14 +31,19 @@ struct searches {
 	size_t member_count;
 };
 
-/* Without its type, a result that is floating-point would be read from the wrong register. */
-static bool wants_type(const struct value_item *item)
+/*
+ * Without its type, a result that is floating-point would be read from the wrong register. And the
+ * optimiser may have dropped a result, or moved an argument.
+ */
+static bool needs_lookup(const struct value_item *item)
 {
 	struct value_recipe recipe = item->recipe;
 	AUTO_FREE char *name = memory_copy_prefix(item->pattern.at, span_bytes(item->pattern));
+	const bool is_plain_result = span_equals_any_case(item->label, span_of("ret")) &&
+				     span_is_empty(item->type) && item->label.end == item->text.end;
 
-	return span_equals_any_case(item->label, span_of("ret")) && span_is_empty(item->type) &&
-	       item->label.end == item->text.end && !prototype_apply(name, &recipe);
+	return item->has_names || ((is_plain_result || value_item_is_by_position(item)) &&
+				   !prototype_apply(name, &recipe));
 }
 
 bool resolve_values_is_needed(const char *list)
@@ -43,20 +51,14 @@ bool resolve_values_is_needed(const char *list)
 	struct span rest = span_of(list);
 
 	for (struct value_item item; value_spec_take(&rest, &item);)
-		if (item.has_names || wants_type(&item))
+		if (needs_lookup(&item))
 			return true;
 	return false;
 }
 
 static struct error *add_member(struct searches *searches, struct search *search,
-				struct binary *binary, const struct code_symbol *symbol)
+				const struct code_symbol *symbol, const char *expression)
 {
-	AUTO_FREE char *expression = NULL;
-	struct error *error = named_value_resolve(binary, symbol, &search->item, &expression);
-
-	if (error)
-		return error;
-
 	AUTO_FREE char *text = memory_format(
 		PATTERN_MEMBER "%" PRIx64 ":%.*s=%s", value_member_key(symbol->name, symbol->start),
 		(int)span_bytes(search->item.label), search->item.label.at, expression);
@@ -74,6 +76,35 @@ static struct error *add_member(struct searches *searches, struct search *search
 	return NULL;
 }
 
+/* Returns why the function's value is not recorded. */
+static struct error *search_function(struct searches *searches, struct search *search,
+				     struct binary *binary, const char *path,
+				     const struct code_symbol *symbol)
+{
+	const struct value_subject subject = { .symbol = symbol->name,
+					       .object_path = path,
+					       .is_glibc = path_is_glibc(path),
+					       .is_patched = true };
+	const char *obstacle = value_plan_obstacle(&search->item, &subject);
+
+	if (obstacle)
+		return error_create("%s", obstacle);
+
+	AUTO_FREE char *expression = NULL;
+	struct error *error = named_value_resolve(binary, symbol, &search->item, &expression);
+
+	if (search->item.has_names)
+		return error ?: add_member(searches, search, symbol, expression);
+	if (!error && !expression)
+		return NULL;
+
+	/* Past the limit, an item without names stands as it was typed. */
+	AUTO_ERROR struct error *excess =
+		add_member(searches, search, symbol, error ? VALUE_ABSENT : expression);
+
+	return error;
+}
+
 static void search_binary(struct searches *searches, struct search *search, struct binary *binary,
 			  const char *path)
 {
@@ -89,8 +120,10 @@ static void search_binary(struct searches *searches, struct search *search, stru
 			continue;
 		map_set(&search->seen, key, true);
 
-		AUTO_ERROR struct error *error = add_member(searches, search, binary, symbol);
+		AUTO_ERROR struct error *error =
+			search_function(searches, search, binary, path, symbol);
 
+		search->function_count++;
 		if (error && !search->faults++) {
 			AUTO_FREE char *name = demangle(symbol->name);
 
@@ -121,8 +154,9 @@ static void say_faults(const struct search *search)
 			     words_count(search->faults, "function").text, search->first_fault);
 	else if (search->faults)
 		launcher_say("%.*s is not recorded%s: %s", (int)span_bytes(text), text.at,
-			     search->members ? " in 1 function" : "", search->first_fault);
-	else if (!search->members)
+			     search->function_count > 1 ? " in 1 function" : "",
+			     search->first_fault);
+	else if (!search->function_count && search->item.has_names)
 		launcher_say(
 			"%.*s is not recorded: neither the program nor its libraries define %s; for a plugin or a child program, write FUNCTION@./PATH",
 			(int)span_bytes(text), text.at, search->pattern);
@@ -148,7 +182,7 @@ void resolve_values(const char *list, const string_array *loaded_paths, FILE *ou
 	for (struct value_item item; value_spec_take(&rest, &item);) {
 		struct search *search = ARRAY_ADD(&searches.all, (struct search){ .item = item });
 
-		if (!item.has_names && !wants_type(&item))
+		if (!needs_lookup(&item))
 			continue;
 		search->pattern = memory_copy_prefix(item.pattern.at, span_bytes(item.pattern));
 		selection_add(&search->selection, search->pattern);
@@ -159,8 +193,7 @@ void resolve_values(const char *list, const string_array *loaded_paths, FILE *ou
 		fprintf(out, "%s%s%.*s", search == searches.all.items ? "" : ",",
 			search->members ?: "", (int)span_bytes(search->item.text),
 			search->item.text.at);
-		if (search->item.has_names)
-			say_faults(search);
+		say_faults(search);
 		search_deinit(search);
 	}
 	ARRAY_FREE(&searches.all);

@@ -59,6 +59,17 @@ struct span plain_name_strip_clone(struct span symbol)
 	return symbol;
 }
 
+bool plain_name_may_lack_result(struct span symbol)
+{
+	do {
+		struct span rest = without_number(symbol);
+
+		if (span_take_suffix(&rest, ".isra") || span_take_suffix(&rest, ".part"))
+			return true;
+	} while (take_clone_suffix(&symbol));
+	return false;
+}
+
 static bool is_cold_fragment(struct span symbol)
 {
 	symbol = without_number(symbol);

@@ -34,6 +34,9 @@ const struct plain_name_helper *plain_name_take_helper_phrase(struct span *writt
 /* The symbol without the suffixes, such as .constprop.0, that compilers give to their clones. */
 struct span plain_name_strip_clone(struct span symbol);
 
+/* Whether it is one of the clones in which gcc leaves out a result that no caller uses. */
+bool plain_name_may_lack_result(struct span symbol);
+
 static inline bool plain_name_is_mangled(struct span symbol)
 {
 	return span_starts_with(symbol, "_Z") || span_starts_with(symbol, "_R");

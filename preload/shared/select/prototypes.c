@@ -6,7 +6,7 @@
  *
  *	z a size or an offset    n an int that counts    i an int that identifies    p a pointer
  *	u an unsigned long       s a string              d a double                  f a float
- *	- unknown
+ *	- unknown, or as a result nothing that can be recorded
  *
  * A buffer that need not end in a NUL, or that the call has yet to fill, is only a pointer. The
  * table is one string, because pointers would need relocating in every process.
@@ -60,7 +60,7 @@ static const char table[] =
 	"n:ps fprintf sprintf vfprintf\n"
 	"n:pzs snprintf vsnprintf\n"
 	"p!zz malloc calloc aligned_alloc memalign valloc\n"
-	"p!pzz realloc reallocarray\n"
+	"p:pzz realloc reallocarray\n" /* For a size of 0, NULL is no failure. */
 	"i:pzz posix_memalign\n"
 	"-:p free\n"
 	"p!pziiiz mmap mmap64\n"
@@ -77,6 +77,7 @@ static const char table[] =
 	"u:spn strtoul strtoull\n"
 	"f:sp strtof\n"
 	"d:sp strtod atof\n"
+	"-:sp strtold\n"
 	"-:pzzp qsort\n"
 	"i:ppp pthread_mutex_lock pthread_mutex_trylock pthread_mutex_timedlock "
 	"pthread_mutex_unlock pthread_rwlock_rdlock pthread_rwlock_wrlock pthread_rwlock_tryrdlock "
@@ -174,4 +175,16 @@ bool prototype_apply(const char *symbol, struct value_recipe *recipe)
 bool prototype_sets_errno(const char *symbol)
 {
 	return span_peek(signature_of(symbol), ERRNO_MARK_AT) == '!';
+}
+
+/* Of libm's functions, only those for the floating-point environment deal in integers alone. */
+bool prototype_denies_integer(const char *symbol, const char *object_path, unsigned source)
+{
+	const struct span signature = signature_of(symbol);
+	const char *slash = strrchr(object_path ?: "", '/');
+
+	if (!span_is_empty(signature))
+		return source == VALUE_SOURCE_RETURN && *signature.at == '-';
+	return slash && span_starts_with(span_of(slash), "/libm") &&
+	       !span_starts_with(span_of(symbol), "fe");
 }

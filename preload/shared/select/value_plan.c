@@ -1,6 +1,7 @@
 #include "shared/select/value_plan.h"
 #include "shared/format/value_type.h"
 #include "shared/select/pattern.h"
+#include "shared/select/plain_name.h"
 #include "shared/select/prototypes.h"
 
 /* Beyond this, an argument's place on the stack is not read without asking whether it exists. */
@@ -51,15 +52,25 @@ static uint32_t source_of(const struct value_plan *plan)
 	return only->source | only->bytes << VALUE_BYTES_SHIFT | sign;
 }
 
-/* A clone's arguments are not the source's, and only debug information tells where they went. */
-static bool is_usable(const struct value_item *item, const struct value_subject *subject)
+const char *value_plan_obstacle(const struct value_item *item, const struct value_subject *subject)
 {
-	bool is_clone =
-		subject->is_patched && subject->symbol[pattern_symbol_bytes(subject->symbol)];
+	const struct value_recipe *recipe = &item->recipe;
+	const char *symbol = subject->symbol;
+	const bool is_untyped = span_is_empty(item->type);
 
-	return !item->fault && !item->has_names &&
-	       (!is_clone || item->member_key || !value_recipe_is_argument(&item->recipe)) &&
-	       value_item_matches(item, subject);
+	if (item->member_key || recipe->is_in_integer_register ||
+	    recipe->source == VALUE_SOURCE_ERRNO)
+		return NULL;
+	if (subject->is_patched && value_item_is_by_position(item) &&
+	    symbol[pattern_symbol_bytes(symbol)])
+		return "is a clone, whose arguments the optimiser may have moved; name the parameter";
+	if (subject->is_patched && recipe->source == VALUE_SOURCE_RETURN &&
+	    (is_untyped || item->has_names) && plain_name_may_lack_result(span_of(symbol)))
+		return VALUE_MAY_LACK_RESULT;
+	if (subject->is_glibc && is_untyped && !item->has_names && value_recipe_is_direct(recipe) &&
+	    prototype_denies_integer(symbol, subject->object_path, recipe->source))
+		return "has it as no type that is known here";
+	return NULL;
 }
 
 uint32_t value_plan_make(const char *list, struct value_subject subject, struct value_plan *plan)
@@ -73,10 +84,12 @@ uint32_t value_plan_make(const char *list, struct value_subject subject, struct 
 	for (uint16_t place = 0; plan->count < TUPLE_MAX_FIELDS && value_spec_take(&rest, &item);
 	     place++) {
 		struct value_recipe *recipe = &item.recipe;
-		bool applies = !has_member && is_usable(&item, &subject);
+		bool applies = !has_member && !item.fault && !item.has_names &&
+			       value_item_matches(&item, &subject);
 
 		has_member = item.member_key && (has_member || applies);
-		if (!applies)
+		if (!applies || recipe->source == VALUE_SOURCE_NONE ||
+		    value_plan_obstacle(&item, &subject))
 			continue;
 		recipe->item = place;
 		if (subject.is_glibc && span_is_empty(item.type) && value_recipe_is_direct(recipe))

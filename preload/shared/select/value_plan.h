@@ -13,6 +13,15 @@ struct value_plan {
 		result; /* It tells whether a call failed, even if it is not recorded. */
 };
 
+#define VALUE_MAY_LACK_RESULT \
+	"may have lost its result to the optimiser; ret with a type reads the register regardless"
+
+/*
+ * Why the item is left out of the function's plan, as far as its name and its file tell, in words
+ * that follow that name. NULL if nothing stands in the way.
+ */
+const char *value_plan_obstacle(const struct value_item *item, const struct value_subject *subject);
+
 /*
  * Returns the function's `value_source`, as in struct trace_definition. The plan is needed only if
  * that is a tuple.

@@ -89,6 +89,9 @@ bool value_spec_set_type(struct value_recipe *recipe, struct span type)
 
 static const char *parse_base(struct span *text, struct value_item *item)
 {
+	if (item->member_key && span_take(text, VALUE_ABSENT))
+		return NULL;
+
 	const bool is_raw = span_take(text, "@");
 	const struct span word = span_take_while(text, ascii_is_word);
 	struct span digits = word;
@@ -142,7 +145,7 @@ static const char *parse_bits(struct span text, struct value_recipe *recipe)
 
 	if (!read_number(span_take_while(&text, ascii_is_digit), word_bits, &first) ||
 	    !span_take(&text, "%") || !read_number(text, word_bits - first, &count) || !count)
-		return "expected %FIRST_BIT%BITS, within 64 bits";
+		return "expected .FIELD for a field, or %FIRST_BIT%BITS within 64 bits";
 	recipe->first_bit = first;
 	recipe->bit_count = count;
 	return NULL;

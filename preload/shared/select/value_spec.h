@@ -8,7 +8,8 @@
  *
  * Names of parameters, and the steps ->FIELD, .FIELD and [INDEX], are for the launcher. It puts
  * members before such an item: one for each function, without names, and with `=` and a
- * value_member_key() in hexadecimal as its pattern.
+ * value_member_key() in hexadecimal as its pattern. A member's base is `-` if its function does not
+ * have the value.
  */
 #ifndef TSCPROF_SHARED_SELECT_VALUE_SPEC_H
 #define TSCPROF_SHARED_SELECT_VALUE_SPEC_H
@@ -68,6 +69,16 @@ struct value_item {
 	const char *fault;   /* NULL if it is well formed */
 	struct value_recipe recipe;
 };
+
+#define VALUE_ABSENT "-"
+
+/* Whether it begins with argN, and needs no names. */
+static inline bool value_item_is_by_position(const struct value_item *item)
+{
+	return item->recipe.source != VALUE_SOURCE_NONE &&
+	       value_recipe_is_argument(&item->recipe) && !item->recipe.is_in_integer_register &&
+	       !item->has_names;
+}
 
 /* Takes the next item from the list. Returns false at its end. */
 bool value_spec_take(struct span *list, struct value_item *item);
