@@ -100,7 +100,7 @@ static void foresee_shell(void *unused)
 	uint8_t obstacle = launch_prepare(__environ);
 
 	(void)unused;
-	if (obstacle != LAUNCH_NO_OBSTACLE)
+	if (!(obstacle & LAUNCH_NO_OBSTACLE))
 		launch_add_spawn(OUT_OF_REACH, clock_now(), (uintptr_t)_PATH_BSHELL, obstacle);
 }
 

@@ -105,7 +105,7 @@ static uint64_t add(uint32_t pid, uint64_t ticks, uintptr_t path, uint8_t obstac
 
 	if (!process || !untrusted_copy_string(copy, path, sizeof(copy)))
 		return 0;
-	if (!obstacle || obstacle == LAUNCH_NO_OBSTACLE)
+	if (!obstacle || obstacle & LAUNCH_NO_OBSTACLE)
 		family_expect_program(pid);
 	lock_take(LOCK_CATALOG);
 
@@ -144,7 +144,7 @@ uint8_t launch_prepare(char **envp)
 		return obstacle ?: LAUNCH_NO_OBSTACLE;
 	if (environment_hides_library())
 		return LAUNCH_NO_LIBRARY;
-	return error == -EACCES && annex_provide() ? LAUNCH_NO_OBSTACLE : LAUNCH_NO_ACCESS;
+	return error == -EACCES && annex_provide() ? LAUNCH_INTO_ANNEX : LAUNCH_NO_ACCESS;
 }
 
 void launch_add_spawn(uint32_t pid, uint64_t ticks, uintptr_t path, uint8_t obstacle)

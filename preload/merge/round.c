@@ -108,7 +108,9 @@ static bool was_cut_short(const struct trace_process *process)
 /* The CPU time goes on across an exec, so only a process's last program adds any. */
 static void add_program(struct trace_process *summary, const struct trace_process *program)
 {
-	bool is_last = !process_has_successor(program);
+	/* Its launches have been moved, which marks them as failed. */
+	bool is_last = !process_has_successor(program) &&
+		       (process_exec_flags(program) & ~LAUNCH_FAILED) != LAUNCH_INTO_ANNEX;
 
 	summary->merged.count++;
 	summary->merged.forks += program->forked_from != 0;

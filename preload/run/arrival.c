@@ -49,13 +49,6 @@ void arrival_announce(const struct trace_process *program)
 		mark_followed(space_at(offset));
 }
 
-/* A program that joins through an annex cannot say so here. */
-static bool may_be_in_annex(uint8_t flags)
-{
-	return flags & LAUNCH_NO_OBSTACLE &&
-	       ((const struct trace_files *)space_at(run.header->files))->last_annex;
-}
-
 enum launch_fate arrival_settle(const struct trace_process *launcher, uint64_t offset)
 {
 	const struct trace_launch *launch = space_at(offset);
@@ -75,6 +68,5 @@ enum launch_fate arrival_settle(const struct trace_process *launcher, uint64_t o
 	if (slot)
 		__atomic_compare_exchange_n(slot, &offset, 0, false, __ATOMIC_ACQ_REL,
 					    __ATOMIC_RELAXED);
-	return has_failed || flags & answers || may_be_in_annex(flags) ? FATE_UNREMARKABLE
-								       : FATE_UNRECORDED;
+	return has_failed || flags & answers ? FATE_UNREMARKABLE : FATE_UNRECORDED;
 }

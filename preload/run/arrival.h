@@ -13,8 +13,8 @@ void arrival_expect(const struct trace_process *launcher, uint64_t launch, bool 
 void arrival_announce(const struct trace_process *program);
 
 enum launch_fate {
-	FATE_OPEN, /* The program may yet join the run. */
-	FATE_UNRECORDED,
+	FATE_OPEN,	   /* The program may yet join the run. */
+	FATE_UNRECORDED,   /* in this file, that is. It may be in an annex. */
 	FATE_UNREMARKABLE, /* It failed, or was followed. */
 };
 

@@ -67,17 +67,23 @@ static bool was_notified(struct trace_process *process)
 	return now_ns > process->death_seen_ns + OTHER_THREADS_NS;
 }
 
-bool process_has_successor(const struct trace_process *process)
+uint8_t process_exec_flags(const struct trace_process *process)
 {
 	uint64_t offset = __atomic_load_n(&process->last_exec, __ATOMIC_ACQUIRE);
 
 	if (process->ending != ENDING_EXEC || !offset || !space_catch_up())
-		return false;
+		return 0;
 
 	const struct trace_launch *exec = space_at(offset);
 
-	return exec->record.id == process->pid &&
-	       __atomic_load_n(&exec->record.flags, __ATOMIC_ACQUIRE) & LAUNCH_FOLLOWED;
+	return exec->record.id == process->pid
+		       ? __atomic_load_n(&exec->record.flags, __ATOMIC_ACQUIRE)
+		       : 0;
+}
+
+bool process_has_successor(const struct trace_process *process)
+{
+	return process_exec_flags(process) & LAUNCH_FOLLOWED;
 }
 
 static bool has_lost_its_pid(const struct trace_process *process)

@@ -17,4 +17,7 @@ bool death_is_certain(uint64_t reference);
 /* Whether an exec led from this program to another of the run. */
 bool process_has_successor(const struct trace_process *process);
 
+/* The launch flags of the exec that it ended in, or 0. */
+uint8_t process_exec_flags(const struct trace_process *process);
+
 #endif

@@ -132,6 +132,7 @@ has_ticks() {
 	cp "$annex" copy
 	rm "$annex"
 	assert_contains "$(warnings)" "another user are in $annex, which cannot be read"
+	refute_contains "$(warnings)" 'not recorded ('
 	refute_contains "$(tscreport)" 'none lost'
 	mv copy "${annex##*/}"
 	assert_calls tick 7
@@ -207,4 +208,16 @@ has_ticks() {
 @test "a program that can have no annex is named" {
 	profile prlimit --fsize=1000 "${AS_NOBODY[@]}" actor ticks=7
 	assert_contains "$(warnings)" '1 program was not recorded (started without access to the trace): actor'
+}
+
+@test "merged processes that changed user are counted once, and hide no unrecorded program" {
+	echo 'int main(void) { return 0; }' | $CC -static -o "$open/lonely" -x c -
+	bounded tscprof -q sh -c 'lonely; "$@" "$0/lonely"; i=0
+		while [ $((i += 1)) -le 1500 ]; do "$@" "$0/actor" ticks=1; done' "$open" "${AS_NOBODY[@]}"
+	assert_calls tick 1500
+	assert_equal "$(report '[.functions[] | select(.merged)] | length > 0' --by=process)" true
+	assert_contains "$(warnings)" "2 programs were not recorded (statically linked): $open/lonely"
+	assert_equal "$(warnings | grep -c 'not recorded')" 1
+	# The two that only ran the static program may be missed.
+	(($(report '.runs[0].processes') >= 1501 && $(report '.runs[0].processes') <= 1503))
 }

@@ -1,9 +1,7 @@
 /* What is wrong with each trace on its own: its file, its ending and its losses. */
 #include "diagnosis/warnings.h"
 #include "profile/ending.h"
-#include "symbols/program_check.h"
 #include <inttypes.h>
-#include <sys/stat.h>
 
 /* Thousands of ranks tend to share one complaint. */
 #define MAX_RUNS_PER_COMPLAINT 3
@@ -105,29 +103,6 @@ static char *missing_annexes(const struct run *run)
 		run->missing_annexes);
 }
 
-/* The parent saw no obstacle. These go beyond enum trace_launch_flags, and only the file tells. */
-enum {
-	FOUND_STATIC = 1 << 8,
-	FOUND_MUSL = 1 << 9,
-	FOUND_SET_ID = 1 << 10,
-	FOUND_ATTACHED = 1 << 11,
-};
-
-/* A relative path was relative to a directory that we do not know. */
-static unsigned obstacle_of(const struct unrecorded *program)
-{
-	uint32_t run_flags = 0;
-	struct stat status;
-
-	if (program->flags != LAUNCH_NO_OBSTACLE || *program->path != '/' ||
-	    stat(program->path, &status))
-		return program->flags;
-	error_destroy(program_check(program->path, "/proc/self/exe", &run_flags));
-	if (run_flags)
-		return run_flags & RUN_MUSL ? FOUND_MUSL : FOUND_STATIC;
-	return status.st_mode & (S_ISUID | S_ISGID) ? FOUND_SET_ID : program->flags;
-}
-
 static const struct obstacle {
 	unsigned flags;
 	const char *cause;
@@ -162,7 +137,7 @@ static char *unrecorded_programs(const struct run *run, unsigned kind)
 	uint64_t count = 0;
 
 	ARRAY_EACH(program, &run->unrecorded) {
-		if ((run->flags & RUN_ATTACHED ? FOUND_ATTACHED : obstacle_of(program)) !=
+		if ((run->flags & RUN_ATTACHED ? FOUND_ATTACHED : program->flags) !=
 		    obstacle->flags)
 			continue;
 		add_counted(&names, *program->path ? program->path : "one started by descriptor",

@@ -92,11 +92,19 @@ struct open_calls {
 	uint64_t count;
 };
 
+/* Obstacles that a parent cannot see. They go beyond enum trace_launch_flags. */
+enum {
+	FOUND_STATIC = 1 << 8,
+	FOUND_MUSL = 1 << 9,
+	FOUND_SET_ID = 1 << 10,
+	FOUND_ATTACHED = 1 << 11,
+};
+
 /* A program that was started, and left no record. */
 struct unrecorded {
 	char *path;
 	uint64_t count;
-	uint8_t flags; /* enum trace_launch_flags */
+	unsigned flags; /* enum trace_launch_flags, or one of the above */
 };
 
 /* The part of a run that a profile covers: whole intervals of its time axis. */

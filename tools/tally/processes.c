@@ -1,24 +1,14 @@
 #include "tally/processes.h"
-#include "shared/text/text.h"
-#include "trace/running.h"
-
 #include "shared/format/summary.h"
-#include <string.h>
+#include "tally/unrecorded.h"
+#include "trace/running.h"
 #include <sys/wait.h>
-
-static uint64_t pid_key(const struct catalog *catalog, uint32_t pid)
-{
-	return map_pair(pid, catalog->process.pid_namespace);
-}
 
 /* The clock of a process's age may run this much slower than the run's. */
 #define AGE_TOLERANCE 1.001
-/* A spawn creates its process within this time. */
-#define LONGEST_SPAWN_NS 1e9
 
-/* Whether the program's process may have been there so long after `ticks`. Pids are reused. */
-static bool was_born_by(const struct run *run, const struct trace_process *program, uint64_t ticks,
-			double later_ns)
+bool process_was_born_by(const struct run *run, const struct trace_process *program, uint64_t ticks,
+			 double later_ns)
 {
 	double gap_ticks = (double)(int64_t)(program->start_ticks - ticks);
 	double ticks_per_ns = run->clock.ticks_per_ns.value;
@@ -27,117 +17,11 @@ static bool was_born_by(const struct run *run, const struct trace_process *progr
 	       gap_ticks <= (AGE_TOLERANCE * (double)program->age_ns + later_ns) * ticks_per_ns;
 }
 
-/* A launch, or else the start of the catalog's program. */
-struct pid_event {
-	uint64_t pid_key;
-	uint64_t ticks;
-	const struct catalog *catalog;
-	const struct trace_launch *launch;
-};
-
-typedef ARRAY(struct pid_event) pid_event_array;
-
-static int compare_times(const void *left_event, const void *right_event)
-{
-	const struct pid_event *left = left_event;
-	const struct pid_event *right = right_event;
-
-	return COMPARE(left->ticks, right->ticks) ?:
-	       COMPARE(left->catalog->index, right->catalog->index) ?:
-	       COMPARE(!right->launch, !left->launch);
-}
-
-static int compare_pid_events(const void *left, const void *right)
-{
-	return COMPARE(((const struct pid_event *)left)->pid_key,
-		       ((const struct pid_event *)right)->pid_key)
-		       ?: compare_times(left, right);
-}
-
-/* After an exec that worked, the program that made it does nothing more. */
-static bool has_failed(const struct catalog *catalog, const struct trace_launch *launch)
-{
-	return launch->record.flags & LAUNCH_FAILED || (launch->record.id == catalog->process.pid &&
-							catalog->process.ending != ENDING_EXEC);
-}
-
-static void list_pid_events(const struct catalog *catalog, pid_event_array *events)
-{
-	const struct trace_process *process = &catalog->process;
-
-	if (!process->forked_from && process->pid)
-		ARRAY_ADD(events, (struct pid_event){ pid_key(catalog, process->pid),
-						      process->start_ticks, catalog, NULL });
-	ARRAY_EACH(launch, &catalog->launches)
-		if (!has_failed(catalog, *launch))
-			ARRAY_ADD(events,
-				  (struct pid_event){ pid_key(catalog, (*launch)->record.id),
-						      (*launch)->ticks, catalog, *launch });
-}
-
-static bool follows(const struct run *run, const struct pid_event *launch,
-		    const struct pid_event *next)
-{
-	return next->pid_key == launch->pid_key && !next->launch &&
-	       was_born_by(run, &next->catalog->process, launch->ticks, LONGEST_SPAWN_NS);
-}
-
-static void count_unrecorded(struct run *run, struct map *positions, const char *path,
-			     uint8_t flags, uint64_t count)
-{
-	uint64_t key = text_hash(TEXT_HASH_SEED + flags, path, strlen(path)) | 1;
-
-	if (!count)
-		return;
-	if (!map_get(positions, key)) {
-		ARRAY_ADD(&run->unrecorded,
-			  (struct unrecorded){ memory_copy_string(path), 0, flags });
-		map_set(positions, key, run->unrecorded.count);
-	}
-	run->unrecorded.items[map_get(positions, key) - 1].count += count;
-}
-
-/* A program in an annex cannot mark its launch, and may have been merged since. */
-static bool may_have_joined(const struct trace *trace, const struct trace_launch *launch)
-{
-	ARRAY_EACH(annex, &trace->annexes)
-		if ((*annex)->header.merge_log && launch->record.flags & LAUNCH_NO_OBSTACLE)
-			return true;
-	return launch->record.flags & LAUNCH_FOLLOWED;
-}
-
-/* Lists the programs that the run started, and that never joined it. */
-static void find_unrecorded(struct run *run, const struct trace *trace)
-{
-	AUTO_ARRAY pid_event_array events = { 0 };
-	AUTO_ARRAY pid_event_array missing = { 0 };
-	AUTO_MAP struct map positions = { 0 };
-
-	ARRAY_EACH(catalog, &trace->catalogs)
-		list_pid_events(*catalog, &events);
-	ARRAY_SORT(&events, compare_pid_events);
-	for (size_t i = 0; i < events.count; i++) {
-		const struct pid_event *event = &events.items[i];
-
-		if (event->launch && !may_have_joined(trace, event->launch) &&
-		    (i + 1 == events.count || !follows(run, event, event + 1)))
-			ARRAY_ADD(&missing, *event);
-	}
-	ARRAY_SORT(&missing, compare_times);
-	ARRAY_EACH(event, &missing)
-		count_unrecorded(run, &positions, event->launch->path, event->launch->record.flags,
-				 1);
-	ARRAY_EACH(catalog, &trace->catalogs)
-		ARRAY_EACH(program, &(*catalog)->unrecorded)
-			count_unrecorded(run, &positions, (*program)->path,
-					 (*program)->record.flags, (*program)->count);
-}
-
-static bool made_followed_exec(const struct catalog *catalog)
+static bool made_followed_exec(const struct trace *trace, const struct catalog *catalog)
 {
 	ARRAY_EACH(launch, &catalog->launches)
 		if ((*launch)->record.id == catalog->process.pid &&
-		    (*launch)->record.flags & LAUNCH_FOLLOWED)
+		    unrecorded_excludes(trace, *launch))
 			return catalog->process.ending == ENDING_EXEC;
 	return false;
 }
@@ -155,13 +39,13 @@ static void link_successors(struct translation *translation)
 
 		if (process_is_summary(record))
 			continue;
-		if (made_followed_exec(*catalog)) {
+		if (made_followed_exec(translation->trace, *catalog)) {
 			process->has_successor = true;
 			process->is_running = false;
 		}
 		if (earlier && !record->forked_from &&
 		    (earlier->ending == ENDING_EXEC || earlier->ending == ENDING_NONE) &&
-		    was_born_by(translation->run, record, earlier->start_ticks, 0)) {
+		    process_was_born_by(translation->run, record, earlier->start_ticks, 0)) {
 			earlier->successor = process;
 			earlier->has_successor = true;
 			process->first_program = earlier->first_program;
@@ -306,7 +190,7 @@ void processes_read(struct translation *translation, const struct results *resul
 	translation->run->first_process =
 		map_get_pointer(&translation->processes, header->first_process);
 	judge(translation->run, header);
-	find_unrecorded(translation->run, translation->trace);
+	unrecorded_find(translation->run, translation->trace);
 	ARRAY_EACH(thread, &results->threads)
 		collect_in_flight(translation, *thread, &positions);
 }

@@ -704,6 +704,8 @@ enum trace_launch_flags {
 	LAUNCH_NO_VARIABLES = 1 << 5,	/* It lacks LD_PRELOAD, or those that name the run. */
 	LAUNCH_OTHER_SETTINGS = 1 << 6, /* or another rank, so that it begins a run of its own */
 	LAUNCH_FOLLOWED = 1 << 7, /* The program joined the run. It may have been merged since. */
+	/* The program has an annex to join, from where it cannot mark this launch as followed. */
+	LAUNCH_INTO_ANNEX = LAUNCH_NO_ACCESS | LAUNCH_NO_OBSTACLE,
 };
 
 /* An exec or a spawn. It was followed if a program with its pid began before the pid's next. */

@@ -1,0 +1,14 @@
+/* The programs that a run started, and that never joined it. */
+#ifndef TSCPROF_TOOLS_TALLY_UNRECORDED_H
+#define TSCPROF_TOOLS_TALLY_UNRECORDED_H
+
+#include "profile/run.h"
+#include "trace/trace.h"
+
+/* Sets the run's `unrecorded`. */
+void unrecorded_find(struct run *run, const struct trace *trace);
+
+/* Whether the launch's program is taken to have joined, even if it has no record of its own now. */
+bool unrecorded_excludes(const struct trace *trace, const struct trace_launch *launch);
+
+#endif
