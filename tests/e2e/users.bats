@@ -221,3 +221,9 @@ has_ticks() {
 	# The two that only ran the static program may be missed.
 	(($(report '.runs[0].processes') >= 1501 && $(report '.runs[0].processes') <= 1503))
 }
+
+@test "a cleared environment is the one cause that is named" {
+	TSCPROF_SYMBOLS=tick profile env -i "$open/actor" ticks=7
+	assert_contains "$(warnings)" "'tick' matched no function in the programs that were recorded"
+	refute_contains "$(warnings)" stripped
+}

@@ -493,7 +493,7 @@ static char *explain_place(const struct pattern *pattern, bool was_looked_up)
 	return NULL;
 }
 
-static char *explain_absence(const struct coverage_pattern *absent)
+char *coverage_explain_pattern(const struct coverage_pattern *absent)
 {
 	if (absent->is_excluded)
 		return memory_copy_string("an exclusion leaves out the function of that name");
@@ -504,9 +504,17 @@ static char *explain_absence(const struct coverage_pattern *absent)
 
 	pattern_parse(span_of(absent->text), plain, capacity, &pattern);
 
-	AUTO_FREE char *suggestion = absent->nearest
-					     ? suggest(&pattern, absent->nearest)
-					     : explain_place(&pattern, absent->was_looked_up);
+	return absent->nearest ? suggest(&pattern, absent->nearest)
+			       : explain_place(&pattern, absent->was_looked_up);
+}
+
+static char *explain_absence(const struct coverage_pattern *absent)
+{
+	AUTO_FREE char *suggestion = coverage_explain_pattern(absent);
+
+	if (absent->is_excluded)
+		return TAKE(suggestion);
+
 	AUTO_FREE char *stripped = explain_stripping(absent);
 
 	if (suggestion && stripped)

@@ -62,6 +62,9 @@ bool coverage_entry_is_in(const struct coverage_entry *entry, const struct selec
 /* Why a stripped object's own functions were not found, and what to do. The caller frees it. */
 char *coverage_explain_stripped(const struct object *object);
 
+/* What may be wrong with a pattern that matched nothing, apart from the build; or NULL. */
+char *coverage_explain_pattern(const struct coverage_pattern *absent);
+
 /* Why calls are missed and how to see them, or NULL. The caller frees the sentence. */
 char *coverage_explain(const struct coverage_entry *entry);
 

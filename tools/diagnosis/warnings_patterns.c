@@ -32,6 +32,20 @@ static bool hides_calls(const struct coverage_entry *entry)
 	       entry->obstacle != FINDING_DATA;
 }
 
+/* The function is then most likely in that program, and not hidden in those that started it. */
+static bool has_lost_program(const struct profile *profile)
+{
+	ARRAY_EACH(run, &profile->runs) {
+		ARRAY_EACH(program, &run->unrecorded)
+			if (program->flags &
+			    (LAUNCH_NO_VARIABLES | LAUNCH_NO_LIBRARY | LAUNCH_NO_ACCESS))
+				return true;
+		if (run->missing_annexes)
+			return true;
+	}
+	return false;
+}
+
 static void say_of_entry(struct verdicts *verdicts, const struct coverage_pattern *pattern,
 			 const struct coverage_entry *entry)
 {
@@ -41,7 +55,9 @@ static void say_of_entry(struct verdicts *verdicts, const struct coverage_patter
 		[REACH_UNREACHABLE] = "is defined but not reachable:",
 		[REACH_NOT_FOUND] = "matched no function;",
 	};
-	AUTO_FREE char *why = coverage_explain(entry);
+	const bool may_be_elsewhere = entry->absent && has_lost_program(verdicts->profile);
+	AUTO_FREE char *why = may_be_elsewhere ? coverage_explain_pattern(entry->absent)
+					       : coverage_explain(entry);
 	const char *state =
 		entry->obstacle == FINDING_SHARED ? "is not counted alone:" : states[entry->reach];
 	/* What is true of one overload is not true of the others. */
@@ -53,7 +69,8 @@ static void say_of_entry(struct verdicts *verdicts, const struct coverage_patter
 
 	say(verdicts, pattern,
 	    why ? memory_format("'%s' %s %s", name ?: pattern->text, state, why)
-		: memory_format("'%s' matched no function", pattern->text));
+		: memory_format("'%s' matched no function%s", pattern->text,
+				may_be_elsewhere ? " in the programs that were recorded" : ""));
 }
 
 /* The compiler's start files put these in every object, and nobody who types a glob means them. */
