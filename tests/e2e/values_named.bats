@@ -187,12 +187,30 @@ kept() {
 		#include <errno.h>
 		#include <math.h>
 		#include <stdlib.h>
-		int main(int argc, char **argv) { errno = EACCES; return realloc(malloc(1), 0) || sinl(argc) < 0; }
+		int main(int argc, char **argv) { errno = EACCES; return realloc(malloc(1), 0) || lroundl(sinl(argc)) < 0; }
 	EOF
 	$CC -fno-builtin -o odd odd.c -lm
-	record sinl:arg1,sinl:ret,realloc:arg2,realloc:ret ./odd
+	record sinl:arg1,sinl:ret,lroundl:arg1,lroundl:ret,realloc:arg2,realloc:ret ./odd
 	assert_contains "$stderr" 'sinl:arg1 is not recorded: sinl in libm'
-	assert_equal "$(recorded_values)" $'realloc:arg2 0\nrealloc:ret NULL'
+	assert_equal "$(recorded_values)" $'lroundl:ret 1\nrealloc:arg2 0\nrealloc:ret NULL'
+}
+
+@test "a function's local alias is no clone" {
+	echo '__attribute__((noinline)) int inner(int n) { return n * 3; }
+		int outer(int n) { return inner(n) + 1; }' >alias.c
+	$CC -O2 -g -fPIC -fno-semantic-interposition -shared -o libalias.so alias.c
+	echo 'int inner(int); int main(void) { return inner(2) - 6; }' | $CC -o app -x c - -x none ./libalias.so
+	TSCPROF_SYMBOLS=inner record inner:arg1 ./app
+	assert_equal "$stderr$(recorded_values)" 'inner:arg1 2'
+}
+
+@test "results past the limit of lookups are said to have no type" {
+	{
+		printf 'double f%d(void) { return 0.5; }\n' {1..4100}
+		echo 'int main(void) { return 0; }'
+	} | $CC -g -o many -x c -
+	record 'f[0-9]*@many:ret' ./many
+	assert_contains "$stderr" 'ret is a bare register in 4 functions'
 }
 
 @test "every value of random signatures is found" {

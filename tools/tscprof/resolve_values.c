@@ -24,6 +24,7 @@ struct search {
 	char *first_fault;
 	size_t function_count;
 	size_t faults;
+	size_t left_as_typed; /* for lack of members, though it has no names */
 };
 
 struct searches {
@@ -95,14 +96,21 @@ static struct error *search_function(struct searches *searches, struct search *s
 
 	if (search->item.has_names)
 		return error ?: add_member(searches, search, symbol, expression);
-	if (!error && !expression)
-		return NULL;
+	if (error || expression) {
+		AUTO_ERROR struct error *excess =
+			add_member(searches, search, symbol, error ? VALUE_ABSENT : expression);
 
-	/* Past the limit, an item without names stands as it was typed. */
-	AUTO_ERROR struct error *excess =
-		add_member(searches, search, symbol, error ? VALUE_ABSENT : expression);
-
+		search->left_as_typed += excess != NULL;
+		if (excess)
+			error_destroy(TAKE(error));
+	}
 	return error;
+}
+
+/* gcc's second name for an exported function looks like a clone's. */
+static bool is_local_alias(const struct code_symbol *symbol)
+{
+	return strstr(symbol->name, ".localalias");
 }
 
 static void search_binary(struct searches *searches, struct search *search, struct binary *binary,
@@ -111,7 +119,7 @@ static void search_binary(struct searches *searches, struct search *search, stru
 	ARRAY_EACH(symbol, binary_symbols(binary)) {
 		if (!selection_includes_code(&search->selection, symbol->name, "", path,
 					     symbol->start, NULL) ||
-		    code_symbol_is_cold(symbol))
+		    code_symbol_is_cold(symbol) || is_local_alias(symbol))
 			continue;
 
 		const uint64_t key = value_member_key(symbol->name, symbol->start);
@@ -149,6 +157,12 @@ static void say_faults(const struct search *search)
 {
 	const struct span text = search->item.text;
 
+	if (search->left_as_typed)
+		launcher_say(
+			"%.*s is a bare register in %s, since only %s values can be looked up; narrow the pattern",
+			(int)span_bytes(text), text.at,
+			words_count(search->left_as_typed, "function").text,
+			words_number(MAX_MEMBERS).text);
 	if (search->faults > 1)
 		launcher_say("%.*s is not recorded in %s: %s", (int)span_bytes(text), text.at,
 			     words_count(search->faults, "function").text, search->first_fault);

@@ -6,7 +6,7 @@
  *
  *	z a size or an offset    n an int that counts    i an int that identifies    p a pointer
  *	u an unsigned long       s a string              d a double                  f a float
- *	- unknown, or as a result nothing that can be recorded
+ *	- unknown                x a long double, or no result at all
  *
  * A buffer that need not end in a NUL, or that the call has yet to fill, is only a pointer. The
  * table is one string, because pointers would need relocating in every process.
@@ -62,7 +62,7 @@ static const char table[] =
 	"p!zz malloc calloc aligned_alloc memalign valloc\n"
 	"p:pzz realloc reallocarray\n" /* For a size of 0, NULL is no failure. */
 	"i:pzz posix_memalign\n"
-	"-:p free\n"
+	"x:p free\n"
 	"p!pziiiz mmap mmap64\n"
 	"i!pzi munmap mprotect madvise msync\n"
 	"p:ppz memcpy memmove mempcpy __memcpy_chk __memmove_chk strncpy\n"
@@ -77,8 +77,8 @@ static const char table[] =
 	"u:spn strtoul strtoull\n"
 	"f:sp strtof\n"
 	"d:sp strtod atof\n"
-	"-:sp strtold\n"
-	"-:pzzp qsort\n"
+	"x:sp strtold\n"
+	"x:pzzp qsort\n"
 	"i:ppp pthread_mutex_lock pthread_mutex_trylock pthread_mutex_timedlock "
 	"pthread_mutex_unlock pthread_rwlock_rdlock pthread_rwlock_wrlock pthread_rwlock_tryrdlock "
 	"pthread_rwlock_trywrlock pthread_rwlock_unlock pthread_spin_lock pthread_spin_unlock "
@@ -92,8 +92,8 @@ static const char table[] =
 	"f:fff sinf cosf tanf asinf acosf atanf atan2f sinhf coshf tanhf asinhf acoshf atanhf expf "
 	"exp2f exp10f expm1f logf log2f log10f log1pf powf sqrtf cbrtf hypotf erff erfcf lgammaf "
 	"tgammaf fmodf remainderf floorf ceilf roundf truncf rintf nearbyintf fmaf fminf fmaxf j0f j1f y0f y1f fabsf copysignf fdimf logbf nextafterf roundevenf\n"
-	"-:dpp sincos\n"
-	"-:fpp sincosf\n"
+	"x:dpp sincos\n"
+	"x:fpp sincosf\n"
 	"d:dn ldexp scalbn\n"
 	"f:fn ldexpf scalbnf\n"
 	"d:dp frexp modf lgamma_r\n"
@@ -102,8 +102,14 @@ static const char table[] =
 	"f:ffp remquof\n"
 	"d:nd jn yn\n"
 	"f:nf jnf ynf\n"
-	"z:d lround llround lrint llrint\n"
-	"z:f lroundf llroundf lrintf llrintf\n"
+	"x:nx jnl ynl\n"
+	"x:xn ldexpl scalbnl\n"
+	"d:dz scalbln\n"
+	"f:fz scalblnf\n"
+	"z:d lround llround lrint llrint llogb\n"
+	"z:f lroundf llroundf lrintf llrintf llogbf\n"
+	"z:x lroundl llroundl lrintl llrintl llogbl\n"
+	"n:x ilogbl\n"
 	"n:d ilogb\n"
 	"n:f ilogbf\n";
 
@@ -154,14 +160,18 @@ static const char *type_of(char letter)
 
 static bool is_float(char letter)
 {
-	return letter == 'd' || letter == 'f';
+	return letter == 'd' || letter == 'f' || letter == 'x';
+}
+
+static size_t place_of(unsigned source)
+{
+	return source == VALUE_SOURCE_RETURN ? 0 : ERRNO_MARK_AT + source;
 }
 
 bool prototype_apply(const char *symbol, struct value_recipe *recipe)
 {
 	const struct span signature = signature_of(symbol);
-	const size_t at =
-		recipe->source == VALUE_SOURCE_RETURN ? 0 : ERRNO_MARK_AT + recipe->source;
+	const size_t at = place_of(recipe->source);
 	const char letter = span_peek(signature, at);
 
 	if (!value_spec_set_type(recipe, span_of(type_of(letter))))
@@ -177,14 +187,15 @@ bool prototype_sets_errno(const char *symbol)
 	return span_peek(signature_of(symbol), ERRNO_MARK_AT) == '!';
 }
 
-/* Of libm's functions, only those for the floating-point environment deal in integers alone. */
+/* The rest of libm is about long doubles and the like, except for the floating-point environment.
+ */
 bool prototype_denies_integer(const char *symbol, const char *object_path, unsigned source)
 {
 	const struct span signature = signature_of(symbol);
 	const char *slash = strrchr(object_path ?: "", '/');
 
 	if (!span_is_empty(signature))
-		return source == VALUE_SOURCE_RETURN && *signature.at == '-';
+		return span_peek(signature, place_of(source)) == 'x';
 	return slash && span_starts_with(span_of(slash), "/libm") &&
 	       !span_starts_with(span_of(symbol), "fe");
 }

@@ -10,7 +10,7 @@
  */
 bool prototype_apply(const char *symbol, struct value_recipe *recipe);
 
-/* Whether a value of glibc's that has no type here is known to be no integer either. */
+/* Whether a value of glibc's that has no type here is unlikely to be an integer. */
 bool prototype_denies_integer(const char *symbol, const char *object_path, unsigned source);
 
 /* Whether errno is known to say why it returned -1 or NULL. */

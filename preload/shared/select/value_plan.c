@@ -69,7 +69,7 @@ const char *value_plan_obstacle(const struct value_item *item, const struct valu
 		return VALUE_MAY_LACK_RESULT;
 	if (subject->is_glibc && is_untyped && !item->has_names && value_recipe_is_direct(recipe) &&
 	    prototype_denies_integer(symbol, subject->object_path, recipe->source))
-		return "has it as no type that is known here";
+		return "has no known type for it; give one unless it is a long double or complex";
 	return NULL;
 }
 
