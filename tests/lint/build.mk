@@ -17,7 +17,8 @@ TIDY_GOALS := $(addprefix tidy/,$(filter-out %.h,$(C_FILES)))
 # Each file is read with the flags that build it. A header is checked where it is included.
 TIDY_FLAGS = $(COMMON_FLAGS)
 tidy/preload/%: TIDY_FLAGS = $(COMMON_FLAGS) $(PRELOAD_FLAGS)
-tidy/tools/% tidy/tests/e2e/programs/names/paste_back.c: TIDY_FLAGS = $(TOOLS_FLAGS)
+tidy/tools/% tidy/tests/e2e/programs/names/paste_back.c tidy/tests/programs/workloads/demangler.c: \
+	TIDY_FLAGS = $(TOOLS_FLAGS)
 tidy/tests/unit/% tidy/tests/fuzz/%: TIDY_FLAGS = $(UNIT_FLAGS)
 $(filter %.cpp,$(TIDY_GOALS)): TIDY_FLAGS = $(filter-out -std=%,$(COMMON_FLAGS)) -std=gnu++17
 

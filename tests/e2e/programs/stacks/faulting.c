@@ -20,7 +20,7 @@ FRAME void trap_at_once(volatile long *word)
 int main(void)
 {
 	page = mmap(NULL, getpagesize(), PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-	signal(SIGSEGV, handler);
+	sigaction(SIGSEGV, &(struct sigaction){ .sa_handler = handler }, NULL);
 	trap_at_once(page);
 	return *page != 1;
 }
