@@ -26,8 +26,7 @@
 
 #define NO_MEMORY "it has no memory to spare"
 
-extern struct attachment attachment __asm__(ATTACHMENT_SYMBOL)
-	__attribute__((visibility("protected")));
+static struct attachment attachment;
 
 static char **split_command(char *command)
 {
@@ -203,7 +202,7 @@ static void end_run(void)
 	critical_leave();
 }
 
-struct attachment attachment MEMORY_LASTING = {
+static struct attachment attachment MEMORY_LASTING = {
 	.serve = serve,
 	.version = ATTACHMENT_VERSION,
 	.site_stubs = arch_site_stubs,
@@ -211,6 +210,10 @@ struct attachment attachment MEMORY_LASTING = {
 	.begin_run = begin_run,
 	.end_run = end_run,
 };
+
+/* An alias, so that another copy of the library cannot take over our own references to it. */
+extern struct attachment exported_attachment __asm__(ATTACHMENT_SYMBOL)
+	__attribute__((alias("attachment"), visibility("default")));
 
 __attribute__((constructor)) static void await_requests(void)
 {
