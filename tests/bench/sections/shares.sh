@@ -7,6 +7,7 @@ readonly NOTABLE_PERCENT=5
 
 # Prints "PERCENT<tab>NAME" for the samples that have a function anywhere on their stack. A stack
 # that perf could not follow to its end would count against the outer functions, so it is left out.
+# Now and then that is nearly every stack of a run, and then nothing is printed.
 shares_by_perf() {
 	"run_$1" perf record --quiet --mmap-pages=16M --freq=2000 --call-graph=dwarf,65528 --output=perf.data >/dev/null
 	perf script --input=perf.data --fields=ip,sym --no-inline --no-demangle --max-stack=1000 |
@@ -20,7 +21,7 @@ shares_by_perf() {
 					count[words[2]]++
 			}
 		}
-		END { for (name in count) print 100 * count[name] / samples "\t" name }' | c++filt
+		END { if (samples > NR / 2) for (name in count) print 100 * count[name] / samples "\t" name }' | c++filt
 }
 
 # Prints "GAP<tab>NAME" in points for each function that we count and perf finds notable.
@@ -35,9 +36,13 @@ gaps() {
 prepare_whole_programs
 heading "Functions with $NOTABLE_PERCENT% of the run by perf: the worst gap, and how many are within 5"
 for program in "${WHOLE_PROGRAMS[@]}"; do
-	shares_by_perf "$program" >perf.txt
+	for _ in 1 2 3; do
+		shares_by_perf "$program" >perf.txt
+		[[ ! -s perf.txt ]] || break
+	done
 	"run_$program" profile TSCPROF_ALL=yes >/dev/null
 	gaps >gaps.txt
+	[[ -s perf.txt ]] || echo "$program: perf could not follow its stacks"
 	[[ -s gaps.txt ]] || continue
 	IFS=$'\t' read -r worst name <gaps.txt
 	target "$program, $(awk '$1 <= 5' gaps.txt | wc -l) of $(wc -l <gaps.txt): ${name:0:32}" \
