@@ -290,3 +290,16 @@ void run_deinit(struct run *run)
 	free(run->annexes);
 	free(run->missing_annexes);
 }
+
+/* The clock of a process's age may run this much slower than the run's. */
+#define AGE_TOLERANCE 1.001
+
+bool process_was_born_by(const struct run *run, const struct trace_process *program, uint64_t ticks,
+			 double later_ns)
+{
+	double gap_ticks = (double)(int64_t)(program->start_ticks - ticks);
+	double ticks_per_ns = run->clock.ticks_per_ns.value;
+
+	return !program->age_ns || ticks_per_ns <= 0 ||
+	       gap_ticks <= (AGE_TOLERANCE * (double)program->age_ns + later_ns) * ticks_per_ns;
+}

@@ -229,6 +229,10 @@ static inline double run_time_ns(const struct run *run, uint64_t ticks)
 int64_t run_wall_ns(const struct run *run, double time_ns);
 double run_time_of_wall(const struct run *run, int64_t wall_ns);
 
+/* Whether the program's process may have been there so long after `ticks`. Pids are reused. */
+bool process_was_born_by(const struct run *run, const struct trace_process *program, uint64_t ticks,
+			 double later_ns);
+
 static inline bool run_has_time_axis(const struct run *run)
 {
 	return run->moment_ticks && run->clock.ticks_per_ns.value > 0;

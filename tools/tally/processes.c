@@ -4,24 +4,11 @@
 #include "trace/running.h"
 #include <sys/wait.h>
 
-/* The clock of a process's age may run this much slower than the run's. */
-#define AGE_TOLERANCE 1.001
-
-bool process_was_born_by(const struct run *run, const struct trace_process *program, uint64_t ticks,
-			 double later_ns)
-{
-	double gap_ticks = (double)(int64_t)(program->start_ticks - ticks);
-	double ticks_per_ns = run->clock.ticks_per_ns.value;
-
-	return !program->age_ns || ticks_per_ns <= 0 ||
-	       gap_ticks <= (AGE_TOLERANCE * (double)program->age_ns + later_ns) * ticks_per_ns;
-}
-
-static bool made_followed_exec(const struct trace *trace, const struct catalog *catalog)
+static bool made_followed_exec(struct translation *translation, const struct catalog *catalog)
 {
 	ARRAY_EACH(launch, &catalog->launches)
 		if ((*launch)->record.id == catalog->process.pid &&
-		    unrecorded_excludes(trace, *launch))
+		    unrecorded_excludes(translation, *launch))
 			return catalog->process.ending == ENDING_EXEC;
 	return false;
 }
@@ -39,7 +26,7 @@ static void link_successors(struct translation *translation)
 
 		if (process_is_summary(record))
 			continue;
-		if (made_followed_exec(translation->trace, *catalog)) {
+		if (made_followed_exec(translation, *catalog)) {
 			process->has_successor = true;
 			process->is_running = false;
 		}
@@ -190,7 +177,7 @@ void processes_read(struct translation *translation, const struct results *resul
 	translation->run->first_process =
 		map_get_pointer(&translation->processes, header->first_process);
 	judge(translation->run, header);
-	unrecorded_find(translation->run, translation->trace);
+	unrecorded_find(translation);
 	ARRAY_EACH(thread, &results->threads)
 		collect_in_flight(translation, *thread, &positions);
 }

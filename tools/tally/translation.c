@@ -62,6 +62,7 @@ void translation_deinit(struct translation *translation)
 	map_deinit(&translation->tuples);
 	map_deinit(&translation->labels);
 	map_deinit(&translation->pointed_objects);
+	map_deinit(&translation->obstacles);
 	ARRAY_EACH(map, &translation->perf_maps)
 		perf_map_close(*map);
 	ARRAY_FREE(&translation->perf_maps);

@@ -24,6 +24,7 @@ struct translation {
 	struct map labels;
 	struct map pointed_objects;
 	bool has_pointed_objects;
+	struct map obstacles; /* by a hash of a launched program's path: 1 + what its file shows */
 
 	/* And these for stacks.c. */
 	ARRAY(struct perf_map *) perf_maps;

@@ -1,7 +1,6 @@
 #include "tally/unrecorded.h"
 #include "shared/text/text.h"
 #include "symbols/program_check.h"
-#include "tally/processes.h"
 #include <string.h>
 #include <sys/stat.h>
 
@@ -69,7 +68,7 @@ static bool follows(const struct run *run, const struct pid_event *launch,
 }
 
 /* Returns 0 if its file shows nothing. A relative path began at a directory that we do not know. */
-static unsigned find_obstacle(const char *path)
+static unsigned inspect_file(const char *path)
 {
 	uint32_t run_flags = 0;
 	struct stat status;
@@ -80,6 +79,16 @@ static unsigned find_obstacle(const char *path)
 	if (run_flags)
 		return run_flags & RUN_MUSL ? FOUND_MUSL : FOUND_STATIC;
 	return status.st_mode & (S_ISUID | S_ISGID) ? FOUND_SET_ID : 0;
+}
+
+/* A run may launch one program thousands of times. */
+static unsigned find_obstacle(struct translation *translation, const char *path)
+{
+	const uint64_t key = text_hash(TEXT_HASH_SEED, path, strlen(path)) | 1;
+
+	if (!map_get(&translation->obstacles, key))
+		map_set(&translation->obstacles, key, inspect_file(path) + 1);
+	return map_get(&translation->obstacles, key) - 1;
 }
 
 /* Whether a program may be in an annex without a record to show for it. */
@@ -93,22 +102,25 @@ static bool may_be_hidden(const struct trace *trace, uint8_t flags)
 	return trace->missing_annexes.count;
 }
 
-bool unrecorded_excludes(const struct trace *trace, const struct trace_launch *launch)
+bool unrecorded_excludes(struct translation *translation, const struct trace_launch *launch)
 {
 	return launch->record.flags & LAUNCH_FOLLOWED ||
-	       (may_be_hidden(trace, launch->record.flags) && !find_obstacle(launch->path));
+	       (may_be_hidden(translation->trace, launch->record.flags) &&
+		!find_obstacle(translation, launch->path));
 }
 
-static void add_program(struct run *run, struct map *positions, const char *path, uint8_t flags,
-			uint64_t count)
+static void add_program(struct translation *translation, struct map *positions, const char *path,
+			uint8_t flags, uint64_t count)
 {
+	struct run *run = translation->run;
+
 	if (flags == LAUNCH_INTO_ANNEX)
 		flags = LAUNCH_NO_OBSTACLE;
 
 	uint64_t key = text_hash(TEXT_HASH_SEED + flags, path, strlen(path)) | 1;
 
 	if (!map_get(positions, key)) {
-		unsigned found = flags == LAUNCH_NO_OBSTACLE ? find_obstacle(path) : 0;
+		unsigned found = flags == LAUNCH_NO_OBSTACLE ? find_obstacle(translation, path) : 0;
 
 		ARRAY_ADD(&run->unrecorded,
 			  (struct unrecorded){ memory_copy_string(path), 0, found ?: flags });
@@ -118,16 +130,18 @@ static void add_program(struct run *run, struct map *positions, const char *path
 }
 
 /* No pid is left by which to look for these in an annex, so there only their file can tell. */
-static void add_counted(struct run *run, struct map *positions,
+static void add_counted(struct translation *translation, struct map *positions,
 			const struct trace_unrecorded *program)
 {
-	if (program->count &&
-	    (program->record.flags != LAUNCH_INTO_ANNEX || find_obstacle(program->path)))
-		add_program(run, positions, program->path, program->record.flags, program->count);
+	if (program->count && (program->record.flags != LAUNCH_INTO_ANNEX ||
+			       find_obstacle(translation, program->path)))
+		add_program(translation, positions, program->path, program->record.flags,
+			    program->count);
 }
 
-void unrecorded_find(struct run *run, const struct trace *trace)
+void unrecorded_find(struct translation *translation)
 {
+	const struct trace *trace = translation->trace;
 	AUTO_ARRAY pid_event_array events = { 0 };
 	AUTO_ARRAY pid_event_array missing = { 0 };
 	AUTO_MAP struct map positions = { 0 };
@@ -138,14 +152,16 @@ void unrecorded_find(struct run *run, const struct trace *trace)
 	for (size_t i = 0; i < events.count; i++) {
 		const struct pid_event *event = &events.items[i];
 
-		if (event->launch && (i + 1 == events.count || !follows(run, event, event + 1)) &&
-		    !unrecorded_excludes(trace, event->launch))
+		if (event->launch &&
+		    (i + 1 == events.count || !follows(translation->run, event, event + 1)) &&
+		    !unrecorded_excludes(translation, event->launch))
 			ARRAY_ADD(&missing, *event);
 	}
 	ARRAY_SORT(&missing, compare_times);
 	ARRAY_EACH(event, &missing)
-		add_program(run, &positions, event->launch->path, event->launch->record.flags, 1);
+		add_program(translation, &positions, event->launch->path,
+			    event->launch->record.flags, 1);
 	ARRAY_EACH(catalog, &trace->catalogs)
 		ARRAY_EACH(program, &(*catalog)->unrecorded)
-			add_counted(run, &positions, *program);
+			add_counted(translation, &positions, *program);
 }

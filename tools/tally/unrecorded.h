@@ -2,13 +2,12 @@
 #ifndef TSCPROF_TOOLS_TALLY_UNRECORDED_H
 #define TSCPROF_TOOLS_TALLY_UNRECORDED_H
 
-#include "profile/run.h"
-#include "trace/trace.h"
+#include "tally/translation.h"
 
 /* Sets the run's `unrecorded`. */
-void unrecorded_find(struct run *run, const struct trace *trace);
+void unrecorded_find(struct translation *translation);
 
 /* Whether the launch's program is taken to have joined, even if it has no record of its own now. */
-bool unrecorded_excludes(const struct trace *trace, const struct trace_launch *launch);
+bool unrecorded_excludes(struct translation *translation, const struct trace_launch *launch);
 
 #endif
