@@ -109,8 +109,8 @@ static bool was_cut_short(const struct trace_process *process)
 static void add_program(struct trace_process *summary, const struct trace_process *program)
 {
 	/* Its launches have been moved, which marks them as failed. */
-	bool is_last = !process_has_successor(program) &&
-		       (process_exec_flags(program) & ~LAUNCH_FAILED) != LAUNCH_INTO_ANNEX;
+	const uint8_t exec_flags = process_exec_flags(program) & ~LAUNCH_FAILED;
+	bool is_last = !(exec_flags & LAUNCH_FOLLOWED) && exec_flags != LAUNCH_INTO_ANNEX;
 
 	summary->merged.count++;
 	summary->merged.forks += program->forked_from != 0;

@@ -341,13 +341,13 @@ static struct parameter find_parameter(struct assignment *used, struct binary *b
 		located.is_indirect || (count == 2 && operations[1].atom == DW_OP_deref);
 	used->is_lost |= !count && !used->has_struct_rules;
 	assign(used, &assigned);
-	if (assigned.passing == PASSED_IN_REGISTERS)
-		assigned.usual_register = located.usual_register = assigned.pieces[0];
-	located.may_be_elsewhere =
-		used->may_deviate &&
-		(!located.passing || located.pieces->number != assigned.pieces->number);
-	if (used->may_deviate)
+	if (used->may_deviate) {
+		if (assigned.passing == PASSED_IN_REGISTERS)
+			located.usual_register = assigned.pieces[0];
+		located.may_be_elsewhere =
+			!located.passing || located.pieces->number != assigned.pieces->number;
 		return located;
+	}
 	/* A struct's location may leave out the parts that are not used. */
 	return located.passing && (!assigned.passing || located.type.kind != TYPE_STRUCT)
 		       ? located
@@ -375,8 +375,7 @@ void parameters_list(struct binary *binary, const struct code_symbol *symbol, Dw
 		ARRAY_ADD(parameters, find_parameter(&used, binary, die, entry));
 }
 
-/* Parameters keep their order, so one that is in its place vouches for the registers up to the
- * next. */
+/* Parameters keep their order, so one in its place vouches for the registers up to the next. */
 bool parameters_may_have_left(const parameter_array *parameters, unsigned number, bool is_float)
 {
 	bool may_have_left = false;

@@ -26,6 +26,7 @@ struct parameter {
 	bool is_indirect; /* What is passed is its address. */
 	uint64_t stack_offset;
 	struct piece pieces[PARAMETER_MAX_PIECES];
+	/* These are set only where the compiler was free to ignore the convention. */
 	struct piece usual_register; /* the first that the convention gives it */
 	bool may_be_elsewhere;
 };

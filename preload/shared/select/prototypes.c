@@ -187,8 +187,7 @@ bool prototype_sets_errno(const char *symbol)
 	return span_peek(signature_of(symbol), ERRNO_MARK_AT) == '!';
 }
 
-/* The rest of libm is about long doubles and the like, except for the floating-point environment.
- */
+/* The rest of libm is about long doubles and the like, except for the functions of fenv.h. */
 bool prototype_denies_integer(const char *symbol, const char *object_path, unsigned source)
 {
 	const struct span signature = signature_of(symbol);
