@@ -24,7 +24,9 @@ struct translation {
 	struct map labels;
 	struct map pointed_objects;
 	bool has_pointed_objects;
-	struct map obstacles; /* by a hash of a launched program's path: 1 + what its file shows */
+
+	/* For unrecorded.c, by a hash of a program's path: 1 + what its file shows. */
+	struct map obstacles;
 
 	/* And these for stacks.c. */
 	ARRAY(struct perf_map *) perf_maps;
