@@ -217,6 +217,36 @@ retired_sites() {
 	run -2 tscprof -p "$gone,$subject"
 }
 
+@test "a process that has only just been started is recorded in the program that it comes to" {
+	cp "$BATS_FILE_TMPDIR/obedient" .
+	mkfifo orders
+	for _ in {1..10}; do
+		exec 8<>orders
+		env env env env env env env env env env ./obedient <orders >subject.out 3>&- 8>&- &
+		subject=$!
+		attach -q -e $NAMES
+		order call 3
+		detach
+		assert_rounds 3
+		finish_subject
+	done
+}
+
+@test "a loader that has not come to libc yet is waited for" {
+	cp "$BATS_FILE_TMPDIR/obedient" .
+	mkfifo orders slow.so
+	exec 8<>orders
+	LD_PRELOAD=./slow.so ./obedient <orders >subject.out 2>/dev/null 3>&- 8>&- &
+	subject=$!
+	eventually grep -q 'obedient) S' "/proc/$subject/stat"
+	(sleep 0.3 && : >slow.so) 3>&- 8>&- &
+	attach -q -e $NAMES
+	order call 3
+	detach
+	assert_rounds 3
+	finish_subject
+}
+
 @test "a process that executes a program while its threads are being stopped runs on" {
 	build_program attach/restless
 	sleep 1000 3>&- 8>&- &

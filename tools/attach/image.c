@@ -7,7 +7,6 @@
 
 /* The lists are the process's own, and may be changing or hostile. */
 #define MAX_OBJECTS 65536
-#define LIST_ATTEMPTS 1000
 #define MAX_SEGMENTS 64
 #define MAX_DYNAMIC_ENTRIES 1024
 #define MAX_CHAIN 4096
@@ -16,6 +15,7 @@
 #define GNU_HASH_SEED 5381
 #define GNU_HASH_FACTOR 33
 #define CODE_ALIGNMENT 16
+#define POLL_US 100
 
 typedef ARRAY(struct mapping) mapping_array;
 
@@ -184,19 +184,21 @@ const struct loaded_object *image_object_at(const struct image *image, uint64_t 
 	return NULL;
 }
 
-/* Returns the first entry of the loader's list, or 0 if this is not glibc's loader. */
-static uint64_t find_list(const struct image *image, const struct mapping *first)
+/* Returns false if this is not glibc's loader. One that has only just started has no list yet. */
+static bool find_list(struct image *image, const struct mapping *first)
 {
 	struct loaded_object loader;
 	struct r_debug debug = { 0 };
 
 	if (!read_object(image->target, first, &loader))
-		return 0;
+		return false;
 	free(loader.path);
-	if (image_symbol(image, &loader, "_rtld_global").start)
-		target_read(image->target, image_symbol(image, &loader, "_r_debug").start, &debug,
-			    sizeof(debug));
-	return (uintptr_t)debug.r_map;
+	if (!image_symbol(image, &loader, "_rtld_global").start)
+		return false;
+	target_read(image->target, image_symbol(image, &loader, "_r_debug").start, &debug,
+		    sizeof(debug));
+	image->list = (uintptr_t)debug.r_map;
+	return true;
 }
 
 /* Returns false if a dlopen or dlclose in another thread broke the chain just then. */
@@ -239,7 +241,7 @@ static void find_roles(struct image *image)
 	}
 }
 
-static struct error *check_machine(const struct target *target)
+static struct error *refuse_foreign(const struct target *target)
 {
 	AUTO_CLOSE int program = openat(target->directory, "exe", O_RDONLY | O_CLOEXEC);
 	Elf64_Ehdr header;
@@ -247,43 +249,57 @@ static struct error *check_machine(const struct target *target)
 	if (program >= 0 && read(program, &header, sizeof(header)) == sizeof(header) &&
 	    header.e_ident[EI_CLASS] == ELFCLASS32)
 		return error_create("it is a 32-bit program, and tscprof records only 64-bit ones");
-	return NULL;
+	return error_create(
+		"it is %s, and tscprof attaches only to programs that load glibc; `tscprof --annotate PROGRAM` can sample it from its start",
+		target_auxiliary_value(target, AT_BASE) ? "linked with musl or another C library"
+							: "statically linked");
+}
+
+enum reading {
+	READ_WHOLE,
+	READ_TORN,
+	READ_TOO_EARLY,
+	READ_FOREIGN,
+};
+
+static enum reading read_once(struct image *image, const struct target *target)
+{
+	/* An exec fills in the auxiliary vector after it has mapped the program and the loader. */
+	uint64_t program = target_auxiliary_value(target, AT_PHDR);
+	/* In `ld.so ./app`, the program that the kernel loaded is the loader. */
+	uint64_t loader = target_auxiliary_value(target, AT_BASE) ?: program;
+	AUTO_FREE char *maps = target_file(target, NULL, "maps");
+	AUTO_ARRAY mapping_array mappings = { 0 };
+
+	parse_maps(maps, &mappings);
+	image_deinit(image);
+	image->target = target;
+	if (!program)
+		return READ_TOO_EARLY;
+	if (!find_list(image, first_mapping(&mappings, loader)))
+		return READ_FOREIGN;
+	if (!read_list(image, &mappings))
+		return READ_TORN;
+	image->loader = image_object_at(image, loader);
+	find_roles(image);
+	return image->libc && image->loader ? READ_WHOLE : READ_TOO_EARLY;
 }
 
 struct error *image_read(struct image *image, const struct target *target)
 {
-	AUTO_FREE char *maps = target_file(target, NULL, "maps");
-	AUTO_ARRAY mapping_array mappings = { 0 };
-	uint64_t interpreter = target_auxiliary_value(target, AT_BASE);
-	/* In `ld.so ./app`, the program that the kernel loaded is the loader. */
-	uint64_t loader = interpreter ?: target->probe;
-	bool is_whole = false;
+	for (uint64_t deadline_ns = now_ns() + PATIENCE_NS;; usleep(POLL_US)) {
+		enum reading reading = read_once(image, target);
+		struct error *error = target_check_present(target);
 
-	parse_maps(maps, &mappings);
-	for (int attempt = 0; attempt < LIST_ATTEMPTS && !is_whole; attempt++) {
-		image_deinit(image);
-		image->target = target;
-		image->list = find_list(image, first_mapping(&mappings, loader));
-		is_whole = read_list(image, &mappings);
+		if (error || reading == READ_WHOLE)
+			return error;
+		if (reading == READ_FOREIGN)
+			return refuse_foreign(target);
+		if (now_ns() > deadline_ns)
+			return error_create(reading == READ_TORN
+						    ? "its list of libraries cannot be read"
+						    : "it has not loaded glibc yet; try again");
 	}
-
-	struct error *error = target_check_present(target);
-
-	if (error)
-		return error;
-	if (!is_whole)
-		return error_create("its list of libraries cannot be read");
-	image->loader = image_object_at(image, loader);
-	find_roles(image);
-	if (image->libc && image->loader)
-		return NULL;
-	if (image->loader)
-		return error_create("it has not loaded glibc yet; try again");
-	return check_machine(target)
-		       ?: error_create(
-				  "it is %s, and tscprof attaches only to programs that load glibc; `tscprof --annotate PROGRAM` can sample it from its start",
-				  interpreter ? "linked with musl or another C library"
-					      : "statically linked");
 }
 
 bool image_lacks_object_at(const struct image *image, uint64_t address)

@@ -189,8 +189,9 @@ struct error *safe_point_borrow(struct image *image, struct held_thread *thread)
 				return error;
 		}
 	} while (search_rest(&search));
-	return error_create(
-		"it stayed inside malloc, the loader or a busy function of libc, where nothing can be loaded safely; try again later");
+	return target_check_present(image->target)
+		       ?: error_create(
+				  "it stayed inside malloc, the loader or a busy function of libc, where nothing can be loaded safely; try again later");
 }
 
 /* ---- Waiting for the library to be empty ---- */

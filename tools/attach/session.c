@@ -85,6 +85,13 @@ static struct error *excuse_if_gone(const struct session *session, const struct 
 
 /* ---- Getting ready ---- */
 
+static struct error *add_named(struct session *session, pid_t pid)
+{
+	struct target *target = ARRAY_ADD(&session->targets, (struct target){ 0 });
+
+	return target_open(target, pid) ?: target_await_start(target);
+}
+
 struct error *session_check(struct session *session, const pid_array *pids)
 {
 	struct stat namespace = { 0 };
@@ -99,9 +106,7 @@ struct error *session_check(struct session *session, const pid_array *pids)
 
 	ARRAY_EACH(pid, pids)
 		if (!is_known(session, *pid))
-			ARRAY_ADD(&failures,
-				  target_open(ARRAY_ADD(&session->targets, (struct target){ 0 }),
-					      *pid));
+			ARRAY_ADD(&failures, add_named(session, *pid));
 	session->named_count = session->targets.count;
 	for (size_t i = 0; i < failures.count; i++) {
 		const struct target *target = &session->targets.items[i];

@@ -13,6 +13,9 @@
 
 #define YAMA_SCOPE_PATH "/proc/sys/kernel/yama/ptrace_scope"
 #define FIRST_FILE_BYTES 4096
+/* A process that has used this much CPU time is taken to run its final program. */
+#define START_CPU_NS (100 * NS_PER_MS)
+#define START_POLL_US 500
 /* In a line of /proc/PID/maps: the addresses, the permissions and the offset. */
 #define FIELDS_BEFORE_DEVICE 3
 
@@ -46,6 +49,16 @@ static struct error *explain_denial(const struct target *target)
 	return error_create("ptrace is denied; run tscprof as root");
 }
 
+static struct error *open_memory(struct target *target)
+{
+	cleanup_descriptor(&target->memory);
+	if ((target->memory = openat(target->directory, "mem", O_RDWR | O_CLOEXEC)) < 0)
+		return errno == EACCES || errno == EPERM ? explain_denial(target)
+							 : error_create("it has exited");
+	target->probe = target_auxiliary_value(target, AT_PHDR);
+	return NULL;
+}
+
 struct error *target_open(struct target *target, pid_t pid)
 {
 	AUTO_FREE char *path = memory_format("/proc/%d", pid);
@@ -67,11 +80,25 @@ struct error *target_open(struct target *target, pid_t pid)
 	if ((target->handle = (int)syscall(SYS_pidfd_open, pid, 0)) < 0)
 		return error_from_errno(errno, "pidfd_open, of Linux 5.3 and later, failed");
 	/* The directory still works, so the pid was still this process's a moment ago. */
-	if ((target->memory = openat(target->directory, "mem", O_RDWR | O_CLOEXEC)) < 0)
-		return errno == EACCES || errno == EPERM ? explain_denial(target)
-							 : error_create("it has exited");
-	target->probe = target_auxiliary_value(target, AT_PHDR);
-	return NULL;
+	return open_memory(target);
+}
+
+static bool is_starting(const struct target *target)
+{
+	AUTO_FREE char *stat = target_file(target, NULL, "stat");
+	uint64_t state = stat_number(stat, STAT_STATE);
+	uint64_t ticks = stat_number(stat, STAT_USER_TICKS) + stat_number(stat, STAT_SYSTEM_TICKS);
+
+	return (state == 'R' || state == 'D') &&
+	       ticks * (NS_PER_SECOND / sysconf(_SC_CLK_TCK)) < START_CPU_NS;
+}
+
+struct error *target_await_start(struct target *target)
+{
+	for (uint64_t deadline_ns = now_ns() + PATIENCE_NS;
+	     is_starting(target) && now_ns() < deadline_ns;)
+		usleep(START_POLL_US);
+	return open_memory(target);
 }
 
 void target_close(struct target *target)

@@ -7,9 +7,13 @@
 
 #include "base/array.h"
 #include "base/error.h"
+#include "base/now.h"
 #include "shared/text/proc_stat.h"
 #include <stdbool.h>
 #include <stdint.h>
+
+/* How long tscprof waits for a process to come to a point where it can go on. */
+#define PATIENCE_NS (5 * NS_PER_SECOND)
 
 struct target {
 	pid_t pid;
@@ -25,6 +29,13 @@ typedef ARRAY(pid_t) pid_array;
 /* Errors here and elsewhere in this directory are clauses about "it". Close it either way. */
 struct error *target_open(struct target *target, pid_t pid);
 void target_close(struct target *target);
+
+/*
+ * In `app & tscprof -p $!`, the pid is at first a shell's, and then perhaps that of env or nice.
+ * This waits until a new process has slept or worked for a while, and holds the program it then
+ * has.
+ */
+struct error *target_await_start(struct target *target);
 
 /* Whether it has exited, or has executed another program. */
 bool target_is_gone(const struct target *target);

@@ -9,9 +9,6 @@
 #include "base/now.h"
 #include <sys/user.h>
 
-/* How long tscprof waits for a process to come to a point where it can go on. */
-#define PATIENCE_NS (5 * NS_PER_SECOND)
-
 #define SYSCALL_INSTRUCTION_BYTES 2
 
 enum thread_state {
