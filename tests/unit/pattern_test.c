@@ -174,6 +174,17 @@ static void members_narrow_a_pattern(void **state)
 	assert_false(selects("*@a.c,=g@app", "g", LIBC));
 }
 
+static void a_member_is_never_a_wildcard(void **state)
+{
+	CLEANUP(release) struct pattern_list list = parse("=*,=!*,=@app");
+
+	(void)state;
+	assert_int_equal(list.count, 3);
+	for (size_t i = 0; i < list.count; i++)
+		assert_false(pattern_matches(&list.patterns[i], "g", "/app"));
+	assert_true(selects("=*", "*", LIBC));
+}
+
 static void slips_are_counted(void **state)
 {
 	(void)state;
@@ -279,6 +290,7 @@ int main(void)
 		cmocka_unit_test(a_backslash_quotes_any_character),
 		cmocka_unit_test(the_name_in_the_source_selects_the_linked_one),
 		cmocka_unit_test(members_narrow_a_pattern),
+		cmocka_unit_test(a_member_is_never_a_wildcard),
 		cmocka_unit_test(slips_are_counted),
 		cmocka_unit_test(globs_agree_with_fnmatch),
 		cmocka_unit_test(a_wildcard_stands_for_a_whole_character),

@@ -177,5 +177,6 @@ void pattern_parse(struct span item, char *plain, size_t plain_capacity, struct 
 	pattern->is_source = !is_member && pattern->library &&
 			     names_source(span_over(pattern->library, pattern->library_bytes));
 	pattern->is_all = span_equals(item, span_of(PATTERN_ALL));
-	pattern->is_everything = pattern->is_all || span_equals(name, span_of("*"));
+	pattern->is_everything =
+		pattern->is_all || (pattern->is_glob && span_equals(name, span_of("*")));
 }
