@@ -39,8 +39,7 @@ struct image {
 	uint64_t boot; /* room for the boot code, which is the same at every visit; or 0 */
 };
 
-/* The image starts as zeros, and may be read again. This waits for glibc, and refuses other libcs.
- */
+/* The image starts as zeros, and may be read again. This waits for glibc, and refuses any other. */
 struct error *image_read(struct image *image, const struct target *target);
 void image_deinit(struct image *image);
 

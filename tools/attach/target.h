@@ -32,8 +32,7 @@ void target_close(struct target *target);
 
 /*
  * In `app & tscprof -p $!`, the pid is at first a shell's, and then perhaps that of env or nice.
- * This waits until a new process has slept or worked for a while, and holds the program it then
- * has.
+ * This waits until a new process sleeps or has worked for a while, and holds its program then.
  */
 struct error *target_await_start(struct target *target);
 
