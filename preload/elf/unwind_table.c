@@ -102,6 +102,8 @@ static void set_saved(struct frame_rules *rules, uint64_t column, int64_t offset
 		rules->address.return_address_offset = kept;
 		rules->address.return_address_expression = NULL;
 	}
+	if (column == ARCH_DWARF_STACK_POINTER)
+		rules->address.stack_pointer_expression = NULL;
 }
 
 /* `operands` are a register's number and then the expression. */

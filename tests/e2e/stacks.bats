@@ -101,6 +101,21 @@ slowest_stack() {
 	(($(sum '^allocate inlined') <= seldom && $(sum '^allocate often') <= often && cut < handled))
 }
 
+# A patch's extra jump, from padding or from an island, lies in no function and has no unwind rules.
+@test "a signal at any instruction of a probe cuts no stack" {
+	[[ $(uname -m) == x86_64 ]] || skip 'the program is written for x86-64'
+	build_program stacks/stepping -lsummit
+	local setting extra_jump='^handler .signal. (.generated code.|stepping\+0x[0-9a-f]+) .callers cut.='
+	for setting in FENCE=full FENCE=none SAMPLE=4 ARGS=nap:arg1 SYMBOLS=doze,nap; do
+		profile TSCPROF_STACKS=summit TSCPROF_SYMBOLS=nap "TSCPROF_$setting" ./stepping
+		assert_calls summit 600
+		stacks >found
+		# Only these are sure to reach nap(): the others draw their calls, or take a longer way.
+		[[ $setting != FENCE=* ]] || assert_contains "$(<found)" '(signal) nap doze sweep main='
+		assert_equal "$setting: $(grep -Ev -e ' sweep main=' -e "$extra_jump" found)" "$setting: "
+	done
+}
+
 @test "a signal that lands in a patched function's moved instructions cuts no stack" {
 	[[ $(uname -m) == x86_64 ]] || skip 'only x86-64 patches code that has no padding'
 	build_program stacks/faulting -lsummit
