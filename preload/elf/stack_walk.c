@@ -354,8 +354,10 @@ static void step_by_expressions(void *context)
 	struct frame_rules rules;
 	const struct frame_address *rule = &rules.address;
 
-	if (!object || !find_rules(object, cursor->return_address - 1, &rules) ||
-	    !find_frame_address(rule, &input) ||
+	if (!object || !find_rules(object, cursor->return_address - 1, &rules))
+		return;
+	input.return_column = rules.return_column;
+	if (!find_frame_address(rule, &input) ||
 	    !find_saved(rule->return_address_expression, rule->return_address_offset, &input,
 			&reads->return_address) ||
 	    !find_saved(rule->frame_pointer_expression, rule->frame_pointer_offset, &input,

@@ -8,8 +8,11 @@ enum operation {
 	DEREF = 0x06,
 	CONST_1_UNSIGNED = 0x08,
 	CONST_2_SIGNED = 0x0b,
+	CONST_8_UNSIGNED = 0x0e,
 	DUP = 0x12,
 	DROP = 0x13,
+	OVER = 0x14,
+	SWAP = 0x16,
 	AND = 0x1a,
 	MINUS = 0x1c,
 	PLUS = 0x22,
@@ -43,17 +46,6 @@ static uintptr_t pop(struct machine *machine)
 	return machine->operands[--machine->depth % MOST_OPERANDS];
 }
 
-static bool push_register(struct machine *machine, unsigned number)
-{
-	const struct stack_cursor *cursor = machine->input->cursor;
-	uintptr_t value = number == ARCH_DWARF_STACK_POINTER   ? cursor->stack_pointer
-			  : number == ARCH_DWARF_FRAME_POINTER ? cursor->frame_pointer
-			  : number == ARCH_DWARF_CODE_POINTER  ? stack_cursor_code_pointer(cursor)
-							       : 0;
-
-	return value && push(machine, value + unwind_take_signed_number(&machine->at));
-}
-
 static bool push_memory(struct machine *machine, size_t bytes)
 {
 	struct expression_input *input = machine->input;
@@ -68,12 +60,41 @@ static bool push_memory(struct machine *machine, size_t bytes)
 	return push(machine, value);
 }
 
+/* Gives 0 for a register that is not known. The link register is, where a signal has saved it. */
+static uintptr_t register_value(struct machine *machine, unsigned number)
+{
+	const struct stack_cursor *cursor = machine->input->cursor;
+
+	if (number == ARCH_DWARF_STACK_POINTER)
+		return cursor->stack_pointer;
+	if (number == ARCH_DWARF_FRAME_POINTER)
+		return cursor->frame_pointer;
+	if (number == ARCH_DWARF_CODE_POINTER)
+		return stack_cursor_code_pointer(cursor);
+	if (number == machine->input->return_column && cursor->signal_context &&
+	    push(machine, arch_signal_slots(cursor->signal_context).link) &&
+	    push_memory(machine, sizeof(uintptr_t)))
+		return pop(machine);
+	return 0;
+}
+
+static bool push_register(struct machine *machine, unsigned number)
+{
+	uintptr_t value = register_value(machine, number);
+
+	return value && push(machine, value + unwind_take_signed_number(&machine->at));
+}
+
 static bool combine(struct machine *machine, uint8_t operation)
 {
 	uintptr_t right = pop(machine);
 	uintptr_t left = pop(machine);
 
 	switch (operation) {
+	case OVER:
+		return push(machine, left) && push(machine, right) && push(machine, left);
+	case SWAP:
+		return push(machine, right) && push(machine, left);
 	case AND:
 		return push(machine, left & right);
 	case MINUS:
@@ -102,6 +123,8 @@ static bool run_operation(struct machine *machine, uint8_t operation)
 		return push(machine, *machine->at++);
 	case CONST_2_SIGNED:
 		return push(machine, (int16_t)unwind_take_fixed(&machine->at, sizeof(int16_t)));
+	case CONST_8_UNSIGNED:
+		return push(machine, unwind_take_fixed(&machine->at, sizeof(uint64_t)));
 	case DEREF:
 		return push_memory(machine, sizeof(uintptr_t));
 	case DEREF_SIZE:

@@ -7,6 +7,7 @@
 struct expression_input {
 	const struct stack_cursor *cursor;
 	struct stack_bounds *bounds;
+	uint64_t return_column;
 	uintptr_t frame_address; /* what the expression's stack begins with */
 	unsigned read_count;	 /* These two say which words of memory it has read. */
 	uintptr_t last_read;

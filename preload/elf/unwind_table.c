@@ -14,7 +14,9 @@ enum operation {
 	NOP = 0x00,
 	ADVANCE_1 = 0x02,
 	ADVANCE_4 = 0x04,
+	RESTORE_REGISTER = 0x06,
 	UNDEFINED = 0x07,
+	SAME_VALUE = 0x08,
 	REMEMBER = 0x0a,
 	RESTORE = 0x0b,
 	DEFINE = 0x0c,
@@ -139,9 +141,11 @@ static void skip_operation(struct frame_rules *rules, uint8_t operation)
 	if (operation < sizeof(skipped_operands) / sizeof(*skipped_operands) &&
 	    skipped_operands[operation]) {
 		const uint8_t *column = rules->at;
+		bool is_in_register = operation == SAME_VALUE || operation == RESTORE_REGISTER;
 
 		if (*skipped_operands[operation] && operation != ARGUMENTS_SIZE)
-			set_saved(rules, unwind_take_number(&column), FRAME_UNKNOWN_OFFSET);
+			set_saved(rules, unwind_take_number(&column),
+				  is_in_register ? 0 : FRAME_UNKNOWN_OFFSET);
 		if (operation == SAVED_AT_EXPRESSION || operation == VALUE_OF_EXPRESSION)
 			note_expression(rules, operation, rules->at);
 		skip_operands(&rules->at, skipped_operands[operation]);

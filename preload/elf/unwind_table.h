@@ -50,13 +50,13 @@ struct frame_rules {
 	bool has_handlers;    /* An exception that passes through it runs code. */
 	bool has_other_rules; /* So far: any but those for the frame and for saved registers. */
 	size_t offset;	      /* in the function, at which the rules next change */
+	uint64_t return_column;
 
 	/* The rest is the reader's own. */
 	const uint8_t *at;
 	const uint8_t *end;
 	uint64_t code_factor;
 	int64_t data_factor;
-	uint64_t return_column;
 	unsigned depth;
 	struct frame_address remembered[FRAME_REMEMBERED_STATES];
 };

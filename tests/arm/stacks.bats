@@ -17,6 +17,10 @@ load emulation
 	assert_contains "$(stacks)" 'allocate often (generated code) generating'
 }
 
+@test "handlers that interrupt a probe make no stack wrong, and few cut" {
+	assert_weathers_storm 2000
+}
+
 @test "a damaged stack is cut, and never faults" {
 	assert_survives_damage 1000 "${TEST_SEED:-1}"
 }

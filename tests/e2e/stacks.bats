@@ -87,18 +87,8 @@ slowest_stack() {
 	assert_stacks 'handler (signal) interrupted signals main=2'
 }
 
-# A handler's call that comes between a stack's note and its entry leaves that entry without one.
 @test "handlers that interrupt a walk make no stack wrong, and few cut" {
-	with_stacks storm 2000 >counts
-	read -r often seldom handled <counts
-	stacks >found
-	sum() {
-		awk -F= -v pattern="$1" '$1 ~ pattern { sum += $2 } END { print sum + 0 }' found
-	}
-	cut=$(sum '^allocate .callers cut.$')
-	assert_equal "$(sum '^handler .signal. .*storm main$')" "$handled"
-	assert_equal "$(sum '^allocate (inlined seldom|often) plain storm main$')" $((often + seldom - cut))
-	(($(sum '^allocate inlined') <= seldom && $(sum '^allocate often') <= often && cut < handled))
+	assert_weathers_storm 2000
 }
 
 # A patch's extra jump, from padding or from an island, lies in no function and has no unwind rules.

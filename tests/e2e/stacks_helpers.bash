@@ -51,3 +51,21 @@ assert_survives_damage() {
 	assert_contains "$(report .warnings --by=stack)" 'some stacks end in (callers cut)'
 	assert_contains "$(stacks)" 'allocate often main=1'
 }
+
+# calls_found PATTERN: the calls of the stacks in ./found that match.
+calls_found() {
+	awk -F= -v pattern="$1" '$1 ~ pattern { sum += $2 } END { print sum + 0 }' found
+}
+
+# assert_weathers_storm SIGNALS
+# A handler's call that comes between a stack's note and its entry leaves that entry without one.
+assert_weathers_storm() {
+	local often seldom handled cut
+	climb TSCPROF_STACKS=summit TSCPROF_ARGS=summit:arg1 -- storm "$1" >counts
+	read -r often seldom handled <counts
+	stacks >found
+	cut=$(calls_found '^allocate .callers cut.$')
+	assert_equal "$(calls_found '^handler .signal. .*storm main$')" "$handled"
+	assert_equal "$(calls_found '^allocate (inlined seldom|often) plain storm main$')" $((often + seldom - cut))
+	(($(calls_found '^allocate inlined') <= seldom && $(calls_found '^allocate often') <= often && cut < handled))
+}

@@ -138,6 +138,9 @@ static volatile long handled;
 
 FRAME void handler(int number)
 {
+	/* A late one could land in the PLT on the way out, which has no unwind rules on aarch64. */
+	if (number == SIGALRM && handled == count)
+		return;
 	summit(number);
 	handled++;
 }
