@@ -74,7 +74,8 @@ static void load(void)
 
 	long (*work)(long) = (long (*)(long))dlsym(library, "plugin_work");
 
-	CHECK(work && work(20) == 42);
+	CHECK(work);
+	CHECK(work(20) == 42);
 	CHECK(!dlclose(library));
 	CHECK(!dlopen("./absent.so", RTLD_LAZY));
 	usleep(200);
