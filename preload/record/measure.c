@@ -31,6 +31,7 @@ static work_function *probed_work[PROBE_COUNT];
 static work_function *plain_slot;
 static work_function *probed_parent;
 static work_function *skipped_work;
+static const struct wrapper *region_wrapper;
 static struct tscprof_region_ work_region;
 static const struct tscprof_hooks_ *volatile region_hooks;
 
@@ -82,10 +83,12 @@ static const struct wrapper *wrap_work(struct definition *definition)
 	return wrapper_add(definition, ROLE_CALIBRATION, (uintptr_t)work);
 }
 
+/* All wrappers are made here, since a round may run while another thread is binding. */
 void measure_init(const struct tscprof_hooks_ *hooks)
 {
 	static struct definition plain;
 	static struct definition detailed = { .value_source = 1 };
+	static struct definition region = { .flags = DEFINITION_REGION };
 
 	region_hooks = hooks;
 	plain_slot = (work_function *)wrapper_stub(wrap_work(&plain));
@@ -94,6 +97,7 @@ void measure_init(const struct tscprof_hooks_ *hooks)
 	probed_parent = (work_function *)wrapper_stub(
 		wrapper_add(&plain, ROLE_CALIBRATION, (uintptr_t)parent_of_work));
 	probed_work[PROBE_REGION] = work_in_region;
+	region_wrapper = wrap_work(&region);
 	if (run.may_skip) {
 		static struct definition skipped = { .countdown = 1, .timing = TIMING_PACED };
 		struct wrapper *wrapper =
@@ -284,8 +288,7 @@ static void measure_skipped(struct trace_calibration *round)
 static bool prepare(void)
 {
 	if (!work_region.site) {
-		static struct definition region = { .flags = DEFINITION_REGION };
-		const struct site *site = site_add(wrap_work(&region), (uintptr_t)work_in_region);
+		const struct site *site = site_add(region_wrapper, (uintptr_t)work_in_region);
 
 		work_region.site = site ? site_generation | site_number(site) : 0;
 	}

@@ -99,3 +99,13 @@ load faults
 	assert_calls tick 3000000 other.bin
 	assert_equal "$(warnings other.bin)" ""
 }
+
+# Only binding may add a wrapper. A round that did so could take the place of the program's own.
+@test "a child's first calibration makes no wrapper, since another thread may be binding" {
+	require gdb
+	run bounded gdb -nx -batch -ex 'set startup-with-shell off' -ex 'set breakpoint pending on' \
+		-ex "set environment LD_PRELOAD $PRELOAD" -ex 'set environment LD_BIND_NOW 1' \
+		-ex 'tcatch exec' -ex run -ex 'tbreak measure_round' -ex continue \
+		-ex 'break wrapper_add' -ex finish --args env sleep 2
+	[[ $output =~ breakpoint\ 2,.*measure_round.*Breakpoint\ 3\ at.*Value\ returned ]] || fail "$output"
+}
